@@ -1,0 +1,71 @@
+//! The one error type.
+
+/// What cellide's fallible functions return.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. The value it was called on stays usable.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A body holds a value that makes no sense, or one past a limit.
+    #[error("body {index}: {reason}")]
+    #[non_exhaustive]
+    Body {
+        /// The body's zero-based position in its set.
+        index: usize,
+        /// The value, and what is allowed.
+        reason: String,
+    },
+
+    /// An argument or setting is outside its range.
+    #[error("{name}: {reason}")]
+    #[non_exhaustive]
+    Setting {
+        /// The setting's name.
+        name: &'static str,
+        /// The value, and what is allowed.
+        reason: String,
+    },
+
+    /// More pairs touch than the search may return.
+    #[error(
+        "more than {limit} pairs touch; check the sizes and the margin, or raise max_pairs \
+         (--max-pairs), at 8 bytes a pair"
+    )]
+    #[non_exhaustive]
+    TooManyPairs {
+        /// The `max_pairs` in force.
+        limit: usize,
+    },
+
+    /// The GPU back end was asked for, and wgpu found no adapter that runs compute shaders.
+    #[error(
+        "no GPU adapter was found ({reason}); install a Vulkan, Metal or DirectX 12 driver (on \
+         Debian or Ubuntu, `apt install mesa-vulkan-drivers libvulkan1`), or use the cpu back end"
+    )]
+    #[non_exhaustive]
+    NoAdapter {
+        /// What wgpu reported.
+        reason: String,
+    },
+
+    /// The GPU was lost, ran out of memory or could not finish the work.
+    #[error("the GPU failed: {reason}")]
+    #[non_exhaustive]
+    Gpu {
+        /// What went wrong.
+        reason: String,
+    },
+}
+
+impl Error {
+    pub(crate) fn body(index: usize, reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self::Body { index, reason }
+    }
+
+    pub(crate) fn setting(name: &'static str, reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self::Setting { name, reason }
+    }
+}

@@ -1,0 +1,254 @@
+//! One finder over both back ends.
+
+use crate::cpu::CpuGrid;
+use crate::gpu::GpuGrid;
+use crate::search::{Search, Settings, Sink, Stage, Stopwatch, brute_force};
+use crate::{Bodies, Domain, Error, Pair, PairList, Result};
+
+/// With fewer bodies, a round trip to the GPU is taken to cost more than the CPU's whole search.
+const GPU_WORTHWHILE_BODIES: usize = 500_000;
+
+/// Where the work runs. The answer is the same everywhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// A hardware GPU for large inputs, and otherwise, or if the GPU fails, the CPU.
+    #[default]
+    Auto,
+    /// The adapter that wgpu chooses, even a software one. It never falls back to the CPU.
+    Gpu,
+    /// The current rayon thread pool.
+    Cpu,
+}
+
+impl std::fmt::Display for Backend {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(match self {
+            Self::Auto => "auto",
+            Self::Gpu => "gpu",
+            Self::Cpu => "cpu",
+        })
+    }
+}
+
+/// How pairs are found. The answer is the same for all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Method {
+    /// Sorts bodies into cells.
+    #[default]
+    Grid,
+    /// Tests every pair, on the CPU. It is there to check the others.
+    Brute,
+}
+
+/// How the last search ran.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Report {
+    /// [`Backend::Gpu`] or [`Backend::Cpu`], once a search has run.
+    pub backend: Backend,
+    /// The GPU adapter's name, if one was used.
+    pub adapter: Option<String>,
+    /// The GPU failure that made [`Backend::Auto`] carry on on the CPU.
+    pub fallback: Option<String>,
+    /// The time of each stage, in order.
+    pub stages: Vec<Stage>,
+    /// Bytes that the back end's buffers and the pair list hold, on the host and the GPU.
+    pub bytes: usize,
+}
+
+/// Finds every touching pair. Keep one between frames: it reuses its buffers.
+///
+/// ```
+/// use cellide::{Backend, Pair, PairFinder, Sphere};
+///
+/// let spheres = [0.0, 1.0, 5.0].map(|x: f32| Sphere::new([x, 0.0, 0.0], 0.5));
+/// let mut finder = PairFinder::new(Backend::Auto)?;
+/// assert_eq!(finder.find(&spheres)?[..], [Pair::new(0, 1)]);
+/// # Ok::<(), cellide::Error>(())
+/// ```
+pub struct PairFinder {
+    backend: Backend,
+    method: Method,
+    settings: Settings,
+    cpu: CpuGrid,
+    gpu: GpuSlot,
+    pairs: PairList,
+    report: Report,
+}
+
+/// `Auto` opens the GPU only when an input is large enough, since that takes a while.
+enum GpuSlot {
+    Untried,
+    Open(Box<GpuGrid>),
+    Unusable { failure: Option<String> },
+}
+
+impl PairFinder {
+    /// A finder for open 3D space, with no margin.
+    ///
+    /// # Errors
+    /// [`Error::NoAdapter`] if `backend` is [`Backend::Gpu`] and there is none.
+    pub fn new(backend: Backend) -> Result<Self> {
+        let gpu = match backend {
+            Backend::Gpu => GpuSlot::Open(Box::new(GpuGrid::new(true)?)),
+            _ => GpuSlot::Untried,
+        };
+        Ok(Self {
+            backend,
+            method: Method::Grid,
+            settings: Settings::default(),
+            cpu: CpuGrid::default(),
+            gpu,
+            pairs: PairList::default(),
+            report: Report::default(),
+        })
+    }
+
+    /// Sets the dimension and the periodic axes.
+    pub fn set_domain(&mut self, domain: Domain) -> &mut Self {
+        self.settings.domain = domain;
+        self
+    }
+
+    /// Also pairs bodies whose Euclidean gap is at most `margin`.
+    pub fn set_margin(&mut self, margin: f64) -> &mut Self {
+        self.settings.margin = margin;
+        self
+    }
+
+    /// Refuses a search with more pairs than this. The default is
+    /// [`DEFAULT_MAX_PAIRS`](crate::DEFAULT_MAX_PAIRS).
+    pub fn set_max_pairs(&mut self, max_pairs: usize) -> &mut Self {
+        self.settings.max_pairs = max_pairs;
+        self
+    }
+
+    /// Asks for cells of this size on each axis, or with `None` leaves it to the finder. Bodies
+    /// that are larger get cells that fit them. It changes the speed, and never the answer.
+    pub fn set_cell_size(&mut self, cell_size: Option<[f64; 3]>) -> &mut Self {
+        self.settings.cell_size = cell_size;
+        self
+    }
+
+    /// Chooses how pairs are found.
+    pub fn set_method(&mut self, method: Method) -> &mut Self {
+        self.method = method;
+        self
+    }
+
+    /// Every touching pair within one set, with `i < j`.
+    ///
+    /// # Errors
+    /// If a body or a setting is out of range, more than `max_pairs` touch, or the GPU fails
+    /// under [`Backend::Gpu`].
+    pub fn find<'a>(&mut self, bodies: impl Into<Bodies<'a>>) -> Result<&mut PairList> {
+        self.search(bodies.into(), None)
+    }
+
+    /// Every touching pair with `i` from `first` and `j` from `second`.
+    ///
+    /// # Errors
+    /// As for [`find`](Self::find).
+    pub fn find_between<'a, 'b>(
+        &mut self,
+        first: impl Into<Bodies<'a>>,
+        second: impl Into<Bodies<'b>>,
+    ) -> Result<&mut PairList> {
+        self.search(first.into(), Some(second.into()))
+    }
+
+    /// How the last successful search ran.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    fn search(&mut self, bodies: Bodies, against: Option<Bodies>) -> Result<&mut PairList> {
+        let settings = self.settings;
+        let search = Search {
+            bodies,
+            against,
+            settings: &settings,
+        };
+        search.validate_settings()?;
+        if !self.search_on_gpu(&search)? {
+            self.search_on_cpu(&search)?;
+        }
+        self.report.bytes += self.pairs.pairs.capacity() * size_of::<Pair>();
+        Ok(&mut self.pairs)
+    }
+
+    /// Returns false if the CPU should do this search.
+    fn search_on_gpu(&mut self, search: &Search) -> Result<bool> {
+        let count = search.bodies.len() + search.against.map_or(0, |set| set.len());
+        let is_grid = self.method == Method::Grid;
+        match self.backend {
+            Backend::Gpu if is_grid => {}
+            Backend::Gpu => {
+                let reason = "only the grid runs on the GPU; use the cpu or auto back end";
+                return Err(Error::setting("method", reason));
+            }
+            Backend::Auto if is_grid && count >= GPU_WORTHWHILE_BODIES => {}
+            _ => return Ok(false),
+        }
+        if matches!(self.gpu, GpuSlot::Untried) {
+            self.gpu = match GpuGrid::new(false) {
+                Ok(grid) => GpuSlot::Open(Box::new(grid)),
+                Err(Error::NoAdapter { .. }) => GpuSlot::Unusable { failure: None },
+                Err(error) => GpuSlot::failed(&error),
+            };
+        }
+        let GpuSlot::Open(grid) = &mut self.gpu else {
+            return Ok(false);
+        };
+        let mut watch = Stopwatch::start();
+        let sink = Sink::new(&mut self.pairs.pairs, search.settings.max_pairs);
+        match grid.find(search, &sink, &mut watch) {
+            Err(error @ Error::Gpu { .. }) if self.backend == Backend::Auto => {
+                self.gpu = GpuSlot::failed(&error);
+                return Ok(false);
+            }
+            result => result?,
+        }
+        self.report = Report {
+            backend: Backend::Gpu,
+            adapter: Some(grid.adapter_name().to_owned()),
+            fallback: None,
+            stages: watch.stages,
+            bytes: grid.bytes(),
+        };
+        Ok(true)
+    }
+
+    fn search_on_cpu(&mut self, search: &Search) -> Result<()> {
+        let mut watch = Stopwatch::start();
+        let sink = Sink::new(&mut self.pairs.pairs, search.settings.max_pairs);
+        match self.method {
+            Method::Grid => self.cpu.find(search, &sink, &mut watch)?,
+            Method::Brute => {
+                brute_force(search, &sink)?;
+                watch.lap("pairs");
+            }
+        }
+        self.report = Report {
+            backend: Backend::Cpu,
+            adapter: None,
+            fallback: match &self.gpu {
+                GpuSlot::Unusable { failure } => failure.clone(),
+                _ => None,
+            },
+            stages: watch.stages,
+            bytes: self.cpu.bytes(),
+        };
+        Ok(())
+    }
+}
+
+impl GpuSlot {
+    fn failed(error: &Error) -> Self {
+        log::warn!("{error}; carrying on on the CPU");
+        let failure = Some(error.to_string());
+        Self::Unusable { failure }
+    }
+}

@@ -1,0 +1,12 @@
+//! Shapes as plain data, sets of them, and the space they live in.
+
+mod bodies;
+mod domain;
+mod shape;
+
+pub use bodies::{Bodies, Filter};
+pub(crate) use bodies::{Slice, with_slice};
+pub(crate) use domain::MAX_IMAGE_PERIODS;
+pub use domain::{Boundary, Domain};
+pub use shape::{Aabb, Shape, Sphere};
+pub(crate) use shape::{Body, MAX_MAGNITUDE, Rounded};

@@ -1,0 +1,21 @@
+//! Finds every touching pair among millions of bodies, on any GPU or on the CPU, and simulates
+//! particles on top of that.
+//!
+//! [`PairFinder`] takes bodies in and gives pairs out.
+
+#![warn(missing_docs)]
+
+mod cpu;
+mod error;
+mod finder;
+mod geometry;
+mod gpu;
+mod pairs;
+mod query;
+mod search;
+
+pub use error::{Error, Result};
+pub use finder::{Backend, Method, PairFinder, Report};
+pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, Shape, Sphere};
+pub use pairs::{Pair, PairList};
+pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};

@@ -1,0 +1,5 @@
+//! Questions about two shapes, as pure functions.
+
+mod touch;
+
+pub(crate) use touch::touches;
