@@ -12,6 +12,7 @@ mod geometry;
 mod gpu;
 mod pairs;
 mod query;
+pub mod scene;
 mod search;
 
 pub use error::{Error, Result};

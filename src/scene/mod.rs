@@ -1,0 +1,140 @@
+//! Seeded scenes, shared by the tests, the benchmarks and the command line.
+//!
+//! ```
+//! use cellide::{Backend, PairFinder, scene::Scene};
+//!
+//! let sample = Scene::Uniform.generate(1_000, 7)?;
+//! let mut finder = PairFinder::new(Backend::Cpu)?;
+//! assert!(sample.search(&mut finder)?.len() > 900);
+//! # Ok::<(), cellide::Error>(())
+//! ```
+
+mod spheres;
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+
+use crate::{Aabb, Bodies, Error, MAX_BODIES, PairFinder, PairList, Result, Sphere};
+
+/// A kind of input for pair finding. Bodies are `f32`, in open 3D space and in random memory
+/// order, at a nominal volume fraction of 0.30.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Scene {
+    /// Spheres of radius 0.5, uniform in a cube.
+    Uniform,
+    /// Spheres of radius 0.5 in 64 Gaussian blobs, over a cube 20 times as wide.
+    Clustered,
+    /// Spheres with radii from 0.5 to 50, distributed as r⁻⁴, uniform in a cube.
+    Poly,
+}
+
+impl Scene {
+    /// Every scene.
+    pub const ALL: &[Self] = &[Self::Uniform, Self::Clustered, Self::Poly];
+
+    /// The name that the command line uses, and that [`str::parse`] takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Uniform => "uniform",
+            Self::Clustered => "clustered",
+            Self::Poly => "poly",
+        }
+    }
+
+    /// The scene with this many bodies. The same seed gives the same bodies.
+    ///
+    /// # Errors
+    /// If `bodies` is over [`MAX_BODIES`].
+    pub fn generate(self, bodies: usize, seed: u64) -> Result<Sample> {
+        if bodies > MAX_BODIES {
+            let reason = format!("is {bodies}, and the limit is {MAX_BODIES}");
+            return Err(Error::setting("bodies", reason));
+        }
+        let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+        let bodies = match self {
+            Self::Uniform => BodySet::Spheres(spheres::uniform(bodies, rng)),
+            Self::Clustered => BodySet::Spheres(spheres::clustered(bodies, rng)),
+            Self::Poly => BodySet::Spheres(spheres::poly(bodies, rng)),
+        };
+        Ok(Sample {
+            bodies,
+            against: None,
+            margin: 0.0,
+        })
+    }
+}
+
+impl std::fmt::Display for Scene {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+impl std::str::FromStr for Scene {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = Self::ALL.iter().find(|scene| scene.name() == name);
+        found.copied().ok_or_else(|| {
+            let names: Vec<_> = Self::ALL.iter().map(|scene| scene.name()).collect();
+            let reason = format!("{name:?} is not one of {}", names.join(", "));
+            Error::setting("scene", reason)
+        })
+    }
+}
+
+/// One generated scene: all that a search of it needs.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The bodies.
+    pub bodies: BodySet,
+    /// A second set, if pairs are sought between the two.
+    pub against: Option<BodySet>,
+    /// The gap within which bodies pair.
+    pub margin: f64,
+}
+
+impl Sample {
+    /// Sets the finder's margin, and finds the scene's pairs.
+    ///
+    /// # Errors
+    /// As for [`PairFinder::find`].
+    pub fn search<'f>(&self, finder: &'f mut PairFinder) -> Result<&'f mut PairList> {
+        finder.set_margin(self.margin);
+        match &self.against {
+            Some(against) => finder.find_between(&self.bodies, against),
+            None => finder.find(&self.bodies),
+        }
+    }
+}
+
+/// A scene's bodies. A reference to it converts to [`Bodies`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum BodySet {
+    /// Spheres or points.
+    Spheres(Vec<Sphere>),
+    /// Axis-aligned boxes.
+    Boxes(Vec<Aabb>),
+}
+
+impl BodySet {
+    /// The spheres, unless the set holds boxes.
+    pub fn spheres(&self) -> Option<&[Sphere]> {
+        match self {
+            Self::Spheres(spheres) => Some(spheres),
+            Self::Boxes(_) => None,
+        }
+    }
+}
+
+impl<'a> From<&'a BodySet> for Bodies<'a> {
+    fn from(set: &'a BodySet) -> Self {
+        match set {
+            BodySet::Spheres(spheres) => spheres.into(),
+            BodySet::Boxes(boxes) => boxes.into(),
+        }
+    }
+}
