@@ -38,6 +38,28 @@ pub enum Error {
         limit: usize,
     },
 
+    /// A file is malformed or truncated, or cannot hold what it was given.
+    #[error("{}{}: {reason}", path.display(), line.map_or(String::new(), |line| format!(", line {line}")))]
+    #[non_exhaustive]
+    File {
+        /// The file.
+        path: std::path::PathBuf,
+        /// The line, counted from one, in a text file.
+        line: Option<u64>,
+        /// The value, and what to do about it.
+        reason: String,
+    },
+
+    /// The system could not read or write a file.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file.
+        path: std::path::PathBuf,
+        /// What the system reported.
+        cause: std::io::Error,
+    },
+
     /// The GPU back end was asked for, and wgpu found no adapter that runs compute shaders.
     #[error(
         "no GPU adapter was found ({reason}); install a Vulkan, Metal or DirectX 12 driver (on \

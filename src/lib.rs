@@ -10,6 +10,8 @@ mod error;
 mod finder;
 mod geometry;
 mod gpu;
+#[cfg(feature = "io")]
+pub mod io;
 mod pairs;
 mod query;
 pub mod scene;
@@ -18,5 +20,6 @@ mod search;
 pub use error::{Error, Result};
 pub use finder::{Backend, Method, PairFinder, Report};
 pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, Shape, Sphere};
+pub use gpu::adapters::{Adapter, adapters};
 pub use pairs::{Pair, PairList};
 pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};

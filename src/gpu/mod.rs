@@ -1,5 +1,7 @@
 //! The GPU grid.
 
+pub mod adapters;
+
 use crate::search::{Search, Sink, Stopwatch};
 use crate::{Error, Result};
 

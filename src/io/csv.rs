@@ -1,0 +1,135 @@
+//! Writing CSV. Each number has the fewest digits that read back as the same `f64`.
+
+use std::io::Write;
+
+use rayon::prelude::*;
+
+use super::Frame;
+use super::fault::{Fault, Outcome, excerpt};
+use super::text::FORMULA_STARTS;
+use crate::Pair;
+
+const ROWS_PER_TASK: usize = 1 << 11;
+const TASKS_PER_WRITE: usize = 32;
+
+/// The header for one frame, or for a trajectory of frames like it.
+pub fn header(frame: &Frame, is_trajectory: bool) -> Vec<u8> {
+    let groups: [(bool, &[&str]); 9] = [
+        (is_trajectory, &["frame"]),
+        (is_trajectory && frame.step.is_some(), &["step"]),
+        (is_trajectory && frame.time.is_some(), &["time"]),
+        (true, frame.geometry.as_table().0),
+        (frame.velocities.is_some(), &["vx", "vy", "vz"]),
+        (frame.masses.is_some(), &["mass"]),
+        (frame.ids.is_some(), &["id"]),
+        (frame.types.is_some(), &["type"]),
+        (frame.images.is_some(), &["ix", "iy", "iz"]),
+    ];
+    let present = groups.iter().filter(|(is_present, _)| *is_present);
+    let names: Vec<&str> = present.flat_map(|(_, names)| *names).copied().collect();
+    (names.join(",") + "\n").into_bytes()
+}
+
+/// `frame_number` is given for a frame of a trajectory.
+pub fn write_rows(out: &mut impl Write, frame: &Frame, frame_number: Option<u64>) -> Outcome<()> {
+    let mut prefix = Cells::default();
+    if let Some(number) = frame_number {
+        prefix.integers([number].into_iter().chain(frame.step));
+        prefix.floats(frame.time);
+    }
+    let names = frame.types.iter().flat_map(|types| types.names());
+    let type_cells = names
+        .map(|name| text_cell(name))
+        .collect::<Outcome<Vec<_>>>()?;
+    let (columns, values) = frame.geometry.as_table();
+    write_lines(out, frame.len(), |cells, body| {
+        cells.0.extend(&prefix.0);
+        cells.floats(
+            values[body * columns.len()..][..columns.len()]
+                .iter()
+                .copied(),
+        );
+        cells.floats(frame.velocities.iter().flat_map(|column| column[body]));
+        cells.floats(frame.masses.iter().map(|column| column[body]));
+        cells.integers(frame.ids.iter().map(|column| column[body]));
+        if let Some(types) = &frame.types {
+            cells.push(&type_cells[types.indices()[body] as usize]);
+        }
+        cells.integers(frame.images.iter().flat_map(|column| column[body]));
+    })
+}
+
+pub fn write_pairs(out: &mut impl Write, pairs: &[Pair]) -> Outcome<()> {
+    out.write_all(b"i,j\n")?;
+    write_lines(out, pairs.len(), |cells, index| {
+        cells.integers([pairs[index].i, pairs[index].j])
+    })
+}
+
+/// Formats the lines on every thread, and writes them in order.
+fn write_lines(
+    out: &mut impl Write,
+    count: usize,
+    fill: impl Fn(&mut Cells, usize) + Sync,
+) -> Outcome<()> {
+    let format = |&start: &usize| {
+        let mut cells = Cells::default();
+        for index in start..count.min(start + ROWS_PER_TASK) {
+            fill(&mut cells, index);
+            cells.end_line();
+        }
+        cells.0
+    };
+    let starts: Vec<usize> = (0..count).step_by(ROWS_PER_TASK).collect();
+    for batch in starts.chunks(TASKS_PER_WRITE) {
+        let texts: Vec<Vec<u8>> = batch.par_iter().map(format).collect();
+        texts.iter().try_for_each(|text| out.write_all(text))?;
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Cells(Vec<u8>);
+
+impl Cells {
+    fn push(&mut self, cell: &str) {
+        self.0.extend(cell.as_bytes());
+        self.0.push(b',');
+    }
+
+    fn floats(&mut self, values: impl IntoIterator<Item = f64>) {
+        values
+            .into_iter()
+            .for_each(|value| self.push(ryu::Buffer::new().format(value)));
+    }
+
+    fn integers(&mut self, values: impl IntoIterator<Item = impl itoa::Integer>) {
+        values
+            .into_iter()
+            .for_each(|value| self.push(itoa::Buffer::new().format(value)));
+    }
+
+    fn end_line(&mut self) {
+        self.0.pop();
+        self.0.push(b'\n');
+    }
+}
+
+/// A user's text, so that a CSV reader sees one cell and a spreadsheet sees no formula.
+fn text_cell(text: &str) -> Outcome<String> {
+    if text.contains(char::is_control) {
+        return Err(Fault::new(format!(
+            "the type {} holds a control character; rename it",
+            excerpt(text)
+        )));
+    }
+    if text.chars().all(char::is_alphanumeric) || text.parse::<i64>().is_ok() {
+        return Ok(text.to_owned());
+    }
+    let is_formula = text.trim_start_matches('\'').starts_with(FORMULA_STARTS);
+    Ok(format!(
+        "\"{}{}\"",
+        if is_formula { "'" } else { "" },
+        text.replace('"', "\"\"")
+    ))
+}

@@ -1,0 +1,185 @@
+//! Reading LAMMPS and LIGGGHTS text dumps. The count, the box and the columns are per frame.
+
+mod bounds;
+mod positions;
+
+use super::Frame;
+use super::fault::{Fault, Outcome, claimed_count, excerpt, too_few_bodies};
+use super::layout::Layout;
+use super::reader::Frames;
+use super::text::{Delimiter, Lines, RowParser};
+use bounds::Bounds;
+use positions::Positions;
+
+pub struct Dump {
+    lines: Lines,
+    columns: Option<Layout>,
+}
+
+/// The items above a frame's rows.
+#[derive(Default)]
+struct Items {
+    step: Option<u64>,
+    time: Option<f64>,
+    count: Option<usize>,
+    bounds: Option<Bounds>,
+    /// The line of `ITEM: ATOMS`, and the names on it.
+    line: u64,
+    names: Vec<String>,
+}
+
+impl Dump {
+    pub fn new(lines: Lines, columns: Option<Layout>) -> Self {
+        Self { lines, columns }
+    }
+
+    /// Reads up to the rows. Returns the items and the count, or nothing at the end of the file.
+    fn items(&mut self) -> Outcome<Option<(Items, usize)>> {
+        if self.lines.peek()?.is_none() {
+            return Ok(None);
+        }
+        let mut items = Items::default();
+        loop {
+            let (line, text) = required_line(&mut self.lines)?;
+            let words: Vec<&str> = text.split_whitespace().collect();
+            match words[..] {
+                ["ITEM:", "TIMESTEP"] => {
+                    items.step = Some(self.value("the step", "a whole number")?)
+                }
+                ["ITEM:", "TIME"] => items.time = Some(self.value("the time", "a number")?),
+                ["ITEM:", "NUMBER", "OF", "ATOMS"] => {
+                    let count = claimed_count(self.value("the count of atoms", "a whole number")?);
+                    items.count =
+                        Some(count.map_err(|reason| Fault::at(self.lines.line - 1, reason))?);
+                }
+                ["ITEM:", "BOX", "BOUNDS", ref flags @ ..] => {
+                    items.bounds = Some(Bounds::read(line, flags, &mut self.lines)?)
+                }
+                ["ITEM:", "ATOMS", ref names @ ..] => {
+                    items.line = line;
+                    items.names = names.iter().map(|name| name.to_ascii_lowercase()).collect();
+                    let count = items.count.ok_or_else(|| {
+                        Fault::at(line, "no ITEM: NUMBER OF ATOMS comes before the atoms")
+                    })?;
+                    return Ok(Some((items, count)));
+                }
+                ["ITEM:", "ENTRIES", ..] => {
+                    return Err(Fault::at(
+                        line,
+                        "this dump holds entries (dump local), not atoms",
+                    ));
+                }
+                ["ITEM:", ..] => {
+                    while self.next_row()?.is_some() {
+                        self.lines.skip()?
+                    }
+                }
+                _ => {
+                    return Err(Fault::at(
+                        line,
+                        format!("expected ITEM:, but found {}", excerpt(&text)),
+                    ));
+                }
+            }
+        }
+    }
+
+    fn value<T: std::str::FromStr>(&mut self, name: &str, rule: &str) -> Outcome<T> {
+        let (line, text) = required_line(&mut self.lines)?;
+        let refuse = |_| {
+            Fault::at(
+                line,
+                format!("{name} is {}, and must be {rule}", excerpt(&text)),
+            )
+        };
+        text.parse().map_err(refuse)
+    }
+
+    /// The next line, left unread, unless it starts an item.
+    fn next_row(&mut self) -> Outcome<Option<String>> {
+        // A file may be cut within the word itself.
+        let is_item =
+            |text: &String| text.starts_with("ITEM:") || "ITEM:".starts_with(text.as_str());
+        Ok(self.lines.peek()?.filter(|text| !is_item(text)))
+    }
+
+    fn rows(&mut self, parser: &RowParser, count: usize) -> Outcome<Frame> {
+        let mut frame = parser.layout.empty_frame();
+        while frame.len() < count {
+            let line = self.lines.line;
+            let chunks = self.lines.chunks(count - frame.len())?;
+            let Some(last) = chunks.last() else {
+                return Err(Fault::at(line - 1, too_few_bodies(count, frame.len())));
+            };
+            let is_cut = !last.bytes.last().is_some_and(u8::is_ascii_whitespace);
+            for piece in parser.parse(&chunks) {
+                frame.append(
+                    piece
+                        .map_err(|fault| among_rows(fault, frame.len(), count))?
+                        .bodies,
+                );
+            }
+            if is_cut && frame.len() == count {
+                let reason = "the last row has no line end, so its last value may be truncated; \
+                              add one if the file is whole";
+                return Err(Fault::at(self.lines.line - 1, reason));
+            }
+        }
+        if self.next_row()?.is_some() {
+            let reason = format!("the header claims {count} bodies, but more rows follow");
+            return Err(Fault::at(self.lines.line, reason));
+        }
+        Ok(frame)
+    }
+}
+
+impl Frames for Dump {
+    fn next_frame(&mut self) -> Outcome<Option<Frame>> {
+        let Some((items, count)) = self.items()? else {
+            return Ok(None);
+        };
+        let at_header = |reason| Fault::at(items.line, reason);
+        let (layout, positions) = match &self.columns {
+            Some(layout) => (layout.clone(), Positions::default()),
+            None => Positions::choose(&items.names, items.bounds.as_ref()).map_err(at_header)?,
+        };
+        let parser = RowParser::new(layout, Delimiter::Blanks);
+        let mut frame = self.rows(&parser, count)?;
+        if let Some(bounds) = &items.bounds {
+            frame.domain = bounds.domain(parser.layout.dim())?;
+        }
+        positions.convert(&mut frame);
+        (frame.step, frame.time) = (items.step, items.time);
+        Ok(Some(frame))
+    }
+
+    fn skip_frame(&mut self) -> Outcome<bool> {
+        let Some((_, count)) = self.items()? else {
+            return Ok(false);
+        };
+        let mut found = 0;
+        while self.next_row()?.is_some() {
+            self.lines.skip()?;
+            found += 1;
+        }
+        if found < count {
+            return Err(Fault::at(self.lines.line - 1, too_few_bodies(count, found)));
+        }
+        Ok(true)
+    }
+}
+
+fn required_line(lines: &mut Lines) -> Outcome<(u64, String)> {
+    let truncated = "the file ends within a frame's header; it is truncated";
+    lines
+        .next()?
+        .ok_or_else(|| Fault::at(lines.line - 1, truncated))
+}
+
+/// A bad row is often the start of the next frame, or a cut, so say how far the frame had got.
+fn among_rows(mut fault: Fault, found: usize, claimed: usize) -> Fault {
+    if let Fault::Content { reason, .. } = &mut fault {
+        *reason += &format!(" (after {found} of the {claimed} bodies that the header claims)");
+    }
+    fault
+}

@@ -1,0 +1,93 @@
+//! A dump's four ways to give a coordinate: plain, unwrapped, scaled, or both.
+
+use super::bounds::Bounds;
+use crate::io::layout::{Field, Layout};
+use crate::io::{Frame, Geometry};
+
+/// In order of preference: the earlier ones lose less to rounding.
+const SUFFIXES: [&str; 4] = ["", "u", "s", "su"];
+const AXES: [(&str, Field); 3] = [("x", Field::X), ("y", Field::Y), ("z", Field::Z)];
+
+/// The form in which each axis was read.
+#[derive(Default)]
+pub struct Positions {
+    scaled: [bool; 3],
+    unwrapped: [bool; 3],
+}
+
+impl Positions {
+    /// Picks one column for each axis, and returns the layout that reads them.
+    pub fn choose(names: &[String], bounds: Option<&Bounds>) -> Result<(Layout, Self), String> {
+        let has = |axis: usize, suffix: &str| names.contains(&format!("{}{suffix}", AXES[axis].0));
+        let best = |axis: usize, order: [&'static str; 4]| {
+            order.into_iter().find(|suffix| has(axis, suffix))
+        };
+        let is_mixed = |suffixes: &[Option<&str>; 3]| {
+            let any = |unwrapped| {
+                suffixes
+                    .iter()
+                    .flatten()
+                    .any(|suffix| suffix.ends_with('u') == unwrapped)
+            };
+            any(true) && any(false)
+        };
+        let mut suffixes = [0, 1, 2].map(|axis| best(axis, SUFFIXES));
+        if bounds.is_some_and(Bounds::is_tilted) {
+            // Unwrapping one axis of a tilted box shifts the others, so all must be alike.
+            let orders = [["", "s", "u", "su"], ["u", "su", "", "s"]];
+            let choices = orders.map(|order| [0, 1, 2].map(|axis| best(axis, order)));
+            suffixes = choices.into_iter().find(|choice| !is_mixed(choice)).ok_or(
+                "wrapped and unwrapped coordinates are mixed in a tilted box; dump x y z, or xu yu zu",
+            )?;
+        }
+        let positions = Self {
+            scaled: suffixes.map(|suffix| suffix.is_some_and(|suffix| suffix.starts_with('s'))),
+            unwrapped: suffixes.map(|suffix| suffix.is_some_and(|suffix| suffix.ends_with('u'))),
+        };
+        if bounds.is_none() && positions.scaled.contains(&true) {
+            return Err("the coordinates are scaled, but there is no ITEM: BOX BOUNDS".to_owned());
+        }
+        let layout = Layout::new(names, |name| {
+            let axis = (0..3).find(|&axis| name.starts_with(AXES[axis].0));
+            match axis {
+                Some(axis) => (Some(&name[1..]) == suffixes[axis]).then_some(AXES[axis].1),
+                None => Field::named(name),
+            }
+        })?;
+        Ok((layout, positions))
+    }
+
+    /// Turns scaled coordinates into lengths, by the frame's box.
+    pub fn convert(&self, frame: &mut Frame) {
+        for image in frame.images.iter_mut().flatten() {
+            *image = [0, 1, 2].map(|axis| if self.unwrapped[axis] { 0 } else { image[axis] });
+        }
+        if !self.scaled.contains(&true) {
+            return;
+        }
+        let domain = frame.domain;
+        let unscale = |centre: &mut [f64; 3]| {
+            let mut origin = domain.min();
+            // From z down, since each edge shifts only the axes before it.
+            for axis in (0..domain.dim()).rev() {
+                let edge = domain.edge(axis);
+                let mut fraction = centre[axis];
+                if self.scaled[axis] {
+                    centre[axis] = origin[axis] + fraction * edge[axis];
+                } else {
+                    fraction = (centre[axis] - origin[axis]) / edge[axis];
+                }
+                for before in (0..axis).filter(|&before| edge[before] != 0.0) {
+                    origin[before] += fraction * edge[before];
+                }
+            }
+        };
+        match &mut frame.geometry {
+            Geometry::Points(points) => points.iter_mut().for_each(unscale),
+            Geometry::Spheres(spheres) => spheres
+                .iter_mut()
+                .for_each(|sphere| unscale(&mut sphere.centre)),
+            Geometry::Boxes(_) => {}
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! What went wrong in a file, before the file's name is attached.
+
+use std::path::Path;
+
+use crate::{Error, MAX_BODIES};
+
+pub type Outcome<T> = Result<T, Fault>;
+
+#[derive(Debug)]
+pub enum Fault {
+    Io(std::io::Error),
+    Content { line: Option<u64>, reason: String },
+}
+
+impl Fault {
+    pub fn new(reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self::Content { line: None, reason }
+    }
+
+    pub fn at(line: u64, reason: impl Into<String>) -> Self {
+        let (line, reason) = (Some(line), reason.into());
+        Self::Content { line, reason }
+    }
+
+    pub fn in_file(self, path: &Path) -> Error {
+        let path = path.to_owned();
+        match self {
+            Self::Io(cause) => Error::Io { path, cause },
+            Self::Content { line, reason } => Error::File { path, line, reason },
+        }
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+/// A header's count of bodies, unless it is past the limit. Readers still never allocate by it.
+pub fn claimed_count(count: u64) -> Result<usize, String> {
+    if count > MAX_BODIES as u64 {
+        return Err(format!(
+            "the header claims {count} bodies, and the limit is {MAX_BODIES}"
+        ));
+    }
+    Ok(count as usize)
+}
+
+pub fn too_few_bodies(claimed: usize, found: usize) -> String {
+    format!("the header claims {claimed} bodies, but only {found} follow; the file is truncated")
+}
+
+/// Text from a file, made short and printable for a message.
+pub fn excerpt(text: &str) -> String {
+    let start: String = text.chars().take(60).collect();
+    let ellipsis = if start.len() < text.len() { "…" } else { "" };
+    format!("{start:?}{ellipsis}")
+}

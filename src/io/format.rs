@@ -1,0 +1,50 @@
+//! The formats, and their names.
+
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// A kind of particle file. It parses from any of its extensions, or from `table`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// A body to a row, with commas, semicolons, tabs or blanks between the columns.
+    Table,
+    /// A NumPy array.
+    Npy,
+    /// A LAMMPS or LIGGGHTS text dump.
+    Dump,
+}
+
+const NAMES: [(&str, Format); 8] = [
+    ("table", Format::Table),
+    ("csv", Format::Table),
+    ("tsv", Format::Table),
+    ("txt", Format::Table),
+    ("dat", Format::Table),
+    ("npy", Format::Npy),
+    ("dump", Format::Dump),
+    ("lammpstrj", Format::Dump),
+];
+
+impl std::str::FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = NAMES
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name));
+        found.map(|&(_, format)| format).ok_or_else(|| {
+            let known = NAMES.map(|(known, _)| known).join(", ");
+            Error::setting("format", format!("{name:?} is not one of {known}"))
+        })
+    }
+}
+
+/// In lower case, and empty if there is none.
+pub(super) fn extension(path: &Path) -> String {
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+}

@@ -1,0 +1,188 @@
+//! One snapshot of bodies, with whatever a file says about them.
+
+use std::collections::HashMap;
+
+use crate::{Aabb, Domain, Error, Result, Sphere};
+
+/// One snapshot. Each column that is present has an entry per body, in the file's order.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// Where the bodies are, and their sizes if known. In 2D, z is zero.
+    pub geometry: Geometry,
+    /// Velocities.
+    pub velocities: Option<Vec<[f64; 3]>>,
+    /// Masses.
+    pub masses: Option<Vec<f64>>,
+    /// The file's own numbers for the bodies.
+    pub ids: Option<Vec<i64>>,
+    /// Each body's type.
+    pub types: Option<Types>,
+    /// How many box edges to add to each position to unwrap it.
+    pub images: Option<Vec<[i32; 3]>>,
+    /// The dimension and the box. Axes of a box are periodic or walled; with no box all are open.
+    pub domain: Domain,
+    /// The number of time steps taken.
+    pub step: Option<u64>,
+    /// The simulated time.
+    pub time: Option<f64>,
+    /// Whether the geometry was stored as `f32`. A `.npy` file is then written as `f32` too.
+    pub single_precision: bool,
+}
+
+/// The places and sizes of a frame's bodies.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Geometry {
+    /// Centres, from a file that gives no sizes.
+    Points(Vec<[f64; 3]>),
+    /// Spheres, or disks in 2D.
+    Spheres(Vec<Sphere<f64>>),
+    /// Axis-aligned boxes.
+    Boxes(Vec<Aabb<f64>>),
+}
+
+/// A type name for each body, such as `1` or `glass`. It collects from an iterator of names.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Types {
+    names: Vec<String>,
+    lookup: HashMap<String, u32>,
+    indices: Vec<u32>,
+}
+
+impl Frame {
+    /// A frame in open 3D space, with no other columns.
+    pub fn new(geometry: Geometry) -> Self {
+        Self {
+            geometry,
+            velocities: None,
+            masses: None,
+            ids: None,
+            types: None,
+            images: None,
+            domain: Domain::OPEN,
+            step: None,
+            time: None,
+            single_precision: false,
+        }
+    }
+
+    /// The number of bodies.
+    pub fn len(&self) -> usize {
+        match &self.geometry {
+            Geometry::Points(points) => points.len(),
+            Geometry::Spheres(spheres) => spheres.len(),
+            Geometry::Boxes(boxes) => boxes.len(),
+        }
+    }
+
+    /// Whether there are no bodies.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub(super) fn check_lengths(&self) -> Result<()> {
+        let lengths = [
+            ("velocities", self.velocities.as_ref().map(Vec::len)),
+            ("masses", self.masses.as_ref().map(Vec::len)),
+            ("ids", self.ids.as_ref().map(Vec::len)),
+            (
+                "types",
+                self.types.as_ref().map(|types| types.indices.len()),
+            ),
+            ("images", self.images.as_ref().map(Vec::len)),
+        ];
+        for (name, length) in lengths {
+            if let Some(length) = length.filter(|&length| length != self.len()) {
+                let reason = format!("{length} were given for {} bodies", self.len());
+                return Err(Error::setting(name, reason));
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the bodies of a frame that has the same columns.
+    pub(super) fn append(&mut self, more: Self) {
+        fn extend<T>(column: &mut Option<Vec<T>>, more: Option<Vec<T>>) {
+            if let (Some(column), Some(more)) = (column, more) {
+                column.extend(more);
+            }
+        }
+        match (&mut self.geometry, more.geometry) {
+            (Geometry::Points(points), Geometry::Points(more)) => points.extend(more),
+            (Geometry::Spheres(spheres), Geometry::Spheres(more)) => spheres.extend(more),
+            (Geometry::Boxes(boxes), Geometry::Boxes(more)) => boxes.extend(more),
+            _ => unreachable!("the parts of a frame come from one layout"),
+        }
+        extend(&mut self.velocities, more.velocities);
+        extend(&mut self.masses, more.masses);
+        extend(&mut self.ids, more.ids);
+        extend(&mut self.images, more.images);
+        if let (Some(types), Some(more)) = (&mut self.types, more.types) {
+            let ours: Vec<u32> = more.names.iter().map(|name| types.index_of(name)).collect();
+            types
+                .indices
+                .extend(more.indices.iter().map(|&index| ours[index as usize]));
+        }
+    }
+}
+
+impl Geometry {
+    /// The spheres, if that is what it holds.
+    pub fn spheres(&self) -> Option<&[Sphere<f64>]> {
+        match self {
+            Self::Spheres(spheres) => Some(spheres),
+            _ => None,
+        }
+    }
+
+    /// The names of its columns, and their values row by row.
+    pub(super) fn as_table(&self) -> (&'static [&'static str], &[f64]) {
+        match self {
+            Self::Points(points) => (&["x", "y", "z"], points.as_flattened()),
+            Self::Spheres(spheres) => (&["x", "y", "z", "r"], bytemuck::cast_slice(spheres)),
+            Self::Boxes(boxes) => (
+                &["xmin", "ymin", "zmin", "xmax", "ymax", "zmax"],
+                bytemuck::cast_slice(boxes),
+            ),
+        }
+    }
+}
+
+impl Types {
+    /// The distinct names, in order of first use.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// Each body's position in [`names`](Self::names).
+    pub fn indices(&self) -> &[u32] {
+        &self.indices
+    }
+
+    pub(super) fn push(&mut self, name: &str) {
+        // Neighbouring rows mostly share a type, which saves hashing.
+        let previous = self.indices.last().copied();
+        let repeated = previous.filter(|&index| self.names[index as usize] == name);
+        let index = repeated.unwrap_or_else(|| self.index_of(name));
+        self.indices.push(index);
+    }
+
+    fn index_of(&mut self, name: &str) -> u32 {
+        if let Some(&index) = self.lookup.get(name) {
+            return index;
+        }
+        let index = self.names.len() as u32;
+        self.names.push(name.to_owned());
+        self.lookup.insert(name.to_owned(), index);
+        index
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Types {
+    fn from_iter<I: IntoIterator<Item = S>>(names: I) -> Self {
+        let mut types = Self::default();
+        names.into_iter().for_each(|name| types.push(name.as_ref()));
+        types
+    }
+}

@@ -1,0 +1,250 @@
+//! What each column of a file means, and how a row of them becomes a body.
+
+use super::fault::excerpt;
+use super::{Frame, Geometry, Types};
+use crate::geometry::MAX_MAGNITUDE;
+use crate::{Aabb, Domain, Sphere};
+
+/// A quantity that a column may hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[rustfmt::skip]
+pub enum Field {
+    X, Y, Z, Radius, Diameter,
+    XMin, YMin, ZMin, XMax, YMax, ZMax,
+    Vx, Vy, Vz, Mass, Id, Type, Ix, Iy, Iz,
+    FrameNumber, Step, Time,
+}
+
+use Field::*;
+
+#[rustfmt::skip]
+const NAMES: [(&str, Field); 26] = [
+    ("x", X), ("y", Y), ("z", Z),
+    ("r", Radius), ("radius", Radius), ("d", Diameter), ("diameter", Diameter),
+    ("xmin", XMin), ("ymin", YMin), ("zmin", ZMin), ("xmax", XMax), ("ymax", YMax), ("zmax", ZMax),
+    ("vx", Vx), ("vy", Vy), ("vz", Vz), ("m", Mass), ("mass", Mass),
+    ("id", Id), ("type", Type), ("ix", Ix), ("iy", Iy), ("iz", Iz),
+    ("frame", FrameNumber), ("step", Step), ("time", Time),
+];
+
+/// Above this, an `f64` no longer holds every whole number.
+const MAX_WHOLE: f64 = (1u64 << 53) as f64 - 1.0;
+
+impl Field {
+    pub fn named(name: &str) -> Option<Self> {
+        let found = NAMES
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name));
+        found.map(|&(_, field)| field)
+    }
+
+    pub fn is_length(self) -> bool {
+        self as usize <= ZMax as usize
+    }
+
+    /// What the field must be, if `value` is not that.
+    #[inline]
+    fn objection(self, value: f64) -> Option<&'static str> {
+        let whole =
+            |low: f64, high: f64| (low..=high).contains(&value) && value as i64 as f64 == value;
+        let (is_valid, rule) = match self {
+            Radius | Diameter | Mass => ((0.0..=MAX_MAGNITUDE).contains(&value), "from 0 to 1e150"),
+            Id => (whole(-MAX_WHOLE, MAX_WHOLE), "a whole number within ±9e15"),
+            Step => (whole(0.0, MAX_WHOLE), "a whole number from 0 to 9e15"),
+            Ix | Iy | Iz => (
+                whole(i32::MIN.into(), i32::MAX.into()),
+                "a whole number within ±2e9",
+            ),
+            _ => (value.abs() <= MAX_MAGNITUDE, "finite and within ±1e150"),
+        };
+        (!is_valid).then_some(rule)
+    }
+}
+
+/// One body's numbers. Fields that the file lacks stay zero.
+#[derive(Default)]
+pub struct Row([f64; Time as usize + 1]);
+
+impl Row {
+    pub fn get(&self, field: Field) -> f64 {
+        self.0[field as usize]
+    }
+
+    fn vector(&self, x: Field) -> [f64; 3] {
+        [0, 1, 2].map(|axis| self.0[x as usize + axis])
+    }
+
+    #[inline]
+    pub fn set(&mut self, column: &Column, value: f64) -> Result<(), String> {
+        if let Some(rule) = column.field.objection(value) {
+            return Err(format!("{} is {value:?}, and must be {rule}", column.name));
+        }
+        self.0[column.field as usize] = value;
+        Ok(())
+    }
+}
+
+/// A column that is read.
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub index: usize,
+    pub name: String,
+    pub field: Field,
+}
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    /// The number of values in a row, read or not.
+    pub width: usize,
+    pub columns: Vec<Column>,
+    present: u32,
+}
+
+impl Layout {
+    /// Columns with no field are skipped.
+    pub fn new<S: AsRef<str>>(
+        names: &[S],
+        field_of: impl Fn(&str) -> Option<Field>,
+    ) -> Result<Self, String> {
+        let mut layout = Self {
+            width: names.len(),
+            columns: Vec::new(),
+            present: 0,
+        };
+        for (index, name) in names.iter().map(S::as_ref).enumerate() {
+            let Some(field) = field_of(name) else {
+                continue;
+            };
+            if let Some(twin) = layout.columns.iter().find(|column| column.field == field) {
+                return Err(format!(
+                    "the columns {:?} and {name:?} mean the same; name all the columns with \
+                     --columns, and put _ for the one to skip",
+                    twin.name
+                ));
+            }
+            layout.columns.push(Column {
+                index,
+                name: name.to_owned(),
+                field,
+            });
+            layout.present |= 1 << field as u32;
+        }
+        layout.check_geometry()?;
+        Ok(layout)
+    }
+
+    /// From names that a user typed, where an unknown one is a mistake.
+    pub fn from_user<S: AsRef<str>>(names: &[S]) -> Result<Self, String> {
+        let is_unknown = |name: &&str| *name != "_" && Field::named(name).is_none();
+        if let Some(name) = names.iter().map(S::as_ref).find(is_unknown) {
+            let known = NAMES.map(|(known, _)| known).join(", ");
+            return Err(format!(
+                "{} is not one of {known}, or _ to skip one",
+                excerpt(name)
+            ));
+        }
+        Self::new(names, Field::named)
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        self.present >> field as u32 & 1 == 1
+    }
+
+    pub fn skip(&mut self, field: Field) {
+        self.columns.retain(|column| column.field != field);
+        self.present &= !(1 << field as u32);
+    }
+
+    fn has_any(&self, fields: &[Field]) -> bool {
+        fields.iter().any(|&field| self.has(field))
+    }
+
+    fn has_size(&self) -> bool {
+        self.has_any(&[Radius, Diameter])
+    }
+
+    fn is_boxes(&self) -> bool {
+        self.has_any(&[XMin, XMax]) && !(self.has(X) && self.has_size())
+    }
+
+    pub fn dim(&self) -> usize {
+        let depth: &[Field] = if self.is_boxes() { &[ZMin, ZMax] } else { &[Z] };
+        2 + usize::from(self.has_any(depth))
+    }
+
+    fn check_geometry(&self) -> Result<(), String> {
+        let needed: &[&str] = match self.is_boxes() {
+            true => &["xmin", "xmax", "ymin", "ymax", "zmin", "zmax"][..2 * self.dim()],
+            false => &["x", "y"],
+        };
+        let is_missing = |name: &&&str| !Field::named(name).is_some_and(|field| self.has(field));
+        match needed.iter().find(is_missing) {
+            Some(name) => Err(format!(
+                "there is no {name} column; name the columns with --columns"
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// A frame with these columns and no bodies.
+    pub fn empty_frame(&self) -> Frame {
+        let mut frame = Frame::new(match (self.is_boxes(), self.has_size()) {
+            (true, _) => Geometry::Boxes(Vec::new()),
+            (false, true) => Geometry::Spheres(Vec::new()),
+            (false, false) => Geometry::Points(Vec::new()),
+        });
+        frame.velocities = self.has_any(&[Vx, Vy, Vz]).then(Vec::new);
+        frame.masses = self.has(Mass).then(Vec::new);
+        frame.ids = self.has(Id).then(Vec::new);
+        frame.types = self.has(Type).then(Types::default);
+        frame.images = self.has_any(&[Ix, Iy, Iz]).then(Vec::new);
+        if self.dim() == 2 {
+            frame.domain = Domain::OPEN_2D;
+        }
+        frame
+    }
+
+    /// Adds a body to a frame that came from [`empty_frame`](Self::empty_frame).
+    #[inline]
+    pub fn push(&self, frame: &mut Frame, row: &Row, type_name: &str) -> Result<(), String> {
+        fn push<T>(column: &mut Option<Vec<T>>, value: impl FnOnce() -> T) {
+            if let Some(column) = column {
+                column.push(value());
+            }
+        }
+        match &mut frame.geometry {
+            Geometry::Points(points) => points.push(row.vector(X)),
+            Geometry::Spheres(spheres) => {
+                let radius = if self.has(Radius) {
+                    row.get(Radius)
+                } else {
+                    0.5 * row.get(Diameter)
+                };
+                spheres.push(Sphere::new(row.vector(X), radius));
+            }
+            Geometry::Boxes(boxes) => boxes.push(checked_box(row.vector(XMin), row.vector(XMax))?),
+        }
+        push(&mut frame.velocities, || row.vector(Vx));
+        push(&mut frame.masses, || row.get(Mass));
+        push(&mut frame.ids, || row.get(Id) as i64);
+        push(&mut frame.images, || {
+            row.vector(Ix).map(|count| count as i32)
+        });
+        if let Some(types) = &mut frame.types {
+            types.push(type_name);
+        }
+        Ok(())
+    }
+}
+
+fn checked_box(min: [f64; 3], max: [f64; 3]) -> Result<Aabb<f64>, String> {
+    match (0..3).find(|&axis| min[axis] > max[axis]) {
+        Some(axis) => {
+            let (name, low, high) = (["x", "y", "z"][axis], min[axis], max[axis]);
+            Err(format!(
+                "the box is inverted: {name}min {low:?} is above {name}max {high:?}"
+            ))
+        }
+        None => Ok(Aabb::new(min, max)),
+    }
+}

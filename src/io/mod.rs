@@ -1,0 +1,31 @@
+//! Reading and writing particle files: tables, NumPy arrays and LAMMPS dumps.
+//!
+//! ```no_run
+//! use cellide::io::{Output, ReadOptions};
+//! use cellide::{Backend, PairFinder};
+//!
+//! let frame = ReadOptions::new().open("grains.dump")?.read_frame(0)?;
+//! let spheres = frame.geometry.spheres().expect("the dump has radii");
+//! let mut finder = PairFinder::new(Backend::Auto)?;
+//! let pairs = finder.set_domain(frame.domain).find(spheres)?;
+//! Output::new("contacts.csv")?.write_pairs(pairs.sort())?;
+//! # Ok::<(), cellide::Error>(())
+//! ```
+
+mod atomic;
+mod csv;
+mod dump;
+mod fault;
+mod format;
+mod frame;
+mod layout;
+mod npy;
+mod output;
+mod reader;
+mod table;
+mod text;
+
+pub use format::Format;
+pub use frame::{Frame, Geometry, Types};
+pub use output::Output;
+pub use reader::{ReadOptions, Reader};

@@ -1,0 +1,212 @@
+//! NumPy arrays: a body to a row, and for a trajectory a leading axis of frames.
+
+use std::io::{ErrorKind, Read, Write};
+
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
+
+use super::Frame;
+use super::fault::{Fault, Outcome, claimed_count, too_few_bodies};
+use super::layout::{Field, Layout, Row};
+use super::reader::{Frames, Source};
+use crate::Pair;
+
+const BLOCK_BYTES: usize = 1 << 20;
+
+pub struct Array {
+    source: Source,
+    layout: Layout,
+    element: Element,
+    is_column_major: bool,
+    frames_left: u64,
+    count: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Element {
+    kind: TypeChar,
+    size: usize,
+    is_big_endian: bool,
+}
+
+impl Element {
+    fn new(dtype: &DType) -> Outcome<Self> {
+        if let DType::Plain(plain) = dtype
+            && let (kind @ (TypeChar::Float | TypeChar::Int), size @ (4 | 8)) =
+                (plain.type_char(), plain.size_field())
+        {
+            let is_big_endian = plain.endianness() == Endianness::Big;
+            return Ok(Self {
+                kind,
+                size: size as usize,
+                is_big_endian,
+            });
+        }
+        Err(Fault::new(format!(
+            "the array's type is {}; save it as float32 or float64",
+            dtype.descr()
+        )))
+    }
+
+    #[inline]
+    fn get(self, bytes: &[u8], index: usize) -> f64 {
+        fn word<const N: usize>(bytes: &[u8], index: usize, is_big_endian: bool) -> [u8; N] {
+            let mut word = bytes.as_chunks().0[index];
+            if is_big_endian {
+                word.reverse();
+            }
+            word
+        }
+        match (self.kind, self.size) {
+            (TypeChar::Float, 4) => {
+                f32::from_le_bytes(word(bytes, index, self.is_big_endian)).into()
+            }
+            (TypeChar::Float, _) => f64::from_le_bytes(word(bytes, index, self.is_big_endian)),
+            (_, 4) => i32::from_le_bytes(word(bytes, index, self.is_big_endian)).into(),
+            _ => i64::from_le_bytes(word(bytes, index, self.is_big_endian)) as f64,
+        }
+    }
+}
+
+impl Array {
+    pub fn open(mut source: Source, columns: Option<Layout>) -> Outcome<Self> {
+        let header = NpyHeader::from_reader(&mut source).map_err(|error| match error.kind() {
+            ErrorKind::UnexpectedEof => Fault::new("the file is truncated within its header"),
+            _ => Fault::new(format!("this is not a readable .npy file: {error}")),
+        })?;
+        let element = Element::new(&header.dtype())?;
+        let is_column_major = header.order() == Order::Fortran;
+        let refuse = |remedy: &str| {
+            Fault::new(format!(
+                "the array's shape is {:?}; {remedy}",
+                header.shape()
+            ))
+        };
+        let (frames_left, count, width) = match *header.shape() {
+            [count, width] => (1, count, width),
+            [frames, count, width] if !is_column_major => (frames, count, width),
+            _ => {
+                return Err(refuse(
+                    "it must be (bodies, columns), or (frames, bodies, columns) in C order",
+                ));
+            }
+        };
+        let layout = match (columns, width) {
+            (Some(layout), _) if layout.width as u64 == width => Ok(layout),
+            (Some(layout), _) => return Err(refuse(&format!("--columns names {}", layout.width))),
+            (None, 2..=4) => Layout::from_user(&["x", "y", "z", "r"][..width as usize]),
+            (None, 6) => Layout::from_user(&["xmin", "ymin", "zmin", "xmax", "ymax", "zmax"]),
+            _ => {
+                return Err(refuse(
+                    "points have 3 columns, spheres 4 and boxes 6; name others with --columns",
+                ));
+            }
+        };
+        let layout = layout.map_err(Fault::new)?;
+        if layout.has(Field::FrameNumber) {
+            return Err(refuse("frames must be its first axis, not a column"));
+        }
+        let count = claimed_count(count).map_err(Fault::new)?;
+        Ok(Self {
+            source,
+            layout,
+            element,
+            is_column_major,
+            frames_left,
+            count,
+        })
+    }
+
+    /// Reads the next `rows` bodies. Memory grows only as bytes arrive.
+    fn read_block(&mut self, rows: usize, bytes: &mut Vec<u8>, frame: &mut Frame) -> Outcome<()> {
+        let width = self.layout.width;
+        let row_bytes = width * self.element.size;
+        bytes.clear();
+        self.source
+            .by_ref()
+            .take(rows as u64 * row_bytes as u64)
+            .read_to_end(bytes)?;
+        if bytes.len() / row_bytes < rows {
+            return Err(Fault::new(too_few_bodies(
+                self.count,
+                frame.len() + bytes.len() / row_bytes,
+            )));
+        }
+        let (row_stride, column_stride) = if self.is_column_major {
+            (1, rows)
+        } else {
+            (width, 1)
+        };
+        let (mut row, mut type_name) = (Row::default(), String::new());
+        for index in 0..rows {
+            let body = frame.len();
+            let at_body = |reason| Fault::new(format!("body {body}: {reason}"));
+            for column in &self.layout.columns {
+                let value = self
+                    .element
+                    .get(bytes, index * row_stride + column.index * column_stride);
+                row.set(column, value).map_err(at_body)?;
+            }
+            if frame.types.is_some() {
+                type_name = row.get(Field::Type).to_string();
+            }
+            self.layout.push(frame, &row, &type_name).map_err(at_body)?;
+        }
+        Ok(())
+    }
+}
+
+impl Frames for Array {
+    fn next_frame(&mut self) -> Outcome<Option<Frame>> {
+        if self.frames_left == 0 {
+            return Ok(None);
+        }
+        self.frames_left -= 1;
+        let block_rows = match self.is_column_major {
+            true => self.count,
+            false => BLOCK_BYTES.div_ceil(self.layout.width * self.element.size),
+        };
+        let (mut frame, mut bytes) = (self.layout.empty_frame(), Vec::new());
+        while frame.len() < self.count {
+            self.read_block(
+                block_rows.min(self.count - frame.len()),
+                &mut bytes,
+                &mut frame,
+            )?;
+        }
+        frame.single_precision = (self.element.kind, self.element.size) == (TypeChar::Float, 4);
+        Ok(Some(frame))
+    }
+}
+
+/// The header for one frame, or for a trajectory of `frames` like it.
+pub fn header(frame: &Frame, frames: Option<u64>) -> Outcome<Vec<u8>> {
+    let row = [frame.len(), frame.geometry.as_table().0.len()].map(|length| length as u64);
+    let shape: Vec<u64> = frames.into_iter().chain(row).collect();
+    array_header(if frame.single_precision { "<f4" } else { "<f8" }, &shape)
+}
+
+fn array_header(element: &str, shape: &[u64]) -> Outcome<Vec<u8>> {
+    let dtype = DType::parse(&format!("'{element}'"))?;
+    let options = WriteOptions::new_header_only().dtype(dtype).shape(shape);
+    Ok(options.writer(Vec::new()).write_header_only()?)
+}
+
+pub fn write_rows(out: &mut impl Write, frame: &Frame) -> Outcome<()> {
+    for &value in frame.geometry.as_table().1 {
+        match frame.single_precision {
+            true => out.write_all(&(value as f32).to_le_bytes())?,
+            false => out.write_all(&value.to_le_bytes())?,
+        }
+    }
+    Ok(())
+}
+
+pub fn write_pairs(out: &mut impl Write, pairs: &[Pair]) -> Outcome<()> {
+    let element = if cfg!(target_endian = "big") {
+        ">u4"
+    } else {
+        "<u4"
+    };
+    out.write_all(&array_header(element, &[pairs.len() as u64, 2])?)?;
+    Ok(out.write_all(bytemuck::cast_slice(pairs))?)
+}

@@ -1,0 +1,143 @@
+//! Writing results and trajectories, in the format that the extension names.
+
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+
+use super::atomic::{self, Out};
+use super::fault::{Fault, Outcome};
+use super::format::extension;
+use super::{Frame, csv, npy};
+use crate::{Pair, Result};
+
+/// A `.csv` or `.npy` file to be written. Make it before long work, to learn early of a bad path.
+#[derive(Debug)]
+pub struct Output {
+    path: PathBuf,
+    encoding: Encoding,
+    trajectory: Option<Trajectory>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Encoding {
+    Csv,
+    Npy,
+}
+
+#[derive(Debug)]
+struct Trajectory {
+    file: File,
+    frames: u64,
+    /// The header that the first frame had, and that every later one would have had.
+    first_header: Vec<u8>,
+}
+
+impl Output {
+    /// Checks that the file can be written, and leaves any that is there untouched.
+    ///
+    /// # Errors
+    /// If the extension is unknown, or no file can be made in that folder.
+    pub fn new(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref().to_owned();
+        let encoding = match extension(&path).as_str() {
+            "csv" => Encoding::Csv,
+            "npy" => Encoding::Npy,
+            _ => return Err(Fault::new("an output's name must end in .csv or .npy").in_file(&path)),
+        };
+        atomic::draft(&path).map_err(|fault| fault.in_file(&path))?;
+        Ok(Self {
+            path,
+            encoding,
+            trajectory: None,
+        })
+    }
+
+    /// Replaces the file with these pairs, in the order given.
+    ///
+    /// # Errors
+    /// If writing fails. A file that was there stays as it was.
+    pub fn write_pairs(self, pairs: &[Pair]) -> Result<()> {
+        self.replace(|out| match self.encoding {
+            Encoding::Csv => csv::write_pairs(out, pairs),
+            Encoding::Npy => npy::write_pairs(out, pairs),
+        })
+    }
+
+    /// Replaces the file with one frame. Neither format holds the box, and `.npy` holds only the
+    /// geometry.
+    ///
+    /// # Errors
+    /// If the columns differ in length, or writing fails. A file that was there stays as it was.
+    pub fn write_frame(self, frame: &Frame) -> Result<()> {
+        frame.check_lengths()?;
+        self.replace(|out| {
+            out.write_all(&self.encoding.header(frame, None)?)?;
+            self.encoding.write_rows(out, frame, None)
+        })
+    }
+
+    /// Adds a frame to a trajectory. The first call replaces the file, which can be read between
+    /// calls and needs no closing.
+    ///
+    /// # Errors
+    /// If the columns differ from the first frame's, or in `.npy` the count does, or writing
+    /// fails. The file keeps the frames that it had.
+    pub fn append_frame(&mut self, frame: &Frame) -> Result<()> {
+        frame.check_lengths()?;
+        self.append(frame)
+            .map_err(|fault| fault.in_file(&self.path))
+    }
+
+    fn replace(&self, write: impl FnOnce(&mut Out) -> Outcome<()>) -> Result<()> {
+        atomic::replace(&self.path, write)
+            .map(drop)
+            .map_err(|fault| fault.in_file(&self.path))
+    }
+
+    fn append(&mut self, frame: &Frame) -> Outcome<()> {
+        let encoding = self.encoding;
+        let first_header = encoding.header(frame, Some(1))?;
+        let Some(trajectory) = &mut self.trajectory else {
+            let file = atomic::replace(&self.path, |out| {
+                out.write_all(&first_header)?;
+                encoding.write_rows(out, frame, Some(0))
+            })?;
+            self.trajectory = Some(Trajectory {
+                file,
+                frames: 1,
+                first_header,
+            });
+            return Ok(());
+        };
+        let header = encoding.header(frame, Some(trajectory.frames + 1))?;
+        if first_header != trajectory.first_header || header.len() != first_header.len() {
+            return Err(Fault::new(
+                "every frame must have the first one's columns, and in .npy its count of bodies",
+            ));
+        }
+        atomic::append(&trajectory.file, |out| {
+            encoding.write_rows(out, frame, Some(trajectory.frames))?;
+            // A header that counts the frames is renewed last, so it never promises too many.
+            out.rewind()?;
+            Ok(out.write_all(&header)?)
+        })?;
+        trajectory.frames += 1;
+        Ok(())
+    }
+}
+
+impl Encoding {
+    fn header(self, frame: &Frame, frames: Option<u64>) -> Outcome<Vec<u8>> {
+        match self {
+            Self::Csv => Ok(csv::header(frame, frames.is_some())),
+            Self::Npy => npy::header(frame, frames),
+        }
+    }
+
+    fn write_rows(self, out: &mut Out, frame: &Frame, frame_number: Option<u64>) -> Outcome<()> {
+        match self {
+            Self::Csv => csv::write_rows(out, frame, frame_number),
+            Self::Npy => npy::write_rows(out, frame),
+        }
+    }
+}

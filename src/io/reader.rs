@@ -1,0 +1,151 @@
+//! Opening a file of any format, and streaming its frames.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use super::fault::{Fault, Outcome};
+use super::format::extension;
+use super::layout::Layout;
+use super::text::{BYTE_ORDER_MARK, Lines};
+use super::{Format, Frame, dump, npy, table};
+use crate::{Error, Result};
+
+/// The bytes of a file.
+pub(super) type Source = Box<dyn BufRead + Send>;
+
+/// What each format's reader does.
+pub(super) trait Frames: Send {
+    fn next_frame(&mut self) -> Outcome<Option<Frame>>;
+
+    /// Returns false if there was no frame left.
+    fn skip_frame(&mut self) -> Outcome<bool> {
+        Ok(self.next_frame()?.is_some())
+    }
+}
+
+/// How to read a file, where the file does not say.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    format: Option<Format>,
+    columns: Option<Vec<String>>,
+}
+
+impl ReadOptions {
+    /// Takes the format and the columns from the file.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads this format, whatever the file's name.
+    pub fn format(mut self, format: Format) -> Self {
+        self.format = Some(format);
+        self
+    }
+
+    /// Names every column, in place of any header. `_` skips one.
+    pub fn columns(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let names = names
+            .into_iter()
+            .map(|name| name.as_ref().trim().to_owned());
+        self.columns = Some(names.collect());
+        self
+    }
+
+    /// Opens a file. Text that starts with `ITEM:` is a LAMMPS dump, and otherwise the extension
+    /// gives the format.
+    ///
+    /// # Errors
+    /// If the file cannot be opened, or its format or its columns cannot be told.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Reader> {
+        let path = path.as_ref().to_owned();
+        let layout = self.columns.as_deref().map(Layout::from_user).transpose();
+        let layout = layout.map_err(|reason| Error::setting("columns", reason))?;
+        let frames = self
+            .frames(&path, layout)
+            .map_err(|fault| fault.in_file(&path))?;
+        Ok(Reader {
+            path,
+            frames: Some(frames),
+            passed: 0,
+        })
+    }
+
+    fn frames(&self, path: &Path, layout: Option<Layout>) -> Outcome<Box<dyn Frames>> {
+        let mut source: Source = Box::new(BufReader::new(File::open(path)?));
+        let start = source.fill_buf()?;
+        let start = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(start);
+        let format = match self.format {
+            Some(format) => format,
+            None if start.trim_ascii_start().starts_with(b"ITEM:") => Format::Dump,
+            None => extension(path).parse().map_err(|error: Error| {
+                Fault::new(format!(
+                    "the extension gives no known {error}; choose one with --format"
+                ))
+            })?,
+        };
+        Ok(match format {
+            Format::Table => Box::new(table::Table::open(Lines::new(source)?, layout)?),
+            Format::Npy => Box::new(npy::Array::open(source, layout)?),
+            Format::Dump => Box::new(dump::Dump::new(Lines::new(source)?, layout)),
+        })
+    }
+}
+
+/// An iterator over a file's frames, which holds one at a time. It ends after an error.
+pub struct Reader {
+    path: PathBuf,
+    frames: Option<Box<dyn Frames>>,
+    passed: usize,
+}
+
+impl Reader {
+    /// Reads on to the frame with this zero-based position in the file.
+    ///
+    /// # Errors
+    /// If the file is malformed or truncated, has fewer frames, or has been read past that one.
+    pub fn read_frame(&mut self, index: usize) -> Result<Frame> {
+        if index < self.passed {
+            return Err(Error::setting(
+                "frame",
+                format!("{index} has already been passed"),
+            ));
+        }
+        while self.passed < index {
+            if self
+                .advance(|frames| Ok(frames.skip_frame()?.then_some(())))?
+                .is_none()
+            {
+                break;
+            }
+        }
+        self.next().unwrap_or_else(|| {
+            let count = self.passed;
+            let reason = format!("there is no frame {index}; the file has {count}, counted from 0");
+            Err(Fault::new(reason).in_file(&self.path))
+        })
+    }
+
+    fn advance<T>(
+        &mut self,
+        step: impl FnOnce(&mut dyn Frames) -> Outcome<Option<T>>,
+    ) -> Result<Option<T>> {
+        let Some(frames) = &mut self.frames else {
+            return Ok(None);
+        };
+        let outcome = step(frames.as_mut());
+        match outcome {
+            Ok(Some(_)) => self.passed += 1,
+            _ => self.frames = None,
+        }
+        outcome.map_err(|fault| fault.in_file(&self.path))
+    }
+}
+
+impl Iterator for Reader {
+    type Item = Result<Frame>;
+
+    fn next(&mut self) -> Option<Result<Frame>> {
+        self.advance(|frames| frames.next_frame()).transpose()
+    }
+}

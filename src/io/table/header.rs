@@ -1,0 +1,238 @@
+//! What comes above a table's rows: titles, comments, Yade's cell and the columns' names.
+
+use crate::io::fault::{Fault, Outcome, excerpt};
+use crate::io::layout::{Field, Layout};
+use crate::io::text::{
+    Delimiter, Lines, RowParser, comment_text, number, unquoted, without_comment,
+};
+use crate::{Boundary, Domain};
+
+/// A line that names the columns.
+struct Header {
+    line: u64,
+    names: Vec<String>,
+    delimiter: Delimiter,
+}
+
+#[derive(Default)]
+struct Preamble {
+    header: Option<Header>,
+    /// NumPy and Yade write the header as a comment.
+    commented_header: Option<Header>,
+    cell: Option<Domain>,
+    /// Lines that are no comment, header or row. With no header they may be rows gone wrong.
+    titles: Vec<(u64, String)>,
+}
+
+const MAX_TITLES: usize = 1000;
+
+/// Reads up to the first row. Returns the rows' parser, and the periodic cell if there is one.
+pub fn read(lines: &mut Lines, columns: Option<Layout>) -> Outcome<(RowParser, Option<Domain>)> {
+    let mut preamble = Preamble::default();
+    while let Some(text) = lines.peek()? {
+        if !preamble.absorb(lines.line, &text)? {
+            break;
+        }
+        lines.skip()?;
+    }
+    let first_row = lines.peek()?;
+    let first_row = first_row.as_deref().map(without_comment);
+    let row_delimiter = first_row.and_then(numeric_delimiter);
+    let width = first_row
+        .zip(row_delimiter)
+        .map(|(row, delimiter)| fields(row, delimiter).len());
+    let fits = |header: &Header| width.is_none_or(|width| width == header.names.len());
+    let delimiter = preamble.header.as_ref().map(|header| header.delimiter);
+    let delimiter = delimiter.or(row_delimiter).unwrap_or(Delimiter::Blanks);
+    if preamble.header.is_none() {
+        preamble.commented_header = preamble.commented_header.filter(fits);
+        preamble.check_titles(columns.is_some(), width)?;
+    }
+    let mut layout = match (columns, preamble.header.or(preamble.commented_header)) {
+        (Some(layout), _) => layout,
+        (None, Some(header)) => header
+            .layout()
+            .map_err(|reason| Fault::at(header.line, reason))?,
+        (None, None) => unnamed(width, preamble.cell.is_some())
+            .map_err(|reason| Fault::at(lines.line, reason))?,
+    };
+    skip_labels(&mut layout, &fields(first_row.unwrap_or(""), delimiter));
+    Ok((RowParser::new(layout, delimiter), preamble.cell))
+}
+
+impl Preamble {
+    /// Returns false if the line is the first row.
+    fn absorb(&mut self, line: u64, text: &str) -> Outcome<bool> {
+        if let Some(lengths) = text.strip_prefix("##PERIODIC::") {
+            self.cell = Some(yade_cell(lengths).map_err(|reason| Fault::at(line, reason))?);
+        } else if let Some(comment) = comment_text(text) {
+            let yade = comment
+                .strip_prefix("format ")
+                .map(|names| names.replace('_', " "));
+            let header = Header::parse(line, yade.as_deref().unwrap_or(comment).trim());
+            self.commented_header = header.or(self.commented_header.take());
+        } else if text.trim_matches([',', ';', '\t', ' ', '"']).is_empty() {
+            // A spreadsheet's empty row.
+        } else if numeric_delimiter(without_comment(text)).is_some() && self.header.is_none() {
+            return Ok(false);
+        } else if let Some(header) = Header::parse(line, without_comment(text)) {
+            self.header = Some(header);
+        } else if self.header.is_some() || self.titles.len() == MAX_TITLES {
+            return Ok(false);
+        } else {
+            self.titles.push((line, text.to_owned()));
+        }
+        Ok(true)
+    }
+
+    /// With no header, a line is skipped only if the columns are known and it cannot be a row.
+    fn check_titles(&self, has_columns: bool, width: Option<usize>) -> Outcome<()> {
+        let are_named = has_columns || self.commented_header.is_some();
+        let may_be_row = |text: &str| {
+            Delimiter::ALL.iter().any(|&delimiter| {
+                let fields = fields(text, delimiter);
+                let starts_with_number =
+                    fields.first().is_some_and(|first| number(first).is_some());
+                starts_with_number || (Some(fields.len()) == width && numbers_in(&fields) > 0)
+            })
+        };
+        let is_suspect = |text: &str| !are_named || width.is_none() || may_be_row(text);
+        match self.titles.iter().rfind(|(_, text)| is_suspect(text)) {
+            Some((line, text)) => Err(Fault::at(
+                *line,
+                format!(
+                    "{} is neither a row of numbers nor a header with x and y; name the columns with \
+                 --columns, or start the line with # if it is a comment",
+                    excerpt(text)
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Header {
+    /// A header names two or more coordinates.
+    fn parse(line: u64, text: &str) -> Option<Self> {
+        use Field::{X, XMax, XMin, Y, YMax, YMin, Z};
+        let is_coordinate =
+            |name: &&String| matches!(field_of(name), Some(X | Y | Z | XMin | YMin | XMax | YMax));
+        Delimiter::ALL.into_iter().find_map(|delimiter| {
+            let mut names: Vec<String> = Vec::new();
+            for name in fields(text, delimiter).into_iter().map(unquoted) {
+                match names.last_mut() {
+                    Some(last)
+                        if delimiter == Delimiter::Blanks && name.starts_with(['(', '[']) =>
+                    {
+                        last.push_str(name)
+                    }
+                    _ => names.push(name.to_owned()),
+                }
+            }
+            let is_header = names.iter().filter(is_coordinate).count() >= 2;
+            is_header.then_some(Self {
+                line,
+                names,
+                delimiter,
+            })
+        })
+    }
+
+    fn layout(&self) -> Result<Layout, String> {
+        let layout = Layout::new(&self.names, field_of)?;
+        let lengths = layout
+            .columns
+            .iter()
+            .filter(|column| column.field.is_length());
+        let names = lengths.map(|column| column.name.as_str());
+        let with_units: Vec<_> = names
+            .filter(|name| !name_and_unit(name).1.is_empty())
+            .collect();
+        let differ = |pair: &&[&str]| {
+            !name_and_unit(pair[0])
+                .1
+                .eq_ignore_ascii_case(name_and_unit(pair[1]).1)
+        };
+        match with_units.windows(2).find(differ) {
+            Some(pair) => Err(format!(
+                "{:?} and {:?} have different units; convert them to one",
+                pair[0], pair[1]
+            )),
+            None => Ok(layout),
+        }
+    }
+}
+
+/// Splits `x (mm)` or `x [mm]`.
+fn name_and_unit(title: &str) -> (&str, &str) {
+    let (name, unit) = title.split_once(['(', '[']).unwrap_or((title, ""));
+    (name.trim(), unit.trim_end_matches([')', ']']).trim())
+}
+
+fn field_of(title: &str) -> Option<Field> {
+    Field::named(name_and_unit(title).0)
+}
+
+/// The line's fields, less the empty ones at its end.
+fn fields(line: &str, delimiter: Delimiter) -> Vec<&str> {
+    let mut fields = Vec::new();
+    delimiter.split(line, &mut fields);
+    while fields.pop_if(|last| unquoted(last).is_empty()).is_some() {}
+    fields
+}
+
+fn numbers_in(fields: &[&str]) -> usize {
+    fields
+        .iter()
+        .filter(|field| number(field).is_some())
+        .count()
+}
+
+/// The delimiter that makes the line a row: two or more numbers, and few fields that are not.
+fn numeric_delimiter(line: &str) -> Option<Delimiter> {
+    let rows = Delimiter::ALL.into_iter().filter_map(|delimiter| {
+        let fields = fields(line, delimiter);
+        let (numbers, others) = (numbers_in(&fields), fields.len() - numbers_in(&fields));
+        (numbers >= 2 && numbers > others).then_some((others, delimiter))
+    });
+    rows.min_by_key(|&(others, _)| others)
+        .map(|(_, delimiter)| delimiter)
+}
+
+/// The columns of a table that does not name them.
+fn unnamed(width: Option<usize>, is_yade: bool) -> Result<Layout, String> {
+    let names = ["x", "y", "z", "r", "_"];
+    match (width, is_yade) {
+        (Some(width @ (3 | 4)), _) | (Some(width @ 5), true) => Layout::from_user(&names[..width]),
+        (None, true) => Layout::from_user(&names),
+        (None, false) => Err("the file is empty: it has no header and no rows".to_owned()),
+        (Some(width), _) => Err(format!(
+            "there are {width} columns and no header; name them with --columns, such as \
+             --columns id,x,y,z,r"
+        )),
+    }
+}
+
+/// Ids like `P17` and times like `12:30` are labels that no search or simulation needs.
+fn skip_labels(layout: &mut Layout, first_row: &[&str]) {
+    for column in layout.columns.clone() {
+        let is_text = first_row
+            .get(column.index)
+            .is_some_and(|field| number(field).is_none());
+        if is_text && matches!(column.field, Field::Id | Field::Step | Field::Time) {
+            log::warn!("the column {:?} holds text, so it is skipped", column.name);
+            layout.skip(column.field);
+        }
+    }
+}
+
+fn yade_cell(text: &str) -> Result<Domain, String> {
+    let lengths: Option<Vec<f64>> = text.split_whitespace().map(number).collect();
+    let Some(&[x, y, z]) = lengths.as_deref() else {
+        return Err(format!(
+            "##PERIODIC:: needs three lengths, and has {}",
+            excerpt(text.trim())
+        ));
+    };
+    Domain::new([0.0; 3], [x, y, z], [Boundary::Periodic; 3]).map_err(|error| error.to_string())
+}

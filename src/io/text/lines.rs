@@ -1,0 +1,171 @@
+//! A window on a text file, handed out a line at a time or in chunks of whole lines.
+
+use std::io::Read;
+
+use crate::io::fault::{Fault, Outcome};
+use crate::io::reader::Source;
+
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+const MAX_LINE_BYTES: usize = 1 << 20;
+const READ_BYTES: u64 = 4 << 20;
+/// One thread's share at a time.
+const CHUNK_BYTES: usize = 1 << 16;
+
+pub struct Lines {
+    source: Source,
+    buffer: Vec<u8>,
+    /// The unread whole lines are `buffer[start..end]`.
+    start: usize,
+    end: usize,
+    is_exhausted: bool,
+    /// Spreadsheets on macOS may end lines with a carriage return alone.
+    ends_with_return: bool,
+    /// The number of the next line, from one.
+    pub line: u64,
+}
+
+/// Whole lines, and the number of the first.
+pub struct Chunk<'a> {
+    pub line: u64,
+    pub bytes: &'a [u8],
+}
+
+impl Lines {
+    pub fn new(mut source: Source) -> Outcome<Self> {
+        let head = source.fill_buf()?;
+        if head.contains(&0) {
+            return Err(Fault::new(
+                "this is binary or UTF-16, not plain text; save it as UTF-8",
+            ));
+        }
+        let ends_with_return = !head.contains(&b'\n') && head.trim_ascii_end().contains(&b'\r');
+        if head.starts_with(BYTE_ORDER_MARK) {
+            source.consume(BYTE_ORDER_MARK.len());
+        }
+        Ok(Self {
+            source,
+            buffer: Vec::new(),
+            start: 0,
+            end: 0,
+            is_exhausted: false,
+            ends_with_return,
+            line: 1,
+        })
+    }
+
+    /// Whole lines that have not been read yet. Empty only at the end of the file.
+    pub fn window(&mut self) -> Outcome<&[u8]> {
+        if self.start == self.end && !self.is_exhausted {
+            self.refill()?;
+        }
+        Ok(&self.buffer[self.start..self.end])
+    }
+
+    fn refill(&mut self) -> Outcome<()> {
+        self.buffer.drain(..self.end);
+        (self.start, self.end) = (0, 0);
+        let count = self
+            .source
+            .by_ref()
+            .take(READ_BYTES)
+            .read_to_end(&mut self.buffer)?;
+        self.is_exhausted = (count as u64) < READ_BYTES;
+        if self.ends_with_return {
+            self.buffer
+                .iter_mut()
+                .filter(|byte| **byte == b'\r')
+                .for_each(|byte| *byte = b'\n');
+        }
+        if line_length(&self.buffer) > MAX_LINE_BYTES {
+            return Err(Fault::at(
+                self.line,
+                "the line is longer than the limit of 1 MiB",
+            ));
+        }
+        let unfinished = self.buffer.iter().rev().take_while(|&&byte| byte != b'\n');
+        self.end = self.buffer.len()
+            - if self.is_exhausted {
+                0
+            } else {
+                unfinished.count()
+            };
+        Ok(())
+    }
+
+    /// The next line that is not blank, trimmed. It stays unread.
+    pub fn peek(&mut self) -> Outcome<Option<String>> {
+        loop {
+            let window = self.window()?;
+            let line = String::from_utf8_lossy(&window[..line_length(window)]);
+            match line.trim() {
+                _ if window.is_empty() => return Ok(None),
+                "" => self.skip()?,
+                text => return Ok(Some(text.to_owned())),
+            }
+        }
+    }
+
+    pub fn skip(&mut self) -> Outcome<()> {
+        self.start += line_length(self.window()?);
+        self.line += 1;
+        Ok(())
+    }
+
+    /// The next line that is not blank, with its number.
+    pub fn next(&mut self) -> Outcome<Option<(u64, String)>> {
+        let Some(text) = self.peek()? else {
+            return Ok(None);
+        };
+        self.skip()?;
+        Ok(Some((self.line - 1, text)))
+    }
+
+    /// Reads what is left of the window, up to `max_lines`. Empty only at the end of the file.
+    pub fn chunks(&mut self, mut max_lines: usize) -> Outcome<Vec<Chunk<'_>>> {
+        self.window()?;
+        let mut chunks = Vec::new();
+        while max_lines > 0 && self.start < self.end {
+            let rest = &self.buffer[self.start..self.end];
+            let target = CHUNK_BYTES
+                .min(max_lines.saturating_mul(64))
+                .min(rest.len() - 1);
+            let mut length = target + line_length(&rest[target..]);
+            let mut count = 1 + count_line_ends(&rest[..length - 1]);
+            if count > max_lines {
+                length = (0..max_lines).fold(0, |at, _| at + line_length(&rest[at..]));
+                count = max_lines;
+            }
+            chunks.push(Chunk {
+                line: self.line,
+                bytes: &rest[..length],
+            });
+            self.start += length;
+            self.line += count as u64;
+            max_lines -= count;
+        }
+        Ok(chunks)
+    }
+}
+
+/// The length of the first line, with its end.
+fn line_length(bytes: &[u8]) -> usize {
+    bytes
+        .iter()
+        .position(|&byte| byte == b'\n')
+        .map_or(bytes.len(), |at| at + 1)
+}
+
+fn count_line_ends(bytes: &[u8]) -> usize {
+    // Byte-wide sums compile to vector instructions.
+    let in_block = |block: &[u8]| {
+        block
+            .iter()
+            .map(|&byte| u8::from(byte == b'\n'))
+            .sum::<u8>()
+    };
+    bytes
+        .chunks(128)
+        .map(|block| usize::from(in_block(block)))
+        .sum()
+}

@@ -1,0 +1,198 @@
+//! Turning chunks of lines into bodies, on every thread.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::fields::{Delimiter, FORMULA_STARTS, number, unquoted};
+use super::lines::Chunk;
+use crate::io::Frame;
+use crate::io::fault::{Fault, Outcome, excerpt};
+use crate::io::layout::{Column, Field, Layout, Row};
+
+/// Consecutive rows of one frame.
+pub struct Piece {
+    /// The line of the first row.
+    pub line: u64,
+    /// The value of the `frame` column, or zero.
+    pub frame_number: f64,
+    pub bodies: Frame,
+}
+
+pub struct RowParser {
+    pub layout: Layout,
+    delimiter: Delimiter,
+    /// Where each decimal mark was met. With both, one of them may separate thousands.
+    point: OnceLock<(u64, String)>,
+    comma: OnceLock<(u64, String)>,
+}
+
+impl RowParser {
+    pub fn new(layout: Layout, delimiter: Delimiter) -> Self {
+        let (point, comma) = (OnceLock::new(), OnceLock::new());
+        Self {
+            layout,
+            delimiter,
+            point,
+            comma,
+        }
+    }
+
+    /// The rows in order. A bad one gives an error in its place, and ends its chunk.
+    pub fn parse(&self, chunks: &[Chunk]) -> Vec<Outcome<Piece>> {
+        let parse = |chunk| {
+            let mut pieces = Vec::new();
+            let fault = self.parse_chunk(chunk, &mut pieces).err();
+            pieces.into_iter().map(Ok).chain(fault.map(Err))
+        };
+        let pieces = chunks.par_iter().flat_map_iter(parse).collect();
+        let (Some((line, comma)), Some((point_line, point))) = (self.comma.get(), self.point.get())
+        else {
+            return pieces;
+        };
+        let reason = format!(
+            "{comma} has a comma, but {point} on line {point_line} has a point; use one decimal \
+             mark, and no thousands separators"
+        );
+        vec![Err(Fault::at(*line, reason))]
+    }
+
+    fn parse_chunk(&self, chunk: &Chunk, pieces: &mut Vec<Piece>) -> Outcome<()> {
+        let text = String::from_utf8_lossy(chunk.bytes);
+        let has_comments = text.contains('#');
+        let (mut fields, mut row) = (Vec::new(), Row::default());
+        for (line, text) in (chunk.line..).zip(text.lines()) {
+            self.split(
+                if has_comments {
+                    without_comment(text)
+                } else {
+                    text
+                },
+                &mut fields,
+            );
+            if fields.iter().any(|field| !unquoted(field).is_empty()) {
+                let added = self.add_row(line, &fields, &mut row, pieces);
+                added.map_err(|reason| Fault::at(line, reason))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn split<'a>(&self, line: &'a str, fields: &mut Vec<&'a str>) {
+        self.delimiter.split(line, fields);
+        while fields.len() > self.layout.width
+            && fields.last().is_some_and(|last| unquoted(last).is_empty())
+        {
+            fields.pop();
+        }
+        // Tabs may be there to line the columns up, and mixed with spaces.
+        if fields.len() != self.layout.width && self.delimiter == Delimiter::Tab {
+            Delimiter::Blanks.split(line, fields);
+        }
+    }
+
+    fn add_row(
+        &self,
+        line: u64,
+        fields: &[&str],
+        row: &mut Row,
+        pieces: &mut Vec<Piece>,
+    ) -> Result<(), String> {
+        let layout = &self.layout;
+        if fields.len() != layout.width {
+            let (found, width, text) = (fields.len(), layout.width, excerpt(&fields.join(" ")));
+            return Err(format!(
+                "expected {width} values, but found {found} in {text}; the row is malformed or truncated"
+            ));
+        }
+        let mut type_name = Cow::Borrowed("");
+        for column in &layout.columns {
+            match column.field {
+                Field::Type => type_name = text_of(fields[column.index]),
+                _ => row.set(column, self.value(line, column, fields[column.index])?)?,
+            }
+        }
+        let frame_number = row.get(Field::FrameNumber);
+        if let Some(piece) = pieces
+            .last_mut()
+            .filter(|piece| piece.frame_number == frame_number)
+        {
+            return layout.push(&mut piece.bodies, row, &type_name);
+        }
+        let mut bodies = layout.empty_frame();
+        bodies.step = layout.has(Field::Step).then(|| row.get(Field::Step) as u64);
+        bodies.time = layout.has(Field::Time).then(|| row.get(Field::Time));
+        layout.push(&mut bodies, row, &type_name)?;
+        pieces.push(Piece {
+            line,
+            frame_number,
+            bodies,
+        });
+        Ok(())
+    }
+
+    #[inline]
+    fn value(&self, line: u64, column: &Column, field: &str) -> Result<f64, String> {
+        let note = |seen: &OnceLock<_>, mark: char| {
+            if seen.get().is_none() && field.contains(mark) {
+                seen.get_or_init(|| (line, excerpt(unquoted(field))));
+            }
+        };
+        let value = match field.parse() {
+            Ok(value) => value,
+            Err(_) => {
+                let value = number(field).ok_or_else(|| {
+                    format!(
+                        "{} is {}, and must be a number",
+                        column.name,
+                        excerpt(unquoted(field))
+                    )
+                })?;
+                note(&self.comma, ',');
+                value
+            }
+        };
+        note(&self.point, '.');
+        Ok(value)
+    }
+}
+
+/// What follows the `#`, if the whole line is a comment.
+pub fn comment_text(line: &str) -> Option<&str> {
+    let line = line.trim_ascii_start();
+    // Spreadsheets quote a comment that holds the delimiter.
+    line.strip_prefix('#').or_else(|| line.strip_prefix("\"#"))
+}
+
+/// After values, a comment needs a blank on each side of its `#`, so that `#ff0000` is a value.
+pub fn without_comment(line: &str) -> &str {
+    if comment_text(line).is_some() {
+        return "";
+    }
+    let is_unquoted = |at: &usize| line[..*at].matches('"').count().is_multiple_of(2);
+    let start = line
+        .find(" # ")
+        .or_else(|| line.find("\t# "))
+        .filter(is_unquoted);
+    &line[..start.unwrap_or(line.len())]
+}
+
+/// Undoes the quoting, and the apostrophe that keeps text from being a formula.
+fn text_of(field: &str) -> Cow<'_, str> {
+    let is_quoted = field.len() > 1 && field.starts_with('"') && field.ends_with('"');
+    let text = if is_quoted {
+        &field[1..field.len() - 1]
+    } else {
+        field
+    };
+    let guarded = text
+        .strip_prefix('\'')
+        .filter(|rest| rest.trim_start_matches('\'').starts_with(FORMULA_STARTS));
+    let text = guarded.unwrap_or(text);
+    if is_quoted {
+        text.replace("\"\"", "\"").into()
+    } else {
+        text.into()
+    }
+}
