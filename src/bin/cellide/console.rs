@@ -1,0 +1,72 @@
+//! Standard output and standard error: results, warnings and progress.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::Result;
+
+/// Every bar on show, so that a note can be printed clear of them.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Prints a line of the result. A reader that has gone, as `head` does, is no failure.
+pub fn print(text: impl Display) -> Result {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(format!("standard output: {error}").into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints a line on standard error. If that fails there is nowhere left to say so.
+pub fn note(text: impl Display) {
+    BARS.suspend(|| writeln!(std::io::stderr(), "{text}").ok());
+}
+
+/// A bar for `length` units of work, or a spinner for an unknown amount. It shows only on a
+/// terminal, and clears itself when dropped.
+pub fn progress(message: &'static str, length: Option<u64>) -> ProgressBar {
+    let (bar, template) = match length {
+        Some(length) => (
+            ProgressBar::new(length),
+            "{msg} {wide_bar} {pos}/{len}, {eta} left",
+        ),
+        None => (ProgressBar::no_length(), "{spinner} {msg} {elapsed}"),
+    };
+    let bar = BARS
+        .add(bar)
+        .with_message(message)
+        .with_finish(ProgressFinish::AndClear);
+    bar.set_style(ProgressStyle::with_template(template).expect("both templates are valid"));
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}
+
+/// Sends the library's warnings to standard error.
+pub fn show_warnings() {
+    if log::set_logger(&Warnings).is_ok() {
+        log::set_max_level(log::LevelFilter::Warn);
+    }
+}
+
+struct Warnings;
+
+impl log::Log for Warnings {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        metadata.target().starts_with("cellide")
+    }
+
+    fn log(&self, record: &log::Record) {
+        if self.enabled(record.metadata()) {
+            note(format_args!("warning: {}", record.args()));
+        }
+    }
+
+    fn flush(&self) {}
+}

@@ -1,0 +1,94 @@
+//! `cellide generate`: a seeded scene, written to a file.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use cellide::io::{Frame, Geometry};
+use cellide::scene::{BodySet, Scene};
+use cellide::{Aabb, Sphere};
+
+use crate::common::{Common, count, one_of, open_output};
+use crate::{Result, console};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The scene to write
+    #[arg(value_parser = scene_name())]
+    scene: Scene,
+    /// The number of bodies
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = count)]
+    bodies: usize,
+    /// The same seed gives the same bodies
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// A .csv or .npy file
+    #[arg(long, short, value_name = "FILE")]
+    output: PathBuf,
+}
+
+#[derive(serde::Serialize)]
+struct Summary {
+    scene: &'static str,
+    bodies: usize,
+    seed: u64,
+    output: String,
+}
+
+pub fn scene_name() -> impl clap::builder::TypedValueParser<Value = Scene> {
+    one_of(
+        &Scene::ALL
+            .iter()
+            .map(|&scene| (scene.name(), scene))
+            .collect::<Vec<_>>(),
+    )
+}
+
+pub fn run(args: &Args, common: &Common) -> Result {
+    let output = open_output(&args.output, [])?;
+    let spinner = console::progress("generating", None);
+    let frame = frame_of(&args.scene.generate(args.bodies, args.seed)?.bodies)?;
+    output.write_frame(&frame)?;
+    drop(spinner);
+    common.print(&Summary {
+        scene: args.scene.name(),
+        bodies: frame.len(),
+        seed: args.seed,
+        output: args.output.display().to_string(),
+    })
+}
+
+fn frame_of(set: &BodySet) -> Result<Frame> {
+    let wide = |point: [f32; 3]| point.map(f64::from);
+    let mut frame = Frame::new(match set {
+        BodySet::Spheres(spheres) => Geometry::Spheres(
+            spheres
+                .iter()
+                .map(|sphere| Sphere::new(wide(sphere.centre), sphere.radius.into()))
+                .collect(),
+        ),
+        BodySet::Boxes(boxes) => Geometry::Boxes(
+            boxes
+                .iter()
+                .map(|aabb| Aabb::new(wide(aabb.min), wide(aabb.max)))
+                .collect(),
+        ),
+        _ => return Err("no file format holds this scene's shapes".into()),
+    });
+    frame.single_precision = true;
+    Ok(frame)
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self {
+            scene,
+            bodies,
+            seed,
+            output,
+        } = self;
+        write!(
+            out,
+            "wrote {bodies} bodies of {scene}, seed {seed}, to {output}"
+        )
+    }
+}

@@ -1,0 +1,168 @@
+//! The options for reading bodies, and how they override what a file says.
+
+use std::path::Path;
+
+use cellide::io::{Format, Frame, Geometry, ReadOptions};
+use cellide::{Boundary, Domain, Sphere};
+
+use crate::{Result, console};
+
+type Parsed<T> = std::result::Result<T, String>;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading bodies")]
+pub struct Input {
+    /// table, npy or dump [default: from the extension]
+    #[arg(long)]
+    format: Option<Format>,
+    /// The domain, in place of the file's; four numbers in 2D
+    #[arg(long = "box", value_name = "XLO,YLO,ZLO,XHI,YHI,ZHI", allow_hyphen_values = true, value_parser = corners)]
+    corners: Option<Domain>,
+    /// The periodic axes, such as xy, or none, in place of the file's
+    #[arg(long, value_name = "AXES", value_parser = axes)]
+    periodic: Option<[bool; 3]>,
+    /// The radius of every body
+    #[arg(long, value_name = "R", allow_negative_numbers = true)]
+    radius: Option<f64>,
+    /// Multiply every radius
+    #[arg(long, value_name = "K", allow_negative_numbers = true)]
+    scale_radii: Option<f64>,
+    /// Name every column, such as id,x,y,z,r; _ skips one
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    columns: Option<Vec<String>>,
+    /// The frame of a trajectory, from 0
+    #[arg(long, value_name = "K", default_value_t = 0)]
+    frame: usize,
+}
+
+impl Input {
+    /// Reads a frame and applies the options. Its geometry is spheres or boxes, never points.
+    pub fn read(&self, path: &Path) -> Result<Frame> {
+        for (name, value) in [
+            ("--radius", self.radius),
+            ("--scale-radii", self.scale_radii),
+        ] {
+            if let Some(value) = value.filter(|value| !(value.is_finite() && *value >= 0.0)) {
+                return Err(
+                    format!("{name} is {value}, and must be finite and not negative").into(),
+                );
+            }
+        }
+        let mut options = ReadOptions::new();
+        if let Some(format) = self.format {
+            options = options.format(format);
+        }
+        if let Some(columns) = &self.columns {
+            options = options.columns(columns);
+        }
+        let _spinner = console::progress("reading", None);
+        let mut frame = options.open(path)?.read_frame(self.frame)?;
+        let applied = self
+            .set_sizes(&mut frame.geometry)
+            .and_then(|()| self.set_domain(&mut frame));
+        applied.map_err(|error| format!("{}: {error}", path.display()))?;
+        Ok(frame)
+    }
+
+    /// Whether the options change or replace the radii.
+    pub fn resizes(&self) -> bool {
+        self.radius.or(self.scale_radii).is_some()
+    }
+
+    fn set_sizes(&self, geometry: &mut Geometry) -> Result {
+        if let Geometry::Points(centres) = geometry {
+            let radius = self
+                .radius
+                .ok_or("the file gives no sizes; add --radius R, or a column named r or d")?;
+            *geometry = Geometry::Spheres(
+                centres
+                    .iter()
+                    .map(|&centre| Sphere::new(centre, radius))
+                    .collect(),
+            );
+        }
+        match geometry {
+            Geometry::Spheres(spheres) => {
+                for sphere in spheres {
+                    sphere.radius =
+                        self.radius.unwrap_or(sphere.radius) * self.scale_radii.unwrap_or(1.0);
+                }
+            }
+            _ if self.resizes() => return Err(
+                "it holds boxes, which have no radii to set or scale; --margin widens the search"
+                    .into(),
+            ),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn set_domain(&self, frame: &mut Frame) -> Result {
+        let own = frame.domain;
+        let extent = self.corners.unwrap_or(own);
+        let periodic = self.periodic.unwrap_or(
+            own.boundaries()
+                .map(|boundary| boundary == Boundary::Periodic),
+        );
+        if extent.dim() < own.dim() && !is_flat(&frame.geometry) {
+            return Err("--box has four numbers, but the bodies differ in z; give six".into());
+        }
+        frame.domain = match own.dim().min(extent.dim()) {
+            2 => with_boundaries::<2>(&extent, periodic)?,
+            _ => with_boundaries::<3>(&extent, periodic)?,
+        };
+        Ok(())
+    }
+}
+
+/// Each axis of the box becomes periodic or walled.
+fn with_boundaries<const D: usize>(extent: &Domain, periodic: [bool; 3]) -> Result<Domain> {
+    let (min, max) = (extent.min(), extent.max());
+    let mut boundaries = [Boundary::Open; D];
+    for (axis, boundary) in boundaries.iter_mut().enumerate() {
+        *boundary = match (periodic[axis], min[axis] < max[axis]) {
+            (true, true) => Boundary::Periodic,
+            (false, true) => Boundary::Wall,
+            (false, false) => Boundary::Open,
+            (true, false) => {
+                let name = ["x", "y", "z"][axis];
+                return Err(format!("{name} is periodic, but no box gives its length; add --box=xlo,ylo,zlo,xhi,yhi,zhi").into());
+            }
+        };
+    }
+    let first = |values: [f64; 3]| std::array::from_fn(|axis| values[axis]);
+    Ok(Domain::new(first(min), first(max), boundaries)?.with_tilt(extent.tilt())?)
+}
+
+/// Whether dropping z loses nothing.
+fn is_flat(geometry: &Geometry) -> bool {
+    match geometry {
+        Geometry::Spheres(spheres) => spheres
+            .windows(2)
+            .all(|two| two[0].centre[2] == two[1].centre[2]),
+        Geometry::Boxes(boxes) => boxes.windows(2).all(|two| two[0].min[2] == two[1].min[2]),
+        _ => false,
+    }
+}
+
+fn corners(text: &str) -> Parsed<Domain> {
+    let number = |part: &str| {
+        part.trim()
+            .parse()
+            .map_err(|_| format!("{part:?} is not a number"))
+    };
+    let domain = match text.split(',').map(number).collect::<Parsed<Vec<f64>>>()?[..] {
+        [x0, y0, x1, y1] => Domain::new([x0, y0], [x1, y1], [Boundary::Open; 2]),
+        [x0, y0, z0, x1, y1, z1] => Domain::new([x0, y0, z0], [x1, y1, z1], [Boundary::Open; 3]),
+        _ => return Err("give xlo,ylo,zlo,xhi,yhi,zhi, or xlo,ylo,xhi,yhi in 2D".to_owned()),
+    };
+    domain.map_err(|error| format!("{error}; the lower corner comes first"))
+}
+
+fn axes(text: &str) -> Parsed<[bool; 3]> {
+    let text = text.to_lowercase();
+    if text != "none" && (text.is_empty() || text.contains(|letter| !"xyz,".contains(letter))) {
+        return Err("give any of x, y and z, such as xy, or none".to_owned());
+    }
+    Ok(['x', 'y', 'z'].map(|axis| text.contains(axis)))
+}

@@ -1,0 +1,61 @@
+//! The `cellide` command. Each subcommand has a file; the rest is what they share.
+
+mod bench;
+mod common;
+mod console;
+mod generate;
+mod info;
+mod input;
+mod pairs;
+mod timing;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Any error ends the program with its message and status 1. Bad usage is clap's, with status 2.
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Finds every touching pair among millions of bodies, and simulates particles.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: common::Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find the touching pairs in a file
+    Pairs(pairs::Args),
+    /// Write a seeded scene to a file
+    Generate(generate::Args),
+    /// Time and verify every back end on the built-in scenes
+    Bench(bench::Args),
+    /// List the GPU adapters and the limits
+    Info,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    console::show_warnings();
+    match dispatch(&cli) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::note(format_args!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(Cli { command, common }: &Cli) -> Result {
+    common.start_threads()?;
+    match command {
+        Command::Pairs(args) => pairs::run(args, common),
+        Command::Generate(args) => generate::run(args, common),
+        Command::Bench(args) => bench::run(args, common),
+        Command::Info => info::run(common),
+    }
+}
