@@ -1,29 +1,94 @@
-//! The GPU grid.
+//! The GPU grid. `docs/gpu.md` explains its stages.
+//!
+//! [`index`] and [`pairs`] only record work on buffers that are already on the device. [`session`]
+//! wraps them for bodies and pairs that live on the host.
+
+mod buffer;
+mod device;
+mod download;
+mod frame;
+mod index;
+mod kernels;
+mod layout;
+mod pairs;
+mod recorder;
+mod session;
+mod sort;
+mod upload;
 
 pub mod adapters;
 
 use crate::search::{Search, Sink, Stopwatch};
 use crate::{Error, Result};
+use device::Gpu;
+use session::Session;
 
-pub(crate) struct GpuGrid {}
+/// How large buffers may grow, besides the adapter's own limits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Caps {
+    pub binding_bytes: u64,
+    /// Searches that find more pairs than this run in windows.
+    pub pairs: u32,
+}
+
+impl Default for Caps {
+    fn default() -> Self {
+        Self {
+            binding_bytes: u64::MAX,
+            pairs: 1 << 26,
+        }
+    }
+}
+
+pub(crate) struct GpuGrid {
+    gpu: Gpu,
+    caps: Caps,
+    session: Option<Session>,
+    /// Set by a failure, after which the device and its buffers cannot be trusted.
+    must_reopen: bool,
+    allow_software: bool,
+}
 
 impl GpuGrid {
     /// Opens the adapter that wgpu's environment variables choose.
     pub fn new(allow_software: bool) -> Result<Self> {
-        let reason = format!("no shaders yet, software allowed: {allow_software}");
-        Err(Error::NoAdapter { reason })
+        Self::with_caps(allow_software, Caps::default())
+    }
+
+    pub fn with_caps(allow_software: bool, caps: Caps) -> Result<Self> {
+        Ok(Self {
+            gpu: Gpu::open(allow_software, caps.binding_bytes)?,
+            caps,
+            session: None,
+            must_reopen: false,
+            allow_software,
+        })
     }
 
     pub fn adapter_name(&self) -> &str {
-        ""
+        &self.gpu.name
     }
 
-    pub fn find(&mut self, _: &Search, _: &Sink, _: &mut Stopwatch) -> Result<()> {
-        Ok(())
+    pub fn find(&mut self, search: &Search, sink: &Sink, watch: &mut Stopwatch) -> Result<()> {
+        search.validate_bodies()?;
+        watch.lap("validate");
+        if self.must_reopen {
+            *self = Self::with_caps(self.allow_software, self.caps)?;
+        }
+        let gpu = &self.gpu;
+        let result = gpu.guarded(|| {
+            let new = || Session::new(gpu, self.caps.pairs);
+            let session = self.session.get_or_insert_with(new);
+            session.find(gpu, search, sink, watch)
+        });
+        if matches!(result, Err(Error::Gpu { .. })) {
+            (self.session, self.must_reopen) = (None, true);
+        }
+        result
     }
 
     /// Bytes held on the device and the host.
     pub fn bytes(&self) -> usize {
-        0
+        self.session.as_ref().map_or(0, Session::bytes)
     }
 }

@@ -1,0 +1,106 @@
+// Bounds: a census of the bodies. Each bin gets its count, largest extent and bounds of centres.
+// Sums gather per thread, then per workgroup, so global atomics are few.
+
+const BODIES_PER_THREAD = 16u;
+const CACHED_BINS = 61u;
+
+@group(0) @binding(3) var<storage, read_write> census: array<atomic<u32>>;
+@group(0) @binding(4) var<storage, read_write> entries: array<vec2u>;
+
+// A cached bin's BIN_CLASS word holds one more than the bin's number.
+var<workgroup> cache: array<atomic<u32>, CACHED_BINS * BIN_WORDS>;
+
+struct Sum {
+    bin: u32,
+    count: u32,
+    half: vec3u,
+    low: vec3u,
+    high: vec3u,
+    least: u32,
+}
+
+fn bin_of(half: vec3f) -> u32 {
+    let side = longest(half);
+    let octave = (bitcast<u32>(max(side, TINY)) >> 23u) - (bitcast<u32>(TINY) >> 23u);
+    var thin = vec3u(half * 8.0 < vec3(side)) + vec3u(half * 64.0 < vec3(side));
+    thin.z *= u32(space.dim == 3u);
+    let thinness = select(0u, thin.x + 3u * thin.y + 9u * thin.z, source.high != ABSENT);
+    return octave * THINNESSES + thinness;
+}
+
+fn add_to_census(bin: u32, word: u32, value: u32) {
+    if word == BIN_COUNT {
+        atomicAdd(&census[bin * BIN_WORDS], value);
+    } else {
+        atomicMax(&census[bin * BIN_WORDS + word], value);
+    }
+}
+
+fn flush(sum: Sum) {
+    var words = array(
+        sum.count, sum.half.x, sum.half.y, sum.half.z, sum.low.x, sum.low.y, sum.low.z,
+        sum.high.x, sum.high.y, sum.high.z, sum.least,
+    );
+    let line = (sum.bin % CACHED_BINS) * BIN_WORDS;
+    let claim = atomicCompareExchangeWeak(&cache[line + BIN_CLASS], 0u, sum.bin + 1u);
+    if claim.exchanged || claim.old_value == sum.bin + 1u {
+        atomicAdd(&cache[line], sum.count);
+        for (var word = BIN_HALF; word < BIN_CLASS; word++) {
+            atomicMax(&cache[line + word], words[word]);
+        }
+    } else {
+        for (var word = 0u; word < BIN_CLASS; word++) {
+            add_to_census(sum.bin, word, words[word]);
+        }
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    for (var word = lane; word < CACHED_BINS * BIN_WORDS; word += WORKGROUP) {
+        atomicStore(&cache[word], 0u);
+    }
+    workgroupBarrier();
+
+    var sum = Sum();
+    let first = group_index(group, groups) * WORKGROUP * BODIES_PER_THREAD;
+    let end = min(first + WORKGROUP * BODIES_PER_THREAD, arrayLength(&entries));
+    for (var index = first + lane; index < end; index += WORKGROUP) {
+        var bin = SKIPPED;
+        if index < source.count {
+            let body = load_body(index);
+            if body.is_valid {
+                let extent = extent_of(body.shape, space);
+                bin = bin_of(extent.half);
+                if bin != sum.bin && sum.count > 0u {
+                    flush(sum);
+                    sum = Sum();
+                }
+                sum.bin = bin;
+                sum.count++;
+                sum.half = max(sum.half, bitcast<vec3u>(extent.half));
+                sum.low = max(sum.low, ~ordered(extent.centre));
+                sum.high = max(sum.high, ordered(extent.centre));
+                sum.least = max(sum.least, ~bitcast<u32>(longest(extent.half)));
+            }
+        }
+        // Later stages read the bin back, since another shader might round differently.
+        entries[index] = vec2(bin, index);
+    }
+    if sum.count > 0u {
+        flush(sum);
+    }
+    workgroupBarrier();
+
+    for (var place = lane; place < CACHED_BINS * BIN_WORDS; place += WORKGROUP) {
+        let word = place % BIN_WORDS;
+        let owner = atomicLoad(&cache[place - word + BIN_CLASS]);
+        if owner != 0u && word != BIN_CLASS {
+            add_to_census(owner - 1u, word, atomicLoad(&cache[place]));
+        }
+    }
+}

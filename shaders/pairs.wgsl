@@ -1,0 +1,51 @@
+// Pairs: a thread per body searches the classes given to its own. A class that would take it past
+// its budget is left, whole, to the heavy stage.
+
+const BUDGET = 768u;
+
+// The runs plus their slots, or anything above `limit` if they come to more.
+fn work_in(own: Querier, block: Block, limit: u32) -> u32 {
+    var work = block.runs;
+    for (var number = 0u; number < block.runs && work <= limit; number++) {
+        let run = run_of(own, block, number);
+        work += run.end - run.first;
+    }
+    return work;
+}
+
+fn search(slot: u32) {
+    let own = load_querier(slot);
+    var budget = BUDGET;
+    var deferred = 0u;
+    var left = atomicLoad(&tally.quarry[job.direction * MAX_CLASSES + own.size_class]);
+    for (; left != 0u; left &= left - 1u) {
+        let size_class = firstTrailingBit(left);
+        let block = block_around(own, size_class);
+        let work = work_in(own, block, budget);
+        if work > budget {
+            deferred |= 1u << size_class;
+        } else if work > block.runs {
+            budget -= work;
+            for (var number = 0u; number < block.runs; number++) {
+                search_run(own, block, run_of(own, block, number), 0u, 1u);
+            }
+        }
+    }
+    if deferred != 0u {
+        heavy[atomicAdd(&tally.heavy[job.direction], 1u)] = vec2(slot, deferred);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    begin_output(lane);
+    let slot = job.first_slot + group_index(group, groups) * WORKGROUP + lane;
+    if slot < min(job.end_slot, own_plan.count) && atomicLoad(&tally.flags) == 0u {
+        search(slot);
+    }
+    end_output(lane, WORKGROUP);
+}

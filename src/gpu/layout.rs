@@ -1,0 +1,87 @@
+//! The structs and constants that the host shares with the shaders. A test compares the two.
+
+use bytemuck::{Pod, Zeroable};
+
+pub const WORKGROUP: u32 = 128;
+pub const BODIES_PER_THREAD: u32 = 16;
+pub const DIGITS: u32 = 256;
+pub const SORT_TILE: u32 = 2048;
+pub const RANGE_BLOCK: u32 = 32;
+pub const MAX_CLASSES: u32 = 32;
+pub const BUCKETS_PER_BODY: u32 = 3;
+pub const SPARE_BUCKETS: u32 = 16;
+pub const HISTOGRAMS: u32 = 160 * 27 * 12;
+pub const DISTANCES: u32 = 64;
+pub const ABSENT: u32 = u32::MAX;
+pub const CLOSE_CALL: u32 = 1 << 31;
+pub const MAX_FOUND: u32 = 1 << 31;
+
+pub const TOO_MANY: u32 = 1;
+pub const SATURATED: u32 = 2;
+pub const CUT_SHORT: u32 = 4;
+
+pub const WITHIN: u32 = 0;
+pub const FORWARD: u32 = 1;
+pub const BACKWARD: u32 = 2;
+
+pub const FAR: f32 = (1u128 << 100) as f32;
+pub const TINY: f32 = 1.0 / (1u64 << 50) as f32;
+
+/// Declares structs whose fields are described in the shaders, and lists them for the test.
+macro_rules! shared_structs {
+    ($($name:ident { $($field:ident: $kind:ty),* $(; $padding:ident: $words:literal)? })*) => {
+        $(
+            #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+            #[repr(C)]
+            pub struct $name {
+                $(pub $field: $kind,)*
+                $($padding: [u32; $words],)?
+            }
+        )*
+
+        /// Each struct's name and size, with its fields' names and offsets.
+        #[cfg(test)]
+        pub const STRUCTS: &[(&str, usize, &[(&str, usize)])] = &[$((
+            stringify!($name),
+            size_of::<$name>(),
+            &[$((stringify!($field), std::mem::offset_of!($name, $field))),*],
+        )),*];
+    };
+}
+
+shared_structs! {
+    Space {
+        period: [f32; 3], margin: f32,
+        inverse_period: [f32; 3], slack: f32,
+        tilt: [f32; 3], rounding: f32,
+        shear: [f32; 3], dim: u32,
+        cell_wish: [f32; 3], corners_decide: u32
+    }
+    Source {
+        count: u32, offset: u32, stride: u32,
+        high: u32, radius: u32, groups: u32,
+        is_shared: u32, samples: u32
+    }
+    Class {
+        half: [f32; 3], count: u32,
+        low: [f32; 3], first_bucket: u32,
+        high: [f32; 3], buckets: u32,
+        cells_per_length: [f32; 3], row_starts: u32,
+        origin: [i32; 3], x_shift: u32,
+        cells: [u32; 3], span: u32
+    }
+    Plan {
+        classes: [Class; MAX_CLASSES as usize],
+        class_count: u32, buckets: u32, count: u32,
+        stride: u32, has_corners: u32, has_filters: u32;
+        _padding: 2
+    }
+    Job {
+        first_slot: u32, end_slot: u32, direction: u32,
+        capacity: u32, max_certain: u32, max_close: u32, two: u32
+    }
+    Tally {
+        found: u32, certain: u32, close: u32, flags: u32,
+        heavy: [u32; 3], quarry: [u32; 3 * MAX_CLASSES as usize]
+    }
+}
