@@ -14,6 +14,8 @@ mod pairs;
 mod recorder;
 mod session;
 mod sort;
+#[cfg(test)]
+mod tests;
 mod upload;
 
 pub mod adapters;

@@ -1,0 +1,84 @@
+//! Tests that need the GPU grid's insides. `tests/finder` has those that use the public API.
+
+mod faults;
+mod searches;
+mod shaders;
+mod stages;
+
+use std::io::Write;
+
+use bytemuck::Pod;
+
+use super::buffer::Buffer;
+use super::device::Gpu;
+use super::recorder::Recorder;
+use super::{Caps, GpuGrid};
+use crate::search::{Search, Sink, Stopwatch};
+use crate::{Error, Pair, Result, Sphere};
+
+/// WebGPU's default limit on a binding.
+const DEFAULT_LIMITS: Caps = Caps {
+    binding_bytes: 128 << 20,
+    pairs: u32::MAX,
+};
+
+/// `None`, and a message that the test harness does not capture, if there is no adapter.
+fn open(caps: Caps) -> Option<GpuGrid> {
+    let is_required = std::env::var_os("CELLIDE_REQUIRE_GPU").is_some();
+    match GpuGrid::with_caps(true, caps) {
+        Err(Error::NoAdapter { reason }) if !is_required => {
+            writeln!(
+                std::io::stderr(),
+                "The GPU was NOT tested: no adapter ({reason})"
+            )
+            .unwrap();
+            None
+        }
+        grid => Some(grid.unwrap()),
+    }
+}
+
+/// Numbers in `[0, 1)`, the same for the same seed.
+fn random(seed: u64) -> impl FnMut() -> f32 {
+    use rand::{RngExt, SeedableRng};
+    let mut generator = rand::rngs::Xoshiro256PlusPlus::seed_from_u64(seed);
+    move || generator.random()
+}
+
+/// Spheres of unit diameter in a cube, with `density` to a unit of volume.
+fn cloud(count: usize, density: f32) -> Vec<Sphere> {
+    let (mut next, side) = (random(count as u64), (count as f32 / density).cbrt());
+    let sphere = |_| Sphere::new([(); 3].map(|()| side * (next() - 0.5)), 0.5);
+    (0..count).map(sphere).collect()
+}
+
+fn find(grid: &mut GpuGrid, search: &Search) -> Result<Vec<Pair>> {
+    let mut pairs = Vec::new();
+    let sink = Sink::new(&mut pairs, search.settings.max_pairs);
+    grid.find(search, &sink, &mut Stopwatch::start())?;
+    pairs.sort_unstable();
+    Ok(pairs)
+}
+
+fn record(gpu: &Gpu, work: impl FnOnce(&mut Recorder)) {
+    let encoder = &mut gpu.device.create_command_encoder(&Default::default());
+    let timer = None;
+    work(&mut Recorder {
+        gpu,
+        encoder,
+        timer,
+    });
+    let spent = gpu.device.create_command_encoder(&Default::default());
+    gpu.run(std::mem::replace(encoder, spent)).unwrap();
+}
+
+fn read<T: Pod>(gpu: &Gpu, buffer: &Buffer) -> Vec<T> {
+    let bytes = buffer.used();
+    let staging = Buffer::readback(gpu, "test", bytes).raw;
+    record(gpu, |recorder| {
+        let encoder = &mut recorder.encoder;
+        encoder.copy_buffer_to_buffer(&buffer.raw, 0, &staging, 0, bytes);
+    });
+    let copy = |bytes: &[u8]| bytemuck::cast_slice(bytes).to_vec();
+    gpu.read(&staging, bytes, copy).unwrap()
+}

@@ -1,0 +1,142 @@
+//! Whole searches against brute force, with buffers too small for the pairs.
+
+use super::{DEFAULT_LIMITS, cloud, find, open, random};
+use crate::gpu::{Caps, GpuGrid};
+use crate::search::{Search, Settings, Sink, brute_force};
+use crate::{Aabb, Bodies, Boundary, Domain, Filter, Shape, Sphere};
+
+fn check(
+    grid: &mut GpuGrid,
+    bodies: Bodies,
+    against: Option<Bodies>,
+    settings: &Settings,
+) -> usize {
+    let search = Search {
+        bodies,
+        against,
+        settings,
+    };
+    let mut expected = Vec::new();
+    brute_force(&search, &Sink::new(&mut expected, usize::MAX)).unwrap();
+    expected.sort_unstable();
+    let found = find(grid, &search).unwrap();
+    assert_eq!(found.len(), expected.len(), "{settings:?}");
+    assert!(found == expected, "{settings:?}");
+    found.len()
+}
+
+/// Spheres and boxes of sizes over `decades`, the boxes with unlike sides, in a cube of side 20.
+fn jumble(next: &mut impl FnMut() -> f32, count: usize, decades: f32) -> Vec<Shape> {
+    let shape = |_| {
+        let centre = [(); 3].map(|()| 20.0 * next() - 10.0);
+        let half = [(); 3].map(|()| 0.08 * 10f32.powf(decades * next() * next()));
+        let corner = |sign: f32| [0, 1, 2].map(|axis| centre[axis] + sign * half[axis]);
+        match next() < 0.5 {
+            true => Sphere::new(centre, half[0]).into(),
+            false => Aabb::new(corner(-1.0), corner(1.0)).into(),
+        }
+    };
+    (0..count).map(shape).collect()
+}
+
+#[test]
+fn random_settings_match_brute_force() {
+    let Some(mut grid) = open(DEFAULT_LIMITS) else {
+        return;
+    };
+    let mut total = 0;
+    for seed in 0..60 {
+        let next = &mut random(seed);
+        let sets = [(); 2].map(|()| {
+            let (count, decades) = ((1500.0 * next()) as usize, 3.0 * next());
+            jumble(next, count, decades)
+        });
+        let mut bits = || (8.0 * next()) as u32;
+        let filters: Vec<_> = sets[0]
+            .iter()
+            .map(|_| Filter::new(bits(), bits()))
+            .collect();
+        let sides = [(); 3].map(|()| f64::from(2.0 + 30.0 * next()));
+        let ends = [(); 3].map(|()| {
+            if next() < 0.5 {
+                Boundary::Periodic
+            } else {
+                Boundary::Open
+            }
+        });
+        let tilt = [(); 3].map(|()| f64::from(20.0 * next() - 10.0) * f64::from(seed % 3 == 0));
+        let domain = Domain::new([0.0; 3], sides, ends)
+            .unwrap()
+            .with_tilt(tilt)
+            .unwrap();
+        let settings = Settings {
+            domain: if seed % 7 == 0 {
+                Domain::OPEN_2D
+            } else {
+                domain
+            },
+            margin: f64::from((next() - 0.5).max(0.0)),
+            cell_size: (seed % 5 == 0).then_some([0.3, 2.0, 7.0]),
+            ..Settings::default()
+        };
+        let bodies = Bodies::from(&sets[0]);
+        let bodies = if seed % 4 == 0 {
+            bodies.with_filters(&filters)
+        } else {
+            bodies
+        };
+        total += check(
+            &mut grid,
+            bodies,
+            (next() < 0.4).then(|| (&sets[1]).into()),
+            &settings,
+        );
+    }
+    assert!(total > 100_000, "{total}");
+}
+
+#[test]
+fn pairs_past_the_buffer_come_in_windows() {
+    let Some(mut grid) = open(Caps {
+        pairs: 500,
+        ..DEFAULT_LIMITS
+    }) else {
+        return;
+    };
+    let settings = &Settings::default();
+    let mut spheres = cloud(3000, 1.0);
+    // One slot alone has more pairs than the cap.
+    spheres[7].radius = 100.0;
+    assert!(check(&mut grid, (&spheres).into(), None, settings) > 8000);
+    let others = cloud(1000, 1.0);
+    assert!(
+        check(
+            &mut grid,
+            (&others).into(),
+            Some((&spheres).into()),
+            settings
+        ) > 3000
+    );
+    // Nothing but close calls, of which half are pairs.
+    let points: Vec<_> = (0..200)
+        .map(|k| Sphere::new([0.1 + 1e-12 * f64::from(k % 2); 3], 0.0))
+        .collect();
+    assert_eq!(check(&mut grid, (&points).into(), None, settings), 2 * 4950);
+}
+
+#[test]
+fn one_body_may_touch_more_than_a_loop_can_count() {
+    let Some(mut grid) = open(DEFAULT_LIMITS) else {
+        return;
+    };
+    let spheres = cloud(200_000, 0.5);
+    // The first takes the whole class as one run, and the second goes row by row.
+    let giants = [Sphere::new([0.0f32; 3], 1e6), Sphere::new([0.0; 3], 30.0)];
+    let found = check(
+        &mut grid,
+        (&giants).into(),
+        Some((&spheres).into()),
+        &Settings::default(),
+    );
+    assert!(found > 250_000);
+}

@@ -1,0 +1,76 @@
+//! Checks on the shaders that need no adapter.
+
+use std::collections::HashSet;
+
+use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
+use wgpu::naga::{Expression, Literal, Module, TypeInner};
+
+use crate::gpu::kernels::{Kernel, Variant};
+use crate::gpu::layout::{self, STRUCTS};
+
+macro_rules! named {
+    ($kind:ident: $($name:ident),*) => {
+        [$((stringify!($name), Literal::$kind(layout::$name))),*]
+    };
+}
+
+fn modules() -> Vec<Module> {
+    use Kernel::*;
+    let variant = Variant::default();
+    let building = [Bounds, Classes, Spacing, Grids, Keys, Gather, Ranges];
+    let sorting = [SortCount, SortScan, SortScatter];
+    let searching = [Pairing, Pairs(variant), HeavyPlan, Heavy(variant)];
+    let parse = |kernel: Kernel| {
+        let source = kernel.source();
+        let module = wgpu::naga::front::wgsl::parse_str(source)
+            .unwrap_or_else(|error| panic!("{kernel:?}: {}", error.emit_to_string(source)));
+        let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
+        if let Err(error) = validator.validate(&module) {
+            panic!("{kernel:?}: {}", error.emit_to_string(source));
+        }
+        module
+    };
+    let kernels = building.into_iter().chain(sorting).chain(searching);
+    kernels.map(parse).collect()
+}
+
+#[test]
+fn shaders_are_valid_and_agree_with_the_host() {
+    let integers = named!(U32: WORKGROUP, BODIES_PER_THREAD, DIGITS, SORT_TILE, RANGE_BLOCK,
+        MAX_CLASSES, BUCKETS_PER_BODY, SPARE_BUCKETS, HISTOGRAMS, DISTANCES, ABSENT, CLOSE_CALL,
+        MAX_FOUND, TOO_MANY, SATURATED, CUT_SHORT, WITHIN, FORWARD, BACKWARD);
+    let constants = [&integers[..], &named!(F32: FAR, TINY)].concat();
+    let mut compared = HashSet::new();
+    for module in modules() {
+        for (_, constant) in module.constants.iter() {
+            let is_it = |entry: &&(&str, _)| constant.name.as_deref() == Some(entry.0);
+            if let Some(&(name, value)) = constants.iter().find(is_it) {
+                let found = &module.global_expressions[constant.init];
+                assert_eq!(found, &Expression::Literal(value), "{name}");
+                compared.insert(name);
+            }
+        }
+        for (_, kind) in module.types.iter() {
+            let host = STRUCTS
+                .iter()
+                .find(|host| kind.name.as_deref() == Some(host.0));
+            if let (Some(&(name, size, fields)), TypeInner::Struct { members, span }) =
+                (host, &kind.inner)
+            {
+                let found = members.iter();
+                let found =
+                    found.map(|field| (field.name.as_deref().unwrap(), field.offset as usize));
+                assert_eq!(
+                    (*span as usize, &found.collect::<Vec<_>>()[..]),
+                    (size, fields)
+                );
+                compared.insert(name);
+            }
+        }
+    }
+    assert_eq!(
+        compared.len(),
+        constants.len() + STRUCTS.len(),
+        "{compared:?}"
+    );
+}

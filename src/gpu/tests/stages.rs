@@ -1,0 +1,213 @@
+//! Each stage of an index's build against a plain twin on the CPU.
+
+use bytemuck::cast_slice;
+
+use super::{DEFAULT_LIMITS, cloud, open, random, read, record};
+use crate::Sphere;
+use crate::gpu::buffer::Buffer;
+use crate::gpu::device::Gpu;
+use crate::gpu::frame::{Frame, Loss};
+use crate::gpu::index::{Format, Index, Input};
+use crate::gpu::layout::{Class, Plan, SORT_TILE, WORKGROUP};
+use crate::gpu::sort::Sorter;
+use crate::search::{Search, Settings};
+
+/// Both sides of a workgroup, of a tile and of one tile per lane of the scan, and past a million.
+fn sizes() -> impl Iterator<Item = usize> {
+    let borders = [1, WORKGROUP, SORT_TILE, SORT_TILE * WORKGROUP].map(|size| size as usize);
+    let around = borders.into_iter().flat_map(|size| size - 1..=size + 1);
+    around.chain([1_048_577])
+}
+
+#[test]
+fn sort_is_stable_on_every_digit() {
+    let Some(grid) = open(DEFAULT_LIMITS) else {
+        return;
+    };
+    let (gpu, mut next) = (&grid.gpu, random(1));
+    let mut sorter = Sorter::new(gpu);
+    let max_keys = [u32::MAX, 3, 70_000, 256].into_iter().cycle();
+    for (count, max_key) in sizes().skip(1).zip(max_keys) {
+        let mut key = || (next().to_bits().wrapping_mul(0x9e37_79b1) >> 1) % max_key * 2 % max_key;
+        let mut entries: Vec<_> = (0..count as u32).map(|value| [key(), value]).collect();
+        sorter.resize(gpu, count as u32);
+        gpu.queue
+            .write_buffer(&sorter.entries.raw, 0, cast_slice(&entries));
+        record(gpu, |recorder| sorter.record(recorder, max_key));
+        entries.sort_by_key(|entry| entry[0]);
+        assert!(
+            read::<[u32; 2]>(gpu, &sorter.entries) == entries,
+            "{count} entries"
+        );
+    }
+}
+
+/// An index, read back.
+struct Built {
+    plan: Plan,
+    entries: Vec<[u32; 2]>,
+    marks: Vec<[u32; 4]>,
+    shapes: Vec<Sphere>,
+    ranges: Vec<u32>,
+}
+
+/// Builds from records that hold a word before each sphere, as a caller's own structs might.
+fn build(gpu: &Gpu, spheres: &[Sphere]) -> Built {
+    let record_of = |sphere: &Sphere| [&[f32::NAN], &sphere.centre[..], &[sphere.radius]].concat();
+    let words: Vec<f32> = spheres.iter().flat_map(record_of).chain([0.0]).collect();
+    let mut bodies = Buffer::storage(gpu, "test");
+    bodies.resize(gpu, 4 * words.len() as u64);
+    gpu.queue.write_buffer(&bodies.raw, 0, cast_slice(&words));
+    let format = Format {
+        offset: 1,
+        stride: 5,
+        high: None,
+        radius: Some(3),
+        filter: None,
+    };
+    let input = Input {
+        bodies: &bodies,
+        format,
+        count: spheres.len() as u32,
+        is_shared: false,
+    };
+    let search = Search {
+        bodies: spheres[..0].into(),
+        against: None,
+        settings: &Settings::default(),
+    };
+    let space = Frame::choose(&search).unwrap().space(Loss::default());
+    let mut index = Index::new(gpu);
+    record(gpu, |recorder| {
+        index.record(recorder, &Buffer::uniform(gpu, &space), input)
+    });
+    Built {
+        plan: read(gpu, &index.plan)[0],
+        entries: read(gpu, &index.sorter.entries),
+        marks: read(gpu, &index.marks),
+        shapes: read(gpu, &index.shapes),
+        ranges: read(gpu, &index.ranges),
+    }
+}
+
+impl Built {
+    fn classes(&self) -> &[Class] {
+        &self.plan.classes[..self.plan.class_count as usize]
+    }
+
+    fn check(&self, spheres: &[Sphere], valid: &[u32]) {
+        assert_eq!(self.plan.count as usize, valid.len());
+        let marks = &self.marks[..valid.len()];
+        let mut bodies: Vec<u32> = marks.iter().map(|mark| mark[3]).collect();
+        bodies.sort_unstable();
+        assert!(bodies == valid);
+        self.check_bounds(marks);
+        for (slot, &[x, y, class, body]) in marks.iter().enumerate() {
+            assert_eq!(
+                (self.entries[slot][1], self.shapes[slot]),
+                (body, spheres[body as usize])
+            );
+            let cell = [x & 0x1f_ffff, y & 0x1f_ffff, x >> 21 | y >> 21 << 11];
+            let grid = &self.classes()[class as usize];
+            assert_eq!(cell, cell_of(grid, self.shapes[slot].centre));
+            assert_eq!(self.entries[slot][0], key_of(grid, cell));
+        }
+        assert!(self.entries.is_sorted());
+        let mut slot = 0;
+        for bucket in 0..=self.plan.buckets {
+            while slot < valid.len() && self.entries[slot][0] < bucket {
+                slot += 1;
+            }
+            assert_eq!(
+                self.ranges[bucket as usize] as usize, slot,
+                "bucket {bucket}"
+            );
+        }
+    }
+
+    fn check_bounds(&self, marks: &[[u32; 4]]) {
+        for (number, class) in (0..).zip(self.classes()) {
+            let members = marks
+                .iter()
+                .zip(&self.shapes)
+                .filter(|(mark, _)| mark[2] == number);
+            let members: Vec<&Sphere> = members.map(|(_, sphere)| sphere).collect();
+            assert_eq!(class.count as usize, members.len());
+            let radius = members
+                .iter()
+                .map(|sphere| sphere.radius)
+                .fold(0.0, f32::max);
+            for axis in 0..3 {
+                let centres = || members.iter().map(|sphere| sphere.centre[axis]);
+                assert_eq!(Some(class.low[axis]), centres().reduce(f32::min));
+                assert_eq!(Some(class.high[axis]), centres().reduce(f32::max));
+                assert!(class.half[axis] > radius);
+                assert!(class.cells_per_length[axis] * radius < 0.5);
+            }
+        }
+    }
+}
+
+fn cell_of(grid: &Class, centre: [f32; 3]) -> [u32; 3] {
+    let cell = |axis: usize| (centre[axis] * grid.cells_per_length[axis]).floor() as i32;
+    [0, 1, 2].map(|axis| (cell(axis) - grid.origin[axis]) as u32)
+}
+
+fn key_of(grid: &Class, [x, y, z]: [u32; 3]) -> u32 {
+    let row = if grid.row_starts == 0 {
+        grid.cells[0] * (y + grid.cells[1] * z)
+    } else {
+        let bits = y
+            .wrapping_add(z.wrapping_mul(0x37_79b1))
+            .wrapping_mul(0x9e37_79b1);
+        let bits = (bits ^ bits >> 15).wrapping_mul(0x85eb_ca6b);
+        (bits ^ bits >> 13) % grid.row_starts
+    };
+    let bucket = row + (x >> grid.x_shift);
+    assert!(bucket < grid.buckets);
+    grid.first_bucket + bucket
+}
+
+fn build_and_check(gpu: &Gpu, spheres: &[Sphere]) -> Built {
+    let built = build(gpu, spheres);
+    built.check(spheres, &(0..spheres.len() as u32).collect::<Vec<_>>());
+    built
+}
+
+#[test]
+fn index_matches_its_twin() {
+    let Some(grid) = open(DEFAULT_LIMITS) else {
+        return;
+    };
+    for (turn, count) in sizes().enumerate() {
+        let is_dense = turn % 2 == 0;
+        let built = build_and_check(&grid.gpu, &cloud(count, if is_dense { 1.0 } else { 0.01 }));
+        if count > 100 {
+            assert_eq!(built.classes().len(), 1);
+            assert_eq!(built.classes()[0].row_starts == 0, is_dense);
+        }
+    }
+
+    // More octaves of size than there are classes.
+    let mut spheres = cloud(5000, 1.0);
+    for (number, sphere) in (0..).zip(&mut spheres) {
+        sphere.radius = 2f32.powi(number % 100 - 10);
+    }
+    assert!(build_and_check(&grid.gpu, &spheres).classes().len() > 16);
+
+    // Cells follow the spacing of the bodies, though two clouds lie far apart.
+    let mut spheres = cloud(50_000, 1e-3);
+    spheres
+        .iter_mut()
+        .step_by(2)
+        .for_each(|sphere| sphere.centre[0] += 1e5);
+    spheres[0].radius = 100.0;
+    let cell = 1.0 / build_and_check(&grid.gpu, &spheres).classes()[1].cells_per_length[1];
+    assert!((5.0..25.0).contains(&cell), "{cell}");
+
+    let mut spheres = cloud(300, 1.0);
+    spheres[0].centre[1] = f32::NAN;
+    spheres[1].radius = f32::INFINITY;
+    spheres[2].radius = -1.0;
+    build(&grid.gpu, &spheres).check(&spheres, &(3..300).collect::<Vec<_>>());
+}
