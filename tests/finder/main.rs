@@ -1,0 +1,7 @@
+//! The finder through its public API, on the CPU and, where there is an adapter, the GPU.
+
+mod case;
+mod definition;
+mod hard;
+mod random;
+mod refusals;
