@@ -175,7 +175,7 @@ impl Search {
         let is_software = |name: &String| {
             cellide::adapters()
                 .iter()
-                .any(|adapter| adapter.is_software && name.contains(&adapter.name))
+                .any(|adapter| adapter.is_software && adapter.name == *name)
         };
         Self {
             scene: scene.name(),

@@ -64,11 +64,6 @@ impl Input {
         Ok(frame)
     }
 
-    /// Whether the options change or replace the radii.
-    pub fn resizes(&self) -> bool {
-        self.radius.or(self.scale_radii).is_some()
-    }
-
     fn set_sizes(&self, geometry: &mut Geometry) -> Result {
         if let Geometry::Points(centres) = geometry {
             let radius = self
@@ -88,7 +83,7 @@ impl Input {
                         self.radius.unwrap_or(sphere.radius) * self.scale_radii.unwrap_or(1.0);
                 }
             }
-            _ if self.resizes() => return Err(
+            _ if self.radius.or(self.scale_radii).is_some() => return Err(
                 "it holds boxes, which have no radii to set or scale; --margin widens the search"
                     .into(),
             ),

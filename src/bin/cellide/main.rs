@@ -29,7 +29,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Find the touching pairs in a file
-    Pairs(pairs::Args),
+    Pairs(Box<pairs::Args>),
     /// Write a seeded scene to a file
     Generate(generate::Args),
     /// Time and verify every back end on the built-in scenes

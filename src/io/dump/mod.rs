@@ -111,7 +111,7 @@ impl Dump {
             let Some(last) = chunks.last() else {
                 return Err(Fault::at(line - 1, too_few_bodies(count, frame.len())));
             };
-            let is_cut = !last.bytes.last().is_some_and(u8::is_ascii_whitespace);
+            let ending = Ending::of(last.bytes);
             for piece in parser.parse(&chunks) {
                 frame.append(
                     piece
@@ -119,10 +119,8 @@ impl Dump {
                         .bodies,
                 );
             }
-            if is_cut && frame.len() == count {
-                let reason = "the last row has no line end, so its last value may be truncated; \
-                              add one if the file is whole";
-                return Err(Fault::at(self.lines.line - 1, reason));
+            if frame.len() == count {
+                ending.check(self.lines.line - 1)?;
             }
         }
         if self.next_row()?.is_some() {
@@ -166,6 +164,45 @@ impl Frames for Dump {
             return Err(Fault::at(self.lines.line - 1, too_few_bodies(count, found)));
         }
         Ok(true)
+    }
+}
+
+/// How some rows end. LAMMPS ends every line, so a file without that was cut or edited.
+enum Ending {
+    Whole,
+    Unended,
+    /// Unended, and the last value is shorter than the one above it.
+    Cut,
+}
+
+impl Ending {
+    fn of(rows: &[u8]) -> Self {
+        if rows.last().is_some_and(u8::is_ascii_whitespace) {
+            return Self::Whole;
+        }
+        let last_value = |row: &[u8]| {
+            row.trim_ascii_end()
+                .rsplit(u8::is_ascii_whitespace)
+                .next()
+                .map(<[u8]>::len)
+        };
+        let mut lengths = rows.rsplit(|&byte| byte == b'\n').filter_map(last_value);
+        if lengths.next() < lengths.next() {
+            Self::Cut
+        } else {
+            Self::Unended
+        }
+    }
+
+    fn check(self, line: u64) -> Outcome<()> {
+        let doubt = "the last row has no line end, so its last value may be truncated; add one if \
+                     the file is whole";
+        match self {
+            Self::Whole => {}
+            Self::Unended => log::warn!("line {line}: {doubt}"),
+            Self::Cut => return Err(Fault::at(line, doubt)),
+        }
+        Ok(())
     }
 }
 

@@ -85,29 +85,30 @@ impl Preamble {
         Ok(true)
     }
 
-    /// With no header, a line is skipped only if the columns are known and it cannot be a row.
+    /// With no header, a line is a title only if it can be neither a row nor unknown names.
     fn check_titles(&self, has_columns: bool, width: Option<usize>) -> Outcome<()> {
         let are_named = has_columns || self.commented_header.is_some();
-        let may_be_row = |text: &str| {
+        let is_suspect = |text: &str| {
             Delimiter::ALL.iter().any(|&delimiter| {
                 let fields = fields(text, delimiter);
                 let starts_with_number =
                     fields.first().is_some_and(|first| number(first).is_some());
-                starts_with_number || (Some(fields.len()) == width && numbers_in(&fields) > 0)
+                let may_matter = !are_named || numbers_in(&fields) > 0;
+                starts_with_number || width.is_none_or(|width| width == fields.len() && may_matter)
             })
         };
-        let is_suspect = |text: &str| !are_named || width.is_none() || may_be_row(text);
-        match self.titles.iter().rfind(|(_, text)| is_suspect(text)) {
-            Some((line, text)) => Err(Fault::at(
-                *line,
-                format!(
-                    "{} is neither a row of numbers nor a header with x and y; name the columns with \
+        if let Some((line, text)) = self.titles.iter().rfind(|(_, text)| is_suspect(text)) {
+            let reason = format!(
+                "{} is neither a row of numbers nor a header with x and y; name the columns with \
                  --columns, or start the line with # if it is a comment",
-                    excerpt(text)
-                ),
-            )),
-            None => Ok(()),
+                excerpt(text)
+            );
+            return Err(Fault::at(*line, reason));
         }
+        if let Some((line, text)) = self.titles.last().filter(|_| !are_named) {
+            log::warn!("line {line}, {}, is taken for a title", excerpt(text));
+        }
+        Ok(())
     }
 }
 

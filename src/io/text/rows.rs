@@ -11,6 +11,9 @@ use crate::io::Frame;
 use crate::io::fault::{Fault, Outcome, excerpt};
 use crate::io::layout::{Column, Field, Layout, Row};
 
+/// After a `#`, these are cells whose formula failed. Taken for comments, they would drop a body.
+const SPREADSHEET_ERRORS: [&str; 7] = ["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"];
+
 /// Consecutive rows of one frame.
 pub struct Piece {
     /// The line of the first row.
@@ -60,7 +63,7 @@ impl RowParser {
 
     fn parse_chunk(&self, chunk: &Chunk, pieces: &mut Vec<Piece>) -> Outcome<()> {
         let text = String::from_utf8_lossy(chunk.bytes);
-        let has_comments = text.contains('#');
+        let (has_comments, has_quotes) = (text.contains('#'), text.contains('"'));
         let (mut fields, mut row) = (Vec::new(), Row::default());
         for (line, text) in (chunk.line..).zip(text.lines()) {
             self.split(
@@ -71,6 +74,9 @@ impl RowParser {
                 },
                 &mut fields,
             );
+            if has_quotes {
+                check_quotes(line, &fields)?;
+            }
             if fields.iter().any(|field| !unquoted(field).is_empty()) {
                 let added = self.add_row(line, &fields, &mut row, pieces);
                 added.map_err(|reason| Fault::at(line, reason))?;
@@ -101,10 +107,7 @@ impl RowParser {
     ) -> Result<(), String> {
         let layout = &self.layout;
         if fields.len() != layout.width {
-            let (found, width, text) = (fields.len(), layout.width, excerpt(&fields.join(" ")));
-            return Err(format!(
-                "expected {width} values, but found {found} in {text}; the row is malformed or truncated"
-            ));
+            return Err(wrong_width(fields, layout.width));
         }
         let mut type_name = Cow::Borrowed("");
         for column in &layout.columns {
@@ -142,13 +145,7 @@ impl RowParser {
         let value = match field.parse() {
             Ok(value) => value,
             Err(_) => {
-                let value = number(field).ok_or_else(|| {
-                    format!(
-                        "{} is {}, and must be a number",
-                        column.name,
-                        excerpt(unquoted(field))
-                    )
-                })?;
+                let value = number(field).ok_or_else(|| not_a_number(column, unquoted(field)))?;
                 note(&self.comma, ',');
                 value
             }
@@ -158,11 +155,50 @@ impl RowParser {
     }
 }
 
+fn wrong_width(fields: &[&str], width: usize) -> String {
+    let (found, text) = (fields.len(), excerpt(&fields.join(" ")));
+    format!(
+        "expected {width} values, but found {found} in {text}; the row is malformed or truncated"
+    )
+}
+
+/// The rest of a cell that goes on over a line break would be taken for a row.
+fn check_quotes(line: u64, fields: &[&str]) -> Outcome<()> {
+    let is_open = |field: &&&str| field.starts_with('"') && field.matches('"').count() % 2 == 1;
+    fields.iter().find(is_open).map_or(Ok(()), |field| {
+        let text = excerpt(&field[1..]);
+        Err(Fault::at(
+            line,
+            format!("the quote before {text} is not closed; a cell cannot hold a line break"),
+        ))
+    })
+}
+
+fn not_a_number(column: &Column, text: &str) -> String {
+    let is_grouped = text.matches([',', '.', ' ', '\'', '\u{a0}']).count() > 1;
+    let hint = if is_grouped {
+        " with no thousands separators"
+    } else {
+        ""
+    };
+    format!(
+        "{} is {}, and must be a number{hint}",
+        column.name,
+        excerpt(text)
+    )
+}
+
 /// What follows the `#`, if the whole line is a comment.
 pub fn comment_text(line: &str) -> Option<&str> {
     let line = line.trim_ascii_start();
     // Spreadsheets quote a comment that holds the delimiter.
-    line.strip_prefix('#').or_else(|| line.strip_prefix("\"#"))
+    let text = line
+        .strip_prefix('#')
+        .or_else(|| line.strip_prefix("\"#"))?;
+    let is_failed_cell = SPREADSHEET_ERRORS
+        .iter()
+        .any(|error| text.starts_with(error));
+    (!is_failed_cell).then_some(text)
 }
 
 /// After values, a comment needs a blank on each side of its `#`, so that `#ff0000` is a value.
