@@ -1,0 +1,10 @@
+//! The command line and the file formats, as a user meets them.
+
+mod arrays;
+mod commands;
+mod damage;
+mod dumps;
+mod outputs;
+mod pairs;
+mod sandbox;
+mod tables;
