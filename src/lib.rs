@@ -1,11 +1,13 @@
 //! Finds every touching pair among millions of bodies, on any GPU or on the CPU, and simulates
 //! particles on top of that.
 //!
-//! [`PairFinder`] takes bodies in and gives pairs out.
+//! [`PairFinder`] takes bodies in and gives pairs out. [`Simulation`] moves particles.
 
 #![warn(missing_docs)]
 
+mod contact;
 mod cpu;
+mod dynamics;
 mod error;
 mod finder;
 mod geometry;
@@ -17,6 +19,9 @@ mod query;
 pub mod scene;
 mod search;
 
+pub use dynamics::{
+    Impact, Particle, Partner, Simulation, SimulationBuilder, Solver, State, Totals,
+};
 pub use error::{Error, Result};
 pub use finder::{Backend, Method, PairFinder, Report};
 pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, Shape, Sphere};

@@ -9,12 +9,15 @@
 //! # Ok::<(), cellide::Error>(())
 //! ```
 
+mod gas;
 mod spheres;
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
 use crate::{Aabb, Bodies, Error, MAX_BODIES, PairFinder, PairList, Result, Sphere};
+
+pub use gas::Gas;
 
 /// A kind of input for pair finding. Bodies are `f32`, in open 3D space and in random memory
 /// order, at a nominal volume fraction of 0.30.

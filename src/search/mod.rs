@@ -91,6 +91,11 @@ impl Stopwatch {
         }
     }
 
+    /// Charges the time since the last lap to nothing.
+    pub fn resume(&mut self) {
+        self.last = Instant::now();
+    }
+
     /// Charges the time since the last lap to `name`.
     pub fn lap(&mut self, name: &'static str) {
         let started = std::mem::replace(&mut self.last, Instant::now());

@@ -1,0 +1,208 @@
+//! Setting a simulation up.
+
+use glam::DVec3;
+
+use super::impulse::ImpulseSolver;
+use super::ledger::Ledger;
+use super::particle::{MAX_VALUE, admit};
+use super::periodic::Lattice;
+use super::solver::{Engine, Physics};
+use super::{Particle, Simulation, Solver};
+use crate::contact::Wall;
+use crate::{Backend, Boundary, Domain, Error, Result};
+
+/// The share of the mean diameter that a typical body moves in a default step.
+const DEFAULT_TRAVEL: f64 = 0.05;
+
+/// The settings of a [`Simulation`]. They are checked by [`build`](Self::build).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct SimulationBuilder {
+    particles: Vec<Particle>,
+    domain: Domain,
+    solver: Solver,
+    backend: Backend,
+    gravity: [f64; 3],
+    restitution: f64,
+    dt: Option<f64>,
+    max_rounds: u32,
+    keep_impacts: bool,
+}
+
+impl SimulationBuilder {
+    pub(super) fn new(particles: Vec<Particle>) -> Self {
+        Self {
+            particles,
+            domain: Domain::OPEN,
+            solver: Solver::default(),
+            backend: Backend::default(),
+            gravity: [0.0; 3],
+            restitution: 1.0,
+            dt: None,
+            max_rounds: 4096,
+            keep_impacts: true,
+        }
+    }
+
+    /// The dimension, the walls and the periodic axes. The default is open 3D space.
+    pub fn domain(mut self, domain: Domain) -> Self {
+        self.domain = domain;
+        self
+    }
+
+    /// How the bodies are moved. The default is [`Solver::Impulse`].
+    pub fn solver(mut self, solver: Solver) -> Self {
+        self.solver = solver;
+        self
+    }
+
+    /// Where pairs are found. It never changes the result. The default is [`Backend::Auto`].
+    pub fn backend(mut self, backend: Backend) -> Self {
+        self.backend = backend;
+        self
+    }
+
+    /// The acceleration of every body. The default is none. In 2D, z must be zero.
+    pub fn gravity(mut self, gravity: [f64; 3]) -> Self {
+        self.gravity = gravity;
+        self
+    }
+
+    /// The ratio of parting to closing speed in every impact, from 0 to the default of 1.
+    pub fn restitution(mut self, restitution: f64) -> Self {
+        self.restitution = restitution;
+        self
+    }
+
+    /// The time step. By default a body moves 0.05 of the mean diameter in it, at the rms speed
+    /// or at the speed of a fall through the scene, whichever is higher.
+    pub fn dt(mut self, dt: f64) -> Self {
+        self.dt = Some(dt);
+        self
+    }
+
+    /// The most impacts that one body takes in a step; 4,096 by default. A body that reaches it
+    /// stands still for the rest of the step, and the overlaps that follow are projected apart.
+    pub fn max_rounds(mut self, max_rounds: u32) -> Self {
+        self.max_rounds = max_rounds;
+        self
+    }
+
+    /// Whether [`Simulation::impacts`] is filled, at 48 bytes an impact. The default is true.
+    pub fn keep_impacts(mut self, keep: bool) -> Self {
+        self.keep_impacts = keep;
+        self
+    }
+
+    /// Checks everything, and moves overlapping bodies apart, which
+    /// [`Totals::projections`](super::Totals::projections) then shows.
+    ///
+    /// # Errors
+    /// If a setting or a body is out of range, the bodies do not fit without overlap, or
+    /// [`Backend::Gpu`] finds no adapter.
+    pub fn build(mut self) -> Result<Simulation> {
+        let physics = self.physics()?;
+        admit(&mut self.particles, &self.domain)?;
+        let dt = self.dt.unwrap_or_else(|| self.default_dt());
+        if !(dt > 0.0 && dt <= MAX_VALUE) {
+            let reason = format!("is {dt:?}, and must be above 0 and at most 1e60");
+            return Err(Error::setting("dt", reason));
+        }
+        let mut engine: Box<dyn Engine> = match self.solver {
+            Solver::Impulse => Box::new(ImpulseSolver::new(self.backend, physics.domain)?),
+        };
+        let mut ledger = Ledger::new(self.keep_impacts);
+        engine.load(&self.particles, &physics, &mut ledger)?;
+        Ok(Simulation {
+            engine,
+            physics,
+            ledger,
+            dt,
+        })
+    }
+
+    fn physics(&self) -> Result<Physics> {
+        let (domain, gravity, restitution) = (self.domain, self.gravity, self.restitution);
+        if !(0.0..=1.0).contains(&restitution) {
+            let reason = format!("is {restitution:?}, and must be from 0 to 1");
+            return Err(Error::setting("restitution", reason));
+        }
+        if !gravity.iter().all(|part| part.abs() <= MAX_VALUE) {
+            let reason = format!("is {gravity:?}, and must be finite and within ±1e60");
+            return Err(Error::setting("gravity", reason));
+        }
+        if domain.dim() == 2 && gravity[2] != 0.0 {
+            let reason = format!("is {gravity:?}, and must have no z in 2D, where y is up");
+            return Err(Error::setting("gravity", reason));
+        }
+        if self.max_rounds == 0 {
+            return Err(Error::setting("max_rounds", "is 0, and must be at least 1"));
+        }
+        for (tilt, along) in domain.tilt().into_iter().zip([0, 0, 1]) {
+            if tilt != 0.0 && domain.boundaries()[along] == Boundary::Wall {
+                let name = ["x", "y"][along];
+                let reason = format!(
+                    "{tilt:?} would slant the walls of {name}; make {name} periodic, or use an \
+                     upright box"
+                );
+                return Err(Error::setting("tilt", reason));
+            }
+        }
+        Ok(Physics {
+            domain,
+            lattice: Lattice::new(domain),
+            gravity: gravity.into(),
+            restitution,
+            walls: Wall::around(&domain, restitution),
+            max_rounds: self.max_rounds,
+        })
+    }
+
+    fn default_dt(&self) -> f64 {
+        let length = typical_length(&self.particles);
+        let squares: f64 = self.particles.iter().map(Particle::speed_squared).sum();
+        let mean_square = squares / self.particles.len().max(1) as f64;
+        let gravity = DVec3::from(self.gravity);
+        let fall = self.largest_fall(gravity).max(gravity.length() * length);
+        let speed = mean_square.max(2.0 * fall).sqrt();
+        let crossing = if speed > 0.0 { length / speed } else { 1.0 };
+        (DEFAULT_TRAVEL * crossing).min(MAX_VALUE)
+    }
+
+    /// The energy per mass of a fall from the highest body to the lowest, or to the floor.
+    fn largest_fall(&self, gravity: DVec3) -> f64 {
+        let (mut low, mut high) = bounds(self.particles.iter().map(|body| body.position.into()));
+        for axis in (0..3).filter(|&axis| self.domain.boundaries()[axis] == Boundary::Wall) {
+            if gravity[axis] < 0.0 {
+                low[axis] = self.domain.min()[axis];
+            } else {
+                high[axis] = self.domain.max()[axis];
+            }
+        }
+        gravity.abs().dot((high - low).max(DVec3::ZERO))
+    }
+}
+
+/// The lowest and highest corners of the points; inverted if there are none.
+pub(super) fn bounds(points: impl Iterator<Item = DVec3>) -> (DVec3, DVec3) {
+    let empty = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+    points.fold(empty, |(low, high), point| {
+        (low.min(point), high.max(point))
+    })
+}
+
+/// The mean diameter. Points alone have none, so a length below their spacing stands in.
+pub(super) fn typical_length(particles: &[Particle]) -> f64 {
+    let count = particles.len() as f64;
+    let diameters: f64 = particles.iter().map(|body| 2.0 * body.radius).sum();
+    if diameters > 0.0 {
+        return diameters / count;
+    }
+    let (low, high) = bounds(particles.iter().map(|body| body.position.into()));
+    let extent = (high - low).max_element();
+    if extent > 0.0 {
+        extent / count.sqrt()
+    } else {
+        1.0
+    }
+}

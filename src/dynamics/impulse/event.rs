@@ -1,0 +1,78 @@
+//! Things that happen within a step, and the one order in which they do.
+
+use std::cmp::Ordering;
+
+use crate::dynamics::Partner;
+
+/// In place of a second body: the first wall. The others follow.
+pub(super) const FIRST_WALL: u32 = 1 << 31;
+
+/// In place of a second body: the first may be leaving its skin.
+pub(super) const ESCAPE: u32 = u32::MAX;
+
+/// Events are ordered by time, depth and ids, none of which depends on the slots.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Event {
+    /// From the start of the step.
+    pub time: f64,
+    /// How many events lead up to it at this very time. It keeps an effect after its cause in a
+    /// chain of touching bodies.
+    pub depth: u32,
+    /// The lower id first.
+    pub ids: [u32; 2],
+    /// In the order of `ids`.
+    pub slots: [u32; 2],
+}
+
+impl Event {
+    /// Comes before everything that happens at `time`.
+    pub fn opening(time: f64) -> Self {
+        Self {
+            time,
+            depth: 0,
+            ids: [0; 2],
+            slots: [0; 2],
+        }
+    }
+
+    pub fn is_escape(&self) -> bool {
+        self.ids[1] == ESCAPE
+    }
+
+    /// What the first body hits, in an event that is not an escape.
+    pub fn partner(&self) -> Partner {
+        match self.ids[1].checked_sub(FIRST_WALL) {
+            Some(wall) => Partner::Wall(wall),
+            None => Partner::Body(self.ids[1]),
+        }
+    }
+
+    /// The slots of the one or two bodies involved.
+    pub fn bodies(&self) -> &[u32] {
+        &self.slots[..1 + usize::from(self.ids[1] < FIRST_WALL)]
+    }
+}
+
+impl Ord for Event {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let ties = || (self.depth, self.ids).cmp(&(other.depth, other.ids));
+        // Times are never negative, so their bits are in order.
+        (self.time.to_bits().cmp(&other.time.to_bits())).then_with(ties)
+    }
+}
+
+impl PartialOrd for Event {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Event {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Event {}

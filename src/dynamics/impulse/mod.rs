@@ -1,0 +1,287 @@
+//! The impulse solver: hard spheres in fixed steps, with every impact at its own time.
+//!
+//! A step is cut into windows, during each of which one neighbour list holds. `rules` says what
+//! happens, `region` and `window` take it in order, and `support` and `project` deal with what
+//! impacts cannot: resting contacts and overlaps.
+
+mod body;
+mod contacts;
+mod event;
+mod neighbours;
+mod project;
+mod region;
+mod rules;
+mod support;
+#[cfg(test)]
+mod tests;
+mod window;
+
+use rayon::prelude::*;
+
+use self::body::{Body, GRAIN, Leg, kinetic_energy};
+use self::contacts::Contact;
+use self::event::FIRST_WALL;
+use self::neighbours::Neighbours;
+use self::project::{Overlap, project};
+use self::rules::Rules;
+use self::support::Loads;
+use self::window::Windows;
+use super::Particle;
+use super::builder::typical_length;
+use super::ledger::Ledger;
+use super::solver::{Engine, Physics};
+use crate::{Backend, Domain, Error, PairFinder, Report, Result};
+
+/// Overlaps below this share of the smaller diameter are left alone: in a start, and after a step.
+const START_TOLERANCE: f64 = 1e-6;
+const STEP_TOLERANCE: f64 = 1e-4;
+
+/// A start is refused if projection cannot bring its overlaps below this.
+const WORST_START: f64 = 1e-3;
+
+/// Projecting a start ends once this many passes fail to take a tenth off the worst overlap.
+const PATIENCE: u32 = 24;
+
+/// Passes of projection after a step in which bodies stalled.
+const STALL_PASSES: u32 = 8;
+
+/// A step that needs more neighbour lists than this is refused as far too long.
+const MAX_LISTS: u32 = 100_000;
+
+pub(super) struct ImpulseSolver {
+    finder: PairFinder,
+    windows: Windows,
+    crowd: Crowd,
+}
+
+/// The bodies, and all that is replaced along with them.
+struct Crowd {
+    bodies: Vec<Body>,
+    neighbours: Neighbours,
+    loads: Loads,
+    kinetic_energy: f64,
+}
+
+/// What the stages of a step share.
+struct Context<'a> {
+    physics: &'a Physics,
+    finder: &'a mut PairFinder,
+    ledger: &'a mut Ledger,
+}
+
+impl ImpulseSolver {
+    pub fn new(backend: Backend, domain: Domain) -> Result<Self> {
+        let mut finder = PairFinder::new(backend)?;
+        finder.set_domain(domain);
+        Ok(Self {
+            finder,
+            windows: Windows::default(),
+            crowd: Crowd::new(&[]),
+        })
+    }
+}
+
+impl Engine for ImpulseSolver {
+    fn load(
+        &mut self,
+        particles: &[Particle],
+        physics: &Physics,
+        ledger: &mut Ledger,
+    ) -> Result<()> {
+        let mut crowd = Crowd::new(particles);
+        let finder = &mut self.finder;
+        crowd.separate_start(&mut Context {
+            physics,
+            finder,
+            ledger,
+        })?;
+        self.crowd = crowd;
+        Ok(())
+    }
+
+    fn step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
+        let (crowd, finder) = (&mut self.crowd, &mut self.finder);
+        let context = &mut Context {
+            physics,
+            finder,
+            ledger,
+        };
+        let mut reached = 0.0;
+        let flown = crowd.fly(dt, &mut reached, &mut self.windows, context);
+        let has_stalled = crowd.land(reached, context);
+        let outcome = flown.and_then(|()| crowd.settle(dt, has_stalled, context));
+        let before = std::mem::replace(&mut crowd.kinetic_energy, kinetic_energy(&crowd.bodies));
+        ledger.totals.kinetic_integral += 0.5 * (before + crowd.kinetic_energy) * reached;
+        ledger.time += reached;
+        ledger.watch.lap("flight");
+        outcome
+    }
+
+    fn read(&self) -> Result<(Vec<Particle>, Vec<[i32; 3]>)> {
+        let bodies = &self.crowd.bodies;
+        let mut slots = vec![0; bodies.len()];
+        for (body, slot) in bodies.iter().zip(0_u32..) {
+            slots[body.id as usize] = slot;
+        }
+        let in_order = slots.par_iter().map(|&slot| &bodies[slot as usize]);
+        Ok(in_order.map(|body| (body.particle(), body.image)).unzip())
+    }
+
+    fn search_report(&self) -> &Report {
+        self.finder.report()
+    }
+}
+
+impl Crowd {
+    fn new(particles: &[Particle]) -> Self {
+        let each = particles.par_iter().enumerate();
+        let bodies: Vec<Body> = each.map(|(id, particle)| Body::new(id, particle)).collect();
+        Self {
+            kinetic_energy: kinetic_energy(&bodies),
+            bodies,
+            neighbours: Neighbours::new(typical_length(particles)),
+            loads: Loads::default(),
+        }
+    }
+
+    /// Takes every impact of a step, window by window. All before `reached` are final.
+    fn fly(
+        &mut self,
+        dt: f64,
+        reached: &mut f64,
+        windows: &mut Windows,
+        context: &mut Context,
+    ) -> Result<()> {
+        let mut lists = 0;
+        while *reached < dt {
+            self.refresh(*reached, context)?;
+            let rules = Rules {
+                physics: context.physics,
+                neighbours: &self.neighbours,
+                dt,
+                start: *reached,
+                end: dt,
+            };
+            let horizon = windows.run(rules, &mut self.bodies, context.ledger);
+            *reached = horizon.time;
+            if horizon.is_escape() {
+                self.neighbours.is_current = false;
+                lists += 1;
+            }
+            if lists > MAX_LISTS {
+                let reason = format!(
+                    "is {dt:?}, and by {reached:?} the bodies had outrun {MAX_LISTS} neighbour \
+                     lists; use a shorter step"
+                );
+                return Err(Error::setting("dt", reason));
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings every body to `time`, where the next step starts. Returns whether any had stalled.
+    fn land(&mut self, time: f64, context: &mut Context) -> bool {
+        let physics = context.physics;
+        let each = self.bodies.par_iter_mut().with_min_len(GRAIN);
+        let stalled = each.map(|body| {
+            let is_stalled = body.leg.is_stalled(physics);
+            let (position, velocity) = body.leg.reached(time, physics);
+            body.leg = Leg::first(position, velocity);
+            u64::from(is_stalled)
+        });
+        let stalls: u64 = stalled.sum();
+        self.neighbours.wrap_and_check(&mut self.bodies, physics);
+        context.ledger.totals.stalls += stalls;
+        context.ledger.watch.lap("flight");
+        stalls > 0
+    }
+
+    /// Deals with what the impacts of a step left: resting contacts, and stalled bodies.
+    fn settle(&mut self, dt: f64, has_stalled: bool, context: &mut Context) -> Result<()> {
+        let physics = context.physics;
+        let mut has_projected = false;
+        if Loads::are_needed(physics) {
+            let contacts = self.contacts(context)?;
+            let virial = self.loads.support(&mut self.bodies, &contacts, physics, dt);
+            context.ledger.totals.virial += virial;
+            context.ledger.watch.lap("resting contacts");
+            has_projected = self.project(&contacts, STEP_TOLERANCE, context).is_some();
+        }
+        for _ in 0..if has_stalled { STALL_PASSES } else { 0 } {
+            let contacts = self.contacts(context)?;
+            if self.project(&contacts, STEP_TOLERANCE, context).is_none() {
+                break;
+            }
+            has_projected = true;
+        }
+        context.ledger.totals.projections += u64::from(has_projected);
+        Ok(())
+    }
+
+    /// Projects new bodies apart for as long as that makes headway.
+    fn separate_start(&mut self, context: &mut Context) -> Result<()> {
+        self.neighbours
+            .wrap_and_check(&mut self.bodies, context.physics);
+        let (mut best, mut idle_passes) = (f64::INFINITY, 0);
+        loop {
+            let contacts = self.contacts(context)?;
+            let Some(worst) = self.project(&contacts, START_TOLERANCE, context) else {
+                break;
+            };
+            idle_passes += 1;
+            if worst.share < 0.9 * best {
+                (best, idle_passes) = (worst.share, 0);
+            } else if idle_passes == PATIENCE && worst.share > WORST_START {
+                return Err(does_not_fit(worst));
+            } else if idle_passes == PATIENCE {
+                break;
+            }
+        }
+        context.ledger.totals.projections += u64::from(best.is_finite());
+        Ok(())
+    }
+
+    fn refresh(&mut self, time: f64, context: &mut Context) -> Result<()> {
+        let Context {
+            physics,
+            finder,
+            ledger,
+        } = context;
+        (self.neighbours).refresh(&mut self.bodies, time, physics, finder, &mut ledger.watch)
+    }
+
+    fn contacts(&mut self, context: &mut Context) -> Result<Vec<Contact>> {
+        self.refresh(0.0, context)?;
+        Ok(contacts::gather(
+            &self.bodies,
+            &self.neighbours,
+            context.physics,
+        ))
+    }
+
+    fn project(
+        &mut self,
+        contacts: &[Contact],
+        tolerance: f64,
+        context: &mut Context,
+    ) -> Option<Overlap> {
+        let worst = project(&mut self.bodies, contacts, context.physics, tolerance);
+        self.neighbours
+            .wrap_and_check(&mut self.bodies, context.physics);
+        context.ledger.watch.lap("projection");
+        worst
+    }
+}
+
+fn does_not_fit(Overlap { share, ids }: Overlap) -> Error {
+    let other = match ids[1] < FIRST_WALL {
+        true => format!("body {}", ids[1]),
+        false => "a wall".to_owned(),
+    };
+    let reason = format!(
+        "it still overlaps {other} by {share:.4} of a diameter after projection, and the limit is \
+         {WORST_START}; hard bodies do not fit this tightly, so shrink the radii (--scale-radii) \
+         or use a larger box"
+    );
+    Error::body(ids[0] as usize, reason)
+}

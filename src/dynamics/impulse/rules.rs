@@ -1,0 +1,239 @@
+//! Which events a leg leads to, and what an impact does. Impacts depend on the legs alone: not on
+//! the slots, the neighbour list or the window. That is what makes a run repeatable.
+
+use glam::DVec3;
+
+use super::body::{Body, Leg};
+use super::event::{ESCAPE, Event, FIRST_WALL};
+use super::neighbours::Neighbours;
+use crate::contact::{meeting, rebound_impulse};
+use crate::dynamics::solver::Physics;
+
+/// A closing speed below this share of the bodies' own speeds is rounding, not an impact.
+const ROUNDING_SPEED: f64 = 1e-12;
+
+/// Under gravity, inelastic impacts slower than this many `g dt` are resting contacts.
+const REST_SPEED: f64 = 2.0;
+
+/// A resting contact may close by at most this share of the distance between centres in a step.
+const REST_SINKING: f64 = 0.1;
+
+/// An elastic body that meets a floor slower than this many `g dt` sinks for the rest of the step
+/// and bounces from there, since it would otherwise bounce without end.
+const LEAST_BOUNCE: f64 = 1e-2;
+
+/// A body that has had this many impacts in a step, the last within [`COLLAPSE_TIME`] steps, is
+/// in inelastic collapse. Its next impact is elastic.
+const COLLAPSE_ROUNDS: u32 = 64;
+const COLLAPSE_TIME: f64 = 1e-6;
+
+/// The closing speed below which an impact is left to the resting contacts.
+pub(super) fn rest_speed(physics: &Physics, restitution: f64, dt: f64) -> f64 {
+    match restitution < 1.0 {
+        true => REST_SPEED * physics.gravity.length() * dt,
+        false => 0.0,
+    }
+}
+
+/// One leg of one body.
+#[derive(Clone, Copy)]
+pub(super) struct Flight<'a> {
+    pub slot: u32,
+    pub body: &'a Body,
+    pub leg: &'a Leg,
+}
+
+impl Flight<'_> {
+    /// An event of this flight alone: with a wall, or an escape.
+    fn event(&self, time: f64, other: u32) -> Event {
+        Event {
+            time,
+            depth: self.depth_at(time),
+            ids: [self.body.id, other],
+            slots: [self.slot, other],
+        }
+    }
+
+    fn depth_at(&self, time: f64) -> u32 {
+        if time == self.leg.start {
+            self.leg.depth + 1
+        } else {
+            0
+        }
+    }
+}
+
+/// What an impact does to its first body. The second gets the opposite.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Kick {
+    pub impulse: DVec3,
+    pub virial: f64,
+}
+
+/// The rules within a window: a part of a step during which one neighbour list holds.
+#[derive(Clone, Copy)]
+pub(super) struct Rules<'a> {
+    pub physics: &'a Physics,
+    pub neighbours: &'a Neighbours,
+    pub dt: f64,
+    pub start: f64,
+    /// Events at this time or later are not predicted.
+    pub end: f64,
+}
+
+impl Rules<'_> {
+    /// The first impact of two flights, if they go on undisturbed.
+    #[inline(always)]
+    pub fn pair_impact(&self, a: Flight, b: Flight) -> Option<Event> {
+        let from = if a.leg.start > b.leg.start {
+            a.leg.start
+        } else {
+            b.leg.start
+        };
+        let (offset, velocity) = self.relative(a, b, from);
+        let distance = a.body.radius + b.body.radius;
+        // Only inside the window are the two sure to be near the image that they may hit.
+        let probe = offset + velocity * (self.start - from).max(0.0);
+        let mut first = f64::INFINITY;
+        let lattice = &self.physics.lattice;
+        lattice.for_each_image(probe, self.neighbours.spans_images(), |shift| {
+            let offset = offset - shift;
+            // The squared distance falls no faster than its tangent, which rules out most pairs.
+            let fall = 2.001 * offset.dot(velocity) * (self.end - from);
+            if offset.length_squared() - distance * distance + fall <= 0.0 {
+                first = first.min(from + self.pair_delay(a, b, offset, velocity));
+            }
+        });
+        (first < self.end).then(|| {
+            let (a, b) = if a.body.id < b.body.id {
+                (a, b)
+            } else {
+                (b, a)
+            };
+            Event {
+                time: first,
+                depth: a.depth_at(first).max(b.depth_at(first)),
+                ids: [a.body.id, b.body.id],
+                slots: [a.slot, b.slot],
+            }
+        })
+    }
+
+    /// Both fall alike, so their relative motion is a straight line even under gravity.
+    #[inline(always)]
+    fn relative(&self, a: Flight, b: Flight, time: f64) -> (DVec3, DVec3) {
+        let gravity = self.physics.gravity;
+        let (a, b) = (a.leg.at(time, gravity), b.leg.at(time, gravity));
+        (b.0 - a.0, b.1 - a.1)
+    }
+
+    /// Infinite if there is no impact to take.
+    fn pair_delay(&self, a: Flight, b: Flight, offset: DVec3, velocity: DVec3) -> f64 {
+        let physics = self.physics;
+        let distance = a.body.radius + b.body.radius;
+        let resting = rest_speed(physics, physics.restitution, self.dt)
+            .min(REST_SINKING * distance / self.dt);
+        let speeds = (a.leg.velocity.abs() + b.leg.velocity.abs()).max_element();
+        let least = resting.max(ROUNDING_SPEED * speeds.max(velocity.abs().max_element()));
+        let is_stalled = a.leg.is_stalled(physics) || b.leg.is_stalled(physics);
+        meeting(offset, velocity, distance)
+            .filter(|approach| approach.speed > least && !is_stalled)
+            .map_or(f64::INFINITY, |approach| approach.delay)
+    }
+
+    /// The flight's first event that involves no other body.
+    #[inline]
+    pub fn lone_event(&self, flight: Flight) -> Option<Event> {
+        if flight.leg.is_stalled(self.physics) {
+            return None;
+        }
+        let walls = 0..self.physics.walls.len() as u32;
+        let impacts = walls.filter_map(|wall| self.wall_impact(flight, wall));
+        impacts.chain(self.escape(flight)).min()
+    }
+
+    #[inline]
+    fn wall_impact(&self, flight: Flight, index: u32) -> Option<Event> {
+        let (physics, leg) = (self.physics, flight.leg);
+        let wall = &physics.walls[index as usize];
+        let gap = wall.gap(leg.position, flight.body.radius);
+        let approach = wall.meeting(gap, leg.velocity, physics.gravity)?;
+        let time = leg.start + approach.delay;
+        let least = || {
+            let pull = -wall.normal.dot(physics.gravity);
+            rest_speed(physics, wall.restitution, self.dt).max(LEAST_BOUNCE * pull * self.dt)
+        };
+        (time < self.end && approach.speed > least())
+            .then(|| flight.event(time, FIRST_WALL + index))
+    }
+
+    /// A time no later than the one when the flight leaves its skin.
+    #[inline]
+    fn escape(&self, flight: Flight) -> Option<Event> {
+        let from = flight.leg.start.max(self.start);
+        let (position, velocity) = flight.leg.at(from, self.physics.gravity);
+        let (strayed, skin) = self.neighbours.strayed(flight.slot, flight.body, position);
+        // The skin is convex, so it is enough to test the ends of the tangent, less the fall.
+        let (span, gravity) = (self.end - from, self.physics.gravity.length());
+        let room = (skin - 0.5 * gravity * span * span).max(0.0);
+        let furthest = (strayed + velocity * span).length_squared();
+        if furthest.max(strayed.length_squared()) < room * room {
+            return None;
+        }
+        let (left, speed) = ((skin - strayed.length()).max(0.0), velocity.length());
+        let pace = 0.5 * (speed + (speed * speed + 2.0 * gravity * left).sqrt());
+        let time = from + left / pace;
+        (time < self.end).then(|| flight.event(time, ESCAPE))
+    }
+
+    /// The response to an impact of two flights at `time`.
+    pub fn pair_kick(&self, a: Flight, b: Flight, time: f64) -> Kick {
+        let (direct, velocity) = self.relative(a, b, time);
+        let mut offset = DVec3::INFINITY;
+        let lattice = &self.physics.lattice;
+        lattice.for_each_image(direct, self.neighbours.spans_images(), |shift| {
+            // In a box two diameters wide, a second image may touch too as it leaves.
+            let image = direct - shift;
+            if image.dot(velocity) < 0.0 && image.length_squared() < offset.length_squared() {
+                offset = image;
+            }
+        });
+        let (normal, distance) = offset.normalize_and_length();
+        let is_collapsing = self.is_collapsing(a, time) || self.is_collapsing(b, time);
+        let restitution = if is_collapsing {
+            1.0
+        } else {
+            self.physics.restitution
+        };
+        let mobility = 1.0 / a.body.mass + 1.0 / b.body.mass;
+        let speed = if offset.is_finite() {
+            -normal.dot(velocity)
+        } else {
+            0.0
+        };
+        let impulse = rebound_impulse(speed, restitution, mobility);
+        Kick {
+            impulse: normal * -impulse,
+            virial: impulse * distance,
+        }
+    }
+
+    /// The response to an impact with a wall at `time`.
+    pub fn wall_kick(&self, flight: Flight, wall: u32, time: f64) -> Kick {
+        let wall = &self.physics.walls[wall as usize];
+        let speed = -wall.normal.dot(flight.leg.at(time, self.physics.gravity).1);
+        let restitution = if self.is_collapsing(flight, time) {
+            1.0
+        } else {
+            wall.restitution
+        };
+        Kick {
+            impulse: wall.normal * rebound_impulse(speed, restitution, 1.0 / flight.body.mass),
+            virial: 0.0,
+        }
+    }
+
+    fn is_collapsing(&self, flight: Flight, time: f64) -> bool {
+        flight.leg.rounds >= COLLAPSE_ROUNDS && time - flight.leg.start < COLLAPSE_TIME * self.dt
+    }
+}

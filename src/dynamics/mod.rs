@@ -1,0 +1,17 @@
+//! Particles in motion: one [`Simulation`] in front of the solvers.
+
+mod builder;
+mod impulse;
+mod ledger;
+mod particle;
+mod periodic;
+mod simulation;
+mod solver;
+mod state;
+
+pub use builder::SimulationBuilder;
+pub use ledger::{Impact, Partner, Totals};
+pub use particle::Particle;
+pub use simulation::Simulation;
+pub use solver::Solver;
+pub use state::State;

@@ -1,0 +1,118 @@
+//! The bodies that a simulation takes and gives back.
+
+use rayon::prelude::*;
+
+use crate::{Boundary, Domain, Error, MAX_BODIES, Result};
+
+/// Times of impact multiply four magnitudes together, which must not overflow.
+pub(super) const MAX_VALUE: f64 = 1e60;
+
+const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// A moving sphere, or a disk in a 2D domain, in any consistent units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Particle {
+    /// The centre. A 2D simulation sets z to zero.
+    pub position: [f64; 3],
+    /// The velocity. A 2D simulation sets z to zero.
+    pub velocity: [f64; 3],
+    /// Zero or more.
+    pub radius: f64,
+    /// Above zero.
+    pub mass: f64,
+}
+
+impl Particle {
+    /// A particle of unit mass, at rest.
+    pub const fn new(position: [f64; 3], radius: f64) -> Self {
+        Self {
+            position,
+            velocity: [0.0; 3],
+            radius,
+            mass: 1.0,
+        }
+    }
+
+    /// The same particle with this velocity.
+    #[must_use]
+    pub const fn with_velocity(mut self, velocity: [f64; 3]) -> Self {
+        self.velocity = velocity;
+        self
+    }
+
+    /// The same particle with this mass.
+    #[must_use]
+    pub const fn with_mass(mut self, mass: f64) -> Self {
+        self.mass = mass;
+        self
+    }
+
+    pub(crate) fn speed_squared(&self) -> f64 {
+        self.velocity.iter().map(|part| part * part).sum()
+    }
+
+    fn fault(&self, domain: &Domain) -> Option<String> {
+        if !(0.0..=MAX_VALUE).contains(&self.radius) {
+            let radius = self.radius;
+            return Some(format!(
+                "the radius is {radius:?}, and must be from 0 to 1e60"
+            ));
+        }
+        if !(1.0 / MAX_VALUE..=MAX_VALUE).contains(&self.mass) {
+            let mass = self.mass;
+            return Some(format!(
+                "the mass is {mass:?}, and must be from 1e-60 to 1e60"
+            ));
+        }
+        (0..3).find_map(|axis| self.fault_on(axis, domain))
+    }
+
+    fn fault_on(&self, axis: usize, domain: &Domain) -> Option<String> {
+        let (name, at) = (AXES[axis], self.position[axis]);
+        for (prefix, value) in [("", at), ("v", self.velocity[axis])] {
+            if !(-MAX_VALUE..=MAX_VALUE).contains(&value) {
+                return Some(format!(
+                    "{prefix}{name} is {value:?}, and must be finite and within ±1e60"
+                ));
+            }
+        }
+        let (min, max, length) = (domain.min()[axis], domain.max()[axis], domain.length(axis));
+        let diameter = 2.0 * self.radius;
+        match domain.boundaries()[axis] {
+            Boundary::Open => None,
+            _ if diameter > length => Some(format!(
+                "the diameter is {diameter:?}, and the box is only {length:?} long in {name}; \
+                 use a larger box or smaller bodies"
+            )),
+            Boundary::Wall if at < min || at > max => Some(format!(
+                "{name} is {at:?}, outside the walls at {min:?} and {max:?}; move the body or \
+                 widen the box"
+            )),
+            Boundary::Periodic if (at - min).abs() > 1e9 * length => Some(format!(
+                "{name} is {at:?}, over 1e9 periods from the periodic box; wrap it into the box"
+            )),
+            _ => None,
+        }
+    }
+}
+
+/// Flattens the particles of a 2D domain, and names the first that cannot be simulated.
+pub(super) fn admit(particles: &mut [Particle], domain: &Domain) -> Result<()> {
+    if particles.len() > MAX_BODIES {
+        let reason = format!(
+            "{} were given, and the limit is {MAX_BODIES}",
+            particles.len()
+        );
+        return Err(Error::setting("bodies", reason));
+    }
+    if domain.dim() == 2 {
+        for particle in &mut *particles {
+            (particle.position[2], particle.velocity[2]) = (0.0, 0.0);
+        }
+    }
+    let faults = particles.par_iter().enumerate();
+    faults
+        .find_map_first(|(index, particle)| Some(Error::body(index, particle.fault(domain)?)))
+        .map_or(Ok(()), Err)
+}

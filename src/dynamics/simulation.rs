@@ -1,0 +1,163 @@
+//! The one front to every solver.
+
+use super::ledger::Ledger;
+use super::particle::admit;
+use super::solver::{Engine, Physics};
+use super::{Impact, Particle, SimulationBuilder, State, Totals};
+use crate::{Domain, Error, Report, Result, Stage};
+
+/// A last step may be this much longer than `dt`, rather than leave a sliver of rounding.
+const LAST_STEP_STRETCH: f64 = 1.0 + 1e-6;
+
+/// Particles in motion. It works on the current rayon thread pool, and gives the same bits for
+/// any number of threads and on any back end. Reading from it never changes what it does next.
+///
+/// ```
+/// use cellide::{Particle, Simulation};
+///
+/// let cue = Particle::new([0.0; 3], 0.5).with_velocity([1.0, 0.0, 0.0]);
+/// let target = Particle::new([2.0, 0.0, 0.0], 0.5);
+/// let mut simulation = Simulation::builder([cue, target]).restitution(0.5).build()?;
+/// simulation.advance(2.0)?;
+/// assert_eq!(simulation.state()?.particles()[1].velocity, [0.75, 0.0, 0.0]);
+/// # Ok::<(), cellide::Error>(())
+/// ```
+pub struct Simulation {
+    pub(super) engine: Box<dyn Engine>,
+    pub(super) physics: Physics,
+    pub(super) ledger: Ledger,
+    pub(super) dt: f64,
+}
+
+impl Simulation {
+    /// Starts setting up a simulation of these bodies.
+    pub fn builder(particles: impl Into<Vec<Particle>>) -> SimulationBuilder {
+        SimulationBuilder::new(particles.into())
+    }
+
+    /// Takes one step of [`dt`](Self::dt).
+    ///
+    /// # Errors
+    /// If a pair search fails, or `dt` is far too long for the speeds. The bodies and the clock
+    /// then stand at the moment in the step that was reached.
+    pub fn step(&mut self) -> Result<()> {
+        self.step_by(self.dt)
+    }
+
+    /// Takes one step, cut short if it would pass the time `end`. Returns false, and does nothing,
+    /// once the clock has reached `end`.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step), or if `end` is more than 1e15 steps away.
+    pub fn step_towards(&mut self, end: f64) -> Result<bool> {
+        let remaining = end - self.time();
+        if end.is_nan() || end / self.dt > 1e15 {
+            let reason = format!("is {end:?}, and must be within 1e15 steps of {:?}", self.dt);
+            return Err(Error::setting("time", reason));
+        }
+        if remaining > self.dt * LAST_STEP_STRETCH {
+            self.step()?;
+        } else if remaining > 0.0 {
+            self.step_by(remaining)?;
+            self.ledger.time = end;
+        }
+        Ok(remaining > 0.0)
+    }
+
+    /// Steps until exactly `duration` has passed.
+    ///
+    /// # Errors
+    /// As for [`step_towards`](Self::step_towards), or if `duration` is negative.
+    pub fn advance(&mut self, duration: f64) -> Result<()> {
+        if duration < 0.0 {
+            let reason = format!("is {duration:?}, and must be 0 or more");
+            return Err(Error::setting("time", reason));
+        }
+        let end = self.time() + duration;
+        while self.step_towards(end)? {}
+        Ok(())
+    }
+
+    fn step_by(&mut self, dt: f64) -> Result<()> {
+        self.ledger.impacts.iter_mut().for_each(Vec::clear);
+        self.ledger.watch.resume();
+        self.engine.step(dt, &self.physics, &mut self.ledger)?;
+        self.ledger.totals.steps += 1;
+        Ok(())
+    }
+
+    /// A copy of the bodies as they are now.
+    ///
+    /// # Errors
+    /// If the solver keeps them on a GPU, and that fails.
+    pub fn state(&self) -> Result<State> {
+        let (particles, images) = self.engine.read()?;
+        Ok(State {
+            particles,
+            images,
+            domain: self.physics.domain,
+            walls: self.physics.walls.clone(),
+        })
+    }
+
+    /// Replaces the bodies, in any number, as [`SimulationBuilder::build`] takes them. Image
+    /// counts start afresh. The clock, the totals and `dt` carry on.
+    ///
+    /// # Errors
+    /// As for `build`. The old bodies then stay.
+    pub fn set_particles(&mut self, particles: impl Into<Vec<Particle>>) -> Result<()> {
+        let mut particles = particles.into();
+        admit(&mut particles, &self.physics.domain)?;
+        self.ledger.watch.resume();
+        self.engine
+            .load(&particles, &self.physics, &mut self.ledger)
+    }
+
+    /// Sets the clock, the totals and the stages' times back to zero, as after a warm-up.
+    pub fn reset_clock(&mut self) {
+        self.ledger = Ledger::new(self.ledger.impacts.is_some());
+    }
+
+    /// The simulated time so far.
+    pub fn time(&self) -> f64 {
+        self.ledger.time
+    }
+
+    /// The time step.
+    pub fn dt(&self) -> f64 {
+        self.dt
+    }
+
+    /// The space that the bodies move in.
+    pub fn domain(&self) -> Domain {
+        self.physics.domain
+    }
+
+    /// Counts and sums over the run so far.
+    pub fn totals(&self) -> Totals {
+        self.ledger.totals
+    }
+
+    /// The impacts of the last step, in time order.
+    pub fn impacts(&self) -> &[Impact] {
+        self.ledger.impacts.as_deref().unwrap_or_default()
+    }
+
+    /// The real time spent in each stage, over the run so far.
+    pub fn stages(&self) -> &[Stage] {
+        &self.ledger.watch.stages
+    }
+
+    /// How the last pair search ran, and on which back end.
+    pub fn search_report(&self) -> &Report {
+        self.engine.search_report()
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("Simulation");
+        fields.field("time", &self.time()).field("dt", &self.dt);
+        fields.finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,60 @@
+//! What every solver is given, and what it must do.
+
+use glam::DVec3;
+
+use super::Particle;
+use super::ledger::Ledger;
+use super::periodic::Lattice;
+use crate::contact::Wall;
+use crate::{Domain, Report, Result};
+
+/// How a simulation moves its bodies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Solver {
+    /// Hard spheres in fixed steps, with every impact of a step taken at its own time.
+    #[default]
+    Impulse,
+}
+
+impl std::fmt::Display for Solver {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(match self {
+            Self::Impulse => "impulse",
+        })
+    }
+}
+
+/// The world that the bodies move in, already validated.
+#[derive(Clone, Debug)]
+pub(super) struct Physics {
+    pub domain: Domain,
+    pub lattice: Lattice,
+    pub gravity: DVec3,
+    /// Between two bodies. Each wall has its own.
+    pub restitution: f64,
+    pub walls: Vec<Wall>,
+    /// The most impacts that one body takes in a step.
+    pub max_rounds: u32,
+}
+
+/// A solver's side of a [`Simulation`](super::Simulation). It holds the bodies in any form and
+/// order that it likes.
+pub(super) trait Engine: Send {
+    /// Replaces the bodies with admitted ones. After an error the old ones are still in place.
+    fn load(
+        &mut self,
+        particles: &[Particle],
+        physics: &Physics,
+        ledger: &mut Ledger,
+    ) -> Result<()>;
+
+    /// Moves the bodies and the ledger's clock on by `dt`, or after an error by a part of it.
+    fn step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()>;
+
+    /// The wrapped bodies and their image counts, in the user's order.
+    fn read(&self) -> Result<(Vec<Particle>, Vec<[i32; 3]>)>;
+
+    /// How the last pair search ran.
+    fn search_report(&self) -> &Report;
+}

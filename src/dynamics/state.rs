@@ -1,0 +1,100 @@
+//! A copy of the bodies at one moment, and what can be measured from it.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::Particle;
+use crate::contact::Wall;
+use crate::{Backend, Domain, Pair, PairFinder, Result, Sphere};
+
+/// The bodies at one moment, in the order they were given. Sums run in that order.
+#[derive(Clone, Debug)]
+pub struct State {
+    pub(super) particles: Vec<Particle>,
+    pub(super) images: Vec<[i32; 3]>,
+    pub(super) domain: Domain,
+    pub(super) walls: Vec<Wall>,
+}
+
+impl State {
+    /// The bodies, wrapped into the box on periodic axes.
+    pub fn particles(&self) -> &[Particle] {
+        &self.particles
+    }
+
+    /// The bodies, to change and hand to [`set_particles`](super::Simulation::set_particles).
+    pub fn into_particles(self) -> Vec<Particle> {
+        self.particles
+    }
+
+    /// How many periods each body has crossed along each axis. Adding that many of the box's
+    /// edges to its position unwraps it.
+    pub fn images(&self) -> &[[i32; 3]] {
+        &self.images
+    }
+
+    /// The total kinetic energy.
+    pub fn kinetic_energy(&self) -> f64 {
+        let each = self.particles.iter();
+        each.fold(0.0, |sum, body| {
+            sum + 0.5 * body.mass * body.speed_squared()
+        })
+    }
+
+    /// The total momentum.
+    pub fn momentum(&self) -> [f64; 3] {
+        let each = self.particles.iter();
+        let momenta = each.map(|body| DVec3::from(body.velocity) * body.mass);
+        momenta.sum::<DVec3>().into()
+    }
+
+    /// The deepest overlap, with a body or a wall, as a share of the smaller diameter. It comes
+    /// from a fresh search on the CPU, and owes nothing to the solver's lists.
+    ///
+    /// # Errors
+    /// If the search does fail, as for [`PairFinder::find`].
+    pub fn max_overlap(&self) -> Result<f64> {
+        let sphere = |body: &Particle| Sphere::new(body.position, body.radius);
+        let spheres: Vec<_> = self.particles.par_iter().map(sphere).collect();
+        let mut finder = PairFinder::new(Backend::Cpu)?;
+        let between = |pair: &Pair| {
+            let (a, b) = (spheres[pair.i as usize], spheres[pair.j as usize]);
+            let distance = DVec3::from(self.domain.separation(a.centre, b.centre)).length();
+            overlap_share(distance - (a.radius + b.radius), a.radius, b.radius)
+        };
+        let against_walls = spheres.iter().flat_map(|sphere| {
+            let gap = |wall: &Wall| wall.gap(sphere.centre.into(), sphere.radius);
+            let gaps = self.walls.iter().map(gap);
+            gaps.map(|gap| overlap_share(gap, sphere.radius, sphere.radius))
+        });
+        let pairs = finder.set_domain(self.domain).find(&spheres)?;
+        let shares = pairs.iter().map(between).chain(against_walls);
+        Ok(shares.fold(0.0, f64::max))
+    }
+
+    /// A fingerprint of every bit of the positions, velocities, radii and masses.
+    pub fn hash(&self) -> u64 {
+        let values = self.particles.iter().flat_map(|body| {
+            let motion = body.position.into_iter().chain(body.velocity);
+            motion.chain([body.radius, body.mass])
+        });
+        values.fold(self.particles.len() as u64, |hash, value| {
+            let mixed = (hash ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            mixed ^ (mixed >> 32)
+        })
+    }
+}
+
+/// The diameter that an overlap is measured against: the smaller, unless that is a point's.
+pub(super) fn overlap_scale(a: f64, b: f64) -> f64 {
+    2.0 * if a.min(b) > 0.0 { a.min(b) } else { a.max(b) }
+}
+
+fn overlap_share(gap: f64, a: f64, b: f64) -> f64 {
+    let scale = overlap_scale(a, b);
+    if gap < 0.0 && scale > 0.0 {
+        -gap / scale
+    } else {
+        0.0
+    }
+}

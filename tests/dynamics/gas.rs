@@ -1,0 +1,81 @@
+//! Conservation and the statistics of a gas.
+
+use std::f64::consts::PI;
+
+use cellide::scene::Gas;
+use glam::DVec3;
+
+use crate::common::*;
+
+#[test]
+fn the_preset_is_what_it_says() {
+    for (dim, packing) in [(2, 0.01), (2, 0.3), (3, 0.3), (3, 0.49), (2, 0.7)] {
+        let tiny: &[usize] = if packing <= 0.3 { &[2, 3, 5, 33] } else { &[] };
+        for &count in tiny.iter().chain(&[257, 1001]) {
+            let (start, domain) = Gas::new(count)
+                .dim(dim)
+                .packing(packing)
+                .generate()
+                .unwrap();
+            let filled = count as f64 * if dim == 2 { PI / 4.0 } else { PI / 6.0 };
+            assert_near(filled / domain.max()[0].powi(dim as i32), packing, 1e-12);
+            let simulation = on_cpu(start.clone()).domain(domain).build().unwrap();
+            let state = simulation.state().unwrap();
+            assert_eq!((start.len(), state.particles()), (count, &start[..]));
+            assert_eq!(state.max_overlap().unwrap(), 0.0);
+            assert_near(state.kinetic_energy(), 0.5 * (dim * count) as f64, 1e-9);
+            assert_near(DVec3::from(state.momentum()).length(), 0.0, 1e-9);
+        }
+    }
+    let seeded = |seed| Gas::new(50).seed(seed).generate().unwrap();
+    assert_eq!(seeded(1), seeded(1));
+    assert_ne!(seeded(1), seeded(2));
+}
+
+#[test]
+fn a_mixed_elastic_gas_conserves_at_the_default_step() {
+    for dim in [2, 3] {
+        let count = 5000;
+        let (start, domain) = mixed_gas(count, dim, 3);
+        let mean =
+            |of: fn(&cellide::Particle) -> f64| start.iter().map(of).sum::<f64>() / count as f64;
+        let rms = mean(|body| DVec3::from(body.velocity).length_squared()).sqrt();
+        let diameter = mean(|body| 2.0 * body.radius);
+        let mut simulation = on_cpu(start).domain(domain).build().unwrap();
+        assert!(rms * simulation.dt() >= 0.02 * diameter);
+
+        let before = simulation.state().unwrap();
+        while simulation.totals().collisions < 20 * count as u64 {
+            simulation.step().unwrap();
+        }
+        let after = simulation.state().unwrap();
+        assert_eq!(simulation.totals().projections, 0);
+        assert_near(after.kinetic_energy() / before.kinetic_energy(), 1.0, 1e-12);
+        assert_near(
+            DVec3::from(after.momentum()).distance(before.momentum().into()),
+            0.0,
+            1e-9,
+        );
+        assert_near(after.max_overlap().unwrap(), 0.0, 1e-9);
+    }
+}
+
+/// Z is from the fits of Pieprzyk et al. (2019) for spheres, and Kolafa and Rottner (2006) for disks.
+#[test]
+fn pressure_and_collision_rate_match_published_values() {
+    for (dim, z, duration) in [(3, 3.98398, 15.0), (2, 2.06326, 50.0)] {
+        let (start, domain) = Gas::new(2000).dim(dim).generate().unwrap();
+        let mut simulation = on_cpu(start).domain(domain).dt(0.1).build().unwrap();
+        simulation.advance(5.0).unwrap();
+        simulation.reset_clock();
+        simulation.advance(duration).unwrap();
+        let totals = simulation.totals();
+        assert_near(totals.compressibility().unwrap() / z, 1.0, 0.005);
+        let enskog = 2.0 * dim as f64 * (z - 1.0) / PI.sqrt();
+        assert_near(
+            totals.collisions as f64 / (1000.0 * duration) / enskog,
+            1.0,
+            0.01,
+        );
+    }
+}

@@ -1,0 +1,10 @@
+//! The simulation against closed forms, published values and a plain all-pairs integration.
+
+mod bad_input;
+mod common;
+mod exact;
+mod gas;
+mod overlaps;
+mod repeatable;
+mod resting;
+mod tunnelling;
