@@ -1,5 +1,7 @@
 //! What must not change a single bit.
 
+use std::io::Write;
+
 use cellide::{Backend, Boundary, Error, Simulation, Totals};
 
 use crate::common::*;
@@ -37,10 +39,14 @@ fn the_thread_count() {
 
 #[test]
 fn the_back_end() {
-    let Some(_) = crate::adapter::gpu_finder() else {
-        return;
+    let on_gpu = match scenes(Backend::Gpu) {
+        Err(Error::NoAdapter { .. }) if std::env::var_os("CELLIDE_REQUIRE_GPU").is_none() => {
+            // Written past the test harness's capture, so that it shows.
+            let note = "no adapter: simulating on the GPU back end was NOT tested";
+            return writeln!(std::io::stderr(), "{note}").unwrap();
+        }
+        built => built.unwrap(),
     };
-    let on_gpu = scenes(Backend::Gpu).unwrap();
     assert_eq!(on_gpu[0].search_report().backend, Backend::Gpu);
     assert_eq!(
         on_gpu.map(outcome),

@@ -8,16 +8,19 @@ use cellide::scene::{BodySet, Scene};
 use cellide::{Aabb, Sphere};
 
 use crate::common::{Common, count, one_of, open_output};
+use crate::run::start::{GasOptions, Start, box_options};
 use crate::{Result, console};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The scene to write
-    #[arg(value_parser = scene_name())]
-    scene: Scene,
+    /// The scene or preset to write
+    #[arg(value_parser = source_name())]
+    scene: Source,
     /// The number of bodies
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = count)]
     bodies: usize,
+    #[command(flatten)]
+    gas: GasOptions,
     /// The same seed gives the same bodies
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -26,12 +29,41 @@ pub struct Args {
     output: PathBuf,
 }
 
+#[derive(Clone, Copy)]
+enum Source {
+    Scene(Scene),
+    Gas,
+}
+
+impl Source {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Scene(scene) => scene.name(),
+            Self::Gas => "gas",
+        }
+    }
+}
+
+fn source_name() -> impl clap::builder::TypedValueParser<Value = Source> {
+    let sources = Scene::ALL
+        .iter()
+        .map(|&scene| Source::Scene(scene))
+        .chain([Source::Gas]);
+    one_of(
+        &sources
+            .map(|source| (source.name(), source))
+            .collect::<Vec<_>>(),
+    )
+}
+
 #[derive(serde::Serialize)]
 struct Summary {
     scene: &'static str,
     bodies: usize,
     seed: u64,
     output: String,
+    /// As the options that give it.
+    domain: Option<String>,
 }
 
 pub fn scene_name() -> impl clap::builder::TypedValueParser<Value = Scene> {
@@ -46,7 +78,16 @@ pub fn scene_name() -> impl clap::builder::TypedValueParser<Value = Scene> {
 pub fn run(args: &Args, common: &Common) -> Result {
     let output = open_output(&args.output, [])?;
     let spinner = console::progress("generating", None);
-    let frame = frame_of(&args.scene.generate(args.bodies, args.seed)?.bodies)?;
+    let frame = match args.scene {
+        Source::Gas => {
+            let start = Start::gas(args.bodies, args.seed, &args.gas)?;
+            start.labels.frame_of(&start.particles)
+        }
+        Source::Scene(scene) if args.gas.are_given() => {
+            return Err(format!("--packing and --dim shape gas, and not {scene}").into());
+        }
+        Source::Scene(scene) => frame_of(&scene.generate(args.bodies, args.seed)?.bodies)?,
+    };
     output.write_frame(&frame)?;
     drop(spinner);
     common.print(&Summary {
@@ -54,6 +95,7 @@ pub fn run(args: &Args, common: &Common) -> Result {
         bodies: frame.len(),
         seed: args.seed,
         output: args.output.display().to_string(),
+        domain: box_options(&frame.domain),
     })
 }
 
@@ -85,10 +127,12 @@ impl fmt::Display for Summary {
             bodies,
             seed,
             output,
+            domain,
         } = self;
         write!(
             out,
             "wrote {bodies} bodies of {scene}, seed {seed}, to {output}"
-        )
+        )?;
+        (domain.iter()).try_for_each(|options| write!(out, "\nread it with {options}"))
     }
 }

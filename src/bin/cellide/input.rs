@@ -9,7 +9,7 @@ use crate::{Result, console};
 
 type Parsed<T> = std::result::Result<T, String>;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reading bodies")]
 pub struct Input {
     /// table, npy or dump [default: from the extension]
@@ -62,6 +62,14 @@ impl Input {
             .and_then(|()| self.set_domain(&mut frame));
         applied.map_err(|error| format!("{}: {error}", path.display()))?;
         Ok(frame)
+    }
+
+    /// The same options, with these periodic axes in place of the file's.
+    pub fn periodic_unless_told(&self, axes: [bool; 3]) -> Self {
+        Self {
+            periodic: self.periodic.or(Some(axes)),
+            ..self.clone()
+        }
     }
 
     fn set_sizes(&self, geometry: &mut Geometry) -> Result {

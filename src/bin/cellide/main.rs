@@ -7,6 +7,7 @@ mod generate;
 mod info;
 mod input;
 mod pairs;
+mod run;
 mod timing;
 
 use std::process::ExitCode;
@@ -30,6 +31,8 @@ struct Cli {
 enum Command {
     /// Find the touching pairs in a file
     Pairs(Box<pairs::Args>),
+    /// Simulate a preset, or the bodies in a file
+    Run(Box<run::Args>),
     /// Write a seeded scene to a file
     Generate(generate::Args),
     /// Time and verify every back end on the built-in scenes
@@ -54,6 +57,7 @@ fn dispatch(Cli { command, common }: &Cli) -> Result {
     common.start_threads()?;
     match command {
         Command::Pairs(args) => pairs::run(args, common),
+        Command::Run(args) => run::run(args, common),
         Command::Generate(args) => generate::run(args, common),
         Command::Bench(args) => bench::run(args, common),
         Command::Info => info::run(common),

@@ -1,0 +1,140 @@
+//! Where a run's bodies come from, and how they go back into a file.
+
+use std::path::Path;
+
+use cellide::io::{Frame, Geometry, Types};
+use cellide::scene::Gas;
+use cellide::{Boundary, Domain, Particle, Sphere, State};
+
+use crate::Result;
+use crate::input::Input;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Preset {
+    /// Spheres of unit diameter and mass in a periodic box, at kT = 1
+    Gas,
+}
+
+#[derive(clap::Args)]
+pub struct GasOptions {
+    /// The share of the box that the gas fills [default: 0.3]
+    #[arg(long, value_name = "PHI", allow_negative_numbers = true)]
+    packing: Option<f64>,
+    /// 2 for a gas of disks, or 3 for spheres [default: 3]
+    #[arg(long, value_parser = clap::value_parser!(u8).range(2..=3))]
+    dim: Option<u8>,
+}
+
+impl GasOptions {
+    pub fn are_given(&self) -> bool {
+        self.packing.is_some() || self.dim.is_some()
+    }
+}
+
+pub struct Start {
+    pub particles: Vec<Particle>,
+    pub labels: Labels,
+}
+
+/// What the start says beside the bodies' motion, kept for the output.
+#[derive(Default)]
+pub struct Labels {
+    pub domain: Domain,
+    ids: Option<Vec<i64>>,
+    types: Option<Types>,
+    images: Option<Vec<[i32; 3]>>,
+}
+
+impl Start {
+    pub fn gas(bodies: usize, seed: u64, options: &GasOptions) -> Result<Self> {
+        let mut gas = Gas::new(bodies).seed(seed);
+        if let Some(packing) = options.packing {
+            gas = gas.packing(packing);
+        }
+        if let Some(dim) = options.dim {
+            gas = gas.dim(dim.into());
+        }
+        let (particles, domain) = gas.generate()?;
+        let labels = Labels {
+            domain,
+            ..Labels::default()
+        };
+        Ok(Self { particles, labels })
+    }
+
+    /// A file's bodies, at rest and of unit mass unless it says otherwise.
+    pub fn read(path: &Path, input: &Input, preset: Option<Preset>) -> Result<Self> {
+        let frame = match preset {
+            Some(Preset::Gas) => input.periodic_unless_told([true; 3]).read(path)?,
+            None => input.read(path)?,
+        };
+        let Some(spheres) = frame.geometry.spheres() else {
+            let path = path.display();
+            return Err(
+                format!("{path}: it holds boxes, and only spheres can be simulated").into(),
+            );
+        };
+        let particle = |(index, sphere): (usize, &Sphere<f64>)| {
+            Particle::new(sphere.centre, sphere.radius)
+                .with_velocity(frame.velocities.as_ref().map_or([0.0; 3], |all| all[index]))
+                .with_mass(frame.masses.as_ref().map_or(1.0, |all| all[index]))
+        };
+        let particles = spheres.iter().enumerate().map(particle).collect();
+        let Frame {
+            domain,
+            ids,
+            types,
+            images,
+            ..
+        } = frame;
+        let labels = Labels {
+            domain,
+            ids,
+            types,
+            images,
+        };
+        Ok(Self { particles, labels })
+    }
+}
+
+impl Labels {
+    /// A state with its image counts, which carry on from the input's.
+    pub fn frame(&self, state: &State) -> Frame {
+        let mut frame = self.frame_of(state.particles());
+        if self.domain.boundaries().contains(&Boundary::Periodic) {
+            let mut images = state.images().to_vec();
+            let earlier = self.images.iter().flatten().flatten();
+            for (count, earlier) in images.as_flattened_mut().iter_mut().zip(earlier) {
+                *count = count.saturating_add(*earlier);
+            }
+            frame.images = Some(images);
+        }
+        frame
+    }
+
+    pub fn frame_of(&self, particles: &[Particle]) -> Frame {
+        let sphere = |body: &Particle| Sphere::new(body.position, body.radius);
+        let mut frame = Frame::new(Geometry::Spheres(particles.iter().map(sphere).collect()));
+        frame.velocities = Some(particles.iter().map(|body| body.velocity).collect());
+        frame.masses = Some(particles.iter().map(|body| body.mass).collect());
+        frame.ids.clone_from(&self.ids);
+        frame.types.clone_from(&self.types);
+        frame.domain = self.domain;
+        frame
+    }
+}
+
+/// The options that give a file's reader this box, which neither CSV nor `.npy` holds.
+pub fn box_options(domain: &Domain) -> Option<String> {
+    let axes = || domain.boundaries().into_iter().zip(['x', 'y', 'z']);
+    if axes().all(|(boundary, _)| boundary == Boundary::Open) {
+        return None;
+    }
+    let corners = [domain.min(), domain.max()];
+    let numbers = corners.iter().flat_map(|corner| &corner[..domain.dim()]);
+    let numbers: Vec<String> = numbers.map(f64::to_string).collect();
+    let periodic = axes().filter(|&(boundary, _)| boundary == Boundary::Periodic);
+    let names: String = periodic.map(|(_, name)| name).collect();
+    let names = if names.is_empty() { "none" } else { &names };
+    Some(format!("--box={} --periodic {names}", numbers.join(",")))
+}

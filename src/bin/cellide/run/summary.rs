@@ -1,0 +1,162 @@
+//! What `cellide run` prints.
+
+use std::fmt;
+
+use cellide::{Backend, Simulation, Solver, State};
+
+use super::Outcome;
+use super::start::box_options;
+use crate::{Result, console};
+
+#[derive(serde::Serialize)]
+pub struct Summary {
+    bodies: usize,
+    dim: usize,
+    /// As the options that give it.
+    domain: Option<String>,
+    solver: String,
+    backend: String,
+    adapter: Option<String>,
+    steps: u64,
+    dt: f64,
+    time: f64,
+    seconds: f64,
+    stages: Vec<Stage>,
+    collisions: u64,
+    wall_impacts: u64,
+    projections: u64,
+    stalls: u64,
+    compressibility: Option<f64>,
+    kinetic_energy_start: f64,
+    kinetic_energy_end: f64,
+    momentum: [f64; 3],
+    max_overlap: f64,
+    state_hash: String,
+    /// The back end that gave the same state.
+    verified: Option<String>,
+}
+
+#[derive(serde::Serialize)]
+struct Stage {
+    name: &'static str,
+    seconds: f64,
+}
+
+impl Summary {
+    /// The results, and the final state.
+    pub(super) fn of(solver: Solver, outcome: Outcome) -> Result<(Self, State)> {
+        let simulation = outcome.simulation;
+        let (state, totals) = (simulation.state()?, simulation.totals());
+        let (domain, report) = (simulation.domain(), simulation.search_report());
+        let stage = |&cellide::Stage { name, seconds, .. }| Stage { name, seconds };
+        let mut summary = Self {
+            bodies: state.particles().len(),
+            dim: domain.dim(),
+            domain: box_options(&domain),
+            solver: solver.to_string(),
+            backend: report.backend.to_string(),
+            adapter: report.adapter.clone(),
+            steps: totals.steps,
+            dt: simulation.dt(),
+            time: simulation.time(),
+            seconds: outcome.seconds,
+            stages: simulation.stages().iter().map(stage).collect(),
+            collisions: totals.collisions,
+            wall_impacts: totals.wall_impacts,
+            projections: totals.projections,
+            stalls: totals.stalls,
+            compressibility: totals.compressibility(),
+            kinetic_energy_start: outcome.energy_at_start,
+            kinetic_energy_end: state.kinetic_energy(),
+            momentum: state.momentum(),
+            max_overlap: 0.0,
+            state_hash: hash(&state),
+            verified: None,
+        };
+        // The search for overlaps can then reuse the solver's memory.
+        drop(simulation);
+        summary.max_overlap = state.max_overlap()?;
+        Ok((summary, state))
+    }
+
+    /// Compares the final state with that of the same run on the `other` back end.
+    pub fn verify(&mut self, other: Backend, state: &State) -> Result {
+        let (used, ours, theirs) = (&self.backend, &self.state_hash, hash(state));
+        if *ours != theirs {
+            return Err(format!(
+                "--verify failed: the state's hash is {ours} on the {used} back end and {theirs} \
+                 on the {other}; please report this, with the output of `cellide info`"
+            )
+            .into());
+        }
+        self.verified = Some(other.to_string());
+        Ok(())
+    }
+}
+
+fn hash(state: &State) -> String {
+    format!("{:016x}", state.hash())
+}
+
+/// Says so if the run was not one of impacts alone.
+pub fn warn_of_repairs(simulation: &Simulation) {
+    let cellide::Totals {
+        steps,
+        projections,
+        stalls,
+        ..
+    } = simulation.totals();
+    if stalls > 0 {
+        console::note(format_args!(
+            "warning: {stalls} times a body ran out of rounds and stood still for the rest of a \
+             step; shorten --dt or raise --max-rounds"
+        ));
+    }
+    if projections > 0 {
+        console::note(format_args!(
+            "note: overlapping bodies were projected apart in {projections} of {steps} steps"
+        ));
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mut line = |name: &str, value: fmt::Arguments| writeln!(out, "{name:16} {value}");
+        let Self {
+            bodies,
+            dim,
+            solver,
+            backend,
+            steps,
+            dt,
+            seconds,
+            collisions,
+            ..
+        } = self;
+        let adapter = (self.adapter.as_ref()).map_or(String::new(), |name| format!(" ({name})"));
+        let domain = self.domain.as_deref().unwrap_or("open");
+        let rate = *collisions as f64 / seconds.max(1e-9);
+        let (start, end) = (self.kinetic_energy_start, self.kinetic_energy_end);
+        line("bodies", format_args!("{bodies}"))?;
+        line("domain", format_args!("{dim}D, {domain}"))?;
+        line("solver", format_args!("{solver}"))?;
+        line("backend", format_args!("{backend}{adapter}"))?;
+        line("steps", format_args!("{steps} of {dt:.4e}"))?;
+        line("time", format_args!("{:?}", self.time))?;
+        line("seconds", format_args!("{seconds:.3}"))?;
+        line(
+            "collisions",
+            format_args!("{collisions}, at {rate:.0} a second"),
+        )?;
+        line("wall impacts", format_args!("{}", self.wall_impacts))?;
+        line("projections", format_args!("{}", self.projections))?;
+        if let Some(factor) = self.compressibility {
+            line("compressibility", format_args!("{factor:.5}"))?;
+        }
+        line("kinetic energy", format_args!("{start:.9e} to {end:.9e}"))?;
+        line("max overlap", format_args!("{:.1e}", self.max_overlap))?;
+        line("state hash", format_args!("{}", self.state_hash))?;
+        (self.verified.iter())
+            .try_for_each(|other| line("verified", format_args!("the {other} back end agrees")))
+    }
+}
