@@ -79,7 +79,9 @@ impl Gas {
         }
         let sites = Checkerboard::roomiest(bodies, dim);
         let volume = bodies.max(1) as f64 * std::f64::consts::PI / (2 * dim) as f64;
-        let densest = volume * sites.spacing().powi(dim as i32);
+        // A lone body only has to clear its own image.
+        let spacing = if bodies > 1 { sites.spacing() } else { 1.0 };
+        let densest = volume * spacing.powi(dim as i32);
         if !(1e-12..densest).contains(&packing) {
             let reason = format!(
                 "is {packing:?}; for {bodies} bodies in {dim}D it must be from 1e-12 to {}",

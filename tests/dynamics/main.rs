@@ -1,6 +1,8 @@
 //! The simulation against closed forms, published values and a plain all-pairs integration.
 
 mod bad_input;
+#[cfg(feature = "cli")]
+mod command;
 mod common;
 mod exact;
 mod gas;

@@ -91,11 +91,13 @@ impl Loads {
             let restitution = wall.map_or(physics.restitution, |wall| wall.restitution);
             // A contact that was too slow for an impact may have gained speed since.
             let fastest = 2.0 * rest_speed(physics, restitution, dt);
-            (normal.dot(contact.difference(velocities)).abs() < fastest).then(|| Prop {
+            let closing = -normal.dot(contact.difference(velocities));
+            (closing.abs() < fastest).then(|| Prop {
                 contact,
                 normal,
                 reduced_mass: 1.0 / (contact.mobility[0] + contact.mobility[1]),
-                allowed: gap.max(0.0) / dt,
+                // Stopping the contact would reopen its gap by half a step's closing.
+                allowed: (gap / dt + 0.5 * closing).max(0.0),
                 impulse: load.map_or(0.0, |load| load.1 * dt),
             })
         };

@@ -17,7 +17,7 @@ use crate::{Result, console};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
-#[command(mut_group("Input", |group| group.requires("file")))]
+#[command(mut_group("Input", |group| group.requires("file").conflicts_with_all(["bodies", "GasOptions"])))]
 #[command(mut_group("GasOptions", |group| group.conflicts_with("file")))]
 pub struct Args {
     /// The scene to simulate
