@@ -5,6 +5,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
+use super::sites::Sites;
 use crate::{Boundary, Domain, Error, MAX_BODIES, Particle, Result};
 
 /// Bodies of unit diameter and mass in a periodic cube or square, with no overlaps, kT = 1 and
@@ -77,11 +78,9 @@ impl Gas {
                 format!("is {dim}, and must be 2 or 3"),
             ));
         }
-        let sites = Checkerboard::roomiest(bodies, dim);
+        let sites = Sites::roomiest(bodies, dim);
         let volume = bodies.max(1) as f64 * std::f64::consts::PI / (2 * dim) as f64;
-        // A lone body only has to clear its own image.
-        let spacing = if bodies > 1 { sites.spacing() } else { 1.0 };
-        let densest = volume * spacing.powi(dim as i32);
+        let densest = volume * sites.spacing().powi(dim as i32);
         if !(1e-12..densest).contains(&packing) {
             let reason = format!(
                 "is {packing:?}; for {bodies} bodies in {dim}D it must be from 1e-12 to {}",
@@ -96,74 +95,32 @@ impl Gas {
             _ => Domain::new([0.0; 3], [side; 3], [Boundary::Periodic; 3])?,
         };
         let random = &mut Xoshiro256PlusPlus::seed_from_u64(self.seed);
-        let mut particles = sites.scatter(bodies, side, random);
+        let mut particles = scatter(&sites, bodies, side, random);
         heat(&mut particles, dim, random);
         Ok((particles, domain))
     }
 }
 
-/// The black cells of a checkerboard over the unit cube or square. The right proportions make
-/// them a face-centred, body-centred, square or hexagonal lattice.
-#[derive(Clone, Copy)]
-struct Checkerboard {
-    /// Even, so that the pattern repeats; 1 on the third axis of a square.
-    cells: [usize; 3],
-    dim: usize,
-}
-
-impl Checkerboard {
-    /// The board with at least `count` sites that keeps them furthest apart.
-    fn roomiest(count: usize, dim: usize) -> Self {
-        let least_cells = 2 * count.max(1);
-        let even_root = (least_cells as f64).powf(1.0 / dim as f64) as usize / 2;
-        let choices = || (1..=even_root + 2).map(|half| 2 * half);
-        let depths: Vec<usize> = if dim == 2 {
-            vec![1]
-        } else {
-            choices().collect()
-        };
-        let boards = depths.into_iter().flat_map(|z| {
-            choices().map(move |y| {
-                let cells = [least_cells.div_ceil(y * z).next_multiple_of(2), y, z];
-                Self { cells, dim }
-            })
-        });
-        let roomiest = boards.max_by(|a, b| a.spacing().total_cmp(&b.spacing()));
-        roomiest.expect("every count has a choice of boards")
-    }
-
-    /// The distance between the nearest sites.
-    fn spacing(&self) -> f64 {
-        let squared = |axis: usize| (self.cells[axis % self.dim] as f64).powi(-2);
-        let nearest = |axis| (4.0 * squared(axis)).min(squared(axis) + squared(axis + 1));
-        (0..self.dim)
-            .map(nearest)
-            .fold(f64::INFINITY, f64::min)
-            .sqrt()
-    }
-
-    /// Fills `count` sites at random, and moves each body as far as cannot cause an overlap.
-    fn scatter(&self, count: usize, side: f64, random: &mut Xoshiro256PlusPlus) -> Vec<Particle> {
-        let [nx, ny, nz] = self.cells;
-        let play = 0.499 * (self.spacing() * side - 1.0) / (self.dim as f64).sqrt();
-        let mut sites_left = (nx * ny * nz / 2) as u64;
-        let mut particles = Vec::with_capacity(count);
-        for (z, y) in (0..nz).flat_map(|z| (0..ny).map(move |y| (z, y))) {
-            for x in ((y + z) % 2..nx).step_by(2) {
-                if random.random_range(0..sites_left) < (count - particles.len()) as u64 {
-                    let mut position = [0.0; 3];
-                    for (axis, cell) in [x, y, z].into_iter().enumerate().take(self.dim) {
-                        let site = (cell as f64 + 0.5) * side / self.cells[axis] as f64;
-                        let moved = site + play * random.random_range(-1.0..1.0);
-                        position[axis] = moved.rem_euclid(side);
-                    }
-                    particles.push(Particle::new(position, 0.5));
-                }
-                sites_left -= 1;
+/// Fills `count` sites at random, and moves each body as far as cannot cause an overlap.
+fn scatter(
+    sites: &Sites,
+    count: usize,
+    side: f64,
+    random: &mut Xoshiro256PlusPlus,
+) -> Vec<Particle> {
+    let play = 0.499 * (sites.spacing() * side - 1.0) / (sites.dim as f64).sqrt();
+    let mut particles = Vec::with_capacity(count);
+    for index in 0..sites.count() {
+        let (left, wanted) = (sites.count() - index, count - particles.len());
+        if random.random_range(0..left as u64) < wanted as u64 {
+            let mut position = sites.position(index);
+            for along in &mut position[..sites.dim] {
+                *along = (*along * side + play * random.random_range(-1.0..1.0)).rem_euclid(side);
             }
+            particles.push(Particle::new(position, 0.5));
         }
-        particles
     }
+    particles
 }
 
 /// Maxwell's velocities, with no drift and a kinetic energy of exactly a half per body and axis.

@@ -10,6 +10,7 @@
 //! ```
 
 mod gas;
+mod sites;
 mod spheres;
 
 use rand::SeedableRng;

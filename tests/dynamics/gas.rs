@@ -10,8 +10,8 @@ use crate::common::*;
 #[test]
 fn the_preset_is_what_it_says() {
     for (dim, packing) in [(2, 0.01), (2, 0.3), (3, 0.3), (3, 0.49), (2, 0.7)] {
-        let tiny: &[usize] = if packing <= 0.3 { &[2, 3, 5, 33] } else { &[] };
-        for &count in tiny.iter().chain(&[257, 1001]) {
+        let least = if packing <= 0.3 { 2 } else { 21 };
+        for count in (least..40).chain([109, 201, 257, 1001]) {
             let (start, domain) = Gas::new(count)
                 .dim(dim)
                 .packing(packing)
