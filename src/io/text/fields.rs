@@ -20,38 +20,53 @@ impl Delimiter {
     #[inline]
     pub fn split<'a>(self, line: &'a str, fields: &mut Vec<&'a str>) {
         fields.clear();
-        match self {
-            Self::Semicolon => split_at(line, fields, |byte| byte == b';'),
-            Self::Tab => split_at(line, fields, |byte| byte == b'\t'),
-            Self::Comma => split_at(line, fields, |byte| byte == b','),
-            Self::Blanks => {
-                split_at(line, fields, |byte| byte <= b' ');
-                fields.retain(|field| !field.is_empty());
+        let bytes = line.as_bytes();
+        let mut start = 0;
+        while start <= bytes.len() {
+            let from = start + quoted_length(&bytes[start..], self == Self::Blanks);
+            let end = from + self.distance(&bytes[from..]);
+            if end > start || self != Self::Blanks {
+                fields.push(line[start..end].trim_ascii());
             }
+            start = end + 1;
         }
     }
-}
 
-#[inline(always)]
-fn split_at<'a>(line: &'a str, fields: &mut Vec<&'a str>, is_delimiter: impl Fn(u8) -> bool) {
-    let bytes = line.as_bytes();
-    let mut start = 0;
-    while start <= bytes.len() {
-        let from = start + quoted_length(&bytes[start..], &is_delimiter);
-        let length = bytes[from..].iter().position(|&byte| is_delimiter(byte));
-        let end = length.map_or(bytes.len(), |length| from + length);
-        fields.push(line[start..end].trim_ascii());
-        start = end + 1;
+    /// The number of bytes before the first delimiter, found eight at a time.
+    #[inline(always)]
+    fn distance(self, bytes: &[u8]) -> usize {
+        // A byte is a delimiter if `byte ^ flip < bound`.
+        let (flip, bound) = match self {
+            Self::Semicolon => (b';', 1),
+            Self::Tab => (b'\t', 1),
+            Self::Comma => (b',', 1),
+            Self::Blanks => (0, b' ' + 1),
+        };
+        let spread = |byte: u8| u64::from_le_bytes([byte; 8]);
+        let (words, tail) = bytes.as_chunks::<8>();
+        for (index, &word) in words.iter().enumerate() {
+            let word = u64::from_le_bytes(word) ^ spread(flip);
+            // The first byte below the bound is the first to borrow into its top bit.
+            let borrows = word.wrapping_sub(spread(bound)) & !word & spread(0x80);
+            if borrows != 0 {
+                return 8 * index + borrows.trailing_zeros() as usize / 8;
+            }
+        }
+        8 * words.len()
+            + tail
+                .iter()
+                .take_while(|&&byte| byte ^ flip >= bound)
+                .count()
     }
 }
 
 /// How far the quotes that open a field reach, or zero if there are none.
 #[inline(always)]
-fn quoted_length(field: &[u8], is_delimiter: impl Fn(u8) -> bool) -> usize {
-    let padding = field
+fn quoted_length(field: &[u8], blanks_delimit: bool) -> usize {
+    let mut length = field
         .iter()
-        .take_while(|&&byte| byte == b' ' && !is_delimiter(byte));
-    let mut length = padding.count();
+        .take_while(|&&byte| byte == b' ' && !blanks_delimit)
+        .count();
     // A doubled quote closes one quoted run and opens the next.
     while field.get(length) == Some(&b'"') {
         match field[length + 1..].iter().position(|&byte| byte == b'"') {
