@@ -78,6 +78,10 @@ impl<'a> Bodies<'a> {
         self.len() == 0
     }
 
+    pub(crate) fn only_spheres(&self) -> bool {
+        matches!(self.slice, Slice::Spheres32(_) | Slice::Spheres64(_))
+    }
+
     #[inline]
     pub(crate) fn get(&self, index: usize) -> Rounded {
         with_slice!(self.slice, bodies => bodies[index].rounded())

@@ -184,6 +184,11 @@ impl Domain {
         self.is_periodic(axis) && self.edge(axis)[..axis].iter().any(|&shift| shift != 0.0)
     }
 
+    /// Whether any two images differ along `axis`.
+    pub(crate) fn has_images_along(&self, axis: usize) -> bool {
+        (axis..3).any(|across| self.is_periodic(across) && self.edge(across)[axis] != 0.0)
+    }
+
     pub(crate) fn is_tilted(&self) -> bool {
         self.is_tilted_on(1) || self.is_tilted_on(2)
     }

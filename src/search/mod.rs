@@ -11,6 +11,7 @@ use crate::query::touches;
 
 pub(crate) use brute::brute_force;
 pub(crate) use sink::Sink;
+pub(crate) use validate::MAX_PERIODS_AWAY;
 
 /// The most bodies in one set.
 pub const MAX_BODIES: usize = 500_000_000;

@@ -9,7 +9,7 @@ use crate::geometry::{
 use crate::{Error, Result};
 
 /// Further from a periodic box than this, f64 cannot say where in the box a centre falls.
-const MAX_PERIODS_AWAY: f64 = 1e12;
+pub(crate) const MAX_PERIODS_AWAY: f64 = 1e12;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 

@@ -1,0 +1,129 @@
+//! Maps positions to cells, and cells to buckets in a table.
+//!
+//! A cell's *phase* is a linear function of its coordinates, modulo 2^64, and its bucket is that
+//! phase scaled to the table. If the bounds are small, the function numbers the cells in order.
+//! Otherwise it is a hash, and only occupied cells cost memory. Either way a row of cells along x
+//! is one run of buckets, and a cell's neighbours lie at fixed offsets.
+
+use std::array::from_fn;
+
+use super::bounds::Span;
+
+/// Cells are this much wider than bodies, to absorb the rounding in [`cell`].
+pub const CELL_PAD: f64 = 1.0 + 1.0 / 256.0;
+
+/// 2^64 over the plastic number and its square. No small combination of the two is near zero, so
+/// the rows of any compact cluster spread evenly over the table.
+const ROW_STEPS: [u64; 2] = [0xC13F_A9A9_02A6_328F, 0x91E1_0DA5_C79E_7B1D];
+
+/// Enough to keep the nine rows around a cell apart.
+const MIN_HASHED_BUCKETS: usize = 128;
+
+/// The cell at `t` cell widths from zero. Past 2^42, where f64 can no longer place a body within
+/// a cell, cells widen with the spacing of the floats. It never decreases as `t` grows.
+#[inline(always)]
+pub fn cell(t: f64) -> i64 {
+    const EVEN_UP_TO: f64 = (1_u64 << 42) as f64;
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    if t.abs() < EVEN_UP_TO {
+        return (t + ROUNDER).to_bits() as i64 - ROUNDER.to_bits() as i64;
+    }
+    std::hint::cold_path();
+    let away = (1 << 42) + ((t.abs().to_bits() - EVEN_UP_TO.to_bits()) >> 10) as i64;
+    if t < 0.0 { -away } else { away }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Cells {
+    /// Cells per unit length.
+    pub inverse: [f64; 3],
+    /// The lowest and highest cells that can hold a centre.
+    pub first: [i64; 3],
+    pub last: [i64; 3],
+    pub is_hashed: bool,
+    pub buckets: usize,
+    steps: [u64; 3],
+    origin: u64,
+}
+
+impl Cells {
+    /// Numbers the cells in order if that takes at most three buckets per body.
+    pub fn new(size: [f64; 3], centres: &[Span; 3], bodies: usize) -> Self {
+        let inverse = size.map(f64::recip);
+        let first: [i64; 3] = from_fn(|axis| cell(centres[axis].min * inverse[axis]));
+        let last: [i64; 3] = from_fn(|axis| cell(centres[axis].max * inverse[axis]));
+        // An empty cell ends each axis, so that no neighbour is a cell on the far side.
+        let counts: [u64; 3] = from_fn(|axis| match (last[axis] - first[axis]) as u64 {
+            0 if axis > 0 => 1,
+            span => span + 2,
+        });
+        let total = counts.into_iter().fold(1, u64::saturating_mul);
+        let is_hashed = total > 3 * bodies as u64 + 32;
+        let buckets = if is_hashed {
+            2 * bodies + MIN_HASHED_BUCKETS
+        } else {
+            total as usize
+        };
+        let bucket = u64::MAX / buckets as u64 + 1;
+        let steps = match is_hashed {
+            // An uneven share of a bucket, or lattices along x would fall into few buckets.
+            true => [
+                (bucket as f64 * 0.985_171_431) as u64 | 1,
+                ROW_STEPS[0],
+                ROW_STEPS[1],
+            ],
+            false => {
+                [1, counts[0], counts[0] * counts[1]].map(|stride| stride.wrapping_mul(bucket))
+            }
+        };
+        let mut cells = Self {
+            inverse,
+            first,
+            last,
+            is_hashed,
+            buckets,
+            steps,
+            origin: 0,
+        };
+        cells.origin = cells.phase(first);
+        cells
+    }
+
+    /// The cell that holds `position` on `axis`, or the nearest that can hold a centre.
+    #[inline(always)]
+    pub fn at(&self, axis: usize, position: f64) -> i64 {
+        cell(position * self.inverse[axis])
+            .max(self.first[axis])
+            .min(self.last[axis])
+    }
+
+    #[inline(always)]
+    pub fn bucket(&self, cell: [i64; 3]) -> usize {
+        self.scale(self.phase(cell).wrapping_sub(self.origin))
+    }
+
+    /// How many buckets a run of three cells may span.
+    pub fn row_width(&self) -> usize {
+        3 + usize::from(self.is_hashed)
+    }
+
+    /// Half of the rows around a cell, as the offset from its bucket to the first of each run.
+    pub fn half_neighbourhood(&self) -> Vec<usize> {
+        let has_depth = |axis: usize, step: i64| step == 0 || self.last[axis] > self.first[axis];
+        let rows = [[1, 0], [-1, 1], [0, 1], [1, 1]].into_iter();
+        let rows = rows.filter(|&[y, z]| has_depth(1, y) && has_depth(2, z));
+        rows.map(|[y, z]| self.scale(self.phase([-1, y, z])))
+            .collect()
+    }
+
+    #[inline(always)]
+    fn phase(&self, cell: [i64; 3]) -> u64 {
+        let term = |axis: usize| (cell[axis] as u64).wrapping_mul(self.steps[axis]);
+        term(0).wrapping_add(term(1)).wrapping_add(term(2))
+    }
+
+    #[inline(always)]
+    fn scale(&self, phase: u64) -> usize {
+        ((u128::from(phase) * self.buckets as u128) >> 64) as usize
+    }
+}

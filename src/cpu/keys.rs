@@ -1,0 +1,152 @@
+//! Gives each body its key, and does the sort's first pass while the body is still in cache.
+//!
+//! The keys' top bits name a *block*, small enough to sort in cache. Each chunk of the input is
+//! ordered by block where it lies, so threads share nothing.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+
+use super::classes::Classifier;
+use super::index::Source;
+use super::plan::Grid;
+use super::storage::{Real, encode, reuse};
+use super::tile::{TILE, Tile, chunks};
+
+const BODIES_PER_BLOCK: usize = 6_000;
+const MAX_BLOCKS: usize = 1024;
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Record<T, const COLUMNS: usize> {
+    pub values: [T; COLUMNS],
+    pub id: u32,
+    pub key: u32,
+}
+
+// SAFETY: `repr(C)` with `Pod` fields. `T` is f32 or f64, which leaves no padding around two u32.
+unsafe impl<T: Real, const COLUMNS: usize> Zeroable for Record<T, COLUMNS> {}
+unsafe impl<T: Real, const COLUMNS: usize> Pod for Record<T, COLUMNS> {}
+
+#[derive(Default)]
+pub struct Scratch {
+    records: Vec<u64>,
+    starts: Vec<u64>,
+}
+
+impl Scratch {
+    pub fn bytes(&self) -> usize {
+        8 * (self.records.len() + self.starts.len())
+    }
+}
+
+pub struct Blocks<'a, T, const COLUMNS: usize> {
+    pub records: &'a [Record<T, COLUMNS>],
+    pub count: usize,
+    /// A key's block is `key >> shift`.
+    pub shift: u32,
+    /// Per chunk, where each block starts in `records`, and then where the chunk ends.
+    starts: &'a [u32],
+}
+
+impl<T, const COLUMNS: usize> Blocks<'_, T, COLUMNS> {
+    /// The stretches of `records` that make up a block, in input order.
+    pub fn pieces(&self, block: usize) -> impl Iterator<Item = Range<usize>> {
+        let chunks = self.starts.chunks(self.count + 1);
+        chunks.map(move |starts| starts[block] as usize..starts[block + 1] as usize)
+    }
+}
+
+pub fn assign<'a, T: Real, const COLUMNS: usize>(
+    source: &Source,
+    classifier: &Classifier,
+    grids: &[Grid],
+    scratch: &'a mut Scratch,
+) -> Blocks<'a, T, COLUMNS> {
+    let len = source.bodies.len();
+    let buckets: usize = grids.iter().map(|grid| grid.cells.buckets).sum();
+    let wanted = (len / BODIES_PER_BLOCK).clamp(1, MAX_BLOCKS);
+    let shift = buckets.div_ceil(wanted).next_power_of_two().ilog2();
+    let count = buckets.div_ceil(1 << shift);
+
+    let chunks = chunks(len);
+    let records = reuse(&mut scratch.records, len);
+    let starts = reuse(&mut scratch.starts, chunks.len() * (count + 1));
+    let outputs = records
+        .par_chunks_mut(chunks[0].len())
+        .zip(starts.par_chunks_mut(count + 1));
+    outputs
+        .zip(chunks)
+        .for_each_init(Vec::new, |local, ((records, starts), range)| {
+            let first = range.start as u32;
+            let keyed = reuse(local, range.len());
+            dispatch!(source.level, _ => key(source, classifier, grids, range, keyed));
+            partition(keyed, shift, records, starts);
+            starts.iter_mut().for_each(|start| *start += first);
+        });
+    Blocks {
+        records,
+        count,
+        shift,
+        starts,
+    }
+}
+
+#[inline(always)]
+fn key<T: Real, const COLUMNS: usize>(
+    source: &Source,
+    classifier: &Classifier,
+    grids: &[Grid],
+    range: Range<usize>,
+    records: &mut [Record<T, COLUMNS>],
+) {
+    let domain = &source.settings.domain;
+    let wraps = source.bounds.needs_wrapping(domain);
+    let (mut tile, mut classes) = (Tile::new(), [0; TILE]);
+    for (start, records) in range.clone().step_by(TILE).zip(records.chunks_mut(TILE)) {
+        tile.load(source.bodies, start..range.end);
+        tile.flatten(domain);
+        // Before wrapping, whose rounding could move a body to a bin that the census found empty.
+        classifier.classify(&tile, &mut classes);
+        if wraps {
+            tile.wrap(domain);
+        }
+        for (row, record) in (0..TILE).zip(records) {
+            let (body, grid) = (tile.body(row), &grids[usize::from(classes[row])]);
+            let at = |axis: usize| {
+                let centre = if COLUMNS == 4 {
+                    body.min[axis]
+                } else {
+                    body.centre(axis)
+                };
+                grid.cells.at(axis, centre)
+            };
+            *record = Record {
+                values: encode(&body),
+                id: (start + row) as u32,
+                key: (grid.first_bucket + grid.cells.bucket([at(0), at(1), at(2)])) as u32,
+            };
+        }
+    }
+}
+
+fn partition<T: Real, const COLUMNS: usize>(
+    from: &[Record<T, COLUMNS>],
+    shift: u32,
+    to: &mut [Record<T, COLUMNS>],
+    starts: &mut [u32],
+) {
+    starts.fill(0);
+    // Each cursor ends up as the start of the next block.
+    let cursors = &mut starts[1..];
+    from.iter()
+        .for_each(|record| cursors[(record.key >> shift) as usize] += 1);
+    super::sort::counts_to_starts(cursors, 0);
+    for record in from {
+        let cursor = &mut cursors[(record.key >> shift) as usize];
+        to[*cursor as usize] = *record;
+        *cursor += 1;
+    }
+}

@@ -1,0 +1,160 @@
+//! Gives each class its cells and its place in the table.
+//!
+//! Cells are at least as large as the bodies. Where bodies are sparse, larger cells make a
+//! smaller table and fewer rows to visit. The bounds suggest how large, but clusters and strays
+//! make them lie, so a random sample checks that the cells have not become crowded.
+
+use std::array::from_fn;
+use std::cell::LazyCell;
+use std::ops::Range;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use super::bounds::Span;
+use super::cells::{CELL_PAD, Cells};
+use super::classes::{Class, Classifier};
+use super::index::Source;
+
+/// One class's grid.
+#[derive(Clone, Debug)]
+pub struct Grid {
+    pub cells: Cells,
+    /// The largest half-width of any member, per axis, and the largest radius.
+    pub half: [f64; 3],
+    pub radius: f64,
+    /// Where its buckets start in the table, and where its bodies are in sorted order.
+    pub first_bucket: usize,
+    pub slots: Range<usize>,
+}
+
+pub fn plan(source: &Source, classifier: &Classifier, classes: &[Class]) -> Vec<Grid> {
+    let centres = source.bounds.placed_centres(&source.settings.domain);
+    let samples = LazyCell::new(|| sample(source, classifier, classes.len()));
+    let (mut first_bucket, mut first_slot) = (0, 0);
+    let grids = classes.iter().enumerate().map(|(index, class)| {
+        let tight = class
+            .half
+            .map(|half| (2.0 * half + source.pad()) * CELL_PAD);
+        let sizer = Sizer {
+            tight,
+            centres: &centres,
+            count: class.count,
+            share: class.count as f64 / source.bodies.len() as f64,
+        };
+        let cells = match source.settings.cell_size {
+            Some(wish) => sizer.with_size(from_fn(|axis| tight[axis].max(wish[axis]))),
+            None => sizer.choose(|| &samples[index], source.is_alone && classes.len() == 1),
+        };
+        let grid = Grid {
+            cells,
+            half: class.half,
+            radius: class.half[0]
+                .min(class.half[1])
+                .min(source.bounds.radii.max),
+            first_bucket,
+            slots: first_slot..first_slot + class.count,
+        };
+        (first_bucket, first_slot) = (first_bucket + cells.buckets, grid.slots.end);
+        grid
+    });
+    grids.collect()
+}
+
+/// The centres of about 4√n bodies, by class. If the bodies have one neighbour each at some
+/// scale, then about eight pairs of these are neighbours, whatever n is.
+fn sample(source: &Source, classifier: &Classifier, classes: usize) -> Vec<Vec<[f64; 3]>> {
+    let (count, domain) = (source.bodies.len(), &source.settings.domain);
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut picks: Vec<_> = (0..4 * count.isqrt())
+        .map(|_| rng.random_range(0..count))
+        .collect();
+    picks.sort_unstable();
+    picks.dedup();
+    let wraps = source.bounds.needs_wrapping(domain);
+    let middle = from_fn(|axis| domain.min()[axis] + 0.5 * domain.length(axis));
+    let mut samples = vec![Vec::new(); classes];
+    for body in picks.into_iter().map(|index| source.bodies.get(index)) {
+        let mut centre = from_fn(|axis| body.centre(axis));
+        if wraps {
+            let offset = domain.separation(middle, centre);
+            centre = from_fn(|axis| middle[axis] + offset[axis]);
+        }
+        samples[classifier.class(&body)].push(centre);
+    }
+    samples
+}
+
+struct Sizer<'a> {
+    tight: [f64; 3],
+    centres: &'a [Span; 3],
+    count: usize,
+    /// The class's share of all bodies.
+    share: f64,
+}
+
+impl Sizer<'_> {
+    fn choose<'s>(&self, sample: impl Fn() -> &'s Vec<[f64; 3]>, is_alone: bool) -> Cells {
+        let tight = self.with_size(self.tight);
+        if !tight.is_hashed {
+            return tight;
+        }
+        let finest = self.tight.into_iter().fold(f64::MAX, f64::min);
+        let widest = self
+            .centres
+            .iter()
+            .fold(finest, |most, span| most.max(span.max - span.min));
+        let spacing = bisect(finest, 2.0 * widest, 1.05, |spacing| {
+            let cells = self.with_spacing(spacing);
+            cells.is_hashed || cells.buckets > 2 * self.count + 32
+        });
+        let even = self.with_spacing(spacing.end);
+        // An even scatter leaves 4 × share pairs of the sample in a cell together.
+        let allowed = 2 * crowding(&tight, sample()) + (14.0 * self.share) as usize + 1;
+        if crowding(&even, sample()) <= allowed {
+            return even;
+        }
+        if is_alone {
+            // No other class looks in, and a class's search of itself gains nothing from width.
+            return tight;
+        }
+        let roomy = |spacing| 2 * crowding(&self.with_spacing(spacing), sample()) <= allowed + 1;
+        self.with_spacing(bisect(finest, spacing.end, 2.0, roomy).start)
+    }
+
+    fn with_spacing(&self, spacing: f64) -> Cells {
+        self.with_size(self.tight.map(|size| size.max(spacing)))
+    }
+
+    fn with_size(&self, size: [f64; 3]) -> Cells {
+        Cells::new(size, self.centres, self.count)
+    }
+}
+
+/// Narrows, to within a factor of `ratio`, where `is_below` turns false.
+fn bisect(mut low: f64, mut high: f64, ratio: f64, is_below: impl Fn(f64) -> bool) -> Range<f64> {
+    while high > ratio * low {
+        let middle = low.sqrt() * high.sqrt();
+        *(if is_below(middle) {
+            &mut low
+        } else {
+            &mut high
+        }) = middle;
+    }
+    low..high
+}
+
+/// How many pairs of the points share a cell.
+fn crowding(cells: &Cells, points: &[[f64; 3]]) -> usize {
+    let name = |point: &[f64; 3]| {
+        let mix = |name: u64, axis: usize| {
+            let name = name.rotate_left(29) ^ cells.at(axis, point[axis]) as u64;
+            name.wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        };
+        (0..3).fold(0, mix)
+    };
+    let mut names: Vec<u64> = points.iter().map(name).collect();
+    names.sort_unstable();
+    let cells = names.chunk_by(|a, b| a == b);
+    cells.map(|cell| cell.len() * (cell.len() - 1) / 2).sum()
+}
