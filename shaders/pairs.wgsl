@@ -15,17 +15,18 @@ fn work_in(own: Querier, block: Block, limit: u32) -> u32 {
 
 fn search(slot: u32) {
     let own = load_querier(slot);
-    var budget = BUDGET;
+    // A test in a tilted box may try nine images.
+    var budget = select(BUDGET, BUDGET / 2u, TILTED);
     var deferred = 0u;
     var left = atomicLoad(&tally.quarry[job.direction * MAX_CLASSES + own.size_class]);
     for (; left != 0u; left &= left - 1u) {
         let size_class = firstTrailingBit(left);
         let block = block_around(own, size_class);
         let work = work_in(own, block, budget);
-        if work > budget {
-            deferred |= 1u << size_class;
-        } else if work > block.runs {
-            budget -= work;
+        let fits = work <= budget;
+        deferred |= u32(!fits) << size_class;
+        budget -= select(0u, work, fits);
+        if fits && work > block.runs {
             for (var number = 0u; number < block.runs; number++) {
                 search_run(own, block, run_of(own, block, number), 0u, 1u);
             }

@@ -39,10 +39,14 @@ fn claim(count: u32) -> u32 {
     return place;
 }
 
+// Once the output is full, pairs are only counted.
+fn count_only(certain: u32, close: u32) {
+    own_certain += certain;
+    own_close += close;
+}
+
 fn emit(pair: vec2u, is_close: bool) {
-    own_close += u32(is_close);
-    own_certain += u32(!is_close);
-    // Once the output is full, pairs are only counted.
+    count_only(u32(!is_close), u32(is_close));
     if is_full {
         return;
     }

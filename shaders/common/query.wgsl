@@ -33,6 +33,8 @@ struct Block {
     is_scan: bool,
     // Within a class, a pair belongs to the body that comes first by z, y and slot.
     is_own: bool,
+    // Whether every touching body in its runs is wanted: there is no filter and no hash.
+    wants_all: bool,
 }
 
 struct Run {
@@ -81,7 +83,8 @@ fn block_around(own: Querier, size_class: u32) -> Block {
     let is_scan = block_cost(grid, vec3f(cells)) > f32(grid.count);
     let misses = any(!is_periodic & ((high < grid.low) | (low > grid.high)));
     let runs = select(select((cells.y * cells.z) << split, 1u, is_scan), 0u, misses);
-    return Block(grid, first, cells, runs, split, is_scan, is_own);
+    let wants_all = (own_plan.has_filters | plan.has_filters | grid.row_starts) == 0u;
+    return Block(grid, first, cells, runs, split, is_scan, is_own, wants_all);
 }
 
 fn is_later_row(cell: vec3u, than: vec3u) -> bool {
@@ -133,20 +136,39 @@ fn load_shape(slot: u32) -> Shape {
     return shape_from(first, first);
 }
 
-// Tests every `step`th slot of the run, after the first `skip`.
+fn report(own: Querier, block: Block, run: Run, slot: u32, is_close: bool) {
+    let mark = marks[slot];
+    if is_wanted(own, block, run, slot, unpack_cell(mark.xy)) {
+        let is_swapped = job.direction == BACKWARD || (job.direction == WITHIN && mark.w < own.body);
+        emit(select(vec2(own.body, mark.w), vec2(mark.w, own.body), is_swapped), is_close);
+    }
+}
+
+// Tests every `step`th slot of the run, after the first `skip`. Verdicts gather as bits, 32 slots
+// at a time, so that lanes stay together in the test and only part over the few hits.
 fn search_run(own: Querier, block: Block, run: Run, skip: u32, step: u32) {
-    for (var slot = run.first + skip; slot < run.end; slot += step) {
-        let other = load_shape(slot);
-        var verdict = test_shapes(own.shape, other, space);
-        if verdict == CLOSE {
-            verdict = decide_by_corners(own.shape, other, space);
-        }
-        if verdict != APART {
-            let mark = marks[slot];
-            if is_wanted(own, block, run, slot, unpack_cell(mark.xy)) {
-                let is_swapped = job.direction == BACKWARD || (job.direction == WITHIN && mark.w < own.body);
-                emit(select(vec2(own.body, mark.w), vec2(mark.w, own.body), is_swapped), verdict == CLOSE);
+    var slot = run.first + skip;
+    while slot < run.end {
+        let first = slot;
+        var hits = 0u;
+        var close = 0u;
+        for (var bit = 1u; bit != 0u && slot < run.end; bit <<= 1u) {
+            let other = load_shape(slot);
+            var verdict = test_shapes(own.shape, other, space);
+            if verdict == CLOSE {
+                verdict = decide_by_corners(own.shape, other, space);
             }
+            hits |= select(0u, bit, verdict != APART);
+            close |= select(0u, bit, verdict == CLOSE);
+            slot += step;
+        }
+        if is_full && block.wants_all {
+            count_only(countOneBits(hits & ~close), countOneBits(close));
+            hits = 0u;
+        }
+        for (; hits != 0u; hits &= hits - 1u) {
+            let place = firstTrailingBit(hits);
+            report(own, block, run, first + place * step, ((close >> place) & 1u) != 0u);
         }
     }
 }
