@@ -28,3 +28,8 @@ pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, Shape, Sphere};
 pub use gpu::adapters::{Adapter, adapters};
 pub use pairs::{Pair, PairList};
 pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};
+
+/// Runs the manual's code as tests.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/pairs.md"))]
+struct Manual;

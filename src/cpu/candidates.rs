@@ -45,52 +45,46 @@ impl<T: Real, const COLUMNS: usize> Walk<'_, T, COLUMNS> {
         let (grid, sorted, tolerance) = (self.grid, self.target.trimmed(), self.tolerance);
         let (buckets, width) = (grid.cells.buckets, grid.cells.row_width());
         let table = &sorted.table[grid.first_bucket..][..buckets + 1];
-        let rows = grid.cells.half_neighbourhood();
-        let mut len = 0;
+        let (rows, columns) = (grid.cells.half_neighbourhood(), &sorted.columns);
+        let furthest = rows.iter().max().map_or(2, |offset| offset + width);
+        let mut queued = 0;
         for slot in self.slots.clone() {
-            let (id, first_hit) = (sorted.ids[slot], len);
             let bucket = sorted.keys[slot] as usize - grid.first_bucket;
-            let probe = Probe::of_slot(simd, &sorted.columns, slot, &tolerance);
-            let own_row = slot + 1..table[buckets.min(bucket + 2)] as usize;
-            len = hits.scan(simd, (id, &probe), &sorted, own_row, len);
-            if bucket + 2 > buckets {
-                len = self.scan_wrapped(simd, hits, slot, 1, len);
-            }
-            for offset in &rows {
-                let first = (bucket + offset).min((bucket + offset).wrapping_sub(buckets));
-                let run = table[first] as usize..table[buckets.min(first + width)] as usize;
-                len = hits.scan(simd, (id, &probe), &sorted, run, len);
-                if first + width > buckets {
-                    len = self.scan_wrapped(simd, hits, slot, first + width - buckets, len);
+            let probe = Probe::of_slot(simd, columns, slot, &tolerance);
+            let asker = (sorted.ids[slot], &probe);
+            let own_row = slot as u32 + 1..table[buckets.min(bucket + 2)];
+            queued = hits.scan(simd, asker, columns, own_row, queued);
+            if let ([a, b, c, d], Some(near)) = (&rows[..], table.get(bucket..=bucket + furthest)) {
+                queued = hits.scan(simd, asker, columns, near[*a]..near[a + width], queued);
+                queued = hits.scan(simd, asker, columns, near[*b]..near[b + width], queued);
+                queued = hits.scan(simd, asker, columns, near[*c]..near[c + width], queued);
+                queued = hits.scan(simd, asker, columns, near[*d]..near[d + width], queued);
+            } else {
+                // Runs may pass the end of the table, and go on from its start.
+                if bucket + 2 > buckets {
+                    queued = hits.scan(simd, asker, columns, table[0]..table[1], queued);
+                }
+                for offset in &rows {
+                    let first = (bucket + offset).min((bucket + offset).wrapping_sub(buckets));
+                    let run = table[first]..table[buckets.min(first + width)];
+                    queued = hits.scan(simd, asker, columns, run, queued);
+                    if first + width > buckets {
+                        std::hint::cold_path();
+                        let run = table[0]..table[first + width - buckets];
+                        queued = hits.scan(simd, asker, columns, run, queued);
+                    }
                 }
             }
-            len = hits.close(id, first_hit..len)?;
+            queued = hits.flush_if_full(simd, queued)?;
         }
-        hits.flush(len)
-    }
-
-    /// Scans the part of a run that went past the end of the table: its first `buckets`.
-    #[cold]
-    #[inline(never)]
-    fn scan_wrapped<S: Simd>(
-        &self,
-        simd: S,
-        hits: &mut Hits,
-        slot: usize,
-        buckets: usize,
-        len: usize,
-    ) -> usize {
-        let sorted = &self.target;
-        let probe = Probe::of_slot(simd, &sorted.columns, slot, &self.tolerance);
-        let run = self.grid.slots.start..sorted.table[self.grid.first_bucket + buckets] as usize;
-        hits.scan(simd, (sorted.ids[slot], &probe), sorted, run, len)
+        hits.flush(simd, queued)
     }
 
     /// The walk for every other scope: the cells within reach of each image of each body.
     #[inline(always)]
     pub fn ranges<S: Simd>(&self, simd: S, hits: &mut Hits) -> Result<()> {
         let (domain, is_periodic) = (self.domain, self.domain.any_periodic());
-        let (mut shifts, mut len) = (Vec::new(), 0);
+        let (mut shifts, mut queued) = (Vec::new(), 0);
         let pad = self.grid.half.map(|half| half + self.pad);
         for slot in self.slots.clone() {
             let (min, max, radius) = read(&self.askers.columns, slot);
@@ -98,12 +92,13 @@ impl<T: Real, const COLUMNS: usize> Walk<'_, T, COLUMNS> {
             let reach = each(|axis| (wide_radius + pad[axis]) * (1.0 + 16.0 * T::EPSILON));
             let centre = each(|axis| 0.5 * (min[axis] + max[axis]));
             let extent = each(|axis| 0.5 * (max[axis] - min[axis]) + reach[axis]);
-            let (id, first_hit) = (self.askers.ids[slot], len);
-            let from = if self.scope == Scope::Later {
+            let id = self.askers.ids[slot];
+            let first = if self.scope == Scope::Later {
                 slot + 1
             } else {
                 self.grid.slots.start
             };
+            let slots = first as u32..self.grid.slots.end as u32;
             let only_images = self.scope == Scope::Images;
             let shifts = if !is_periodic || is_interior(domain, centre, extent) {
                 if only_images {
@@ -113,7 +108,7 @@ impl<T: Real, const COLUMNS: usize> Walk<'_, T, COLUMNS> {
             } else if images(domain, centre, extent, only_images, &mut shifts) {
                 &shifts[..]
             } else {
-                len = hits.scan_exactly(id, &self.target.ids[from..self.grid.slots.end], len);
+                queued = hits.scan_exactly(simd, id, slots.clone(), queued);
                 &[]
             };
             for shift in shifts {
@@ -122,18 +117,14 @@ impl<T: Real, const COLUMNS: usize> Walk<'_, T, COLUMNS> {
                 // The last term covers the rounding of these sums and of the target's centres.
                 let low = each(|axis| min[axis] - reach[axis] - 1e-15 * min[axis].abs());
                 let high = each(|axis| max[axis] + reach[axis] + 1e-15 * max[axis].abs());
-                len = self.scan_cells(simd, hits, (id, &probe), (low, high), from, len);
+                queued = self.scan_cells(simd, hits, (id, &probe), (low, high), &slots, queued);
             }
-            // Hashed rows can share buckets, and two images can touch one body.
-            if (self.grid.cells.is_hashed || shifts.len() > 1) && len > first_hit + 1 {
-                len = hits.deduplicate(first_hit..len);
-            }
-            len = hits.close(id, first_hit..len)?;
+            queued = hits.flush_if_full(simd, queued)?;
         }
-        hits.flush(len)
+        hits.flush(simd, queued)
     }
 
-    /// Scans the slots from `from` on whose centres may lie between `low` and `high`.
+    /// Scans those of `slots` whose centres may lie between `low` and `high`.
     #[inline(always)]
     fn scan_cells<S: Simd>(
         &self,
@@ -141,35 +132,34 @@ impl<T: Real, const COLUMNS: usize> Walk<'_, T, COLUMNS> {
         hits: &mut Hits,
         asker: (u32, &Probe<S, T>),
         (low, high): ([f64; 3], [f64; 3]),
-        from: usize,
-        mut len: usize,
+        slots: &Range<u32>,
+        mut queued: usize,
     ) -> usize {
-        let (grid, cells, target) = (self.grid, &self.grid.cells, self.target.trimmed());
+        let (cells, target) = (self.grid.cells, self.target.trimmed());
         let first = each(|axis| cells.at(axis, low[axis]));
         let last = each(|axis| cells.at(axis, high[axis]));
         let [across, up, deep] = each(|axis| (last[axis] - first[axis] + 1) as f64);
-        let too_many_rows = up * deep * LANES as f64 > grid.slots.len() as f64;
+        let too_many_rows = up * deep * LANES as f64 > slots.len() as f64;
         let laps_table = cells.is_hashed && 2.0 * across * up * deep > cells.buckets as f64;
-        hits.make_room(len);
+        let columns = &target.columns;
         if too_many_rows || laps_table {
-            return hits.scan(simd, asker, &target, from..grid.slots.end, len);
+            return hits.scan(simd, asker, columns, slots.clone(), queued);
         }
-        let table = &target.table[grid.first_bucket..][..cells.buckets + 1];
-        let slot = |bucket: usize| from.max(table[bucket] as usize);
+        let table = &target.table[self.grid.first_bucket..][..cells.buckets + 1];
+        let slot = |bucket: usize| slots.start.max(table[bucket]);
         for z in first[2]..last[2] + 1 {
             for y in first[1]..last[1] + 1 {
                 let mut start = cells.bucket([first[0], y, z]);
                 let end = cells.bucket([last[0], y, z]) + 1;
                 if end <= start {
                     std::hint::cold_path();
-                    len = hits.scan(simd, asker, &target, slot(start)..grid.slots.end, len);
+                    queued = hits.scan(simd, asker, columns, slot(start)..slots.end, queued);
                     start = 0;
                 }
-                len = hits.scan(simd, asker, &target, slot(start)..slot(end), len);
-                hits.make_room(len);
+                queued = hits.scan(simd, asker, columns, slot(start)..slot(end), queued);
             }
         }
-        len
+        queued
     }
 }
 

@@ -1,27 +1,44 @@
-//! One thread's pairs, gathered without branches and handed to the sink in batches.
+//! One thread's pairs: the tests' verdicts are queued, expanded, and handed over in batches.
+//!
+//! Storing hits as they are found would make each store's address wait on the test before it,
+//! and many processors then hold back every later load. So a verdict goes to a place that is
+//! known beforehand, and a second loop visits the few that are not empty.
 
 use std::ops::Range;
 
-use fearless_simd::{mask32x8, prelude::*, u32x8};
+use fearless_simd::{mask32x8, prelude::*, u8x64, u32x8};
 
-use super::index::Sorted;
 use super::overlap::Probe;
 use super::storage::{LANES, Real};
 use crate::search::{Search, Sink};
 use crate::{Pair, Result};
 
-const BATCH: usize = 2048;
-/// Room past a full batch, for a body's few runs of one vector each.
-const SPARE: usize = 16 * LANES;
+const QUEUE: usize = 1024;
+const BATCH: usize = 4096;
 
-/// A pair is a body that asked, in `askers`, and one that it found, at the same place in `found`.
+/// Entry `k` says which of the eight bodies from `slots[k]` on touch the body `askers[k]`.
+struct Queue {
+    askers: [u32; QUEUE],
+    slots: [u32; QUEUE],
+    yes: [u8; QUEUE],
+    yes_or_close: [u8; QUEUE],
+}
+
+/// Methods take the queue's length and return the new one, which keeps it in a register.
 pub struct Hits<'a, 'p> {
     search: &'a Search<'a>,
     sink: &'a Sink<'p>,
+    /// The ids of the bodies that are searched, by slot.
+    ids: &'a [u32],
     /// Whether the askers are from the second of two sets.
-    pub is_reversed: bool,
+    is_reversed: bool,
+    /// Whether an asker may find a body more than once.
+    has_repeats: bool,
+    queue: Queue,
+    /// The first `len` of these are the hits so far.
     askers: Vec<u32>,
     found: Vec<u32>,
+    len: usize,
     pairs: Vec<Pair>,
 }
 
@@ -30,89 +47,141 @@ impl<'a, 'p> Hits<'a, 'p> {
         Self {
             search,
             sink,
+            ids: &[],
             is_reversed: false,
-            askers: vec![0; BATCH + SPARE],
-            found: vec![0; BATCH + SPARE],
+            has_repeats: false,
+            queue: Queue {
+                askers: [0; QUEUE],
+                slots: [0; QUEUE],
+                yes: [0; QUEUE],
+                yes_or_close: [0; QUEUE],
+            },
+            askers: Vec::new(),
+            found: Vec::new(),
+            len: 0,
             pairs: Vec::new(),
         }
     }
 
-    /// Appends, after `len` hits, the bodies in `slots` that touch, and returns the new length.
-    /// There must be room for [`LANES`] more; [`Self::make_room`] and [`Self::close`] leave some.
+    pub fn start(&mut self, ids: &'a [u32], is_reversed: bool, has_repeats: bool) {
+        (self.ids, self.is_reversed, self.has_repeats) = (ids, is_reversed, has_repeats);
+        self.len = 0;
+    }
+
+    /// Tests the bodies in `slots`.
     #[inline(always)]
     pub fn scan<S: Simd, T: Real, const COLUMNS: usize>(
         &mut self,
         simd: S,
         (asker, probe): (u32, &Probe<S, T>),
-        target: &Sorted<T, COLUMNS>,
-        slots: Range<usize>,
-        mut len: usize,
+        columns: &[&[T]; COLUMNS],
+        slots: Range<u32>,
+        mut queued: usize,
     ) -> usize {
         let (mut slot, mut left) = (slots.start, slots.end - slots.start);
         loop {
-            let in_run = (1 << left.min(LANES)) - 1;
-            let verdict = probe.test(&target.columns, slot);
-            let ids = &target.ids[slot..slot + LANES];
-            let mut yes = verdict.yes & in_run;
-            let close = verdict.yes_or_close & in_run & !yes;
-            if close != 0 {
-                yes |= self.settle(asker, ids, close);
+            if queued >= QUEUE {
+                std::hint::cold_path();
+                self.expand(simd, QUEUE);
+                queued = 0;
             }
-            let lanes = mask32x8::from_bitmask(simd, yes.into());
-            let ids = u32x8::from_slice(simd, ids).compress(lanes);
-            ids.store_slice(&mut self.found[len..len + LANES]);
-            len += yes.count_ones() as usize;
-            if left <= LANES {
-                return len;
+            let verdict = probe.test(columns, slot as usize);
+            self.queue.askers[queued] = asker;
+            self.queue.slots[queued] = slot;
+            self.queue.yes[queued] = verdict.yes as u8;
+            self.queue.yes_or_close[queued] = verdict.yes_or_close as u8;
+            queued += 1;
+            if left <= LANES as u32 {
+                self.queue.yes_or_close[queued - 1] = (verdict.yes_or_close & !(!0 << left)) as u8;
+                return queued;
             }
-            (slot, left) = (slot + LANES, left - LANES);
-            self.make_room(len);
+            (slot, left) = (slot + LANES as u32, left - LANES as u32);
         }
     }
 
     /// Like [`Self::scan`], with the exact test alone.
-    pub fn scan_exactly(&mut self, asker: u32, ids: &[u32], mut len: usize) -> usize {
-        for &id in ids {
-            self.make_room(len);
-            self.found[len] = id;
-            len += usize::from(self.is_pair(asker, id));
+    pub fn scan_exactly(
+        &mut self,
+        simd: impl Simd,
+        asker: u32,
+        slots: Range<u32>,
+        queued: usize,
+    ) -> usize {
+        self.expand(simd, queued);
+        self.make_room(slots.len());
+        for &id in &self.ids[slots.start as usize..slots.end as usize] {
+            (self.askers[self.len], self.found[self.len]) = (asker, id);
+            self.len += usize::from(self.is_pair(asker, id));
         }
-        len
+        0
+    }
+
+    /// Call between askers, so that all of one asker's hits are in one batch.
+    #[inline(always)]
+    pub fn flush_if_full(&mut self, simd: impl Simd, queued: usize) -> Result<usize> {
+        if self.len < BATCH {
+            return Ok(queued);
+        }
+        self.flush(simd, queued).map(|()| 0)
     }
 
     #[inline(always)]
-    pub fn make_room(&mut self, len: usize) {
-        if len + SPARE > self.found.len() {
-            self.grow();
-        }
+    pub fn flush(&mut self, simd: impl Simd, queued: usize) -> Result<()> {
+        self.expand(simd, queued);
+        simd.vectorize(
+            #[inline(always)]
+            || self.make_pairs(),
+        );
+        self.sink.push(&self.pairs)
     }
 
-    /// Removes repeats from the hits in `range`, which must be the last, and returns the new length.
-    pub fn deduplicate(&mut self, range: Range<usize>) -> usize {
-        self.found[range.clone()].sort_unstable();
-        let mut len = range.start + 1;
-        for index in range.skip(1) {
-            self.found[len] = self.found[index];
-            len += usize::from(self.found[len] != self.found[len - 1]);
-        }
-        len
-    }
-
-    /// Credits the hits in `range` to `asker`, and returns the length to go on from.
-    #[inline(always)]
-    pub fn close(&mut self, asker: u32, range: Range<usize>) -> Result<usize> {
-        self.askers[range.start..range.start + LANES].fill(asker);
-        if range.end > range.start + LANES {
-            self.askers[range.clone()].fill(asker);
-        }
-        if range.end < BATCH {
-            return Ok(range.end);
-        }
-        self.flush(range.end).map(|()| 0)
-    }
-
+    /// Turns the first `queued` verdicts into hits.
     #[inline(never)]
-    pub fn flush(&mut self, len: usize) -> Result<()> {
+    fn expand<S: Simd>(&mut self, simd: S, queued: usize) {
+        self.make_room(LANES * queued);
+        self.queue.yes_or_close[queued..queued.next_multiple_of(64)].fill(0);
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let mut len = self.len;
+                for first in (0..queued).step_by(64) {
+                    let verdicts =
+                        u8x64::from_slice(simd, &self.queue.yes_or_close[first..first + 64]);
+                    let mut occupied = !verdicts.simd_eq(0).to_bitmask();
+                    while occupied != 0 {
+                        let entry = (first + occupied.trailing_zeros() as usize) % QUEUE;
+                        occupied &= occupied - 1;
+                        let (asker, slot) =
+                            (self.queue.askers[entry], self.queue.slots[entry] as usize);
+                        let ids = &self.ids[slot..slot + LANES];
+                        let mut lanes = self.queue.yes_or_close[entry];
+                        let close = lanes & !self.queue.yes[entry];
+                        if close != 0 {
+                            lanes ^= self.misses(asker, ids, close);
+                        }
+                        let ids = u32x8::from_slice(simd, ids)
+                            .compress(mask32x8::from_bitmask(simd, lanes.into()));
+                        ids.store_slice(&mut self.found[len..len + LANES]);
+                        self.askers[len..len + LANES].fill(asker);
+                        len += lanes.count_ones() as usize;
+                    }
+                }
+                self.len = len;
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn make_pairs(&mut self) {
+        let len = std::mem::take(&mut self.len);
+        if self.has_repeats {
+            let mut rest = &mut self.found[..len];
+            for group in self.askers[..len].chunk_by(|a, b| a == b) {
+                rest.split_off_mut(..group.len())
+                    .unwrap_or_default()
+                    .sort_unstable();
+            }
+        }
         let (mut first, mut second) = (&self.askers[..len], &self.found[..len]);
         if self.is_reversed {
             (first, second) = (second, first);
@@ -125,27 +194,30 @@ impl<'a, 'p> Hits<'a, 'p> {
                 .pairs
                 .extend(both.map(|(&a, &b)| Pair::new(a.min(b), a.max(b)))),
         }
+        if self.has_repeats {
+            self.pairs.dedup();
+        }
         let (first, second) = (self.search.bodies, self.search.second());
         if first.filters.is_some() || second.filters.is_some() {
             let allowed =
                 |i: u32, j: u32| first.filter(i as usize).allows(second.filter(j as usize));
             self.pairs.retain(|pair| allowed(pair.i, pair.j));
         }
-        self.sink.push(&self.pairs)
     }
 
-    #[cold]
-    fn grow(&mut self) {
-        let len = 2 * self.found.len();
-        self.found.resize(len, 0);
-        self.askers.resize(len, 0);
+    fn make_room(&mut self, hits: usize) {
+        if self.found.len() < self.len + hits {
+            self.found.resize(self.len + hits, 0);
+            self.askers.resize(self.len + hits, 0);
+        }
     }
 
+    /// The lanes among `close` that the exact test rejects.
     #[cold]
     #[inline(never)]
-    fn settle(&self, asker: u32, ids: &[u32], close: u32) -> u32 {
-        let touches = |&lane: &usize| close >> lane & 1 != 0 && self.is_pair(asker, ids[lane]);
-        (0..LANES).filter(touches).map(|lane| 1 << lane).sum()
+    fn misses(&self, asker: u32, ids: &[u32], close: u8) -> u8 {
+        let misses = |&lane: &usize| close >> lane & 1 != 0 && !self.is_pair(asker, ids[lane]);
+        (0..LANES).filter(misses).map(|lane| 1 << lane).sum()
     }
 
     fn is_pair(&self, asker: u32, found: u32) -> bool {

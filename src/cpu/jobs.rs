@@ -85,7 +85,6 @@ pub fn run<T: Real, const COLUMNS: usize>(
     jobs.try_for_each_init(
         || Hits::new(search, sink),
         |hits, job| {
-            hits.is_reversed = job.askers.is_second;
             let walk = Walk::<T, COLUMNS> {
                 askers: job.askers.index.sorted(),
                 slots: job.slots,
@@ -96,6 +95,10 @@ pub fn run<T: Real, const COLUMNS: usize>(
                 tolerance: tolerance(job.askers.grid, job.target.grid),
                 pad,
             };
+            // Hashed rows can share buckets, and two images can touch one body.
+            let may_repeat = walk.grid.cells.is_hashed || domain.any_periodic();
+            let has_repeats = may_repeat && job.scope != Scope::Neighbours;
+            hits.start(walk.target.ids, job.askers.is_second, has_repeats);
             match job.scope {
                 Scope::Neighbours => dispatch!(level, simd => walk.neighbours(simd, hits)),
                 _ => dispatch!(level, simd => walk.ranges(simd, hits)),
