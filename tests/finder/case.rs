@@ -19,7 +19,9 @@ pub fn finder(backend: Backend) -> Option<PairFinder> {
     match PairFinder::new(backend) {
         Err(Error::NoAdapter { .. }) if std::env::var_os("CELLIDE_REQUIRE_GPU").is_none() => {
             // Not `eprintln!`, which the test harness hides.
-            writeln!(std::io::stderr(), "GPU NOT TESTED: no adapter").unwrap();
+            std::io::stderr()
+                .write_all(b"GPU NOT TESTED: no adapter\n")
+                .unwrap();
             None
         }
         finder => Some(finder.unwrap()),

@@ -61,7 +61,7 @@ pub fn random_case(seed: u64, most: usize) -> Case {
     let second_count = rng.random_bool(0.25).then(|| rng.random_range(1..=most));
     Case {
         first: world.set(rng, count, filtered),
-        second: second_count.map(|count| world.set(rng, count, seed % 7 == 0)),
+        second: second_count.map(|count| world.set(rng, count, seed.is_multiple_of(7))),
         domain: world.domain(rng, dim),
         margin: world.unit * pick(rng, &[0.0, 0.0, 0.0, 0.25, 1.0]),
         cell_size: rng
