@@ -12,7 +12,7 @@ use crate::contact::Wall;
 use crate::{Backend, Boundary, Domain, Error, Result};
 
 /// The share of the mean diameter that a typical body moves in a default step.
-const DEFAULT_TRAVEL: f64 = 0.05;
+const DEFAULT_TRAVEL: f64 = 0.1;
 
 /// The settings of a [`Simulation`]. They are checked by [`build`](Self::build).
 #[derive(Clone, Debug)]
@@ -74,8 +74,8 @@ impl SimulationBuilder {
         self
     }
 
-    /// The time step. By default a body moves 0.05 of the mean diameter in it, at the rms speed
-    /// or at the speed of a fall through the scene, whichever is higher.
+    /// The time step. By default a body moves 0.1 of the mean diameter in it, at the rms speed
+    /// or at twice the speed of a fall through the scene, whichever is higher.
     pub fn dt(mut self, dt: f64) -> Self {
         self.dt = Some(dt);
         self
@@ -164,7 +164,8 @@ impl SimulationBuilder {
         let mean_square = squares / self.particles.len().max(1) as f64;
         let gravity = DVec3::from(self.gravity);
         let fall = self.largest_fall(gravity).max(gravity.length() * length);
-        let speed = mean_square.max(2.0 * fall).sqrt();
+        // A fall counts double, since resting contacts want a finer step than impacts do.
+        let speed = mean_square.sqrt().max(2.0 * (2.0 * fall).sqrt());
         let crossing = if speed > 0.0 { length / speed } else { 1.0 };
         (DEFAULT_TRAVEL * crossing).min(MAX_VALUE)
     }

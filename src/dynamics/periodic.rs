@@ -30,7 +30,8 @@ impl Lattice {
     /// The lattice vector that leaves `offset` within half a period on each axis.
     #[inline(always)]
     pub fn nearest(&self, offset: DVec3) -> DVec3 {
-        if offset.abs().cmplt(self.half).all() {
+        let (size, half) = (offset.abs(), self.half);
+        if size.x < half.x && size.y < half.y && size.z < half.z {
             return DVec3::ZERO;
         }
         self.beside(offset, [0.0; 3])

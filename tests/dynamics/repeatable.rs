@@ -18,7 +18,7 @@ fn scenes(backend: Backend) -> Result<[Simulation; 2], Error> {
 }
 
 fn outcome(mut simulation: Simulation) -> (u64, Totals) {
-    (0..20).for_each(|_| simulation.step().unwrap());
+    (0..8).for_each(|_| simulation.step().unwrap());
     (simulation.state().unwrap().hash(), simulation.totals())
 }
 

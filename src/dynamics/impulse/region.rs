@@ -56,9 +56,15 @@ impl<'a> Region<'a> {
     /// outside the region.
     pub fn queue_all(&mut self) -> Vec<Pair> {
         let (mut events, mut outward) = (Vec::new(), Vec::new());
-        for slot in self.first..self.first + self.bodies.len() as u32 {
+        let slots = self.first..self.first + self.bodies.len() as u32;
+        // A pass of its own streams the block into the cache, before the pairs jump about in it.
+        for slot in slots.clone() {
+            if let Some(event) = self.rules.lone_event(self.latest(slot)) {
+                events.push(Reverse(event));
+            }
+        }
+        for slot in slots {
             let flight = self.latest(slot);
-            events.extend(self.rules.lone_event(flight).map(Reverse));
             for &other in self.rules.neighbours.after(slot) {
                 if !self.holds(other) {
                     outward.push(Pair::new(slot, other));

@@ -85,24 +85,46 @@ impl Rules<'_> {
     /// The first impact of two flights, if they go on undisturbed.
     #[inline(always)]
     pub fn pair_impact(&self, a: Flight, b: Flight) -> Option<Event> {
-        let from = if a.leg.start > b.leg.start {
-            a.leg.start
-        } else {
-            b.leg.start
-        };
-        let (offset, velocity) = self.relative(a, b, from);
+        let (from, offset, velocity) = self.shared_start(a, b);
+        let offset = offset
+            - self
+                .physics
+                .lattice
+                .nearest(self.probe(from, offset, velocity));
+        // The squared distance falls no faster than its tangent, which rules out most pairs.
         let distance = a.body.radius + b.body.radius;
-        // Only inside the window are the two sure to be near the image that they may hit.
-        let probe = offset + velocity * (self.start - from).max(0.0);
+        let fall = 2.001 * offset.dot(velocity) * (self.end - from);
+        let is_clear = offset.length_squared() - distance * distance + fall > 0.0;
+        if is_clear && !self.neighbours.spans_images() {
+            return None;
+        }
+        self.solve_pair(a, b)
+    }
+
+    /// When the later of two flights began, and their relative position and velocity then.
+    #[inline(always)]
+    fn shared_start(&self, a: Flight, b: Flight) -> (f64, DVec3, DVec3) {
+        let (first, second) = (a.leg.start, b.leg.start);
+        let from = if first > second { first } else { second };
+        let (offset, velocity) = self.relative(a, b, from);
+        (from, offset, velocity)
+    }
+
+    /// The offset inside the window, where the two are sure to be near the image they may hit.
+    #[inline(always)]
+    fn probe(&self, from: f64, offset: DVec3, velocity: DVec3) -> DVec3 {
+        let since = self.start - from;
+        offset + velocity * if since > 0.0 { since } else { 0.0 }
+    }
+
+    #[inline(never)]
+    fn solve_pair(&self, a: Flight, b: Flight) -> Option<Event> {
+        let (from, offset, velocity) = self.shared_start(a, b);
+        let probe = self.probe(from, offset, velocity);
         let mut first = f64::INFINITY;
         let lattice = &self.physics.lattice;
         lattice.for_each_image(probe, self.neighbours.spans_images(), |shift| {
-            let offset = offset - shift;
-            // The squared distance falls no faster than its tangent, which rules out most pairs.
-            let fall = 2.001 * offset.dot(velocity) * (self.end - from);
-            if offset.length_squared() - distance * distance + fall <= 0.0 {
-                first = first.min(from + self.pair_delay(a, b, offset, velocity));
-            }
+            first = first.min(from + self.pair_delay(a, b, offset - shift, velocity));
         });
         (first < self.end).then(|| {
             let (a, b) = if a.body.id < b.body.id {
@@ -142,14 +164,18 @@ impl Rules<'_> {
     }
 
     /// The flight's first event that involves no other body.
-    #[inline]
+    #[inline(always)]
     pub fn lone_event(&self, flight: Flight) -> Option<Event> {
         if flight.leg.is_stalled(self.physics) {
             return None;
         }
-        let walls = 0..self.physics.walls.len() as u32;
-        let impacts = walls.filter_map(|wall| self.wall_impact(flight, wall));
-        impacts.chain(self.escape(flight)).min()
+        let mut first = self.escape(flight);
+        for wall in 0..self.physics.walls.len() as u32 {
+            if let Some(impact) = self.wall_impact(flight, wall) {
+                first = Some(first.map_or(impact, |other| other.min(impact)));
+            }
+        }
+        first
     }
 
     #[inline]
@@ -168,7 +194,7 @@ impl Rules<'_> {
     }
 
     /// A time no later than the one when the flight leaves its skin.
-    #[inline]
+    #[inline(always)]
     fn escape(&self, flight: Flight) -> Option<Event> {
         let from = flight.leg.start.max(self.start);
         let (position, velocity) = flight.leg.at(from, self.physics.gravity);

@@ -48,7 +48,7 @@ pub struct Args {
         value_delimiter = ','
     )]
     gravity: Vec<f64>,
-    /// The time step [default: a typical body moves 0.05 diameters]
+    /// The time step [default: a typical body moves 0.1 diameters]
     #[arg(long)]
     dt: Option<f64>,
     /// The most impacts that one body takes in a step [default: 4096]
