@@ -24,7 +24,7 @@ pub use dynamics::{
 };
 pub use error::{Error, Result};
 pub use finder::{Backend, Method, PairFinder, Report};
-pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, Shape, Sphere};
+pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, Shape, Sphere, StaticSet};
 pub use gpu::adapters::{Adapter, adapters};
 pub use pairs::{Pair, PairList};
 pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};

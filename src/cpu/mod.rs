@@ -23,7 +23,7 @@ mod tile;
 use fearless_simd::Level;
 
 use crate::Result;
-use crate::search::{Search, Sink, Stopwatch};
+use crate::search::{Search, Settings, Sink, Stopwatch};
 use bounds::Bounds;
 use index::{Index, Source};
 use storage::{Real, Storage};
@@ -33,6 +33,16 @@ pub(crate) struct CpuGrid {
     first: Index,
     second: Index,
     scratch: keys::Scratch,
+    /// What `second` was built from, if that was a static set.
+    kept: Option<Kept>,
+}
+
+#[derive(Clone, Copy)]
+struct Kept {
+    identity: u64,
+    settings: Settings,
+    bounds: Bounds,
+    storage: Storage,
 }
 
 impl Default for CpuGrid {
@@ -42,6 +52,7 @@ impl Default for CpuGrid {
             first: Index::default(),
             second: Index::default(),
             scratch: keys::Scratch::default(),
+            kept: None,
         }
     }
 }
@@ -49,9 +60,15 @@ impl Default for CpuGrid {
 impl CpuGrid {
     pub fn find(&mut self, search: &Search, sink: &Sink, watch: &mut Stopwatch) -> Result<()> {
         let settings = search.settings;
+        let identity = search.against.and_then(|set| set.identity);
+        let is_current =
+            |kept: &Kept| Some(kept.identity) == identity && kept.settings == *settings;
+        let kept = self.kept.filter(is_current);
         let measure = |bodies| Bounds::measure(self.level, bodies);
         let first = measure(search.bodies);
-        let second = search.against.map(measure);
+        let second = kept
+            .map(|kept| kept.bounds)
+            .or_else(|| search.against.map(measure));
         let both = second.map_or(first, |second| first.merge(second));
         if !both.is_plainly_valid(settings) {
             search.validate_bodies()?;
@@ -71,8 +88,21 @@ impl CpuGrid {
             is_alone: search.against.is_none(),
         };
         let first = source(search.bodies, first);
-        let second = second.map(|bounds| source(search.second(), bounds));
-        let run = match (storage.is_f32, storage.has_boxes) {
+        // The slack may differ: between sets it widens each query, and cells need not fit it.
+        let is_built = kept.is_some_and(|kept| kept.storage.layout() == storage.layout());
+        if let Some(bounds) = second {
+            let settings = *settings;
+            self.kept = identity.map(|identity| Kept {
+                identity,
+                settings,
+                bounds,
+                storage,
+            });
+        }
+        let second = second
+            .filter(|_| !is_built)
+            .map(|bounds| source(search.second(), bounds));
+        let run = match storage.layout() {
             (true, false) => Self::run::<f32, 4>,
             (true, true) => Self::run::<f32, 6>,
             (false, false) => Self::run::<f64, 4>,
@@ -98,7 +128,7 @@ impl CpuGrid {
             self.second
                 .build::<T, COLUMNS>(second, &mut self.scratch, watch);
         }
-        let indexes = (&self.first, second.is_some().then_some(&self.second));
+        let indexes = (&self.first, search.against.map(|_| &self.second));
         jobs::run::<T, COLUMNS>(self.level, indexes, search, first.slack, sink)?;
         watch.lap("pairs");
         Ok(())

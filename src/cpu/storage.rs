@@ -94,6 +94,10 @@ impl Storage {
             slack,
         }
     }
+
+    pub fn layout(&self) -> (bool, bool) {
+        (self.is_f32, self.has_boxes)
+    }
 }
 
 #[inline(always)]

@@ -29,11 +29,14 @@ impl Filter {
 }
 
 /// The input of a search. It converts from a slice, array or `Vec` of [`Sphere`], [`Aabb`] or
-/// [`Shape`], in `f32` or `f64`, so it is only named to add filters.
+/// [`Shape`], in `f32` or `f64`, or from a [`StaticSet`](crate::StaticSet), so it is only named to
+/// add filters.
 #[derive(Clone, Copy, Debug)]
 pub struct Bodies<'a> {
     pub(crate) slice: Slice<'a>,
     pub(crate) filters: Option<&'a [Filter]>,
+    /// Two sets with the same identity hold the same bodies and filters.
+    pub(crate) identity: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +68,11 @@ impl<'a> Bodies<'a> {
     /// Gives each body a filter. A search refuses a count that differs from the bodies'.
     pub fn with_filters(self, filters: &'a [Filter]) -> Self {
         let filters = Some(filters);
-        Self { filters, ..self }
+        Self {
+            filters,
+            identity: None,
+            ..self
+        }
     }
 
     /// The number of bodies.
@@ -97,7 +104,7 @@ macro_rules! bodies_from {
     ($($variant:ident($element:ty)),*) => {$(
         impl<'a> From<&'a [$element]> for Bodies<'a> {
             fn from(bodies: &'a [$element]) -> Self {
-                Self { slice: Slice::$variant(bodies), filters: None }
+                Self { slice: Slice::$variant(bodies), filters: None, identity: None }
             }
         }
 

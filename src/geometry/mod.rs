@@ -3,6 +3,7 @@
 mod bodies;
 mod domain;
 mod shape;
+mod static_set;
 
 pub use bodies::{Bodies, Filter};
 pub(crate) use bodies::{Slice, with_slice};
@@ -10,3 +11,4 @@ pub(crate) use domain::MAX_IMAGE_PERIODS;
 pub use domain::{Boundary, Domain};
 pub use shape::{Aabb, Shape, Sphere};
 pub(crate) use shape::{Body, MAX_MAGNITUDE, Rounded};
+pub use static_set::StaticSet;
