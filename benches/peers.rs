@@ -13,7 +13,7 @@ use criterion::{
 };
 
 fn all_pairs(criterion: &mut Criterion) {
-    let mut contenders = common::contenders();
+    let contenders = common::contenders();
     for scene in Scene::ALL {
         let mut group = criterion.benchmark_group(scene.name());
         group.sampling_mode(SamplingMode::Flat).sample_size(10);
@@ -27,13 +27,19 @@ fn all_pairs(criterion: &mut Criterion) {
             });
             let exact = LazyCell::new(|| common::exact_count(&sample));
             group.throughput(Throughput::Elements(bodies as u64));
-            for contender in &mut contenders {
+            let of_boxes = matches!(scene, Scene::Rods | Scene::Plates | Scene::Level);
+            for contender in contenders
+                .iter()
+                .filter(|c| !(of_boxes && c.name == "kiddo"))
+            {
+                let mut run = None;
                 group.bench_function(BenchmarkId::new(contender.name, bodies), |bencher| {
-                    let (sample, exact) = (&*sample, *exact);
-                    bencher.iter(|| {
-                        let found = contender.search(sample);
-                        contender.assert_agrees(found, exact);
-                    });
+                    let prepare = || {
+                        contender
+                            .prepare(&sample, *exact)
+                            .expect("it takes the scene")
+                    };
+                    bencher.iter(run.get_or_insert_with(prepare));
                 });
             }
         }

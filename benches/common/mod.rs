@@ -3,9 +3,12 @@
 mod peers;
 
 use cellide::scene::Sample;
-use cellide::{Backend, PairFinder, Sphere};
+use cellide::{Backend, PairFinder};
 
 pub const SEED: u64 = 0;
+
+/// One whole search, from unsorted bodies to a list of pairs. Returns their number.
+pub type Run<'a> = Box<dyn FnMut() -> usize + 'a>;
 
 pub struct Contender {
     pub name: &'static str,
@@ -13,70 +16,69 @@ pub struct Contender {
 }
 
 enum Engine {
-    Cellide(Box<PairFinder>),
-    Peer(fn(&[Sphere]) -> Vec<(u32, u32)>),
+    Cellide(Backend),
+    Peer(fn(&Sample) -> Option<Run<'_>>),
 }
 
-/// parry, kiddo, the CPU grid, and the GPU if there is an adapter.
+/// The peers, the CPU grid, and the GPU if there is an adapter.
 pub fn contenders() -> Vec<Contender> {
     let mut all = vec![
         ("parry", Engine::Peer(peers::parry)),
+        ("parry-refit", Engine::Peer(peers::parry_refit)),
         ("kiddo", Engine::Peer(peers::kiddo)),
+        ("cpu", Engine::Cellide(Backend::Cpu)),
     ];
-    for (name, backend) in [("cpu", Backend::Cpu), ("gpu", Backend::Gpu)] {
-        match PairFinder::new(backend) {
-            Ok(mut finder) => {
-                finder
-                    .find(&[Sphere::new([0.0f32; 3], 1.0); 2])
-                    .expect("two spheres can be searched");
-                if let Some(adapter) = &finder.report().adapter {
-                    describe(adapter);
-                }
-                all.push((name, Engine::Cellide(Box::new(finder))));
-            }
-            Err(error) => println!("The {name} is not timed: {error}."),
-        }
+    match describe_gpu() {
+        Ok(()) => all.push(("gpu", Engine::Cellide(Backend::Gpu))),
+        Err(error) => println!("The gpu is not timed: {error}."),
     }
     all.into_iter()
         .map(|(name, engine)| Contender { name, engine })
         .collect()
 }
 
-fn describe(adapter: &str) {
+fn describe_gpu() -> cellide::Result<()> {
+    let mut finder = PairFinder::new(Backend::Gpu)?;
+    finder.find(&[cellide::Sphere::new([0.0_f32; 3], 1.0); 2])?;
+    let name = finder.report().adapter.clone().unwrap_or_default();
     let is_software = cellide::adapters()
         .iter()
-        .any(|known| known.is_software && known.name == adapter);
+        .any(|known| known.is_software && known.name == name);
     let caveat = if is_software {
         ", a software adapter: its times are not a GPU's"
     } else {
         ""
     };
-    println!("The gpu is {adapter}{caveat}.");
+    println!("The gpu is {name}{caveat}.");
+    Ok(())
 }
 
 impl Contender {
-    /// One whole search, from unsorted bodies to a list of pairs. Returns their number.
-    pub fn search(&mut self, sample: &Sample) -> usize {
-        match &mut self.engine {
-            Engine::Cellide(finder) => sample.search(finder).expect("the scene is valid").len(),
-            Engine::Peer(find) => std::hint::black_box(find(
-                sample.bodies.spheres().expect("the scene is of spheres"),
-            ))
-            .len(),
-        }
-    }
-
-    /// The peers test in `f32`, so they may differ on pairs within a few roundings of touching.
-    pub fn assert_agrees(&self, found: usize, exact: usize) {
-        let allowed = match self.engine {
-            Engine::Cellide(_) => 0,
-            Engine::Peer(_) => 1 + exact / 100_000,
+    /// A search that checks its count against `exact`, or `None` if the scene is beyond it.
+    pub fn prepare<'a>(&self, sample: &'a Sample, exact: usize) -> Option<Run<'a>> {
+        let (mut run, allowed): (Run, _) = match self.engine {
+            Engine::Cellide(backend) => {
+                let mut finder = PairFinder::new(backend).expect("the back end opened before");
+                let run = move || {
+                    sample
+                        .search(&mut finder)
+                        .expect("the scene is valid")
+                        .len()
+                };
+                (Box::new(run), 0)
+            }
+            // The peers test in f32, so they may differ on pairs that only just touch.
+            Engine::Peer(prepare) => (prepare(sample)?, 1 + exact / 100_000),
         };
-        assert!(
-            found.abs_diff(exact) <= allowed,
-            "{} found {found} pairs, and the CPU grid {exact}",
-            self.name
-        );
+        let name = self.name;
+        Some(Box::new(move || {
+            let found = run();
+            assert!(
+                found.abs_diff(exact) <= allowed,
+                "{name} found {found} pairs, and the CPU grid {exact}"
+            );
+            found
+        }))
     }
 }
 

@@ -1,30 +1,96 @@
-//! Other libraries' quickest calls for all the touching pairs of spheres, from scratch.
+//! Other libraries' quickest calls for all the touching pairs.
 
 use cellide::Sphere;
+use cellide::scene::{BodySet, Sample};
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Vector;
-use parry3d::partitioning::{Bvh, BvhBuildStrategy};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
 use rayon::prelude::*;
 
-pub fn parry(spheres: &[Sphere]) -> Vec<(u32, u32)> {
-    let centre = |sphere: &Sphere| Vector::from_array(sphere.centre);
-    let bounds =
-        |sphere: &Sphere| Aabb::from_half_extents(centre(sphere), Vector::splat(sphere.radius));
-    let tree = Bvh::from_iter(
+use super::Run;
+
+/// From scratch, except that a static set's tree is kept and queried in parallel.
+pub fn parry(sample: &Sample) -> Option<Run<'_>> {
+    let Some(level) = &sample.against else {
+        return Some(Box::new(|| {
+            pairs_within(&tree(sample, &sample.bodies), sample).len()
+        }));
+    };
+    let level = tree(sample, level);
+    Some(Box::new(move || {
+        let movers = bounds(sample, &sample.bodies).into_par_iter().enumerate();
+        let pairs = movers.fold(Vec::new, |mut pairs, (i, mover)| {
+            pairs.extend(level.intersect_aabb(&mover).map(|j| (i as u32, j)));
+            pairs
+        });
+        pairs.map(|pairs| pairs.len()).sum()
+    }))
+}
+
+/// Updates and refits last frame's tree. Nothing has moved, which is the refit's best case.
+pub fn parry_refit(sample: &Sample) -> Option<Run<'_>> {
+    let mut movers = tree(sample, &sample.bodies);
+    let level = sample.against.as_ref().map(|level| tree(sample, level));
+    let (mut statuses, mut workspace) = (Vec::new(), BvhWorkspace::default());
+    Some(Box::new(move || {
+        let updates = bounds(sample, &sample.bodies).into_iter().zip(0..);
+        let updates: Vec<_> = updates.map(|(aabb, index)| (aabb, index, 0.0)).collect();
+        movers.insert_or_update_batch_partially_parallel(&updates, &mut statuses);
+        movers.refit_parallel(&mut workspace);
+        let pairs = match &level {
+            Some(level) => movers.leaf_pairs(level, |a, b| a.intersects(b)).collect(),
+            None => pairs_within(&movers, sample),
+        };
+        pairs.len()
+    }))
+}
+
+fn bounds(sample: &Sample, set: &BodySet) -> Vec<Aabb> {
+    let around = |sphere: &Sphere| {
+        let reach = Vector::splat(sphere.radius + 0.5 * sample.margin as f32);
+        Aabb::from_half_extents(sphere.centre.into(), reach)
+    };
+    match set {
+        BodySet::Spheres(spheres) => spheres.iter().map(around).collect(),
+        BodySet::Boxes(boxes) => boxes
+            .iter()
+            .map(|b| Aabb::new(b.min.into(), b.max.into()))
+            .collect(),
+        _ => panic!("the scenes hold spheres or boxes"),
+    }
+}
+
+fn tree(sample: &Sample, set: &BodySet) -> Bvh {
+    Bvh::from_iter(
         BvhBuildStrategy::Binned,
-        spheres.iter().map(bounds).enumerate(),
-    );
+        bounds(sample, set).into_iter().enumerate(),
+    )
+}
+
+fn pairs_within(tree: &Bvh, sample: &Sample) -> Vec<(u32, u32)> {
+    let candidates = tree.traverse_bvtt_single_tree_parallel::<false>();
+    let Some(spheres) = sample.bodies.spheres() else {
+        return candidates;
+    };
     let touch = |&(i, j): &(u32, u32)| {
         let (first, second) = (&spheres[i as usize], &spheres[j as usize]);
-        centre(first).distance_squared(centre(second)) <= (first.radius + second.radius).powi(2)
+        let reach = first.radius + second.radius + sample.margin as f32;
+        Vector::from(first.centre).distance_squared(second.centre.into()) <= reach * reach
     };
-    let candidates = tree.traverse_bvtt_single_tree_parallel::<false>();
     candidates.into_par_iter().filter(touch).collect()
 }
 
+/// Spheres only.
+pub fn kiddo(sample: &Sample) -> Option<Run<'_>> {
+    let spheres = sample.bodies.spheres()?;
+    Some(Box::new(|| {
+        kiddo_pairs(spheres, sample.margin as f32).len()
+    }))
+}
+
 /// The larger sphere of a pair finds it, within its own diameter.
-pub fn kiddo(spheres: &[Sphere]) -> Vec<(u32, u32)> {
+fn kiddo_pairs(spheres: &[Sphere], margin: f32) -> Vec<(u32, u32)> {
     let centres: Vec<[f32; 3]> = spheres.iter().map(|sphere| sphere.centre).collect();
     let tree = ImmutableKdTree::<f32, 3>::new_from_slice_parallel(&centres)
         .expect("the centres are finite");
@@ -36,11 +102,11 @@ pub fn kiddo(spheres: &[Sphere]) -> Vec<(u32, u32)> {
             let radius = spheres[*i as usize].radius;
             let near = tree
                 .query(centre)
-                .within::<SquaredEuclidean<f32>>((2.0 * radius).powi(2));
+                .within::<SquaredEuclidean<f32>>((2.0 * radius + margin).powi(2));
             near.unsorted().visit(|found| {
                 let other = spheres[found.item as usize].radius;
-                if (other, found.item) < (radius, *i) && found.distance <= (radius + other).powi(2)
-                {
+                let touches = found.distance <= (radius + other + margin).powi(2);
+                if (other, found.item) < (radius, *i) && touches {
                     pairs.push((*i, found.item));
                 }
             });

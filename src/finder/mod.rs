@@ -2,6 +2,7 @@
 
 use crate::cpu::CpuGrid;
 use crate::gpu::GpuGrid;
+use crate::pairs::Origin;
 use crate::search::{Search, Settings, Sink, Stage, Stopwatch, brute_force};
 use crate::{Bodies, Domain, Error, Pair, PairList, Result};
 
@@ -176,6 +177,11 @@ impl PairFinder {
             self.search_on_cpu(&search)?;
         }
         self.report.bytes += self.pairs.pairs.capacity() * size_of::<Pair>();
+        self.pairs.origin = Origin {
+            first: bodies.len(),
+            second: against.map(|set| set.len()),
+            domain: settings.domain,
+        };
         Ok(&mut self.pairs)
     }
 

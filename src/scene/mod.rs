@@ -9,6 +9,7 @@
 //! # Ok::<(), cellide::Error>(())
 //! ```
 
+mod boxes;
 mod gas;
 mod sites;
 mod spheres;
@@ -16,7 +17,7 @@ mod spheres;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use crate::{Aabb, Bodies, Error, MAX_BODIES, PairFinder, PairList, Result, Sphere};
+use crate::{Aabb, Bodies, Error, MAX_BODIES, PairFinder, PairList, Result, Sphere, StaticSet};
 
 pub use gas::Gas;
 
@@ -31,11 +32,27 @@ pub enum Scene {
     Clustered,
     /// Spheres with radii from 0.5 to 50, distributed as r⁻⁴, uniform in a cube.
     Poly,
+    /// Boxes of 100 × 1 × 1, along all three axes.
+    Rods,
+    /// Boxes of 100 × 100 × 0.1, stacked in a column three plates wide.
+    Plates,
+    /// The centres of `Uniform` as points, with a margin of 1.
+    Points,
+    /// Boxes of about unit size, against a static level of as many tiles, walls and props.
+    Level,
 }
 
 impl Scene {
     /// Every scene.
-    pub const ALL: &[Self] = &[Self::Uniform, Self::Clustered, Self::Poly];
+    pub const ALL: &[Self] = &[
+        Self::Uniform,
+        Self::Clustered,
+        Self::Poly,
+        Self::Rods,
+        Self::Plates,
+        Self::Points,
+        Self::Level,
+    ];
 
     /// The name that the command line uses, and that [`str::parse`] takes.
     pub fn name(self) -> &'static str {
@@ -43,6 +60,18 @@ impl Scene {
             Self::Uniform => "uniform",
             Self::Clustered => "clustered",
             Self::Poly => "poly",
+            Self::Rods => "rods",
+            Self::Plates => "plates",
+            Self::Points => "points",
+            Self::Level => "level",
+        }
+    }
+
+    /// The number of bodies that the benchmarks use unless told otherwise.
+    pub fn usual_bodies(self) -> usize {
+        match self {
+            Self::Rods | Self::Plates | Self::Level => 200_000,
+            _ => 1_000_000,
         }
     }
 
@@ -56,15 +85,33 @@ impl Scene {
             return Err(Error::setting("bodies", reason));
         }
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
+        let (mut against, mut margin) = (None, 0.0);
         let bodies = match self {
             Self::Uniform => BodySet::Spheres(spheres::uniform(bodies, rng)),
             Self::Clustered => BodySet::Spheres(spheres::clustered(bodies, rng)),
             Self::Poly => BodySet::Spheres(spheres::poly(bodies, rng)),
+            Self::Rods => BodySet::Boxes(boxes::rods(bodies, rng)),
+            Self::Plates => BodySet::Boxes(boxes::plates(bodies, rng)),
+            Self::Points => {
+                margin = 1.0;
+                let spheres = spheres::uniform(bodies, rng).into_iter();
+                BodySet::Spheres(
+                    spheres
+                        .map(|sphere| Sphere::new(sphere.centre, 0.0))
+                        .collect(),
+                )
+            }
+            Self::Level => {
+                let (movers, level) = boxes::level(bodies, rng);
+                against = Some(BodySet::Boxes(level));
+                BodySet::Boxes(movers)
+            }
         };
         Ok(Sample {
             bodies,
-            against: None,
-            margin: 0.0,
+            fixed: against.as_ref().map(StaticSet::new),
+            against,
+            margin,
         })
     }
 }
@@ -89,8 +136,7 @@ impl std::str::FromStr for Scene {
 }
 
 /// One generated scene: all that a search of it needs.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
+#[derive(Clone, Debug)]
 pub struct Sample {
     /// The bodies.
     pub bodies: BodySet,
@@ -98,6 +144,8 @@ pub struct Sample {
     pub against: Option<BodySet>,
     /// The gap within which bodies pair.
     pub margin: f64,
+    /// A copy of `against`, which a finder indexes once.
+    fixed: Option<StaticSet>,
 }
 
 impl Sample {
@@ -107,7 +155,7 @@ impl Sample {
     /// As for [`PairFinder::find`].
     pub fn search<'f>(&self, finder: &'f mut PairFinder) -> Result<&'f mut PairList> {
         finder.set_margin(self.margin);
-        match &self.against {
+        match &self.fixed {
             Some(against) => finder.find_between(&self.bodies, against),
             None => finder.find(&self.bodies),
         }

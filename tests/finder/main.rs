@@ -2,6 +2,7 @@
 
 mod case;
 mod definition;
+mod frames;
 mod hard;
 mod random;
 mod refusals;

@@ -18,8 +18,8 @@ pub struct Args {
     /// The scenes to time [default: all]
     #[arg(value_parser = scene_name())]
     scenes: Vec<Scene>,
-    /// The number of bodies, or several with commas between
-    #[arg(long, value_name = "N", default_value = "1000000", value_delimiter = ',', value_parser = count)]
+    /// The number of bodies, or several with commas between [default: 1000000, or 200000 boxes]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = count)]
     bodies: Vec<usize>,
     /// Search K times, and report the best
     #[arg(long, value_name = "K", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
@@ -66,11 +66,12 @@ pub fn run(args: &Args, common: &Common) -> Result {
     } else {
         &args.scenes
     };
-    let runs = scenes.len() * args.bodies.len() * backends.len() * args.repeat as usize;
+    let runs = scenes.len() * args.bodies.len().max(1) * backends.len() * args.repeat as usize;
     let bar = console::progress("timing", Some(runs as u64));
     let mut searches = Vec::new();
     for &scene in scenes {
-        for &bodies in &args.bodies {
+        let usual = args.bodies.is_empty().then(|| scene.usual_bodies());
+        for bodies in args.bodies.iter().copied().chain(usual) {
             let sample = scene.generate(bodies, args.seed)?;
             // A new finder each time, so that its memory is this scene's alone.
             let time = |&backend| {
@@ -91,7 +92,7 @@ pub fn run(args: &Args, common: &Common) -> Result {
                 results
                     .iter()
                     .zip(checks)
-                    .map(|(timed, checks)| Search::new(scene, bodies, timed, checks)),
+                    .map(|(timed, checks)| Search::new(scene, &sample, timed, checks)),
             );
         }
     }
@@ -170,7 +171,12 @@ fn brute_force_start(sample: &Sample) -> Result<(usize, Vec<Pair>)> {
 }
 
 impl Search {
-    fn new(scene: Scene, bodies: usize, timed: &Timed, verified: Vec<String>) -> Self {
+    fn new(scene: Scene, sample: &Sample, timed: &Timed, verified: Vec<String>) -> Self {
+        let bodies = Bodies::from(&sample.bodies).len();
+        let against = sample
+            .against
+            .as_ref()
+            .map_or(0, |set| Bodies::from(set).len());
         let report = &timed.report;
         let is_software = |name: &String| {
             cellide::adapters()
@@ -185,7 +191,7 @@ impl Search {
             adapter: report.adapter.clone(),
             software: report.adapter.as_ref().is_some_and(is_software),
             seconds: timed.seconds,
-            bytes_per_body: report.bytes as f64 / bodies.max(1) as f64,
+            bytes_per_body: report.bytes as f64 / (bodies + against).max(1) as f64,
             hash: hash(&timed.pairs),
             stages: report
                 .stages

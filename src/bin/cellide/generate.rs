@@ -27,6 +27,9 @@ pub struct Args {
     /// A .csv or .npy file
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
+    /// Write the scene's second set, the static part of `level`, instead of its first
+    #[arg(long)]
+    second_set: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -79,6 +82,9 @@ pub fn run(args: &Args, common: &Common) -> Result {
     let output = open_output(&args.output, [])?;
     let spinner = console::progress("generating", None);
     let frame = match args.scene {
+        source if args.second_set && !matches!(source, Source::Scene(Scene::Level)) => {
+            return Err(format!("{} has no second set; only level has", source.name()).into());
+        }
         Source::Gas => {
             let start = Start::gas(args.bodies, args.seed, &args.gas)?;
             start.labels.frame_of(&start.particles)
@@ -86,7 +92,17 @@ pub fn run(args: &Args, common: &Common) -> Result {
         Source::Scene(scene) if args.gas.are_given() => {
             return Err(format!("--packing and --dim shape gas, and not {scene}").into());
         }
-        Source::Scene(scene) => frame_of(&scene.generate(args.bodies, args.seed)?.bodies)?,
+        Source::Scene(scene) => {
+            let sample = scene.generate(args.bodies, args.seed)?;
+            if sample.margin > 0.0 {
+                log::warn!(
+                    "the file does not hold the margin; search it with --margin {}",
+                    sample.margin
+                );
+            }
+            let second = sample.against.as_ref().filter(|_| args.second_set);
+            frame_of(second.unwrap_or(&sample.bodies))?
+        }
     };
     output.write_frame(&frame)?;
     drop(spinner);

@@ -1,6 +1,13 @@
-//! The list that a search returns.
+//! The list that a search returns, and what is made from it.
+
+mod neighbours;
+mod tracker;
 
 use rayon::slice::ParallelSliceMut;
+
+use crate::Domain;
+pub use neighbours::NeighbourLists;
+pub use tracker::PairTracker;
 
 /// Two touching bodies, by their positions in the input. Within one set `i < j`. Between two
 /// sets, `i` is from the first and `j` from the second.
@@ -37,6 +44,15 @@ impl Pair {
 #[derive(Clone, Debug, Default)]
 pub struct PairList {
     pub(crate) pairs: Vec<Pair>,
+    pub(crate) origin: Origin,
+}
+
+/// The search that a list came from: the sizes of its sets, and its domain.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Origin {
+    pub first: usize,
+    pub second: Option<usize>,
+    pub domain: Domain,
 }
 
 impl PairList {
