@@ -37,7 +37,7 @@ pub fn cell(t: f64) -> i64 {
 pub struct Cells {
     /// Cells per unit length.
     pub inverse: [f64; 3],
-    /// The lowest and highest cells that can hold a centre.
+    /// The lowest and highest cells in use. Centres beyond them go to the nearest.
     pub first: [i64; 3],
     pub last: [i64; 3],
     pub is_hashed: bool,
@@ -89,7 +89,7 @@ impl Cells {
         cells
     }
 
-    /// The cell that holds `position` on `axis`, or the nearest that can hold a centre.
+    /// The cell that holds `position` on `axis`, or the nearest in use.
     #[inline(always)]
     pub fn at(&self, axis: usize, position: f64) -> i64 {
         cell(position * self.inverse[axis])

@@ -115,8 +115,10 @@ impl Sizer<'_> {
             return even;
         }
         if is_alone {
+            // Strays go to the edge cells, and all but about √n bodies are within these bounds.
+            let trimmed = Cells::new(self.tight, &without_strays(sample()), self.count);
             // No other class looks in, and a class's search of itself gains nothing from width.
-            return tight;
+            return if trimmed.is_hashed { tight } else { trimmed };
         }
         let roomy = |spacing| 2 * crowding(&self.with_spacing(spacing), sample()) <= allowed + 1;
         self.with_spacing(bisect(finest, spacing.end, 2.0, roomy).start)
@@ -129,6 +131,21 @@ impl Sizer<'_> {
     fn with_size(&self, size: [f64; 3]) -> Cells {
         Cells::new(size, self.centres, self.count)
     }
+}
+
+/// The bounds of the points, less the outermost on each side, and a little widened.
+fn without_strays(points: &[[f64; 3]]) -> [Span; 3] {
+    from_fn(|axis| {
+        let mut values: Vec<f64> = points.iter().map(|point| point[axis]).collect();
+        let (skipped, last) = (usize::from(values.len() > 2), values.len() - 1);
+        let mut ranked = |rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1;
+        let (min, max) = (ranked(skipped), ranked(last - skipped));
+        let spare = 0.01 * (max - min);
+        Span {
+            min: min - spare,
+            max: max + spare,
+        }
+    })
 }
 
 /// Narrows, to within a factor of `ratio`, where `is_below` turns false.
