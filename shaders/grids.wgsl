@@ -93,6 +93,6 @@ fn main(@builtin(local_invocation_index) lane: u32) {
         plan.count = before.y + grid.count;
         plan.has_corners = u32(source.high != ABSENT);
         plan.has_filters = u32(source.groups != ABSENT);
-        plan.stride = 1u + plan.has_corners + plan.has_filters;
+        plan.stride = 1u + plan.has_corners;
     }
 }

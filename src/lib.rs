@@ -5,6 +5,10 @@
 
 #![warn(missing_docs)]
 
+// The helpers in `tests/` that unit tests share name the crate as users do.
+#[cfg(test)]
+extern crate self as cellide;
+
 mod contact;
 mod cpu;
 mod dynamics;

@@ -32,7 +32,8 @@ struct Plan {
     buckets: u32,
     // The bodies that were not skipped. They fill the first slots.
     count: u32,
-    // Vectors per sorted body: its low corner and radius, then its high corner, then its filter.
+    // Vectors per sorted body: its low corner and radius, then its high corner. The filters follow
+    // the last body, two to a vector.
     stride: u32,
     has_corners: u32,
     has_filters: u32,

@@ -49,13 +49,17 @@ fn shape_from(first: vec4u, corner: vec4u) -> Shape {
     return Shape(bitcast<vec3f>(first.xyz), bitcast<vec3f>(corner.xyz), bitcast<f32>(first.w));
 }
 
+fn filter_from(two: vec4u, slot: u32) -> vec2u {
+    return select(two.xy, two.zw, slot % 2u == 1u);
+}
+
 fn load_querier(slot: u32) -> Querier {
     let at = slot * own_plan.stride;
     let shape = shape_from(own_shapes[at], own_shapes[at + select(0u, own_plan.has_corners, BOXES)]);
     let mark = own_marks[slot];
     var bits = vec2(~0u);
     if own_plan.has_filters != 0u {
-        bits = own_shapes[at + own_plan.stride - 1u].xy;
+        bits = filter_from(own_shapes[own_plan.count * own_plan.stride + slot / 2u], slot);
     }
     return Querier(shape, extent_of(shape, space), slot, mark.w, mark.z, unpack_cell(mark.xy), bits);
 }
@@ -122,7 +126,7 @@ fn is_wanted(own: Querier, block: Block, run: Run, slot: u32, cell: vec3u) -> bo
     let is_later = is_later_row(cell, own.cell) || (all(cell.yz == own.cell.yz) && slot > own.slot);
     var bits = vec2(~0u);
     if plan.has_filters != 0u {
-        bits = shapes[(slot + 1u) * plan.stride - 1u].xy;
+        bits = filter_from(shapes[plan.count * plan.stride + slot / 2u], slot);
     }
     let is_allowed = all((own.groups_and_mask & bits.yx) != vec2(0u));
     return is_allowed && all((cell >= run.low) & (cell <= run.high)) && (is_later || !block.is_own);

@@ -1,5 +1,8 @@
 //! One finder over both back ends.
 
+#[cfg(test)]
+mod tests;
+
 use crate::cpu::CpuGrid;
 use crate::gpu::GpuGrid;
 use crate::pairs::Origin;

@@ -55,7 +55,7 @@ impl Buffer {
     pub fn resize(&mut self, gpu: &Gpu, bytes: u64) {
         if bytes > self.raw.size() {
             // The spare room is for a set that grows a little in every frame.
-            let roomy = (self.raw.size() / 128 * 144).min(gpu.max_binding());
+            let roomy = (self.raw.size() / 512 * 528).min(gpu.max_binding());
             *self = Self::new(gpu, self.label, self.raw.usage(), bytes.max(roomy), false);
         }
         self.used = bytes;

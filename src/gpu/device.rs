@@ -1,5 +1,6 @@
 //! Opening a device, and turning its failures into errors.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, mpsc};
 
 use super::kernels::Pipelines;
@@ -103,7 +104,9 @@ impl Gpu {
     }
 
     fn wait(&self) -> Result<()> {
-        let status = self.device.poll(wgpu::PollType::wait_indefinitely());
+        // wgpu panics if the driver reports a lost device or no memory during the wait.
+        let poll = AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
+        let status = catch_unwind(poll).map_err(|_| failure("the device failed while it ran"))?;
         status.map(drop).map_err(failure)
     }
 }

@@ -6,7 +6,7 @@ use super::buffer::{Buffer, bytes_of};
 use super::device::Gpu;
 use super::layout::CLOSE_CALL;
 use super::pairs::PAIR_BYTES;
-use crate::search::{Search, Sink};
+use crate::search::{Sink, Tile};
 use crate::{Pair, Result};
 
 /// Pairs come down this many at a time, which bounds the staging memory.
@@ -23,12 +23,12 @@ impl Download {
         Self { staging }
     }
 
-    /// Gives `sink` the true pairs among the first `count` of `pairs`, and returns their number.
+    /// Gives `sink` the tile's true pairs among the first `count` of `pairs`. Returns how many.
     pub fn settle(
         &mut self,
         gpu: &Gpu,
         (pairs, count): (&Buffer, u32),
-        search: &Search,
+        tile: &Tile,
         sink: &Sink,
     ) -> Result<usize> {
         let mut kept = 0;
@@ -43,7 +43,7 @@ impl Download {
                 gpu.run(encoder)
             })?;
             kept += gpu.read(staging, bytes, |bytes| {
-                settle_batch(bytemuck::cast_slice(bytes), search, sink)
+                settle_batch(bytemuck::cast_slice(bytes), tile, sink)
             })??;
         }
         Ok(kept)
@@ -54,13 +54,13 @@ impl Download {
     }
 }
 
-fn settle_batch(marked: &[Pair], search: &Search, sink: &Sink) -> Result<usize> {
+fn settle_batch(marked: &[Pair], tile: &Tile, sink: &Sink) -> Result<usize> {
     let tasks = marked.par_chunks(PAIRS_PER_TASK);
     let counts = tasks.map_init(Vec::new, |kept, task| {
         kept.clear();
-        kept.extend(task.iter().filter_map(|pair| {
-            let i = pair.i & !CLOSE_CALL;
-            (i == pair.i || search.is_pair(i, pair.j)).then_some(Pair::new(i, pair.j))
+        kept.extend(task.iter().filter_map(|found| {
+            let pair = tile.pair(found.i & !CLOSE_CALL, found.j)?;
+            (found.i & CLOSE_CALL == 0 || tile.search.is_pair(pair.i, pair.j)).then_some(pair)
         }));
         sink.push(kept).map(|()| kept.len())
     });

@@ -4,7 +4,7 @@ use super::device::failure;
 use super::layout::{FAR, Space, TINY};
 use crate::Result;
 use crate::geometry::Rounded;
-use crate::search::{REACH_PAD, Search, Settings};
+use crate::search::{REACH_PAD, Settings, Tile};
 
 /// Bodies per set that choose the frame.
 const SAMPLES: usize = 101;
@@ -24,6 +24,8 @@ pub struct Loss {
     pub is_rounded: bool,
     /// The furthest that wrapping moved a body.
     pub shift: f64,
+    /// How far from the origin the wrapped bodies reach, on periodic axes.
+    pub reach: [f64; 3],
 }
 
 impl Loss {
@@ -31,10 +33,12 @@ impl Loss {
         Self {
             is_rounded: self.is_rounded | other.is_rounded,
             shift: self.shift.max(other.shift),
+            reach: [0, 1, 2].map(|axis| self.reach[axis].max(other.reach[axis])),
         }
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Frame {
     settings: Settings,
     origin: [f64; 3],
@@ -46,26 +50,36 @@ pub struct Frame {
 
 impl Frame {
     /// Centres on the median body, which strays cannot move.
-    pub fn choose(search: &Search) -> Result<Self> {
-        let settings = *search.settings;
-        let samples = sample(search);
-        let mut origin = [0.0; 3];
-        let mut size = median(samples.iter().map(|body| body.half_width(0))) + settings.margin;
-        for (axis, middle) in origin.iter_mut().enumerate().take(settings.domain.dim()) {
-            *middle = median(samples.iter().map(|body| body.centre(axis)));
-            let offsets = samples
-                .iter()
-                .map(|body| (body.centre(axis) - *middle).abs());
-            size = size.max(median(offsets));
-        }
-        let origin = origin.map(|x| {
-            if x.abs() > PLAIN_DISTANCE * size {
-                x
-            } else {
-                0.0
-            }
-        });
+    pub fn choose(tile: &Tile) -> Result<Self> {
+        let settings = *tile.search.settings;
         let edges = least_edges(&settings);
+        let sample = |set| tile.sample(set, tile.count(set) / SAMPLES + 1);
+        let samples: Vec<_> = tile.sets().flat_map(sample).collect();
+        let mut frame = Self {
+            settings,
+            origin: [0.0; 3],
+            scale: 1.0,
+            edges,
+        };
+        let mut size = median(samples.iter().map(|body| body.half_width(0))) + settings.margin;
+        let axes = 0..settings.domain.dim();
+        for axis in axes.clone() {
+            frame.origin[axis] = median(samples.iter().map(|body| body.centre(axis)));
+        }
+        // A cloud may be given in several images, so its middle is found again once it is wrapped.
+        let wrap = |body| frame.extent(body, &mut Loss::default());
+        let extents: Vec<_> = samples.iter().map(wrap).collect();
+        for axis in axes {
+            let centres = extents.iter().map(|extent| extent[axis].0);
+            let middle = median(centres.clone());
+            frame.origin[axis] += middle;
+            size = size.max(median(centres.map(|centre| (centre - middle).abs())));
+        }
+        for x in &mut frame.origin {
+            if x.abs() <= PLAIN_DISTANCE * size {
+                *x = 0.0;
+            }
+        }
         let periods = || (0..3).filter_map(|axis| Some(edges[axis]?[axis]));
         if let Some(shortest) = periods().reduce(f64::min) {
             let longest = periods().fold(0.0, f64::max);
@@ -77,21 +91,56 @@ impl Frame {
         }
         let is_plain = size == 0.0 || (1.0 / PLAIN_SIZES..PLAIN_SIZES).contains(&size);
         let exponent = if is_plain { 0 } else { -size.log2() as i32 };
-        Ok(Self {
-            settings,
-            origin,
-            scale: 2f64.powi(exponent.min(500)),
-            edges,
-        })
+        frame.scale = 2f64.powi(exponent.min(500));
+        Ok(frame)
+    }
+
+    /// Whether it was chosen for these settings, or for ones that encode and index alike.
+    pub fn serves(&self, settings: &Settings) -> bool {
+        let max_pairs = self.settings.max_pairs;
+        self.settings
+            == Settings {
+                max_pairs,
+                ..*settings
+            }
     }
 
     /// A body's low corner, high corner and radius.
     #[inline(always)]
     pub fn encode(&self, body: &Rounded, loss: &mut Loss) -> ([f32; 3], [f32; 3], f32) {
+        let moved = self.moved(body, loss);
+        let [low, high] = moved.map(|corner| corner.map(|x| self.scaled(x, FAR)));
+        let radius = self.scaled(body.radius, 4.0 * FAR);
+        let is_exact = [low, high].map(|corner| corner.map(f64::from)) == self.corners(body);
+        loss.is_rounded |= !is_exact || f64::from(radius) != body.radius;
+        (low, high, radius)
+    }
+
+    /// A body's centre and its width with the margin, on each axis, before any rounding to f32.
+    pub fn extent(&self, body: &Rounded, loss: &mut Loss) -> [(f64, f64); 3] {
+        let [low, high] = self.moved(body, loss);
+        [0, 1, 2].map(|axis| {
+            let width = 2.0 * body.half_width(axis) + self.settings.margin;
+            (
+                0.5 * (low[axis] + high[axis]) * self.scale,
+                width * self.scale,
+            )
+        })
+    }
+
+    #[inline(always)]
+    fn corners(&self, body: &Rounded) -> [[f64; 3]; 2] {
         let mut corners = [body.min, body.max];
         if self.settings.domain.dim() == 2 {
             (corners[0][2], corners[1][2]) = (0.0, 0.0);
         }
+        corners
+    }
+
+    /// The corners of the image that is nearest the origin, measured from there.
+    #[inline(always)]
+    fn moved(&self, body: &Rounded, loss: &mut Loss) -> [[f64; 3]; 2] {
+        let corners = self.corners(body);
         let mut moved =
             corners.map(|corner| [0, 1, 2].map(|axis| corner[axis] - self.origin[axis]));
         for axis in [2, 1, 0] {
@@ -105,18 +154,30 @@ impl Frame {
                 moved = moved.map(|corner| [0, 1, 2].map(|along| corner[along] - shift[along]));
                 loss.shift = shift.iter().fold(loss.shift, |most, x| most.max(x.abs()));
             }
+            let reach = moved[1][axis].max(-moved[0][axis]) + body.radius;
+            loss.reach[axis] = loss.reach[axis].max(reach);
         }
-        let [low, high] = moved.map(|corner| corner.map(|x| self.scaled(x, FAR)));
-        let radius = self.scaled(body.radius, 4.0 * FAR);
-        let is_exact = [low, high].map(|corner| corner.map(f64::from)) == corners;
-        loss.is_rounded |= !is_exact || f64::from(radius) != body.radius;
-        (low, high, radius)
+        moved
+    }
+
+    /// The edges that bodies may pair across, and zeros for the rest. An axis is as good as open
+    /// if the bodies span under half its period, and no other edge leans along it.
+    fn crossed_edges(&self, loss: Loss) -> [[f64; 3]; 3] {
+        let mut edges = self.edges.map(Option::unwrap_or_default);
+        for axis in [2, 1, 0] {
+            let span = 2.0 * loss.reach[axis] + self.settings.margin;
+            let is_leant_along = edges[axis + 1..].iter().any(|edge| edge[axis] != 0.0);
+            if span < 0.5 * edges[axis][axis] && !is_leant_along {
+                edges[axis] = [0.0; 3];
+            }
+        }
+        edges
     }
 
     /// The settings in this frame, for bodies that suffered `loss`.
     pub fn space(&self, loss: Loss) -> Space {
         let Settings { domain, margin, .. } = self.settings;
-        let edges = self.edges.map(|edge| edge.unwrap_or_default());
+        let edges = self.crossed_edges(loss);
         let period = [0, 1, 2].map(|axis| edges[axis][axis]);
         let over = |length: f64, axis: usize| match period[axis] {
             0.0 => 0.0,
@@ -151,15 +212,6 @@ impl Frame {
     fn scaled(&self, length: f64, limit: f32) -> f32 {
         ((length * self.scale) as f32).clamp(-limit, limit)
     }
-}
-
-fn sample(search: &Search) -> Vec<Rounded> {
-    let sets = [Some(search.bodies), search.against].into_iter().flatten();
-    let samples = sets.flat_map(|set| {
-        let indices = (0..set.len()).step_by(set.len() / SAMPLES + 1);
-        indices.map(move |index| set.get(index))
-    });
-    samples.collect()
 }
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {

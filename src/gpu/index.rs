@@ -27,12 +27,12 @@ pub struct Format {
 
 impl Format {
     fn sorted_bytes(&self) -> u64 {
-        VECTOR_BYTES * (1 + u64::from(self.high.is_some()) + u64::from(self.filter.is_some()))
+        VECTOR_BYTES * (1 + u64::from(self.high.is_some())) + 8 * u64::from(self.filter.is_some())
     }
 
     /// Refuses a count whose index would not fit the device's bindings.
     pub fn check_fits(&self, gpu: &Gpu, count: usize) -> Result<()> {
-        let limit = gpu.max_binding() / self.sorted_bytes();
+        let limit = gpu.max_binding() / VECTOR_BYTES * VECTOR_BYTES / self.sorted_bytes();
         if count as u64 > limit {
             return Err(failure(format!(
                 "{count} bodies were given, and {} holds {limit} of this kind; use the cpu back end",
@@ -150,7 +150,9 @@ impl Index {
         self.slots = input.count.max(1);
         self.has_boxes = input.format.high.is_some();
         let slots = u64::from(self.slots);
-        self.shapes.resize(gpu, slots * input.format.sorted_bytes());
+        let shape_bytes = slots * input.format.sorted_bytes();
+        self.shapes
+            .resize(gpu, shape_bytes.next_multiple_of(VECTOR_BYTES));
         self.marks.resize(gpu, slots * VECTOR_BYTES);
         self.ranges.resize(gpu, 4 * u64::from(self.max_key() + 1));
         self.census

@@ -3,6 +3,7 @@
 //! [`index`] and [`pairs`] only record work on buffers that are already on the device. [`session`]
 //! wraps them for bodies and pairs that live on the host.
 
+mod blur;
 mod buffer;
 mod device;
 mod download;
@@ -15,7 +16,7 @@ mod recorder;
 mod session;
 mod sort;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod upload;
 
 pub mod adapters;
@@ -29,6 +30,8 @@ use session::Session;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Caps {
     pub binding_bytes: u64,
+    /// Sets with more bodies than this go in tiles.
+    pub bodies: usize,
     /// Searches that find more pairs than this run in windows.
     pub pairs: u32,
 }
@@ -37,6 +40,7 @@ impl Default for Caps {
     fn default() -> Self {
         Self {
             binding_bytes: u64::MAX,
+            bodies: usize::MAX,
             pairs: 1 << 26,
         }
     }
@@ -72,14 +76,18 @@ impl GpuGrid {
     }
 
     pub fn find(&mut self, search: &Search, sink: &Sink, watch: &mut Stopwatch) -> Result<()> {
-        search.validate_bodies()?;
+        let is_kept = |session: &Session| session.holds_second_set(search);
+        let against = search
+            .against
+            .filter(|_| !self.session.as_ref().is_some_and(is_kept));
+        Search { against, ..*search }.validate_bodies()?;
         watch.lap("validate");
         if self.must_reopen {
             *self = Self::with_caps(self.allow_software, self.caps)?;
         }
         let gpu = &self.gpu;
         let result = gpu.guarded(|| {
-            let new = || Session::new(gpu, self.caps.pairs);
+            let new = || Session::new(gpu, self.caps);
             let session = self.session.get_or_insert_with(new);
             session.find(gpu, search, sink, watch)
         });

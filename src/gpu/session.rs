@@ -1,7 +1,9 @@
-//! A search from the host to the host: upload, index, search until all pairs fit, download.
+//! A search from the host to the host. For each tile: upload, index, search until all pairs fit, download.
 
 use std::ops::Range;
 
+use super::Caps;
+use super::blur::is_blurred;
 use super::buffer::{Buffer, bytes_of};
 use super::device::{Gpu, failure};
 use super::download::Download;
@@ -10,8 +12,8 @@ use super::index::Index;
 use super::layout::{CUT_SHORT, MAX_FOUND, SATURATED, Space, TOO_MANY, Tally};
 use super::pairs::{PAIR_BYTES, Query, Searcher};
 use super::recorder::{Recorder, Timer};
-use super::upload::Upload;
-use crate::search::{Search, Sink, Stopwatch};
+use super::upload::{Upload, format_of, input_of};
+use crate::search::{Search, Sink, Stopwatch, Tile};
 use crate::{Error, Result};
 
 /// The stage that holds all time on the device that timestamps do not account for.
@@ -19,29 +21,67 @@ const WAITING: &str = "submit";
 
 /// The buffers that a finder keeps between searches.
 pub struct Session {
-    sets: [(Upload, Index); 2],
+    upload: Upload,
+    indices: [Index; 2],
     searcher: Searcher,
+    /// It holds the first set's bodies until they are indexed.
     pairs: Buffer,
+    pub second_bodies: Buffer,
+    kept: Option<Kept>,
     tally: Buffer,
     download: Download,
     timer: Option<Timer>,
+    max_bodies: usize,
     /// Past this many pairs, a search goes in windows.
     max_capacity: u32,
 }
 
+/// The static set that `second_bodies` and the second index hold.
+#[derive(Clone, Copy)]
+struct Kept {
+    identity: u64,
+    frame: Frame,
+    loss: Loss,
+    /// What the index was built in.
+    space: Space,
+}
+
+impl Kept {
+    /// The moving set decides which periodic axes count as open, and adds to the slack.
+    fn is_indexed_for(&self, space: &Space) -> bool {
+        self.space.period == space.period && self.space.slack >= space.slack
+    }
+}
+
 impl Session {
-    pub fn new(gpu: &Gpu, max_capacity: u32) -> Self {
+    pub fn new(gpu: &Gpu, caps: Caps) -> Self {
         Self {
-            sets: [(); 2].map(|()| (Upload::new(gpu), Index::new(gpu))),
+            upload: Upload::default(),
+            indices: [(); 2].map(|()| Index::new(gpu)),
+            second_bodies: Buffer::storage(gpu, "second set"),
+            kept: None,
             searcher: Searcher::new(gpu),
             pairs: Buffer::storage(gpu, "pairs"),
             tally: Buffer::readback(gpu, "tally readback", size_of::<Tally>() as u64),
             download: Download::new(gpu),
             timer: Timer::new(gpu),
-            max_capacity: max_capacity.min((gpu.max_binding() / PAIR_BYTES) as u32),
+            max_bodies: caps.bodies,
+            max_capacity: caps.pairs.min((gpu.max_binding() / PAIR_BYTES) as u32),
         }
     }
 
+    /// Whether the second set is on the device already, and so has been validated.
+    pub fn holds_second_set(&self, search: &Search) -> bool {
+        self.kept_for(search).is_some()
+    }
+
+    fn kept_for(&self, search: &Search) -> Option<Kept> {
+        let identity = search.against?.identity?;
+        let serves = |kept: &Kept| kept.identity == identity && kept.frame.serves(search.settings);
+        self.kept.filter(serves)
+    }
+
+    /// Divides the search until each tile fits the device, and is sharp in a frame of its own.
     pub fn find(
         &mut self,
         gpu: &Gpu,
@@ -49,11 +89,59 @@ impl Session {
         sink: &Sink,
         watch: &mut Stopwatch,
     ) -> Result<()> {
-        let space = self.upload(gpu, search)?;
+        let whole = Tile::whole(*search);
+        if let Some(kept) = self.kept_for(search)
+            && self.fits(gpu, &whole)
+            && !is_blurred(&whole, &kept.frame)
+        {
+            let built = self.build(gpu, &whole, &kept.frame, Some(kept))?;
+            return self.find_in(gpu, (&whole, built), sink, watch);
+        }
+        let mut tiles = vec![whole];
+        while let Some(tile) = tiles.pop() {
+            let frame = Frame::choose(&tile)?;
+            let parts = if self.fits(gpu, &tile) {
+                is_blurred(&tile, &frame).then(|| tile.halves()).flatten()
+            } else {
+                let too_small = || failure("its buffers are too small; use the cpu back end");
+                Some(
+                    tile.halves()
+                        .or_else(|| tile.thirds())
+                        .ok_or_else(too_small)?,
+                )
+            };
+            if let Some(parts) = parts {
+                tiles.extend(parts);
+                watch.lap("tiles");
+            } else {
+                let built = self.build(gpu, &tile, &frame, None)?;
+                self.find_in(gpu, (&tile, built), sink, watch)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn fits(&self, gpu: &Gpu, tile: &Tile) -> bool {
+        tile.sets().all(|set| {
+            let (format, count) = (format_of(tile.source(set)), tile.count(set));
+            count <= self.max_bodies && format.check_fits(gpu, count).is_ok()
+        })
+    }
+
+    fn find_in(
+        &mut self,
+        gpu: &Gpu,
+        (tile, (space, build)): (&Tile, (Space, wgpu::CommandEncoder)),
+        sink: &Sink,
+        watch: &mut Stopwatch,
+    ) -> Result<()> {
         watch.lap("upload");
-        let mut build = Some(self.record_indices(gpu, search, &space));
-        let slots = search.bodies.len().max(search.second().len()) as u32;
-        self.reserve(gpu, slots.clamp(1, self.max_capacity));
+        let (search, mut build) = (&tile.search, Some(build));
+        let slots = tile.sets().map(|set| tile.count(set)).fold(0, usize::max) as u32;
+        let held = self.pairs.raw.size() / PAIR_BYTES;
+        let capacity = held.max(slots.into()).min(self.max_capacity.into());
+        self.pairs.resize(gpu, capacity * PAIR_BYTES);
+        // The device also counts pairs that other tiles have given, so only the sink can add up.
         let limit = search.settings.max_pairs;
         let mut room = limit;
         let mut windows = Vec::new();
@@ -70,7 +158,7 @@ impl Session {
             } else if tally.flags == 0 && tally.found <= self.capacity() {
                 room -= self
                     .download
-                    .settle(gpu, (&self.pairs, tally.found), search, sink)?;
+                    .settle(gpu, (&self.pairs, tally.found), tile, sink)?;
                 watch.lap("download");
             } else {
                 windows.extend(self.make_room(gpu, window, &tally));
@@ -79,34 +167,47 @@ impl Session {
         Ok(())
     }
 
-    fn upload(&mut self, gpu: &Gpu, search: &Search) -> Result<Space> {
-        let frame = Frame::choose(search)?;
-        let mut loss = Loss::default();
-        for ((upload, _), bodies) in self.sets.iter_mut().zip(sets_of(search)) {
-            loss = loss.join(upload.write(gpu, &frame, bodies)?);
-        }
-        Ok(frame.space(loss))
-    }
-
-    fn record_indices(
+    /// Uploads a tile and records its indices, but for what is `kept` of them.
+    fn build(
         &mut self,
         gpu: &Gpu,
-        search: &Search,
-        space: &Space,
-    ) -> wgpu::CommandEncoder {
+        tile: &Tile,
+        frame: &Frame,
+        kept: Option<Kept>,
+    ) -> Result<(Space, wgpu::CommandEncoder)> {
+        let first_loss = self.upload.write(gpu, frame, (tile, 0), &mut self.pairs)?;
+        let loss = match (kept, tile.search.against) {
+            (Some(kept), _) => kept.loss,
+            (None, Some(_)) => self
+                .upload
+                .write(gpu, frame, (tile, 1), &mut self.second_bodies)?,
+            (None, None) => Loss::default(),
+        };
+        let space = frame.space(first_loss.join(loss));
         let mut commands = gpu.device.create_command_encoder(&Default::default());
         let (encoder, timer) = (&mut commands, self.timer.as_mut());
-        let mut recorder = Recorder {
+        let recorder = &mut Recorder {
             gpu,
             encoder,
             timer,
         };
-        let space = Buffer::uniform(gpu, space);
-        for ((upload, index), bodies) in self.sets.iter_mut().zip(sets_of(search)) {
-            let input = upload.input(bodies, search.against.is_some());
-            index.record(&mut recorder, &space, input);
+        let constants = &Buffer::uniform(gpu, &space);
+        self.indices[0].record(recorder, constants, input_of((tile, 0), &self.pairs));
+        if let Some(against) = tile.search.against
+            && !kept.is_some_and(|kept| kept.is_indexed_for(&space))
+        {
+            let input = input_of((tile, 1), &self.second_bodies);
+            self.indices[1].record(recorder, constants, input);
+            // Only a failure of the device stops these commands from running, and it ends `self`.
+            let identity = against.identity.filter(|_| tile.is_whole());
+            self.kept = identity.map(|identity| Kept {
+                identity,
+                frame: *frame,
+                loss,
+                space,
+            });
         }
-        commands
+        Ok((space, commands))
     }
 
     fn record_search(
@@ -124,8 +225,8 @@ impl Session {
         };
         let query = Query {
             space,
-            first: &self.sets[0].1,
-            second: search.against.map(|_| &self.sets[1].1),
+            first: &self.indices[0],
+            second: search.against.map(|_| &self.indices[1]),
             window,
             max_certain: room.try_into().unwrap_or(u32::MAX),
             max_close,
@@ -194,14 +295,8 @@ impl Session {
     }
 
     pub fn bytes(&self) -> usize {
-        let sets = self.sets.iter();
-        let sets: usize = sets
-            .map(|(upload, index)| upload.bytes() + index.bytes())
-            .sum();
-        sets + bytes_of(&[&self.pairs]) + self.download.bytes()
+        let indices: usize = self.indices.iter().map(Index::bytes).sum();
+        let transfers = self.upload.bytes() + self.download.bytes();
+        indices + transfers + bytes_of(&[&self.pairs, &self.second_bodies])
     }
-}
-
-fn sets_of<'a>(search: &Search<'a>) -> impl Iterator<Item = crate::Bodies<'a>> {
-    [Some(search.bodies), search.against].into_iter().flatten()
 }

@@ -2,20 +2,20 @@
 
 use rayon::prelude::*;
 
-use super::buffer::{Buffer, bytes_of};
+use super::buffer::Buffer;
 use super::device::Gpu;
 use super::frame::{Frame, Loss};
 use super::index::{Format, Input};
 use crate::Result;
 use crate::geometry::{Bodies, Body, Slice, with_slice};
+use crate::search::Tile;
 
 /// Bodies go up this many at a time, which bounds the staging memory.
-const BATCH: usize = 1 << 17;
+const BATCH: usize = 1 << 16;
 const BODIES_PER_TASK: usize = 1 << 12;
 
-/// One set's bodies on the device.
+#[derive(Default)]
 pub struct Upload {
-    buffer: Buffer,
     batch: Vec<u32>,
 }
 
@@ -37,26 +37,22 @@ pub fn format_of(bodies: Bodies) -> Format {
 }
 
 impl Upload {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self {
-            buffer: Buffer::storage(gpu, "bodies"),
-            batch: Vec::new(),
-        }
-    }
-
-    pub fn write(&mut self, gpu: &Gpu, frame: &Frame, bodies: Bodies) -> Result<Loss> {
-        let format = format_of(bodies);
-        format.check_fits(gpu, bodies.len())?;
-        let stride = format.stride as usize;
-        self.buffer
-            .resize(gpu, (4 * stride * bodies.len().max(1)) as u64);
+    /// Fills `buffer` with one of a tile's sets, which must fit a binding.
+    pub fn write(
+        &mut self,
+        gpu: &Gpu,
+        frame: &Frame,
+        (tile, set): (&Tile, usize),
+        buffer: &mut Buffer,
+    ) -> Result<Loss> {
+        let (stride, count) = (format_of(tile.source(set)).stride as usize, tile.count(set));
+        buffer.resize(gpu, (4 * stride * count.max(1)) as u64);
         let mut loss = Loss::default();
-        for first in (0..bodies.len()).step_by(BATCH) {
-            self.batch
-                .resize(stride * BATCH.min(bodies.len() - first), 0);
+        for first in (0..count).step_by(BATCH) {
+            self.batch.resize(stride * BATCH.min(count - first), 0);
             let tasks = self.batch.par_chunks_mut(stride * BODIES_PER_TASK);
             let losses = tasks.enumerate().map(|(task, words)| {
-                encode(frame, bodies, first + task * BODIES_PER_TASK, format, words)
+                encode(frame, (tile, set), first + task * BODIES_PER_TASK, words)
             });
             loss = loss.join(losses.reduce(Loss::default, Loss::join));
             if first > 0 {
@@ -64,33 +60,34 @@ impl Upload {
                 gpu.run(gpu.device.create_command_encoder(&Default::default()))?;
             }
             let (offset, bytes) = (4 * stride * first, bytemuck::cast_slice(&self.batch));
-            gpu.queue
-                .write_buffer(&self.buffer.raw, offset as u64, bytes);
+            gpu.queue.write_buffer(&buffer.raw, offset as u64, bytes);
         }
         Ok(loss)
     }
 
-    /// What [`write`](Self::write) made of `bodies`.
-    pub fn input(&self, bodies: Bodies, is_shared: bool) -> Input<'_> {
-        Input {
-            bodies: &self.buffer,
-            format: format_of(bodies),
-            count: bodies.len() as u32,
-            is_shared,
-        }
-    }
-
     /// Counts the batch twice, for wgpu's staging copy of it.
     pub fn bytes(&self) -> usize {
-        bytes_of(&[&self.buffer]) + 2 * 4 * self.batch.capacity()
+        2 * 4 * self.batch.capacity()
+    }
+}
+
+/// What [`Upload::write`] left in `buffer`.
+pub fn input_of<'a>((tile, set): (&Tile, usize), buffer: &'a Buffer) -> Input<'a> {
+    Input {
+        bodies: buffer,
+        format: format_of(tile.source(set)),
+        count: tile.count(set) as u32,
+        is_shared: tile.search.against.is_some(),
     }
 }
 
 /// Fills `words` with the bodies from `first` on.
-fn encode(frame: &Frame, bodies: Bodies, first: usize, format: Format, words: &mut [u32]) -> Loss {
-    let mut loss = Loss::default();
+fn encode(frame: &Frame, (tile, set): (&Tile, usize), first: usize, words: &mut [u32]) -> Loss {
+    let (bodies, mut loss) = (tile.source(set), Loss::default());
+    let format = format_of(bodies);
     let records = (first..).zip(words.chunks_exact_mut(format.stride as usize));
-    with_slice!(bodies.slice, slice => for (index, record) in records {
+    with_slice!(bodies.slice, slice => for (place, record) in records {
+        let index = tile.index(set, place);
         let (low, high, radius) = frame.encode(&slice[index].rounded(), &mut loss);
         let filter = bodies.filter(index);
         put(record, Some(0), low.map(f32::to_bits));

@@ -1,7 +1,9 @@
 //! What every back end is asked, and what they share in answering.
 
 mod brute;
+mod cut;
 mod sink;
+mod tiles;
 mod validate;
 
 use std::time::Instant;
@@ -11,6 +13,7 @@ use crate::query::touches;
 
 pub(crate) use brute::brute_force;
 pub(crate) use sink::Sink;
+pub(crate) use tiles::Tile;
 pub(crate) use validate::MAX_PERIODS_AWAY;
 
 /// The most bodies in one set.

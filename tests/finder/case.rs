@@ -1,6 +1,7 @@
 //! A scene, and the check that a back end agrees with brute force on it.
 
 use std::io::Write;
+use std::sync::Mutex;
 
 use cellide::{
     Aabb, Backend, Bodies, Domain, Error, Filter, Method, Pair, PairFinder, Shape, Sphere,
@@ -28,6 +29,24 @@ pub fn finder(backend: Backend) -> Option<PairFinder> {
     }
 }
 
+/// Lends `test` a finder with the default settings. Tests hand them on, since a new one on the GPU
+/// takes seconds to compile its shaders.
+pub fn with_finder(backend: Backend, test: impl FnOnce(&mut PairFinder)) {
+    static IDLE: [Mutex<Vec<PairFinder>>; 2] = [const { Mutex::new(Vec::new()) }; 2];
+    let idle = || IDLE[usize::from(backend == Backend::Gpu)].lock().unwrap();
+    let used = idle().pop();
+    if let Some(mut finder) = used.or_else(|| finder(backend)) {
+        test(&mut finder);
+        finder
+            .set_domain(Domain::OPEN)
+            .set_margin(0.0)
+            .set_cell_size(None)
+            .set_method(Method::Grid)
+            .set_max_pairs(cellide::DEFAULT_MAX_PAIRS);
+        idle().push(finder);
+    }
+}
+
 /// Makes a `cpu` and a `gpu` test of each function that takes a finder.
 macro_rules! on_both_back_ends {
     ($($test:ident),* $(,)?) => {
@@ -38,9 +57,7 @@ macro_rules! on_both_back_ends {
         mod $module {$(
             #[test]
             fn $test() {
-                if let Some(mut finder) = crate::case::finder(cellide::Backend::$backend) {
-                    super::$test(&mut finder);
-                }
+                crate::case::with_finder(cellide::Backend::$backend, super::$test);
             }
         )*}
     };

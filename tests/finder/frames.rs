@@ -7,7 +7,7 @@ use cellide::{Backend, Boundary, Domain, Method, PairFinder, PairTracker, Sphere
 use rand::RngExt;
 
 use crate::case::{on_both_back_ends, rng};
-use crate::random::random_case;
+use crate::generator::random_case;
 
 on_both_back_ends!(static_sets_give_the_same_pairs, named_scenes);
 

@@ -3,6 +3,7 @@
 mod case;
 mod definition;
 mod frames;
+mod generator;
 mod hard;
 mod random;
 mod refusals;

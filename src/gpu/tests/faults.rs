@@ -1,6 +1,6 @@
 //! Limits and failures give errors, and leave the grid usable.
 
-use super::{DEFAULT_LIMITS, cloud, find, open};
+use super::{DEFAULT_LIMITS, find, lose_device, open};
 use crate::gpu::buffer::Buffer;
 use crate::gpu::{Caps, GpuGrid};
 use crate::search::{Search, Settings};
@@ -34,14 +34,10 @@ fn errors_leave_the_grid_usable() {
     assert!(matches!(error, Error::TooManyPairs { .. }));
     assert_eq!(count(&mut grid, &crowd[..1000], 499_500).unwrap(), 499_500);
 
-    grid.gpu.device.destroy();
+    lose_device(&grid);
     let error = count(&mut grid, &crowd[..3], 10).unwrap_err();
     assert!(error.to_string().contains("lost"), "{error}");
     assert_eq!(count(&mut grid, &crowd[..3], 10).unwrap(), 3);
-
-    let error = count(&mut grid, &cloud(65_537, 0.1), usize::MAX).unwrap_err();
-    assert!(error.to_string().contains("holds 65536"), "{error}");
-    assert!(count(&mut grid, &cloud(65_536, 0.1), usize::MAX).unwrap() > 0);
 }
 
 #[test]

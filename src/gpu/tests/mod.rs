@@ -4,6 +4,7 @@ mod faults;
 mod searches;
 mod shaders;
 mod stages;
+mod static_set;
 
 use std::io::Write;
 
@@ -17,13 +18,14 @@ use crate::search::{Search, Sink, Stopwatch};
 use crate::{Error, Pair, Result, Sphere};
 
 /// WebGPU's default limit on a binding.
-const DEFAULT_LIMITS: Caps = Caps {
+pub const DEFAULT_LIMITS: Caps = Caps {
     binding_bytes: 128 << 20,
+    bodies: usize::MAX,
     pairs: u32::MAX,
 };
 
 /// `None`, and a message that the test harness does not capture, if there is no adapter.
-fn open(caps: Caps) -> Option<GpuGrid> {
+pub fn open(caps: Caps) -> Option<GpuGrid> {
     let is_required = std::env::var_os("CELLIDE_REQUIRE_GPU").is_some();
     match GpuGrid::with_caps(true, caps) {
         Err(Error::NoAdapter { reason }) if !is_required => {
@@ -38,6 +40,21 @@ fn open(caps: Caps) -> Option<GpuGrid> {
     }
 }
 
+pub fn lose_device(grid: &GpuGrid) {
+    grid.gpu.device.destroy();
+}
+
+/// Gives a new grid a device that refuses every buffer over `bytes`, though its bindings promise more.
+pub fn starve(grid: &mut GpuGrid, bytes: u64) {
+    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    let instance = wgpu::Instance::new(descriptor);
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    let mut descriptor = wgpu::DeviceDescriptor::default();
+    descriptor.required_limits.max_buffer_size = bytes;
+    let request = adapter.request_device(&descriptor);
+    (grid.gpu.device, grid.gpu.queue) = pollster::block_on(request).unwrap();
+}
+
 /// Numbers in `[0, 1)`, the same for the same seed.
 fn random(seed: u64) -> impl FnMut() -> f32 {
     use rand::{RngExt, SeedableRng};
@@ -46,7 +63,7 @@ fn random(seed: u64) -> impl FnMut() -> f32 {
 }
 
 /// Spheres of unit diameter in a cube, with `density` to a unit of volume.
-fn cloud(count: usize, density: f32) -> Vec<Sphere> {
+pub fn cloud(count: usize, density: f32) -> Vec<Sphere> {
     let (mut next, side) = (random(count as u64), (count as f32 / density).cbrt());
     let sphere = |_| Sphere::new([(); 3].map(|()| side * (next() - 0.5)), 0.5);
     (0..count).map(sphere).collect()

@@ -5,7 +5,7 @@ use crate::gpu::{Caps, GpuGrid};
 use crate::search::{Search, Settings, Sink, brute_force};
 use crate::{Aabb, Bodies, Boundary, Domain, Filter, Shape, Sphere};
 
-fn check(
+pub fn check(
     grid: &mut GpuGrid,
     bodies: Bodies,
     against: Option<Bodies>,
@@ -26,7 +26,7 @@ fn check(
 }
 
 /// Spheres and boxes of sizes over `decades`, the boxes with unlike sides, in a cube of side 20.
-fn jumble(next: &mut impl FnMut() -> f32, count: usize, decades: f32) -> Vec<Shape> {
+pub fn jumble(next: &mut impl FnMut() -> f32, count: usize, decades: f32) -> Vec<Shape> {
     let shape = |_| {
         let centre = [(); 3].map(|()| 20.0 * next() - 10.0);
         let half = [(); 3].map(|()| 0.08 * 10f32.powf(decades * next() * next()));

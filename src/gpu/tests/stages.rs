@@ -10,7 +10,7 @@ use crate::gpu::frame::{Frame, Loss};
 use crate::gpu::index::{Format, Index, Input};
 use crate::gpu::layout::{Class, Plan, SORT_TILE, WORKGROUP};
 use crate::gpu::sort::Sorter;
-use crate::search::{Search, Settings};
+use crate::search::{Search, Settings, Tile};
 
 /// Both sides of a workgroup, of a tile and of one tile per lane of the scan, and past a million.
 fn sizes() -> impl Iterator<Item = usize> {
@@ -76,7 +76,9 @@ fn build(gpu: &Gpu, spheres: &[Sphere]) -> Built {
         against: None,
         settings: &Settings::default(),
     };
-    let space = Frame::choose(&search).unwrap().space(Loss::default());
+    let space = Frame::choose(&Tile::whole(search))
+        .unwrap()
+        .space(Loss::default());
     let mut index = Index::new(gpu);
     record(gpu, |recorder| {
         index.record(recorder, &Buffer::uniform(gpu, &space), input)

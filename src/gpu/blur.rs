@@ -1,0 +1,62 @@
+//! Notices a tile that f32 cannot resolve from one origin, such as two clouds far apart.
+
+use super::frame::{Frame, Loss};
+use super::layout::TINY;
+use crate::search::Tile;
+
+/// What the shaders add to a body's width, relative to its coordinates.
+const BLUR: f64 = 1.0 / (1 << 19) as f64;
+
+/// Close calls that are taken to cost as much as one more submission, and as dividing one body.
+const CALLS_PER_SUBMISSION: f64 = 2e5;
+const CALLS_PER_BODY: f64 = 4.0;
+
+/// Whether rounding adds so many candidates in `frame` that two smaller tiles would be quicker.
+///
+/// Among 4√n samples, each pair that shares a cell stands for n/16 pairs of bodies. Cells as wide
+/// as the bodies give the candidates that are needed, and cells as wide as the blur give them all.
+pub fn is_blurred(tile: &Tile, frame: &Frame) -> bool {
+    let affordable = CALLS_PER_SUBMISSION + CALLS_PER_BODY * tile.total() as f64;
+    let ends = [0, tile.sets().end - 1];
+    let steps = ends.map(|set| tile.count(set).isqrt() / 4 + 1);
+    let mut loss = Loss::default();
+    let mut samples = Vec::new();
+    for set in tile.sets() {
+        let bodies = tile.sample(set, steps[set]);
+        samples.extend(bodies.map(|body| (set, frame.extent(&body, &mut loss))));
+    }
+    // A grid has a bounded number of cells to a period.
+    let floors = frame.space(loss).period;
+    let floors = floors.map(|period| f64::from(TINY) + BLUR / 4.0 * f64::from(period));
+    let pairs_sharing_cells = |blur: f64, floors: [f64; 3]| {
+        let cells = samples.iter().map(|(set, extent)| {
+            let cell = [0, 1, 2].map(|axis| {
+                let (centre, width) = extent[axis];
+                round_down(centre, width.max(blur * centre.abs()).max(floors[axis]))
+            });
+            (cell, *set)
+        });
+        count_pairs(cells.collect(), ends[1] == 1)
+    };
+    let wasted = pairs_sharing_cells(BLUR, floors) - pairs_sharing_cells(0.0, [0.0; 3]);
+    wasted * steps[0] as f64 * steps[1] as f64 > affordable
+}
+
+/// The bits of `x` as a multiple of the power of two at or below `width`.
+fn round_down(x: f64, width: f64) -> u64 {
+    let step = f64::from_bits(width.to_bits() & f64::INFINITY.to_bits());
+    let rounded = (x / step).floor() * step;
+    if rounded.is_finite() { rounded } else { x }.to_bits()
+}
+
+fn count_pairs(mut cells: Vec<([u64; 3], usize)>, is_between_sets: bool) -> f64 {
+    cells.sort_unstable();
+    let pairs = cells.chunk_by(|a, b| a.0 == b.0).map(|cell| {
+        let first = cell.partition_point(|entry| entry.1 == 0);
+        match is_between_sets {
+            true => first * (cell.len() - first),
+            false => first * (first - 1) / 2,
+        }
+    });
+    pairs.sum::<usize>() as f64
+}

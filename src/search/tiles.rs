@@ -1,0 +1,159 @@
+//! Divides a search into tiles that can be searched apart, and that hold each pair once.
+//!
+//! A cut sends each body to every side that it reaches, so a pair always shares a side. Only two
+//! bodies that both straddle the cut meet on both, and the second side marks those to leave them out.
+
+use rayon::prelude::*;
+
+use super::Search;
+use super::cut::{ABOVE, BELOW, Cut, MAX_SHARE};
+use crate::Pair;
+use crate::geometry::{Bodies, Rounded};
+
+/// Bodies that choose a cut.
+const SAMPLES: usize = 1024;
+
+#[derive(Clone, Copy)]
+struct Member {
+    index: u32,
+    /// Members that share a bit are paired in another tile.
+    marks: u32,
+}
+
+/// Some of a search's bodies, in their order. Set 0 is `bodies`, and set 1 is `against`.
+pub(crate) struct Tile<'a> {
+    pub search: Search<'a>,
+    /// `None` for all the bodies.
+    members: Option<[Vec<Member>; 2]>,
+    marks_used: u32,
+}
+
+impl<'a> Tile<'a> {
+    pub fn whole(search: Search<'a>) -> Self {
+        Self {
+            search,
+            members: None,
+            marks_used: 0,
+        }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.members.is_none()
+    }
+
+    /// The numbers of its sets.
+    pub fn sets(&self) -> std::ops::Range<usize> {
+        0..1 + usize::from(self.search.against.is_some())
+    }
+
+    /// The whole set that [`index`](Self::index) points into.
+    pub fn source(&self, set: usize) -> Bodies<'a> {
+        [self.search.bodies, self.search.second()][set]
+    }
+
+    pub fn count(&self, set: usize) -> usize {
+        match &self.members {
+            Some(members) => members[set].len(),
+            None => self.source(set).len(),
+        }
+    }
+
+    pub fn total(&self) -> usize {
+        self.sets().map(|set| self.count(set)).sum()
+    }
+
+    /// The index in the whole set of the body at `place` in the tile.
+    #[inline(always)]
+    pub fn index(&self, set: usize, place: usize) -> usize {
+        self.member(set, place).index as usize
+    }
+
+    /// The pair of the bodies at two places, unless it belongs to another tile.
+    #[inline(always)]
+    pub fn pair(&self, i: u32, j: u32) -> Option<Pair> {
+        let second = self.sets().end - 1;
+        let (a, b) = (self.member(0, i as usize), self.member(second, j as usize));
+        (a.marks & b.marks == 0).then_some(Pair::new(a.index, b.index))
+    }
+
+    /// A body from each run of `step`, at irregular places so as not to follow a lattice.
+    pub fn sample(&self, set: usize, step: usize) -> impl Iterator<Item = Rounded> {
+        let count = self.count(set);
+        (0..count).step_by(step).map(move |start| {
+            let hash = (start as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            let place = start + ((hash ^ hash >> 29) >> 8) as usize % step.min(count - start);
+            self.body(set, place)
+        })
+    }
+
+    /// The two sides of a median cut, unless too many bodies straddle it.
+    pub fn halves(&self) -> Option<Vec<Self>> {
+        let mark = 1u32.checked_shl(self.marks_used)?;
+        let step = self.total() / SAMPLES + 1;
+        let samples: Vec<_> = self.sets().flat_map(|set| self.sample(set, step)).collect();
+        let cut = Cut::choose(&samples, self.search.settings)?;
+        let sides_of = |set| {
+            let places = (0..self.count(set)).into_par_iter().with_min_len(1 << 12);
+            places.map(|at| cut.sides(&self.body(set, at))).collect()
+        };
+        let sides: Vec<Vec<u8>> = self.sets().map(sides_of).collect();
+        let halves = [(BELOW, 0), (ABOVE, mark)].map(|(side, mark)| {
+            self.part(1, |set, place| match sides[set][place] {
+                reached if reached == side => Some(0),
+                reached => (reached & side != 0).then_some(mark),
+            })
+        });
+        let is_smaller = |half: &Self| half.total() as f64 <= MAX_SHARE * self.total() as f64;
+        let is_progress = halves.iter().all(is_smaller);
+        is_progress.then(|| halves.into_iter().filter(Self::may_pair).collect())
+    }
+
+    /// For a crowd that no cut divides: deals the bodies into three hands, and gives each two
+    /// hands a tile. `None` once the marks have run out, at under a 500th of the bodies.
+    pub fn thirds(&self) -> Option<Vec<Self>> {
+        let high = 1u32.checked_shl(self.marks_used + 1)?;
+        let low = high >> 1;
+        let deals = [
+            [Some(0), Some(0), None],
+            [None, Some(low), Some(0)],
+            [Some(low), None, Some(high)],
+        ];
+        let parts = deals.map(|marks| self.part(2, |_, place| marks[place % 3]));
+        Some(parts.into_iter().filter(Self::may_pair).collect())
+    }
+
+    /// The members to which `choose` gives marks, from among `new_marks` unused ones.
+    fn part(&self, new_marks: u32, choose: impl Fn(usize, usize) -> Option<u32>) -> Self {
+        let mut members = [Vec::new(), Vec::new()];
+        for set in self.sets() {
+            members[set].extend((0..self.count(set)).filter_map(|place| {
+                let Member { index, marks } = self.member(set, place);
+                let marks = marks | choose(set, place)?;
+                Some(Member { index, marks })
+            }));
+            members[set].shrink_to_fit();
+        }
+        Self {
+            search: self.search,
+            members: Some(members),
+            marks_used: self.marks_used + new_marks,
+        }
+    }
+
+    fn may_pair(&self) -> bool {
+        self.sets().all(|set| self.count(set) > 0)
+    }
+
+    #[inline(always)]
+    fn member(&self, set: usize, place: usize) -> Member {
+        let index = place as u32;
+        match &self.members {
+            Some(members) => members[set][place],
+            None => Member { index, marks: 0 },
+        }
+    }
+
+    fn body(&self, set: usize, place: usize) -> Rounded {
+        self.source(set).get(self.index(set, place))
+    }
+}
