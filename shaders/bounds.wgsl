@@ -6,6 +6,7 @@ const CACHED_BINS = 61u;
 
 @group(0) @binding(3) var<storage, read_write> census: array<atomic<u32>>;
 @group(0) @binding(4) var<storage, read_write> entries: array<vec2u>;
+@group(0) @binding(5) var<storage> counters: array<u32>;
 
 // A cached bin's BIN_CLASS word holds one more than the bin's number.
 var<workgroup> cache: array<atomic<u32>, CACHED_BINS * BIN_WORDS>;
@@ -55,6 +56,17 @@ fn flush(sum: Sum) {
     }
 }
 
+fn body_count() -> u32 {
+    if source.counter == ABSENT {
+        return source.count;
+    }
+    return min(source.count, counters[source.counter]);
+}
+
+fn is_enabled(body: u32) -> bool {
+    return source.flags == ABSENT || (word_of(body, source.flags) & source.enabled_bits) != 0u;
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn main(
     @builtin(workgroup_id) group: vec3u,
@@ -67,11 +79,12 @@ fn main(
     workgroupBarrier();
 
     var sum = Sum();
+    let count = body_count();
     let first = group_index(group, groups) * WORKGROUP * BODIES_PER_THREAD;
     let end = min(first + WORKGROUP * BODIES_PER_THREAD, arrayLength(&entries));
     for (var index = first + lane; index < end; index += WORKGROUP) {
         var bin = SKIPPED;
-        if index < source.count {
+        if index < count && is_enabled(index) {
             let body = load_body(index);
             if body.is_valid {
                 let extent = extent_of(body.shape, space);

@@ -51,7 +51,7 @@ fn emit(pair: vec2u, is_close: bool) {
         return;
     }
     own_stored++;
-    let marked = vec2(pair.x | select(0u, CLOSE_CALL, is_close), pair.y);
+    let marked = vec2(pair.x | select(0u, job.close_mark, is_close), pair.y);
     let turn = atomicAdd(&staged_count, 1u);
     if turn < STAGED_PAIRS {
         staged[turn] = marked;

@@ -14,7 +14,7 @@ fn word_of(body: u32, place: u32) -> u32 {
 }
 
 fn corner_of(body: u32, place: u32) -> vec3u {
-    let z = select(0u, word_of(body, place + 2u), space.dim == 3u);
+    let z = select(0u, word_of(body, place + space.dim - 1u), space.dim == 3u);
     return vec3(word_of(body, place), word_of(body, place + 1u), z);
 }
 
@@ -25,7 +25,7 @@ fn limited(bits: vec3u, limit: f32) -> vec3f {
 }
 
 fn load_body(body: u32) -> Body {
-    let low = corner_of(body, 0u);
+    let low = corner_of(body, source.low);
     var high = low;
     var radius = vec3(0u);
     if source.high != ABSENT {

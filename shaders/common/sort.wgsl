@@ -6,8 +6,9 @@ const SORT_TILE = 2048u;
 
 var<workgroup> partial_sums: array<u32, 2u * WORKGROUP>;
 
+// Shifts from 32 up take the digit from the value.
 fn digit_of(entry: vec2u, shift: u32) -> u32 {
-    return (entry.x >> shift) & (DIGITS - 1u);
+    return (select(entry.x, entry.y, shift >= 32u) >> (shift % 32u)) & (DIGITS - 1u);
 }
 
 fn tile_count(entries: u32) -> u32 {

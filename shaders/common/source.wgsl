@@ -2,7 +2,7 @@
 
 const ABSENT = 0xffffffffu;
 
-// Places are in words. `high`, `radius` and `groups` count from a body's start, or are ABSENT.
+// Places are in words. Those of a body's fields count from its start, or are ABSENT.
 struct Source {
     count: u32,
     offset: u32,
@@ -13,4 +13,10 @@ struct Source {
     // Whether another set will search this one.
     is_shared: u32,
     samples: u32,
+    low: u32,
+    // A body is skipped unless its word at `flags` has one of `enabled_bits`.
+    flags: u32,
+    enabled_bits: u32,
+    // The place, in a buffer of its own, of a count that may be lower than `count`; or ABSENT.
+    counter: u32,
 }

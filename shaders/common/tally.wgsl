@@ -1,8 +1,5 @@
 // What a search is told, and what it reports.
 
-// Set in a pair's first index if f32 could not decide it.
-const CLOSE_CALL = 0x80000000u;
-
 // Each of these flags ends the search early.
 const TOO_MANY = 1u;
 const SATURATED = 2u;
@@ -28,6 +25,8 @@ struct Job {
     max_close: u32,
     // Two, in a form that no compiler can see through.
     two: u32,
+    // Set in a pair's first index if f32 could not decide it.
+    close_mark: u32,
 }
 
 struct Tally {

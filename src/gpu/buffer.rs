@@ -9,6 +9,7 @@ use super::device::Gpu;
 pub struct Buffer {
     pub raw: wgpu::Buffer,
     label: &'static str,
+    start: u64,
     used: u64,
 }
 
@@ -48,7 +49,22 @@ impl Buffer {
             usage,
             mapped_at_creation: mapped,
         });
-        Self { raw, label, used }
+        Self {
+            raw,
+            label,
+            start: 0,
+            used,
+        }
+    }
+
+    /// Part of someone else's buffer, which is only to be bound.
+    pub fn borrowed(raw: &wgpu::Buffer, start: u64, used: u64) -> Self {
+        Self {
+            raw: raw.clone(),
+            label: "borrowed",
+            start,
+            used,
+        }
     }
 
     /// Sets the length in use. Growing loses the contents.
@@ -68,7 +84,7 @@ impl Buffer {
     pub fn binding(&self) -> wgpu::BindingResource<'_> {
         wgpu::BindingResource::Buffer(wgpu::BufferBinding {
             buffer: &self.raw,
-            offset: 0,
+            offset: self.start,
             size: wgpu::BufferSize::new(self.used),
         })
     }

@@ -41,18 +41,23 @@ impl Gpu {
         };
         let request = adapter.request_device(&descriptor);
         let (device, queue) = pollster::block_on(request).map_err(failure)?;
-        let lost = Arc::new(OnceLock::new());
-        let notice = Arc::clone(&lost);
-        device.set_device_lost_callback(move |reason, message| {
+        let gpu = Self::on(device, queue);
+        let notice = Arc::clone(&gpu.lost);
+        gpu.device.set_device_lost_callback(move |reason, message| {
             notice.get_or_init(|| format!("the device was lost ({reason:?}) {message}"));
         });
-        Ok(Self {
+        Ok(gpu)
+    }
+
+    /// Uses a device as it is, and leaves its callbacks to its owner.
+    pub fn on(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self {
+            name: device.adapter_info().name,
             device,
             queue,
             pipelines: Pipelines::default(),
-            name: adapter.get_info().name,
-            lost,
-        })
+            lost: Arc::default(),
+        }
     }
 
     /// The bytes that one storage binding holds.

@@ -105,6 +105,16 @@ impl Frame {
             }
     }
 
+    /// The frame of bodies that are on the device already, and so cannot be moved or scaled.
+    pub fn unchanged(settings: &Settings) -> Self {
+        Self {
+            settings: *settings,
+            origin: [0.0; 3],
+            scale: 1.0,
+            edges: least_edges(settings),
+        }
+    }
+
     /// A body's low corner, high corner and radius.
     #[inline(always)]
     pub fn encode(&self, body: &Rounded, loss: &mut Loss) -> ([f32; 3], [f32; 3], f32) {

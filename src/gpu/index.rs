@@ -54,8 +54,20 @@ pub struct Input<'a> {
     pub is_shared: bool,
 }
 
+/// What only bodies that shaders write have. Places are in words.
+#[derive(Clone, Copy, Default)]
+pub struct Live<'a> {
+    /// From a body's start to its centre or low corner.
+    pub low: u32,
+    /// From a body's start to a word, and the bits of which it needs one to be enabled.
+    pub enabled: Option<(u32, u32)>,
+    /// Where the number of bodies is. The input's own count bounds it.
+    pub count: Option<(&'a Buffer, u32)>,
+}
+
 impl Input<'_> {
-    fn source(&self) -> Source {
+    fn source(&self, live: Live) -> Source {
+        let (flags, enabled_bits) = live.enabled.unwrap_or((ABSENT, 0));
         Source {
             count: self.count,
             offset: self.format.offset,
@@ -65,6 +77,10 @@ impl Input<'_> {
             groups: self.format.filter.unwrap_or(ABSENT),
             is_shared: self.is_shared.into(),
             samples: (4 * self.count.isqrt()).max(1).next_multiple_of(WORKGROUP),
+            low: live.low,
+            flags,
+            enabled_bits,
+            counter: live.count.map_or(ABSENT, |(_, place)| place),
         }
     }
 }
@@ -97,8 +113,19 @@ impl Index {
 
     /// Records the build. The input must have passed [`Format::check_fits`].
     pub fn record(&mut self, recorder: &mut Recorder, space: &Buffer, input: Input) {
+        self.record_live(recorder, space, input, Live::default());
+    }
+
+    /// Records the build of those bodies that are live when it runs.
+    pub fn record_live(
+        &mut self,
+        recorder: &mut Recorder,
+        space: &Buffer,
+        input: Input,
+        live: Live,
+    ) {
         self.resize(recorder.gpu, input);
-        let source = input.source();
+        let source = input.source(live);
         let sample_tiles = source.samples / WORKGROUP;
         let (source, bodies) = (&Buffer::uniform(recorder.gpu, &source), input.bodies);
         let groups = self.slots.div_ceil(WORKGROUP);
@@ -115,9 +142,11 @@ impl Index {
         ];
         recorder.clear(census);
         let tiles = groups.div_ceil(BODIES_PER_THREAD);
+        let counters = live.count.map_or(bodies, |(buffer, _)| buffer);
+        let counted = [&buffers[..5], &[counters]].concat();
         recorder
             .stage("bounds")
-            .run(Kernel::Bounds, &buffers[..5], tiles);
+            .run(Kernel::Bounds, &counted, tiles);
         let mut pass = recorder.stage("plan");
         pass.run(Kernel::Classes, &[census, plan], 1);
         pass.run_grid(Kernel::Spacing, &buffers[..6], [sample_tiles; 2]);

@@ -27,6 +27,7 @@ pub enum Kernel {
     Pairs(Variant),
     HeavyPlan,
     Heavy(Variant),
+    Deliver,
 }
 
 macro_rules! wgsl {
@@ -56,6 +57,7 @@ impl Kernel {
             Self::Pairs(_) => wgsl!("shape", "plan", "tally", "touch", "emit", "query"; "pairs"),
             Self::HeavyPlan => wgsl!("plan", "tally"; "heavy_plan"),
             Self::Heavy(_) => wgsl!("shape", "plan", "tally", "touch", "emit", "query"; "heavy"),
+            Self::Deliver => wgsl!("plan", "tally"; "deliver"),
         }
     }
 

@@ -20,6 +20,8 @@ pub const TOO_MANY: u32 = 1;
 pub const SATURATED: u32 = 2;
 pub const CUT_SHORT: u32 = 4;
 
+pub const FAILED: u32 = 2;
+
 pub const WITHIN: u32 = 0;
 pub const FORWARD: u32 = 1;
 pub const BACKWARD: u32 = 2;
@@ -60,7 +62,8 @@ shared_structs! {
     Source {
         count: u32, offset: u32, stride: u32,
         high: u32, radius: u32, groups: u32,
-        is_shared: u32, samples: u32
+        is_shared: u32, samples: u32,
+        low: u32, flags: u32, enabled_bits: u32, counter: u32
     }
     Class {
         half: [f32; 3], count: u32,
@@ -78,8 +81,10 @@ shared_structs! {
     }
     Job {
         first_slot: u32, end_slot: u32, direction: u32,
-        capacity: u32, max_certain: u32, max_close: u32, two: u32
+        capacity: u32, max_certain: u32, max_close: u32, two: u32, close_mark: u32
     }
+    Delivery { capacity: u32, workgroup_size: u32, pads: u32 }
+    Status { workgroups: [u32; 3], count: u32, overflow: u32, needed: u32 }
     Tally {
         found: u32, certain: u32, close: u32, flags: u32,
         heavy: [u32; 3], quarry: [u32; 3 * MAX_CLASSES as usize]

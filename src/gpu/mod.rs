@@ -20,6 +20,7 @@ pub(crate) mod tests;
 mod upload;
 
 pub mod adapters;
+pub mod resident;
 
 use crate::search::{Search, Sink, Stopwatch};
 use crate::{Error, Result};

@@ -6,7 +6,9 @@ use super::buffer::Buffer;
 use super::device::Gpu;
 use super::index::Index;
 use super::kernels::{Kernel, Variant};
-use super::layout::{BACKWARD, FORWARD, Job, MAX_CLASSES, Space, Tally, WITHIN, WORKGROUP};
+use super::layout::{
+    BACKWARD, CLOSE_CALL, FORWARD, Job, MAX_CLASSES, Space, Tally, WITHIN, WORKGROUP,
+};
 use super::recorder::Recorder;
 
 pub const PAIR_BYTES: u64 = 8;
@@ -28,6 +30,7 @@ pub struct Searcher {
     /// A [`Tally`] of the last search.
     pub tally: Buffer,
     heavy_groups: Buffer,
+    close_mark: u32,
 }
 
 impl Searcher {
@@ -36,6 +39,15 @@ impl Searcher {
         Self {
             tally: Buffer::storage_with(gpu, "tally", plain, size_of::<Tally>() as u64),
             heavy_groups: Buffer::storage_with(gpu, "heavy dispatch", indirect, 12),
+            close_mark: CLOSE_CALL,
+        }
+    }
+
+    /// A searcher that writes close calls like any other pair, for shaders to read.
+    pub fn unmarked(gpu: &Gpu) -> Self {
+        Self {
+            close_mark: 0,
+            ..Self::new(gpu)
         }
     }
 
@@ -50,7 +62,7 @@ impl Searcher {
         let variant = query.variant();
         recorder.clear(tally);
         for (direction, own, other) in directions {
-            let job = &Buffer::uniform(gpu, &query.job(direction, output));
+            let job = &Buffer::uniform(gpu, &query.job(direction, output, self.close_mark));
             let mut pass = recorder.stage("pairs");
             if direction != BACKWARD {
                 pass.run(
@@ -91,7 +103,7 @@ impl Query<'_> {
         }
     }
 
-    fn job(&self, direction: u32, output: &Buffer) -> Job {
+    fn job(&self, direction: u32, output: &Buffer, close_mark: u32) -> Job {
         Job {
             first_slot: self.window.start,
             end_slot: self.window.end,
@@ -100,6 +112,7 @@ impl Query<'_> {
             max_certain: self.max_certain,
             max_close: self.max_close,
             two: 2,
+            close_mark,
         }
     }
 }

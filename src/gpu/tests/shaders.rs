@@ -19,7 +19,7 @@ fn modules() -> Vec<Module> {
     let variant = Variant::default();
     let building = [Bounds, Classes, Spacing, Grids, Keys, Gather, Ranges];
     let sorting = [SortCount, SortScan, SortScatter];
-    let searching = [Pairing, Pairs(variant), HeavyPlan, Heavy(variant)];
+    let searching = [Pairing, Pairs(variant), HeavyPlan, Heavy(variant), Deliver];
     let parse = |kernel: Kernel| {
         let source = kernel.source();
         let module = wgpu::naga::front::wgsl::parse_str(source)
@@ -37,7 +37,7 @@ fn modules() -> Vec<Module> {
 #[test]
 fn shaders_are_valid_and_agree_with_the_host() {
     let integers = named!(U32: WORKGROUP, BODIES_PER_THREAD, DIGITS, SORT_TILE, RANGE_BLOCK,
-        MAX_CLASSES, BUCKETS_PER_BODY, SPARE_BUCKETS, HISTOGRAMS, DISTANCES, ABSENT, CLOSE_CALL,
+        MAX_CLASSES, BUCKETS_PER_BODY, SPARE_BUCKETS, HISTOGRAMS, DISTANCES, ABSENT, FAILED,
         MAX_FOUND, TOO_MANY, SATURATED, CUT_SHORT, WITHIN, FORWARD, BACKWARD);
     let constants = [&integers[..], &named!(F32: FAR, TINY)].concat();
     let mut compared = HashSet::new();

@@ -1,0 +1,188 @@
+//! Where bodies lie in the caller's buffer.
+
+use super::binding::{WORD, bind, words};
+use crate::gpu::resident::{Buffer, Format, Gpu, Index, Input, Live, Recorder};
+use crate::{Error, Result};
+
+const NAME: &str = "bodies";
+
+/// Describes `count` records of f32 bodies in a buffer with `STORAGE` usage.
+///
+/// Records are `stride` bytes apart, and each field is given as its offset within a record. All
+/// strides and offsets are multiples of 4. A position is three floats, or two in a 2D domain.
+/// Bodies that are not finite, are inverted or have a negative radius are skipped.
+#[derive(Clone, Copy, Debug)]
+pub struct BodyBuffer<'a> {
+    buffer: &'a wgpu::Buffer,
+    count: u32,
+    stride: u64,
+    offset: u64,
+    low: u64,
+    high: Option<u64>,
+    radius: Option<u64>,
+    filter: Option<u64>,
+    enabled: Option<(u64, u32)>,
+    counter: Option<(&'a wgpu::Buffer, u64)>,
+}
+
+impl<'a> BodyBuffer<'a> {
+    /// Points, which pair when they are within the finder's margin.
+    pub fn points(buffer: &'a wgpu::Buffer, count: u32, stride: u64, position: u64) -> Self {
+        Self {
+            buffer,
+            count,
+            stride,
+            offset: 0,
+            low: position,
+            high: None,
+            radius: None,
+            filter: None,
+            enabled: None,
+            counter: None,
+        }
+    }
+
+    /// Spheres, from the offsets of `[centre, radius]`.
+    pub fn spheres(
+        buffer: &'a wgpu::Buffer,
+        count: u32,
+        stride: u64,
+        [centre, radius]: [u64; 2],
+    ) -> Self {
+        Self::points(buffer, count, stride, centre).with_radius(radius)
+    }
+
+    /// Axis-aligned boxes, from the offsets of `[min, max]`.
+    pub fn boxes(buffer: &'a wgpu::Buffer, count: u32, stride: u64, [min, max]: [u64; 2]) -> Self {
+        Self {
+            high: Some(max),
+            ..Self::points(buffer, count, stride, min)
+        }
+    }
+
+    /// Swells each body by the f32 at `field`. This mixes shapes in one set of boxes: a sphere is
+    /// a box with equal corners, and a plain box has a radius of zero.
+    #[must_use]
+    pub fn with_radius(mut self, field: u64) -> Self {
+        self.radius = Some(field);
+        self
+    }
+
+    /// Starts the first record `offset` bytes into the buffer.
+    #[must_use]
+    pub fn with_offset(mut self, offset: u64) -> Self {
+        self.offset = offset;
+        self
+    }
+
+    /// Reads a [`Filter`](crate::Filter) at `field`: a u32 of groups, then a u32 mask.
+    #[must_use]
+    pub fn with_filters(mut self, field: u64) -> Self {
+        self.filter = Some(field);
+        self
+    }
+
+    /// Skips each body whose u32 at `field` has none of `bits` set.
+    #[must_use]
+    pub fn with_enabled(mut self, field: u64, bits: u32) -> Self {
+        self.enabled = Some((field, bits));
+        self
+    }
+
+    /// Takes the number of bodies, when the search runs, from the u32 at `offset` in a buffer with
+    /// `STORAGE` usage. The count given on the host becomes its upper limit.
+    #[must_use]
+    pub fn with_count_from(mut self, buffer: &'a wgpu::Buffer, offset: u64) -> Self {
+        self.counter = Some((buffer, offset));
+        self
+    }
+
+    /// Checks the description against the device, for positions of `dim` floats.
+    pub(super) fn check(&self, gpu: &Gpu, dim: u32) -> Result<Checked> {
+        let stride = words(NAME, "stride", self.stride)?;
+        let place = |what, field, length| self.place(what, field, length);
+        let optional = |what, field: Option<u64>, length| {
+            field.map(|field| place(what, field, length)).transpose()
+        };
+        let low = place("position", self.low, dim)?;
+        let flags = optional("enabled word", self.enabled.map(|(field, _)| field), 1)?;
+        let mut format = Format {
+            offset: 0,
+            stride,
+            high: optional("high corner", self.high, dim)?,
+            radius: optional("radius", self.radius, 1)?,
+            filter: optional("filter", self.filter, 2)?,
+        };
+        let end = self
+            .offset
+            .saturating_add(self.stride * u64::from(self.count));
+        let bodies;
+        (bodies, format.offset) = match self.count {
+            // A binding cannot be empty.
+            0 => (
+                Buffer::storage_with(gpu, "no bodies", wgpu::BufferUsages::empty(), WORD),
+                0,
+            ),
+            _ => bind(gpu, NAME, self.buffer, self.offset..end)?,
+        };
+        format.check_fits(gpu, self.count as usize)?;
+        let counter = self.counter.map(|(buffer, offset)| {
+            bind(gpu, "count", buffer, offset..offset.saturating_add(WORD))
+        });
+        Ok(Checked {
+            bodies,
+            format,
+            count: self.count,
+            low,
+            enabled: flags.zip(self.enabled.map(|(_, bits)| bits)),
+            counter: counter.transpose()?,
+        })
+    }
+
+    /// The word at which a field of `length` words starts.
+    fn place(&self, what: &str, field: u64, length: u32) -> Result<u32> {
+        let place = words(NAME, &format!("offset of the {what}"), field)?;
+        let (end, stride) = (field + WORD * u64::from(length), self.stride);
+        if end > stride {
+            let reason = format!("the {what} ends at byte {end}, past the stride of {stride}");
+            return Err(Error::setting(NAME, reason));
+        }
+        Ok(place)
+    }
+}
+
+/// Bodies that can be indexed without an error from wgpu.
+pub(super) struct Checked {
+    bodies: Buffer,
+    format: Format,
+    count: u32,
+    low: u32,
+    enabled: Option<(u32, u32)>,
+    counter: Option<(Buffer, u32)>,
+}
+
+impl Checked {
+    pub fn record(
+        &self,
+        recorder: &mut Recorder,
+        space: &Buffer,
+        index: &mut Index,
+        is_shared: bool,
+    ) {
+        let input = Input {
+            bodies: &self.bodies,
+            format: self.format,
+            count: self.count,
+            is_shared,
+        };
+        let live = Live {
+            low: self.low,
+            enabled: self.enabled,
+            count: self
+                .counter
+                .as_ref()
+                .map(|(buffer, place)| (buffer, *place)),
+        };
+        index.record_live(recorder, space, input, live);
+    }
+}

@@ -1,0 +1,235 @@
+//! Records searches into the caller's encoder.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::binding::check_usable;
+use super::{BodyBuffer, PairBuffer};
+use crate::gpu::resident::{Buffer, Gpu, Index, Lister, Recorder, Space, space_of};
+use crate::search::Settings;
+use crate::{Domain, Error, Result};
+
+/// Records pair searches for the caller to submit, and keeps its working buffers between them.
+///
+/// The list is exact for boxes with no margin in a domain with no periodic axis. Otherwise it may
+/// also hold pairs that miss by a rounding error, which `docs/engines.md` bounds.
+///
+/// Any number of searches may share an encoder or a submission. An [`Error::Setting`] leaves the
+/// encoder as it was. After an [`Error::Gpu`], drop the encoder.
+pub struct ResidentFinder {
+    pub(super) gpu: Arc<Gpu>,
+    settings: Settings,
+    scratch: Option<Scratch>,
+}
+
+struct Scratch {
+    indices: [Index; 2],
+    lister: Lister,
+}
+
+/// A set of bodies indexed once, by [`ResidentFinder::encode_static`]. It holds its own copy of them.
+pub struct StaticIndex {
+    index: Index,
+    settings: Settings,
+}
+
+#[derive(Clone, Copy)]
+enum Against<'a> {
+    Itself,
+    Bodies(&'a BodyBuffer<'a>),
+    Static(&'a StaticIndex),
+}
+
+impl ResidentFinder {
+    /// A finder for open 3D space with no margin. It needs no features, and sets no callbacks.
+    ///
+    /// # Errors
+    /// If one of the device's limits is too low. WebGPU's defaults are enough.
+    pub fn new(device: &wgpu::Device) -> Result<Self> {
+        check_limits(&device.limits())?;
+        Ok(Self {
+            gpu: Arc::new(Gpu::on(device.clone(), device.queue())),
+            settings: Settings::default(),
+            scratch: None,
+        })
+    }
+
+    /// Sets the space that later searches are in.
+    pub fn set_domain(&mut self, domain: Domain) -> &mut Self {
+        self.settings.domain = domain;
+        self
+    }
+
+    /// Also pairs bodies whose gap is at most `margin`.
+    pub fn set_margin(&mut self, margin: f64) -> &mut Self {
+        self.settings.margin = margin;
+        self
+    }
+
+    /// Asks for a cell size, or with `None` leaves it to the shaders. No touching pair depends on it.
+    pub fn set_cell_size(&mut self, cell_size: Option<[f64; 3]>) -> &mut Self {
+        self.settings.cell_size = cell_size;
+        self
+    }
+
+    /// Records a search for the pairs `i < j` among `bodies`.
+    ///
+    /// # Errors
+    /// If a setting is out of range, a buffer does not match its description, the bodies are more
+    /// than the device's bindings hold, or an allocation fails.
+    pub fn encode(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        bodies: &BodyBuffer,
+        pairs: &PairBuffer,
+    ) -> Result<()> {
+        self.search(encoder, bodies, Against::Itself, pairs)
+    }
+
+    /// Records a search for the pairs with `i` in `first` and `j` in `second`.
+    ///
+    /// # Errors
+    /// As [`encode`](Self::encode).
+    pub fn encode_between(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        first: &BodyBuffer,
+        second: &BodyBuffer,
+        pairs: &PairBuffer,
+    ) -> Result<()> {
+        self.search(encoder, first, Against::Bodies(second), pairs)
+    }
+
+    /// Records the indexing of bodies that do not move. Submit it before, or with, the first
+    /// search against the result.
+    ///
+    /// # Errors
+    /// As [`encode`](Self::encode).
+    pub fn encode_static(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        bodies: &BodyBuffer,
+    ) -> Result<StaticIndex> {
+        let (gpu, space) = (&*self.gpu, self.space()?);
+        let bodies = gpu.guarded(|| bodies.check(gpu, space.dim))?;
+        gpu.guarded(|| {
+            let (mut index, settings) = (Index::new(gpu), self.settings);
+            let space = Buffer::uniform(gpu, &space);
+            bodies.record(&mut recorder(gpu, encoder), &space, &mut index, true);
+            Ok(StaticIndex { index, settings })
+        })
+    }
+
+    /// Records a search for the pairs with `i` in `bodies` and `j` in `fixed`.
+    ///
+    /// # Errors
+    /// As [`encode`](Self::encode), or if `fixed` was built with another domain, margin or device.
+    pub fn encode_against(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        bodies: &BodyBuffer,
+        fixed: &StaticIndex,
+        pairs: &PairBuffer,
+    ) -> Result<()> {
+        let (then, now) = (&fixed.settings, &self.settings);
+        if (then.domain, then.margin) != (now.domain, now.margin) {
+            let reason = "was built with another domain or margin; call encode_static again";
+            return Err(Error::setting("static index", reason));
+        }
+        check_usable(&self.gpu, "static index", &fixed.index.plan)?;
+        self.search(encoder, bodies, Against::Static(fixed), pairs)
+    }
+
+    fn space(&self) -> Result<Space> {
+        self.settings.validate()?;
+        space_of(&self.settings)
+    }
+
+    fn search(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        bodies: &BodyBuffer,
+        against: Against,
+        pairs: &PairBuffer,
+    ) -> Result<()> {
+        let (gpu, space) = (&*self.gpu, self.space()?);
+        let check = |bodies: &BodyBuffer| gpu.guarded(|| bodies.check(gpu, space.dim));
+        let mut sets = vec![check(bodies)?];
+        if let Against::Bodies(second) = against {
+            sets.push(check(second)?);
+        }
+        check_usable(gpu, "pairs", &pairs.output.pairs)?;
+        check_usable(gpu, "pairs", &pairs.output.status)?;
+        // A failure drops the scratch buffers, since it may have left some of them invalid.
+        let kept = self.scratch.take();
+        self.scratch = Some(gpu.guarded(|| {
+            let mut scratch = kept.unwrap_or_else(|| Scratch {
+                indices: [Index::new(gpu), Index::new(gpu)],
+                lister: Lister::new(gpu),
+            });
+            let (recorder, constants) = (&mut recorder(gpu, encoder), Buffer::uniform(gpu, &space));
+            let is_shared = !matches!(against, Against::Itself);
+            for (bodies, index) in sets.iter().zip(&mut scratch.indices) {
+                bodies.record(recorder, &constants, index, is_shared);
+            }
+            let second = match against {
+                Against::Itself => None,
+                Against::Bodies(_) => Some(&scratch.indices[1]),
+                Against::Static(fixed) => Some(&fixed.index),
+            };
+            let indices = (&scratch.indices[0], second);
+            scratch
+                .lister
+                .record(recorder, &space, indices, &pairs.output);
+            Ok(scratch)
+        })?);
+        Ok(())
+    }
+}
+
+fn recorder<'a>(gpu: &'a Gpu, encoder: &'a mut wgpu::CommandEncoder) -> Recorder<'a> {
+    Recorder {
+        gpu,
+        encoder,
+        timer: None,
+    }
+}
+
+fn check_limits(limits: &wgpu::Limits) -> Result<()> {
+    macro_rules! at_least {
+        ($($name:ident: $least:literal),*) => {$(
+            if limits.$name < $least {
+                let (name, value) = (stringify!($name), limits.$name);
+                let reason = format!("its {name} is {value}, and must be at least {}", $least);
+                return Err(Error::setting("device", reason));
+            }
+        )*};
+    }
+    at_least!(
+        max_storage_buffers_per_shader_stage: 8,
+        max_uniform_buffers_per_shader_stage: 4,
+        max_uniform_buffer_binding_size: 4096,
+        max_storage_buffer_binding_size: 1_048_576,
+        max_compute_invocations_per_workgroup: 160,
+        max_compute_workgroup_size_x: 160,
+        max_compute_workgroup_storage_size: 16_000,
+        max_compute_workgroups_per_dimension: 65_535
+    );
+    Ok(())
+}
+
+impl fmt::Debug for ResidentFinder {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("ResidentFinder")
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for StaticIndex {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("StaticIndex")
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
+    }
+}

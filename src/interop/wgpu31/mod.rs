@@ -1,0 +1,17 @@
+//! Finds pairs among bodies in a wgpu 31 buffer, and leaves them in another.
+//!
+//! A [`ResidentFinder`] records a search of a [`BodyBuffer`] into the caller's command encoder, and
+//! the caller's shaders read the result from a [`PairBuffer`]. Nothing here submits, polls or waits.
+//! `docs/engines.md` is the guide, and `examples/resident.rs` a whole program.
+
+mod binding;
+mod bodies;
+mod finder;
+mod pairs;
+mod size;
+
+pub use bodies::BodyBuffer;
+pub use finder::{ResidentFinder, StaticIndex};
+pub use pairs::PairBuffer;
+pub use size::SizeRequest;
+pub use wgpu;
