@@ -14,8 +14,8 @@ use crate::{Domain, Error, Result};
 /// The list is exact for boxes with no margin in a domain with no periodic axis. Otherwise it may
 /// also hold pairs that miss by a rounding error, which `docs/engines.md` bounds.
 ///
-/// Any number of searches may share an encoder or a submission. An [`Error::Setting`] leaves the
-/// encoder as it was. After an [`Error::Gpu`], drop the encoder.
+/// Any number of searches may share an encoder or a submission. A refused search leaves the
+/// encoder as it was. After a failed allocation, drop the encoder.
 pub struct ResidentFinder {
     pub(super) gpu: Arc<Gpu>,
     settings: Settings,

@@ -1,0 +1,6 @@
+//! `interop::wgpu31`, used as an engine would, on a device with exactly WebGPU's default limits.
+
+mod engine;
+mod misuse;
+mod output;
+mod searches;
