@@ -36,5 +36,5 @@ pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};
 
 /// Runs the manual's code as tests.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/pairs.md"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/pairs.md"), include_str!("../docs/engines.md"))]
 struct Manual;
