@@ -46,7 +46,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let spheres = create(bytemuck::cast_slice(&spheres), Usage::STORAGE);
     let contacts = create(&[0; 4000], Usage::STORAGE | Usage::COPY_SRC);
 
-    let mut finder = ResidentFinder::new(&device)?;
+    let mut finder = ResidentFinder::new(&device, &queue)?;
     let pairs = PairBuffer::new(&finder, 4096)?;
 
     let source = wgpu::ShaderSource::Wgsl(format!("{}{SHADER}", PairBuffer::STATUS_WGSL).into());

@@ -22,13 +22,13 @@ static ADAPTER: LazyLock<Option<wgpu::Adapter>> = LazyLock::new(|| {
     adapter.ok()
 });
 
-pub fn open(required_limits: wgpu::Limits) -> Option<wgpu::Device> {
+pub fn open(required_limits: wgpu::Limits) -> Option<(wgpu::Device, wgpu::Queue)> {
     let descriptor = wgpu::DeviceDescriptor {
         required_limits,
         ..Default::default()
     };
     let request = ADAPTER.as_ref()?.request_device(&descriptor);
-    Some(pollster::block_on(request).unwrap().0)
+    Some(pollster::block_on(request).unwrap())
 }
 
 /// A record with its fields in an awkward order.
@@ -112,14 +112,19 @@ pub fn sorted(mut pairs: Vec<Pair>) -> Vec<Pair> {
 
 pub struct Engine {
     pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
     pub finder: ResidentFinder,
 }
 
 impl Engine {
     pub fn new() -> Option<Self> {
-        let device = open(wgpu::Limits::default())?;
-        let finder = ResidentFinder::new(&device).unwrap();
-        Some(Self { device, finder })
+        let (device, queue) = open(wgpu::Limits::default())?;
+        let finder = ResidentFinder::new(&device, &queue).unwrap();
+        Some(Self {
+            device,
+            queue,
+            finder,
+        })
     }
 
     pub fn buffer<T: Pod>(&self, values: &[T], usage: Usage) -> wgpu::Buffer {
@@ -144,7 +149,7 @@ impl Engine {
     }
 
     pub fn run(&self, encoder: wgpu::CommandEncoder) {
-        self.device.queue().submit([encoder.finish()]);
+        self.queue.submit([encoder.finish()]);
         self.wait();
     }
 

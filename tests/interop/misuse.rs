@@ -127,11 +127,11 @@ fn bad_pair_buffers_are_refused() {
 
 #[test]
 fn a_device_with_low_limits_is_refused() {
-    let Some(device) = open(wgpu::Limits::downlevel_defaults()) else {
+    let Some((device, queue)) = open(wgpu::Limits::downlevel_defaults()) else {
         return;
     };
     assert_refused(
-        ResidentFinder::new(&device),
+        ResidentFinder::new(&device, &queue),
         "max_storage_buffers_per_shader_stage is 4",
     );
 }

@@ -201,7 +201,7 @@ fn two_sets_and_a_static_set_share_one_submission() {
         results.extend(lists.into_iter().zip(expected));
         commands.push(std::mem::replace(&mut encoder, engine.encoder()).finish());
     }
-    engine.device.queue().submit(commands);
+    engine.queue.submit(commands);
     for (pairs, expected) in &results {
         assert_eq!(&sorted(engine.list(pairs)), expected);
     }

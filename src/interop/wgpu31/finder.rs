@@ -45,10 +45,10 @@ impl ResidentFinder {
     ///
     /// # Errors
     /// If one of the device's limits is too low. WebGPU's defaults are enough.
-    pub fn new(device: &wgpu::Device) -> Result<Self> {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
         check_limits(&device.limits())?;
         Ok(Self {
-            gpu: Arc::new(Gpu::on(device.clone(), device.queue())),
+            gpu: Arc::new(Gpu::on(device.clone(), queue.clone())),
             settings: Settings::default(),
             scratch: None,
         })
