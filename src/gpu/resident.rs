@@ -32,7 +32,12 @@ pub fn space_of(settings: &Settings) -> Result<Space> {
         );
         return Err(Error::setting("domain", reason));
     }
-    Ok(Frame::unchanged(settings).space(Loss::default()))
+    // The host cannot see the bodies, so they may cross any periodic side.
+    let loss = Loss {
+        reach: [f64::INFINITY; 3],
+        ..Loss::default()
+    };
+    Ok(Frame::unchanged(settings).space(loss))
 }
 
 /// Where a search leaves its pairs.
