@@ -153,7 +153,10 @@ impl Session {
             let tally = self.run(gpu, encoder, watch)?;
             if tally.flags & CUT_SHORT != 0 {
                 return Err(failure("the driver cut a loop short; use the cpu back end"));
-            } else if tally.flags & TOO_MANY != 0 {
+            }
+            // Coincident points are all close calls, which the device cannot count as pairs.
+            let is_swamped = tally.flags & SATURATED != 0 && window == (0..slots);
+            if tally.flags & TOO_MANY != 0 || (is_swamped && tile.coincident_pairs() > limit) {
                 return Err(Error::TooManyPairs { limit });
             } else if tally.flags == 0 && tally.found <= self.capacity() {
                 room -= self

@@ -122,6 +122,28 @@ impl<'a> Tile<'a> {
         Some(parts.into_iter().filter(Self::may_pair).collect())
     }
 
+    /// The pairs of bodies that are copies of each other, counted without listing them.
+    pub fn coincident_pairs(&self) -> usize {
+        let key = |&(set, index): &(usize, usize)| {
+            let (body, filter) = (self.source(set).get(index), self.source(set).filter(index));
+            let corners = [body.min, body.max].map(|corner| corner.map(f64::to_bits));
+            (corners, body.radius.to_bits(), filter.groups, filter.mask)
+        };
+        let of_set = |set| (0..self.count(set)).map(move |place| (set, self.index(set, place)));
+        let mut bodies: Vec<_> = self.sets().flat_map(of_set).collect();
+        bodies.par_sort_unstable_by_key(|body| (key(body), body.0));
+        let pairs = bodies.chunk_by(|a, b| key(a) == key(b)).map(|copies| {
+            let first = copies.partition_point(|body| body.0 == 0);
+            let pairs = match self.search.against {
+                Some(_) => first.saturating_mul(copies.len() - first),
+                None => first.saturating_mul(first - 1) / 2,
+            };
+            let (i, j) = (copies[0].1 as u32, copies[copies.len() - 1].1 as u32);
+            pairs * usize::from(pairs > 0 && self.search.is_pair(i, j))
+        });
+        pairs.fold(0, usize::saturating_add)
+    }
+
     /// The members to which `choose` gives marks, from among `new_marks` unused ones.
     fn part(&self, new_marks: u32, choose: impl Fn(usize, usize) -> Option<u32>) -> Self {
         let mut members = [Vec::new(), Vec::new()];

@@ -2,7 +2,7 @@
 
 use super::{DEFAULT_LIMITS, cloud, find, open, random};
 use crate::gpu::{Caps, GpuGrid};
-use crate::search::{Search, Settings, Sink, brute_force};
+use crate::search::{Search, Settings, Sink, Tile, brute_force};
 use crate::{Aabb, Bodies, Boundary, Domain, Filter, Shape, Sphere};
 
 pub fn check(
@@ -122,6 +122,14 @@ fn pairs_past_the_buffer_come_in_windows() {
         .map(|k| Sphere::new([0.1 + 1e-12 * f64::from(k % 2); 3], 0.0))
         .collect();
     assert_eq!(check(&mut grid, (&points).into(), None, settings), 2 * 4950);
+    let search = |against| Search {
+        bodies: (&points).into(),
+        against,
+        settings,
+    };
+    assert_eq!(Tile::whole(search(None)).coincident_pairs(), 2 * 4950);
+    let few = Some(points[..3].into());
+    assert_eq!(Tile::whole(search(few)).coincident_pairs(), 300);
 }
 
 #[test]
