@@ -17,7 +17,9 @@ static ADAPTER: LazyLock<Option<wgpu::Adapter>> = LazyLock::new(|| {
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()));
     if let Err(error) = &adapter {
         assert!(std::env::var_os("CELLIDE_REQUIRE_GPU").is_none(), "{error}");
-        writeln!(std::io::stderr(), "The GPU was NOT tested: {error}").unwrap();
+        // The test harness would capture `eprintln!`.
+        let mut stderr = std::io::stderr();
+        writeln!(stderr, "The GPU was NOT tested: {error}").unwrap();
     }
     adapter.ok()
 });
