@@ -2,11 +2,13 @@
 
 use glam::DVec3;
 
+use super::carried::Carried;
 use super::impulse::ImpulseSolver;
 use super::ledger::Ledger;
 use super::particle::{MAX_VALUE, admit};
 use super::periodic::Lattice;
 use super::solver::{Engine, Physics};
+use super::thermostat::Thermostat;
 use super::{Particle, Simulation, Solver};
 use crate::contact::Wall;
 use crate::{Backend, Boundary, Domain, Error, Result};
@@ -27,6 +29,7 @@ pub struct SimulationBuilder {
     dt: Option<f64>,
     max_rounds: u32,
     keep_impacts: bool,
+    temperature: Option<f64>,
 }
 
 impl SimulationBuilder {
@@ -41,6 +44,7 @@ impl SimulationBuilder {
             dt: None,
             max_rounds: 4096,
             keep_impacts: true,
+            temperature: None,
         }
     }
 
@@ -74,6 +78,13 @@ impl SimulationBuilder {
         self
     }
 
+    /// Holds the [temperature](super::State::temperature) at this kT, by scaling the velocities
+    /// about that of the centre of mass, at the start and after every step. It keeps the momentum.
+    pub fn thermostat(mut self, temperature: f64) -> Self {
+        self.temperature = Some(temperature);
+        self
+    }
+
     /// The time step. By default a body moves 0.1 of the mean diameter in it, at the rms speed
     /// or at twice the speed of a fall through the scene, whichever is higher.
     pub fn dt(mut self, dt: f64) -> Self {
@@ -103,6 +114,10 @@ impl SimulationBuilder {
     pub fn build(mut self) -> Result<Simulation> {
         let physics = self.physics()?;
         admit(&mut self.particles, &self.domain)?;
+        let thermostat = self.temperature.map(Thermostat::new).transpose()?;
+        if let Some(thermostat) = thermostat {
+            thermostat.start(&mut self.particles, &physics)?;
+        }
         let dt = self.dt.unwrap_or_else(|| self.default_dt());
         if !(dt > 0.0 && dt <= MAX_VALUE) {
             let reason = format!("is {dt:?}, and must be above 0 and at most 1e60");
@@ -118,6 +133,8 @@ impl SimulationBuilder {
             physics,
             ledger,
             dt,
+            carried: Carried::new(&self.particles, Vec::new()),
+            thermostat,
         })
     }
 
@@ -127,14 +144,7 @@ impl SimulationBuilder {
             let reason = format!("is {restitution:?}, and must be from 0 to 1");
             return Err(Error::setting("restitution", reason));
         }
-        if !gravity.iter().all(|part| part.abs() <= MAX_VALUE) {
-            let reason = format!("is {gravity:?}, and must be finite and within ±1e60");
-            return Err(Error::setting("gravity", reason));
-        }
-        if domain.dim() == 2 && gravity[2] != 0.0 {
-            let reason = format!("is {gravity:?}, and must have no z in 2D, where y is up");
-            return Err(Error::setting("gravity", reason));
-        }
+        check_gravity(gravity, &domain)?;
         if self.max_rounds == 0 {
             return Err(Error::setting("max_rounds", "is 0, and must be at least 1"));
         }
@@ -182,6 +192,18 @@ impl SimulationBuilder {
         }
         gravity.abs().dot((high - low).max(DVec3::ZERO))
     }
+}
+
+pub(super) fn check_gravity(gravity: [f64; 3], domain: &Domain) -> Result<()> {
+    if !gravity.iter().all(|part| part.abs() <= MAX_VALUE) {
+        let reason = format!("is {gravity:?}, and must be finite and within ±1e60");
+        return Err(Error::setting("gravity", reason));
+    }
+    if domain.dim() == 2 && gravity[2] != 0.0 {
+        let reason = format!("is {gravity:?}, and must have no z in 2D, where y is up");
+        return Err(Error::setting("gravity", reason));
+    }
+    Ok(())
 }
 
 /// The lowest and highest corners of the points; inverted if there are none.

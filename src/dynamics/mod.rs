@@ -1,6 +1,7 @@
 //! Particles in motion: one [`Simulation`] in front of the solvers.
 
 mod builder;
+mod carried;
 mod impulse;
 mod ledger;
 mod particle;
@@ -8,6 +9,7 @@ mod periodic;
 mod simulation;
 mod solver;
 mod state;
+mod thermostat;
 
 pub use builder::SimulationBuilder;
 pub use ledger::{Impact, Partner, Totals};

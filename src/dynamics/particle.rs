@@ -21,16 +21,19 @@ pub struct Particle {
     pub radius: f64,
     /// Above zero.
     pub mass: f64,
+    /// A colour or a type, which has no effect on the motion.
+    pub kind: u32,
 }
 
 impl Particle {
-    /// A particle of unit mass, at rest.
+    /// A particle of unit mass and kind 0, at rest.
     pub const fn new(position: [f64; 3], radius: f64) -> Self {
         Self {
             position,
             velocity: [0.0; 3],
             radius,
             mass: 1.0,
+            kind: 0,
         }
     }
 
@@ -45,6 +48,13 @@ impl Particle {
     #[must_use]
     pub const fn with_mass(mut self, mass: f64) -> Self {
         self.mass = mass;
+        self
+    }
+
+    /// The same particle with this kind.
+    #[must_use]
+    pub const fn with_kind(mut self, kind: u32) -> Self {
+        self.kind = kind;
         self
     }
 

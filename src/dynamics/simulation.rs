@@ -1,8 +1,11 @@
 //! The one front to every solver.
 
+use super::builder::check_gravity;
+use super::carried::Carried;
 use super::ledger::Ledger;
 use super::particle::admit;
 use super::solver::{Engine, Physics};
+use super::thermostat::Thermostat;
 use super::{Impact, Particle, SimulationBuilder, State, Totals};
 use crate::{Domain, Error, Report, Result, Stage};
 
@@ -27,6 +30,8 @@ pub struct Simulation {
     pub(super) physics: Physics,
     pub(super) ledger: Ledger,
     pub(super) dt: f64,
+    pub(super) carried: Carried,
+    pub(super) thermostat: Option<Thermostat>,
 }
 
 impl Simulation {
@@ -83,6 +88,10 @@ impl Simulation {
         self.ledger.watch.resume();
         self.engine.step(dt, &self.physics, &mut self.ledger)?;
         self.ledger.totals.steps += 1;
+        if let Some(thermostat) = self.thermostat {
+            thermostat.hold(&mut *self.engine, &self.physics)?;
+            self.ledger.watch.lap("thermostat");
+        }
         Ok(())
     }
 
@@ -91,26 +100,65 @@ impl Simulation {
     /// # Errors
     /// If the solver keeps them on a GPU, and that fails.
     pub fn state(&self) -> Result<State> {
-        let (particles, images) = self.engine.read()?;
+        let (mut particles, mut images) = self.engine.read()?;
+        self.carried.restore(&mut particles, &mut images);
         Ok(State {
             particles,
             images,
             domain: self.physics.domain,
+            gravity: self.physics.gravity,
             walls: self.physics.walls.clone(),
         })
     }
 
-    /// Replaces the bodies, in any number, as [`SimulationBuilder::build`] takes them. Image
-    /// counts start afresh. The clock, the totals and `dt` carry on.
+    /// Replaces the bodies, in any number, as [`SimulationBuilder::build`] takes them. As many
+    /// as before are taken to be the same bodies, and keep their image counts. The clock, the
+    /// totals and `dt` carry on.
     ///
     /// # Errors
     /// As for `build`. The old bodies then stay.
     pub fn set_particles(&mut self, particles: impl Into<Vec<Particle>>) -> Result<()> {
         let mut particles = particles.into();
         admit(&mut particles, &self.physics.domain)?;
+        let mut images = self.state()?.images;
+        if images.len() != particles.len() {
+            images = Vec::new();
+        }
+        self.load(&particles, images, self.physics.clone())
+    }
+
+    /// Changes the acceleration of every body. `dt` stays as it is.
+    ///
+    /// # Errors
+    /// As for [`SimulationBuilder::build`]. Nothing is then changed.
+    pub fn set_gravity(&mut self, gravity: [f64; 3]) -> Result<()> {
+        check_gravity(gravity, &self.physics.domain)?;
+        let (state, mut physics) = (self.state()?, self.physics.clone());
+        physics.gravity = gravity.into();
+        self.load(&state.particles, state.images, physics)
+    }
+
+    /// Changes the [thermostat](SimulationBuilder::thermostat), or with `None` removes it. A new
+    /// temperature takes hold at once.
+    ///
+    /// # Errors
+    /// If the temperature is not positive, or the bodies have no motion to scale.
+    pub fn set_thermostat(&mut self, temperature: Option<f64>) -> Result<()> {
+        let thermostat = temperature.map(Thermostat::new).transpose()?;
+        if let Some(thermostat) = thermostat {
+            thermostat.start(&mut self.state()?.particles, &self.physics)?;
+            thermostat.hold(&mut *self.engine, &self.physics)?;
+        }
+        self.thermostat = thermostat;
+        Ok(())
+    }
+
+    fn load(&mut self, bodies: &[Particle], images: Vec<[i32; 3]>, physics: Physics) -> Result<()> {
         self.ledger.watch.resume();
-        self.engine
-            .load(&particles, &self.physics, &mut self.ledger)
+        self.engine.load(bodies, &physics, &mut self.ledger)?;
+        self.carried = Carried::new(bodies, images);
+        self.physics = physics;
+        Ok(())
     }
 
     /// Sets the clock, the totals and the stages' times back to zero, as after a warm-up.
@@ -131,6 +179,11 @@ impl Simulation {
     /// The space that the bodies move in.
     pub fn domain(&self) -> Domain {
         self.physics.domain
+    }
+
+    /// The acceleration of every body.
+    pub fn gravity(&self) -> [f64; 3] {
+        self.physics.gravity.into()
     }
 
     /// Counts and sums over the run so far.

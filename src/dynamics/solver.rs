@@ -52,7 +52,11 @@ pub(super) trait Engine: Send {
     /// Moves the bodies and the ledger's clock on by `dt`, or after an error by a part of it.
     fn step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()>;
 
-    /// The wrapped bodies and their image counts, in the user's order.
+    /// Gives the bodies new velocities, in the user's order, between steps. Positions and image
+    /// counts stay, and whatever was predicted from the old velocities is void.
+    fn set_velocities(&mut self, velocities: &[DVec3], physics: &Physics) -> Result<()>;
+
+    /// The wrapped bodies and their image counts, in the user's order. Kinds are left at 0.
     fn read(&self) -> Result<(Vec<Particle>, Vec<[i32; 3]>)>;
 
     /// How the last pair search ran.

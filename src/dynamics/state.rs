@@ -4,6 +4,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Particle;
+use super::thermostat::Heat;
 use crate::contact::Wall;
 use crate::{Backend, Domain, Pair, PairFinder, Result, Sphere};
 
@@ -13,6 +14,7 @@ pub struct State {
     pub(super) particles: Vec<Particle>,
     pub(super) images: Vec<[i32; 3]>,
     pub(super) domain: Domain,
+    pub(super) gravity: DVec3,
     pub(super) walls: Vec<Wall>,
 }
 
@@ -31,6 +33,29 @@ impl State {
     /// edges to its position unwraps it.
     pub fn images(&self) -> &[[i32; 3]] {
         &self.images
+    }
+
+    /// Each body's position as if no periodic axis had wrapped it.
+    pub fn unwrapped(&self) -> impl ExactSizeIterator<Item = [f64; 3]> {
+        let edges = [0, 1, 2].map(|axis| DVec3::from(self.domain.edge(axis)));
+        let each = self.particles.iter().zip(&self.images);
+        each.map(move |(body, image)| {
+            let shifts = (0..3).map(|axis| edges[axis] * f64::from(image[axis]));
+            (DVec3::from(body.position) + shifts.sum::<DVec3>()).into()
+        })
+    }
+
+    /// The energy in the field of gravity, from unwrapped positions. It is zero at the origin.
+    pub fn potential_energy(&self) -> f64 {
+        let each = self.particles.iter().zip(self.unwrapped());
+        each.fold(0.0, |sum, (body, at)| {
+            sum - body.mass * self.gravity.dot(at.into())
+        })
+    }
+
+    /// kT: twice the kinetic energy about the centre of mass, over its d (N − 1) degrees of freedom.
+    pub fn temperature(&self) -> f64 {
+        Heat::of(&self.particles, self.domain.dim()).temperature
     }
 
     /// The total kinetic energy.

@@ -117,6 +117,15 @@ impl Engine for ImpulseSolver {
         outcome
     }
 
+    fn set_velocities(&mut self, velocities: &[glam::DVec3], physics: &Physics) -> Result<()> {
+        let crowd = &mut self.crowd;
+        let each = crowd.bodies.par_iter_mut().with_min_len(GRAIN);
+        each.for_each(|body| body.leg.velocity = velocities[body.id as usize]);
+        crowd.neighbours.wrap_and_check(&mut crowd.bodies, physics);
+        crowd.kinetic_energy = kinetic_energy(&crowd.bodies);
+        Ok(())
+    }
+
     fn read(&self) -> Result<(Vec<Particle>, Vec<[i32; 3]>)> {
         let bodies = &self.crowd.bodies;
         let mut slots = vec![0; bodies.len()];

@@ -74,10 +74,12 @@ impl Start {
                 format!("{path}: it holds boxes, and only spheres can be simulated").into(),
             );
         };
+        let kinds = frame.types.as_ref().map(kinds_of);
         let particle = |(index, sphere): (usize, &Sphere<f64>)| {
             Particle::new(sphere.centre, sphere.radius)
                 .with_velocity(frame.velocities.as_ref().map_or([0.0; 3], |all| all[index]))
                 .with_mass(frame.masses.as_ref().map_or(1.0, |all| all[index]))
+                .with_kind(kinds.as_ref().map_or(0, |all| all[index]))
         };
         let particles = spheres.iter().enumerate().map(particle).collect();
         let Frame {
@@ -118,10 +120,22 @@ impl Labels {
         frame.velocities = Some(particles.iter().map(|body| body.velocity).collect());
         frame.masses = Some(particles.iter().map(|body| body.mass).collect());
         frame.ids.clone_from(&self.ids);
-        frame.types.clone_from(&self.types);
+        frame.types = self.types.clone().or_else(|| types_of(particles));
         frame.domain = self.domain;
         frame
     }
+}
+
+/// Types that are all whole numbers keep them. Other names are numbered in order of first use.
+fn kinds_of(types: &Types) -> Vec<u32> {
+    let numbers: Option<Vec<u32>> = types.names().iter().map(|name| name.parse().ok()).collect();
+    let kind = |&index: &u32| numbers.as_ref().map_or(index, |all| all[index as usize]);
+    types.indices().iter().map(kind).collect()
+}
+
+fn types_of(particles: &[Particle]) -> Option<Types> {
+    let kinds = || particles.iter().map(|body| body.kind);
+    (kinds().any(|kind| kind != 0)).then(|| kinds().map(|kind| kind.to_string()).collect())
 }
 
 /// The options that give a file's reader this box, which neither CSV nor `.npy` holds.

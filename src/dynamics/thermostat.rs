@@ -1,0 +1,81 @@
+//! Temperature, and holding it by scaling the velocities.
+
+use glam::DVec3;
+
+use super::Particle;
+use super::particle::{MAX_VALUE, admit};
+use super::solver::{Engine, Physics};
+use crate::{Error, Result};
+
+/// Heat below this share of the drift's energy is the rounding of a common velocity.
+const ROUNDING: f64 = 1e-24;
+
+/// The bodies' motion, split into that of the centre of mass and the rest.
+pub(super) struct Heat {
+    pub mass: f64,
+    pub drift: DVec3,
+    pub temperature: f64,
+}
+
+impl Heat {
+    pub fn of(particles: &[Particle], dim: usize) -> Self {
+        let each = || (particles.iter()).map(|body| (body.mass, DVec3::from(body.velocity)));
+        let mass: f64 = each().map(|(mass, _)| mass).sum();
+        let momentum: DVec3 = each().map(|(mass, velocity)| velocity * mass).sum();
+        let drift = momentum / mass.max(f64::MIN_POSITIVE);
+        let squares = each().map(|(mass, velocity)| mass * velocity.distance_squared(drift));
+        let temperature = match particles.len() {
+            0 | 1 => 0.0,
+            count => squares.sum::<f64>() / (dim * (count - 1)) as f64,
+        };
+        Self {
+            mass,
+            drift,
+            temperature,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Thermostat {
+    temperature: f64,
+}
+
+impl Thermostat {
+    pub fn new(temperature: f64) -> Result<Self> {
+        if !(temperature > 0.0 && temperature <= MAX_VALUE) {
+            let reason = format!("is {temperature:?}, and must be above 0 and at most 1e60");
+            return Err(Error::setting("temperature", reason));
+        }
+        Ok(Self { temperature })
+    }
+
+    /// Brings bodies that no solver holds yet to the temperature.
+    pub fn start(self, particles: &mut [Particle], physics: &Physics) -> Result<()> {
+        let Some(velocities) = self.scaled(particles, physics) else {
+            let reason = "cannot be reached by scaling, since no body moves relative to another; \
+                          give the bodies velocities";
+            return Err(Error::setting("temperature", reason));
+        };
+        for (body, velocity) in particles.iter_mut().zip(velocities) {
+            body.velocity = velocity.into();
+        }
+        admit(particles, &physics.domain)
+    }
+
+    /// Brings a solver's bodies to the temperature, unless they have come to rest.
+    pub fn hold(self, engine: &mut dyn Engine, physics: &Physics) -> Result<()> {
+        let velocities = self.scaled(&engine.read()?.0, physics);
+        velocities.map_or(Ok(()), |all| engine.set_velocities(&all, physics))
+    }
+
+    fn scaled(self, particles: &[Particle], physics: &Physics) -> Option<Vec<DVec3>> {
+        let heat = Heat::of(particles, physics.domain.dim());
+        let noise = ROUNDING * heat.drift.length_squared() * heat.mass / particles.len() as f64;
+        let factor = (self.temperature / heat.temperature).sqrt();
+        let scale =
+            |body: &Particle| heat.drift + (DVec3::from(body.velocity) - heat.drift) * factor;
+        (heat.temperature > noise && factor.is_finite())
+            .then(|| particles.iter().map(scale).collect())
+    }
+}
