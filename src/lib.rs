@@ -24,6 +24,7 @@ mod query;
 pub mod scene;
 mod search;
 
+pub use contact::Wall;
 pub use dynamics::{
     Impact, Particle, Partner, Simulation, SimulationBuilder, Solver, State, Totals,
 };

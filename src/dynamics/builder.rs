@@ -10,7 +10,7 @@ use super::periodic::Lattice;
 use super::solver::{Engine, Physics};
 use super::thermostat::Thermostat;
 use super::{Particle, Simulation, Solver};
-use crate::contact::Wall;
+use crate::contact::{Wall, Walls};
 use crate::{Backend, Boundary, Domain, Error, Result};
 
 /// The share of the mean diameter that a typical body moves in a default step.
@@ -26,6 +26,8 @@ pub struct SimulationBuilder {
     backend: Backend,
     gravity: [f64; 3],
     restitution: f64,
+    walls: Vec<Wall>,
+    wall_restitution: Option<f64>,
     dt: Option<f64>,
     max_rounds: u32,
     keep_impacts: bool,
@@ -41,6 +43,8 @@ impl SimulationBuilder {
             backend: Backend::default(),
             gravity: [0.0; 3],
             restitution: 1.0,
+            walls: Vec::new(),
+            wall_restitution: None,
             dt: None,
             max_rounds: 4096,
             keep_impacts: true,
@@ -85,6 +89,20 @@ impl SimulationBuilder {
         self
     }
 
+    /// Adds a plane or an obstacle. The cost of a step grows with the number of planes, but only
+    /// with the logarithm of the number of obstacles.
+    pub fn wall(mut self, wall: Wall) -> Self {
+        self.walls.push(wall);
+        self
+    }
+
+    /// The restitution at the box's walls, and at added walls that have none of their own. The
+    /// default is the [`restitution`](Self::restitution) between bodies.
+    pub fn wall_restitution(mut self, restitution: f64) -> Self {
+        self.wall_restitution = Some(restitution);
+        self
+    }
+
     /// The time step. By default a body moves 0.1 of the mean diameter in it, at the rms speed
     /// or at twice the speed of a fall through the scene, whichever is higher.
     pub fn dt(mut self, dt: f64) -> Self {
@@ -114,6 +132,7 @@ impl SimulationBuilder {
     pub fn build(mut self) -> Result<Simulation> {
         let physics = self.physics()?;
         admit(&mut self.particles, &self.domain)?;
+        physics.check_inside(&self.particles)?;
         let thermostat = self.temperature.map(Thermostat::new).transpose()?;
         if let Some(thermostat) = thermostat {
             thermostat.start(&mut self.particles, &physics)?;
@@ -140,9 +159,12 @@ impl SimulationBuilder {
 
     fn physics(&self) -> Result<Physics> {
         let (domain, gravity, restitution) = (self.domain, self.gravity, self.restitution);
-        if !(0.0..=1.0).contains(&restitution) {
-            let reason = format!("is {restitution:?}, and must be from 0 to 1");
-            return Err(Error::setting("restitution", reason));
+        let at_walls = self.wall_restitution.unwrap_or(restitution);
+        for (name, value) in [("restitution", restitution), ("wall_restitution", at_walls)] {
+            if !(0.0..=1.0).contains(&value) {
+                let reason = format!("is {value:?}, and must be from 0 to 1");
+                return Err(Error::setting(name, reason));
+            }
         }
         check_gravity(gravity, &domain)?;
         if self.max_rounds == 0 {
@@ -163,7 +185,7 @@ impl SimulationBuilder {
             lattice: Lattice::new(domain),
             gravity: gravity.into(),
             restitution,
-            walls: Wall::around(&domain, restitution),
+            walls: Walls::new(domain, &self.walls, at_walls)?,
             max_rounds: self.max_rounds,
         })
     }
@@ -190,7 +212,15 @@ impl SimulationBuilder {
                 high[axis] = self.domain.max()[axis];
             }
         }
-        gravity.abs().dot((high - low).max(DVec3::ZERO))
+        let among_bodies = gravity.abs().dot((high - low).max(DVec3::ZERO));
+        // An added wall may lie far below all the bodies.
+        let first = self
+            .particles
+            .first()
+            .map_or([0.0; 3], |body| body.position);
+        let drops = self.walls.iter().map(|wall| wall.distance(first));
+        let drop = drops.reduce(f64::min).unwrap_or(0.0);
+        among_bodies.max(gravity.length() * drop)
     }
 }
 

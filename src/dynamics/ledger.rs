@@ -8,7 +8,8 @@ use crate::search::Stopwatch;
 pub enum Partner {
     /// Another body, by its position in the input.
     Body(u32),
-    /// A wall. The lower and then the upper wall of each walled axis are numbered from zero.
+    /// A wall. The lower and then the upper wall of each walled axis are numbered from zero, and
+    /// the added walls follow in their order.
     Wall(u32),
 }
 

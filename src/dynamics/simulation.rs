@@ -120,6 +120,7 @@ impl Simulation {
     pub fn set_particles(&mut self, particles: impl Into<Vec<Particle>>) -> Result<()> {
         let mut particles = particles.into();
         admit(&mut particles, &self.physics.domain)?;
+        self.physics.check_inside(&particles)?;
         let mut images = self.state()?.images;
         if images.len() != particles.len() {
             images = Vec::new();

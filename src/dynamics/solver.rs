@@ -1,12 +1,13 @@
 //! What every solver is given, and what it must do.
 
 use glam::DVec3;
+use rayon::prelude::*;
 
 use super::Particle;
 use super::ledger::Ledger;
 use super::periodic::Lattice;
-use crate::contact::Wall;
-use crate::{Domain, Report, Result};
+use crate::contact::Walls;
+use crate::{Domain, Error, Report, Result};
 
 /// How a simulation moves its bodies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -33,9 +34,23 @@ pub(super) struct Physics {
     pub gravity: DVec3,
     /// Between two bodies. Each wall has its own.
     pub restitution: f64,
-    pub walls: Vec<Wall>,
+    pub walls: Walls,
     /// The most impacts that one body takes in a step.
     pub max_rounds: u32,
+}
+
+impl Physics {
+    /// Names the first body that starts behind a plane or inside an obstacle.
+    pub fn check_inside(&self, particles: &[Particle]) -> Result<()> {
+        let fault = |(index, body): (usize, &Particle)| {
+            Some(Error::body(
+                index,
+                self.walls.fault_at(body.position.into())?,
+            ))
+        };
+        let each = particles.par_iter().enumerate();
+        each.find_map_first(fault).map_or(Ok(()), Err)
+    }
 }
 
 /// A solver's side of a [`Simulation`](super::Simulation). It holds the bodies in any form and

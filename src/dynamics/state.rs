@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Particle;
 use super::thermostat::Heat;
-use crate::contact::Wall;
+use crate::contact::Walls;
 use crate::{Backend, Domain, Pair, PairFinder, Result, Sphere};
 
 /// The bodies at one moment, in the order they were given. Sums run in that order.
@@ -15,7 +15,7 @@ pub struct State {
     pub(super) images: Vec<[i32; 3]>,
     pub(super) domain: Domain,
     pub(super) gravity: DVec3,
-    pub(super) walls: Vec<Wall>,
+    pub(super) walls: Walls,
 }
 
 impl State {
@@ -87,10 +87,12 @@ impl State {
             let distance = DVec3::from(self.domain.separation(a.centre, b.centre)).length();
             overlap_share(distance - (a.radius + b.radius), a.radius, b.radius)
         };
-        let against_walls = spheres.iter().flat_map(|sphere| {
-            let gap = |wall: &Wall| wall.gap(sphere.centre.into(), sphere.radius);
-            let gaps = self.walls.iter().map(gap);
-            gaps.map(|gap| overlap_share(gap, sphere.radius, sphere.radius))
+        let against_walls = spheres.iter().map(|sphere| {
+            let (centre, radius, mut deepest) = (sphere.centre.into(), sphere.radius, 0.0_f64);
+            self.walls.for_each_near(centre, radius, |wall, shift| {
+                deepest = deepest.min(self.walls[wall as usize].gap(centre - shift, radius));
+            });
+            overlap_share(deepest, radius, radius)
         });
         let pairs = finder.set_domain(self.domain).find(&spheres)?;
         let shares = pairs.iter().map(between).chain(against_walls);

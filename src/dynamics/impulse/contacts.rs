@@ -37,7 +37,8 @@ impl Contact {
     pub fn measure(&self, positions: &[DVec3], physics: &Physics) -> (f64, DVec3) {
         let position = positions[self.slots[0] as usize];
         if let Some(wall) = self.wall().map(|wall| &physics.walls[wall]) {
-            return (wall.gap(position, self.distance), wall.normal);
+            let position = position - self.shift;
+            return (wall.gap(position, self.distance), wall.normal_at(position));
         }
         let offset = positions[self.slots[1] as usize] - position - self.shift;
         let length = offset.length();
@@ -97,18 +98,20 @@ pub(super) fn gather(bodies: &[Body], neighbours: &Neighbours, physics: &Physics
 }
 
 fn gather_walls(slot: u32, body: &Body, physics: &Physics, found: &mut Vec<Contact>) {
-    for (wall, code) in physics.walls.iter().zip(FIRST_WALL..) {
-        if wall.gap(body.leg.position, NEAR * body.radius) <= 0.0 {
+    let (position, reach) = (body.leg.position, NEAR * body.radius);
+    physics.walls.for_each_near(position, reach, |wall, shift| {
+        if physics.walls[wall as usize].gap(position - shift, reach) <= 0.0 {
+            let code = FIRST_WALL + wall;
             found.push(Contact {
                 ids: [body.id, code],
                 slots: [slot, code],
-                shift: DVec3::ZERO,
+                shift,
                 distance: body.radius,
                 scale: 2.0 * body.radius,
                 mobility: [1.0 / body.mass, 0.0],
             });
         }
-    }
+    });
 }
 
 fn gather_pair(

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use super::body::{Body, Leg};
 use super::event::{ESCAPE, Event, FIRST_WALL};
-use super::neighbours::Neighbours;
+use super::neighbours::{NEAR, Neighbours};
 use crate::contact::{meeting, rebound_impulse};
 use crate::dynamics::solver::Physics;
 
@@ -170,24 +170,44 @@ impl Rules<'_> {
             return None;
         }
         let mut first = self.escape(flight);
-        for wall in 0..self.physics.walls.len() as u32 {
-            if let Some(impact) = self.wall_impact(flight, wall) {
-                first = Some(first.map_or(impact, |other| other.min(impact)));
-            }
+        if !self.physics.walls.is_empty() {
+            let (centre, reach) = self.sweep(flight);
+            let walls = &self.physics.walls;
+            walls.for_each_near(centre, reach, |wall, shift| {
+                if let Some(impact) = self.wall_impact(flight, wall, shift) {
+                    first = Some(first.map_or(impact, |other| other.min(impact)));
+                }
+            });
         }
         first
     }
 
+    /// A sphere that holds the body for as long as it is in both the window and its skin.
+    fn sweep(&self, flight: Flight) -> (DVec3, f64) {
+        if !self.physics.walls.has_obstacles() {
+            return (DVec3::ZERO, 0.0);
+        }
+        let (from, gravity) = (flight.leg.start.max(self.start), self.physics.gravity);
+        let (position, velocity) = flight.leg.at(from, gravity);
+        let span = (self.end - from).max(0.0);
+        let travel = (velocity.length() + 0.5 * gravity.length() * span) * span;
+        let (strayed, skin) = self.neighbours.strayed(flight.slot, flight.body, position);
+        let reach = flight.body.radius + travel.min(skin + strayed.length());
+        (position, NEAR * reach)
+    }
+
     #[inline]
-    fn wall_impact(&self, flight: Flight, index: u32) -> Option<Event> {
-        let (physics, leg) = (self.physics, flight.leg);
-        let wall = &physics.walls[index as usize];
-        let gap = wall.gap(leg.position, flight.body.radius);
-        let approach = wall.meeting(gap, leg.velocity, physics.gravity)?;
+    fn wall_impact(&self, flight: Flight, index: u32, shift: DVec3) -> Option<Event> {
+        let (physics, leg, radius) = (self.physics, flight.leg, flight.body.radius);
+        let (wall, position) = (&physics.walls[index as usize], leg.position - shift);
+        let approach = wall.meeting(position, leg.velocity, radius, physics.gravity)?;
         let time = leg.start + approach.delay;
         let least = || {
-            let pull = -wall.normal.dot(physics.gravity);
-            rest_speed(physics, wall.restitution, self.dt).max(LEAST_BOUNCE * pull * self.dt)
+            let (arrival, velocity) = leg.at(time, physics.gravity);
+            let pull = -wall.normal_at(arrival - shift).dot(physics.gravity);
+            rest_speed(physics, wall.restitution(), self.dt)
+                .max(LEAST_BOUNCE * pull * self.dt)
+                .max(ROUNDING_SPEED * velocity.abs().max_element())
         };
         (time < self.end && approach.speed > least())
             .then(|| flight.event(time, FIRST_WALL + index))
@@ -246,15 +266,16 @@ impl Rules<'_> {
 
     /// The response to an impact with a wall at `time`.
     pub fn wall_kick(&self, flight: Flight, wall: u32, time: f64) -> Kick {
-        let wall = &self.physics.walls[wall as usize];
-        let speed = -wall.normal.dot(flight.leg.at(time, self.physics.gravity).1);
+        let (position, velocity) = flight.leg.at(time, self.physics.gravity);
+        let (_, normal) = self.physics.walls.touch(wall, position, flight.body.radius);
+        let speed = -normal.dot(velocity);
         let restitution = if self.is_collapsing(flight, time) {
             1.0
         } else {
-            wall.restitution
+            self.physics.walls[wall as usize].restitution()
         };
         Kick {
-            impulse: wall.normal * rebound_impulse(speed, restitution, 1.0 / flight.body.mass),
+            impulse: normal * rebound_impulse(speed, restitution, 1.0 / flight.body.mass),
             virial: 0.0,
         }
     }

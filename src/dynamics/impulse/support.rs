@@ -6,6 +6,7 @@ use glam::DVec3;
 use super::body::Body;
 use super::contacts::Contact;
 use super::rules::rest_speed;
+use crate::Wall;
 use crate::dynamics::solver::Physics;
 
 /// Gauss–Seidel sweeps in a step. The loads carry over, so a standing pile goes on converging.
@@ -32,7 +33,7 @@ pub(super) struct Loads(Vec<([u32; 2], f64)>);
 impl Loads {
     /// Whether any contact can rest in this world.
     pub fn are_needed(physics: &Physics) -> bool {
-        let walls = physics.walls.iter().map(|wall| wall.restitution);
+        let walls = physics.walls.iter().map(Wall::restitution);
         (walls.chain([physics.restitution])).any(|each| rest_speed(physics, each, 1.0) > 0.0)
     }
 
@@ -88,7 +89,7 @@ impl Loads {
             let load = loads.next_if(|load| load.0 == contact.ids);
             let (gap, normal) = contact.measure(&positions, physics);
             let wall = contact.wall().map(|wall| &physics.walls[wall]);
-            let restitution = wall.map_or(physics.restitution, |wall| wall.restitution);
+            let restitution = wall.map_or(physics.restitution, Wall::restitution);
             // A contact that was too slow for an impact may have gained speed since.
             let fastest = 2.0 * rest_speed(physics, restitution, dt);
             let closing = -normal.dot(contact.difference(velocities));
