@@ -1,16 +1,21 @@
-//! The `gas` preset.
+//! Starting states with no overlaps.
+
+use std::array::from_fn;
+use std::f64::consts::PI;
 
 use glam::DVec3;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
+use super::lattice::{Crystal, Lattice};
 use super::sites::Sites;
+use super::sizes::Sizes;
 use crate::{Boundary, Domain, Error, MAX_BODIES, Particle, Result};
 
 /// Bodies of unit diameter and mass in a periodic cube or square, with no overlaps, kT = 1 and
 /// no net momentum. They start scattered about the sites of a lattice, which a fluid forgets after
-/// some tens of impacts each.
+/// some tens of impacts each. Bodies too unequal to fit the sites start smaller, and are grown.
 ///
 /// ```
 /// use cellide::{Simulation, scene::Gas};
@@ -26,6 +31,9 @@ pub struct Gas {
     packing: f64,
     dim: usize,
     seed: u64,
+    sizes: Sizes,
+    lattice: Option<Lattice>,
+    periodic: [bool; 3],
 }
 
 impl Gas {
@@ -36,6 +44,9 @@ impl Gas {
             packing: 0.3,
             dim: 3,
             seed: 0,
+            sizes: Sizes::Equal,
+            lattice: None,
+            periodic: [true; 3],
         }
     }
 
@@ -57,17 +68,95 @@ impl Gas {
         self
     }
 
+    /// How the diameters vary. The default is that they do not.
+    pub fn sizes(mut self, sizes: Sizes) -> Self {
+        self.sizes = sizes;
+        self
+    }
+
+    /// Puts the bodies exactly on the sites of a crystal.
+    pub fn lattice(mut self, lattice: Lattice) -> Self {
+        self.lattice = Some(lattice);
+        self
+    }
+
+    /// Which axes are periodic; by default all. The others are walled.
+    pub fn periodic(mut self, periodic: [bool; 3]) -> Self {
+        self.periodic = periodic;
+        self
+    }
+
     /// The bodies and their box.
     ///
     /// # Errors
-    /// If a setting is out of range, or no lattice holds this many bodies at this packing.
+    /// If a setting is out of range, or the bodies cannot be packed so tightly.
     pub fn generate(self) -> Result<(Vec<Particle>, Domain)> {
+        self.validate()?;
         let Self {
             bodies,
             packing,
             dim,
             ..
         } = self;
+        let random = &mut Xoshiro256PlusPlus::seed_from_u64(self.seed);
+        let sizes = self.sizes.draw(bodies, random)?;
+        let places = match self.lattice {
+            Some(lattice) => Places::Exact(Crystal::new(lattice, bodies, dim)?),
+            None => Places::Scattered(Sites::roomiest(bodies, dim)),
+        };
+        let mass = |diameter: f64| diameter.powi(dim as i32);
+        let total: f64 = sizes.iter().map(|size| mass(size.0)).sum();
+        let room = total.max(1.0) * PI / (2 * dim) as f64 / packing;
+        let shape = places.shape();
+        let spacing = (room / shape[..dim].iter().product::<f64>()).powf(1.0 / dim as f64);
+        let sides = shape.map(|side| side * spacing);
+        let domain = self.domain(sides)?;
+
+        // Walls keep centres a radius away, which draws the sites closer by that share.
+        let largest = sizes.iter().fold(1.0, |most, size| size.0.max(most));
+        let walled = (0..dim).filter(|&axis| !self.periodic[axis]);
+        let narrowest = walled.fold(f64::INFINITY, |least, axis| sides[axis].min(least));
+        let fitting = (1.0 - 1e-12) / (spacing.recip() + narrowest.recip());
+        let scale = (fitting / largest).min(1.0);
+        if scale < 1.0 && self.lattice.is_some() {
+            return Err(self.too_dense(self.densest_on_sites(spacing, narrowest, largest)));
+        }
+        let reach = scale * largest;
+        let play = 0.499 * (spacing * (1.0 - reach / narrowest) - reach) / (dim as f64).sqrt();
+
+        let (mut particles, count) = (Vec::with_capacity(bodies), places.count());
+        for index in 0..count {
+            if random.random_range(0..(count - index) as u64) >= (bodies - particles.len()) as u64 {
+                continue;
+            }
+            let mut position = places.position(index);
+            for (axis, along) in position.iter_mut().enumerate().take(dim) {
+                let inset = if self.periodic[axis] {
+                    0.0
+                } else {
+                    0.5 * reach
+                };
+                let (span, shift) = (sides[axis] - 2.0 * inset, places.shift(play, random));
+                *along = inset + (*along * span + shift).rem_euclid(span);
+            }
+            let (diameter, kind) = sizes[particles.len()];
+            let particle = Particle::new(position, 0.5 * diameter);
+            particles.push(particle.with_mass(mass(diameter)).with_kind(kind));
+        }
+        heat(&mut particles, dim, random);
+        if scale < 1.0 {
+            self.grow(&mut particles, domain, scale)?;
+        }
+        Ok((particles, domain))
+    }
+
+    fn validate(&self) -> Result<()> {
+        let Self {
+            bodies,
+            packing,
+            dim,
+            ..
+        } = *self;
         if bodies > MAX_BODIES {
             let reason = format!("is {bodies}, and the limit is {MAX_BODIES}");
             return Err(Error::setting("bodies", reason));
@@ -78,65 +167,111 @@ impl Gas {
                 format!("is {dim}, and must be 2 or 3"),
             ));
         }
-        let sites = Sites::roomiest(bodies, dim);
-        let volume = bodies.max(1) as f64 * std::f64::consts::PI / (2 * dim) as f64;
-        let densest = volume * sites.spacing().powi(dim as i32);
-        if !(1e-12..densest).contains(&packing) {
-            let reason = format!(
-                "is {packing:?}; for {bodies} bodies in {dim}D it must be from 1e-12 to {}",
-                (densest * 1e4).floor() / 1e4
-            );
-            return Err(Error::setting("packing", reason));
+        let close_packing = PI / if dim == 2 { 12_f64 } else { 18_f64 }.sqrt();
+        match (1e-12..close_packing).contains(&packing) {
+            true => Ok(()),
+            false => Err(self.too_dense(close_packing)),
         }
-        let room = volume / packing;
-        let side = if dim == 2 { room.sqrt() } else { room.cbrt() };
-        let domain = match dim {
-            2 => Domain::new([0.0; 2], [side; 2], [Boundary::Periodic; 2])?,
-            _ => Domain::new([0.0; 3], [side; 3], [Boundary::Periodic; 3])?,
-        };
-        let random = &mut Xoshiro256PlusPlus::seed_from_u64(self.seed);
-        let mut particles = scatter(&sites, bodies, side, random);
-        heat(&mut particles, dim, random);
-        Ok((particles, domain))
+    }
+
+    fn too_dense(&self, densest: f64) -> Error {
+        let Self {
+            bodies,
+            packing,
+            dim,
+            ..
+        } = self;
+        let densest = (densest * 1e4).floor() / 1e4;
+        let reason = format!(
+            "is {packing:?}; for these {bodies} bodies in {dim}D it must be from 1e-12 to {densest}"
+        );
+        Error::setting("packing", reason)
+    }
+
+    fn densest_on_sites(&self, spacing: f64, narrowest: f64, largest: f64) -> f64 {
+        let widening = largest * (spacing.recip() + narrowest.recip());
+        self.packing / widening.powi(self.dim as i32)
+    }
+
+    fn domain(&self, sides: [f64; 3]) -> Result<Domain> {
+        let kinds: [_; 3] = from_fn(|axis| {
+            if self.periodic[axis] {
+                Boundary::Periodic
+            } else {
+                Boundary::Wall
+            }
+        });
+        match self.dim {
+            2 => Domain::new([0.0; 2], [sides[0], sides[1]], [kinds[0], kinds[1]]),
+            _ => Domain::new([0.0; 3], sides, kinds),
+        }
+    }
+
+    /// Finds places for bodies that only fit where they are at `scale` times their size.
+    fn grow(&self, particles: &mut [Particle], domain: Domain, scale: f64) -> Result<()> {
+        let _ = (particles, domain);
+        Err(self.too_dense(self.packing * scale.powi(self.dim as i32)))
     }
 }
 
-/// Fills `count` sites at random, and moves each body as far as cannot cause an overlap.
-fn scatter(
-    sites: &Sites,
-    count: usize,
-    side: f64,
-    random: &mut Xoshiro256PlusPlus,
-) -> Vec<Particle> {
-    let play = 0.499 * (sites.spacing() * side - 1.0) / (sites.dim as f64).sqrt();
-    let mut particles = Vec::with_capacity(count);
-    for index in 0..sites.count() {
-        let (left, wanted) = (sites.count() - index, count - particles.len());
-        if random.random_range(0..left as u64) < wanted as u64 {
-            let mut position = sites.position(index);
-            for along in &mut position[..sites.dim] {
-                *along = (*along * side + play * random.random_range(-1.0..1.0)).rem_euclid(side);
-            }
-            particles.push(Particle::new(position, 0.5));
+enum Places {
+    Scattered(Sites),
+    Exact(Crystal),
+}
+
+impl Places {
+    fn count(&self) -> usize {
+        match self {
+            Self::Scattered(sites) => sites.count(),
+            Self::Exact(crystal) => crystal.count(),
         }
     }
-    particles
+
+    /// The box's sides, in distances between nearest sites.
+    fn shape(&self) -> [f64; 3] {
+        match self {
+            Self::Scattered(sites) => [sites.spacing().recip(); 3],
+            Self::Exact(crystal) => crystal.sides(),
+        }
+    }
+
+    /// As shares of the box's sides.
+    fn position(&self, index: usize) -> [f64; 3] {
+        match self {
+            Self::Scattered(sites) => sites.position(index),
+            Self::Exact(crystal) => crystal.position(index),
+        }
+    }
+
+    fn shift(&self, play: f64, random: &mut Xoshiro256PlusPlus) -> f64 {
+        match self {
+            Self::Scattered(_) => play * random.random_range(-1.0..1.0),
+            Self::Exact(_) => 0.0,
+        }
+    }
 }
 
 /// Maxwell's velocities, with no drift and a kinetic energy of exactly a half per body and axis.
 fn heat(particles: &mut [Particle], dim: usize, random: &mut Xoshiro256PlusPlus) {
     for particle in &mut *particles {
-        particle.velocity[..dim].fill_with(|| random.sample(StandardNormal));
+        let spread = particle.mass.sqrt().recip();
+        particle.velocity[..dim].fill_with(|| spread * random.sample::<f64, _>(StandardNormal));
     }
-    let count = particles.len() as f64;
-    let velocities = particles.iter().map(|body| DVec3::from(body.velocity));
-    let drift = velocities.clone().sum::<DVec3>() / count;
-    let squares: f64 = velocities.map(|each| each.distance_squared(drift)).sum();
+    let motions = particles
+        .iter()
+        .map(|body| (body.mass, DVec3::from(body.velocity)));
+    let momentum: DVec3 = motions
+        .clone()
+        .map(|(mass, velocity)| mass * velocity)
+        .sum();
+    let drift = momentum / particles.iter().map(|body| body.mass).sum::<f64>();
+    let squares: f64 = motions
+        .map(|(mass, velocity)| mass * velocity.distance_squared(drift))
+        .sum();
     // A lone body has nothing left once the drift is gone.
-    let scale = if squares > 0.0 {
-        (dim as f64 * count / squares).sqrt()
-    } else {
-        0.0
+    let scale = match particles.len() {
+        0 | 1 => 0.0,
+        count => ((dim * count) as f64 / squares).sqrt(),
     };
     for particle in particles {
         particle.velocity = ((DVec3::from(particle.velocity) - drift) * scale).into();

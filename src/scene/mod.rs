@@ -11,7 +11,10 @@
 
 mod boxes;
 mod gas;
+mod lattice;
+mod preset;
 mod sites;
+mod sizes;
 mod spheres;
 
 use rand::SeedableRng;
@@ -20,6 +23,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use crate::{Aabb, Bodies, Error, MAX_BODIES, PairFinder, PairList, Result, Sphere, StaticSet};
 
 pub use gas::Gas;
+pub use lattice::Lattice;
+pub use preset::Preset;
+pub use sizes::Sizes;
 
 /// A kind of input for pair finding. Bodies are `f32`, in open 3D space and in random memory
 /// order, at a nominal volume fraction of 0.30.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use cellide::io::{Frame, Geometry};
-use cellide::scene::{BodySet, Scene};
+use cellide::scene::{BodySet, Preset, Scene};
 use cellide::{Aabb, Sphere};
 
 use crate::common::{Common, count, one_of, open_output};
@@ -16,9 +16,9 @@ pub struct Args {
     /// The scene or preset to write
     #[arg(value_parser = source_name())]
     scene: Source,
-    /// The number of bodies
-    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = count)]
-    bodies: usize,
+    /// The number of bodies [default: the scene's usual]
+    #[arg(long, value_name = "N", value_parser = count)]
+    bodies: Option<usize>,
     #[command(flatten)]
     gas: GasOptions,
     /// The same seed gives the same bodies
@@ -35,14 +35,14 @@ pub struct Args {
 #[derive(Clone, Copy)]
 enum Source {
     Scene(Scene),
-    Gas,
+    Preset(Preset),
 }
 
 impl Source {
     fn name(self) -> &'static str {
         match self {
             Self::Scene(scene) => scene.name(),
-            Self::Gas => "gas",
+            Self::Preset(preset) => preset.name(),
         }
     }
 }
@@ -51,7 +51,7 @@ fn source_name() -> impl clap::builder::TypedValueParser<Value = Source> {
     let sources = Scene::ALL
         .iter()
         .map(|&scene| Source::Scene(scene))
-        .chain([Source::Gas]);
+        .chain(Preset::ALL.iter().map(|&preset| Source::Preset(preset)));
     one_of(
         &sources
             .map(|source| (source.name(), source))
@@ -85,15 +85,17 @@ pub fn run(args: &Args, common: &Common) -> Result {
         source if args.second_set && !matches!(source, Source::Scene(Scene::Level)) => {
             return Err(format!("{} has no second set; only level has", source.name()).into());
         }
-        Source::Gas => {
-            let start = Start::gas(args.bodies, args.seed, &args.gas)?;
+        Source::Preset(preset) => {
+            let start = Start::preset(preset, args.bodies, args.seed, &args.gas)?;
             start.labels.frame_of(&start.particles)
         }
         Source::Scene(scene) if args.gas.are_given() => {
-            return Err(format!("--packing and --dim shape gas, and not {scene}").into());
+            return Err(
+                format!("--packing, --dim, --sizes and --lattice do not apply to {scene}").into(),
+            );
         }
         Source::Scene(scene) => {
-            let sample = scene.generate(args.bodies, args.seed)?;
+            let sample = scene.generate(args.bodies.unwrap_or(scene.usual_bodies()), args.seed)?;
             if sample.margin > 0.0 {
                 log::warn!(
                     "the file does not hold the margin; search it with --margin {}",

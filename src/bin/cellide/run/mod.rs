@@ -7,9 +7,10 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use cellide::io::Output;
+use cellide::scene::Preset;
 use cellide::{PairFinder, Simulation, SimulationBuilder, Solver};
 
-use self::start::{GasOptions, Labels, Preset, Start};
+use self::start::{GasOptions, Labels, Start, preset_name};
 use self::summary::{Summary, warn_of_repairs};
 use crate::common::{Common, count, one_of, open_output, other_backend};
 use crate::input::Input;
@@ -21,14 +22,14 @@ use crate::{Result, console};
 #[command(mut_group("GasOptions", |group| group.conflicts_with("file")))]
 pub struct Args {
     /// The scene to simulate
-    #[arg(required_unless_present = "file")]
+    #[arg(required_unless_present = "file", value_parser = preset_name())]
     preset: Option<Preset>,
     /// The starting bodies, with walls on the box's axes that are not periodic
     #[arg(long = "input", value_name = "FILE")]
     file: Option<PathBuf>,
-    /// The preset's number of bodies
-    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = count, conflicts_with = "file")]
-    bodies: usize,
+    /// The preset's number of bodies [default: 100000 for gas, 5000 for mix and pile]
+    #[arg(long, value_name = "N", value_parser = count, conflicts_with = "file")]
+    bodies: Option<usize>,
     #[command(flatten)]
     gas: GasOptions,
     /// The same seed gives the same run
@@ -37,9 +38,9 @@ pub struct Args {
     /// How bodies are moved
     #[arg(long, default_value = "impulse", value_parser = one_of(&[("impulse", Solver::Impulse)]))]
     solver: Solver,
-    /// Parting speed over closing speed in an impact, from 0 to 1
-    #[arg(long, value_name = "E", default_value_t = 1.0)]
-    restitution: f64,
+    /// Parting speed over closing speed in an impact, from 0 to 1 [default: 1, or the preset's]
+    #[arg(long, value_name = "E")]
+    restitution: Option<f64>,
     /// G pulls down along z, or along y in 2D; or give a vector, X,Y,Z
     #[arg(
         long,
@@ -124,15 +125,27 @@ impl Args {
             Some(path) => Start::read(path, &self.input, self.preset)?,
             None => {
                 let _spinner = console::progress("generating", None);
-                Start::gas(self.bodies, self.seed, &self.gas)?
+                Start::preset(
+                    self.preset.unwrap_or(Preset::Gas),
+                    self.bodies,
+                    self.seed,
+                    &self.gas,
+                )?
             }
         };
         let mut builder = Simulation::builder(particles)
             .domain(labels.domain)
             .solver(self.solver)
-            .gravity(self.gravity(labels.domain.dim())?)
-            .restitution(self.restitution)
             .keep_impacts(false);
+        if let Some(preset) = self.preset {
+            builder = preset.configure(builder, labels.domain);
+        }
+        if !self.gravity.is_empty() {
+            builder = builder.gravity(self.gravity(labels.domain.dim())?);
+        }
+        if let Some(restitution) = self.restitution {
+            builder = builder.restitution(restitution);
+        }
         if let Some(dt) = self.dt {
             builder = builder.dt(dt);
         }
@@ -144,7 +157,6 @@ impl Args {
 
     fn gravity(&self, dim: usize) -> Result<[f64; 3]> {
         match self.gravity[..] {
-            [] => Ok([0.0; 3]),
             [down] if down < 0.0 => Err(format!(
                 "--gravity is {down}, which would pull up; give {} to pull down, or a vector",
                 -down

@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use cellide::io::{Frame, Geometry, Types};
-use cellide::scene::Gas;
+use cellide::scene::{Gas, Lattice, Preset, Sizes};
 use cellide::{Boundary, Domain, Particle, Sphere, State};
 
 use crate::Result;
+use crate::common::one_of;
 use crate::input::Input;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Preset {
-    /// Spheres of unit diameter and mass in a periodic box, at kT = 1
-    Gas,
+pub fn preset_name() -> impl clap::builder::TypedValueParser<Value = Preset> {
+    let named = Preset::ALL.iter().map(|&preset| (preset.name(), preset));
+    one_of(&named.collect::<Vec<_>>())
 }
 
 #[derive(clap::Args)]
@@ -23,11 +23,22 @@ pub struct GasOptions {
     /// 2 for a gas of disks, or 3 for spheres [default: 3]
     #[arg(long, value_parser = clap::value_parser!(u8).range(2..=3))]
     dim: Option<u8>,
+    /// The diameters, of mean 1: equal, uniform:RATIO, normal:SPREAD, lognormal:SPREAD or binary:RATIO:SHARE
+    #[arg(long)]
+    sizes: Option<Sizes>,
+    /// Start on a crystal; in 2D, sc is square and hcp triangular
+    #[arg(long, value_parser = one_of(&[
+        ("sc", Lattice::Cubic), ("bcc", Lattice::BodyCentred), ("fcc", Lattice::FaceCentred), ("hcp", Lattice::Hexagonal),
+    ]))]
+    lattice: Option<Lattice>,
 }
 
 impl GasOptions {
     pub fn are_given(&self) -> bool {
-        self.packing.is_some() || self.dim.is_some()
+        self.packing.is_some()
+            || self.dim.is_some()
+            || self.sizes.is_some()
+            || self.lattice.is_some()
     }
 }
 
@@ -46,15 +57,24 @@ pub struct Labels {
 }
 
 impl Start {
-    pub fn gas(bodies: usize, seed: u64, options: &GasOptions) -> Result<Self> {
-        let mut gas = Gas::new(bodies).seed(seed);
+    pub fn preset(
+        preset: Preset,
+        bodies: Option<usize>,
+        seed: u64,
+        options: &GasOptions,
+    ) -> Result<Self> {
+        let gas = Gas::new(bodies.unwrap_or(preset.usual_bodies())).seed(seed);
+        let mut gas = gas.sizes(options.sizes.unwrap_or_default());
+        if let Some(lattice) = options.lattice {
+            gas = gas.lattice(lattice);
+        }
         if let Some(packing) = options.packing {
             gas = gas.packing(packing);
         }
         if let Some(dim) = options.dim {
             gas = gas.dim(dim.into());
         }
-        let (particles, domain) = gas.generate()?;
+        let (particles, domain) = preset.generate(gas)?;
         let labels = Labels {
             domain,
             ..Labels::default()
@@ -65,7 +85,7 @@ impl Start {
     /// A file's bodies, at rest and of unit mass unless it says otherwise.
     pub fn read(path: &Path, input: &Input, preset: Option<Preset>) -> Result<Self> {
         let frame = match preset {
-            Some(Preset::Gas) => input.periodic_unless_told([true; 3]).read(path)?,
+            Some(preset) => input.periodic_unless_told(preset.periodic()).read(path)?,
             None => input.read(path)?,
         };
         let Some(spheres) = frame.geometry.spheres() else {

@@ -1,0 +1,120 @@
+//! Distributions of the bodies' diameters.
+
+use rand::seq::SliceRandom;
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
+
+use crate::{Error, Result};
+
+/// Normal deviates past this are drawn again, so that no diameter is negative or huge.
+const MOST_DEVIATIONS: f64 = 3.0;
+
+/// How diameters vary. Their mean is always 1, and masses follow the volumes.
+///
+/// It parses from `equal`, `uniform:RATIO`, `normal:SPREAD`, `lognormal:SPREAD` and
+/// `binary:RATIO:SHARE`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Sizes {
+    /// All alike.
+    #[default]
+    Equal,
+    /// Evenly spread.
+    Uniform {
+        /// The largest over the smallest, from 1 to 100.
+        ratio: f64,
+    },
+    /// Normal, cut at three deviations.
+    Normal {
+        /// The deviation over the mean, from 0 to 0.3.
+        spread: f64,
+    },
+    /// With a normal logarithm, cut at three deviations.
+    LogNormal {
+        /// The logarithm's deviation, from 0 to 0.75.
+        spread: f64,
+    },
+    /// Two sizes. The small bodies are of kind 0, and the large of kind 1.
+    Binary {
+        /// The large over the small, from 1 to 100.
+        ratio: f64,
+        /// The share of the bodies that are large.
+        share: f64,
+    },
+}
+
+impl Sizes {
+    /// Each body's diameter and kind.
+    pub(super) fn draw(self, count: usize, random: &mut impl Rng) -> Result<Vec<(f64, u32)>> {
+        self.validate()?;
+        let mut draw = |index: usize| match self {
+            Self::Equal => (1.0, 0),
+            Self::Uniform { ratio } => (random.random_range(1.0..=ratio), 0),
+            Self::Normal { spread } => (1.0 + spread * deviate(random), 0),
+            Self::LogNormal { spread } => ((spread * deviate(random)).exp(), 0),
+            Self::Binary { ratio, share } if index as f64 + 0.5 <= share * count as f64 => {
+                (ratio, 1)
+            }
+            Self::Binary { .. } => (1.0, 0),
+        };
+        let mut sizes: Vec<(f64, u32)> = (0..count).map(&mut draw).collect();
+        if matches!(self, Self::Binary { .. }) {
+            sizes.shuffle(random);
+        }
+        let mean = sizes.iter().map(|size| size.0).sum::<f64>() / count as f64;
+        sizes.iter_mut().for_each(|size| size.0 /= mean);
+        Ok(sizes)
+    }
+
+    fn validate(self) -> Result<()> {
+        let check = |name: &str, value: f64, least: f64, most: f64| {
+            if (least..=most).contains(&value) {
+                return Ok(());
+            }
+            let reason = format!("the {name} is {value:?}, and must be from {least} to {most}");
+            Err(Error::setting("sizes", reason))
+        };
+        match self {
+            Self::Equal => Ok(()),
+            Self::Uniform { ratio } => check("ratio", ratio, 1.0, 100.0),
+            Self::Normal { spread } => check("spread", spread, 0.0, 0.3),
+            Self::LogNormal { spread } => check("spread", spread, 0.0, 0.75),
+            Self::Binary { ratio, share } => {
+                check("ratio", ratio, 1.0, 100.0).and(check("share", share, 0.0, 1.0))
+            }
+        }
+    }
+}
+
+fn deviate(random: &mut impl Rng) -> f64 {
+    loop {
+        let deviate: f64 = random.sample(StandardNormal);
+        if deviate.abs() <= MOST_DEVIATIONS {
+            return deviate;
+        }
+    }
+}
+
+impl std::str::FromStr for Sizes {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut words = text.split(':').map(str::trim);
+        let name = words.next().unwrap_or_default();
+        let numbers: Option<Vec<f64>> = words.map(|word| word.parse().ok()).collect();
+        match (name, numbers.as_deref()) {
+            ("equal", Some([])) => Ok(Self::Equal),
+            ("uniform", Some(&[ratio])) => Ok(Self::Uniform { ratio }),
+            ("normal", Some(&[spread])) => Ok(Self::Normal { spread }),
+            ("lognormal", Some(&[spread])) => Ok(Self::LogNormal { spread }),
+            ("binary", Some(&[ratio, share])) => Ok(Self::Binary { ratio, share }),
+            _ => Err(Error::setting(
+                "sizes",
+                format!(
+                    "{text:?} is not one of equal, uniform:RATIO, normal:SPREAD, \
+                     lognormal:SPREAD and binary:RATIO:SHARE"
+                ),
+            )),
+        }
+    }
+}
