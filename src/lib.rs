@@ -25,6 +25,7 @@ pub mod scene;
 mod search;
 
 pub use contact::Wall;
+pub use dynamics::observe;
 pub use dynamics::{
     Impact, Particle, Partner, Simulation, SimulationBuilder, Solver, State, Totals,
 };

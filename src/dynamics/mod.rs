@@ -4,6 +4,7 @@ mod builder;
 mod carried;
 mod impulse;
 mod ledger;
+pub mod observe;
 mod particle;
 mod periodic;
 mod simulation;

@@ -66,6 +66,18 @@ pub fn write_pairs(out: &mut impl Write, pairs: &[Pair]) -> Outcome<()> {
     })
 }
 
+/// One row. Whole numbers have no point, and a missing one is an empty cell.
+pub fn write_numbers(out: &mut impl Write, values: &[Option<f64>]) -> Outcome<()> {
+    let mut cells = Cells::default();
+    for value in values {
+        let mut digits = ryu::Buffer::new();
+        let text = value.map_or("", |value| digits.format(value));
+        cells.push(text.strip_suffix(".0").unwrap_or(text));
+    }
+    cells.end_line();
+    Ok(out.write_all(&cells.0)?)
+}
+
 /// Formats the lines on every thread, and writes them in order.
 fn write_lines(
     out: &mut impl Write,

@@ -20,6 +20,7 @@ mod format;
 mod frame;
 mod layout;
 mod npy;
+mod observations;
 mod output;
 mod reader;
 mod table;
@@ -27,5 +28,6 @@ mod text;
 
 pub use format::Format;
 pub use frame::{Frame, Geometry, Types};
+pub use observations::Observations;
 pub use output::Output;
 pub use reader::{ReadOptions, Reader};

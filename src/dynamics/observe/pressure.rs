@@ -1,0 +1,118 @@
+//! The pressure, from the virial theorem.
+
+use glam::DVec3;
+
+use super::Average;
+use super::space::free_lengths;
+use crate::dynamics::thermostat::Heat;
+use crate::{Error, Result, Simulation, State, Totals};
+
+/// A flow with less than this share of the kinetic energy is not worth following.
+const NEGLIGIBLE_FLOW: f64 = 1e-12;
+
+/// The pressure since the gauge was made: (2K + virial) / dV, averaged over time.
+///
+/// K leaves out any common flow along periodic axes. V is the volume open to centres, so between
+/// walls the pressure is the force on them per area that centres can reach.
+#[derive(Clone, Debug)]
+pub struct PressureGauge {
+    /// The volume times the dimension.
+    room: Option<f64>,
+    time: f64,
+    totals: Totals,
+    /// The flow's kinetic energy at `time`.
+    flow: f64,
+    /// Integrals over the time recorded.
+    heat: f64,
+    virial: f64,
+    average: Average,
+}
+
+impl PressureGauge {
+    /// Starts measuring from now, for the bodies that the simulation has.
+    ///
+    /// # Errors
+    /// As for [`Simulation::state`].
+    pub fn new(simulation: &Simulation) -> Result<Self> {
+        let state = simulation.state()?;
+        let room = |lengths: [f64; 3]| lengths.iter().product::<f64>() * state.domain.dim() as f64;
+        Ok(Self {
+            room: free_lengths(&state).map(room),
+            time: simulation.time(),
+            totals: simulation.totals(),
+            flow: flow_energy(&state),
+            heat: 0.0,
+            virial: 0.0,
+            average: Average::default(),
+        })
+    }
+
+    /// Takes in all that happened since the last call. Call it after every step or at other even
+    /// intervals: the standard error needs many. It reads the bodies only if they flow.
+    ///
+    /// # Errors
+    /// If the clock was reset since, or as for [`Simulation::state`].
+    pub fn record(&mut self, simulation: &Simulation) -> Result<()> {
+        let (time, totals) = (simulation.time(), simulation.totals());
+        let elapsed = time - self.time;
+        if elapsed < 0.0 {
+            let reason = format!(
+                "went back from {:?} to {time:?}; start observing after reset_clock",
+                self.time
+            );
+            return Err(Error::setting("time", reason));
+        }
+        let is_driven =
+            periodic_part(simulation.gravity().into(), &simulation.domain()) != DVec3::ZERO;
+        let flow = match is_driven || self.flow > 0.0 {
+            true => flow_energy(&simulation.state()?),
+            false => 0.0,
+        };
+        let kinetic = totals.kinetic_integral - self.totals.kinetic_integral;
+        let heat = (kinetic - 0.5 * (self.flow + flow) * elapsed).max(0.0);
+        let virial = totals.virial - self.totals.virial;
+        if let Some(room) = self.room {
+            self.average
+                .add((2.0 * heat + virial) / (room * elapsed), elapsed);
+        }
+        self.heat += heat;
+        self.virial += virial;
+        (self.time, self.totals, self.flow) = (time, totals, flow);
+        Ok(())
+    }
+
+    /// The mean pressure, which is a force per length in 2D. `None` before any time is recorded,
+    /// or if an axis is open.
+    pub fn mean(&self) -> Option<f64> {
+        self.average.mean()
+    }
+
+    /// The [standard error](Average::standard_error) of the mean.
+    pub fn standard_error(&self) -> Option<f64> {
+        self.average.standard_error()
+    }
+
+    /// The pressure over its kinetic part, PV / NkT, once something has moved.
+    pub fn compressibility(&self) -> Option<f64> {
+        (self.heat > 0.0).then(|| 1.0 + self.virial / (2.0 * self.heat))
+    }
+
+    /// The integral of the pressure over the time recorded.
+    pub(super) fn integral(&self) -> Option<f64> {
+        self.room.map(|room| (2.0 * self.heat + self.virial) / room)
+    }
+}
+
+fn periodic_part(vector: DVec3, domain: &crate::Domain) -> DVec3 {
+    vector * DVec3::from([0, 1, 2].map(|axis| f64::from(domain.is_periodic(axis))))
+}
+
+fn flow_energy(state: &State) -> f64 {
+    let heat = Heat::of(&state.particles, state.domain.dim());
+    let energy = 0.5 * heat.mass * periodic_part(heat.drift, &state.domain).length_squared();
+    if energy > NEGLIGIBLE_FLOW * state.kinetic_energy() {
+        energy
+    } else {
+        0.0
+    }
+}

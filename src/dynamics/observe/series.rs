@@ -1,0 +1,142 @@
+//! The quantities that are followed over time.
+
+use glam::DVec3;
+
+use super::PressureGauge;
+use super::mixing::mixing_index;
+use crate::{Result, Simulation, State};
+
+/// One row of a time series. A value is `None` where it has no meaning.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The steps taken.
+    pub step: u64,
+    /// The simulation's time.
+    pub time: f64,
+    /// See [`State::kinetic_energy`].
+    pub kinetic_energy: f64,
+    /// See [`State::potential_energy`].
+    pub potential_energy: f64,
+    /// The total momentum.
+    pub momentum: [f64; 3],
+    /// See [`State::temperature`].
+    pub temperature: f64,
+    /// The [pressure](PressureGauge) since the last sample.
+    pub pressure: Option<f64>,
+    /// The pressure since the series began.
+    pub mean_pressure: Option<f64>,
+    /// The standard error of `mean_pressure`.
+    pub pressure_error: Option<f64>,
+    /// PV / NkT since the series began.
+    pub compressibility: Option<f64>,
+    /// How often one body met another, per unit time, since the last sample.
+    pub collision_rate: Option<f64>,
+    /// The mean squared displacement since the series began, unwrapped.
+    pub mean_squared_displacement: Option<f64>,
+    /// Lacey's index of the two commonest kinds: 0 when apart, and about 1 when mixed at random.
+    pub mixing: Option<f64>,
+}
+
+impl Sample {
+    /// The kinetic and potential energies together.
+    pub fn total_energy(&self) -> f64 {
+        self.kinetic_energy + self.potential_energy
+    }
+
+    /// Every value under the name of its column in a file.
+    pub fn columns(&self) -> Vec<(&'static str, Option<f64>)> {
+        vec![
+            ("step", Some(self.step as f64)),
+            ("time", Some(self.time)),
+            ("kinetic_energy", Some(self.kinetic_energy)),
+            ("potential_energy", Some(self.potential_energy)),
+            ("total_energy", Some(self.total_energy())),
+            ("px", Some(self.momentum[0])),
+            ("py", Some(self.momentum[1])),
+            ("pz", Some(self.momentum[2])),
+            ("temperature", Some(self.temperature)),
+            ("pressure", self.pressure),
+            ("mean_pressure", self.mean_pressure),
+            ("pressure_error", self.pressure_error),
+            ("compressibility", self.compressibility),
+            ("collision_rate", self.collision_rate),
+            ("msd", self.mean_squared_displacement),
+            ("mixing", self.mixing),
+        ]
+    }
+}
+
+/// Takes [`Sample`]s of a simulation. It keeps each body's starting point, and no rows.
+#[derive(Clone, Debug)]
+pub struct Series {
+    gauge: PressureGauge,
+    origins: Vec<[f64; 3]>,
+    /// As they stood at the last sample.
+    time: f64,
+    collisions: u64,
+    pressure_integral: f64,
+}
+
+impl Series {
+    /// Starts measuring from now. Make it after any warm-up.
+    ///
+    /// # Errors
+    /// As for [`Simulation::state`].
+    pub fn new(simulation: &Simulation) -> Result<Self> {
+        Ok(Self {
+            gauge: PressureGauge::new(simulation)?,
+            origins: simulation.state()?.unwrapped().collect(),
+            time: simulation.time(),
+            collisions: simulation.totals().collisions,
+            pressure_integral: 0.0,
+        })
+    }
+
+    /// Records the pressure alone, between samples, so that its error is known sooner.
+    ///
+    /// # Errors
+    /// As for [`PressureGauge::record`].
+    pub fn record(&mut self, simulation: &Simulation) -> Result<()> {
+        self.gauge.record(simulation)
+    }
+
+    /// Measures the simulation as it is now.
+    ///
+    /// # Errors
+    /// As for [`PressureGauge::record`].
+    pub fn sample(&mut self, simulation: &Simulation) -> Result<Sample> {
+        self.record(simulation)?;
+        let (state, totals, time) = (simulation.state()?, simulation.totals(), simulation.time());
+        let per_time =
+            |amount: f64| Some(amount / (time - self.time)).filter(|rate| rate.is_finite());
+        let meetings = 2.0 * totals.collisions.saturating_sub(self.collisions) as f64;
+        let integral = self.gauge.integral();
+        let sample = Sample {
+            step: totals.steps,
+            time,
+            kinetic_energy: state.kinetic_energy(),
+            potential_energy: state.potential_energy(),
+            momentum: state.momentum(),
+            temperature: state.temperature(),
+            pressure: integral.and_then(|integral| per_time(integral - self.pressure_integral)),
+            mean_pressure: self.gauge.mean(),
+            pressure_error: self.gauge.standard_error(),
+            compressibility: self.gauge.compressibility(),
+            collision_rate: per_time(meetings / state.particles.len() as f64),
+            mean_squared_displacement: self.mean_squared_displacement(&state),
+            mixing: mixing_index(&state),
+        };
+        (self.time, self.collisions) = (time, totals.collisions);
+        self.pressure_integral = integral.unwrap_or(0.0);
+        Ok(sample)
+    }
+
+    fn mean_squared_displacement(&self, state: &State) -> Option<f64> {
+        let count = self.origins.len();
+        let squared =
+            |(now, &then): ([f64; 3], &[f64; 3])| DVec3::from(now).distance_squared(then.into());
+        let sum: f64 = state.unwrapped().zip(&self.origins).map(squared).sum();
+        (count > 0 && count == state.particles.len()).then(|| sum / count as f64)
+    }
+}
