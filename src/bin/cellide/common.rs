@@ -61,18 +61,19 @@ pub fn other_backend<T>(
 
 /// Checks, before any work, that `path` can be written and is none of the inputs.
 pub fn open_output<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Output> {
+    refuse_inputs(path, inputs)?;
+    Ok(Output::new(path)?)
+}
+
+pub fn refuse_inputs<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result {
     if let Ok(target) = path.canonicalize()
         && inputs
             .into_iter()
             .any(|input| input.canonicalize().is_ok_and(|input| input == target))
     {
-        return Err(format!(
-            "{} is also an input; choose another --output",
-            path.display()
-        )
-        .into());
+        return Err(format!("{} is also an input; choose another output", path.display()).into());
     }
-    Ok(Output::new(path)?)
+    Ok(())
 }
 
 /// Parses an option that takes one of a few names.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use cellide::{Backend, Simulation, Solver, State};
 
-use super::Outcome;
+use super::schedule::Outcome;
 use super::start::box_options;
 use crate::{Result, console};
 
@@ -27,6 +27,9 @@ pub struct Summary {
     projections: u64,
     stalls: u64,
     compressibility: Option<f64>,
+    pressure: Option<f64>,
+    pressure_error: Option<f64>,
+    temperature: f64,
     kinetic_energy_start: f64,
     kinetic_energy_end: f64,
     momentum: [f64; 3],
@@ -65,7 +68,10 @@ impl Summary {
             wall_impacts: totals.wall_impacts,
             projections: totals.projections,
             stalls: totals.stalls,
-            compressibility: totals.compressibility(),
+            compressibility: outcome.pressure.compressibility(),
+            pressure: outcome.pressure.mean(),
+            pressure_error: outcome.pressure.standard_error(),
+            temperature: state.temperature(),
             kinetic_energy_start: outcome.energy_at_start,
             kinetic_energy_end: state.kinetic_energy(),
             momentum: state.momentum(),
@@ -153,6 +159,14 @@ impl fmt::Display for Summary {
         if let Some(factor) = self.compressibility {
             line("compressibility", format_args!("{factor:.5}"))?;
         }
+        if let Some(pressure) = self.pressure {
+            let unknown = || ", with too few independent steps for an error".to_owned();
+            let error = self
+                .pressure_error
+                .map_or_else(unknown, |error| format!(" ± {error:.1e}"));
+            line("pressure", format_args!("{pressure:.5e}{error}"))?;
+        }
+        line("temperature", format_args!("{:.5e}", self.temperature))?;
         line("kinetic energy", format_args!("{start:.9e} to {end:.9e}"))?;
         line("max overlap", format_args!("{:.1e}", self.max_overlap))?;
         line("state hash", format_args!("{}", self.state_hash))?;
