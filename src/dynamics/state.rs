@@ -53,7 +53,7 @@ impl State {
         })
     }
 
-    /// kT: twice the kinetic energy about the centre of mass, over its d (N − 1) degrees of freedom.
+    /// kT: twice the kinetic energy about the centre of mass, per body and axis.
     pub fn temperature(&self) -> f64 {
         Heat::of(&self.particles, self.domain.dim()).temperature
     }

@@ -24,10 +24,7 @@ impl Heat {
         let momentum: DVec3 = each().map(|(mass, velocity)| velocity * mass).sum();
         let drift = momentum / mass.max(f64::MIN_POSITIVE);
         let squares = each().map(|(mass, velocity)| mass * velocity.distance_squared(drift));
-        let temperature = match particles.len() {
-            0 | 1 => 0.0,
-            count => squares.sum::<f64>() / (dim * (count - 1)) as f64,
-        };
+        let temperature = squares.sum::<f64>() / (dim * particles.len().max(1)) as f64;
         Self {
             mass,
             drift,

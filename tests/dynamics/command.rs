@@ -116,3 +116,62 @@ fn a_refusal_names_its_cause_and_leaves_the_output_alone() {
         assert_eq!(std::fs::read_to_string(&kept).unwrap().lines().count(), 3);
     }
 }
+
+#[test]
+fn observables_are_written_without_changing_the_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = "run gas --bodies 200 --warmup 2 --steps 205 --restitution 0.9 --temperature 2";
+    let files = "--series s.csv --rdf g.csv --speeds v.csv --heights h.csv --bins 20";
+    let observed = json(folder.path(), &format!("{run} {files}"));
+    assert_eq!(
+        observed["state_hash"],
+        json(folder.path(), run)["state_hash"]
+    );
+    let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    let series = read("s.csv");
+    let rows: Vec<Vec<&str>> = series.lines().map(|row| row.split(',').collect()).collect();
+    let cell = |row: usize, name| rows[row][rows[0].iter().position(|&at| at == name).unwrap()];
+    assert_eq!(rows.len(), 23);
+    assert_eq!(
+        ["time", "msd", "pressure"].map(|name| cell(1, name)),
+        ["0", "0", ""]
+    );
+    assert_eq!(cell(22, "step"), "205");
+    for (column, key) in [
+        ("mean_pressure", "pressure"),
+        ("pressure_error", "pressure_error"),
+    ] {
+        assert_near(
+            cell(22, column).parse().unwrap(),
+            observed[key].as_f64().unwrap(),
+            1e-12,
+        );
+    }
+    assert_near(observed["temperature"].as_f64().unwrap(), 2.0, 1e-12);
+    for (name, header) in [("g.csv", "r,g,"), ("v.csv", "speed,"), ("h.csv", "height,")] {
+        assert!(read(name).starts_with(header));
+        assert_eq!(read(name).lines().count(), 21);
+    }
+}
+
+#[test]
+fn an_observable_never_replaces_another_file_of_the_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let (input, text) = (folder.path().join("in.csv"), "x,y,z,r\n0,0,0,1\n");
+    std::fs::write(&input, text).unwrap();
+    for (options, words) in [
+        ("--series ./in.csv", "also an input"),
+        ("--speeds a.csv --output ./a.csv", "two outputs"),
+        ("--series a.npy", "must end in .csv"),
+        ("--series a.csv --rdf b.csv", "needs a density"),
+    ] {
+        let output = cellide(
+            folder.path(),
+            &format!("run --input in.csv --backend cpu {options}"),
+        );
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(words));
+    }
+    assert_eq!(std::fs::read_to_string(input).unwrap(), text);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}

@@ -4,9 +4,11 @@ mod bad_input;
 #[cfg(feature = "cli")]
 mod command;
 mod common;
+mod distributions;
 mod exact;
 mod gas;
 mod overlaps;
 mod repeatable;
 mod resting;
+mod series;
 mod tunnelling;

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::Average;
 use super::space::free_lengths;
 use crate::dynamics::thermostat::Heat;
-use crate::{Error, Result, Simulation, State, Totals};
+use crate::{Domain, Error, Result, Simulation, State, Totals};
 
 /// A flow with less than this share of the kinetic energy is not worth following.
 const NEGLIGIBLE_FLOW: f64 = 1e-12;
@@ -103,7 +103,7 @@ impl PressureGauge {
     }
 }
 
-fn periodic_part(vector: DVec3, domain: &crate::Domain) -> DVec3 {
+fn periodic_part(vector: DVec3, domain: &Domain) -> DVec3 {
     vector * DVec3::from([0, 1, 2].map(|axis| f64::from(domain.is_periodic(axis))))
 }
 
