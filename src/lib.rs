@@ -27,7 +27,8 @@ mod search;
 pub use contact::Wall;
 pub use dynamics::observe;
 pub use dynamics::{
-    Impact, Particle, Partner, Simulation, SimulationBuilder, Solver, State, Totals,
+    Impact, Particle, Partner, Penetration, Response, Simulation, SimulationBuilder, Solver, State,
+    Totals,
 };
 pub use error::{Error, Result};
 pub use finder::{Backend, Method, PairFinder, Report};

@@ -9,7 +9,7 @@ use super::particle::{MAX_VALUE, admit};
 use super::periodic::Lattice;
 use super::solver::{Engine, Physics};
 use super::thermostat::Thermostat;
-use super::{Particle, Simulation, Solver};
+use super::{Particle, Response, Simulation, Solver};
 use crate::contact::{Wall, Walls};
 use crate::{Backend, Boundary, Domain, Error, Result};
 
@@ -26,6 +26,7 @@ pub struct SimulationBuilder {
     backend: Backend,
     gravity: [f64; 3],
     restitution: f64,
+    response: Response,
     walls: Vec<Wall>,
     wall_restitution: Option<f64>,
     dt: Option<f64>,
@@ -43,6 +44,7 @@ impl SimulationBuilder {
             backend: Backend::default(),
             gravity: [0.0; 3],
             restitution: 1.0,
+            response: Response::default(),
             walls: Vec::new(),
             wall_restitution: None,
             dt: None,
@@ -86,6 +88,12 @@ impl SimulationBuilder {
     /// about that of the centre of mass, at the start and after every step. It keeps the momentum.
     pub fn thermostat(mut self, temperature: f64) -> Self {
         self.temperature = Some(temperature);
+        self
+    }
+
+    /// How the impulse solver answers contacts. The default is [`Response::Rewind`].
+    pub fn response(mut self, response: Response) -> Self {
+        self.response = response;
         self
     }
 
@@ -167,6 +175,13 @@ impl SimulationBuilder {
             }
         }
         check_gravity(gravity, &domain)?;
+        if self.response != Response::Rewind && self.solver != Solver::Impulse {
+            let reason = format!(
+                "is {:?}, which only the impulse solver offers",
+                self.response
+            );
+            return Err(Error::setting("response", reason));
+        }
         if self.max_rounds == 0 {
             return Err(Error::setting("max_rounds", "is 0, and must be at least 1"));
         }
@@ -185,6 +200,7 @@ impl SimulationBuilder {
             lattice: Lattice::new(domain),
             gravity: gravity.into(),
             restitution,
+            response: self.response,
             walls: Walls::new(domain, &self.walls, at_walls)?,
             max_rounds: self.max_rounds,
         })

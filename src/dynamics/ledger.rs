@@ -1,5 +1,6 @@
 //! What a solver reports as it runs.
 
+use super::Penetration;
 use crate::search::Stopwatch;
 
 /// What a body ran into.
@@ -61,6 +62,8 @@ pub(super) struct Ledger {
     pub totals: Totals,
     /// The last step's impacts, unless the user declined them.
     pub impacts: Option<Vec<Impact>>,
+    /// The overlaps at the end of the last step, under a response that lists them.
+    pub penetrations: Vec<Penetration>,
     pub watch: Stopwatch,
 }
 
@@ -70,6 +73,7 @@ impl Ledger {
             time: 0.0,
             totals: Totals::default(),
             impacts: keep_impacts.then(Vec::new),
+            penetrations: Vec::new(),
             watch: Stopwatch::start(),
         }
     }

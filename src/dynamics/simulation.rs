@@ -6,7 +6,7 @@ use super::ledger::Ledger;
 use super::particle::admit;
 use super::solver::{Engine, Physics};
 use super::thermostat::Thermostat;
-use super::{Impact, Particle, SimulationBuilder, State, Totals};
+use super::{Impact, Particle, Penetration, SimulationBuilder, State, Totals};
 use crate::{Domain, Error, Report, Result, Stage};
 
 /// A last step may be this much longer than `dt`, rather than leave a sliver of rounding.
@@ -85,6 +85,7 @@ impl Simulation {
 
     fn step_by(&mut self, dt: f64) -> Result<()> {
         self.ledger.impacts.iter_mut().for_each(Vec::clear);
+        self.ledger.penetrations.clear();
         self.ledger.watch.resume();
         self.engine.step(dt, &self.physics, &mut self.ledger)?;
         self.ledger.totals.steps += 1;
@@ -195,6 +196,12 @@ impl Simulation {
     /// The impacts of the last step, in time order.
     pub fn impacts(&self) -> &[Impact] {
         self.ledger.impacts.as_deref().unwrap_or_default()
+    }
+
+    /// What touched or overlapped at the end of the last step, before any response. It is empty
+    /// under [`Response::Rewind`](super::Response::Rewind).
+    pub fn contacts(&self) -> &[Penetration] {
+        &self.ledger.penetrations
     }
 
     /// The real time spent in each stage, over the run so far.

@@ -3,9 +3,9 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::Particle;
 use super::ledger::Ledger;
 use super::periodic::Lattice;
+use super::{Particle, Response};
 use crate::contact::Walls;
 use crate::{Domain, Error, Report, Result};
 
@@ -35,6 +35,7 @@ pub(super) struct Physics {
     /// Between two bodies. Each wall has its own.
     pub restitution: f64,
     pub walls: Walls,
+    pub response: Response,
     /// The most impacts that one body takes in a step.
     pub max_rounds: u32,
 }

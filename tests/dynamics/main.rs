@@ -9,6 +9,8 @@ mod exact;
 mod gas;
 mod overlaps;
 mod repeatable;
+mod responses;
 mod resting;
 mod series;
 mod tunnelling;
+mod walls;

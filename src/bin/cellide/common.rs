@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use cellide::Backend;
 use cellide::io::Output;
+use cellide::{Backend, Solver};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::{Result, console};
@@ -88,6 +88,10 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
             .map(|&(_, value)| value)
             .ok_or("it is not one of the choices")
     })
+}
+
+pub fn solver_name() -> impl TypedValueParser<Value = Solver> {
+    one_of(&[("impulse", Solver::Impulse)])
 }
 
 /// Parses a count, also as `1e6` or `1_000_000`.

@@ -108,23 +108,34 @@ pub(super) fn kinetic_energy(bodies: &[Body]) -> f64 {
     units.sum::<i128>() as f64 * unit
 }
 
-/// Puts the bodies in Morton order, so that any run of slots is a compact region.
-pub(super) fn sort_by_cell(bodies: &mut [Body]) {
+/// The slots along a Morton curve through the positions, with ties in order of id.
+pub(super) fn morton_order(bodies: &[Body]) -> Vec<u32> {
     const CELLS: f64 = ((1 << 21) - 1) as f64;
     let (low, high) = bounds(bodies.iter().map(|body| body.leg.position));
     let scale = CELLS / (high - low).max_element().max(f64::MIN_POSITIVE * CELLS);
-    let key = |body: &Body| {
+    let key = |(slot, body): (usize, &Body)| {
         let cell = ((body.leg.position - low) * scale).to_array();
         let [x, y, z] = cell.map(|along| spread_bits(along as u64));
-        x | y << 1 | z << 2
+        (x | y << 1 | z << 2, body.id, slot as u32)
     };
-    let mut order: Vec<(u64, usize)> = bodies.par_iter().map(key).zip(0..bodies.len()).collect();
-    order.par_sort_unstable();
+    let mut keys: Vec<_> = bodies
+        .par_iter()
+        .enumerate()
+        .with_min_len(GRAIN)
+        .map(key)
+        .collect();
+    keys.par_sort_unstable_by_key(|&(cell, id, _)| u128::from(cell) << 32 | u128::from(id));
+    keys.iter().map(|&(.., slot)| slot).collect()
+}
+
+/// Puts the bodies in Morton order, so that any run of slots is a compact region.
+pub(super) fn sort_by_cell(bodies: &mut [Body]) {
+    let mut order = morton_order(bodies);
     // Following each cycle of the permutation saves a second copy of the bodies.
     for first in 0..bodies.len() {
         let (displaced, mut slot) = (bodies[first], first);
-        while order[slot].1 != slot {
-            let source = std::mem::replace(&mut order[slot].1, slot);
+        while order[slot] as usize != slot {
+            let source = std::mem::replace(&mut order[slot], slot as u32) as usize;
             bodies[slot] = if source == first {
                 displaced
             } else {

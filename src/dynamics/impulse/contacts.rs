@@ -3,7 +3,8 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::body::Body;
+use super::batches::{Batches, Link, RANKS, joins_between};
+use super::body::{Body, GRAIN, Leg, morton_order};
 use super::event::FIRST_WALL;
 use super::neighbours::{NEAR, Neighbours};
 use crate::dynamics::solver::Physics;
@@ -13,15 +14,13 @@ use crate::dynamics::state::overlap_scale;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Contact {
     pub ids: [u32; 2],
-    pub slots: [u32; 2],
-    /// The lattice vector of the second body's image.
+    pub link: Link,
+    /// The lattice vector of the image that the first body touches.
     shift: DVec3,
     /// The distance at which the first body's centre touches.
     pub distance: f64,
     /// The diameter that an overlap is measured against.
     pub scale: f64,
-    /// The inverse masses.
-    pub mobility: [f64; 2],
 }
 
 impl Contact {
@@ -32,18 +31,27 @@ impl Contact {
             .map(|wall| wall as usize)
     }
 
-    /// The gap, and the direction in which the first body would widen it.
+    pub fn restitution(&self, physics: &Physics) -> f64 {
+        let of_wall = |wall: usize| physics.walls[wall].restitution();
+        self.wall().map_or(physics.restitution, of_wall)
+    }
+
+    /// What an impulse along the normal adds to the virial between bodies.
+    pub fn virial(&self, impulse: f64) -> f64 {
+        self.wall().map_or(impulse * self.distance, |_| 0.0)
+    }
+
+    /// The gap, and the direction in which the first body would widen it, from the link's
+    /// difference of positions.
     #[inline]
-    pub fn measure(&self, positions: &[DVec3], physics: &Physics) -> (f64, DVec3) {
-        let position = positions[self.slots[0] as usize];
+    pub fn measure(&self, difference: DVec3, physics: &Physics) -> (f64, DVec3) {
+        let offset = difference - self.shift;
         if let Some(wall) = self.wall().map(|wall| &physics.walls[wall]) {
-            let position = position - self.shift;
-            return (wall.gap(position, self.distance), wall.normal_at(position));
+            return (wall.gap(offset, self.distance), wall.normal_at(offset));
         }
-        let offset = positions[self.slots[1] as usize] - position - self.shift;
         let length = offset.length();
         let normal = if length > 0.0 {
-            offset / -length
+            offset * length.recip()
         } else {
             self.any_normal(physics)
         };
@@ -61,80 +69,134 @@ impl Contact {
         }
         direction.normalize()
     }
+}
 
-    /// The first body's value less the second's, where a wall's is zero.
-    #[inline]
-    pub fn difference(&self, values: &[DVec3]) -> DVec3 {
-        let second = values.get(self.slots[1] as usize);
-        values[self.slots[0] as usize] - second.copied().unwrap_or(DVec3::ZERO)
+/// Each slot's rank, and each rank's slot. Unlike slots, ranks depend on the positions alone.
+pub(super) struct Ranking {
+    ranks: Vec<u32>,
+    slots: Vec<u32>,
+}
+
+impl Ranking {
+    fn new(bodies: &[Body]) -> Self {
+        let slots = morton_order(bodies);
+        let mut ranks = vec![0; slots.len()];
+        for (&slot, rank) in slots.iter().zip(0..) {
+            ranks[slot as usize] = rank;
+        }
+        Self { ranks, slots }
     }
 
-    /// Gives the first body `push` and the second its opposite, each divided by its mass.
-    #[inline]
-    pub fn push(&self, values: &mut [DVec3], push: DVec3) {
-        values[self.slots[0] as usize] += push * self.mobility[0];
-        if let Some(second) = values.get_mut(self.slots[1] as usize) {
-            *second -= push * self.mobility[1];
-        }
+    /// A value of each body, by rank.
+    pub fn read(&self, bodies: &[Body], value: impl Fn(&Leg) -> DVec3 + Sync) -> Vec<DVec3> {
+        let each = self.slots.par_iter().with_min_len(GRAIN);
+        each.map(|&slot| value(&bodies[slot as usize].leg))
+            .collect()
+    }
+
+    /// Hands each body its rank's value.
+    pub fn write(
+        &self,
+        bodies: &mut [Body],
+        values: &[DVec3],
+        set: impl Fn(&mut Leg, DVec3) + Sync,
+    ) {
+        let each = bodies.par_iter_mut().zip(&self.ranks).with_min_len(GRAIN);
+        each.for_each(|(body, &rank)| set(&mut body.leg, values[rank as usize]));
     }
 }
 
-/// Every contact within [`NEAR`] times its touching distance, in order of ids. The list must be
-/// current.
-pub(super) fn gather(bodies: &[Body], neighbours: &Neighbours, physics: &Physics) -> Vec<Contact> {
-    let slots = (0..bodies.len() as u32).into_par_iter().with_min_len(1024);
-    let found = slots.fold(Vec::new, |mut found, slot| {
-        gather_walls(slot, &bodies[slot as usize], physics, &mut found);
-        for &other in neighbours.after(slot) {
-            gather_pair([slot, other], bodies, neighbours, physics, &mut found);
-        }
-        found
-    });
-    let mut contacts: Vec<Contact> = found.flatten_iter().collect();
-    contacts.par_sort_unstable_by_key(|contact| {
-        (contact.ids, contact.shift.to_array().map(f64::to_bits))
-    });
-    contacts
+/// Every contact within [`NEAR`] times its touching distance.
+pub(super) struct Contacts {
+    pub ranking: Ranking,
+    pub batches: Batches<Contact>,
 }
 
-fn gather_walls(slot: u32, body: &Body, physics: &Physics, found: &mut Vec<Contact>) {
-    let (position, reach) = (body.leg.position, NEAR * body.radius);
-    physics.walls.for_each_near(position, reach, |wall, shift| {
-        if physics.walls[wall as usize].gap(position - shift, reach) <= 0.0 {
-            let code = FIRST_WALL + wall;
-            found.push(Contact {
-                ids: [body.id, code],
-                slots: [slot, code],
-                shift,
-                distance: body.radius,
-                scale: 2.0 * body.radius,
-                mobility: [1.0 / body.mass, 0.0],
-            });
-        }
-    });
+impl Contacts {
+    /// The list must be current.
+    pub fn gather(bodies: &[Body], neighbours: &Neighbours, physics: &Physics) -> Self {
+        let ranking = Ranking::new(bodies);
+        let gatherer = Gatherer {
+            bodies,
+            ranks: &ranking.ranks,
+            neighbours,
+            physics,
+        };
+        let blocks = ranking.slots.par_chunks(RANKS);
+        let batches = Batches(blocks.map(|slots| gatherer.block(slots)).collect());
+        Self { ranking, batches }
+    }
 }
 
-fn gather_pair(
-    mut slots: [u32; 2],
-    bodies: &[Body],
-    neighbours: &Neighbours,
-    physics: &Physics,
-    found: &mut Vec<Contact>,
-) {
-    slots.sort_by_key(|&slot| bodies[slot as usize].id);
-    let [a, b] = slots.map(|slot| &bodies[slot as usize]);
-    let (offset, distance) = (b.leg.position - a.leg.position, a.radius + b.radius);
-    let lattice = &physics.lattice;
-    lattice.for_each_image(offset, neighbours.spans_images(), |shift| {
-        if (offset - shift).length_squared() < (NEAR * distance).powi(2) {
-            found.push(Contact {
-                ids: [a.id, b.id],
-                slots,
-                shift,
-                distance,
-                scale: overlap_scale(a.radius, b.radius),
-                mobility: [1.0 / a.mass, 1.0 / b.mass],
+struct Gatherer<'a> {
+    bodies: &'a [Body],
+    ranks: &'a [u32],
+    neighbours: &'a Neighbours,
+    physics: &'a Physics,
+}
+
+impl Gatherer<'_> {
+    /// The contacts of these slots with walls and with higher ranks, by their joins.
+    fn block(&self, slots: &[u32]) -> Vec<Vec<Contact>> {
+        let (mut batches, mut row) = (vec![Vec::new()], Vec::new());
+        for &slot in slots {
+            for &other in self.neighbours.of(slot) {
+                if self.ranks[other as usize] > self.ranks[slot as usize] {
+                    self.pair([slot, other], &mut row);
+                }
+            }
+            row.sort_unstable_by_key(|contact| {
+                (contact.ids, contact.shift.to_array().map(f64::to_bits))
             });
+            self.walls(slot, &mut batches[0]);
+            for contact in row.drain(..) {
+                let joins = joins_between(contact.link.ranks[0], contact.link.ranks[1]);
+                batches.resize_with(batches.len().max(joins + 1), Vec::new);
+                batches[joins].push(contact);
+            }
         }
-    });
+        batches
+    }
+
+    fn walls(&self, slot: u32, found: &mut Vec<Contact>) {
+        let (body, walls) = (&self.bodies[slot as usize], &self.physics.walls);
+        let (position, reach) = (body.leg.position, NEAR * body.radius);
+        walls.for_each_near(position, reach, |wall, shift| {
+            if walls[wall as usize].gap(position - shift, reach) <= 0.0 {
+                found.push(Contact {
+                    ids: [body.id, FIRST_WALL + wall],
+                    link: Link {
+                        ranks: [self.ranks[slot as usize], u32::MAX],
+                        mobility: [1.0 / body.mass, 0.0],
+                    },
+                    shift,
+                    distance: body.radius,
+                    scale: 2.0 * body.radius,
+                });
+            }
+        });
+    }
+
+    fn pair(&self, mut slots: [u32; 2], found: &mut Vec<Contact>) {
+        if self.bodies[slots[0] as usize].id > self.bodies[slots[1] as usize].id {
+            slots.reverse();
+        }
+        let [a, b] = slots.map(|slot| &self.bodies[slot as usize]);
+        let (offset, distance) = (a.leg.position - b.leg.position, a.radius + b.radius);
+        let lattice = &self.physics.lattice;
+        lattice.for_each_image(offset, self.neighbours.spans_images(), |shift| {
+            if (offset - shift).length_squared() < (NEAR * distance).powi(2) {
+                found.push(Contact {
+                    ids: [a.id, b.id],
+                    link: Link {
+                        ranks: slots.map(|slot| self.ranks[slot as usize]),
+                        mobility: [1.0 / a.mass, 1.0 / b.mass],
+                    },
+                    shift,
+                    distance,
+                    scale: overlap_scale(a.radius, b.radius),
+                });
+            }
+        });
+    }
 }

@@ -10,6 +10,12 @@ pub(super) const FIRST_WALL: u32 = 1 << 31;
 /// In place of a second body: the first may be leaving its skin.
 pub(super) const ESCAPE: u32 = u32::MAX;
 
+/// The body or the wall that a second id stands for.
+pub(super) fn partner(id: u32) -> Partner {
+    id.checked_sub(FIRST_WALL)
+        .map_or(Partner::Body(id), Partner::Wall)
+}
+
 /// Events are ordered by time, depth and ids, none of which depends on the slots.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Event {
@@ -41,10 +47,7 @@ impl Event {
 
     /// What the first body hits, in an event that is not an escape.
     pub fn partner(&self) -> Partner {
-        match self.ids[1].checked_sub(FIRST_WALL) {
-            Some(wall) => Partner::Wall(wall),
-            None => Partner::Body(self.ids[1]),
-        }
+        partner(self.ids[1])
     }
 
     /// The slots of the one or two bodies involved.

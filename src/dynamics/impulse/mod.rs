@@ -2,10 +2,12 @@
 //!
 //! A step is cut into windows, during each of which one neighbour list holds. `rules` says what
 //! happens, `region` and `window` take it in order, and `support` and `project` deal with what
-//! impacts cannot: resting contacts and overlaps.
+//! impacts cannot: resting contacts and overlaps. `discrete` has the cheap responses.
 
+mod batches;
 mod body;
 mod contacts;
+mod discrete;
 mod event;
 mod neighbours;
 mod project;
@@ -19,17 +21,17 @@ mod window;
 use rayon::prelude::*;
 
 use self::body::{Body, GRAIN, Leg, kinetic_energy};
-use self::contacts::Contact;
+use self::contacts::Contacts;
 use self::event::FIRST_WALL;
 use self::neighbours::Neighbours;
 use self::project::{Overlap, project};
 use self::rules::Rules;
 use self::support::Loads;
 use self::window::Windows;
-use super::Particle;
 use super::builder::typical_length;
 use super::ledger::Ledger;
 use super::solver::{Engine, Physics};
+use super::{Particle, Response};
 use crate::{Backend, Domain, Error, PairFinder, Report, Result};
 
 /// Overlaps below this share of the smaller diameter are left alone: in a start, and after a step.
@@ -107,9 +109,14 @@ impl Engine for ImpulseSolver {
             ledger,
         };
         let mut reached = 0.0;
-        let flown = crowd.fly(dt, &mut reached, &mut self.windows, context);
-        let has_stalled = crowd.land(reached, context);
-        let outcome = flown.and_then(|()| crowd.settle(dt, has_stalled, context));
+        let outcome = if physics.response == Response::Rewind {
+            let flown = crowd.fly(dt, &mut reached, &mut self.windows, context);
+            let has_stalled = crowd.land(reached, context);
+            flown.and_then(|()| crowd.settle(dt, has_stalled, context))
+        } else {
+            reached = dt;
+            crowd.leap(dt, context)
+        };
         let before = std::mem::replace(&mut crowd.kinetic_energy, kinetic_energy(&crowd.bodies));
         ledger.totals.kinetic_integral += 0.5 * (before + crowd.kinetic_energy) * reached;
         ledger.time += reached;
@@ -188,6 +195,17 @@ impl Crowd {
         Ok(())
     }
 
+    /// Takes a step of free flight, and then answers the overlaps.
+    fn leap(&mut self, dt: f64, context: &mut Context) -> Result<()> {
+        self.land(dt, context);
+        let contacts = self.contacts(context)?;
+        let (physics, time) = (context.physics, context.ledger.time + dt);
+        discrete::respond(&mut self.bodies, &contacts, (physics, time), context.ledger);
+        self.neighbours.wrap_and_check(&mut self.bodies, physics);
+        context.ledger.watch.lap("response");
+        Ok(())
+    }
+
     /// Brings every body to `time`, where the next step starts. Returns whether any had stalled.
     fn land(&mut self, time: f64, context: &mut Context) -> bool {
         let physics = context.physics;
@@ -210,15 +228,20 @@ impl Crowd {
         let physics = context.physics;
         let mut has_projected = false;
         if Loads::are_needed(physics) {
-            let contacts = self.contacts(context)?;
+            let mut contacts = self.contacts(context)?;
             let virial = self.loads.support(&mut self.bodies, &contacts, physics, dt);
             context.ledger.totals.virial += virial;
             context.ledger.watch.lap("resting contacts");
-            has_projected = self.project(&contacts, STEP_TOLERANCE, context).is_some();
+            has_projected = self
+                .project(&mut contacts, STEP_TOLERANCE, context)
+                .is_some();
         }
         for _ in 0..if has_stalled { STALL_PASSES } else { 0 } {
-            let contacts = self.contacts(context)?;
-            if self.project(&contacts, STEP_TOLERANCE, context).is_none() {
+            let mut contacts = self.contacts(context)?;
+            if self
+                .project(&mut contacts, STEP_TOLERANCE, context)
+                .is_none()
+            {
                 break;
             }
             has_projected = true;
@@ -231,10 +254,13 @@ impl Crowd {
     fn separate_start(&mut self, context: &mut Context) -> Result<()> {
         self.neighbours
             .wrap_and_check(&mut self.bodies, context.physics);
+        if context.physics.response == Response::Report {
+            return self.refresh(0.0, context);
+        }
         let (mut best, mut idle_passes) = (f64::INFINITY, 0);
         loop {
-            let contacts = self.contacts(context)?;
-            let Some(worst) = self.project(&contacts, START_TOLERANCE, context) else {
+            let mut contacts = self.contacts(context)?;
+            let Some(worst) = self.project(&mut contacts, START_TOLERANCE, context) else {
                 break;
             };
             idle_passes += 1;
@@ -259,18 +285,16 @@ impl Crowd {
         (self.neighbours).refresh(&mut self.bodies, time, physics, finder, &mut ledger.watch)
     }
 
-    fn contacts(&mut self, context: &mut Context) -> Result<Vec<Contact>> {
+    fn contacts(&mut self, context: &mut Context) -> Result<Contacts> {
         self.refresh(0.0, context)?;
-        Ok(contacts::gather(
-            &self.bodies,
-            &self.neighbours,
-            context.physics,
-        ))
+        let contacts = Contacts::gather(&self.bodies, &self.neighbours, context.physics);
+        context.ledger.watch.lap("contacts");
+        Ok(contacts)
     }
 
     fn project(
         &mut self,
-        contacts: &[Contact],
+        contacts: &mut Contacts,
         tolerance: f64,
         context: &mut Context,
     ) -> Option<Overlap> {

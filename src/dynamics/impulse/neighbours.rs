@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::body::{Body, GRAIN, sort_by_cell};
 use crate::dynamics::solver::Physics;
 use crate::search::Stopwatch;
-use crate::{Pair, PairFinder, Result, Sphere};
+use crate::{Backend, Pair, PairFinder, Report, Result, Sphere};
 
 /// Pairs within this many times their touching distance are always listed.
 pub(super) const NEAR: f64 = 1.02;
@@ -89,6 +89,7 @@ impl Neighbours {
         let shortfall = PAIRS_PER_AXIS * dim * bodies.len() as f64 / pairs.len().max(1) as f64;
         self.skin = (self.skin * shortfall.powf(1.0 / dim).min(1.5)).clamp(self.thinnest, 1e100);
         self.is_current = true;
+        split_gpu_time(finder.report(), watch);
         Ok(())
     }
 
@@ -154,6 +155,23 @@ impl Neighbours {
     pub fn after(&self, slot: u32) -> &[u32] {
         let (rows, slot) = (&self.rows, slot as usize);
         &rows.slots[rows.cursors[slot][0] as usize..rows.starts[slot + 1] as usize]
+    }
+}
+
+/// Moves a GPU search's time from the pair search to its three parts.
+fn split_gpu_time(report: &Report, watch: &mut Stopwatch) {
+    for stage in report
+        .stages
+        .iter()
+        .filter(|_| report.backend == Backend::Gpu)
+    {
+        let part = match stage.name {
+            "validate" | "tiles" | "upload" => "upload",
+            "download" => "readback",
+            _ => "GPU",
+        };
+        watch.add(part, stage.seconds);
+        watch.add("pair search", -stage.seconds);
     }
 }
 

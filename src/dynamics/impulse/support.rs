@@ -3,8 +3,9 @@
 
 use glam::DVec3;
 
+use super::batches::{Batches, Link, Span};
 use super::body::Body;
-use super::contacts::Contact;
+use super::contacts::{Contact, Contacts};
 use super::rules::rest_speed;
 use crate::Wall;
 use crate::dynamics::solver::Physics;
@@ -18,6 +19,8 @@ const SETTLED: f64 = 1e-9;
 /// A slow contact while its impulse is sought.
 struct Prop<'a> {
     contact: &'a Contact,
+    /// A copy, which keeps the sweeps within the props.
+    link: Link,
     normal: DVec3,
     reduced_mass: f64,
     /// The closing speed that would just use up the gap in a step.
@@ -25,10 +28,20 @@ struct Prop<'a> {
     impulse: f64,
 }
 
-/// The force that each resting contact carried in the last step, in order of ids. Apart from the
-/// bodies, it is all that one step hands to the next.
+/// The force that each resting contact carried in the last step. Apart from the bodies, it is all
+/// that one step hands to the next.
 #[derive(Default)]
-pub(super) struct Loads(Vec<([u32; 2], f64)>);
+pub(super) struct Loads {
+    /// By id, where the chain of a body's loads starts.
+    heads: Vec<u32>,
+    loads: Vec<Load>,
+}
+
+struct Load {
+    partner: u32,
+    next: u32,
+    force: f64,
+}
 
 impl Loads {
     /// Whether any contact can rest in this world.
@@ -41,93 +54,107 @@ impl Loads {
     pub fn support(
         &mut self,
         bodies: &mut [Body],
-        contacts: &[Contact],
+        contacts: &Contacts,
         physics: &Physics,
         dt: f64,
     ) -> f64 {
-        let mut velocities: Vec<DVec3> = bodies.iter().map(|body| body.leg.velocity).collect();
-        let mut props = self.props(bodies, &velocities, contacts, physics, dt);
-        for prop in &props {
-            prop.contact
-                .push(&mut velocities, prop.normal * prop.impulse);
-        }
+        let ranking = &contacts.ranking;
+        let positions = ranking.read(bodies, |leg| leg.position);
+        let before = ranking.read(bodies, |leg| leg.velocity);
+        let mut props = (contacts.batches)
+            .filter_map(|contact| self.prop(contact, [&positions, &before], physics, dt));
+        let mut after = before.clone();
+        props.sweep(&mut after, |prop, velocities| {
+            velocities.push(&prop.link, prop.normal * prop.impulse);
+            0.0
+        });
         let settled = SETTLED * physics.gravity.length() * dt;
         for _ in 0..SWEEPS {
-            if sweep(&mut props, &mut velocities) <= settled {
+            if props.sweep(&mut after, Prop::relax) <= settled {
                 break;
             }
         }
-        let share = share_without_gain(bodies, &velocities, &props);
-        for (body, velocity) in bodies.iter_mut().zip(velocities) {
+        let share = share_without_gain(&props, &before, &after);
+        ranking.write(bodies, &after, |leg, velocity| {
             // The force acted all through the step, so it also takes back part of the fall.
-            let change = (velocity - body.leg.velocity) * share;
-            body.leg.velocity += change;
-            body.leg.position += change * (0.5 * dt);
-        }
-        props.retain(|prop| prop.impulse > 0.0);
-        let load = |prop: &Prop| (prop.contact.ids, share * prop.impulse / dt);
-        self.0 = props.iter().map(load).collect();
-        let between_bodies = props.iter().filter(|prop| prop.contact.wall().is_none());
-        between_bodies
-            .map(|prop| share * prop.impulse * prop.contact.distance)
-            .sum()
+            let change = (velocity - leg.velocity) * share;
+            leg.velocity += change;
+            leg.position += change * (0.5 * dt);
+        });
+        self.remember(bodies.len(), &props, share / dt);
+        share * props.sum(|prop| prop.contact.virial(prop.impulse))
     }
 
-    /// The slow contacts, each starting from its last load.
-    fn props<'a>(
+    /// A contact, if it is slow, starting from its last load.
+    fn prop<'a>(
         &self,
-        bodies: &[Body],
-        velocities: &[DVec3],
-        contacts: &'a [Contact],
+        contact: &'a Contact,
+        [positions, velocities]: [&[DVec3]; 2],
         physics: &Physics,
         dt: f64,
-    ) -> Vec<Prop<'a>> {
-        let positions: Vec<DVec3> = bodies.iter().map(|body| body.leg.position).collect();
-        let mut loads = self.0.iter().peekable();
-        let prop = |contact: &'a Contact| {
-            while loads.next_if(|load| load.0 < contact.ids).is_some() {}
-            let load = loads.next_if(|load| load.0 == contact.ids);
-            let (gap, normal) = contact.measure(&positions, physics);
-            let wall = contact.wall().map(|wall| &physics.walls[wall]);
-            let restitution = wall.map_or(physics.restitution, Wall::restitution);
-            // A contact that was too slow for an impact may have gained speed since.
-            let fastest = 2.0 * rest_speed(physics, restitution, dt);
-            let closing = -normal.dot(contact.difference(velocities));
-            (closing.abs() < fastest).then(|| Prop {
-                contact,
-                normal,
-                reduced_mass: 1.0 / (contact.mobility[0] + contact.mobility[1]),
-                // Stopping the contact would reopen its gap by half a step's closing.
-                allowed: (gap / dt + 0.5 * closing).max(0.0),
-                impulse: load.map_or(0.0, |load| load.1 * dt),
-            })
-        };
-        contacts.iter().filter_map(prop).collect()
+    ) -> Option<Prop<'a>> {
+        let link = contact.link;
+        let (gap, normal) = contact.measure(link.difference(positions), physics);
+        // A contact that was too slow for an impact may have gained speed since.
+        let fastest = 2.0 * rest_speed(physics, contact.restitution(physics), dt);
+        let closing = -normal.dot(link.difference(velocities));
+        (closing.abs() < fastest).then(|| Prop {
+            contact,
+            link,
+            normal,
+            reduced_mass: link.reduced_mass(),
+            // Stopping the contact would reopen its gap by half a step's closing.
+            allowed: (gap / dt + 0.5 * closing).max(0.0),
+            impulse: self.force(contact.ids).unwrap_or(0.0) * dt,
+        })
+    }
+
+    fn force(&self, [body, partner]: [u32; 2]) -> Option<f64> {
+        let mut load = self.loads.get(*self.heads.get(body as usize)? as usize)?;
+        while load.partner != partner {
+            load = self.loads.get(load.next as usize)?;
+        }
+        Some(load.force)
+    }
+
+    fn remember(&mut self, bodies: usize, props: &Batches<Prop>, force_per_impulse: f64) {
+        self.loads.clear();
+        self.heads.clear();
+        self.heads.resize(bodies, u32::MAX);
+        for prop in props.iter().filter(|prop| prop.impulse > 0.0) {
+            let [body, partner] = prop.contact.ids;
+            let next = std::mem::replace(&mut self.heads[body as usize], self.loads.len() as u32);
+            let force = prop.impulse * force_per_impulse;
+            self.loads.push(Load {
+                partner,
+                next,
+                force,
+            });
+        }
     }
 }
 
-/// Returns the largest change of speed.
-fn sweep(props: &mut [Prop], velocities: &mut [DVec3]) -> f64 {
-    let mut largest = 0.0_f64;
-    for prop in props {
-        let excess = -prop.normal.dot(prop.contact.difference(velocities)) - prop.allowed;
-        let change = (excess * prop.reduced_mass).max(-prop.impulse);
-        prop.impulse += change;
-        prop.contact.push(velocities, prop.normal * change);
-        largest = largest.max(change.abs() / prop.reduced_mass);
+impl Prop<'_> {
+    /// Finds the impulse as if the others were right. Returns the change of speed.
+    #[inline]
+    fn relax(&mut self, velocities: &mut Span) -> f64 {
+        let excess = -self.normal.dot(velocities.difference(&self.link)) - self.allowed;
+        let change = (excess * self.reduced_mass).max(-self.impulse);
+        if change != 0.0 {
+            self.impulse += change;
+            velocities.push(&self.link, self.normal * change);
+        }
+        change.abs() * (self.link.mobility[0] + self.link.mobility[1])
     }
-    largest
 }
 
 /// The largest share of the impulses that adds no kinetic energy. It is 1 once they converge.
-fn share_without_gain(bodies: &[Body], after: &[DVec3], props: &[Prop]) -> f64 {
-    let before: Vec<DVec3> = bodies.iter().map(|body| body.leg.velocity).collect();
-    let work = |velocities: &[DVec3]| -> f64 {
-        let parting = |prop: &Prop| prop.normal.dot(prop.contact.difference(velocities));
-        props.iter().map(|prop| prop.impulse * parting(prop)).sum()
+fn share_without_gain(props: &Batches<Prop>, before: &[DVec3], after: &[DVec3]) -> f64 {
+    let work = |velocities: &[DVec3]| {
+        props.sum(|prop| prop.impulse * prop.normal.dot(prop.link.difference(velocities)))
     };
     // A share s gains s * first + s² * (last - first) / 2.
-    let (first, last) = (work(&before), work(after));
+    let (first, last) = (work(before), work(after));
     match first + last > 0.0 {
         true => (2.0 * first / (first - last).min(-f64::MIN_POSITIVE)).clamp(0.0, 1.0),
         false => 1.0,

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::body::{Body, NO_ENTRY};
 use super::event::Event;
 use super::region::{BLOCK, Entry, Region};
-use super::rules::{Kick, Rules};
+use super::rules::Rules;
 use crate::Pair;
 use crate::dynamics::Impact;
 use crate::dynamics::ledger::Ledger;
@@ -20,7 +20,8 @@ use crate::dynamics::ledger::Ledger;
 #[derive(Default)]
 pub(super) struct Windows {
     logs: Vec<Vec<Entry>>,
-    impacts: Vec<(Event, Kick)>,
+    /// The time, the block and the entry of each impact that stands.
+    impacts: Vec<(u64, u32, u32)>,
 }
 
 impl Windows {
@@ -39,24 +40,28 @@ impl Windows {
 
     /// Undoes what lies past the horizon, and records the rest for good.
     fn commit(&mut self, horizon: &Event, bodies: &mut [Body], ledger: &mut Ledger) {
-        let blocks = bodies.par_chunks_mut(BLOCK).zip(&mut self.logs);
+        let blocks = bodies.par_chunks_mut(BLOCK).zip(&mut self.logs).enumerate();
         self.impacts.clear();
         self.impacts
-            .par_extend(blocks.flat_map_iter(|(bodies, log)| {
-                let latest_first = log.drain(..).rev().filter(|entry| !entry.is_undone);
-                latest_first.filter_map(move |entry| {
+            .par_extend(blocks.flat_map_iter(|(block, (bodies, log))| {
+                let latest_first = log.iter().enumerate().rev();
+                let taken = latest_first.filter(|(_, entry)| !entry.is_undone);
+                taken.filter_map(move |(index, entry)| {
                     let leg = &mut bodies[entry.slot as usize % BLOCK].leg;
                     let stands = entry.event < *horizon;
                     if !stands {
                         *leg = entry.ended;
                     }
                     leg.previous = NO_ENTRY;
-                    (stands && entry.slot == entry.event.slots[0])
-                        .then_some((entry.event, entry.kick))
+                    let key = (entry.event.time.to_bits(), block as u32, index as u32);
+                    (stands && entry.slot == entry.event.slots[0]).then_some(key)
                 })
             }));
-        self.impacts.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        for (event, kick) in &self.impacts {
+        let entry = |key: &(u64, u32, u32)| &self.logs[key.1 as usize][key.2 as usize];
+        self.impacts.par_sort_unstable_by(|a, b| {
+            (a.0.cmp(&b.0)).then_with(|| entry(a).event.cmp(&entry(b).event))
+        });
+        for Entry { event, kick, .. } in self.impacts.iter().map(entry) {
             let impact = Impact {
                 time: ledger.time + event.time,
                 body: event.ids[0],
@@ -65,6 +70,7 @@ impl Windows {
             };
             ledger.record(impact, kick.virial);
         }
+        self.logs.iter_mut().for_each(Vec::clear);
     }
 }
 

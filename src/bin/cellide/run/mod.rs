@@ -6,6 +6,7 @@ mod physics;
 mod schedule;
 pub mod start;
 mod summary;
+mod walls;
 
 use std::path::PathBuf;
 
@@ -18,7 +19,8 @@ use self::physics::PhysicsOptions;
 use self::schedule::Schedule;
 use self::start::{GasOptions, Labels, Start, preset_name};
 use self::summary::{Summary, warn_of_repairs};
-use crate::common::{Common, count, one_of, other_backend};
+use self::walls::WallOptions;
+use crate::common::{Common, count, other_backend, solver_name};
 use crate::input::Input;
 use crate::{Result, console};
 
@@ -42,7 +44,7 @@ pub struct Args {
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
     /// How bodies are moved
-    #[arg(long, default_value = "impulse", value_parser = one_of(&[("impulse", Solver::Impulse)]))]
+    #[arg(long, default_value = "impulse", value_parser = solver_name())]
     solver: Solver,
     #[command(flatten)]
     physics: PhysicsOptions,
@@ -50,6 +52,8 @@ pub struct Args {
     schedule: Schedule,
     #[command(flatten)]
     output: OutputOptions,
+    #[command(flatten)]
+    walls: WallOptions,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
@@ -112,7 +116,7 @@ impl Args {
             builder = preset.configure(builder, labels.domain);
         }
         builder = self.physics.configure(builder, labels.domain.dim())?;
-        Ok((builder, labels))
+        Ok((self.walls.apply(builder, labels.domain.dim())?, labels))
     }
 
     fn build(&self, builder: SimulationBuilder) -> Result<Simulation> {

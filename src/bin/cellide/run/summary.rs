@@ -24,6 +24,8 @@ pub struct Summary {
     stages: Vec<Stage>,
     collisions: u64,
     wall_impacts: u64,
+    /// At the end of the last step, under a response that lists them.
+    contacts: usize,
     projections: u64,
     stalls: u64,
     compressibility: Option<f64>,
@@ -66,6 +68,7 @@ impl Summary {
             stages: simulation.stages().iter().map(stage).collect(),
             collisions: totals.collisions,
             wall_impacts: totals.wall_impacts,
+            contacts: simulation.contacts().len(),
             projections: totals.projections,
             stalls: totals.stalls,
             compressibility: outcome.pressure.compressibility(),
@@ -155,6 +158,9 @@ impl fmt::Display for Summary {
             format_args!("{collisions}, at {rate:.0} a second"),
         )?;
         line("wall impacts", format_args!("{}", self.wall_impacts))?;
+        if self.contacts > 0 {
+            line("contacts", format_args!("{} at the end", self.contacts))?;
+        }
         line("projections", format_args!("{}", self.projections))?;
         if let Some(factor) = self.compressibility {
             line("compressibility", format_args!("{factor:.5}"))?;

@@ -1,12 +1,14 @@
 //! `cellide bench`: every back end on the built-in scenes, timed by stage and verified.
 
+mod gas;
+
 use std::fmt;
 
 use cellide::scene::{BodySet, Sample, Scene};
-use cellide::{Backend, Bodies, Error, Method, Pair, PairFinder};
+use cellide::{Backend, Bodies, Error, Method, Pair, PairFinder, Report};
 
-use crate::common::{Common, count, other_backend};
-use crate::generate::scene_name;
+use self::gas::{GasArgs, Run};
+use crate::common::{Common, count, one_of, other_backend};
 use crate::timing::{Timed, best_of, compare, hash};
 use crate::{Result, console};
 
@@ -15,9 +17,9 @@ const BRUTE_FORCE_TESTS: usize = 50_000_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The scenes to time [default: all]
-    #[arg(value_parser = scene_name())]
-    scenes: Vec<Scene>,
+    /// The scenes to time [default: all but gas, which is a simulation]
+    #[arg(value_parser = subject_name())]
+    scenes: Vec<Subject>,
     /// The number of bodies, or several with commas between [default: 1000000, or 200000 boxes]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = count)]
     bodies: Vec<usize>,
@@ -27,6 +29,21 @@ pub struct Args {
     /// The scenes' seed
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    gas: GasArgs,
+}
+
+#[derive(Clone, Copy)]
+enum Subject {
+    Search(Scene),
+    Gas,
+}
+
+fn subject_name() -> impl clap::builder::TypedValueParser<Value = Subject> {
+    let searches = Scene::ALL
+        .iter()
+        .map(|&scene| (scene.name(), Subject::Search(scene)));
+    one_of(&searches.chain([("gas", Subject::Gas)]).collect::<Vec<_>>())
 }
 
 #[derive(serde::Serialize)]
@@ -34,6 +51,7 @@ struct Summary {
     threads: usize,
     repeat: u32,
     searches: Vec<Search>,
+    simulations: Vec<Run>,
 }
 
 #[derive(serde::Serialize)]
@@ -59,19 +77,49 @@ struct Stage {
     seconds: f64,
 }
 
+impl From<&cellide::Stage> for Stage {
+    fn from(&cellide::Stage { name, seconds, .. }: &cellide::Stage) -> Self {
+        Self { name, seconds }
+    }
+}
+
 pub fn run(args: &Args, common: &Common) -> Result {
     let backends = backends(common)?;
-    let scenes = if args.scenes.is_empty() {
-        Scene::ALL
-    } else {
-        &args.scenes
-    };
+    let (mut scenes, mut simulations) = (Vec::new(), Vec::new());
+    if args.scenes.is_empty() {
+        scenes.extend(Scene::ALL);
+    }
+    for &subject in &args.scenes {
+        match subject {
+            Subject::Search(scene) => scenes.push(scene),
+            Subject::Gas => {
+                for bodies in args.sizes(gas::USUAL_BODIES) {
+                    simulations.extend(args.gas.time_all(bodies, args.seed, &backends)?);
+                }
+            }
+        }
+    }
+    common.print(&Summary {
+        threads: rayon::current_num_threads(),
+        repeat: args.repeat,
+        searches: time_searches(args, &scenes, &backends)?,
+        simulations,
+    })
+}
+
+impl Args {
+    fn sizes(&self, usual: usize) -> impl Iterator<Item = usize> {
+        let usual = self.bodies.is_empty().then_some(usual);
+        self.bodies.iter().copied().chain(usual)
+    }
+}
+
+fn time_searches(args: &Args, scenes: &[Scene], backends: &[Backend]) -> Result<Vec<Search>> {
     let runs = scenes.len() * args.bodies.len().max(1) * backends.len() * args.repeat as usize;
     let bar = console::progress("timing", Some(runs as u64));
     let mut searches = Vec::new();
     for &scene in scenes {
-        let usual = args.bodies.is_empty().then(|| scene.usual_bodies());
-        for bodies in args.bodies.iter().copied().chain(usual) {
+        for bodies in args.sizes(scene.usual_bodies()) {
             let sample = scene.generate(bodies, args.seed)?;
             // A new finder each time, so that its memory is this scene's alone.
             let time = |&backend| {
@@ -96,12 +144,7 @@ pub fn run(args: &Args, common: &Common) -> Result {
             );
         }
     }
-    drop(bar);
-    common.print(&Summary {
-        threads: rayon::current_num_threads(),
-        repeat: args.repeat,
-        searches,
-    })
+    Ok(searches)
 }
 
 /// `auto` means all that there are.
@@ -178,29 +221,17 @@ impl Search {
             .as_ref()
             .map_or(0, |set| Bodies::from(set).len());
         let report = &timed.report;
-        let is_software = |name: &String| {
-            cellide::adapters()
-                .iter()
-                .any(|adapter| adapter.is_software && adapter.name == *name)
-        };
         Self {
             scene: scene.name(),
             bodies,
             pairs: timed.pairs.len(),
             backend: report.backend.to_string(),
             adapter: report.adapter.clone(),
-            software: report.adapter.as_ref().is_some_and(is_software),
+            software: is_software(report),
             seconds: timed.seconds,
             bytes_per_body: report.bytes as f64 / (bodies + against).max(1) as f64,
             hash: hash(&timed.pairs),
-            stages: report
-                .stages
-                .iter()
-                .map(|stage| Stage {
-                    name: stage.name,
-                    seconds: stage.seconds,
-                })
-                .collect(),
+            stages: report.stages.iter().map(Stage::from).collect(),
             verified,
         }
     }
@@ -208,14 +239,16 @@ impl Search {
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(
-            out,
-            "Best of {} searches, on {} threads.",
-            self.repeat, self.threads
-        )?;
-        self.searches
-            .iter()
-            .try_for_each(|search| write!(out, "\n{search}"))
+        match self.searches.is_empty() {
+            true => writeln!(out, "On {} threads.", self.threads)?,
+            false => writeln!(
+                out,
+                "Best of {} searches, on {} threads.",
+                self.repeat, self.threads
+            )?,
+        }
+        (self.searches.iter()).try_for_each(|search| write!(out, "\n{search}"))?;
+        (self.simulations.iter()).try_for_each(|run| write!(out, "\n{run}"))
     }
 }
 
@@ -234,22 +267,38 @@ impl fmt::Display for Search {
             out,
             "{scene} on the {backend}: {bodies} bodies, {pairs} pairs, hash {hash}"
         )?;
-        if let Some(adapter) = &self.adapter {
-            let caveat = if self.software {
-                ", a software adapter: these are not a GPU's times"
-            } else {
-                ""
-            };
-            writeln!(out, "  {adapter}{caveat}")?;
-        }
-        let stages = self.stages.iter().map(|stage| (stage.name, stage.seconds));
-        for (name, seconds) in stages.chain([("total", self.seconds)]) {
-            writeln!(out, "  {name:<20} {:>10.3} ms", 1e3 * seconds)?;
-        }
+        let adapter = self.adapter.as_deref().map(|name| (name, self.software));
+        write_stages(out, adapter, &self.stages, self.seconds)?;
         writeln!(
             out,
             "  {bytes_per_body:.0} bytes a body, pairs included; agrees with {}",
             self.verified.join(" and with the ")
         )
     }
+}
+
+fn is_software(report: &Report) -> bool {
+    report.adapter.as_ref().is_some_and(|name| {
+        (cellide::adapters().iter()).any(|adapter| adapter.is_software && adapter.name == *name)
+    })
+}
+
+/// The adapter comes with whether it is a software one.
+fn write_stages(
+    out: &mut fmt::Formatter,
+    adapter: Option<(&str, bool)>,
+    stages: &[Stage],
+    total: f64,
+) -> fmt::Result {
+    match adapter {
+        Some((name, true)) => writeln!(
+            out,
+            "  {name}, a software adapter: these are not a GPU's times"
+        )?,
+        Some((name, false)) => writeln!(out, "  {name}")?,
+        None => {}
+    }
+    let stages = stages.iter().map(|stage| (stage.name, stage.seconds));
+    (stages.chain([("total", total)]))
+        .try_for_each(|(name, seconds)| writeln!(out, "  {name:<20} {:>10.3} ms", 1e3 * seconds))
 }
