@@ -69,15 +69,6 @@ struct Summary {
     domain: Option<String>,
 }
 
-pub fn scene_name() -> impl clap::builder::TypedValueParser<Value = Scene> {
-    one_of(
-        &Scene::ALL
-            .iter()
-            .map(|&scene| (scene.name(), scene))
-            .collect::<Vec<_>>(),
-    )
-}
-
 pub fn run(args: &Args, common: &Common) -> Result {
     let output = open_output(&args.output, [])?;
     let spinner = console::progress("generating", None);
