@@ -23,6 +23,25 @@ fn outcome(mut simulation: Simulation) -> (u64, Totals) {
 }
 
 #[test]
+fn the_thread_count_in_a_resting_pile() {
+    let (start, domain) = mixed_gas(1500, 2, 5);
+    let walled =
+        cellide::Domain::new([0.0; 2], [domain.max()[0]; 2], [cellide::Boundary::Wall; 2]).unwrap();
+    let run = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+        pool.build().unwrap().install(|| {
+            let builder = on_cpu(start.clone()).domain(walled).restitution(0.3);
+            let mut simulation = builder.gravity([0.0, -20.0, 0.0]).dt(0.01).build().unwrap();
+            simulation.advance(1.0).unwrap();
+            (simulation.state().unwrap().hash(), simulation.totals())
+        })
+    };
+    let alone = run(1);
+    assert!(alone.1.projections > 10);
+    assert_eq!(alone, run(3));
+}
+
+#[test]
 fn the_thread_count() {
     let on = |threads| {
         let pool = rayon::ThreadPoolBuilder::new()

@@ -79,21 +79,43 @@ impl<'a> Region<'a> {
 
     /// Queues the impacts that the histories of these pairs have overlooked. Returns the pairs
     /// that reach outside the region.
-    pub fn queue_pairs(&mut self, mut pairs: Vec<Pair>) -> Vec<Pair> {
+    pub fn queue_pairs(&mut self, pairs: Vec<Pair>) -> Vec<Pair> {
         let mut queue = std::mem::take(&mut self.queue);
-        pairs.retain(|pair| {
-            if !self.holds(pair.j) {
-                return true;
+        let (inside, outward): (Vec<Pair>, _) =
+            pairs.into_iter().partition(|pair| self.holds(pair.j));
+        for pairs in inside.chunks(64) {
+            self.prefetch(bytemuck::cast_slice(pairs));
+            for pair in pairs {
+                let mut flight = Some(self.latest(pair.i));
+                while let Some(current) = flight {
+                    self.predict_against(current, pair.j, &mut queue);
+                    flight = self.before(current);
+                }
             }
-            let mut flight = Some(self.latest(pair.i));
-            while let Some(current) = flight {
-                self.predict_against(current, pair.j, &mut queue);
-                flight = self.before(current);
-            }
-            false
-        });
+        }
         self.queue = queue;
-        pairs
+        outward
+    }
+
+    /// Loads these slots' last two legs in loops with no branch to wait on, so that their cache
+    /// misses overlap.
+    #[inline(always)]
+    fn prefetch(&self, slots: &[u32]) {
+        let ends = |leg: &Leg| leg.position.x.to_bits() ^ u64::from(leg.previous);
+        let bodies = || slots.iter().map(|slot| (slot - self.first) as usize);
+        let mut sum = 0;
+        for body in bodies().map(|index| &self.bodies[index]) {
+            sum ^= ends(&body.leg) ^ body.radius.to_bits();
+        }
+        for index in bodies() {
+            let (log, entry) = (
+                &self.logs[index / BLOCK],
+                self.bodies[index].leg.previous as usize,
+            );
+            let entry = log.get(entry.min(log.len().wrapping_sub(1)));
+            sum ^= entry.map_or(0, |entry| ends(&entry.ended));
+        }
+        std::hint::black_box(sum);
     }
 
     /// Takes the events before `horizon`. Returns the event that it had to stop at: `horizon`, an

@@ -12,8 +12,9 @@ use crate::dynamics::solver::Physics;
 /// A closing speed below this share of the bodies' own speeds is rounding, not an impact.
 const ROUNDING_SPEED: f64 = 1e-12;
 
-/// Under gravity, inelastic impacts slower than this many `g dt` are resting contacts.
-const REST_SPEED: f64 = 2.0;
+/// Under gravity, inelastic impacts slower than this many `g dt` are resting contacts. A lower
+/// speed makes a deep pile chatter as it lands.
+const REST_SPEED: f64 = 8.0;
 
 /// A resting contact may close by at most this share of the distance between centres in a step.
 const REST_SINKING: f64 = 0.1;
@@ -113,6 +114,9 @@ impl Rules<'_> {
     /// The offset inside the window, where the two are sure to be near the image they may hit.
     #[inline(always)]
     fn probe(&self, from: f64, offset: DVec3, velocity: DVec3) -> DVec3 {
+        if self.start == 0.0 {
+            return offset;
+        }
         let since = self.start - from;
         offset + velocity * if since > 0.0 { since } else { 0.0 }
     }
@@ -145,6 +149,13 @@ impl Rules<'_> {
     #[inline(always)]
     fn relative(&self, a: Flight, b: Flight, time: f64) -> (DVec3, DVec3) {
         let gravity = self.physics.gravity;
+        if gravity == DVec3::ZERO {
+            let position = |leg: &Leg| leg.position + leg.velocity * (time - leg.start);
+            return (
+                position(b.leg) - position(a.leg),
+                b.leg.velocity - a.leg.velocity,
+            );
+        }
         let (a, b) = (a.leg.at(time, gravity), b.leg.at(time, gravity));
         (b.0 - a.0, b.1 - a.1)
     }
@@ -174,7 +185,9 @@ impl Rules<'_> {
             let (centre, reach) = self.sweep(flight);
             let walls = &self.physics.walls;
             walls.for_each_near(centre, reach, |wall, shift| {
-                if let Some(impact) = self.wall_impact(flight, wall, shift) {
+                if walls[wall as usize].gap(centre - shift, reach) <= 0.0
+                    && let Some(impact) = self.wall_impact(flight, wall, shift)
+                {
                     first = Some(first.map_or(impact, |other| other.min(impact)));
                 }
             });
@@ -184,9 +197,6 @@ impl Rules<'_> {
 
     /// A sphere that holds the body for as long as it is in both the window and its skin.
     fn sweep(&self, flight: Flight) -> (DVec3, f64) {
-        if !self.physics.walls.has_obstacles() {
-            return (DVec3::ZERO, 0.0);
-        }
         let (from, gravity) = (flight.leg.start.max(self.start), self.physics.gravity);
         let (position, velocity) = flight.leg.at(from, gravity);
         let span = (self.end - from).max(0.0);
@@ -196,7 +206,7 @@ impl Rules<'_> {
         (position, NEAR * reach)
     }
 
-    #[inline]
+    #[inline(never)]
     fn wall_impact(&self, flight: Flight, index: u32, shift: DVec3) -> Option<Event> {
         let (physics, leg, radius) = (self.physics, flight.leg, flight.body.radius);
         let (wall, position) = (&physics.walls[index as usize], leg.position - shift);
