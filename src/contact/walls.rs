@@ -83,7 +83,7 @@ impl Walls {
     /// Visits every plane, and what [`for_each_obstacle`](Self::for_each_obstacle) does.
     #[inline]
     pub fn for_each_near(&self, centre: DVec3, reach: f64, mut visit: impl FnMut(u32, DVec3)) {
-        for &plane in &self.planes {
+        for &plane in self.planes() {
             visit(plane, DVec3::ZERO);
         }
         if self.has_obstacles() {

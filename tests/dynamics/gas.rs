@@ -79,3 +79,45 @@ fn pressure_and_collision_rate_match_published_values() {
         );
     }
 }
+
+#[test]
+fn a_binary_mixture_follows_the_bmcsl_equation() {
+    let (mut start, domain) = Gas::new(2000).packing(0.45).generate().unwrap();
+    for body in start.iter_mut().step_by(2) {
+        body.radius = 0.3;
+    }
+    let density = PI / 6.0 * 2000.0 / domain.max()[0].powi(3);
+    let [x0, x1, x2, x3] = [0, 1, 2, 3].map(|power| density * 0.5 * (1.0 + 0.6_f64.powi(power)));
+    let free = 1.0 - x3;
+    let z =
+        (1.0 + 3.0 * x1 * x2 / (x0 * free) + (3.0 - x3) * x2.powi(3) / (x0 * free * free)) / free;
+    let mut simulation = on_cpu(start).domain(domain).build().unwrap();
+    simulation.advance(3.0).unwrap();
+    simulation.reset_clock();
+    simulation.advance(10.0).unwrap();
+    assert_near(
+        simulation.totals().compressibility().unwrap() / z,
+        1.0,
+        0.01,
+    );
+}
+
+#[test]
+fn an_inelastic_gas_cools_by_haffs_law() {
+    let (start, domain) = Gas::new(3000).generate().unwrap();
+    let mut fluid = on_cpu(start).domain(domain).build().unwrap();
+    fluid.advance(3.0).unwrap();
+    let energy = fluid.state().unwrap().kinetic_energy();
+    let builder = on_cpu(particles(&fluid)).domain(domain);
+    let mut simulation = builder.restitution(0.97).build().unwrap();
+    let enskog = 6.0 * (3.98398 - 1.0) / PI.sqrt();
+    for time in [2.0, 4.0, 6.0] {
+        simulation.advance(2.0).unwrap();
+        let expected = energy / (1.0 + (1.0 - 0.97 * 0.97) * enskog * time / 6.0).powi(2);
+        assert_near(
+            simulation.state().unwrap().kinetic_energy() / expected,
+            1.0,
+            0.03,
+        );
+    }
+}
