@@ -80,6 +80,14 @@ impl Wall {
         self.restitution.unwrap_or(1.0)
     }
 
+    /// The centre and the radius, unless it is a plane.
+    pub(crate) fn obstacle(&self) -> Option<(DVec3, f64)> {
+        match self.surface {
+            Surface::Plane { .. } => None,
+            Surface::Sphere { centre, radius } => Some((centre, radius)),
+        }
+    }
+
     /// The distance to a sphere's surface, negative if it pokes through.
     #[inline]
     pub(crate) fn gap(&self, position: DVec3, body_radius: f64) -> f64 {

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::carried::Carried;
+use super::event::EventSolver;
 use super::impulse::ImpulseSolver;
 use super::ledger::Ledger;
 use super::particle::{MAX_VALUE, admit};
@@ -132,7 +133,8 @@ impl SimulationBuilder {
     }
 
     /// Checks everything, and moves overlapping bodies apart, which
-    /// [`Totals::projections`](super::Totals::projections) then shows.
+    /// [`Totals::projections`](super::Totals::projections) then shows. [`Solver::Event`] refuses
+    /// overlaps instead.
     ///
     /// # Errors
     /// If a setting or a body is out of range, the bodies do not fit without overlap, or
@@ -152,6 +154,7 @@ impl SimulationBuilder {
         }
         let mut engine: Box<dyn Engine> = match self.solver {
             Solver::Impulse => Box::new(ImpulseSolver::new(self.backend, physics.domain)?),
+            Solver::Event => Box::new(EventSolver::new(self.backend, &physics)?),
         };
         let mut ledger = Ledger::new(self.keep_impacts);
         engine.load(&self.particles, &physics, &mut ledger)?;

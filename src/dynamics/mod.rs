@@ -2,6 +2,7 @@
 
 mod builder;
 mod carried;
+mod event;
 mod impulse;
 mod ledger;
 pub mod observe;

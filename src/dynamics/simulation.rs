@@ -2,6 +2,7 @@
 
 use super::builder::check_gravity;
 use super::carried::Carried;
+use super::event::{Growth, JAMMED};
 use super::ledger::Ledger;
 use super::particle::admit;
 use super::solver::{Engine, Physics};
@@ -153,6 +154,34 @@ impl Simulation {
         }
         self.thermostat = thermostat;
         Ok(())
+    }
+
+    /// Grows all radii in proportion, by the method of Lubachevsky and Stillinger, until the bodies
+    /// fill the share `packing` of the box or jam. Returns the packing reached.
+    ///
+    /// `rate` is the growth of the mean diameter over the thermal speed √(kT / m): 0.01 jams equal
+    /// spheres at random, and far less lets them crystallise. Under any solver the growth is
+    /// event-driven, elastic and weightless. The masses, the temperature, the momentum, the clock,
+    /// the totals and `dt` stay as they were.
+    ///
+    /// # Errors
+    /// If an axis is open, the bodies overlap or are at rest, `packing` is below the present one or
+    /// above 1, or `rate` is not from 1e-9 to 1. Nothing is then changed.
+    pub fn grow(&mut self, packing: f64, rate: f64) -> Result<f64> {
+        self.grow_until(packing, rate, JAMMED)
+    }
+
+    /// Grows, but gives up once bodies fly less than `least_flight` diameters between events.
+    pub(crate) fn grow_until(&mut self, packing: f64, rate: f64, least_flight: f64) -> Result<f64> {
+        let mut state = self.state()?;
+        let growth = Growth {
+            packing,
+            rate,
+            least_flight,
+        };
+        let reached = growth.apply(&mut state, &self.physics)?;
+        self.load(&state.particles, state.images, self.physics.clone())?;
+        Ok(reached)
     }
 
     fn load(&mut self, bodies: &[Particle], images: Vec<[i32; 3]>, physics: Physics) -> Result<()> {

@@ -16,12 +16,15 @@ pub enum Solver {
     /// Hard spheres in fixed steps, with every impact of a step taken at its own time.
     #[default]
     Impulse,
+    /// Hard spheres from one impact to the next, on one thread. A step only says when to stop.
+    Event,
 }
 
 impl std::fmt::Display for Solver {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.pad(match self {
             Self::Impulse => "impulse",
+            Self::Event => "event",
         })
     }
 }

@@ -11,7 +11,13 @@ use rand_distr::StandardNormal;
 use super::lattice::{Crystal, Lattice};
 use super::sites::Sites;
 use super::sizes::Sizes;
-use crate::{Boundary, Domain, Error, MAX_BODIES, Particle, Result};
+use crate::{Backend, Boundary, Domain, Error, MAX_BODIES, Particle, Result, Simulation, Solver};
+
+/// How fast bodies that do not fit their sites are grown, over the thermal speed.
+const GROWTH_RATE: f64 = 0.03;
+
+/// Growth has all but jammed once bodies fly less than this many diameters between events.
+const FLUID_FLIGHT: f64 = 1e-3;
 
 /// Bodies of unit diameter and mass in a periodic cube or square, with no overlaps, kT = 1 and
 /// no net momentum. They start scattered about the sites of a lattice, which a fluid forgets after
@@ -209,8 +215,24 @@ impl Gas {
 
     /// Finds places for bodies that only fit where they are at `scale` times their size.
     fn grow(&self, particles: &mut [Particle], domain: Domain, scale: f64) -> Result<()> {
-        let _ = (particles, domain);
-        Err(self.too_dense(self.packing * scale.powi(self.dim as i32)))
+        let shrunk = |body: &Particle| Particle {
+            radius: body.radius * scale,
+            ..*body
+        };
+        let builder = Simulation::builder(particles.iter().map(shrunk).collect::<Vec<_>>());
+        let builder = builder.domain(domain).solver(Solver::Event);
+        let mut simulation = builder.backend(Backend::Cpu).build()?;
+        let reached = match particles.len() {
+            0 | 1 => self.packing * scale.powi(self.dim as i32),
+            _ => simulation.grow_until(self.packing, GROWTH_RATE, FLUID_FLIGHT)?,
+        };
+        if reached < self.packing {
+            return Err(self.too_dense(reached));
+        }
+        for (body, grown) in particles.iter_mut().zip(simulation.state()?.particles()) {
+            (body.position, body.velocity) = (grown.position, grown.velocity);
+        }
+        Ok(())
     }
 }
 

@@ -91,7 +91,7 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
 }
 
 pub fn solver_name() -> impl TypedValueParser<Value = Solver> {
-    one_of(&[("impulse", Solver::Impulse)])
+    one_of(&[("impulse", Solver::Impulse), ("event", Solver::Event)])
 }
 
 /// Parses a count, also as `1e6` or `1_000_000`.

@@ -1,6 +1,7 @@
 //! `cellide run`: a simulation of a preset or of a file's bodies.
 
 mod files;
+mod growth;
 mod observe;
 mod physics;
 mod schedule;
@@ -14,6 +15,7 @@ use cellide::scene::Preset;
 use cellide::{PairFinder, Simulation, SimulationBuilder, Solver};
 
 use self::files::{OutputOptions, check_distinct};
+use self::growth::GrowthOptions;
 use self::observe::ObserveOptions;
 use self::physics::PhysicsOptions;
 use self::schedule::Schedule;
@@ -48,6 +50,8 @@ pub struct Args {
     solver: Solver,
     #[command(flatten)]
     physics: PhysicsOptions,
+    #[command(flatten)]
+    growth: GrowthOptions,
     #[command(flatten)]
     schedule: Schedule,
     #[command(flatten)]
@@ -120,12 +124,16 @@ impl Args {
     }
 
     fn build(&self, builder: SimulationBuilder) -> Result<Simulation> {
-        let _spinner = console::progress("preparing", None);
-        builder.build().map_err(|error| match (&error, &self.file) {
+        let spinner = console::progress("preparing", None);
+        let built: Result<_> = builder.build().map_err(|error| match (&error, &self.file) {
             (cellide::Error::Body { .. }, Some(path)) => {
                 format!("{}: {error}", path.display()).into()
             }
             _ => error.into(),
-        })
+        });
+        drop(spinner);
+        let mut simulation = built?;
+        self.growth.apply(&mut simulation)?;
+        Ok(simulation)
     }
 }

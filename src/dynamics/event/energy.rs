@@ -1,0 +1,38 @@
+//! The kinetic energy through time, kept without visiting the bodies.
+
+use glam::DVec3;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Energy {
+    pub kinetic: f64,
+    /// The rate at which gravity adds to it, and the steady rate at which that grows.
+    pub power: f64,
+    surge: f64,
+    time: f64,
+}
+
+impl Energy {
+    /// From each body's mass and its velocity at `time`.
+    pub fn new(bodies: impl Iterator<Item = (f64, DVec3)>, gravity: DVec3, time: f64) -> Self {
+        let mut energy = Self {
+            time,
+            ..Self::default()
+        };
+        for (mass, velocity) in bodies {
+            energy.kinetic += 0.5 * mass * velocity.length_squared();
+            energy.power += mass * velocity.dot(gravity);
+            energy.surge += mass * gravity.length_squared();
+        }
+        energy
+    }
+
+    /// Moves on to `time` in free flight, and returns the integral over the way.
+    #[inline]
+    pub fn advance(&mut self, time: f64) -> f64 {
+        let span = time - std::mem::replace(&mut self.time, time);
+        let mean = self.kinetic + span * (0.5 * self.power + span * self.surge * (1.0 / 6.0));
+        self.kinetic += span * (self.power + 0.5 * span * self.surge);
+        self.power += span * self.surge;
+        mean.max(0.0) * span
+    }
+}

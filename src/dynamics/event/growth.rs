@@ -1,0 +1,139 @@
+//! Lubachevsky–Stillinger growth: radii swell at a steady rate while the bodies collide.
+
+use std::f64::consts::PI;
+
+use glam::DVec3;
+
+use super::crowd::{Crowd, HEADROOM};
+use super::rules::Rules;
+use super::space::Space;
+use super::start;
+use crate::dynamics::ledger::Ledger;
+use crate::dynamics::solver::Physics;
+use crate::dynamics::thermostat::Heat;
+use crate::dynamics::{Particle, State};
+use crate::{Backend, Boundary, Domain, Error, PairFinder, Result};
+
+/// The flight between events, in diameters, below which a packing has jammed.
+pub(in crate::dynamics) const JAMMED: f64 = 1e-6;
+
+/// The events per body between two removals of heat.
+const EPOCH: u64 = 32;
+
+pub(in crate::dynamics) struct Growth {
+    pub packing: f64,
+    /// The growth of the mean diameter, over the thermal speed.
+    pub rate: f64,
+    /// Growth ends once the flight between events is below this many diameters.
+    pub least_flight: f64,
+}
+
+impl Growth {
+    /// Grows the bodies of a state, and returns the packing that they reached.
+    pub fn apply(&self, state: &mut State, physics: &Physics) -> Result<f64> {
+        let (domain, particles) = (&physics.domain, &mut state.particles);
+        let packing = packing_of(particles, domain);
+        self.check(packing, domain)?;
+        let heat = Heat::of(particles, domain.dim());
+        if heat.temperature <= 0.0 {
+            let reason = "needs bodies that move relative to each other; give them velocities";
+            return Err(Error::setting("growth", reason));
+        }
+        start::check(
+            particles,
+            physics,
+            PairFinder::new(Backend::Cpu)?.set_domain(*domain),
+        )?;
+
+        let largest = particles
+            .iter()
+            .map(|body| 2.0 * body.radius)
+            .fold(0.0, f64::max);
+        let sides = (0..domain.dim()).map(|axis| domain.length(axis));
+        let room = sides.fold(Space::new(domain).widest_body(), f64::min) * (1.0 - 1e-9) / largest;
+        let wanted = (self.packing / packing).powf(1.0 / domain.dim() as f64);
+        let (grown, images, has_jammed) = self.swell(particles, physics, wanted.min(room), &heat);
+        for (body, grown) in particles.iter_mut().zip(grown) {
+            *body = grown.with_kind(body.kind);
+        }
+        for (count, more) in (state.images.as_flattened_mut().iter_mut()).zip(images.as_flattened())
+        {
+            *count = count.saturating_add(*more);
+        }
+        let now = Heat::of(particles, domain.dim());
+        let cooling = (heat.temperature / now.temperature).sqrt();
+        for body in &mut *particles {
+            body.velocity =
+                (heat.drift + (DVec3::from(body.velocity) - now.drift) * cooling).into();
+        }
+        Ok(match has_jammed || room < wanted {
+            true => packing_of(particles, domain),
+            false => self.packing,
+        })
+    }
+
+    fn check(&self, packing: f64, domain: &Domain) -> Result<()> {
+        let (wanted, rate) = (self.packing, self.rate);
+        if domain.boundaries()[..domain.dim()].contains(&Boundary::Open) || packing == 0.0 {
+            let reason = "needs bodies with a size, in a box with no open axis (--box)";
+            return Err(Error::setting("growth", reason));
+        }
+        if !(packing * (1.0 - 1e-9)..=1.0).contains(&wanted) {
+            let reason =
+                format!("to grow to is {wanted:?}, and must be from the present {packing:.6} to 1");
+            return Err(Error::setting("packing", reason));
+        }
+        if !(1e-9..=1.0).contains(&rate) {
+            let reason = format!("is {rate:?}, and must be from 1e-9 to 1");
+            return Err(Error::setting("growth rate", reason));
+        }
+        Ok(())
+    }
+
+    /// The bodies at `factor` times their size or at a jam, their image counts, and which it was.
+    fn swell(
+        &self,
+        particles: &[Particle],
+        physics: &Physics,
+        factor: f64,
+        heat: &Heat,
+    ) -> (Vec<Particle>, Vec<[i32; 3]>, bool) {
+        let physics = &Physics {
+            gravity: DVec3::ZERO,
+            ..physics.clone()
+        };
+        let count = particles.len() as f64;
+        let speed = (heat.temperature * count / heat.mass).sqrt();
+        let kinetic = 0.5 * physics.domain.dim() as f64 * count * heat.temperature;
+        let mut crowd = Crowd::new(particles, physics, Rules::new(particles, physics));
+        (crowd.flights.iter_mut()).for_each(|body| body.velocity -= heat.drift);
+        let goal = crowd.rules.length * factor;
+        let (mut ledger, mut has_jammed) = (Ledger::new(false), false);
+        while !has_jammed && crowd.rules.length < goal * (1.0 - 1e-14) {
+            let each = crowd.flights.iter().zip(&crowd.records);
+            let squares = each.map(|(body, record)| record.mass * body.velocity.length_squared());
+            let cooling = (2.0 * kinetic / squares.sum::<f64>()).sqrt();
+            (crowd.flights.iter_mut()).for_each(|body| body.velocity *= cooling);
+            let length = crowd.rules.length;
+            crowd.rules.swell = self.rate * speed / length;
+            crowd.begin_epoch(physics);
+            let end = ((goal / length).min(HEADROOM) - 1.0) / crowd.rules.swell;
+            let has_arrived = crowd.run(end, EPOCH, physics, &mut ledger);
+            let flight = crowd.now * speed * count / crowd.events as f64;
+            has_jammed = !has_arrived && flight < self.least_flight * length;
+            crowd.rewind_clock();
+        }
+        let (particles, images) = crowd.read();
+        (particles, images, has_jammed)
+    }
+}
+
+/// The share of the box that the bodies fill.
+fn packing_of(particles: &[Particle], domain: &Domain) -> f64 {
+    let dim = domain.dim();
+    let cubes = particles
+        .iter()
+        .map(|body| (2.0 * body.radius).powi(dim as i32));
+    let volume: f64 = (0..dim).map(|axis| domain.length(axis)).product();
+    cubes.sum::<f64>() * PI / (2 * dim) as f64 / volume
+}
