@@ -119,8 +119,9 @@ impl SimulationBuilder {
         self
     }
 
-    /// The most impacts that one body takes in a step; 4,096 by default. A body that reaches it
-    /// stands still for the rest of the step, and the overlaps that follow are projected apart.
+    /// The most impacts that one body takes in a step of the impulse solver; 4,096 by default. A
+    /// body that reaches it stands still for the rest of the step, and the overlaps that follow
+    /// are projected apart.
     pub fn max_rounds(mut self, max_rounds: u32) -> Self {
         self.max_rounds = max_rounds;
         self

@@ -79,23 +79,30 @@ fn bodies_that_cannot_fit_are_refused_and_the_old_ones_stay() {
 
 #[test]
 fn an_absurd_step_stops_where_it_got_to() {
-    let builder = on_cpu([bead(1.0, 1.0)]).domain(cube(5.0, Boundary::Periodic));
-    let mut simulation = builder.dt(1e12).build().unwrap();
-    assert_says(simulation.step(), "use a shorter step");
-    assert_near(
-        particles(&simulation)[0].position[0],
-        (1.0 + simulation.time()) % 5.0,
-        1e-6,
-    );
+    for solver in solvers() {
+        let builder = solved_by(solver, [bead(1.0, 1.0)]).domain(cube(5.0, Boundary::Periodic));
+        let mut simulation = builder.dt(1e12).build().unwrap();
+        assert_says(simulation.step(), "use a shorter step");
+        assert_near(
+            particles(&simulation)[0].position[0],
+            (1.0 + simulation.time()) % 5.0,
+            1e-6,
+        );
+    }
 }
 
 #[test]
 fn no_bodies_and_one_body_are_valid() {
-    for count in [0, 1] {
-        let (start, domain) = Gas::new(count).generate().unwrap();
-        let mut simulation = on_cpu(start.clone()).domain(domain).build().unwrap();
-        simulation.advance(1.0).unwrap();
-        assert_eq!(particles(&simulation), start);
-        assert_eq!(simulation.totals().compressibility(), None);
+    for solver in solvers() {
+        for count in [0, 1] {
+            let (start, domain) = Gas::new(count).generate().unwrap();
+            let mut simulation = solved_by(solver, start.clone())
+                .domain(domain)
+                .build()
+                .unwrap();
+            simulation.advance(1.0).unwrap();
+            assert_eq!(particles(&simulation), start);
+            assert_eq!(simulation.totals().compressibility(), None);
+        }
     }
 }

@@ -1,10 +1,20 @@
 use cellide::scene::Gas;
-use cellide::{Backend, Boundary, Domain, Particle, Simulation, SimulationBuilder};
+use cellide::{Backend, Boundary, Domain, Particle, Simulation, SimulationBuilder, Solver};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 pub fn on_cpu(particles: impl Into<Vec<Particle>>) -> SimulationBuilder {
     Simulation::builder(particles).backend(Backend::Cpu)
+}
+
+/// The hard-sphere solvers. Each is printed, so that a failure shows which it was.
+pub fn solvers() -> impl Iterator<Item = Solver> {
+    let both = [Solver::Impulse, Solver::Event].into_iter();
+    both.inspect(|solver| println!("the {solver} solver"))
+}
+
+pub fn solved_by(solver: Solver, particles: impl Into<Vec<Particle>>) -> SimulationBuilder {
+    on_cpu(particles).solver(solver)
 }
 
 pub fn particles(simulation: &Simulation) -> Vec<Particle> {

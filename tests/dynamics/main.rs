@@ -5,6 +5,7 @@ mod bad_input;
 mod command;
 mod common;
 mod distributions;
+mod event;
 mod exact;
 mod gas;
 mod overlaps;

@@ -95,23 +95,26 @@ fn restarting_from_the_state_after_every_step() {
 
 #[test]
 fn units_that_differ_by_a_power_of_two() {
-    let run = |unit: f64| {
-        let (mut start, domain) = mixed_gas(300, 3, 7);
-        for body in &mut start {
-            body.position = body.position.map(|part| part * unit);
-            body.velocity = body.velocity.map(|part| part * unit);
-            (body.radius, body.mass) = (body.radius * unit, body.mass * unit.powi(3));
-        }
-        let builder = on_cpu(start).domain(cube(domain.max()[0] * unit, Boundary::Wall));
-        let mut simulation = builder
-            .gravity([0.0, 0.0, -unit])
-            .restitution(0.5)
-            .build()
-            .unwrap();
-        simulation.advance(4.0).unwrap();
-        let end = particles(&simulation).into_iter();
-        end.map(|body| body.position.map(|part| part / unit))
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(run(1.0), run(0.5_f64.powi(20)));
+    for solver in solvers() {
+        let run = |unit: f64| {
+            let (mut start, domain) = mixed_gas(300, 3, 7);
+            for body in &mut start {
+                body.position = body.position.map(|part| part * unit);
+                body.velocity = body.velocity.map(|part| part * unit);
+                (body.radius, body.mass) = (body.radius * unit, body.mass * unit.powi(3));
+            }
+            let builder =
+                solved_by(solver, start).domain(cube(domain.max()[0] * unit, Boundary::Wall));
+            let mut simulation = builder
+                .gravity([0.0, 0.0, -unit])
+                .restitution(0.5)
+                .build()
+                .unwrap();
+            simulation.advance(4.0).unwrap();
+            let end = particles(&simulation).into_iter();
+            end.map(|body| body.position.map(|part| part / unit))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(run(1.0), run(0.5_f64.powi(20)));
+    }
 }

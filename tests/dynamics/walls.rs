@@ -9,35 +9,42 @@ const DOWN: [f64; 3] = [0.0, 0.0, -1.0];
 
 #[test]
 fn a_ball_and_a_point_slide_down_a_slope_at_g_sin_theta() {
-    let (normal, downhill) = (DVec3::new(0.6, 0.0, 0.8), DVec3::new(0.8, 0.0, -0.6));
-    for radius in [0.5, 0.0] {
-        let slope = Wall::plane([0.0; 3], [3.0, 0.0, 4.0]).with_restitution(0.5);
-        let builder = on_cpu([Particle::new((normal * (radius + 0.2)).into(), radius)]);
-        let mut simulation = builder.gravity(DOWN).wall(slope).dt(0.01).build().unwrap();
-        simulation.advance(5.0).unwrap();
-        let position = DVec3::from(particles(&simulation)[0].position);
-        assert_near(position.dot(downhill), 0.5 * 0.6 * 25.0, 1e-9);
-        assert_near(position.dot(normal), radius, 1e-3);
+    for solver in solvers() {
+        let (normal, downhill) = (DVec3::new(0.6, 0.0, 0.8), DVec3::new(0.8, 0.0, -0.6));
+        for radius in [0.5, 0.0] {
+            let slope = Wall::plane([0.0; 3], [3.0, 0.0, 4.0]).with_restitution(0.5);
+            let builder = solved_by(
+                solver,
+                [Particle::new((normal * (radius + 0.2)).into(), radius)],
+            );
+            let mut simulation = builder.gravity(DOWN).wall(slope).dt(0.01).build().unwrap();
+            simulation.advance(5.0).unwrap();
+            let position = DVec3::from(particles(&simulation)[0].position);
+            assert_near(position.dot(downhill), 0.5 * 0.6 * 25.0, 1e-9);
+            assert_near(position.dot(normal), radius, 1e-3);
+        }
     }
 }
 
 #[test]
 fn a_ball_leaves_a_dome_at_two_thirds_of_its_height() {
-    let ball = Particle::new([0.0, 0.0, 3.0], 0.5).with_velocity([0.02, 0.0, 0.0]);
-    let dome = Wall::sphere([0.0; 3], 2.5).with_restitution(0.0);
-    let mut simulation = on_cpu([ball])
-        .gravity(DOWN)
-        .wall(dome)
-        .dt(0.002)
-        .build()
-        .unwrap();
-    simulation.advance(15.0).unwrap();
-    // It leaves at the speed √(g z), and keeps the level part of that.
-    assert_near(
-        particles(&simulation)[0].velocity[0],
-        2.0_f64.sqrt() * 2.0 / 3.0,
-        0.01,
-    );
+    for solver in solvers() {
+        let ball = Particle::new([0.0, 0.0, 3.0], 0.5).with_velocity([0.02, 0.0, 0.0]);
+        let dome = Wall::sphere([0.0; 3], 2.5).with_restitution(0.0);
+        let mut simulation = solved_by(solver, [ball])
+            .gravity(DOWN)
+            .wall(dome)
+            .dt(0.002)
+            .build()
+            .unwrap();
+        simulation.advance(15.0).unwrap();
+        // It leaves at the speed √(g z), and keeps the level part of that.
+        assert_near(
+            particles(&simulation)[0].velocity[0],
+            2.0_f64.sqrt() * 2.0 / 3.0,
+            0.01,
+        );
+    }
 }
 
 /// 1,600 pegs, some across the periodic sides, over a floor.
@@ -61,27 +68,29 @@ fn galton_board(radius: f64) -> (SimulationBuilder, Vec<[f64; 3]>) {
 
 #[test]
 fn a_galton_board_keeps_its_energy_and_nothing_enters_a_peg() {
-    for radius in [0.15, 0.0] {
-        let (builder, pegs) = galton_board(radius);
-        let mut simulation = builder.dt(0.25).build().unwrap();
-        while simulation.step_towards(20.0).unwrap() {
-            for body in particles(&simulation) {
-                let offset = |&peg| simulation.domain().separation(body.position, peg);
-                let is_clear = |peg| DVec3::from(offset(peg)).length() > 0.2 + radius - 1e-9;
-                assert!(pegs.iter().all(is_clear));
+    for solver in solvers() {
+        for radius in [0.15, 0.0] {
+            let (builder, pegs) = galton_board(radius);
+            let mut simulation = builder.solver(solver).dt(0.25).build().unwrap();
+            while simulation.step_towards(20.0).unwrap() {
+                for body in particles(&simulation) {
+                    let offset = |&peg| simulation.domain().separation(body.position, peg);
+                    let is_clear = |peg| DVec3::from(offset(peg)).length() > 0.2 + radius - 1e-9;
+                    assert!(pegs.iter().all(is_clear));
+                }
             }
+            let heights: f64 = particles(&simulation)
+                .iter()
+                .map(|body| body.position[1])
+                .sum();
+            assert_near(
+                heights + simulation.state().unwrap().kinetic_energy(),
+                4200.0,
+                1e-7,
+            );
+            assert!(simulation.totals().wall_impacts > 1000);
+            assert_eq!(simulation.totals().collisions == 0, radius == 0.0);
         }
-        let heights: f64 = particles(&simulation)
-            .iter()
-            .map(|body| body.position[1])
-            .sum();
-        assert_near(
-            heights + simulation.state().unwrap().kinetic_energy(),
-            4200.0,
-            1e-7,
-        );
-        assert!(simulation.totals().wall_impacts > 1000);
-        assert_eq!(simulation.totals().collisions == 0, radius == 0.0);
     }
 }
 

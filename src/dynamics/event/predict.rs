@@ -76,9 +76,9 @@ impl Crowd {
         if room <= 0.0 {
             return 0.0;
         }
-        let outward = offset.dot(body.velocity);
-        let root = (outward * outward + body.velocity.length_squared() * room).sqrt();
-        most.min((room / (outward + root)).abs())
+        let (outward, squared) = (offset.dot(body.velocity), body.velocity.length_squared());
+        // At rest this is NaN, which `min` ignores.
+        most.min((((outward * outward + squared * room).sqrt() - outward) / squared).abs())
     }
 
     fn wall_delay(&self, body: &Flight, wall: &Wall, shift: DVec3) -> f64 {

@@ -23,7 +23,7 @@ pub struct PhysicsOptions {
     /// The time step [default: a typical body moves 0.1 diameters]
     #[arg(long)]
     dt: Option<f64>,
-    /// The most impacts that one body takes in a step [default: 4096]
+    /// The most impacts that one body takes in a step of the impulse solver [default: 4096]
     #[arg(long, value_name = "N")]
     max_rounds: Option<u32>,
 }
