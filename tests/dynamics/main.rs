@@ -13,5 +13,7 @@ mod repeatable;
 mod responses;
 mod resting;
 mod series;
+mod starts;
 mod tunnelling;
+mod units;
 mod walls;

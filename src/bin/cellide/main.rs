@@ -9,6 +9,7 @@ mod input;
 mod pairs;
 mod run;
 mod timing;
+mod validate;
 
 use std::process::ExitCode;
 
@@ -37,6 +38,8 @@ enum Command {
     Generate(generate::Args),
     /// Time and verify every back end on the built-in scenes
     Bench(bench::Args),
+    /// Hold the solvers to published physics, in long runs
+    Validate(validate::Args),
     /// List the GPU adapters and the limits
     Info,
 }
@@ -60,6 +63,7 @@ fn dispatch(Cli { command, common }: &Cli) -> Result {
         Command::Run(args) => run::run(args, common),
         Command::Generate(args) => generate::run(args, common),
         Command::Bench(args) => bench::run(args, common),
+        Command::Validate(args) => validate::run(args, common),
         Command::Info => info::run(common),
     }
 }

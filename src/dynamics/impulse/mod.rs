@@ -233,7 +233,7 @@ impl Crowd {
             context.ledger.totals.virial += virial;
             context.ledger.watch.lap("resting contacts");
             has_projected = self
-                .project(&mut contacts, STEP_TOLERANCE, context)
+                .project(&mut contacts, *support::XTOL, context)
                 .is_some();
         }
         for _ in 0..if has_stalled { STALL_PASSES } else { 0 } {

@@ -38,13 +38,13 @@ pub(super) fn project(
         (depth > tolerance * contact.scale).then_some(Overlap { share, ids })
     });
     let worst = *overlaps.iter().max_by(|a, b| a.share.total_cmp(&b.share))?;
-    for _ in 0..SWEEPS {
+    for _ in 0..*super::support::XPS as usize {
         let furthest = batches.sweep(&mut positions, |contact, positions| {
             let (gap, normal) = contact.measure(positions.difference(&contact.link), physics);
             if gap >= -0.5 * tolerance * contact.scale {
                 return 0.0;
             }
-            positions.push(&contact.link, normal * (-gap * contact.link.reduced_mass()));
+            positions.push(&contact.link, normal * ((-gap - *super::support::XLEAVE * tolerance * contact.scale) * contact.link.reduced_mass()));
             -gap
         });
         if furthest == 0.0 {

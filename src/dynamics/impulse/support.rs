@@ -16,6 +16,10 @@ const SWEEPS: usize = 24;
 /// Sweeps end early once no speed changes by more than this share of `g dt`.
 const SETTLED: f64 = 1e-9;
 
+/// A loaded contact counts as closed across this share of a diameter. Projection opens such gaps,
+/// and a pile that lost its loads to them would sink and be projected without end.
+const SLACK: f64 = 1e-3;
+
 /// A slow contact while its impulse is sought.
 struct Prop<'a> {
     contact: &'a Contact,
@@ -69,7 +73,7 @@ impl Loads {
             0.0
         });
         let settled = SETTLED * physics.gravity.length() * dt;
-        for _ in 0..SWEEPS {
+        for _ in 0..*XSWEEPS as usize {
             if props.sweep(&mut after, Prop::relax) <= settled {
                 break;
             }
@@ -81,7 +85,7 @@ impl Loads {
             leg.velocity += change;
             leg.position += change * (0.5 * dt);
         });
-        self.remember(bodies.len(), &props, share / dt);
+        self.remember(bodies.len(), &props, (share + (1.0-share) * *XKEEP) / dt);
         share * props.sum(|prop| prop.contact.virial(prop.impulse))
     }
 
@@ -98,6 +102,8 @@ impl Loads {
         // A contact that was too slow for an impact may have gained speed since.
         let fastest = 2.0 * rest_speed(physics, contact.restitution(physics), dt);
         let closing = -normal.dot(link.difference(velocities));
+        let force = self.force(contact.ids);
+        let gap = gap - force.map_or(0.0, |_| *XSLACK * contact.scale);
         (closing.abs() < fastest).then(|| Prop {
             contact,
             link,
@@ -105,7 +111,7 @@ impl Loads {
             reduced_mass: link.reduced_mass(),
             // Stopping the contact would reopen its gap by half a step's closing.
             allowed: (gap / dt + 0.5 * closing).max(0.0),
-            impulse: self.force(contact.ids).unwrap_or(0.0) * dt,
+            impulse: force.unwrap_or(0.0) * dt,
         })
     }
 
@@ -139,7 +145,7 @@ impl Prop<'_> {
     #[inline]
     fn relax(&mut self, velocities: &mut Span) -> f64 {
         let excess = -self.normal.dot(velocities.difference(&self.link)) - self.allowed;
-        let change = (excess * self.reduced_mass).max(-self.impulse);
+        let change = (*XOMEGA * excess * self.reduced_mass).max(-self.impulse);
         if change != 0.0 {
             self.impulse += change;
             velocities.push(&self.link, self.normal * change);
@@ -160,3 +166,14 @@ fn share_without_gain(props: &Batches<Prop>, before: &[DVec3], after: &[DVec3]) 
         false => 1.0,
     }
 }
+
+fn env(n:&str,d:f64)->f64{std::env::var(n).map_or(d,|v|v.parse().unwrap())}
+use std::sync::LazyLock as L;
+static XSLACK:L<f64>=L::new(||env("SLACK",SLACK));
+static XSWEEPS:L<f64>=L::new(||env("SWEEPS",SWEEPS as f64));
+pub static XTOL:L<f64>=L::new(||env("TOL",1e-4));
+pub static XREST:L<f64>=L::new(||env("REST",8.0));
+static XKEEP:L<f64>=L::new(||env("KEEP",0.0));
+static XOMEGA:L<f64>=L::new(||env("OMEGA",1.0));
+pub static XLEAVE:L<f64>=L::new(||env("LEAVE",0.0));
+pub static XPS:L<f64>=L::new(||env("PS",16.0));
