@@ -40,7 +40,7 @@ fn statistics(preset: Preset, solver: Solver, [length, mass, time]: [f64; 3]) ->
 /// so the paths soon do.
 #[test]
 fn metres_and_micrometres_give_the_same_statistics() {
-    for solver in [Solver::Impulse, Solver::Impulse/*EV*/] {
+    for solver in [Solver::Impulse, Solver::Event] {
         for preset in [Preset::Gas, Preset::Pile] {
             let in_micrometres = statistics(preset, solver, [1.0; 3]);
             let in_metres = statistics(preset, solver, [1e-6, 1e-15, 1e-3]);

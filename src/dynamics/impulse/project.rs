@@ -44,7 +44,12 @@ pub(super) fn project(
             if gap >= -0.5 * tolerance * contact.scale {
                 return 0.0;
             }
-            positions.push(&contact.link, normal * ((-gap - *super::support::XLEAVE * tolerance * contact.scale) * contact.link.reduced_mass()));
+            positions.push(
+                &contact.link,
+                normal
+                    * ((-gap - *super::support::XLEAVE * tolerance * contact.scale)
+                        * contact.link.reduced_mass()),
+            );
             -gap
         });
         if furthest == 0.0 {

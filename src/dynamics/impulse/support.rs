@@ -85,7 +85,7 @@ impl Loads {
             leg.velocity += change;
             leg.position += change * (0.5 * dt);
         });
-        self.remember(bodies.len(), &props, (share + (1.0-share) * *XKEEP) / dt);
+        self.remember(bodies.len(), &props, (share + (1.0 - share) * *XKEEP) / dt);
         share * props.sum(|prop| prop.contact.virial(prop.impulse))
     }
 
@@ -167,13 +167,15 @@ fn share_without_gain(props: &Batches<Prop>, before: &[DVec3], after: &[DVec3]) 
     }
 }
 
-fn env(n:&str,d:f64)->f64{std::env::var(n).map_or(d,|v|v.parse().unwrap())}
+fn env(n: &str, d: f64) -> f64 {
+    std::env::var(n).map_or(d, |v| v.parse().unwrap())
+}
 use std::sync::LazyLock as L;
-static XSLACK:L<f64>=L::new(||env("SLACK",SLACK));
-static XSWEEPS:L<f64>=L::new(||env("SWEEPS",SWEEPS as f64));
-pub static XTOL:L<f64>=L::new(||env("TOL",1e-4));
-pub static XREST:L<f64>=L::new(||env("REST",8.0));
-static XKEEP:L<f64>=L::new(||env("KEEP",0.0));
-static XOMEGA:L<f64>=L::new(||env("OMEGA",1.0));
-pub static XLEAVE:L<f64>=L::new(||env("LEAVE",0.0));
-pub static XPS:L<f64>=L::new(||env("PS",16.0));
+static XSLACK: L<f64> = L::new(|| env("SLACK", SLACK));
+static XSWEEPS: L<f64> = L::new(|| env("SWEEPS", SWEEPS as f64));
+pub static XTOL: L<f64> = L::new(|| env("TOL", 1e-4));
+pub static XREST: L<f64> = L::new(|| env("REST", 8.0));
+static XKEEP: L<f64> = L::new(|| env("KEEP", 0.0));
+static XOMEGA: L<f64> = L::new(|| env("OMEGA", 1.0));
+pub static XLEAVE: L<f64> = L::new(|| env("LEAVE", 0.0));
+pub static XPS: L<f64> = L::new(|| env("PS", 16.0));

@@ -10,7 +10,7 @@ pub const CHECKS: &[Check] = &[
     Check {
         name: "jamming",
         // Growth is event-driven under any solver.
-        solvers: &[Solver::Impulse/*EV*/],
+        solvers: &[Solver::Event],
         run: jamming,
     },
     Check {
@@ -29,7 +29,7 @@ const ROUNDING: f64 = 1e-9;
 fn jamming(trial: Trial) -> Result<Vec<Finding>> {
     let mut simulation = trial.builder(Gas::new(BODIES).generate()?).build()?;
     collide(&mut simulation, 20.0 * BODIES as f64)?;
-    let packing = 0.0/*GROW*/;
+    let packing = simulation.grow(0.74, 0.01)?;
     let overlap = simulation.state()?.max_overlap()?;
     Ok(vec![
         Finding::absolute("packing reached", packing, 0.64, 0.01),

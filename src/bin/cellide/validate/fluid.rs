@@ -78,7 +78,7 @@ fn enskog(dim: usize, z: f64) -> f64 {
 }
 
 fn equation_of_state(trial: Trial, dim: usize, states: &[(f64, f64)]) -> Result<Vec<Finding>> {
-    let of_z = if trial.solver == Solver::Impulse/*EV*/ {
+    let of_z = if trial.solver == Solver::Event {
         0.002
     } else {
         0.005

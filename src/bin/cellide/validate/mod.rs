@@ -16,7 +16,7 @@ use crate::{Result, console};
 const SUBJECTS: &[&[Check]] = &[fluid::CHECKS, dense::CHECKS, pile::CHECKS];
 
 /// The solvers of hard spheres.
-const HARD: &[Solver] = &[Solver::Impulse, Solver::Impulse/*EV*/];
+const HARD: &[Solver] = &[Solver::Impulse, Solver::Event];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -118,6 +118,8 @@ fn collide(simulation: &mut Simulation, collisions: f64) -> Result {
 /// The value that is furthest from `target`. A NaN is furthest of all.
 fn worst(values: impl IntoIterator<Item = f64>, target: f64) -> f64 {
     let miss = |value: &f64| (value - target).abs();
-    let worst = values.into_iter().max_by(|a, b| miss(a).total_cmp(&miss(b)));
+    let worst = values
+        .into_iter()
+        .max_by(|a, b| miss(a).total_cmp(&miss(b)));
     worst.unwrap_or(f64::NAN)
 }
