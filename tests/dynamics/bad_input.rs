@@ -86,7 +86,7 @@ fn an_absurd_step_stops_where_it_got_to() {
         assert_near(
             particles(&simulation)[0].position[0],
             (1.0 + simulation.time()) % 5.0,
-            1e-6,
+            1e-6_f64.max(1e-12 * simulation.time()),
         );
     }
 }

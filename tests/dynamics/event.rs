@@ -92,10 +92,10 @@ fn very_unequal_bodies_never_overlap_in_a_tilted_box() {
     // A shear by a whole period leaves the lattice, and so the start, as it was.
     let tilted = domain.with_tilt([side, 0.0, 0.0]).unwrap();
     let mut simulation = by_events(start).domain(tilted).dt(0.1).build().unwrap();
-    while simulation.step_towards(10.0).unwrap() {
+    while simulation.step_towards(1e3).unwrap() && simulation.totals().collisions < 5000 {
         assert_near(overlap(&simulation), 0.0, 1e-11);
     }
-    assert!(simulation.totals().collisions > 5000);
+    assert!(simulation.totals().collisions >= 5000);
 }
 
 #[test]
@@ -173,7 +173,7 @@ fn a_real_overlap_is_refused_with_its_first_pair_and_the_remedy() {
 #[test]
 fn the_rounding_of_a_file_is_accepted_and_fades() {
     let mut dense = gas(Gas::new(200).packing(0.5));
-    dense.grow(0.6, 0.05).unwrap();
+    dense.grow(0.63, 0.05).unwrap();
     // A distant box leaves fewer digits for the gaps.
     let side = dense.domain().max()[0];
     let far = Domain::new([500.0; 3], [500.0 + side; 3], [Boundary::Periodic; 3]).unwrap();

@@ -99,12 +99,12 @@ fn units_that_differ_by_a_power_of_two() {
         let run = |unit: f64| {
             let (mut start, domain) = mixed_gas(300, 3, 7);
             for body in &mut start {
-                body.position = body.position.map(|part| part * unit);
+                body.position = body.position.map(|part| (part + 0.5) * unit);
                 body.velocity = body.velocity.map(|part| part * unit);
                 (body.radius, body.mass) = (body.radius * unit, body.mass * unit.powi(3));
             }
-            let builder =
-                solved_by(solver, start).domain(cube(domain.max()[0] * unit, Boundary::Wall));
+            let builder = solved_by(solver, start)
+                .domain(cube((domain.max()[0] + 1.0) * unit, Boundary::Wall));
             let mut simulation = builder
                 .gravity([0.0, 0.0, -unit])
                 .restitution(0.5)

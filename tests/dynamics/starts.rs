@@ -10,7 +10,7 @@ use crate::common::*;
 
 fn distance(a: &Particle, b: &Particle, domain: &Domain) -> f64 {
     let mut offset = DVec3::from(a.position) - DVec3::from(b.position);
-    for axis in (0..3).filter(|&axis| domain.is_periodic(axis)) {
+    for axis in (0..3).filter(|&axis| domain.boundaries()[axis] == cellide::Boundary::Periodic) {
         let period = domain.max()[axis] - domain.min()[axis];
         offset[axis] -= period * (offset[axis] / period).round();
     }
@@ -25,7 +25,9 @@ fn assert_is_packed((bodies, domain): &(Vec<Particle>, Domain), count: usize, pa
         for other in &bodies[..index] {
             assert!(distance(body, other, domain) >= (body.radius + other.radius) * (1.0 - 1e-9));
         }
-        for axis in (0..dim).filter(|&axis| !domain.is_periodic(axis)) {
+        for axis in
+            (0..dim).filter(|&axis| domain.boundaries()[axis] != cellide::Boundary::Periodic)
+        {
             let room = 0.5 * domain.max()[axis];
             assert_near(body.position[axis], room, room - body.radius + 1e-9);
         }

@@ -213,7 +213,7 @@ fn spatial_order(flights: &[Flight]) -> Vec<usize> {
     let scale = f64::from((1 << BITS) - 1) / (high - low).max_element();
     let key = |body: &Flight| {
         let cell = ((body.position - low) * scale).as_u64vec3();
-        let spread = |bit| ((cell >> bit) & 1).dot([1, 2, 4].into()) << (3 * bit);
+        let spread = |bit: u32| ((cell >> bit) & 1).dot([1, 2, 4].into()) << (3 * bit);
         (0..BITS).map(spread).sum::<u64>()
     };
     let mut keyed: Vec<(u64, usize)> = flights.iter().map(key).zip(0..).collect();

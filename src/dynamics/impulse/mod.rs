@@ -37,6 +37,8 @@ use crate::{Backend, Domain, Error, PairFinder, Report, Result};
 /// Overlaps below this share of the smaller diameter are left alone: in a start, and after a step.
 const START_TOLERANCE: f64 = 1e-6;
 const STEP_TOLERANCE: f64 = 1e-4;
+/// Projection lifts a pile, which then falls again, so resting contacts are left more room.
+const REST_TOLERANCE: f64 = 1e-3;
 
 /// A start is refused if projection cannot bring its overlaps below this.
 const WORST_START: f64 = 1e-3;
@@ -233,7 +235,7 @@ impl Crowd {
             context.ledger.totals.virial += virial;
             context.ledger.watch.lap("resting contacts");
             has_projected = self
-                .project(&mut contacts, *support::XTOL, context)
+                .project(&mut contacts, REST_TOLERANCE, context)
                 .is_some();
         }
         for _ in 0..if has_stalled { STALL_PASSES } else { 0 } {

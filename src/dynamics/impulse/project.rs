@@ -38,17 +38,17 @@ pub(super) fn project(
         (depth > tolerance * contact.scale).then_some(Overlap { share, ids })
     });
     let worst = *overlaps.iter().max_by(|a, b| a.share.total_cmp(&b.share))?;
-    for _ in 0..*super::support::XPS as usize {
+    for _ in 0..SWEEPS {
         let furthest = batches.sweep(&mut positions, |contact, positions| {
             let (gap, normal) = contact.measure(positions.difference(&contact.link), physics);
             if gap >= -0.5 * tolerance * contact.scale {
                 return 0.0;
             }
+            // A trace of overlap keeps a resting contact closed.
+            let depth = -gap - 0.25 * tolerance * contact.scale;
             positions.push(
                 &contact.link,
-                normal
-                    * ((-gap - *super::support::XLEAVE * tolerance * contact.scale)
-                        * contact.link.reduced_mass()),
+                normal * (depth * contact.link.reduced_mass()),
             );
             -gap
         });

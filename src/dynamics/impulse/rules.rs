@@ -31,7 +31,7 @@ const COLLAPSE_TIME: f64 = 1e-6;
 /// The closing speed below which an impact is left to the resting contacts.
 pub(super) fn rest_speed(physics: &Physics, restitution: f64, dt: f64) -> f64 {
     match restitution < 1.0 {
-        true => *super::support::XREST * physics.gravity.length() * dt,
+        true => REST_SPEED * physics.gravity.length() * dt,
         false => 0.0,
     }
 }

@@ -11,7 +11,10 @@ use crate::Wall;
 use crate::dynamics::solver::Physics;
 
 /// Gauss–Seidel sweeps in a step. The loads carry over, so a standing pile goes on converging.
-const SWEEPS: usize = 24;
+const SWEEPS: usize = 8;
+
+/// Each sweep overshoots by this factor, which carries a load down a deep pile in fewer of them.
+const OVER_RELAXATION: f64 = 1.4;
 
 /// Sweeps end early once no speed changes by more than this share of `g dt`.
 const SETTLED: f64 = 1e-9;
@@ -73,7 +76,7 @@ impl Loads {
             0.0
         });
         let settled = SETTLED * physics.gravity.length() * dt;
-        for _ in 0..*XSWEEPS as usize {
+        for _ in 0..SWEEPS {
             if props.sweep(&mut after, Prop::relax) <= settled {
                 break;
             }
@@ -85,7 +88,7 @@ impl Loads {
             leg.velocity += change;
             leg.position += change * (0.5 * dt);
         });
-        self.remember(bodies.len(), &props, (share + (1.0 - share) * *XKEEP) / dt);
+        self.remember(bodies.len(), &props, 1.0 / dt);
         share * props.sum(|prop| prop.contact.virial(prop.impulse))
     }
 
@@ -103,7 +106,7 @@ impl Loads {
         let fastest = 2.0 * rest_speed(physics, contact.restitution(physics), dt);
         let closing = -normal.dot(link.difference(velocities));
         let force = self.force(contact.ids);
-        let gap = gap - force.map_or(0.0, |_| *XSLACK * contact.scale);
+        let gap = gap - force.map_or(0.0, |_| SLACK * contact.scale);
         (closing.abs() < fastest).then(|| Prop {
             contact,
             link,
@@ -145,7 +148,7 @@ impl Prop<'_> {
     #[inline]
     fn relax(&mut self, velocities: &mut Span) -> f64 {
         let excess = -self.normal.dot(velocities.difference(&self.link)) - self.allowed;
-        let change = (*XOMEGA * excess * self.reduced_mass).max(-self.impulse);
+        let change = (OVER_RELAXATION * excess * self.reduced_mass).max(-self.impulse);
         if change != 0.0 {
             self.impulse += change;
             velocities.push(&self.link, self.normal * change);
@@ -166,16 +169,3 @@ fn share_without_gain(props: &Batches<Prop>, before: &[DVec3], after: &[DVec3]) 
         false => 1.0,
     }
 }
-
-fn env(n: &str, d: f64) -> f64 {
-    std::env::var(n).map_or(d, |v| v.parse().unwrap())
-}
-use std::sync::LazyLock as L;
-static XSLACK: L<f64> = L::new(|| env("SLACK", SLACK));
-static XSWEEPS: L<f64> = L::new(|| env("SWEEPS", SWEEPS as f64));
-pub static XTOL: L<f64> = L::new(|| env("TOL", 1e-4));
-pub static XREST: L<f64> = L::new(|| env("REST", 8.0));
-static XKEEP: L<f64> = L::new(|| env("KEEP", 0.0));
-static XOMEGA: L<f64> = L::new(|| env("OMEGA", 1.0));
-pub static XLEAVE: L<f64> = L::new(|| env("LEAVE", 0.0));
-pub static XPS: L<f64> = L::new(|| env("PS", 16.0));
