@@ -113,6 +113,15 @@ impl Simulation {
         })
     }
 
+    /// Ends the simulation, and gives its last [`state`](Self::state) with less memory in use.
+    ///
+    /// # Errors
+    /// As for `state`.
+    pub fn into_state(mut self) -> Result<State> {
+        self.engine.retire();
+        self.state()
+    }
+
     /// Replaces the bodies, in any number, as [`SimulationBuilder::build`] takes them. As many
     /// as before are taken to be the same bodies, and keep their image counts. The clock, the
     /// totals and `dt` carry on.

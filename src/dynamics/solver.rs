@@ -78,6 +78,9 @@ pub(super) trait Engine: Send {
     /// The wrapped bodies and their image counts, in the user's order. Kinds are left at 0.
     fn read(&self) -> Result<(Vec<Particle>, Vec<[i32; 3]>)>;
 
+    /// Frees what only a further step would need. None is taken after it.
+    fn retire(&mut self) {}
+
     /// How the last pair search ran.
     fn search_report(&self) -> &Report;
 }

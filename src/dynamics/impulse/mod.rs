@@ -145,6 +145,10 @@ impl Engine for ImpulseSolver {
         Ok(in_order.map(|body| (body.particle(), body.image)).unzip())
     }
 
+    fn retire(&mut self) {
+        (self.windows, self.crowd.neighbours) = (Windows::default(), Neighbours::new(0.0));
+    }
+
     fn search_report(&self) -> &Report {
         self.finder.report()
     }

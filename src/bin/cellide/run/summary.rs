@@ -51,24 +51,27 @@ impl Summary {
     /// The results, and the final state.
     pub(super) fn of(solver: Solver, outcome: Outcome) -> Result<(Self, State)> {
         let simulation = outcome.simulation;
-        let (state, totals) = (simulation.state()?, simulation.totals());
-        let (domain, report) = (simulation.domain(), simulation.search_report());
+        let (totals, dt, time) = (simulation.totals(), simulation.dt(), simulation.time());
+        let (domain, report) = (simulation.domain(), simulation.search_report().clone());
         let stage = |&cellide::Stage { name, seconds, .. }| Stage { name, seconds };
-        let mut summary = Self {
+        let stages = simulation.stages().iter().map(stage).collect();
+        let contacts = simulation.contacts().len();
+        let state = simulation.into_state()?;
+        let summary = Self {
             bodies: state.particles().len(),
             dim: domain.dim(),
             domain: box_options(&domain),
             solver: solver.to_string(),
             backend: report.backend.to_string(),
-            adapter: report.adapter.clone(),
+            adapter: report.adapter,
             steps: totals.steps,
-            dt: simulation.dt(),
-            time: simulation.time(),
+            dt,
+            time,
             seconds: outcome.seconds,
-            stages: simulation.stages().iter().map(stage).collect(),
+            stages,
             collisions: totals.collisions,
             wall_impacts: totals.wall_impacts,
-            contacts: simulation.contacts().len(),
+            contacts,
             projections: totals.projections,
             stalls: totals.stalls,
             compressibility: outcome.pressure.compressibility(),
@@ -78,13 +81,10 @@ impl Summary {
             kinetic_energy_start: outcome.energy_at_start,
             kinetic_energy_end: state.kinetic_energy(),
             momentum: state.momentum(),
-            max_overlap: 0.0,
+            max_overlap: state.max_overlap()?,
             state_hash: hash(&state),
             verified: None,
         };
-        // The search for overlaps can then reuse the solver's memory.
-        drop(simulation);
-        summary.max_overlap = state.max_overlap()?;
         Ok((summary, state))
     }
 
