@@ -65,11 +65,11 @@ fn every_preset_and_size_distribution_is_packed_as_asked() {
 #[test]
 fn lattices_have_their_coordination_numbers() {
     for (lattice, dim, count, densest, shells) in [
-        (Lattice::Cubic, 3, 216, 0.52, [6, 18]),
+        (Lattice::Cubic, 3, 216, 0.5234, [6, 18]),
         (Lattice::BodyCentred, 3, 250, 0.6801, [8, 26]),
         (Lattice::FaceCentred, 3, 256, 0.7404, [12, 18]),
         (Lattice::Hexagonal, 3, 180, 0.7404, [12, 20]),
-        (Lattice::Cubic, 2, 100, 0.78, [4, 8]),
+        (Lattice::Cubic, 2, 100, 0.7852, [4, 8]),
         (Lattice::Hexagonal, 2, 56, 0.9068, [6, 6]),
     ] {
         let crystal = |count| Gas::new(count).dim(dim).lattice(lattice);
