@@ -38,7 +38,7 @@ use crate::{Backend, Domain, Error, PairFinder, Report, Result};
 const START_TOLERANCE: f64 = 1e-6;
 const STEP_TOLERANCE: f64 = 1e-4;
 /// Projection lifts a pile, which then falls again, so resting contacts are left more room.
-const REST_TOLERANCE: f64 = 1e-3;
+const REST_TOLERANCE: f64 = 3e-4;
 
 /// A start is refused if projection cannot bring its overlaps below this.
 const WORST_START: f64 = 1e-3;
