@@ -38,6 +38,18 @@ pub enum Error {
         limit: usize,
     },
 
+    /// A soft simulation became unstable. It stands at the end of the step that went wrong.
+    #[error("the run blew up in step {step}: grain {id} {reason}")]
+    #[non_exhaustive]
+    BlowUp {
+        /// The step, counted from one as in [`Totals::steps`](crate::Totals::steps).
+        step: u64,
+        /// The grain's [id](crate::State::ids).
+        id: u64,
+        /// What happened to it, and what to change.
+        reason: String,
+    },
+
     /// A file is malformed or truncated, or cannot hold what it was given.
     #[error("{}{}: {reason}", path.display(), line.map_or(String::new(), |line| format!(", line {line}")))]
     #[non_exhaustive]

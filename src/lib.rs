@@ -25,10 +25,11 @@ pub mod scene;
 mod search;
 
 pub use contact::Wall;
+pub use contact::soft::{ContactLaw, Interaction, Material};
 pub use dynamics::observe;
 pub use dynamics::{
-    Impact, Particle, Partner, Penetration, Response, Simulation, SimulationBuilder, Solver, State,
-    Totals,
+    Bulk, ContactForce, Forces, Impact, Inlet, Outlet, Particle, Partner, Penetration, Response,
+    Simulation, SimulationBuilder, Solver, State, Totals, WallLoad,
 };
 pub use error::{Error, Result};
 pub use finder::{Backend, Method, PairFinder, Report};

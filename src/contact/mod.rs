@@ -1,10 +1,15 @@
-//! When hard bodies meet each other or a wall, and how they rebound.
+//! Walls, when hard bodies meet and how they rebound, and the forces between soft ones.
 
+mod motion;
 mod parabola;
+pub(crate) mod soft;
 mod spheres;
+mod surface;
 mod wall;
 mod walls;
 
+pub(crate) use motion::Placed;
 pub(crate) use spheres::{Approach, meeting, rebound_impulse};
+pub(crate) use surface::{Surface, direction_of};
 pub use wall::Wall;
 pub(crate) use walls::Walls;

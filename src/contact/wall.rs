@@ -1,13 +1,17 @@
-//! The fixed surfaces that bodies run into.
+//! The surfaces that bodies run into.
 
 use glam::DVec3;
 
 use super::Approach;
+use super::motion::Motion;
 use super::parabola::{plane_meeting, sphere_meeting};
-use crate::{Boundary, Domain};
+use super::surface::{Surface, direction_of};
+use crate::Domain;
 
-/// A fixed surface of infinite mass: a plane, or a sphere as an obstacle. It is checked when the
-/// simulation is built.
+/// A surface of infinite mass. It is checked when the simulation is built.
+///
+/// Every solver takes planes and spheres that stand still. The other shapes, and walls that move,
+/// are for [`Solver::Soft`](crate::Solver::Soft).
 ///
 /// ```
 /// use cellide::{Particle, Simulation, Wall};
@@ -25,29 +29,17 @@ use crate::{Boundary, Domain};
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Wall {
-    pub(super) surface: Surface,
-    pub(super) restitution: Option<f64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Surface {
-    /// The normal has unit length, unless it could not be given one.
-    Plane {
-        point: DVec3,
-        normal: DVec3,
-    },
-    Sphere {
-        centre: DVec3,
-        radius: f64,
-    },
+    pub(crate) surface: Surface,
+    pub(crate) restitution: Option<f64>,
+    pub(crate) kind: u32,
+    pub(crate) motion: Motion,
 }
 
 impl Wall {
     /// An endless plane through `point`. Bodies stay on the side that `normal`, of any length,
     /// points to. It must run along every periodic axis.
     pub fn plane(point: [f64; 3], normal: [f64; 3]) -> Self {
-        let (point, given) = (point.into(), DVec3::from(normal));
-        let normal = (given / given.abs().max_element()).normalize_or(given);
+        let (point, normal) = (point.into(), direction_of(normal));
         Self::new(Surface::Plane { point, normal })
     }
 
@@ -57,6 +49,26 @@ impl Wall {
         Self::new(Surface::Sphere { centre, radius })
     }
 
+    /// An endless cylinder that bodies stay inside. Its axis passes through `point`.
+    pub fn cylinder(point: [f64; 3], axis: [f64; 3], radius: f64) -> Self {
+        Self::round(point, axis, radius, true)
+    }
+
+    /// An endless cylinder that bodies stay outside.
+    pub fn pillar(point: [f64; 3], axis: [f64; 3], radius: f64) -> Self {
+        Self::round(point, axis, radius, false)
+    }
+
+    /// An endless plate with two sides and no thickness. It has a round opening of this radius
+    /// about `centre`, which is a gap in 2D.
+    pub fn plate(centre: [f64; 3], normal: [f64; 3], opening_radius: f64) -> Self {
+        Self::new(Surface::Plate {
+            centre: centre.into(),
+            normal: direction_of(normal),
+            radius: opening_radius,
+        })
+    }
+
     /// The same wall with a restitution of its own, from 0 to 1. Without one it takes the
     /// simulation's [`wall_restitution`](crate::SimulationBuilder::wall_restitution).
     pub fn with_restitution(mut self, restitution: f64) -> Self {
@@ -64,7 +76,34 @@ impl Wall {
         self
     }
 
-    /// How far `point` is from the surface; negative behind a plane or inside a sphere.
+    /// The same wall, made of the [material](crate::SimulationBuilder::material_of) of this kind.
+    /// The default is 0, as for the box's walls.
+    pub fn with_kind(mut self, kind: u32) -> Self {
+        self.kind = kind;
+        self
+    }
+
+    /// The same wall, moving steadily from when it is added. A plane that moves along itself is a
+    /// conveyor belt.
+    pub fn with_velocity(mut self, velocity: [f64; 3]) -> Self {
+        self.motion.velocity = velocity.into();
+        self
+    }
+
+    /// The same wall, turning about an axis through `pivot`. `spin` is along that axis, in radians
+    /// per unit time. The pivot moves with the wall.
+    pub fn with_rotation(mut self, pivot: [f64; 3], spin: [f64; 3]) -> Self {
+        (self.motion.pivot, self.motion.spin) = (pivot.into(), spin.into());
+        self
+    }
+
+    /// The same wall, displaced by `amplitude` × sin(2π × `frequency` × t).
+    pub fn with_vibration(mut self, amplitude: [f64; 3], frequency: f64) -> Self {
+        (self.motion.amplitude, self.motion.frequency) = (amplitude.into(), frequency);
+        self
+    }
+
+    /// How far `point` is from the surface before it moves; negative where no body may be.
     pub fn distance(&self, point: [f64; 3]) -> f64 {
         self.gap(point.into(), 0.0)
     }
@@ -73,37 +112,47 @@ impl Wall {
         Self {
             surface,
             restitution: None,
+            kind: 0,
+            motion: Motion::default(),
         }
+    }
+
+    fn round(point: [f64; 3], axis: [f64; 3], radius: f64, holds_inside: bool) -> Self {
+        Self::new(Surface::Cylinder {
+            point: point.into(),
+            axis: direction_of(axis),
+            radius,
+            holds_inside,
+        })
     }
 
     pub(crate) fn restitution(&self) -> f64 {
         self.restitution.unwrap_or(1.0)
     }
 
-    /// The centre and the radius, unless it is a plane.
+    /// Whether a hard body's impacts with it can be predicted.
+    pub(crate) fn suits_hard_bodies(&self) -> bool {
+        self.motion.is_still() && (self.surface.is_plane() || self.obstacle().is_some())
+    }
+
+    /// The centre and the radius, if it is a sphere.
     pub(crate) fn obstacle(&self) -> Option<(DVec3, f64)> {
         match self.surface {
-            Surface::Plane { .. } => None,
             Surface::Sphere { centre, radius } => Some((centre, radius)),
+            _ => None,
         }
     }
 
     /// The distance to a sphere's surface, negative if it pokes through.
     #[inline]
     pub(crate) fn gap(&self, position: DVec3, body_radius: f64) -> f64 {
-        match self.surface {
-            Surface::Plane { point, normal } => normal.dot(position - point) - body_radius,
-            Surface::Sphere { centre, radius } => position.distance(centre) - radius - body_radius,
-        }
+        self.surface.distance(position).0 - body_radius
     }
 
     /// The direction in which a body at `position` would widen its gap.
     #[inline]
     pub(crate) fn normal_at(&self, position: DVec3) -> DVec3 {
-        match self.surface {
-            Surface::Plane { normal, .. } => normal,
-            Surface::Sphere { centre, .. } => (position - centre).normalize_or(DVec3::Y),
-        }
+        self.surface.distance(position).1
     }
 
     /// When a sphere that falls freely runs into the wall. One that pokes through meets it at once
@@ -124,68 +173,19 @@ impl Wall {
             Surface::Sphere { centre, radius } => {
                 sphere_meeting(position - centre, velocity, gravity, radius + body_radius)
             }
+            // The hard solvers refuse these.
+            Surface::Cylinder { .. } | Surface::Plate { .. } => None,
         }
     }
 
     /// Why the wall cannot stand in this domain.
     pub(super) fn fault(&self, domain: &Domain) -> Option<String> {
         let restitution = self.restitution();
-        let (Surface::Plane { point, .. } | Surface::Sphere { centre: point, .. }) = self.surface;
         if !(0.0..=1.0).contains(&restitution) {
             return Some(format!(
                 "has a restitution of {restitution:?}, which must be from 0 to 1"
             ));
         }
-        if !point.abs().cmple(DVec3::splat(1e60)).all() {
-            return Some(format!(
-                "is at {point}, which must be finite and within ±1e60"
-            ));
-        }
-        match self.surface {
-            Surface::Plane { normal, .. } => plane_fault(normal, domain),
-            Surface::Sphere { centre, radius } => sphere_fault(centre, radius, domain),
-        }
+        (self.surface.fault(domain)).or_else(|| self.motion.fault(&self.surface, domain))
     }
-}
-
-fn plane_fault(normal: DVec3, domain: &Domain) -> Option<String> {
-    if !normal.is_normalized() {
-        return Some(format!(
-            "has the normal {normal}, which must be finite and not zero"
-        ));
-    }
-    if domain.dim() == 2 && normal.z != 0.0 {
-        return Some(format!(
-            "has the normal {normal}, which must have no z in 2D"
-        ));
-    }
-    let crosses = |axis: usize| normal.dot(domain.edge(axis).into()).abs() / domain.length(axis);
-    let axis = (0..3).find(|&axis| domain.is_periodic(axis) && crosses(axis) > 1e-12)?;
-    let name = ["x", "y", "z"][axis];
-    Some(format!(
-        "has the normal {normal}, so it crosses the periodic axis {name}; turn the plane along \
-         {name}, or tilt gravity instead"
-    ))
-}
-
-fn sphere_fault(centre: DVec3, radius: f64, domain: &Domain) -> Option<String> {
-    if !(0.0..=1e60).contains(&radius) {
-        return Some(format!(
-            "has a radius of {radius:?}, which must be from 0 to 1e60"
-        ));
-    }
-    if domain.dim() == 2 && centre.z != 0.0 {
-        return Some(format!("is at {centre}, which must have no z in 2D"));
-    }
-    let mut periodic = (0..3).filter(|&axis| domain.boundaries()[axis] == Boundary::Periodic);
-    periodic.find_map(|axis| {
-        let (name, period) = (["x", "y", "z"][axis], domain.length(axis));
-        let is_far = (centre[axis] - domain.min()[axis]).abs() > 4.0 * period;
-        (radius > period || is_far).then(|| {
-            format!(
-                "is at {centre} with a radius of {radius:?}; the radius must be at most the \
-                 period of {name}, {period:?}, and the centre within 4 periods of the box"
-            )
-        })
-    })
 }

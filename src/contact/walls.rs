@@ -2,15 +2,20 @@
 
 use glam::DVec3;
 
-use super::wall::{Surface, Wall};
+use super::{Placed, Surface, Wall};
+use crate::geometry::Lattice;
 use crate::{Boundary, Domain, Error, Result};
 
 /// The box's walls, lower then upper along each walled axis, and then the user's in their order.
 #[derive(Clone, Debug)]
 pub(crate) struct Walls {
     all: Vec<Wall>,
+    /// The age of the simulation at which each began to move.
+    births: Vec<f64>,
     box_walls: usize,
     planes: Vec<u32>,
+    /// Neither planes nor obstacles.
+    others: Vec<u32>,
     /// A tree of the obstacles. The middle of a slice is its root, and the halves its branches.
     tree: Vec<Node>,
     domain: Domain,
@@ -34,7 +39,7 @@ impl std::ops::Deref for Walls {
 
 impl Walls {
     /// Checks the `added` walls. Those with no restitution of their own take this one.
-    pub fn new(domain: Domain, added: &[Wall], restitution: f64) -> Result<Self> {
+    pub fn new(domain: Domain, added: &[Wall], restitution: Option<f64>) -> Result<Self> {
         let walled = (0..3).filter(|&axis| domain.boundaries()[axis] == Boundary::Wall);
         let sides = walled.flat_map(|axis| {
             let inward = DVec3::AXES[axis];
@@ -48,25 +53,77 @@ impl Walls {
                 return Err(Error::setting("wall", format!("number {index} {fault}")));
             }
         }
-        let (mut planes, mut tree) = (Vec::new(), Vec::new());
-        for (each, wall) in all.iter_mut().zip(0..) {
-            each.restitution.get_or_insert(restitution);
+        for wall in &mut all {
+            wall.restitution = wall.restitution.or(restitution);
+        }
+        Ok(Self::sorted(all, box_walls, domain))
+    }
+
+    fn sorted(all: Vec<Wall>, box_walls: usize, domain: Domain) -> Self {
+        let (mut planes, mut others, mut tree) = (Vec::new(), Vec::new(), Vec::new());
+        for (each, wall) in all.iter().zip(0..) {
             match each.surface {
                 Surface::Plane { .. } => planes.push(wall),
                 Surface::Sphere { centre, radius } => {
                     let (low, high) = (centre - radius, centre + radius);
                     tree.push(Node { wall, low, high });
                 }
+                _ => others.push(wall),
             }
         }
         plant(&mut tree);
-        Ok(Self {
+        Self {
+            births: vec![0.0; all.len()],
             all,
             box_walls,
             planes,
+            others,
             tree,
             domain,
-        })
+        }
+    }
+
+    /// Those that the user added.
+    pub fn added(&self) -> &[Wall] {
+        &self.all[self.box_walls..]
+    }
+
+    /// Where each is at this age of the simulation.
+    pub fn placed(&self, age: f64) -> impl ExactSizeIterator<Item = Placed> {
+        let each = self.all.iter().zip(&self.births);
+        each.map(move |(wall, birth)| wall.motion.place(wall.surface, age - birth))
+    }
+
+    /// The walls as if they had been made where they are at this age. The queries below know
+    /// nothing of motion.
+    pub fn at(&self, age: f64) -> Self {
+        if self.all.iter().all(|wall| wall.motion.is_still()) {
+            return self.clone();
+        }
+        let mut all = self.all.clone();
+        for (wall, placed) in all.iter_mut().zip(self.placed(age)) {
+            (wall.surface, wall.motion) = (placed.surface, Default::default());
+        }
+        Self::sorted(all, self.box_walls, self.domain)
+    }
+
+    /// Where each of these is among `others`, if it is there.
+    pub fn numbers_in(&self, others: &Self) -> Vec<Option<u32>> {
+        let mut is_taken = vec![false; others.len()];
+        let find = |wall: &Wall| {
+            let index = (0..others.len()).find(|&at| !is_taken[at] && others[at] == *wall)?;
+            is_taken[index] = true;
+            Some(index as u32)
+        };
+        self.all.iter().map(find).collect()
+    }
+
+    /// Takes over at `age` from the `earlier` walls. Those that stay carry on moving as they were.
+    pub fn follow(&mut self, earlier: &Self, age: f64) {
+        if self.all.iter().any(|wall| !wall.motion.is_still()) {
+            let birth = |same: Option<u32>| same.map_or(age, |at| earlier.births[at as usize]);
+            self.births = self.numbers_in(earlier).into_iter().map(birth).collect();
+        }
     }
 
     /// The indices of the planes, which are few, and near everything.
@@ -80,11 +137,15 @@ impl Walls {
         !self.tree.is_empty()
     }
 
-    /// Visits every plane, and what [`for_each_obstacle`](Self::for_each_obstacle) does.
+    /// Visits every wall but the obstacles, and what [`for_each_obstacle`](Self::for_each_obstacle) does.
     #[inline]
     pub fn for_each_near(&self, centre: DVec3, reach: f64, mut visit: impl FnMut(u32, DVec3)) {
         for &plane in self.planes() {
             visit(plane, DVec3::ZERO);
+        }
+        for &other in &self.others {
+            let anchor = self.all[other as usize].surface.parts().0;
+            visit(other, Lattice::new(self.domain).nearest(centre - anchor));
         }
         if self.has_obstacles() {
             self.for_each_obstacle(centre, reach, &mut visit);
@@ -144,7 +205,7 @@ impl Walls {
             if let Some(number) = number.filter(|_| depth > rounding.max(f64::EPSILON)) {
                 fault = Some(format!(
                     "its centre {position} is {depth:?} deep in wall number {number}, and must be \
-                     in front of a plane or outside an obstacle; move or remove the body"
+                     on the wall's open side; move or remove the body"
                 ));
             }
         });

@@ -14,6 +14,7 @@ mod jobs;
 mod keys;
 mod overlap;
 mod plan;
+pub(crate) mod soft;
 mod sort;
 mod storage;
 #[cfg(test)]

@@ -7,12 +7,14 @@ use super::event::EventSolver;
 use super::impulse::ImpulseSolver;
 use super::ledger::Ledger;
 use super::particle::{MAX_VALUE, admit};
-use super::periodic::Lattice;
+use super::soft::{Granular, SoftSolver};
 use super::solver::{Engine, Physics};
 use super::thermostat::Thermostat;
-use super::{Particle, Response, Simulation, Solver};
+use super::{Inlet, Outlet, Particle, Response, Simulation, Solver};
+use crate::contact::soft::Materials;
 use crate::contact::{Wall, Walls};
-use crate::{Backend, Boundary, Domain, Error, Result};
+use crate::geometry::Lattice;
+use crate::{Backend, Boundary, ContactLaw, Domain, Error, Interaction, Material, Result};
 
 /// The share of the mean diameter that a typical body moves in a default step.
 const DEFAULT_TRAVEL: f64 = 0.1;
@@ -26,7 +28,8 @@ pub struct SimulationBuilder {
     solver: Solver,
     backend: Backend,
     gravity: [f64; 3],
-    restitution: f64,
+    restitution: Option<f64>,
+    granular: Granular,
     response: Response,
     walls: Vec<Wall>,
     wall_restitution: Option<f64>,
@@ -44,7 +47,8 @@ impl SimulationBuilder {
             solver: Solver::default(),
             backend: Backend::default(),
             gravity: [0.0; 3],
-            restitution: 1.0,
+            restitution: None,
+            granular: Granular::default(),
             response: Response::default(),
             walls: Vec::new(),
             wall_restitution: None,
@@ -67,7 +71,8 @@ impl SimulationBuilder {
         self
     }
 
-    /// Where pairs are found. It never changes the result. The default is [`Backend::Auto`].
+    /// Where pairs are found, which never changes the result, or where soft grains live, which
+    /// changes its rounding. The default is [`Backend::Auto`].
     pub fn backend(mut self, backend: Backend) -> Self {
         self.backend = backend;
         self
@@ -79,9 +84,56 @@ impl SimulationBuilder {
         self
     }
 
-    /// The ratio of parting to closing speed in every impact, from 0 to the default of 1.
+    /// The ratio of parting to closing speed in every impact, from 0 to the default of 1. For
+    /// soft grains it replaces the damping of the materials and of [`interaction`](Self::interaction).
     pub fn restitution(mut self, restitution: f64) -> Self {
-        self.restitution = restitution;
+        self.restitution = Some(restitution);
+        self
+    }
+
+    /// The force between soft grains. The default is [`ContactLaw::Hertz`].
+    pub fn contact_law(mut self, law: ContactLaw) -> Self {
+        self.granular.materials.law = law;
+        self
+    }
+
+    /// What soft grains and walls are made of, unless their kind has a material of its own. With no
+    /// material and no stiffness at all, grains are smooth, elastic and just stiff enough.
+    pub fn material(mut self, material: Material) -> Self {
+        self.granular.materials.common = Some(material);
+        self
+    }
+
+    /// What the soft grains and walls of one kind are made of.
+    pub fn material_of(mut self, kind: u32, material: Material) -> Self {
+        self.granular.materials.by_kind.insert(kind, material);
+        self
+    }
+
+    /// Sets constants of every soft contact directly, over the materials and earlier calls.
+    pub fn interaction(mut self, interaction: Interaction) -> Self {
+        let everywhere = &mut self.granular.materials.everywhere;
+        *everywhere = interaction.over(*everywhere);
+        self
+    }
+
+    /// Sets constants of the soft contacts between two kinds, over all else.
+    pub fn interaction_between(mut self, a: u32, b: u32, interaction: Interaction) -> Self {
+        let by_pair = &mut self.granular.materials.by_pair;
+        let known = by_pair.entry((a.min(b), a.max(b))).or_default();
+        *known = interaction.over(*known);
+        self
+    }
+
+    /// Adds a source of soft grains.
+    pub fn inlet(mut self, inlet: Inlet) -> Self {
+        self.granular.inlets.push(inlet);
+        self
+    }
+
+    /// Adds a sink for soft grains.
+    pub fn outlet(mut self, outlet: Outlet) -> Self {
+        self.granular.outlets.push(outlet);
         self
     }
 
@@ -98,8 +150,8 @@ impl SimulationBuilder {
         self
     }
 
-    /// Adds a plane or an obstacle. The cost of a step grows with the number of planes, but only
-    /// with the logarithm of the number of obstacles.
+    /// Adds a wall. The cost of a hard solver's step grows with the number of planes, but only with
+    /// the logarithm of the number of obstacles. The soft solver takes 256 walls in all.
     pub fn wall(mut self, wall: Wall) -> Self {
         self.walls.push(wall);
         self
@@ -113,7 +165,8 @@ impl SimulationBuilder {
     }
 
     /// The time step. By default a body moves 0.1 of the mean diameter in it, at the rms speed
-    /// or at twice the speed of a fall through the scene, whichever is higher.
+    /// or at twice the speed of a fall through the scene, whichever is higher. The soft
+    /// solver takes a safe share of its stability limit, and refuses a step above that limit.
     pub fn dt(mut self, dt: f64) -> Self {
         self.dt = Some(dt);
         self
@@ -135,20 +188,22 @@ impl SimulationBuilder {
 
     /// Checks everything, and moves overlapping bodies apart, which
     /// [`Totals::projections`](super::Totals::projections) then shows. [`Solver::Event`] refuses
-    /// overlaps instead.
+    /// overlaps instead, and [`Solver::Soft`] those deeper than 0.1 of a diameter.
     ///
     /// # Errors
     /// If a setting or a body is out of range, the bodies do not fit without overlap, or
     /// [`Backend::Gpu`] finds no adapter.
     pub fn build(mut self) -> Result<Simulation> {
-        let physics = self.physics()?;
+        let mut physics = self.physics()?;
         admit(&mut self.particles, &self.domain)?;
-        physics.check_inside(&self.particles)?;
+        physics.check_bodies(&self.particles, 0.0)?;
         let thermostat = self.temperature.map(Thermostat::new).transpose()?;
         if let Some(thermostat) = thermostat {
             thermostat.start(&mut self.particles, &physics)?;
         }
-        let dt = self.dt.unwrap_or_else(|| self.default_dt());
+        let (length, speed) = self.scales();
+        let crossing = if speed > 0.0 { length / speed } else { 1.0 };
+        let mut dt = (self.dt).unwrap_or((DEFAULT_TRAVEL * crossing).min(MAX_VALUE));
         if !(dt > 0.0 && dt <= MAX_VALUE) {
             let reason = format!("is {dt:?}, and must be above 0 and at most 1e60");
             return Err(Error::setting("dt", reason));
@@ -156,21 +211,34 @@ impl SimulationBuilder {
         let mut engine: Box<dyn Engine> = match self.solver {
             Solver::Impulse => Box::new(ImpulseSolver::new(self.backend, physics.domain)?),
             Solver::Event => Box::new(EventSolver::new(self.backend, &physics)?),
+            Solver::Soft => {
+                if !physics.granular.materials.has_stiffness() {
+                    (physics.granular).improvise(&self.particles, length / crossing);
+                }
+                let step = (self.dt, if speed > 0.0 { 0.1 * dt } else { MAX_VALUE });
+                let solver = SoftSolver::new(self.backend, &self.particles, &physics, step)?;
+                dt = solver.dt();
+                Box::new(solver)
+            }
         };
-        let mut ledger = Ledger::new(self.keep_impacts);
-        engine.load(&self.particles, &physics, &mut ledger)?;
+        let (mut ledger, mut carried) = (Ledger::new(self.keep_impacts), Carried::default());
+        if engine.as_soft().is_none() {
+            engine.load(&self.particles, &physics, &mut ledger)?;
+            carried = Carried::new(&self.particles, &[]);
+        }
         Ok(Simulation {
             engine,
             physics,
             ledger,
             dt,
-            carried: Carried::new(&self.particles, Vec::new()),
+            carried,
             thermostat,
         })
     }
 
     fn physics(&self) -> Result<Physics> {
-        let (domain, gravity, restitution) = (self.domain, self.gravity, self.restitution);
+        let (domain, gravity, restitution) =
+            (self.domain, self.gravity, self.restitution.unwrap_or(1.0));
         let at_walls = self.wall_restitution.unwrap_or(restitution);
         for (name, value) in [("restitution", restitution), ("wall_restitution", at_walls)] {
             if !(0.0..=1.0).contains(&value) {
@@ -199,32 +267,69 @@ impl SimulationBuilder {
                 return Err(Error::setting("tilt", reason));
             }
         }
-        Ok(Physics {
+        let mut granular = self.granular.clone();
+        granular.materials.check()?;
+        let materials = &mut granular.materials;
+        let has_materials = *materials != Materials::default();
+        if let Some(restitution) = self.restitution {
+            materials.everywhere = materials.everywhere.with_restitution(restitution);
+        }
+        let wall_restitution = match self.solver {
+            Solver::Soft => self.wall_restitution,
+            _ => Some(at_walls),
+        };
+        let mut physics = Physics {
             domain,
             lattice: Lattice::new(domain),
             gravity: gravity.into(),
             restitution,
             response: self.response,
-            walls: Walls::new(domain, &self.walls, at_walls)?,
+            walls: Walls::new(domain, &[], wall_restitution)?,
+            wall_restitution,
+            solver: self.solver,
+            granular,
             max_rounds: self.max_rounds,
-        })
+        };
+        if has_materials {
+            physics.require_soft("material", "was given")?;
+        }
+        physics.set_walls(&self.walls, 0.0)?;
+        physics.set_flow(self.granular.inlets.clone(), self.granular.outlets.clone())?;
+        Ok(physics)
     }
 
-    fn default_dt(&self) -> f64 {
-        let length = typical_length(&self.particles);
-        let squares: f64 = self.particles.iter().map(Particle::speed_squared).sum();
-        let mean_square = squares / self.particles.len().max(1) as f64;
+    /// A typical length and speed. The speed is 0 if nothing moves or falls.
+    fn scales(&self) -> (f64, f64) {
+        let poured: Vec<Particle> = (self.granular.inlets.iter())
+            .flat_map(|inlet| {
+                inlet.grains.iter().map(|&body| Particle {
+                    position: inlet.max.into(),
+                    ..body
+                })
+            })
+            .collect();
+        let groups = [&self.particles, &poured].into_iter();
+        let scales = groups
+            .filter(|group| !group.is_empty())
+            .map(|group| self.scales_of(group));
+        (scales.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))).unwrap_or((1.0, 0.0))
+    }
+
+    fn scales_of(&self, particles: &[Particle]) -> (f64, f64) {
+        let length = typical_length(particles);
+        let squares: f64 = particles.iter().map(Particle::speed_squared).sum();
+        let mean_square = squares / particles.len() as f64;
         let gravity = DVec3::from(self.gravity);
-        let fall = self.largest_fall(gravity).max(gravity.length() * length);
+        let fall = self
+            .largest_fall(particles, gravity)
+            .max(gravity.length() * length);
         // A fall counts double, since resting contacts want a finer step than impacts do.
-        let speed = mean_square.sqrt().max(2.0 * (2.0 * fall).sqrt());
-        let crossing = if speed > 0.0 { length / speed } else { 1.0 };
-        (DEFAULT_TRAVEL * crossing).min(MAX_VALUE)
+        (length, mean_square.sqrt().max(2.0 * (2.0 * fall).sqrt()))
     }
 
     /// The energy per mass of a fall from the highest body to the lowest, or to the floor.
-    fn largest_fall(&self, gravity: DVec3) -> f64 {
-        let (mut low, mut high) = bounds(self.particles.iter().map(|body| body.position.into()));
+    fn largest_fall(&self, particles: &[Particle], gravity: DVec3) -> f64 {
+        let (mut low, mut high) = bounds(particles.iter().map(|body| body.position.into()));
         for axis in (0..3).filter(|&axis| self.domain.boundaries()[axis] == Boundary::Wall) {
             if gravity[axis] < 0.0 {
                 low[axis] = self.domain.min()[axis];
@@ -234,10 +339,7 @@ impl SimulationBuilder {
         }
         let among_bodies = gravity.abs().dot((high - low).max(DVec3::ZERO));
         // An added wall may lie far below all the bodies.
-        let first = self
-            .particles
-            .first()
-            .map_or([0.0; 3], |body| body.position);
+        let first = particles[0].position;
         let drops = self.walls.iter().map(|wall| wall.distance(first));
         let drop = drops.reduce(f64::min).unwrap_or(0.0);
         among_bodies.max(gravity.length() * drop)

@@ -1,25 +1,23 @@
-//! What the bodies carry that no solver needs.
+//! What the bodies carry that no hard solver needs.
 
 use super::Particle;
 
-/// Either list is empty if it would hold only zeros.
+/// Each list is empty if it would hold only zeros.
+#[derive(Default)]
 pub(super) struct Carried {
     kinds: Vec<u32>,
+    spins: Vec<[f64; 3]>,
     /// The periods crossed before the solver was last loaded, from where it counts afresh.
     images: Vec<[i32; 3]>,
 }
 
 impl Carried {
-    pub fn new(particles: &[Particle], mut images: Vec<[i32; 3]>) -> Self {
-        let kinds = particles.iter().map(|body| body.kind);
-        let kinds = match kinds.clone().any(|kind| kind != 0) {
-            true => kinds.collect(),
-            false => Vec::new(),
-        };
-        if images.iter().all(|&image| image == [0; 3]) {
-            images = Vec::new();
+    pub fn new(particles: &[Particle], images: &[[i32; 3]]) -> Self {
+        Self {
+            kinds: unless_zeros(particles.iter().map(|body| body.kind)),
+            spins: unless_zeros(particles.iter().map(|body| body.spin)),
+            images: unless_zeros(images.iter().copied()),
         }
-        Self { kinds, images }
     }
 
     /// Completes what a solver gave back.
@@ -27,9 +25,19 @@ impl Carried {
         for (body, &kind) in particles.iter_mut().zip(&self.kinds) {
             body.kind = kind;
         }
+        for (body, &spin) in particles.iter_mut().zip(&self.spins) {
+            body.spin = spin;
+        }
         let earlier = self.images.as_flattened();
         for (count, &earlier) in images.as_flattened_mut().iter_mut().zip(earlier) {
             *count = count.saturating_add(earlier);
         }
+    }
+}
+
+fn unless_zeros<T: Default + PartialEq>(values: impl Iterator<Item = T> + Clone) -> Vec<T> {
+    match values.clone().any(|value| value != T::default()) {
+        true => values.collect(),
+        false => Vec::new(),
     }
 }

@@ -28,7 +28,8 @@ pub struct Impact {
     pub impulse: [f64; 3],
 }
 
-/// Sums over a run. They are the same on every back end and for any number of threads.
+/// Sums over a run. They are the same for any number of threads. The soft solver has no impacts, and
+/// keeps neither the virial nor the kinetic integral.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Totals {
@@ -46,6 +47,14 @@ pub struct Totals {
     pub projections: u64,
     /// How often a body used up its rounds, and stood still for the rest of a step.
     pub stalls: u64,
+    /// Grains that inlets have added.
+    pub inserted: u64,
+    /// Grains that were due at the inlets' last batch, and found no room.
+    pub backlog: u64,
+    /// Grains that outlets have taken.
+    pub removed: u64,
+    /// Their mass.
+    pub removed_mass: f64,
 }
 
 impl Totals {
@@ -59,6 +68,8 @@ impl Totals {
 #[derive(Debug)]
 pub(super) struct Ledger {
     pub time: f64,
+    /// The soft solver's clock, which is never reset. Walls and inlets go by it.
+    pub age: f64,
     pub totals: Totals,
     /// The last step's impacts, unless the user declined them.
     pub impacts: Option<Vec<Impact>>,
@@ -71,6 +82,7 @@ impl Ledger {
     pub fn new(keep_impacts: bool) -> Self {
         Self {
             time: 0.0,
+            age: 0.0,
             totals: Totals::default(),
             impacts: keep_impacts.then(Vec::new),
             penetrations: Vec::new(),

@@ -17,12 +17,16 @@ pub struct Particle {
     pub position: [f64; 3],
     /// The velocity. A 2D simulation sets z to zero.
     pub velocity: [f64; 3],
+    /// The angular velocity. Only friction changes it. A 2D simulation keeps only z.
+    pub spin: [f64; 3],
     /// Zero or more.
     pub radius: f64,
     /// Above zero.
     pub mass: f64,
-    /// A colour or a type, which has no effect on the motion.
+    /// A colour or a type, which picks the material under the soft solver.
     pub kind: u32,
+    /// Whether it is held still, as a part of a rough wall. It needs the soft solver.
+    pub is_frozen: bool,
 }
 
 impl Particle {
@@ -31,9 +35,11 @@ impl Particle {
         Self {
             position,
             velocity: [0.0; 3],
+            spin: [0.0; 3],
             radius,
             mass: 1.0,
             kind: 0,
+            is_frozen: false,
         }
     }
 
@@ -41,6 +47,20 @@ impl Particle {
     #[must_use]
     pub const fn with_velocity(mut self, velocity: [f64; 3]) -> Self {
         self.velocity = velocity;
+        self
+    }
+
+    /// The same particle with this angular velocity.
+    #[must_use]
+    pub const fn with_spin(mut self, spin: [f64; 3]) -> Self {
+        self.spin = spin;
+        self
+    }
+
+    /// The same particle, held still.
+    #[must_use]
+    pub const fn frozen(mut self) -> Self {
+        self.is_frozen = true;
         self
     }
 
@@ -80,7 +100,7 @@ impl Particle {
 
     fn fault_on(&self, axis: usize, domain: &Domain) -> Option<String> {
         let (name, at) = (AXES[axis], self.position[axis]);
-        for (prefix, value) in [("", at), ("v", self.velocity[axis])] {
+        for (prefix, value) in [("", at), ("v", self.velocity[axis]), ("w", self.spin[axis])] {
             if !(-MAX_VALUE..=MAX_VALUE).contains(&value) {
                 return Some(format!(
                     "{prefix}{name} is {value:?}, and must be finite and within ±1e60"
@@ -107,7 +127,7 @@ impl Particle {
     }
 }
 
-/// Flattens the particles of a 2D domain, and names the first that cannot be simulated.
+/// Flattens the particles of a 2D domain, stops the frozen ones, and names the first that cannot be simulated.
 pub(super) fn admit(particles: &mut [Particle], domain: &Domain) -> Result<()> {
     if particles.len() > MAX_BODIES {
         let reason = format!(
@@ -116,9 +136,13 @@ pub(super) fn admit(particles: &mut [Particle], domain: &Domain) -> Result<()> {
         );
         return Err(Error::setting("bodies", reason));
     }
-    if domain.dim() == 2 {
-        for particle in &mut *particles {
+    for particle in &mut *particles {
+        if domain.dim() == 2 {
             (particle.position[2], particle.velocity[2]) = (0.0, 0.0);
+            (particle.spin[0], particle.spin[1]) = (0.0, 0.0);
+        }
+        if particle.is_frozen {
+            (particle.velocity, particle.spin) = ([0.0; 3], [0.0; 3]);
         }
     }
     let faults = particles.par_iter().enumerate();

@@ -7,14 +7,20 @@ use super::ledger::Ledger;
 use super::particle::admit;
 use super::solver::{Engine, Physics};
 use super::thermostat::Thermostat;
-use super::{Impact, Particle, Penetration, SimulationBuilder, State, Totals};
-use crate::{Domain, Error, Report, Result, Stage};
+use super::{
+    Forces, Impact, Inlet, Outlet, Particle, Penetration, SimulationBuilder, Solver, State, Totals,
+};
+use crate::{Domain, Error, Report, Result, Stage, Wall};
 
 /// A last step may be this much longer than `dt`, rather than leave a sliver of rounding.
 const LAST_STEP_STRETCH: f64 = 1.0 + 1e-6;
 
+/// The most steps that are counted out at once on the way to a time.
+const LOOK_AHEAD: usize = 1 << 16;
+
 /// Particles in motion. It works on the current rayon thread pool, and gives the same bits for
-/// any number of threads and on any back end. Reading from it never changes what it does next.
+/// any number of threads. The hard solvers do so on any back end too, and the soft solver on any
+/// one adapter. Reading from it never changes what it does next.
 ///
 /// ```
 /// use cellide::{Particle, Simulation};
@@ -44,10 +50,19 @@ impl Simulation {
     /// Takes one step of [`dt`](Self::dt).
     ///
     /// # Errors
-    /// If a pair search fails, or `dt` is far too long for the speeds. The bodies and the clock
-    /// then stand at the moment in the step that was reached.
+    /// If a pair search fails, `dt` is far too long for the speeds, or soft grains
+    /// [blow up](Error::BlowUp). The bodies and the clock then stand at the moment that was reached.
     pub fn step(&mut self) -> Result<()> {
-        self.step_by(self.dt)
+        self.advance_steps(1)
+    }
+
+    /// Takes this many steps. The result is that of single ones, but the soft solver then sends a
+    /// GPU many at once.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn advance_steps(&mut self, count: u64) -> Result<()> {
+        self.step_by(count, self.dt)
     }
 
     /// Takes one step, cut short if it would pass the time `end`. Returns false, and does nothing,
@@ -57,14 +72,11 @@ impl Simulation {
     /// As for [`step`](Self::step), or if `end` is more than 1e15 steps away.
     pub fn step_towards(&mut self, end: f64) -> Result<bool> {
         let remaining = end - self.time();
-        if end.is_nan() || end / self.dt > 1e15 {
-            let reason = format!("is {end:?}, and must be within 1e15 steps of {:?}", self.dt);
-            return Err(Error::setting("time", reason));
-        }
+        self.check_end(end)?;
         if remaining > self.dt * LAST_STEP_STRETCH {
             self.step()?;
         } else if remaining > 0.0 {
-            self.step_by(remaining)?;
+            self.step_by(1, remaining)?;
             self.ledger.time = end;
         }
         Ok(remaining > 0.0)
@@ -80,17 +92,29 @@ impl Simulation {
             return Err(Error::setting("time", reason));
         }
         let end = self.time() + duration;
-        while self.step_towards(end)? {}
+        while self.step_towards(end)? {
+            let times = std::iter::successors(Some(self.time()), |time| Some(time + self.dt));
+            let whole = times.take_while(|time| end - time > 2.0 * self.dt);
+            self.advance_steps(whole.take(LOOK_AHEAD).count() as u64)?;
+        }
         Ok(())
     }
 
-    fn step_by(&mut self, dt: f64) -> Result<()> {
-        self.ledger.impacts.iter_mut().for_each(Vec::clear);
-        self.ledger.penetrations.clear();
+    fn check_end(&self, end: f64) -> Result<()> {
+        if end.is_nan() || end / self.dt > 1e15 {
+            let reason = format!("is {end:?}, and must be within 1e15 steps of {:?}", self.dt);
+            return Err(Error::setting("time", reason));
+        }
+        Ok(())
+    }
+
+    fn step_by(&mut self, count: u64, dt: f64) -> Result<()> {
         self.ledger.watch.resume();
-        self.engine.step(dt, &self.physics, &mut self.ledger)?;
-        self.ledger.totals.steps += 1;
-        if let Some(thermostat) = self.thermostat {
+        let Some(thermostat) = self.thermostat else {
+            return (self.engine).steps(count, dt, &self.physics, &mut self.ledger);
+        };
+        for _ in 0..count {
+            self.engine.steps(1, dt, &self.physics, &mut self.ledger)?;
             thermostat.hold(&mut *self.engine, &self.physics)?;
             self.ledger.watch.lap("thermostat");
         }
@@ -107,9 +131,10 @@ impl Simulation {
         Ok(State {
             particles,
             images,
+            ids: (self.engine.as_soft()).map_or(Vec::new(), |soft| soft.ids().to_vec()),
             domain: self.physics.domain,
             gravity: self.physics.gravity,
-            walls: self.physics.walls.clone(),
+            walls: self.physics.walls.at(self.ledger.age),
         })
     }
 
@@ -122,16 +147,26 @@ impl Simulation {
         self.state()
     }
 
+    /// The force at every contact and on every wall, from a fresh search on the CPU.
+    ///
+    /// # Errors
+    /// If the solver is not [`Solver::Soft`](super::Solver::Soft), or as for [`state`](Self::state).
+    pub fn forces(&self) -> Result<Forces> {
+        let reason = "exist only under the soft solver; hard bodies have impacts instead";
+        let soft = self.engine.as_soft();
+        (soft.ok_or_else(|| Error::setting("forces", reason))?).forces(self.ledger.age)
+    }
+
     /// Replaces the bodies, in any number, as [`SimulationBuilder::build`] takes them. As many
-    /// as before are taken to be the same bodies, and keep their image counts. The clock, the
-    /// totals and `dt` carry on.
+    /// as before are taken to be the same bodies, and keep their ids, image counts and the
+    /// history of their contacts. The clock, the totals and `dt` carry on.
     ///
     /// # Errors
     /// As for `build`. The old bodies then stay.
     pub fn set_particles(&mut self, particles: impl Into<Vec<Particle>>) -> Result<()> {
         let mut particles = particles.into();
         admit(&mut particles, &self.physics.domain)?;
-        self.physics.check_inside(&particles)?;
+        self.physics.check_bodies(&particles, self.ledger.age)?;
         let mut images = self.state()?.images;
         if images.len() != particles.len() {
             images = Vec::new();
@@ -145,8 +180,44 @@ impl Simulation {
     /// As for [`SimulationBuilder::build`]. Nothing is then changed.
     pub fn set_gravity(&mut self, gravity: [f64; 3]) -> Result<()> {
         check_gravity(gravity, &self.physics.domain)?;
+        self.change(|physics| {
+            physics.gravity = gravity.into();
+            Ok(())
+        })
+    }
+
+    /// Replaces the walls that were added to the box's own. One that was there before carries on
+    /// moving as it was, and keeps its contacts; a new one starts to move now.
+    ///
+    /// # Errors
+    /// As for [`SimulationBuilder::build`]. Nothing is then changed.
+    pub fn set_walls(&mut self, walls: &[Wall]) -> Result<()> {
+        let age = self.ledger.age;
+        self.change(|physics| physics.set_walls(walls, age))
+    }
+
+    /// Replaces the inlets. One that was there before carries on from the grains it has added.
+    ///
+    /// # Errors
+    /// As for [`SimulationBuilder::build`]. Nothing is then changed.
+    pub fn set_inlets(&mut self, inlets: &[Inlet]) -> Result<()> {
+        self.change(|physics| physics.set_flow(inlets.to_vec(), physics.granular.outlets.clone()))
+    }
+
+    /// Replaces the outlets.
+    ///
+    /// # Errors
+    /// As for [`SimulationBuilder::build`]. Nothing is then changed.
+    pub fn set_outlets(&mut self, outlets: &[Outlet]) -> Result<()> {
+        self.change(|physics| physics.set_flow(physics.granular.inlets.clone(), outlets.to_vec()))
+    }
+
+    fn change(&mut self, edit: impl FnOnce(&mut Physics) -> Result<()>) -> Result<()> {
         let (state, mut physics) = (self.state()?, self.physics.clone());
-        physics.gravity = gravity.into();
+        edit(&mut physics)?;
+        if physics.walls.added() != self.physics.walls.added() {
+            physics.check_bodies(&state.particles, self.ledger.age)?;
+        }
         self.load(&state.particles, state.images, physics)
     }
 
@@ -183,6 +254,12 @@ impl Simulation {
     /// Grows, but gives up once bodies fly less than `least_flight` diameters between events.
     pub(crate) fn grow_until(&mut self, packing: f64, rate: f64, least_flight: f64) -> Result<f64> {
         let mut state = self.state()?;
+        let is_frozen = state.particles.iter().any(|body| body.is_frozen);
+        if is_frozen || !self.physics.walls.iter().all(Wall::suits_hard_bodies) {
+            let reason = "is event-driven, and takes no frozen grains, cylinders, plates or moving \
+                          walls; add those afterwards";
+            return Err(Error::setting("growth", reason));
+        }
         let growth = Growth {
             packing,
             rate,
@@ -196,14 +273,19 @@ impl Simulation {
     fn load(&mut self, bodies: &[Particle], images: Vec<[i32; 3]>, physics: Physics) -> Result<()> {
         self.ledger.watch.resume();
         self.engine.load(bodies, &physics, &mut self.ledger)?;
-        self.carried = Carried::new(bodies, images);
+        if self.engine.as_soft().is_none() {
+            self.carried = Carried::new(bodies, &images);
+        }
         self.physics = physics;
         Ok(())
     }
 
     /// Sets the clock, the totals and the stages' times back to zero, as after a warm-up.
     pub fn reset_clock(&mut self) {
-        self.ledger = Ledger::new(self.ledger.impacts.is_some());
+        self.ledger = Ledger {
+            age: self.ledger.age,
+            ..Ledger::new(self.ledger.impacts.is_some())
+        };
     }
 
     /// The simulated time so far.
@@ -214,6 +296,16 @@ impl Simulation {
     /// The time step.
     pub fn dt(&self) -> f64 {
         self.dt
+    }
+
+    /// How the bodies are moved.
+    pub fn solver(&self) -> Solver {
+        self.physics.solver
+    }
+
+    /// The walls that were added to the box's own, as they were before they moved.
+    pub fn walls(&self) -> &[Wall] {
+        self.physics.walls.added()
     }
 
     /// The space that the bodies move in.

@@ -4,9 +4,10 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::ledger::Ledger;
-use super::periodic::Lattice;
-use super::{Particle, Response};
-use crate::contact::Walls;
+use super::soft::{Granular, SoftSolver};
+use super::{Inlet, Outlet, Particle, Response};
+use crate::contact::{Wall, Walls};
+use crate::geometry::Lattice;
 use crate::{Domain, Error, Report, Result};
 
 /// How a simulation moves its bodies.
@@ -18,6 +19,9 @@ pub enum Solver {
     Impulse,
     /// Hard spheres from one impact to the next, on one thread. A step only says when to stop.
     Event,
+    /// Grains that overlap a little, with friction and rotation. On the GPU back end they stay on
+    /// the device.
+    Soft,
 }
 
 impl std::fmt::Display for Solver {
@@ -25,6 +29,7 @@ impl std::fmt::Display for Solver {
         formatter.pad(match self {
             Self::Impulse => "impulse",
             Self::Event => "event",
+            Self::Soft => "soft",
         })
     }
 }
@@ -38,19 +43,63 @@ pub(super) struct Physics {
     /// Between two bodies. Each wall has its own.
     pub restitution: f64,
     pub walls: Walls,
+    /// For walls with none of their own.
+    pub wall_restitution: Option<f64>,
+    pub solver: Solver,
+    pub granular: Granular,
     pub response: Response,
     /// The most impacts that one body takes in a step.
     pub max_rounds: u32,
 }
 
 impl Physics {
-    /// Names the first body that starts behind a plane or inside an obstacle.
-    pub fn check_inside(&self, particles: &[Particle]) -> Result<()> {
+    /// Replaces the added walls, at this age of the simulation.
+    pub fn set_walls(&mut self, added: &[Wall], age: f64) -> Result<()> {
+        let mut walls = Walls::new(self.domain, added, self.wall_restitution)?;
+        if let Some(number) = added.iter().position(|wall| !wall.suits_hard_bodies()) {
+            self.require_soft(
+                "wall",
+                &format!("number {number} moves, or is a cylinder or a plate"),
+            )?;
+        }
+        walls.follow(&self.walls, age);
+        self.walls = walls;
+        Ok(())
+    }
+
+    pub fn set_flow(&mut self, inlets: Vec<Inlet>, outlets: Vec<Outlet>) -> Result<()> {
+        for (name, count) in [("inlet", inlets.len()), ("outlet", outlets.len())] {
+            if count > 0 {
+                self.require_soft(name, "was given")?;
+            }
+        }
+        let inlets = inlets.into_iter().enumerate();
+        let inlets = inlets.map(|(number, inlet)| inlet.admit(number, &self.domain));
+        self.granular.inlets = inlets.collect::<Result<_>>()?;
+        let outlets = outlets.into_iter().enumerate();
+        let outlets = outlets.map(|(number, outlet)| outlet.admit(number, &self.domain));
+        self.granular.outlets = outlets.collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    pub fn require_soft(&self, name: &'static str, what: &str) -> Result<()> {
+        if self.solver == Solver::Soft {
+            return Ok(());
+        }
+        let reason = format!("{what}, which needs the soft solver, not {}", self.solver);
+        Err(Error::setting(name, reason))
+    }
+
+    /// Names the first body that is behind a wall at this age, or that the solver cannot take.
+    pub fn check_bodies(&self, particles: &[Particle], age: f64) -> Result<()> {
+        let walls = self.walls.at(age);
         let fault = |(index, body): (usize, &Particle)| {
-            Some(Error::body(
-                index,
-                self.walls.fault_at(body.position.into())?,
-            ))
+            let reason = match body.is_frozen {
+                false => walls.fault_at(body.position.into())?,
+                true if self.solver == Solver::Soft => return None,
+                true => "it is frozen, which needs the soft solver; make it an obstacle".to_owned(),
+            };
+            Some(Error::body(index, reason))
         };
         let each = particles.par_iter().enumerate();
         each.find_map_first(fault).map_or(Ok(()), Err)
@@ -71,11 +120,23 @@ pub(super) trait Engine: Send {
     /// Moves the bodies and the ledger's clock on by `dt`, or after an error by a part of it.
     fn step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()>;
 
+    /// Takes `count` steps, and counts those that it completes.
+    fn steps(&mut self, count: u64, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
+        for _ in 0..count {
+            ledger.impacts.iter_mut().for_each(Vec::clear);
+            ledger.penetrations.clear();
+            self.step(dt, physics, ledger)?;
+            ledger.totals.steps += 1;
+        }
+        Ok(())
+    }
+
     /// Gives the bodies new velocities, in the user's order, between steps. Positions and image
     /// counts stay, and whatever was predicted from the old velocities is void.
     fn set_velocities(&mut self, velocities: &[DVec3], physics: &Physics) -> Result<()>;
 
-    /// The wrapped bodies and their image counts, in the user's order. Kinds are left at 0.
+    /// The wrapped bodies and their image counts, in the user's order. Hard solvers leave out
+    /// what is [carried](super::carried).
     fn read(&self) -> Result<(Vec<Particle>, Vec<[i32; 3]>)>;
 
     /// Frees what only a further step would need. None is taken after it.
@@ -83,4 +144,8 @@ pub(super) trait Engine: Send {
 
     /// How the last pair search ran.
     fn search_report(&self) -> &Report;
+
+    fn as_soft(&self) -> Option<&SoftSolver> {
+        None
+    }
 }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::Particle;
 use super::thermostat::Heat;
 use crate::contact::Walls;
+use crate::contact::soft::INERTIA;
 use crate::{Backend, Domain, Pair, PairFinder, Result, Sphere};
 
 /// The bodies at one moment, in the order they were given. Sums run in that order.
@@ -13,6 +14,8 @@ use crate::{Backend, Domain, Pair, PairFinder, Result, Sphere};
 pub struct State {
     pub(super) particles: Vec<Particle>,
     pub(super) images: Vec<[i32; 3]>,
+    /// Empty under a solver whose bodies neither come nor go.
+    pub(super) ids: Vec<u64>,
     pub(super) domain: Domain,
     pub(super) gravity: DVec3,
     pub(super) walls: Walls,
@@ -27,6 +30,12 @@ impl State {
     /// The bodies, to change and hand to [`set_particles`](super::Simulation::set_particles).
     pub fn into_particles(self) -> Vec<Particle> {
         self.particles
+    }
+
+    /// A number for each body that stays with it, in ascending order. The starting bodies count
+    /// from zero, and grains from an [`Inlet`](super::Inlet) carry on from there.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = u64> {
+        (0..self.particles.len()).map(|index| self.ids.get(index).map_or(index as u64, |&id| id))
     }
 
     /// How many periods each body has crossed along each axis. Adding that many of the box's
@@ -58,7 +67,15 @@ impl State {
         Heat::of(&self.particles, self.domain.dim()).temperature
     }
 
-    /// The total kinetic energy.
+    /// The kinetic energy of the bodies' spin, as solid spheres.
+    pub fn rotational_energy(&self) -> f64 {
+        self.particles.iter().fold(0.0, |sum, body| {
+            let surface = DVec3::from(body.spin) * body.radius;
+            sum + 0.5 * INERTIA * body.mass * surface.length_squared()
+        })
+    }
+
+    /// The kinetic energy of the bodies' centres.
     pub fn kinetic_energy(&self) -> f64 {
         let each = self.particles.iter();
         each.fold(0.0, |sum, body| {
@@ -74,7 +91,8 @@ impl State {
     }
 
     /// The deepest overlap, with a body or a wall, as a share of the smaller diameter. It comes
-    /// from a fresh search on the CPU, and owes nothing to the solver's lists.
+    /// from a fresh search on the CPU, and owes nothing to the solver's lists. Frozen bodies may
+    /// overlap each other and the walls, which is not counted.
     ///
     /// # Errors
     /// If the search does fail, as for [`PairFinder::find`].
@@ -87,22 +105,34 @@ impl State {
             let distance = DVec3::from(self.domain.separation(a.centre, b.centre)).length();
             overlap_share(distance - (a.radius + b.radius), a.radius, b.radius)
         };
-        let against_walls = spheres.iter().map(|sphere| {
-            let (centre, radius, mut deepest) = (sphere.centre.into(), sphere.radius, 0.0_f64);
-            self.walls.for_each_near(centre, radius, |wall, shift| {
-                deepest = deepest.min(self.walls[wall as usize].gap(centre - shift, radius));
+        let is_free = |index: u32| !self.particles[index as usize].is_frozen;
+        let against_walls = self
+            .particles
+            .iter()
+            .filter(|body| !body.is_frozen)
+            .map(|body| {
+                let (centre, radius, mut deepest) = (body.position.into(), body.radius, 0.0_f64);
+                self.walls.for_each_near(centre, radius, |wall, shift| {
+                    deepest = deepest.min(self.walls[wall as usize].gap(centre - shift, radius));
+                });
+                overlap_share(deepest, radius, radius)
             });
-            overlap_share(deepest, radius, radius)
-        });
         let pairs = finder.set_domain(self.domain).find(&spheres)?;
-        let shares = pairs.iter().map(between).chain(against_walls);
+        let pairs = pairs
+            .iter()
+            .filter(|pair| is_free(pair.i) || is_free(pair.j));
+        let shares = pairs.map(between).chain(against_walls);
         Ok(shares.fold(0.0, f64::max))
     }
 
-    /// A fingerprint of every bit of the positions, velocities, radii and masses.
+    /// A fingerprint of every bit of the positions, velocities, spins, radii and masses.
     pub fn hash(&self) -> u64 {
         let values = self.particles.iter().flat_map(|body| {
-            let motion = body.position.into_iter().chain(body.velocity);
+            let motion = body
+                .position
+                .into_iter()
+                .chain(body.velocity)
+                .chain(body.spin);
             motion.chain([body.radius, body.mass])
         });
         values.fold(self.particles.len() as u64, |hash, value| {

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod domain;
+mod periodic;
 mod shape;
 mod static_set;
 
@@ -9,6 +10,7 @@ pub use bodies::{Bodies, Filter};
 pub(crate) use bodies::{Slice, with_slice};
 pub(crate) use domain::MAX_IMAGE_PERIODS;
 pub use domain::{Boundary, Domain};
+pub(crate) use periodic::Lattice;
 pub use shape::{Aabb, Shape, Sphere};
 pub(crate) use shape::{Body, MAX_MAGNITUDE, Rounded};
 pub use static_set::StaticSet;

@@ -21,6 +21,7 @@ mod upload;
 
 pub mod adapters;
 pub mod resident;
+pub mod soft;
 
 use crate::search::{Search, Sink, Stopwatch};
 use crate::{Error, Result};

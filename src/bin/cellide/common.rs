@@ -91,7 +91,11 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
 }
 
 pub fn solver_name() -> impl TypedValueParser<Value = Solver> {
-    one_of(&[("impulse", Solver::Impulse), ("event", Solver::Event)])
+    one_of(&[
+        ("impulse", Solver::Impulse),
+        ("event", Solver::Event),
+        ("soft", Solver::Soft),
+    ])
 }
 
 /// Parses a count, also as `1e6` or `1_000_000`.

@@ -12,8 +12,8 @@ use super::space::Space;
 use crate::dynamics::Particle;
 use crate::dynamics::builder::bounds;
 use crate::dynamics::ledger::Ledger;
-use crate::dynamics::periodic::Lattice;
 use crate::dynamics::solver::Physics;
+use crate::geometry::Lattice;
 
 /// Growing radii gain at most this factor in an epoch.
 pub(super) const HEADROOM: f64 = 1.03;

@@ -54,7 +54,7 @@ impl Growth {
         let wanted = (self.packing / packing).powf(1.0 / domain.dim() as f64);
         let (grown, images, has_jammed) = self.swell(particles, physics, wanted.min(room), &heat);
         for (body, grown) in particles.iter_mut().zip(grown) {
-            *body = grown.with_kind(body.kind);
+            *body = grown.with_kind(body.kind).with_spin(body.spin);
         }
         for (count, more) in (state.images.as_flattened_mut().iter_mut()).zip(images.as_flattened())
         {

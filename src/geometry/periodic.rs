@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
-use crate::Domain;
+use super::Domain;
 
 /// The repeats of a domain.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Lattice {
+pub(crate) struct Lattice {
     domain: Domain,
     /// Half of each period, and infinite on other axes.
     half: DVec3,

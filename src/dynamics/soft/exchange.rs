@@ -1,0 +1,164 @@
+//! Taking grains out at the outlets, and finding room for new ones at the inlets.
+
+use std::collections::HashMap;
+
+use glam::{DVec3, I64Vec3};
+
+use super::world::Survey;
+use super::{Inlet, Outlet};
+use crate::MAX_BODIES;
+use crate::contact::Placed;
+use crate::contact::soft::{Grain, Link, Snapshot};
+use crate::dynamics::solver::Physics;
+use crate::geometry::Lattice;
+
+/// After so many places in a row that are taken, an inlet counts as full.
+const TRIES: u32 = 40;
+
+/// How far an inlet has got. Its random numbers are a function of these counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Feed {
+    /// The age at which it was added.
+    pub born: f64,
+    pub inserted: u64,
+    pub tries: u64,
+}
+
+impl Feed {
+    pub fn new(born: f64) -> Self {
+        Self {
+            born,
+            inserted: 0,
+            tries: 0,
+        }
+    }
+
+    /// The grains that are due, and not yet in.
+    pub fn owed(&self, inlet: &Inlet, age: f64) -> u64 {
+        let due = (inlet.rate * (age - self.born)) as u64;
+        (due.min(inlet.limit.unwrap_or(u64::MAX))).saturating_sub(self.inserted)
+    }
+
+    /// Appends as many of the grains owed as find room.
+    pub fn pour(
+        &mut self,
+        (inlet, number): (&Inlet, usize),
+        grains: &mut Vec<Grain>,
+        (survey, physics): (&Survey, &Physics),
+        age: f64,
+    ) {
+        let mut owed = self.owed(inlet, age);
+        if owed == 0 {
+            return;
+        }
+        let mut crowd = Crowd::around(inlet, grains, &physics.lattice);
+        let walls: Vec<Placed> = physics.walls.placed(age).collect();
+        let stream = scramble(scramble(inlet.seed) ^ number as u64);
+        let draw = |count: u64, lane: u64| scramble(stream ^ scramble(4 * count + lane));
+        let mut failures = 0;
+        while owed > 0 && failures < TRIES && grains.len() < MAX_BODIES {
+            // A grain keeps its size until it is in, or a crowded inlet would favour small ones.
+            let choice = draw(self.inserted, 3) % inlet.grains.len() as u64;
+            let mut body = inlet.grains[choice as usize];
+            let share = [0, 1, 2].map(|lane| draw(self.tries, lane) as f64 / u64::MAX as f64);
+            let place = inlet.min + (inlet.max - inlet.min) * DVec3::from(share);
+            let clears =
+                |wall: &Placed| wall.clearance(place, body.radius, &physics.lattice).gap >= 0.0;
+            self.tries += 1;
+            if !(walls.iter().all(clears) && crowd.has_room(place, body.radius)) {
+                failures += 1;
+                continue;
+            }
+            body.position = place.into();
+            grains.push(survey.grain(&body, physics));
+            crowd.add(place, body.radius);
+            (self.inserted, owed, failures) = (self.inserted + 1, owed - 1, 0);
+        }
+    }
+}
+
+/// The finaliser of SplitMix64.
+fn scramble(value: u64) -> u64 {
+    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    value ^ (value >> 31)
+}
+
+/// The images of grains that reach into an inlet.
+struct Crowd<'a> {
+    inlet: &'a Inlet,
+    lattice: &'a Lattice,
+    /// The largest radius that the inlet adds.
+    reach: f64,
+    cells: HashMap<I64Vec3, Vec<(DVec3, f64)>>,
+    /// Those too large for a cell.
+    boulders: Vec<(DVec3, f64)>,
+}
+
+impl<'a> Crowd<'a> {
+    fn around(inlet: &'a Inlet, grains: &[Grain], lattice: &'a Lattice) -> Self {
+        let mut crowd = Self {
+            inlet,
+            lattice,
+            reach: (inlet.grains.iter()).fold(0.0, |most, body| body.radius.max(most)),
+            cells: HashMap::new(),
+            boulders: Vec::new(),
+        };
+        for grain in grains {
+            crowd.add(grain.position, grain.radius);
+        }
+        crowd
+    }
+
+    fn cell(&self, position: DVec3) -> I64Vec3 {
+        let cell = (position - self.inlet.min) / (3.0 * self.reach);
+        cell.floor().as_i64vec3()
+    }
+
+    fn add(&mut self, position: DVec3, radius: f64) {
+        let (lattice, Inlet { min, max, .. }) = (self.lattice, self.inlet);
+        let (middle, half) = (
+            min.midpoint(*max),
+            0.5 * (*max - *min) + radius + self.reach,
+        );
+        let has_many_images = 2.0 * half.max_element() > lattice.shortest_period();
+        lattice.for_each_image(position - middle, has_many_images, |shift| {
+            let image = position - shift;
+            if (image - middle).abs().cmple(half).all() {
+                match radius > 2.0 * self.reach {
+                    true => self.boulders.push((image, radius)),
+                    false => {
+                        (self.cells.entry(self.cell(image)).or_default()).push((image, radius))
+                    }
+                }
+            }
+        });
+    }
+
+    fn has_room(&self, position: DVec3, radius: f64) -> bool {
+        let home = self.cell(position);
+        let around = (0..27).map(|code| home + I64Vec3::new(code % 3, code / 3 % 3, code / 9) - 1);
+        let near = around.filter_map(|cell| self.cells.get(&cell)).flatten();
+        (near.chain(&self.boulders)).all(|&(at, size)| at.distance(position) >= size + radius)
+    }
+}
+
+/// Whether an outlet takes this grain. A frozen one stays.
+pub(super) fn is_leaving(grain: &Grain, outlets: &[Outlet]) -> bool {
+    !grain.is_frozen && outlets.iter().any(|outlet| outlet.takes(grain.position))
+}
+
+/// The links between what is left, given the new number of each old grain and then of each wall.
+pub(super) fn renumbered(snapshot: &Snapshot, numbers: &[Option<u32>]) -> Vec<Link> {
+    let renumber = |link: &Link| {
+        Some(Link {
+            first: numbers[link.first as usize]?,
+            second: numbers[link.second as usize]?,
+            springs: link.springs,
+        })
+    };
+    let mut links: Vec<_> = snapshot.links.iter().filter_map(renumber).collect();
+    links.sort_unstable_by_key(|link| (link.first, link.second));
+    links
+}

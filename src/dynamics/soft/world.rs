@@ -1,0 +1,254 @@
+//! From what the user said to the tables and scales that a back end works with.
+
+use std::collections::BTreeMap;
+use std::f64::consts::PI;
+
+use glam::DVec3;
+
+use super::{Inlet, Outlet};
+use crate::contact::soft::{Damping, Grain, Materials, Units, World};
+use crate::dynamics::Particle;
+use crate::dynamics::solver::Physics;
+use crate::{ContactLaw, Error, Interaction, Result};
+
+/// Of kinds, and of walls.
+const MAX_TABLE: usize = 256;
+
+/// In smallest diameters: how far a grain may always fly, and how wide a scene may be.
+const LEAST_RANGE: f64 = (1 << 24) as f64;
+const WIDEST_SCENE: f64 = 1e10;
+
+/// With a shorter period, two grains could touch twice.
+const LEAST_PERIOD: f64 = 2.5;
+
+/// Past this ratio of sizes, or its cube in masses, f32 forces would lose the small grains.
+const WIDEST_SPREAD: f64 = 1e6;
+
+/// The settings that only the soft solver has.
+#[derive(Clone, Debug, Default)]
+pub(in crate::dynamics) struct Granular {
+    pub materials: Materials,
+    pub inlets: Vec<Inlet>,
+    pub outlets: Vec<Outlet>,
+}
+
+impl Granular {
+    /// Every grain that an inlet may add.
+    pub fn templates(&self) -> impl Iterator<Item = &Particle> + Clone {
+        self.inlets.iter().flat_map(|inlet| &inlet.grains)
+    }
+
+    pub fn mass_of(&self, body: &Particle) -> f64 {
+        let density = self.materials.of(body.kind).and_then(|each| each.density);
+        density.map_or(body.mass, |density| {
+            density * 4.0 / 3.0 * PI * body.radius.powi(3)
+        })
+    }
+
+    /// Makes bodies with no material elastic, smooth, and stiff enough for their speeds.
+    pub fn improvise(&mut self, particles: &[Particle], speed: f64) {
+        /// The overlap, in radii, of a head-on impact at three times the typical speed.
+        const OVERLAP: f64 = 0.1;
+        let is_hertz = self.materials.law == ContactLaw::Hertz;
+        let stiffness = |body: &Particle| {
+            let (energy, depth) = (
+                0.25 * body.mass * 9.0 * speed * speed,
+                OVERLAP * body.radius,
+            );
+            match is_hertz {
+                true => 2.5 * energy / (depth * depth * (0.5 * body.radius * depth).sqrt()),
+                false => 2.0 * energy / (depth * depth),
+            }
+        };
+        let sized = particles.iter().chain(self.templates());
+        let stiffest = (sized.filter(|body| body.radius > 0.0).map(stiffness)).reduce(f64::max);
+        let made_up = Interaction {
+            stiffness: Some(stiffest.unwrap_or(1.0).clamp(1e-60, 1e60)),
+            damping: Some(Damping::Restitution(1.0)),
+            friction: Some(0.0),
+            ..Interaction::new()
+        };
+        self.materials.everywhere = self.materials.everywhere.over(made_up);
+    }
+}
+
+/// A [`World`], and what the host must know beside it.
+#[derive(Clone, Debug)]
+pub(super) struct Survey {
+    pub world: World,
+    /// The kind of each row of laws, ascending.
+    pub kinds: Vec<u32>,
+    /// The stability limit.
+    pub longest_step: f64,
+    pub least_diameter: f64,
+}
+
+/// The radii and masses of one kind that may set the longest step.
+#[derive(Clone, Copy)]
+struct Extremes([(f64, f64); 4]);
+
+impl Extremes {
+    fn add(&mut self, (radius, mass): (f64, f64)) {
+        let keys = |(radius, mass): (f64, f64)| [mass, mass / radius, -radius, radius];
+        for (index, known) in self.0.iter_mut().enumerate() {
+            if keys((radius, mass))[index] < keys(*known)[index] {
+                *known = (radius, mass);
+            }
+        }
+    }
+}
+
+impl Survey {
+    pub fn new(particles: &[Particle], physics: &Physics) -> Result<Self> {
+        if let Some(index) = particles.iter().position(|body| body.radius == 0.0) {
+            let reason = "the radius is 0, and the soft solver needs one above 0";
+            return Err(Error::body(index, reason));
+        }
+        let (granular, walls) = (&physics.granular, &physics.walls);
+        let everyone = particles.iter().chain(granular.templates());
+        let mut census = BTreeMap::new();
+        for body in everyone.clone() {
+            let size = (body.radius, granular.mass_of(body));
+            (census.entry(body.kind).or_insert(Extremes([size; 4]))).add(size);
+        }
+        for (name, count) in [("kinds", census.len()), ("walls", walls.len())] {
+            if count > MAX_TABLE {
+                let reason = format!("there are {count}, and the soft solver takes {MAX_TABLE}");
+                return Err(Error::setting(name, reason));
+            }
+        }
+        let kinds: Vec<u32> = census.keys().copied().collect();
+        let (mut laws, mut longest_step) = (Vec::new(), f64::INFINITY);
+        for (&kind, extremes) in &census {
+            let of_walls = walls.iter().map(|wall| (wall.kind, wall.restitution));
+            for (other, restitution) in kinds.iter().map(|&other| (other, None)).chain(of_walls) {
+                let law = granular.materials.between(kind, other, restitution)?;
+                let limits = (extremes.0).map(|(radius, mass)| law.longest_step(radius, mass));
+                longest_step = limits.into_iter().fold(longest_step, f64::min);
+                laws.push(law);
+            }
+        }
+
+        let sizes = || census.values().flat_map(|extremes| extremes.0);
+        let (least, largest) = span(sizes().map(|size| 2.0 * size.0));
+        let (lightest, heaviest) = span(sizes().map(|size| size.1));
+        let corners = [physics.domain.min(), physics.domain.max()].map(DVec3::from);
+        let places = (everyone.map(|body| DVec3::from(body.position)))
+            .chain(granular.inlets.iter().map(|inlet| inlet.max))
+            .chain(walls.iter().map(|wall| wall.surface.parts().0))
+            .chain(corners);
+        let farthest = places.fold(largest, |far, place| far.max(place.abs().max_element()));
+        if !census.is_empty() {
+            check_scales((least, largest), heaviest / lightest, farthest, physics)?;
+        }
+        let tilts: f64 = physics.domain.tilt().iter().map(|tilt| tilt.abs()).sum();
+        let world = World {
+            domain: physics.domain,
+            gravity: physics.gravity,
+            walls: walls.clone(),
+            rows: kinds.len(),
+            laws,
+            units: Units {
+                length: power_of_two((least * largest).sqrt()),
+                mass: power_of_two((lightest * heaviest).sqrt()),
+                time: power_of_two(longest_step),
+            },
+            range: power_of_two((8.0 * (farthest + tilts)).max(LEAST_RANGE * least)),
+        };
+        Ok(Self {
+            world,
+            kinds,
+            longest_step,
+            least_diameter: least,
+        })
+    }
+
+    /// A surveyed body, wrapped into the box.
+    pub fn grain(&self, body: &Particle, physics: &Physics) -> Grain {
+        let (mut position, mut image) = (body.position.into(), [0; 3]);
+        physics.lattice.wrap(&mut position, &mut image);
+        Grain {
+            position,
+            residue: [0.0; 3],
+            image,
+            velocity: body.velocity.into(),
+            spin: body.spin.into(),
+            radius: body.radius,
+            mass: physics.granular.mass_of(body),
+            row: self.kinds.partition_point(|&kind| kind < body.kind) as u8,
+            is_frozen: body.is_frozen,
+        }
+    }
+
+    pub fn particle(&self, grain: &Grain) -> Particle {
+        Particle {
+            position: grain.position.into(),
+            velocity: grain.velocity.into(),
+            spin: grain.spin.into(),
+            radius: grain.radius,
+            mass: grain.mass,
+            kind: self.kinds[usize::from(grain.row)],
+            is_frozen: grain.is_frozen,
+        }
+    }
+
+    pub fn check_step(&self, dt: f64) -> Result<()> {
+        let limit = self.longest_step;
+        if dt > limit {
+            let reason = format!(
+                "is {dt:?}, above the stability limit of {limit:.4e} for these grains and \
+                 materials; shorten it, leave it to the default, or use a softer material"
+            );
+            return Err(Error::setting("dt", reason));
+        }
+        Ok(())
+    }
+}
+
+fn check_scales(
+    (least, largest): (f64, f64),
+    mass_ratio: f64,
+    farthest: f64,
+    physics: &Physics,
+) -> Result<()> {
+    let period = physics.lattice.shortest_period();
+    let (name, reason) = if period < LEAST_PERIOD * largest {
+        let reason = format!(
+            "has a period of {period:?}, and the soft solver needs {LEAST_PERIOD} times the \
+             largest diameter, {largest:?}; use a larger box"
+        );
+        ("domain", reason)
+    } else if farthest > WIDEST_SCENE * least {
+        let reason = format!(
+            "reaches {farthest:e} from the origin, and the soft solver takes {WIDEST_SCENE:e} \
+             times the smallest diameter, {least:?}; move the scene to the origin"
+        );
+        ("domain", reason)
+    } else if largest / least > WIDEST_SPREAD
+        || !(1.0..=WIDEST_SPREAD.powi(3)).contains(&mass_ratio)
+    {
+        let reason = format!(
+            "differ {:e} times in size and {mass_ratio:e} times in mass, and the soft solver \
+             takes 1e6 and 1e18; make the largest a wall",
+            largest / least
+        );
+        ("bodies", reason)
+    } else {
+        return Ok(());
+    };
+    Err(Error::setting(name, reason))
+}
+
+/// The least and the greatest, or ones if there are none.
+fn span(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    let ends = values.map(|value| (value, value));
+    (ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))).unwrap_or((1.0, 1.0))
+}
+
+/// The greatest that is not above `value`, or 1 if that is not an ordinary number.
+fn power_of_two(value: f64) -> f64 {
+    match value.is_normal() {
+        true => f64::from_bits(value.to_bits() & f64::INFINITY.to_bits()),
+        false => 1.0,
+    }
+}
