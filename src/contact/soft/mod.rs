@@ -1,5 +1,7 @@
 //! Soft contacts: what grains are made of, the force laws, and what a back end must do with them.
 
+#[cfg(test)]
+pub(crate) mod conformance;
 mod law;
 mod material;
 mod mixing;
