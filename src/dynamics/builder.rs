@@ -1,12 +1,11 @@
 //! Setting a simulation up.
 
-use glam::DVec3;
-
 use super::carried::Carried;
 use super::event::EventSolver;
 use super::impulse::ImpulseSolver;
 use super::ledger::Ledger;
 use super::particle::{MAX_VALUE, admit};
+use super::scales::typical_scales;
 use super::soft::{Granular, SoftSolver};
 use super::solver::{Engine, Physics};
 use super::thermostat::Thermostat;
@@ -201,7 +200,7 @@ impl SimulationBuilder {
         if let Some(thermostat) = thermostat {
             thermostat.start(&mut self.particles, &physics)?;
         }
-        let (length, speed) = self.scales();
+        let (length, speed) = typical_scales(&self.particles, &physics);
         let crossing = if speed > 0.0 { length / speed } else { 1.0 };
         let mut dt = (self.dt).unwrap_or((DEFAULT_TRAVEL * crossing).min(MAX_VALUE));
         if !(dt > 0.0 && dt <= MAX_VALUE) {
@@ -297,53 +296,6 @@ impl SimulationBuilder {
         physics.set_flow(self.granular.inlets.clone(), self.granular.outlets.clone())?;
         Ok(physics)
     }
-
-    /// A typical length and speed. The speed is 0 if nothing moves or falls.
-    fn scales(&self) -> (f64, f64) {
-        let poured: Vec<Particle> = (self.granular.inlets.iter())
-            .flat_map(|inlet| {
-                inlet.grains.iter().map(|&body| Particle {
-                    position: inlet.max.into(),
-                    ..body
-                })
-            })
-            .collect();
-        let groups = [&self.particles, &poured].into_iter();
-        let scales = groups
-            .filter(|group| !group.is_empty())
-            .map(|group| self.scales_of(group));
-        (scales.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))).unwrap_or((1.0, 0.0))
-    }
-
-    fn scales_of(&self, particles: &[Particle]) -> (f64, f64) {
-        let length = typical_length(particles);
-        let squares: f64 = particles.iter().map(Particle::speed_squared).sum();
-        let mean_square = squares / particles.len() as f64;
-        let gravity = DVec3::from(self.gravity);
-        let fall = self
-            .largest_fall(particles, gravity)
-            .max(gravity.length() * length);
-        // A fall counts double, since resting contacts want a finer step than impacts do.
-        (length, mean_square.sqrt().max(2.0 * (2.0 * fall).sqrt()))
-    }
-
-    /// The energy per mass of a fall from the highest body to the lowest, or to the floor.
-    fn largest_fall(&self, particles: &[Particle], gravity: DVec3) -> f64 {
-        let (mut low, mut high) = bounds(particles.iter().map(|body| body.position.into()));
-        for axis in (0..3).filter(|&axis| self.domain.boundaries()[axis] == Boundary::Wall) {
-            if gravity[axis] < 0.0 {
-                low[axis] = self.domain.min()[axis];
-            } else {
-                high[axis] = self.domain.max()[axis];
-            }
-        }
-        let among_bodies = gravity.abs().dot((high - low).max(DVec3::ZERO));
-        // An added wall may lie far below all the bodies.
-        let first = particles[0].position;
-        let drops = self.walls.iter().map(|wall| wall.distance(first));
-        let drop = drops.reduce(f64::min).unwrap_or(0.0);
-        among_bodies.max(gravity.length() * drop)
-    }
 }
 
 pub(super) fn check_gravity(gravity: [f64; 3], domain: &Domain) -> Result<()> {
@@ -356,28 +308,4 @@ pub(super) fn check_gravity(gravity: [f64; 3], domain: &Domain) -> Result<()> {
         return Err(Error::setting("gravity", reason));
     }
     Ok(())
-}
-
-/// The lowest and highest corners of the points; inverted if there are none.
-pub(super) fn bounds(points: impl Iterator<Item = DVec3>) -> (DVec3, DVec3) {
-    let empty = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-    points.fold(empty, |(low, high), point| {
-        (low.min(point), high.max(point))
-    })
-}
-
-/// The mean diameter. Points alone have none, so a length below their spacing stands in.
-pub(super) fn typical_length(particles: &[Particle]) -> f64 {
-    let count = particles.len() as f64;
-    let diameters: f64 = particles.iter().map(|body| 2.0 * body.radius).sum();
-    if diameters > 0.0 {
-        return diameters / count;
-    }
-    let (low, high) = bounds(particles.iter().map(|body| body.position.into()));
-    let extent = (high - low).max_element();
-    if extent > 0.0 {
-        extent / count.sqrt()
-    } else {
-        1.0
-    }
 }

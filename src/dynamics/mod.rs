@@ -8,6 +8,7 @@ mod ledger;
 pub mod observe;
 mod particle;
 mod response;
+mod scales;
 mod simulation;
 mod soft;
 mod solver;

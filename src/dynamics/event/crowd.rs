@@ -10,8 +10,8 @@ use super::rules::Rules;
 use super::skin;
 use super::space::Space;
 use crate::dynamics::Particle;
-use crate::dynamics::builder::bounds;
 use crate::dynamics::ledger::Ledger;
+use crate::dynamics::scales::bounds;
 use crate::dynamics::solver::Physics;
 use crate::geometry::Lattice;
 

@@ -6,7 +6,7 @@ use super::body::Flight;
 use super::grid::{Grid, Shell};
 use super::link::{Link, Links};
 use super::space::Space;
-use crate::dynamics::builder::bounds;
+use crate::dynamics::scales::bounds;
 
 /// Points are a class of their own, since they never meet each other.
 const POINTS: usize = 0;

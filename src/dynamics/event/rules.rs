@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::dynamics::Particle;
-use crate::dynamics::builder::typical_length;
+use crate::dynamics::scales::typical_length;
 use crate::dynamics::solver::Physics;
 
 /// The height of a resting body's bounce, in mean diameters.

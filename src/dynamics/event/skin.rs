@@ -6,7 +6,7 @@ use super::body::Flight;
 use super::neighbours::Neighbours;
 use super::space::Space;
 use crate::Boundary;
-use crate::dynamics::builder::bounds;
+use crate::dynamics::scales::bounds;
 use crate::dynamics::solver::Physics;
 
 /// The neighbours that balance the cost of predictions with that of listing, in 2D and in 3D.

@@ -4,7 +4,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use crate::dynamics::Particle;
-use crate::dynamics::builder::bounds;
+use crate::dynamics::scales::bounds;
 use crate::dynamics::solver::Physics;
 
 /// Ends a chain of legs.

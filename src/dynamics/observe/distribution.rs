@@ -2,7 +2,7 @@
 
 use super::radial::{longest_range, pair_volumes, shell};
 use super::space::upright;
-use crate::dynamics::builder::typical_length;
+use crate::dynamics::scales::typical_length;
 use crate::{Boundary, Domain, Error, Result, State};
 
 const MAX_BINS: usize = 100_000;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::space::upright;
-use crate::dynamics::builder::bounds;
+use crate::dynamics::scales::bounds;
 use crate::{Boundary, State};
 
 const BODIES_PER_CELL: f64 = 32.0;

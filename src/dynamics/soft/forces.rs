@@ -85,7 +85,8 @@ fn outer(a: DVec3, b: DVec3) -> DMat3 {
 }
 
 impl Forces {
-    pub(super) fn new(world: &World, snapshot: &Snapshot, age: f64) -> Result<Self> {
+    /// The springs were last wound half a step of `dt` ago.
+    pub(super) fn new(world: &World, snapshot: &Snapshot, age: f64, dt: f64) -> Result<Self> {
         let Snapshot { grains, links } = snapshot;
         let mut stressed: Vec<_> = (grains.iter())
             .map(|grain| Stressed {
@@ -107,7 +108,7 @@ impl Forces {
             let link = links.binary_search_by_key(&(first, second), |l| (l.first, l.second));
             let mut springs = link.map_or(Springs::default(), |index| links[index].springs);
             let law = world.law(grain.row.into(), column);
-            let (force, couple) = law.push(&contact.touch, &mut springs, 0.0);
+            let (force, couple) = law.push(&contact.touch, &mut springs, 0.5 * dt);
             let arm = contact.touch.arm(grain.radius);
             stressed[first as usize].moment -= outer(arm, force);
             match contact.partner {

@@ -83,7 +83,7 @@ impl SoftSolver {
     }
 
     pub fn forces(&self, age: f64) -> Result<Forces> {
-        Forces::new(&self.survey.world, &self.stepper.read(true)?, age)
+        Forces::new(&self.survey.world, &self.stepper.read(true)?, age, self.dt)
     }
 
     /// The steps between exchanges: about as long as a new grain takes to clear its place.

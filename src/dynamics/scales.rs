@@ -1,0 +1,81 @@
+//! The typical length and speed of a scene, which set the defaults.
+
+use glam::DVec3;
+
+use super::Particle;
+use super::solver::Physics;
+use crate::Boundary;
+
+/// A typical length and speed. The speed is 0 if nothing moves or falls.
+pub(super) fn typical_scales(particles: &[Particle], physics: &Physics) -> (f64, f64) {
+    let poured: Vec<Particle> = (physics.granular.inlets.iter())
+        .flat_map(|inlet| {
+            inlet.grains.iter().map(|&body| Particle {
+                position: inlet.max.into(),
+                ..body
+            })
+        })
+        .collect();
+    let groups = [particles, &poured].into_iter();
+    let scales = groups
+        .filter(|group| !group.is_empty())
+        .map(|group| scales_of(group, physics));
+    (scales.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))).unwrap_or((1.0, 0.0))
+}
+
+fn scales_of(particles: &[Particle], physics: &Physics) -> (f64, f64) {
+    let length = typical_length(particles);
+    let squares: f64 = particles.iter().map(Particle::speed_squared).sum();
+    let mean_square = squares / particles.len() as f64;
+    let gravity = physics.gravity;
+    let fall = largest_fall(particles, physics).max(gravity.length() * length);
+    // A fall counts double, since resting contacts want a finer step than impacts do.
+    (length, mean_square.sqrt().max(2.0 * (2.0 * fall).sqrt()))
+}
+
+/// The energy per mass of a fall from the highest body to the lowest, or to the floor.
+fn largest_fall(particles: &[Particle], physics: &Physics) -> f64 {
+    let gravity = physics.gravity;
+    let (mut low, mut high) = bounds(particles.iter().map(|body| body.position.into()));
+    for axis in (0..3).filter(|&axis| physics.domain.boundaries()[axis] == Boundary::Wall) {
+        if gravity[axis] < 0.0 {
+            low[axis] = physics.domain.min()[axis];
+        } else {
+            high[axis] = physics.domain.max()[axis];
+        }
+    }
+    let among_bodies = gravity.abs().dot((high - low).max(DVec3::ZERO));
+    // An added wall may lie far below all the bodies.
+    let first = particles[0].position;
+    let drops = physics
+        .walls
+        .added()
+        .iter()
+        .map(|wall| wall.distance(first));
+    let drop = drops.reduce(f64::min).unwrap_or(0.0);
+    among_bodies.max(gravity.length() * drop)
+}
+
+/// The lowest and highest corners of the points; inverted if there are none.
+pub(super) fn bounds(points: impl Iterator<Item = DVec3>) -> (DVec3, DVec3) {
+    let empty = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+    points.fold(empty, |(low, high), point| {
+        (low.min(point), high.max(point))
+    })
+}
+
+/// The mean diameter. Points alone have none, so a length below their spacing stands in.
+pub(super) fn typical_length(particles: &[Particle]) -> f64 {
+    let count = particles.len() as f64;
+    let diameters: f64 = particles.iter().map(|body| 2.0 * body.radius).sum();
+    if diameters > 0.0 {
+        return diameters / count;
+    }
+    let (low, high) = bounds(particles.iter().map(|body| body.position.into()));
+    let extent = (high - low).max_element();
+    if extent > 0.0 {
+        extent / count.sqrt()
+    } else {
+        1.0
+    }
+}

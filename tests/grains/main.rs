@@ -1,0 +1,8 @@
+//! The soft solver, through the public API and on both back ends.
+
+mod bad_input;
+mod closed_forms;
+mod common;
+mod flow;
+mod results;
+mod walls;
