@@ -58,6 +58,10 @@ impl SimulationBuilder {
         }
     }
 
+    pub(crate) fn particles(&self) -> &[Particle] {
+        &self.particles
+    }
+
     /// The dimension, the walls and the periodic axes. The default is open 3D space.
     pub fn domain(mut self, domain: Domain) -> Self {
         self.domain = domain;

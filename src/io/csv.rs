@@ -14,7 +14,7 @@ const TASKS_PER_WRITE: usize = 32;
 
 /// The header for one frame, or for a trajectory of frames like it.
 pub fn header(frame: &Frame, is_trajectory: bool) -> Vec<u8> {
-    let groups: [(bool, &[&str]); 9] = [
+    let groups: [(bool, &[&str]); 11] = [
         (is_trajectory, &["frame"]),
         (is_trajectory && frame.step.is_some(), &["step"]),
         (is_trajectory && frame.time.is_some(), &["time"]),
@@ -24,6 +24,8 @@ pub fn header(frame: &Frame, is_trajectory: bool) -> Vec<u8> {
         (frame.ids.is_some(), &["id"]),
         (frame.types.is_some(), &["type"]),
         (frame.images.is_some(), &["ix", "iy", "iz"]),
+        (frame.spins.is_some(), &["wx", "wy", "wz"]),
+        (frame.frozen.is_some(), &["frozen"]),
     ];
     let present = groups.iter().filter(|(is_present, _)| *is_present);
     let names: Vec<&str> = present.flat_map(|(_, names)| *names).copied().collect();
@@ -42,7 +44,7 @@ pub fn write_rows(out: &mut impl Write, frame: &Frame, frame_number: Option<u64>
         .map(|name| text_cell(name))
         .collect::<Outcome<Vec<_>>>()?;
     let (columns, values) = frame.geometry.as_table();
-    write_lines(out, frame.len(), |cells, body| {
+    write_lines(out, frame.len(), b',', |cells, body| {
         cells.0.extend(&prefix.0);
         cells.floats(
             values[body * columns.len()..][..columns.len()]
@@ -56,12 +58,14 @@ pub fn write_rows(out: &mut impl Write, frame: &Frame, frame_number: Option<u64>
             cells.push(&type_cells[types.indices()[body] as usize]);
         }
         cells.integers(frame.images.iter().flat_map(|column| column[body]));
+        cells.floats(frame.spins.iter().flat_map(|column| column[body]));
+        cells.integers(frame.frozen.iter().map(|column| u8::from(column[body])));
     })
 }
 
 pub fn write_pairs(out: &mut impl Write, pairs: &[Pair]) -> Outcome<()> {
     out.write_all(b"i,j\n")?;
-    write_lines(out, pairs.len(), |cells, index| {
+    write_lines(out, pairs.len(), b',', |cells, index| {
         cells.integers([pairs[index].i, pairs[index].j])
     })
 }
@@ -79,13 +83,14 @@ pub fn write_numbers(out: &mut impl Write, values: &[Option<f64>]) -> Outcome<()
 }
 
 /// Formats the lines on every thread, and writes them in order.
-fn write_lines(
+pub fn write_lines(
     out: &mut impl Write,
     count: usize,
+    delimiter: u8,
     fill: impl Fn(&mut Cells, usize) + Sync,
 ) -> Outcome<()> {
     let format = |&start: &usize| {
-        let mut cells = Cells::default();
+        let mut cells = Cells(Vec::new(), delimiter);
         for index in start..count.min(start + ROWS_PER_TASK) {
             fill(&mut cells, index);
             cells.end_line();
@@ -100,22 +105,28 @@ fn write_lines(
     Ok(())
 }
 
-#[derive(Default)]
-struct Cells(Vec<u8>);
+/// Text, and what goes between its cells.
+pub struct Cells(Vec<u8>, u8);
+
+impl Default for Cells {
+    fn default() -> Self {
+        Self(Vec::new(), b',')
+    }
+}
 
 impl Cells {
     fn push(&mut self, cell: &str) {
         self.0.extend(cell.as_bytes());
-        self.0.push(b',');
+        self.0.push(self.1);
     }
 
-    fn floats(&mut self, values: impl IntoIterator<Item = f64>) {
+    pub fn floats(&mut self, values: impl IntoIterator<Item = f64>) {
         values
             .into_iter()
             .for_each(|value| self.push(ryu::Buffer::new().format(value)));
     }
 
-    fn integers(&mut self, values: impl IntoIterator<Item = impl itoa::Integer>) {
+    pub fn integers(&mut self, values: impl IntoIterator<Item = impl itoa::Integer>) {
         values
             .into_iter()
             .for_each(|value| self.push(itoa::Buffer::new().format(value)));

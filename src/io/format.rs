@@ -14,9 +14,11 @@ pub enum Format {
     Npy,
     /// A LAMMPS or LIGGGHTS text dump.
     Dump,
+    /// A LAMMPS or LIGGGHTS data file.
+    Data,
 }
 
-const NAMES: [(&str, Format); 8] = [
+const NAMES: [(&str, Format); 10] = [
     ("table", Format::Table),
     ("csv", Format::Table),
     ("tsv", Format::Table),
@@ -25,6 +27,8 @@ const NAMES: [(&str, Format); 8] = [
     ("npy", Format::Npy),
     ("dump", Format::Dump),
     ("lammpstrj", Format::Dump),
+    ("data", Format::Data),
+    ("lmp", Format::Data),
 ];
 
 impl std::str::FromStr for Format {

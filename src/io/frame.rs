@@ -12,6 +12,10 @@ pub struct Frame {
     pub geometry: Geometry,
     /// Velocities.
     pub velocities: Option<Vec<[f64; 3]>>,
+    /// Angular velocities.
+    pub spins: Option<Vec<[f64; 3]>>,
+    /// Whether each body is held still.
+    pub frozen: Option<Vec<bool>>,
     /// Masses.
     pub masses: Option<Vec<f64>>,
     /// The file's own numbers for the bodies.
@@ -56,6 +60,8 @@ impl Frame {
         Self {
             geometry,
             velocities: None,
+            spins: None,
+            frozen: None,
             masses: None,
             ids: None,
             types: None,
@@ -84,6 +90,8 @@ impl Frame {
     pub(super) fn check_lengths(&self) -> Result<()> {
         let lengths = [
             ("velocities", self.velocities.as_ref().map(Vec::len)),
+            ("spins", self.spins.as_ref().map(Vec::len)),
+            ("frozen", self.frozen.as_ref().map(Vec::len)),
             ("masses", self.masses.as_ref().map(Vec::len)),
             ("ids", self.ids.as_ref().map(Vec::len)),
             (
@@ -115,6 +123,8 @@ impl Frame {
             _ => unreachable!("the parts of a frame come from one layout"),
         }
         extend(&mut self.velocities, more.velocities);
+        extend(&mut self.spins, more.spins);
+        extend(&mut self.frozen, more.frozen);
         extend(&mut self.masses, more.masses);
         extend(&mut self.ids, more.ids);
         extend(&mut self.images, more.images);

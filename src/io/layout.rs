@@ -11,19 +11,21 @@ use crate::{Aabb, Domain, Sphere};
 pub enum Field {
     X, Y, Z, Radius, Diameter,
     XMin, YMin, ZMin, XMax, YMax, ZMax,
-    Vx, Vy, Vz, Mass, Id, Type, Ix, Iy, Iz,
+    Vx, Vy, Vz, Wx, Wy, Wz, Mass, Density,
+    Id, Type, Frozen, Ix, Iy, Iz,
     FrameNumber, Step, Time,
 }
 
 use Field::*;
 
 #[rustfmt::skip]
-const NAMES: [(&str, Field); 26] = [
+const NAMES: [(&str, Field); 34] = [
     ("x", X), ("y", Y), ("z", Z),
     ("r", Radius), ("radius", Radius), ("d", Diameter), ("diameter", Diameter),
     ("xmin", XMin), ("ymin", YMin), ("zmin", ZMin), ("xmax", XMax), ("ymax", YMax), ("zmax", ZMax),
-    ("vx", Vx), ("vy", Vy), ("vz", Vz), ("m", Mass), ("mass", Mass),
-    ("id", Id), ("type", Type), ("ix", Ix), ("iy", Iy), ("iz", Iz),
+    ("vx", Vx), ("vy", Vy), ("vz", Vz), ("m", Mass), ("mass", Mass), ("density", Density),
+    ("wx", Wx), ("wy", Wy), ("wz", Wz), ("omegax", Wx), ("omegay", Wy), ("omegaz", Wz),
+    ("id", Id), ("type", Type), ("frozen", Frozen), ("ix", Ix), ("iy", Iy), ("iz", Iz),
     ("frame", FrameNumber), ("step", Step), ("time", Time),
 ];
 
@@ -48,7 +50,10 @@ impl Field {
         let whole =
             |low: f64, high: f64| (low..=high).contains(&value) && value as i64 as f64 == value;
         let (is_valid, rule) = match self {
-            Radius | Diameter | Mass => ((0.0..=MAX_MAGNITUDE).contains(&value), "from 0 to 1e150"),
+            Frozen => (whole(0.0, 1.0), "0 or 1"),
+            Radius | Diameter | Mass | Density => {
+                ((0.0..=MAX_MAGNITUDE).contains(&value), "from 0 to 1e150")
+            }
             Id => (whole(-MAX_WHOLE, MAX_WHOLE), "a whole number within ±9e15"),
             Step => (whole(0.0, MAX_WHOLE), "a whole number from 0 to 9e15"),
             Ix | Iy | Iz => (
@@ -129,6 +134,9 @@ impl Layout {
             });
             layout.present |= 1 << field as u32;
         }
+        if layout.has(Mass) || !layout.has_size() {
+            layout.skip(Density);
+        }
         layout.check_geometry()?;
         Ok(layout)
     }
@@ -194,7 +202,9 @@ impl Layout {
             (false, false) => Geometry::Points(Vec::new()),
         });
         frame.velocities = self.has_any(&[Vx, Vy, Vz]).then(Vec::new);
-        frame.masses = self.has(Mass).then(Vec::new);
+        frame.spins = self.has_any(&[Wx, Wy, Wz]).then(Vec::new);
+        frame.frozen = self.has(Frozen).then(Vec::new);
+        frame.masses = self.has_any(&[Mass, Density]).then(Vec::new);
         frame.ids = self.has(Id).then(Vec::new);
         frame.types = self.has(Type).then(Types::default);
         frame.images = self.has_any(&[Ix, Iy, Iz]).then(Vec::new);
@@ -212,20 +222,22 @@ impl Layout {
                 column.push(value());
             }
         }
+        let radius = match self.has(Radius) {
+            true => row.get(Radius),
+            false => 0.5 * row.get(Diameter),
+        };
         match &mut frame.geometry {
             Geometry::Points(points) => points.push(row.vector(X)),
-            Geometry::Spheres(spheres) => {
-                let radius = if self.has(Radius) {
-                    row.get(Radius)
-                } else {
-                    0.5 * row.get(Diameter)
-                };
-                spheres.push(Sphere::new(row.vector(X), radius));
-            }
+            Geometry::Spheres(spheres) => spheres.push(Sphere::new(row.vector(X), radius)),
             Geometry::Boxes(boxes) => boxes.push(checked_box(row.vector(XMin), row.vector(XMax))?),
         }
         push(&mut frame.velocities, || row.vector(Vx));
-        push(&mut frame.masses, || row.get(Mass));
+        push(&mut frame.spins, || row.vector(Wx));
+        push(&mut frame.frozen, || row.get(Frozen) == 1.0);
+        push(&mut frame.masses, || match self.has(Mass) {
+            true => row.get(Mass),
+            false => mass_of(row.get(Density), radius),
+        });
         push(&mut frame.ids, || row.get(Id) as i64);
         push(&mut frame.images, || {
             row.vector(Ix).map(|count| count as i32)
@@ -234,6 +246,14 @@ impl Layout {
             types.push(type_name);
         }
         Ok(())
+    }
+}
+
+/// As in LAMMPS: a sphere's in 2D too, and a point's density is its mass.
+pub fn mass_of(density: f64, radius: f64) -> f64 {
+    match radius > 0.0 {
+        true => density * (4.0 / 3.0 * std::f64::consts::PI * radius.powi(3)),
+        false => density,
     }
 }
 

@@ -1,4 +1,4 @@
-//! Reading and writing particle files: tables, NumPy arrays and LAMMPS dumps.
+//! Reading and writing particle files: tables, NumPy arrays, and LAMMPS dumps and data files.
 //!
 //! ```no_run
 //! use cellide::io::{Output, ReadOptions};
@@ -14,6 +14,7 @@
 
 mod atomic;
 mod csv;
+mod data;
 mod dump;
 mod fault;
 mod format;

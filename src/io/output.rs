@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use super::atomic::{self, Out};
 use super::fault::{Fault, Outcome};
 use super::format::extension;
-use super::{Frame, csv, npy};
+use super::{Frame, csv, data, npy};
 use crate::{Pair, Result};
 
-/// A `.csv` or `.npy` file to be written. Make it before long work, to learn early of a bad path.
+/// A `.csv`, `.npy` or LAMMPS `.data` file to be written. Make it before long work, to learn early of a bad path.
 #[derive(Debug)]
 pub struct Output {
     path: PathBuf,
@@ -22,6 +22,7 @@ pub struct Output {
 enum Encoding {
     Csv,
     Npy,
+    Data,
 }
 
 #[derive(Debug)]
@@ -42,7 +43,13 @@ impl Output {
         let encoding = match extension(&path).as_str() {
             "csv" => Encoding::Csv,
             "npy" => Encoding::Npy,
-            _ => return Err(Fault::new("an output's name must end in .csv or .npy").in_file(&path)),
+            "data" | "lmp" => Encoding::Data,
+            _ => {
+                return Err(Fault::new(
+                    "an output's name must end in .csv or .npy, or for one frame in .data",
+                )
+                .in_file(&path));
+            }
         };
         atomic::draft(&path).map_err(|fault| fault.in_file(&path))?;
         Ok(Self {
@@ -60,10 +67,13 @@ impl Output {
         self.replace(|out| match self.encoding {
             Encoding::Csv => csv::write_pairs(out, pairs),
             Encoding::Npy => npy::write_pairs(out, pairs),
+            Encoding::Data => Err(Fault::new(
+                "a data file cannot hold pairs; use .csv or .npy",
+            )),
         })
     }
 
-    /// Replaces the file with one frame. Neither format holds the box, and `.npy` holds only the
+    /// Replaces the file with one frame. Only `.data` holds the box, and `.npy` holds only the
     /// geometry.
     ///
     /// # Errors
@@ -131,6 +141,10 @@ impl Encoding {
         match self {
             Self::Csv => Ok(csv::header(frame, frames.is_some())),
             Self::Npy => npy::header(frame, frames),
+            Self::Data if frames.is_some() => Err(Fault::new(
+                "a data file holds one frame; write a trajectory as .csv or .npy",
+            )),
+            Self::Data => Ok(Vec::new()),
         }
     }
 
@@ -138,6 +152,7 @@ impl Encoding {
         match self {
             Self::Csv => csv::write_rows(out, frame, frame_number),
             Self::Npy => npy::write_rows(out, frame),
+            Self::Data => data::write(out, frame),
         }
     }
 }

@@ -8,7 +8,7 @@ use super::fault::{Fault, Outcome};
 use super::format::extension;
 use super::layout::Layout;
 use super::text::{BYTE_ORDER_MARK, Lines};
-use super::{Format, Frame, dump, npy, table};
+use super::{Format, Frame, data, dump, npy, table};
 use crate::{Error, Result};
 
 /// The bytes of a file.
@@ -78,6 +78,7 @@ impl ReadOptions {
         let format = match self.format {
             Some(format) => format,
             None if start.trim_ascii_start().starts_with(b"ITEM:") => Format::Dump,
+            None if is_named_as_data(path) => Format::Data,
             None => extension(path).parse().map_err(|error: Error| {
                 Fault::new(format!(
                     "the extension gives no known {error}; choose one with --format"
@@ -87,9 +88,16 @@ impl ReadOptions {
         Ok(match format {
             Format::Table => Box::new(table::Table::open(Lines::new(source)?, layout)?),
             Format::Npy => Box::new(npy::Array::open(source, layout)?),
+            Format::Data => Box::new(data::Data::new(Lines::new(source)?, layout)),
             Format::Dump => Box::new(dump::Dump::new(Lines::new(source)?, layout)),
         })
     }
+}
+
+/// LAMMPS's own files are named as `data.pour` is.
+fn is_named_as_data(path: &Path) -> bool {
+    path.file_stem().is_some_and(|stem| stem == "data")
+        && extension(path).parse::<Format>().is_err()
 }
 
 /// An iterator over a file's frames, which holds one at a time. It ends after an error.

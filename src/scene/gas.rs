@@ -33,12 +33,14 @@ const FLUID_FLIGHT: f64 = 1e-3;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Gas {
-    bodies: usize,
-    packing: f64,
-    dim: usize,
-    seed: u64,
-    sizes: Sizes,
-    lattice: Option<Lattice>,
+    pub(super) bodies: usize,
+    pub(super) packing: f64,
+    /// Whether the packing was asked for. The granular presets have a default of their own.
+    pub(super) has_packing: bool,
+    pub(super) dim: usize,
+    pub(super) seed: u64,
+    pub(super) sizes: Sizes,
+    pub(super) lattice: Option<Lattice>,
     periodic: [bool; 3],
 }
 
@@ -48,6 +50,7 @@ impl Gas {
         Self {
             bodies,
             packing: 0.3,
+            has_packing: false,
             dim: 3,
             seed: 0,
             sizes: Sizes::Equal,
@@ -58,7 +61,7 @@ impl Gas {
 
     /// The share of the volume, or in 2D of the area, that the bodies fill.
     pub fn packing(mut self, packing: f64) -> Self {
-        self.packing = packing;
+        (self.packing, self.has_packing) = (packing, true);
         self
     }
 
@@ -156,7 +159,7 @@ impl Gas {
         Ok((particles, domain))
     }
 
-    fn validate(&self) -> Result<()> {
+    pub(super) fn validate(&self) -> Result<()> {
         let Self {
             bodies,
             packing,
@@ -180,7 +183,7 @@ impl Gas {
         }
     }
 
-    fn too_dense(&self, densest: f64) -> Error {
+    pub(super) fn too_dense(&self, densest: f64) -> Error {
         let Self {
             bodies,
             packing,

@@ -11,8 +11,10 @@
 
 mod boxes;
 mod gas;
+mod grains;
 mod lattice;
 mod preset;
+mod setup;
 mod sites;
 mod sizes;
 mod spheres;
@@ -25,6 +27,7 @@ use crate::{Aabb, Bodies, Error, MAX_BODIES, PairFinder, PairList, Result, Spher
 pub use gas::Gas;
 pub use lattice::Lattice;
 pub use preset::Preset;
+pub use setup::Setup;
 pub use sizes::Sizes;
 
 /// A kind of input for pair finding. Bodies are `f32`, in open 3D space and in random memory

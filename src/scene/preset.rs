@@ -2,8 +2,10 @@
 
 use glam::DVec3;
 
-use super::Gas;
-use crate::{Domain, Particle, Result, SimulationBuilder};
+use super::grains::Batch;
+use super::setup::spout;
+use super::{Gas, Setup};
+use crate::{Domain, Inlet, Particle, Result, SimulationBuilder, Solver};
 
 /// A starting state and the physics that go with it.
 ///
@@ -26,11 +28,26 @@ pub enum Preset {
     Mix,
     /// A gas in a walled box that falls under unit gravity, with a restitution of 0.5.
     Pile,
+    /// Twelve layers of soft grains that settle on a floor, periodic sideways. Their contacts are
+    /// Hooke's, with a stiffness of 20,000, a damping rate of 50 and a friction of 0.5.
+    Bed,
+    /// Soft grains that drain from a cylinder, through an opening in its floor, to an outlet.
+    Hopper,
+    /// Soft grains with rolling friction on an endless floor. They start as a loose column, or
+    /// are poured from its [inlet](Self::inlet).
+    Heap,
 }
 
 impl Preset {
     /// Every preset.
-    pub const ALL: &[Self] = &[Self::Gas, Self::Mix, Self::Pile];
+    pub const ALL: &[Self] = &[
+        Self::Gas,
+        Self::Mix,
+        Self::Pile,
+        Self::Bed,
+        Self::Hopper,
+        Self::Heap,
+    ];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
@@ -38,6 +55,9 @@ impl Preset {
             Self::Gas => "gas",
             Self::Mix => "mix",
             Self::Pile => "pile",
+            Self::Bed => "bed",
+            Self::Hopper => "hopper",
+            Self::Heap => "heap",
         }
     }
 
@@ -45,21 +65,36 @@ impl Preset {
     pub fn usual_bodies(self) -> usize {
         match self {
             Self::Gas => 100_000,
-            Self::Mix | Self::Pile => 5_000,
+            Self::Bed => 30_000,
+            Self::Mix | Self::Pile | Self::Hopper | Self::Heap => 5_000,
         }
     }
 
-    /// Which axes of its box are periodic. The others are walled.
-    pub fn periodic(self) -> [bool; 3] {
-        [self == Self::Gas; 3]
+    /// The solver that it is meant for.
+    pub fn solver(self) -> Solver {
+        match self {
+            Self::Gas | Self::Mix | Self::Pile => Solver::Impulse,
+            Self::Bed | Self::Hopper | Self::Heap => Solver::Soft,
+        }
     }
 
-    /// The bodies and their box, with the number, sizes, packing and seed of `gas`.
+    /// Which axes of its box are periodic, in this dimension.
+    pub fn periodic(self, dim: usize) -> [bool; 3] {
+        [0, 1, 2].map(|axis| self == Self::Gas || (self == Self::Bed && axis + 1 < dim))
+    }
+
+    /// The bodies and their box, with the number, sizes, packing and seed of `gas`. Soft grains
+    /// start at rest, and at packing 0.45 unless told.
     ///
     /// # Errors
     /// As for [`Gas::generate`].
     pub fn generate(self, gas: Gas) -> Result<(Vec<Particle>, Domain)> {
-        let (mut particles, domain) = gas.periodic(self.periodic()).generate()?;
+        let (mut particles, domain) = match self {
+            Self::Bed => Batch::new(gas)?.bed(),
+            Self::Hopper => Batch::new(gas)?.column(2.0, 10.0),
+            Self::Heap => Batch::new(gas)?.column(1.0, 3.0),
+            _ => gas.periodic(self.periodic(gas.dim)).generate(),
+        }?;
         if self == Self::Mix {
             colour(&mut particles, &domain);
         }
@@ -68,12 +103,12 @@ impl Preset {
 
     /// Sets the box and the preset's physics. The bodies and the box need not be its own.
     pub fn configure(self, builder: SimulationBuilder, domain: Domain) -> SimulationBuilder {
-        let (builder, mut down) = (builder.domain(domain), [0.0; 3]);
-        down[domain.dim() - 1] = -1.0;
-        match self {
-            Self::Gas | Self::Mix => builder,
-            Self::Pile => builder.gravity(down).restitution(0.5),
-        }
+        Setup::new(self).configure(builder, domain)
+    }
+
+    /// For the heap, an inlet that pours as many grains like these, to use in their place.
+    pub fn inlet(self, grains: &[Particle], domain: Domain) -> Option<Inlet> {
+        (self == Self::Heap && !grains.is_empty()).then(|| spout(grains, domain))
     }
 }
 

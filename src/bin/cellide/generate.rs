@@ -24,7 +24,7 @@ pub struct Args {
     /// The same seed gives the same bodies
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
-    /// A .csv or .npy file
+    /// A .csv, .npy or .data file
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
     /// Write the scene's second set, the static part of `level`, instead of its first

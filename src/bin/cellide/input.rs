@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use cellide::io::{Format, Frame, Geometry, ReadOptions};
+use cellide::scene::Preset;
 use cellide::{Boundary, Domain, Sphere};
 
 use crate::{Result, console};
@@ -12,7 +13,7 @@ type Parsed<T> = std::result::Result<T, String>;
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reading bodies")]
 pub struct Input {
-    /// table, npy or dump [default: from the extension]
+    /// table, npy, dump or data [default: from the extension]
     #[arg(long)]
     format: Option<Format>,
     /// The domain, in place of the file's; four numbers in 2D
@@ -38,6 +39,11 @@ pub struct Input {
 impl Input {
     /// Reads a frame and applies the options. Its geometry is spheres or boxes, never points.
     pub fn read(&self, path: &Path) -> Result<Frame> {
+        self.read_for(path, None)
+    }
+
+    /// The same, with a preset's periodic axes in place of the file's.
+    pub fn read_for(&self, path: &Path, preset: Option<Preset>) -> Result<Frame> {
         for (name, value) in [
             ("--radius", self.radius),
             ("--scale-radii", self.scale_radii),
@@ -59,17 +65,9 @@ impl Input {
         let mut frame = options.open(path)?.read_frame(self.frame)?;
         let applied = self
             .set_sizes(&mut frame.geometry)
-            .and_then(|()| self.set_domain(&mut frame));
+            .and_then(|()| self.set_domain(&mut frame, preset));
         applied.map_err(|error| format!("{}: {error}", path.display()))?;
         Ok(frame)
-    }
-
-    /// The same options, with these periodic axes in place of the file's.
-    pub fn periodic_unless_told(&self, axes: [bool; 3]) -> Self {
-        Self {
-            periodic: self.periodic.or(Some(axes)),
-            ..self.clone()
-        }
     }
 
     fn set_sizes(&self, geometry: &mut Geometry) -> Result {
@@ -100,17 +98,19 @@ impl Input {
         Ok(())
     }
 
-    fn set_domain(&self, frame: &mut Frame) -> Result {
+    fn set_domain(&self, frame: &mut Frame, preset: Option<Preset>) -> Result {
         let own = frame.domain;
         let extent = self.corners.unwrap_or(own);
-        let periodic = self.periodic.unwrap_or(
+        let dim = own.dim().min(extent.dim());
+        let usual = preset.map(|preset| preset.periodic(dim));
+        let periodic = self.periodic.or(usual).unwrap_or(
             own.boundaries()
                 .map(|boundary| boundary == Boundary::Periodic),
         );
         if extent.dim() < own.dim() && !is_flat(&frame.geometry) {
             return Err("--box has four numbers, but the bodies differ in z; give six".into());
         }
-        frame.domain = match own.dim().min(extent.dim()) {
+        frame.domain = match dim {
             2 => with_boundaries::<2>(&extent, periodic)?,
             _ => with_boundaries::<3>(&extent, periodic)?,
         };

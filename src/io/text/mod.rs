@@ -1,5 +1,6 @@
 //! What the text formats share: lines, then fields, then rows parsed on every thread.
 
+mod counted;
 mod fields;
 mod lines;
 mod rows;

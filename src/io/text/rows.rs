@@ -26,6 +26,8 @@ pub struct Piece {
 pub struct RowParser {
     pub layout: Layout,
     delimiter: Delimiter,
+    /// Whether any `#` starts a comment.
+    has_bare_comments: bool,
     /// Where each decimal mark was met. With both, one of them may separate thousands.
     point: OnceLock<(u64, String)>,
     comma: OnceLock<(u64, String)>,
@@ -37,9 +39,15 @@ impl RowParser {
         Self {
             layout,
             delimiter,
+            has_bare_comments: false,
             point,
             comma,
         }
+    }
+
+    pub fn with_bare_comments(mut self) -> Self {
+        self.has_bare_comments = true;
+        self
     }
 
     /// The rows in order. A bad one gives an error in its place, and ends its chunk.
@@ -67,7 +75,9 @@ impl RowParser {
         let (mut fields, mut row) = (Vec::new(), Row::default());
         for (line, text) in (chunk.line..).zip(text.lines()) {
             self.split(
-                if has_comments {
+                if has_comments && self.has_bare_comments {
+                    text.split_once('#').map_or(text, |(row, _)| row)
+                } else if has_comments {
                     without_comment(text)
                 } else {
                     text

@@ -45,9 +45,9 @@ pub struct Args {
     /// The same seed gives the same run
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
-    /// How bodies are moved
-    #[arg(long, default_value = "impulse", value_parser = solver_name())]
-    solver: Solver,
+    /// How bodies are moved [default: the preset's, or impulse]
+    #[arg(long, value_parser = solver_name())]
+    solver: Option<Solver>,
     #[command(flatten)]
     physics: PhysicsOptions,
     #[command(flatten)]
@@ -86,7 +86,7 @@ pub fn run(args: &Args, common: &Common) -> Result {
         observers.observe(simulation, is_last)
     })?;
     warn_of_repairs(&outcome.simulation);
-    let (mut summary, state) = Summary::of(args.solver, outcome)?;
+    let (mut summary, state) = Summary::of(args.solver(), outcome)?;
     if let Some((builder, other)) = spare.zip(other) {
         let again = args
             .schedule
@@ -99,6 +99,10 @@ pub fn run(args: &Args, common: &Common) -> Result {
 }
 
 impl Args {
+    fn solver(&self) -> Solver {
+        (self.solver.or(self.preset.map(Preset::solver))).unwrap_or_default()
+    }
+
     fn builder(&self) -> Result<(SimulationBuilder, Labels)> {
         let Start { particles, labels } = match &self.file {
             Some(path) => Start::read(path, &self.input, self.preset)?,
@@ -114,12 +118,13 @@ impl Args {
         };
         let mut builder = Simulation::builder(particles)
             .domain(labels.domain)
-            .solver(self.solver)
             .keep_impacts(false);
         if let Some(preset) = self.preset {
             builder = preset.configure(builder, labels.domain);
         }
-        builder = self.physics.configure(builder, labels.domain.dim())?;
+        builder = self
+            .physics
+            .configure(builder.solver(self.solver()), labels.domain.dim())?;
         Ok((self.walls.apply(builder, labels.domain.dim())?, labels))
     }
 

@@ -84,10 +84,7 @@ impl Start {
 
     /// A file's bodies, at rest and of unit mass unless it says otherwise.
     pub fn read(path: &Path, input: &Input, preset: Option<Preset>) -> Result<Self> {
-        let frame = match preset {
-            Some(preset) => input.periodic_unless_told(preset.periodic()).read(path)?,
-            None => input.read(path)?,
-        };
+        let frame = input.read_for(path, preset)?;
         let Some(spheres) = frame.geometry.spheres() else {
             let path = path.display();
             return Err(
@@ -96,10 +93,13 @@ impl Start {
         };
         let kinds = frame.types.as_ref().map(kinds_of);
         let particle = |(index, sphere): (usize, &Sphere<f64>)| {
-            Particle::new(sphere.centre, sphere.radius)
+            let mut particle = Particle::new(sphere.centre, sphere.radius)
                 .with_velocity(frame.velocities.as_ref().map_or([0.0; 3], |all| all[index]))
                 .with_mass(frame.masses.as_ref().map_or(1.0, |all| all[index]))
                 .with_kind(kinds.as_ref().map_or(0, |all| all[index]))
+                .with_spin(frame.spins.as_ref().map_or([0.0; 3], |all| all[index]));
+            particle.is_frozen = frame.frozen.as_ref().is_some_and(|all| all[index]);
+            particle
         };
         let particles = spheres.iter().enumerate().map(particle).collect();
         let Frame {

@@ -1,0 +1,95 @@
+//! The counts and the box at the top of a data file.
+
+use super::words_of;
+use crate::io::Frame;
+use crate::io::fault::{Fault, Outcome, claimed_count, excerpt};
+use crate::io::text::{Lines, number};
+use crate::{Boundary, Domain};
+
+/// LAMMPS's bounds for an axis that the header leaves out.
+const USUAL_BOUNDS: [f64; 2] = [-0.5, 0.5];
+
+pub struct Header {
+    pub atoms: usize,
+    pub types: Option<u64>,
+    pub has_bonds: bool,
+    bounds: [[f64; 2]; 3],
+    tilt: [f64; 3],
+}
+
+impl Header {
+    /// Reads from the title up to the first section.
+    pub fn read(lines: &mut Lines) -> Outcome<Self> {
+        let (mut atoms, mut types, mut has_bonds) = (None, None, false);
+        let (mut bounds, mut tilt) = ([USUAL_BOUNDS; 3], [0.0; 3]);
+        lines.skip()?;
+        while let Some(text) = lines.peek()? {
+            let (line, words) = (lines.line, words_of(&text));
+            let refuse = |rule: &str| Fault::at(line, format!("{} {rule}", excerpt(&text)));
+            let value = |word| number(word).ok_or_else(|| refuse("must start with numbers"));
+            let count = |word: &str| {
+                (word.parse::<u64>()).map_err(|_| refuse("must start with a whole number"))
+            };
+            match words[..] {
+                [] => {}
+                [first, ..] if first.starts_with(char::is_uppercase) => break,
+                [total, "atoms"] => {
+                    let total = claimed_count(count(total)?);
+                    atoms = Some(total.map_err(|reason| Fault::at(line, reason))?);
+                }
+                [total, "atom", "types"] => types = Some(count(total)?),
+                [total, "bonds"] => has_bonds = count(total)? > 0,
+                [low, high, "xlo", "xhi"] => bounds[0] = [value(low)?, value(high)?],
+                [low, high, "ylo", "yhi"] => bounds[1] = [value(low)?, value(high)?],
+                [low, high, "zlo", "zhi"] => bounds[2] = [value(low)?, value(high)?],
+                [xy, xz, yz, "xy", "xz", "yz"] => tilt = [value(xy)?, value(xz)?, value(yz)?],
+                [.., "avec" | "bvec" | "cvec" | "origin"] => {
+                    return Err(refuse(
+                        "gives a general triclinic box, which is not read; write the file \
+                         without `triclinic/general`",
+                    ));
+                }
+                [total, name, ..] if total.parse::<u64>().is_ok() && number(name).is_none() => {}
+                _ => return Err(refuse("is no header line or section of a LAMMPS data file")),
+            }
+            lines.skip()?;
+        }
+        let atoms = atoms.ok_or_else(|| {
+            Fault::new("no line below the title gives the count of atoms, as `100 atoms` does")
+        })?;
+        Ok(Self {
+            atoms,
+            types,
+            has_bonds,
+            bounds,
+            tilt,
+        })
+    }
+
+    /// The box, walled all round, since the file does not say what is periodic.
+    pub fn domain(&self, frame: &Frame) -> Outcome<Domain> {
+        let [x, y, z] = self.bounds;
+        let domain = match self.is_flat(frame) {
+            true => Domain::new([x[0], y[0]], [x[1], y[1]], [Boundary::Wall; 2]),
+            false => Domain::new([x[0], y[0], z[0]], [x[1], y[1], z[1]], [Boundary::Wall; 3]),
+        };
+        let domain = domain.and_then(|domain| domain.with_tilt(self.tilt));
+        domain.map_err(|error| Fault::new(format!("the header's box is unusable: {error}")))
+    }
+
+    /// The file does not state its dimension. LAMMPS keeps a 2D system at z = 0, in a thin box.
+    fn is_flat(&self, frame: &Frame) -> bool {
+        let [x, y, z] = self.bounds.map(|[low, high]| high - low);
+        let spheres = frame.geometry.spheres().unwrap_or_default();
+        let largest = (spheres.iter()).fold(0.0, |most, body| body.radius.max(most));
+        let (columns, values) = frame.geometry.as_table();
+        let mut velocities = frame.velocities.iter().flatten();
+        let [low, high] = self.bounds[2];
+        !frame.is_empty()
+            && (low < 0.0 && high > 0.0)
+            && (z < x.min(y) && (z <= 4.0 * largest || [low, high] == USUAL_BOUNDS))
+            && self.tilt[1..] == [0.0; 2]
+            && values.chunks(columns.len()).all(|body| body[2] == 0.0)
+            && velocities.all(|velocity| velocity[2] == 0.0)
+    }
+}

@@ -1,0 +1,127 @@
+//! The starts of the granular presets: grains at rest, jittered about a simple cubic lattice.
+
+use std::f64::consts::PI;
+
+use glam::DVec3;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use super::Gas;
+use crate::{Boundary, Domain, Error, Particle, Result};
+
+const USUAL_PACKING: f64 = 0.45;
+const BED_LAYERS: usize = 12;
+/// The soft solver needs a period of 2.5 diameters.
+const FEWEST_COLUMNS: usize = 3;
+/// Sites are at least this many of the largest diameters apart, which leaves room to jitter.
+const LEAST_SPACING: f64 = 1.01;
+
+/// Grains that have sizes, and are yet to be placed.
+pub(super) struct Batch {
+    /// Diameters and kinds.
+    sizes: Vec<(f64, u32)>,
+    dim: usize,
+    spacing: f64,
+    random: Xoshiro256PlusPlus,
+}
+
+impl Batch {
+    pub fn new(gas: Gas) -> Result<Self> {
+        gas.validate()?;
+        if gas.lattice.is_some() {
+            let reason = "does not apply to grains, which start jittered about a cubic one";
+            return Err(Error::setting("lattice", reason));
+        }
+        let (dim, mut random) = (gas.dim, Xoshiro256PlusPlus::seed_from_u64(gas.seed));
+        let sizes = gas.sizes.draw(gas.bodies, &mut random)?;
+        let total: f64 = sizes.iter().map(|size| size.0.powi(dim as i32)).sum();
+        let volume = (total / gas.bodies as f64).max(1.0) * PI / (2 * dim) as f64;
+        let least = LEAST_SPACING * sizes.iter().fold(1.0, |most, size| size.0.max(most));
+        let spacing_at = |packing: f64| (volume / packing).powf(1.0 / dim as f64);
+        let spacing = match gas.has_packing {
+            true => spacing_at(gas.packing),
+            false => spacing_at(USUAL_PACKING).max(least),
+        };
+        if spacing < least {
+            return Err(gas.too_dense(volume / least.powi(dim as i32)));
+        }
+        Ok(Self {
+            sizes,
+            dim,
+            spacing,
+            random,
+        })
+    }
+
+    /// Twelve layers, periodic sideways.
+    pub fn bed(self) -> Result<(Vec<Particle>, Domain)> {
+        let per_layer = self.sizes.len().div_ceil(BED_LAYERS);
+        let rows = match self.dim {
+            2 => 1,
+            _ => per_layer.isqrt().max(FEWEST_COLUMNS),
+        };
+        let columns = per_layer.div_ceil(rows).max(FEWEST_COLUMNS);
+        let site = |index| [index % columns, index / columns].map(|at| at as f64 + 0.5);
+        let sites: Vec<_> = (0..rows * columns).map(site).collect();
+        let far = [columns as f64, rows as f64];
+        self.stack(&sites, ([0.0; 2], far), Boundary::Periodic)
+    }
+
+    /// An upright cylinder about the origin. It is `aspect` times as tall as wide, unless that
+    /// would make it fewer than `least_width` sites wide.
+    pub fn column(self, aspect: f64, least_width: f64) -> Result<(Vec<Particle>, Domain)> {
+        let section = if self.dim == 2 { 1.0 } else { PI / 4.0 };
+        let width = (self.sizes.len() as f64 / (aspect * section)).powf(1.0 / self.dim as f64);
+        let radius = 0.5 * width.max(least_width).ceil();
+        let (reach, depth) = (radius as i32, self.dim as f64 - 2.0);
+        let across = || (-reach..=reach).map(f64::from);
+        let rows = across().filter(|y| self.dim == 3 || *y == 0.0);
+        let grid = rows.flat_map(|y| across().map(move |x| [x, y]));
+        // A grain may be anywhere in its site's square.
+        let is_inside =
+            |[x, y]: &[f64; 2]| (x.abs() + 0.5).hypot(depth * (y.abs() + 0.5)) <= radius;
+        let sites: Vec<_> = grid.filter(is_inside).collect();
+        self.stack(&sites, ([-radius; 2], [radius; 2]), Boundary::Open)
+    }
+
+    /// Layer upon layer of `sites`, the first touching the floor at height zero. The sites and
+    /// the corners of the ground plan are in spacings.
+    fn stack(
+        mut self,
+        sites: &[[f64; 2]],
+        (near, far): ([f64; 2], [f64; 2]),
+        sideways: Boundary,
+    ) -> Result<(Vec<Particle>, Domain)> {
+        let (dim, up, spacing) = (self.dim, self.dim - 1, self.spacing);
+        let mut particles = Vec::with_capacity(self.sizes.len());
+        for (index, &(diameter, kind)) in self.sizes.iter().enumerate() {
+            let (layer, [x, y]) = (index / sites.len(), sites[index % sites.len()]);
+            let mut position = DVec3::new(x, y, 0.0) * spacing;
+            position[up] = (layer as f64 + 0.5) * spacing;
+            for axis in 0..dim {
+                position[axis] += (spacing - diameter) * self.random.random_range(-0.5..0.5);
+            }
+            if layer == 0 {
+                position[up] = 0.5 * diameter;
+            }
+            let particle = Particle::new(position.into(), 0.5 * diameter);
+            particles.push(
+                particle
+                    .with_mass(diameter.powi(dim as i32))
+                    .with_kind(kind),
+            );
+        }
+        // Headroom, for programs that drop what leaves the box.
+        let top = (self.sizes.len().div_ceil(sites.len()) + 3) as f64 * spacing;
+        let [[x0, y0], [x1, y1]] = [near, far].map(|corner| corner.map(|at| at * spacing));
+        let domain = match dim {
+            2 => Domain::new([x0, 0.0], [x1, top], [sideways, Boundary::Open]),
+            _ => Domain::new(
+                [x0, y0, 0.0],
+                [x1, y1, top],
+                [sideways, sideways, Boundary::Open],
+            ),
+        };
+        Ok((particles, domain?))
+    }
+}
