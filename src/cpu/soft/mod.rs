@@ -1,8 +1,137 @@
-//! Soft grains on the CPU.
+//! Soft grains on the CPU. `docs/soft-cpu.md` says how it works.
+//!
+//! A step is two passes over the patches, `forces` and then `motion`. Before it, `lists` are
+//! rebuilt if their `skin` is spent.
 
-pub(crate) use crate::contact::soft::reference::Reference as CpuStepper;
+mod forces;
+mod lanes;
+mod lists;
+mod motion;
+mod order;
+mod patch;
+mod skin;
+mod store;
+#[cfg(test)]
+mod tests;
+mod walls;
 
-#[test]
-fn follows_the_reference() {
-    crate::contact::soft::conformance::follows_the_reference(CpuStepper::default, 1e-4);
+use fearless_simd::{Level, dispatch};
+
+use self::forces::{Field, Laws};
+use self::lists::Lists;
+use self::motion::Mover;
+use self::store::{Store, spread};
+use crate::Result;
+use crate::contact::soft::{Progress, Snapshot, Stepper, World};
+use crate::search::Stopwatch;
+
+pub(crate) struct CpuStepper {
+    level: Level,
+    rules: Option<(World, Laws)>,
+    store: Store,
+    lists: Lists,
+    /// The `dt` that the store's places look ahead by.
+    prepared: Option<f64>,
+    /// The last [`motion::Outcome::travel`].
+    travel: f32,
+}
+
+impl Default for CpuStepper {
+    fn default() -> Self {
+        Self {
+            level: Level::new(),
+            rules: None,
+            store: Store::default(),
+            lists: Lists::default(),
+            prepared: None,
+            travel: 0.0,
+        }
+    }
+}
+
+impl CpuStepper {
+    fn take_steps(&mut self, middles: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress> {
+        let (world, laws) = self.rules.as_ref().expect("it was loaded");
+        let (level, store, lists) = (self.level, &mut self.store, &mut self.lists);
+        let mover = Mover::new(world, dt);
+        let prepare = |store: &mut Store| store.each_share(|share| mover.prepare(share)).travel;
+        if self.prepared.replace(dt) != Some(dt) {
+            self.travel = prepare(store);
+        }
+        let (mut steps, mut halt, mut walls) = (0, None, Vec::new());
+        while steps < middles.len() && halt.is_none() {
+            walls.clear();
+            walls.extend(world.walls.placed(middles[steps]));
+            if lists.expire(
+                f64::from(self.travel.sqrt()) * world.units.length,
+                &walls,
+                world,
+            ) {
+                if lists.are_scattered() {
+                    store.regroup();
+                    lists.forget();
+                    prepare(store);
+                }
+                lists.rebuild(store, (world, &walls), laws.has_rolling)?;
+                watch.lap("lists");
+            }
+            let field = Field {
+                world,
+                laws,
+                places: &store.places,
+                motions: &store.motions,
+                rows: &store.rows,
+                dt: (dt / world.units.time) as f32,
+            };
+            let patches = store.patches.iter_mut().collect();
+            spread(
+                patches,
+                |patch| dispatch!(level, simd => field.press(simd, patch)),
+            );
+            watch.lap("forces");
+            let outcome =
+                store.each_share(|share| dispatch!(level, _ => mover.step(share, &walls)));
+            watch.lap("motion");
+            (self.travel, halt) = (outcome.travel, outcome.halt);
+            lists.skin.age += 1;
+            steps += 1;
+        }
+        Ok(Progress { steps, halt })
+    }
+}
+
+impl Stepper for CpuStepper {
+    fn load(&mut self, world: &World, snapshot: Snapshot) -> Result<()> {
+        let diameters = snapshot.grains.iter().map(|grain| 2.0 * grain.radius);
+        self.lists.skin.diameter = diameters.reduce(f64::min).unwrap_or(1.0);
+        self.lists.forget();
+        self.store.load(snapshot, world.units.length);
+        (self.rules, self.prepared) = (Some((world.clone(), Laws::new(world))), None);
+        Ok(())
+    }
+
+    fn run(&mut self, middles: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress> {
+        match self.store.patches.len() {
+            0 | 1 => self.take_steps(middles, dt, watch),
+            // From inside the pool, a pass starts without waking a thread.
+            _ => rayon::scope(|_| self.take_steps(middles, dt, watch)),
+        }
+    }
+
+    fn read(&self, with_links: bool) -> Result<Snapshot> {
+        let rules = self.rules.as_ref().filter(|_| with_links);
+        let links = rules.map(|(world, _)| self.store.links(world.units.length));
+        Ok(Snapshot {
+            links: links.unwrap_or_default(),
+            grains: self.store.grains_by_id(),
+        })
+    }
+
+    fn adapter(&self) -> Option<String> {
+        None
+    }
+
+    fn bytes(&self) -> usize {
+        self.store.bytes() + self.lists.bytes()
+    }
 }

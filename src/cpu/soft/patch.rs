@@ -1,0 +1,134 @@
+//! A compact run of grains that one thread works on, with every pair that any of them is in.
+//!
+//! Pairs are listed in order of their ids, so adding their forces in turn gives each grain its
+//! contacts in the order of its partners. A pair that spans two patches is in both, and both
+//! compute the same bits.
+
+use std::ops::Range;
+
+use super::lanes::{Columns, LANES};
+use super::walls::Berth;
+
+/// The force on a grain, a spare, the torque, and how many contacts crush it.
+pub type Load = [f32; 8];
+
+/// The ids of two grains, the lower in the high half.
+pub type Key = u64;
+
+pub fn key(first: u32, second: u32) -> Key {
+    Key::from(first) << 32 | Key::from(second)
+}
+
+pub fn ids_of(key: Key) -> [u32; 2] {
+    [(key >> 32) as u32, key as u32]
+}
+
+/// The slots of eight pairs, the grain of lower id first. Spare lanes pair slot 0 with itself.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+pub struct Block {
+    pub first: [u32; LANES],
+    pub second: [u32; LANES],
+    pub slide: Columns,
+}
+
+/// A pair's springs while it is in no list, in the world's units.
+#[derive(Clone, Copy)]
+pub struct History {
+    pub key: Key,
+    pub slide: [f32; 3],
+    pub roll: [f32; 3],
+}
+
+#[derive(Default)]
+pub struct Patch {
+    pub slots: Range<usize>,
+    pub blocks: Vec<Block>,
+    /// Beside the blocks, if any law has rolling friction.
+    pub rolls: Vec<Columns>,
+    /// One for each slot, and a last that takes the forces on other patches' grains.
+    pub loads: Vec<Load>,
+    /// Sorted by slot and wall.
+    pub berths: Vec<Berth>,
+    /// What the next list inherits, in any order, after grains have changed patches.
+    pub inherited: Vec<History>,
+}
+
+impl Patch {
+    /// The pairs whose springs are not slack, in order.
+    pub fn histories(&self, ids: &[u32]) -> Vec<History> {
+        let mut histories = Vec::with_capacity(self.blocks.len() * LANES);
+        for (index, block) in self.blocks.iter().enumerate() {
+            let roll = self.rolls.get(index).copied().unwrap_or_default();
+            for lane in 0..LANES {
+                let [slide, roll] =
+                    [&block.slide, &roll].map(|[x, y, z]| [x[lane], y[lane], z[lane]]);
+                if slide != [0.0; 3] || roll != [0.0; 3] {
+                    let key = key(
+                        ids[block.first[lane] as usize],
+                        ids[block.second[lane] as usize],
+                    );
+                    histories.push(History { key, slide, roll });
+                }
+            }
+        }
+        histories.extend(&self.inherited);
+        histories
+    }
+
+    /// Replaces the list. Pairs that were in the old one keep their springs.
+    pub fn relist(
+        &mut self,
+        mut keys: Vec<Key>,
+        (ids, slots): (&[u32], &[u32]),
+        has_rolling: bool,
+    ) {
+        self.inherited.sort_unstable_by_key(|history| history.key);
+        let mut histories = self.histories(ids).into_iter().peekable();
+        self.inherited = Vec::new();
+        keys.sort_unstable();
+        let blocks = keys.len().div_ceil(LANES);
+        refill(&mut self.blocks, blocks);
+        refill(&mut self.rolls, if has_rolling { blocks } else { 0 });
+        for (index, key) in keys.into_iter().enumerate() {
+            let (block, lane) = (&mut self.blocks[index / LANES], index % LANES);
+            [block.first[lane], block.second[lane]] = ids_of(key).map(|id| slots[id as usize]);
+            while let Some(history) = histories.next_if(|history| history.key <= key) {
+                for axis in (0..3).filter(|_| history.key == key) {
+                    block.slide[axis][lane] = history.slide[axis];
+                    if let Some(roll) = self.rolls.get_mut(index / LANES) {
+                        roll[axis][lane] = history.roll[axis];
+                    }
+                }
+            }
+        }
+    }
+
+    /// Empties it, and gives it these slots.
+    pub fn reset(&mut self, slots: Range<usize>) {
+        self.blocks.clear();
+        self.rolls.clear();
+        self.berths.clear();
+        self.inherited.clear();
+        refill(&mut self.loads, slots.len() + 1);
+        self.slots = slots;
+    }
+
+    pub fn bytes(&self) -> usize {
+        let lists = bytes(&self.blocks) + bytes(&self.rolls) + bytes(&self.berths);
+        lists + bytes(&self.loads) + bytes(&self.inherited)
+    }
+}
+
+pub fn bytes<T>(buffer: &Vec<T>) -> usize {
+    buffer.capacity() * size_of::<T>()
+}
+
+/// Fills a buffer with defaults. Unlike `resize`, it never doubles the allocation.
+pub fn refill<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {
+    buffer.clear();
+    if !(len..=2 * len).contains(&buffer.capacity()) {
+        *buffer = Vec::with_capacity(len + len / 32);
+    }
+    buffer.resize(len, T::default());
+}

@@ -1,0 +1,50 @@
+//! How far the lists look, and when they must be rebuilt.
+
+/// In smallest diameters.
+const THINNEST: f64 = 0.04;
+const FIRST: f64 = 0.1;
+const THICKEST: f64 = 0.3;
+
+/// The steps that a list should last. A rebuild costs as much as several, and a thicker skin
+/// slows them all.
+const AIM: f64 = 80.0;
+
+/// So that the skin thins once grains come to rest, and rounding in their travels stays small.
+const LONGEST_LIFE: u32 = 500;
+
+/// It decides only how much work a step is, never its result.
+#[derive(Clone, Copy)]
+pub struct Skin {
+    share: f64,
+    /// The smallest.
+    pub diameter: f64,
+    /// Steps since the lists were built.
+    pub age: u32,
+}
+
+impl Default for Skin {
+    fn default() -> Self {
+        Self {
+            share: FIRST,
+            diameter: 1.0,
+            age: 0,
+        }
+    }
+}
+
+impl Skin {
+    pub fn width(&self) -> f64 {
+        self.share * self.diameter
+    }
+
+    /// Whether a contact could be missed, once some grain or wall has come this far.
+    pub fn is_spent(&self, travel: f64) -> bool {
+        travel > 0.49 * self.width() || self.age >= LONGEST_LIFE
+    }
+
+    /// Moves halfway, as a ratio, to the width that would have lasted as long as it should.
+    pub fn steer(&mut self, travel: f64) {
+        let wanted = 2.0 * travel / self.diameter * AIM / f64::from(self.age.max(1));
+        self.share = (self.share * wanted).sqrt().clamp(THINNEST, THICKEST);
+    }
+}
