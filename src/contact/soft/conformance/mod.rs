@@ -43,7 +43,8 @@ pub(crate) fn follows_the_reference<S: Stepper>(make: impl Fn() -> S, tolerance:
         let check = |what: &str, of: &dyn Fn(&Grain) -> DVec3| {
             let apart = |(a, b)| of(a).distance(of(b));
             let change = expected.grains.iter().zip(start).map(apart);
-            let allowed = tolerance * change.fold(0.0, f64::max);
+            // Smooth grains keep their spin, but for the rounding of the reference.
+            let allowed = tolerance * change.fold(1e-10, f64::max);
             for (index, error) in expected
                 .grains
                 .iter()
