@@ -8,15 +8,16 @@ use super::atomic::{self, Out};
 use super::csv::write_numbers;
 use super::fault::{Fault, Outcome};
 use super::format::extension;
-use crate::Result;
 use crate::observe::{Distribution, Sample};
+use crate::{Forces, Partner, Result};
 
-/// A `.csv` file for a time series or a distribution. Make it before long work, to learn early of
+/// A `.csv` file for a time series, a distribution or contacts. Make it before long work, to learn early of
 /// a bad path.
 #[derive(Debug)]
 pub struct Observations {
     path: PathBuf,
-    series: Option<File>,
+    /// With its number of columns.
+    series: Option<(File, usize)>,
 }
 
 impl Observations {
@@ -40,13 +41,19 @@ impl Observations {
     /// which can be read between calls and needs no closing.
     ///
     /// # Errors
-    /// If writing fails. The file keeps the rows that it had.
+    /// If the number of walls has changed, or writing fails. The file keeps the rows that it had.
     pub fn append_sample(&mut self, sample: &Sample) -> Result<()> {
         let (names, values): (Vec<_>, Vec<_>) = sample.columns().into_iter().unzip();
         let row = |out: &mut Out| write_numbers(out, &values);
         match &self.series {
-            Some(file) => atomic::append(file, row).map_err(|fault| fault.in_file(&self.path))?,
-            None => self.series = Some(self.replace(&names, row)?),
+            Some((_, width)) if *width != names.len() => {
+                let reason = "the walls have changed, and so have the columns; start another file";
+                return Err(Fault::new(reason).in_file(&self.path));
+            }
+            Some((file, _)) => {
+                atomic::append(file, row).map_err(|fault| fault.in_file(&self.path))?
+            }
+            None => self.series = Some((self.replace(&names.join(","), row)?, names.len())),
         }
         Ok(())
     }
@@ -61,13 +68,42 @@ impl Observations {
             .iter()
             .map(|bin| [bin.centre(), bin.value, bin.low, bin.high]);
         let write = |out: &mut Out| rows.try_for_each(|row| write_numbers(out, &row.map(Some)));
-        self.replace(&[quantity, value, "low", "high"], write)
+        self.replace(&format!("{quantity},{value},low,high"), write)
             .map(drop)
     }
 
-    fn replace(&self, names: &[&str], rows: impl FnOnce(&mut Out) -> Outcome<()>) -> Result<File> {
+    /// Replaces the file with a row for each [contact](crate::ContactForce): the grain `i`, the
+    /// grain `j` or the `wall`, the point, the normal, the overlap, and the force and the rolling
+    /// torque on `i`.
+    ///
+    /// # Errors
+    /// If writing fails. A file that was there stays as it was.
+    pub fn write_contacts(self, forces: &Forces) -> Result<()> {
+        let write = |out: &mut Out| {
+            forces.contacts().iter().try_for_each(|contact| {
+                let sides = match contact.partner {
+                    Partner::Body(other) => [Some(contact.body), Some(other), None],
+                    Partner::Wall(wall) => [Some(contact.body), None, Some(wall)],
+                };
+                let mut row = sides.map(|side| side.map(f64::from)).to_vec();
+                let parts: [&[f64]; 5] = [
+                    &contact.point,
+                    &contact.normal,
+                    &[contact.overlap],
+                    &contact.force,
+                    &contact.couple,
+                ];
+                row.extend(parts.into_iter().flatten().copied().map(Some));
+                write_numbers(out, &row)
+            })
+        };
+        self.replace("i,j,wall,x,y,z,nx,ny,nz,overlap,fx,fy,fz,tx,ty,tz", write)
+            .map(drop)
+    }
+
+    fn replace(&self, header: &str, rows: impl FnOnce(&mut Out) -> Outcome<()>) -> Result<File> {
         let written = atomic::replace(&self.path, |out| {
-            writeln!(out, "{}", names.join(","))?;
+            writeln!(out, "{header}")?;
             rows(out)
         });
         written.map_err(|fault| fault.in_file(&self.path))

@@ -82,12 +82,12 @@ impl Distribution {
     /// the coordinate that gravity pulls most along, or else the last. The default range is the box.
     ///
     /// # Errors
-    /// If the range is empty, or missing on an open axis, or `bins` is not from 1 to 100,000.
+    /// If the range is empty, or missing with no box, or `bins` is not from 1 to 100,000.
     pub fn heights(state: &State, bins: usize, range: Option<[f64; 2]>) -> Result<Self> {
         let (domain, pull) = (&state.domain, state.gravity.abs());
         let stronger = |best, axis| if pull[axis] >= pull[best] { axis } else { best };
         let axis = (1..domain.dim()).fold(0, stronger);
-        if range.is_none() && domain.boundaries()[axis] == Boundary::Open {
+        if range.is_none() && domain.length(axis) == 0.0 {
             let reason = "have no range on an open axis; give one, or a box (--box)";
             return Err(Error::setting("heights", reason));
         }

@@ -20,6 +20,7 @@
 
 mod average;
 mod distribution;
+mod grains;
 mod mixing;
 mod pressure;
 mod radial;
@@ -28,5 +29,6 @@ mod space;
 
 pub use average::Average;
 pub use distribution::{Bin, Distribution};
+pub use grains::GrainSample;
 pub use pressure::PressureGauge;
 pub use series::{Sample, Series};

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::Average;
 use super::space::free_lengths;
 use crate::dynamics::thermostat::Heat;
-use crate::{Domain, Error, Result, Simulation, State, Totals};
+use crate::{Bulk, Domain, Error, Result, Simulation, Solver, State, Totals};
 
 /// A flow with less than this share of the kinetic energy is not worth following.
 const NEGLIGIBLE_FLOW: f64 = 1e-12;
@@ -14,6 +14,8 @@ const NEGLIGIBLE_FLOW: f64 = 1e-12;
 ///
 /// K leaves out any common flow along periodic axes. V is the volume open to centres, so between
 /// walls the pressure is the force on them per area that centres can reach.
+///
+/// Under the soft solver it is instead the mean of [`Bulk::pressure`] at the moments recorded.
 #[derive(Clone, Debug)]
 pub struct PressureGauge {
     /// The volume times the dimension.
@@ -48,11 +50,22 @@ impl PressureGauge {
     }
 
     /// Takes in all that happened since the last call. Call it after every step or at other even
-    /// intervals: the standard error needs many. It reads the bodies only if they flow.
+    /// intervals: the standard error needs many. It reads the bodies only if they flow, or
+    /// are soft grains, whose forces it must search for.
     ///
     /// # Errors
     /// If the clock was reset since, or as for [`Simulation::state`].
     pub fn record(&mut self, simulation: &Simulation) -> Result<()> {
+        let forces = (simulation.solver() == Solver::Soft).then(|| simulation.forces());
+        self.record_with(simulation, forces.transpose()?.map(|forces| forces.bulk()))
+    }
+
+    /// `bulk` is that of soft grains.
+    pub(super) fn record_with(
+        &mut self,
+        simulation: &Simulation,
+        bulk: Option<Bulk>,
+    ) -> Result<()> {
         let (time, totals) = (simulation.time(), simulation.totals());
         let elapsed = time - self.time;
         if elapsed < 0.0 {
@@ -61,6 +74,13 @@ impl PressureGauge {
                 self.time
             );
             return Err(Error::setting("time", reason));
+        }
+        if let Some(bulk) = bulk {
+            if bulk.grains > 0 {
+                self.average.add(bulk.pressure, elapsed);
+            }
+            self.time = time;
+            return Ok(());
         }
         let is_driven =
             periodic_part(simulation.gravity().into(), &simulation.domain()) != DVec3::ZERO;
@@ -82,7 +102,7 @@ impl PressureGauge {
     }
 
     /// The mean pressure, which is a force per length in 2D. `None` before any time is recorded,
-    /// or if an axis is open.
+    /// or for hard bodies if an axis is open.
     pub fn mean(&self) -> Option<f64> {
         self.average.mean()
     }
@@ -92,7 +112,7 @@ impl PressureGauge {
         self.average.standard_error()
     }
 
-    /// The pressure over its kinetic part, PV / NkT, once something has moved.
+    /// The pressure over its kinetic part, PV / NkT, once hard bodies have moved.
     pub fn compressibility(&self) -> Option<f64> {
         (self.heat > 0.0).then(|| 1.0 + self.virial / (2.0 * self.heat))
     }

@@ -2,12 +2,12 @@
 
 use glam::DVec3;
 
-use super::PressureGauge;
 use super::mixing::mixing_index;
-use crate::{Result, Simulation, State};
+use super::{GrainSample, PressureGauge};
+use crate::{Result, Simulation, Solver, State};
 
 /// One row of a time series. A value is `None` where it has no meaning.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sample {
     /// The steps taken.
@@ -22,7 +22,7 @@ pub struct Sample {
     pub momentum: [f64; 3],
     /// See [`State::temperature`].
     pub temperature: f64,
-    /// The [pressure](PressureGauge) since the last sample.
+    /// The [pressure](PressureGauge) since the last sample, or that of soft grains now.
     pub pressure: Option<f64>,
     /// The pressure since the series began.
     pub mean_pressure: Option<f64>,
@@ -32,21 +32,28 @@ pub struct Sample {
     pub compressibility: Option<f64>,
     /// How often one body met another, per unit time, since the last sample.
     pub collision_rate: Option<f64>,
-    /// The mean squared displacement since the series began, unwrapped.
+    /// The mean squared displacement since the series began, unwrapped, of the bodies that have
+    /// been there throughout.
     pub mean_squared_displacement: Option<f64>,
     /// Lacey's index of the two commonest kinds: 0 when apart, and about 1 when mixed at random.
     pub mixing: Option<f64>,
+    /// What only the soft solver has.
+    pub grains: Option<GrainSample>,
 }
 
 impl Sample {
-    /// The kinetic and potential energies together.
+    /// The kinetic and potential energies together, with spin. What soft contacts store is left out.
     pub fn total_energy(&self) -> f64 {
-        self.kinetic_energy + self.potential_energy
+        let spin = self
+            .grains
+            .as_ref()
+            .map_or(0.0, |soft| soft.rotational_energy);
+        self.kinetic_energy + self.potential_energy + spin
     }
 
     /// Every value under the name of its column in a file.
-    pub fn columns(&self) -> Vec<(&'static str, Option<f64>)> {
-        vec![
+    pub fn columns(&self) -> Vec<(String, Option<f64>)> {
+        let common = [
             ("step", Some(self.step as f64)),
             ("time", Some(self.time)),
             ("kinetic_energy", Some(self.kinetic_energy)),
@@ -63,7 +70,13 @@ impl Sample {
             ("collision_rate", self.collision_rate),
             ("msd", self.mean_squared_displacement),
             ("mixing", self.mixing),
-        ]
+        ];
+        let common = common
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value));
+        common
+            .chain(self.grains.iter().flat_map(GrainSample::columns))
+            .collect()
     }
 }
 
@@ -71,10 +84,12 @@ impl Sample {
 #[derive(Clone, Debug)]
 pub struct Series {
     gauge: PressureGauge,
-    origins: Vec<[f64; 3]>,
+    /// With the bodies' ids, ascending.
+    origins: Vec<(u64, [f64; 3])>,
     /// As they stood at the last sample.
     time: f64,
     collisions: u64,
+    removed_mass: f64,
     pressure_integral: f64,
 }
 
@@ -84,11 +99,13 @@ impl Series {
     /// # Errors
     /// As for [`Simulation::state`].
     pub fn new(simulation: &Simulation) -> Result<Self> {
+        let state = simulation.state()?;
         Ok(Self {
             gauge: PressureGauge::new(simulation)?,
-            origins: simulation.state()?.unwrapped().collect(),
+            origins: state.ids().zip(state.unwrapped()).collect(),
             time: simulation.time(),
             collisions: simulation.totals().collisions,
+            removed_mass: simulation.totals().removed_mass,
             pressure_integral: 0.0,
         })
     }
@@ -106,7 +123,11 @@ impl Series {
     /// # Errors
     /// As for [`PressureGauge::record`].
     pub fn sample(&mut self, simulation: &Simulation) -> Result<Sample> {
-        self.record(simulation)?;
+        let forces = (simulation.solver() == Solver::Soft)
+            .then(|| simulation.forces())
+            .transpose()?;
+        let bulk = forces.as_ref().map(|forces| forces.bulk());
+        self.gauge.record_with(simulation, bulk)?;
         let (state, totals, time) = (simulation.state()?, simulation.totals(), simulation.time());
         let per_time =
             |amount: f64| Some(amount / (time - self.time)).filter(|rate| rate.is_finite());
@@ -119,24 +140,45 @@ impl Series {
             potential_energy: state.potential_energy(),
             momentum: state.momentum(),
             temperature: state.temperature(),
-            pressure: integral.and_then(|integral| per_time(integral - self.pressure_integral)),
+            pressure: match bulk {
+                Some(bulk) => (bulk.grains > 0).then_some(bulk.pressure),
+                None => integral.and_then(|integral| per_time(integral - self.pressure_integral)),
+            },
             mean_pressure: self.gauge.mean(),
             pressure_error: self.gauge.standard_error(),
             compressibility: self.gauge.compressibility(),
-            collision_rate: per_time(meetings / state.particles.len() as f64),
+            collision_rate: per_time(meetings / state.particles.len() as f64)
+                .filter(|_| bulk.is_none()),
             mean_squared_displacement: self.mean_squared_displacement(&state),
             mixing: mixing_index(&state),
+            grains: forces.zip(bulk).map(|(forces, bulk)| GrainSample {
+                rotational_energy: state.rotational_energy(),
+                bulk,
+                wall_forces: forces.walls().iter().map(|load| load.force).collect(),
+                inserted: totals.inserted,
+                removed: totals.removed,
+                outflow: per_time(totals.removed_mass - self.removed_mass),
+            }),
         };
         (self.time, self.collisions) = (time, totals.collisions);
+        self.removed_mass = totals.removed_mass;
         self.pressure_integral = integral.unwrap_or(0.0);
         Ok(sample)
     }
 
     fn mean_squared_displacement(&self, state: &State) -> Option<f64> {
-        let count = self.origins.len();
-        let squared =
-            |(now, &then): ([f64; 3], &[f64; 3])| DVec3::from(now).distance_squared(then.into());
-        let sum: f64 = state.unwrapped().zip(&self.origins).map(squared).sum();
-        (count > 0 && count == state.particles.len()).then(|| sum / count as f64)
+        // Hard bodies have no ids of their own, so another number of them are other bodies.
+        if state.ids.is_empty() && state.particles.len() != self.origins.len() {
+            return None;
+        }
+        let (mut origins, mut sum, mut count) = (self.origins.iter().peekable(), 0.0, 0);
+        for (id, now) in state.ids().zip(state.unwrapped()) {
+            while origins.next_if(|origin| origin.0 < id).is_some() {}
+            if let Some(&(_, then)) = origins.next_if(|origin| origin.0 == id) {
+                sum += DVec3::from(now).distance_squared(then.into());
+                count += 1;
+            }
+        }
+        (count > 0).then(|| sum / f64::from(count))
     }
 }

@@ -12,6 +12,7 @@ use crate::{Result, console};
 
 /// The bodies of a gas, unless told.
 pub const USUAL_BODIES: usize = 1_000_000;
+pub const USUAL_STEPS: u32 = 20;
 
 /// Steps left out of the timing, in which the neighbour list finds its size.
 const WARM_UP: u32 = 5;
@@ -24,9 +25,6 @@ pub struct GasArgs {
     /// The share of the box that the gas fills
     #[arg(long, value_name = "PHI", default_value_t = 0.3)]
     packing: f64,
-    /// The steps of the gas to time
-    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
-    steps: u32,
 }
 
 #[derive(serde::Serialize)]
@@ -47,10 +45,15 @@ pub struct Run {
 
 impl GasArgs {
     /// Times the same gas on each back end, and checks that all end in the same state.
-    pub fn time_all(&self, bodies: usize, seed: u64, backends: &[Backend]) -> Result<Vec<Run>> {
+    pub fn time_all(
+        &self,
+        (bodies, steps): (usize, u32),
+        seed: u64,
+        backends: &[Backend],
+    ) -> Result<Vec<Run>> {
         let mut runs: Vec<Run> = Vec::new();
         for &backend in backends {
-            let run = self.time(bodies, seed, backend)?;
+            let run = self.time((bodies, steps), seed, backend)?;
             match runs.first() {
                 Some(first) if first.state_hash != run.state_hash => {
                     return Err(format!(
@@ -69,8 +72,8 @@ impl GasArgs {
         Ok(runs)
     }
 
-    fn time(&self, bodies: usize, seed: u64, backend: Backend) -> Result<Run> {
-        let bar = console::progress("stepping", Some(u64::from(WARM_UP) + u64::from(self.steps)));
+    fn time(&self, (bodies, steps): (usize, u32), seed: u64, backend: Backend) -> Result<Run> {
+        let bar = console::progress("stepping", Some(u64::from(WARM_UP) + u64::from(steps)));
         let (particles, domain) = Gas::new(bodies)
             .packing(self.packing)
             .seed(seed)
@@ -80,7 +83,7 @@ impl GasArgs {
             .solver(self.solver);
         let mut simulation = builder.backend(backend).keep_impacts(false).build()?;
         let mut seconds = 0.0;
-        for steps in [WARM_UP, self.steps] {
+        for steps in [WARM_UP, steps] {
             simulation.reset_clock();
             let started = Instant::now();
             (0..steps).try_for_each(|_| simulation.step().map(|()| bar.inc(1)))?;
@@ -94,7 +97,7 @@ impl GasArgs {
             backend: report.backend.to_string(),
             adapter: report.adapter.clone(),
             software: is_software(report),
-            steps: self.steps,
+            steps,
             seconds,
             collisions,
             collisions_per_second: collisions as f64 / seconds.max(1e-9),

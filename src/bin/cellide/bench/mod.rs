@@ -1,12 +1,14 @@
 //! `cellide bench`: every back end on the built-in scenes, timed by stage and verified.
 
+mod bed;
 mod gas;
 
 use std::fmt;
 
-use cellide::scene::{BodySet, Sample, Scene};
+use cellide::scene::{BodySet, Preset, Sample, Scene};
 use cellide::{Backend, Bodies, Error, Method, Pair, PairFinder, Report};
 
+use self::bed::{Bed, Plan};
 use self::gas::{GasArgs, Run};
 use crate::common::{Common, count, one_of, other_backend};
 use crate::timing::{Timed, best_of, compare, hash};
@@ -17,10 +19,10 @@ const BRUTE_FORCE_TESTS: usize = 50_000_000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The scenes to time [default: all but gas, which is a simulation]
+    /// The scenes to time [default: all but gas and bed, which are simulations]
     #[arg(value_parser = subject_name())]
     scenes: Vec<Subject>,
-    /// The number of bodies, or several with commas between [default: 1000000, or 200000 boxes]
+    /// The number of bodies, or several with commas between [default: 1000000, or 200000 boxes, or 30000 grains]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = count)]
     bodies: Vec<usize>,
     /// Search K times, and report the best
@@ -29,6 +31,12 @@ pub struct Args {
     /// The scenes' seed
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
+    /// The steps of a simulation to time [default: 20 for gas, 2500 for bed]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    steps: Option<u32>,
+    /// Let the bed fall for this long first; by 10 it has settled
+    #[arg(long, value_name = "T", default_value_t = 0.0)]
+    warmup: f64,
     #[command(flatten)]
     gas: GasArgs,
 }
@@ -37,13 +45,18 @@ pub struct Args {
 enum Subject {
     Search(Scene),
     Gas,
+    Bed,
 }
 
 fn subject_name() -> impl clap::builder::TypedValueParser<Value = Subject> {
     let searches = Scene::ALL
         .iter()
         .map(|&scene| (scene.name(), Subject::Search(scene)));
-    one_of(&searches.chain([("gas", Subject::Gas)]).collect::<Vec<_>>())
+    one_of(
+        &searches
+            .chain([("gas", Subject::Gas), ("bed", Subject::Bed)])
+            .collect::<Vec<_>>(),
+    )
 }
 
 #[derive(serde::Serialize)]
@@ -52,6 +65,7 @@ struct Summary {
     repeat: u32,
     searches: Vec<Search>,
     simulations: Vec<Run>,
+    beds: Vec<Bed>,
 }
 
 #[derive(serde::Serialize)]
@@ -85,16 +99,28 @@ impl From<&cellide::Stage> for Stage {
 
 pub fn run(args: &Args, common: &Common) -> Result {
     let backends = backends(common)?;
-    let (mut scenes, mut simulations) = (Vec::new(), Vec::new());
+    let (mut scenes, mut simulations, mut beds) = (Vec::new(), Vec::new(), Vec::new());
     if args.scenes.is_empty() {
         scenes.extend(Scene::ALL);
     }
     for &subject in &args.scenes {
         match subject {
             Subject::Search(scene) => scenes.push(scene),
+            Subject::Bed => {
+                for bodies in args.sizes(Preset::Bed.usual_bodies()) {
+                    let plan = Plan {
+                        bodies,
+                        seed: args.seed,
+                        warmup: args.warmup,
+                        steps: args.steps.unwrap_or(bed::USUAL_STEPS),
+                    };
+                    beds.extend(plan.time_all(&backends)?);
+                }
+            }
             Subject::Gas => {
                 for bodies in args.sizes(gas::USUAL_BODIES) {
-                    simulations.extend(args.gas.time_all(bodies, args.seed, &backends)?);
+                    let steps = args.steps.unwrap_or(gas::USUAL_STEPS);
+                    simulations.extend(args.gas.time_all((bodies, steps), args.seed, &backends)?);
                 }
             }
         }
@@ -104,6 +130,7 @@ pub fn run(args: &Args, common: &Common) -> Result {
         repeat: args.repeat,
         searches: time_searches(args, &scenes, &backends)?,
         simulations,
+        beds,
     })
 }
 
@@ -248,7 +275,8 @@ impl fmt::Display for Summary {
             )?,
         }
         (self.searches.iter()).try_for_each(|search| write!(out, "\n{search}"))?;
-        (self.simulations.iter()).try_for_each(|run| write!(out, "\n{run}"))
+        (self.simulations.iter()).try_for_each(|run| write!(out, "\n{run}"))?;
+        (self.beds.iter()).try_for_each(|bed| write!(out, "\n{bed}"))
     }
 }
 

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use cellide::io::Output;
 use cellide::{Simulation, State};
 
-use super::start::Labels;
+use super::labels::Labels;
 use crate::{Result, console};
 
 #[derive(clap::Args)]
 pub struct OutputOptions {
-    /// Write the final state to a .csv or .npy file
+    /// Write the final state to a .csv, .npy or .data file
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Write the start, every Nth step and the end instead
@@ -29,6 +29,27 @@ impl OutputOptions {
         self.output.as_deref()
     }
 
+    /// Refuses an array for a trajectory whose grains come and go, before it fails in mid-run.
+    pub fn check_count_may_change(&self) -> Result {
+        let is_array = |path: &&Path| {
+            path.extension()
+                .is_some_and(|end| end.eq_ignore_ascii_case("npy"))
+        };
+        match self.path().filter(is_array).zip(self.every) {
+            Some((path, _)) => Err(format!(
+                "{}: grains come or go in this run, and every frame of a .npy file has the \
+                 same number; use .csv",
+                path.display()
+            )
+            .into()),
+            None => Ok(()),
+        }
+    }
+
+    pub fn every(&self) -> Option<u64> {
+        self.every
+    }
+
     pub fn open(&self) -> Result<States> {
         let output = self.path().map(Output::new).transpose()?;
         Ok(States {
@@ -39,7 +60,7 @@ impl OutputOptions {
 }
 
 impl States {
-    /// To be called at the start and after every step.
+    /// To be called at the start, at every step that is due and at the end.
     pub fn observe(&mut self, simulation: &Simulation, labels: &Labels, is_last: bool) -> Result {
         let step = simulation.totals().steps;
         if let Some((output, every)) = self.output.as_mut().zip(self.every)

@@ -1,7 +1,10 @@
 //! `cellide run`: a simulation of a preset or of a file's bodies.
 
 mod files;
+mod grains;
 mod growth;
+mod labels;
+mod materials;
 mod observe;
 mod physics;
 mod schedule;
@@ -11,15 +14,17 @@ mod walls;
 
 use std::path::PathBuf;
 
-use cellide::scene::Preset;
+use cellide::scene::{Preset, Setup};
 use cellide::{PairFinder, Simulation, SimulationBuilder, Solver};
 
 use self::files::{OutputOptions, check_distinct};
 use self::growth::GrowthOptions;
+use self::labels::Labels;
+use self::materials::MaterialOptions;
 use self::observe::ObserveOptions;
 use self::physics::PhysicsOptions;
 use self::schedule::Schedule;
-use self::start::{GasOptions, Labels, Start, preset_name};
+use self::start::{GasOptions, Start, preset_name};
 use self::summary::{Summary, warn_of_repairs};
 use self::walls::WallOptions;
 use crate::common::{Common, count, other_backend, solver_name};
@@ -37,11 +42,14 @@ pub struct Args {
     /// The starting bodies, with walls on the box's axes that are not periodic
     #[arg(long = "input", value_name = "FILE")]
     file: Option<PathBuf>,
-    /// The preset's number of bodies [default: 100000 for gas, 5000 for mix and pile]
+    /// The preset's number of bodies [default: 100000 for gas, 30000 for bed, 5000 for the others]
     #[arg(long, value_name = "N", value_parser = count, conflicts_with = "file")]
     bodies: Option<usize>,
     #[command(flatten)]
     gas: GasOptions,
+    /// The diameter of the hopper's opening [default: a third of the hopper's, and at least 5 grains]
+    #[arg(long, value_name = "D")]
+    opening: Option<f64>,
     /// The same seed gives the same run
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -59,6 +67,8 @@ pub struct Args {
     #[command(flatten)]
     walls: WallOptions,
     #[command(flatten)]
+    materials: MaterialOptions,
+    #[command(flatten)]
     input: Input,
     #[command(flatten)]
     observe: ObserveOptions,
@@ -70,10 +80,17 @@ pub fn run(args: &Args, common: &Common) -> Result {
     check_distinct(args.file.as_deref(), outputs)?;
     let mut states = args.output.open()?;
     let (builder, labels) = args.builder()?;
+    if labels.has_flow {
+        args.output.check_count_may_change()?;
+    }
     let spare = common.verify.then(|| builder.clone());
     let simulation = args.build(builder.backend(common.backend))?;
     if simulation.totals().projections > 0 {
         console::note("warning: bodies overlapped at the start, and were projected apart");
+    }
+    let is_soft = simulation.solver() == Solver::Soft;
+    if is_soft {
+        grains::warn_of_overlaps(&simulation)?;
     }
     // Asked now, so that a missing back end does not waste the run.
     let used = simulation.search_report().backend;
@@ -81,21 +98,47 @@ pub fn run(args: &Args, common: &Common) -> Result {
     let other = common.verify.then(available).transpose()?;
 
     let mut observers = args.observe.open(&simulation)?;
-    let outcome = args.schedule.run(simulation, |simulation, is_last| {
-        states.observe(simulation, &labels, is_last)?;
-        observers.observe(simulation, is_last)
-    })?;
+    let periods: Vec<u64> = args
+        .output
+        .every()
+        .into_iter()
+        .chain(observers.every())
+        .collect();
+    let outcome = args
+        .schedule
+        .run(simulation, &periods, |simulation, is_last| {
+            states.observe(simulation, &labels, is_last)?;
+            observers.observe(simulation, is_last)
+        });
+    let outcome = outcome.map_err(|error| with_file_id(error, &labels))?;
     warn_of_repairs(&outcome.simulation);
-    let (mut summary, state) = Summary::of(args.solver(), outcome)?;
+    let forces = is_soft.then(|| outcome.simulation.forces()).transpose()?;
+    let (mut summary, state) = Summary::of(outcome, forces.as_ref())?;
     if let Some((builder, other)) = spare.zip(other) {
-        let again = args
-            .schedule
-            .run(args.build(builder.backend(other))?, |_, _| Ok(()))?;
-        summary.verify(other, &again.simulation.state()?)?;
+        if is_soft {
+            let build = |backend| args.build(builder.clone().backend(backend));
+            summary.agrees_within(other, grains::verify(build, &state)?);
+        } else {
+            let again = args
+                .schedule
+                .run(args.build(builder.backend(other))?, &[], |_, _| Ok(()))?;
+            summary.verify(other, &again.simulation.state()?)?;
+        }
     }
     states.finish(&state, &labels)?;
-    observers.finish()?;
+    observers.finish(forces.as_ref())?;
     common.print(&summary)
+}
+
+/// The library numbers grains from zero, and the user's file may not.
+fn with_file_id(error: Box<dyn std::error::Error>, labels: &Labels) -> Box<dyn std::error::Error> {
+    match error.downcast_ref() {
+        Some(&cellide::Error::BlowUp { id, .. }) => match labels.file_id(id) {
+            Some(theirs) => format!("{error} (grain {id} has the id {theirs} in the input)").into(),
+            None => error,
+        },
+        _ => error,
+    }
 }
 
 impl Args {
@@ -104,7 +147,10 @@ impl Args {
     }
 
     fn builder(&self) -> Result<(SimulationBuilder, Labels)> {
-        let Start { particles, labels } = match &self.file {
+        let Start {
+            particles,
+            mut labels,
+        } = match &self.file {
             Some(path) => Start::read(path, &self.input, self.preset)?,
             None => {
                 let _spinner = console::progress("generating", None);
@@ -116,16 +162,48 @@ impl Args {
                 )?
             }
         };
-        let mut builder = Simulation::builder(particles)
-            .domain(labels.domain)
-            .keep_impacts(false);
-        if let Some(preset) = self.preset {
-            builder = preset.configure(builder, labels.domain);
+        let domain = labels.domain;
+        let inlet = self
+            .preset
+            .filter(|_| self.file.is_none())
+            .and_then(|preset| preset.inlet(&particles, domain));
+        labels.has_spins |= self.solver() == Solver::Soft;
+        labels.has_flow =
+            inlet.is_some() || self.preset == Some(Preset::Hopper) || self.walls.has_outlet();
+        let mut builder = match inlet {
+            Some(inlet) => Simulation::builder([]).inlet(inlet.with_seed(self.seed)),
+            None => Simulation::builder(particles),
+        };
+        builder = match self.setup()? {
+            Some(setup) => setup.configure(builder, domain),
+            None => builder.domain(domain),
+        };
+        builder = builder.solver(self.solver()).keep_impacts(false);
+        builder = self.physics.configure(builder, domain.dim())?;
+        builder = self.materials.apply(builder, &labels)?;
+        Ok((self.walls.apply(builder, domain.dim())?, labels))
+    }
+
+    fn setup(&self) -> Result<Option<Setup>> {
+        let mut setup = self.preset.map(Setup::new);
+        if let Some(opening) = self.opening {
+            if self.preset != Some(Preset::Hopper) {
+                return Err("--opening is the hopper's; in other scenes add a --plate".into());
+            }
+            if !(opening.is_finite() && opening >= 0.0) {
+                return Err(
+                    format!("--opening is {opening}, and must be finite and not negative").into(),
+                );
+            }
+            setup = setup.map(|setup| setup.opening(opening));
         }
-        builder = self
-            .physics
-            .configure(builder.solver(self.solver()), labels.domain.dim())?;
-        Ok((self.walls.apply(builder, labels.domain.dim())?, labels))
+        // The bed's own constants would override a material's.
+        if self.solver() != Solver::Soft
+            || (self.preset == Some(Preset::Bed) && self.materials.has_material())
+        {
+            setup = setup.map(Setup::without_materials);
+        }
+        Ok(setup)
     }
 
     fn build(&self, builder: SimulationBuilder) -> Result<Simulation> {

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use cellide::Simulation;
 use cellide::io::Observations;
 use cellide::observe::{Distribution, Series};
+use cellide::{Forces, Simulation, Solver};
 
 use crate::Result;
 
@@ -23,6 +23,9 @@ pub struct ObserveOptions {
     /// The number density against height
     #[arg(long, value_name = "FILE")]
     heights: Option<PathBuf>,
+    /// The force at every contact of soft grains, at the end
+    #[arg(long, value_name = "FILE")]
+    contacts: Option<PathBuf>,
     /// Sample the start, every Nth step and the end
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..))]
     sample_every: u64,
@@ -41,17 +44,27 @@ pub struct Observers {
     /// It begins at the first step, after the warm-up.
     series: Option<Series>,
     distributions: Vec<(Distribution, Observations)>,
+    contacts: Option<Observations>,
 }
 
 impl ObserveOptions {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        [&self.series, &self.rdf, &self.speeds, &self.heights]
-            .into_iter()
-            .filter_map(Option::as_deref)
+        [
+            &self.series,
+            &self.rdf,
+            &self.speeds,
+            &self.heights,
+            &self.contacts,
+        ]
+        .into_iter()
+        .filter_map(Option::as_deref)
     }
 
     /// Checks the files and the settings, before any step is taken.
     pub fn open(&self, simulation: &Simulation) -> Result<Observers> {
+        if self.contacts.is_some() && simulation.solver() != Solver::Soft {
+            return Err("--contacts lists forces, which only the soft solver has".into());
+        }
         let mut distributions = Vec::new();
         if let Some(path) = &self.rdf {
             let rdf = Distribution::radial(&simulation.state()?, self.bins, self.rdf_range)?;
@@ -69,12 +82,18 @@ impl ObserveOptions {
             series_file: self.series.as_ref().map(Observations::new).transpose()?,
             series: None,
             distributions,
+            contacts: self.contacts.as_ref().map(Observations::new).transpose()?,
         })
     }
 }
 
 impl Observers {
-    /// To be called at the start and after every step.
+    /// The steps between samples, if any are taken.
+    pub fn every(&self) -> Option<u64> {
+        (self.series_file.is_some() || !self.distributions.is_empty()).then_some(self.every)
+    }
+
+    /// To be called at the start and after every step. Soft grains need only the steps that are due.
     pub fn observe(&mut self, simulation: &Simulation, is_last: bool) -> Result {
         let is_due = is_last || simulation.totals().steps.is_multiple_of(self.every);
         if let Some(file) = &mut self.series_file {
@@ -84,6 +103,7 @@ impl Observers {
             };
             match is_due {
                 true => file.append_sample(&series.sample(simulation)?)?,
+                false if simulation.solver() == Solver::Soft => {}
                 false => series.record(simulation)?,
             }
         }
@@ -96,7 +116,10 @@ impl Observers {
         Ok(())
     }
 
-    pub fn finish(self) -> Result {
+    pub fn finish(self, forces: Option<&Forces>) -> Result {
+        if let Some((file, forces)) = self.contacts.zip(forces) {
+            file.write_contacts(forces)?;
+        }
         for (distribution, file) in self.distributions {
             file.write_distribution(&distribution)?;
         }

@@ -20,7 +20,7 @@ pub struct PhysicsOptions {
     /// Hold the temperature at this kT, by scaling the velocities after every step
     #[arg(long, value_name = "KT")]
     temperature: Option<f64>,
-    /// The time step [default: a typical body moves 0.1 diameters]
+    /// The time step [default: a typical body moves 0.1 diameters; for soft grains, a share of the stability limit]
     #[arg(long)]
     dt: Option<f64>,
     /// The most impacts that one body takes in a step of the impulse solver [default: 4096]

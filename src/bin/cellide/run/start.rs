@@ -1,11 +1,11 @@
-//! Where a run's bodies come from, and how they go back into a file.
+//! Where a run's bodies come from.
 
 use std::path::Path;
 
-use cellide::io::{Frame, Geometry, Types};
 use cellide::scene::{Gas, Lattice, Preset, Sizes};
-use cellide::{Boundary, Domain, Particle, Sphere, State};
+use cellide::{Boundary, Domain, Particle, Sphere};
 
+use super::labels::{Labels, kinds_of};
 use crate::Result;
 use crate::common::one_of;
 use crate::input::Input;
@@ -17,7 +17,7 @@ pub fn preset_name() -> impl clap::builder::TypedValueParser<Value = Preset> {
 
 #[derive(clap::Args)]
 pub struct GasOptions {
-    /// The share of the box that the gas fills [default: 0.3]
+    /// The share of the box that the bodies fill [default: 0.3, or 0.45 for soft grains]
     #[arg(long, value_name = "PHI", allow_negative_numbers = true)]
     packing: Option<f64>,
     /// 2 for a gas of disks, or 3 for spheres [default: 3]
@@ -47,15 +47,6 @@ pub struct Start {
     pub labels: Labels,
 }
 
-/// What the start says beside the bodies' motion, kept for the output.
-#[derive(Default)]
-pub struct Labels {
-    pub domain: Domain,
-    ids: Option<Vec<i64>>,
-    types: Option<Types>,
-    images: Option<Vec<[i32; 3]>>,
-}
-
 impl Start {
     pub fn preset(
         preset: Preset,
@@ -75,10 +66,7 @@ impl Start {
             gas = gas.dim(dim.into());
         }
         let (particles, domain) = preset.generate(gas)?;
-        let labels = Labels {
-            domain,
-            ..Labels::default()
-        };
+        let labels = Labels::new(domain, &particles);
         Ok(Self { particles, labels })
     }
 
@@ -101,61 +89,10 @@ impl Start {
             particle.is_frozen = frame.frozen.as_ref().is_some_and(|all| all[index]);
             particle
         };
-        let particles = spheres.iter().enumerate().map(particle).collect();
-        let Frame {
-            domain,
-            ids,
-            types,
-            images,
-            ..
-        } = frame;
-        let labels = Labels {
-            domain,
-            ids,
-            types,
-            images,
-        };
+        let particles: Vec<_> = spheres.iter().enumerate().map(particle).collect();
+        let labels = Labels::of_file(frame, &particles);
         Ok(Self { particles, labels })
     }
-}
-
-impl Labels {
-    /// A state with its image counts, which carry on from the input's.
-    pub fn frame(&self, state: &State) -> Frame {
-        let mut frame = self.frame_of(state.particles());
-        if self.domain.boundaries().contains(&Boundary::Periodic) {
-            let mut images = state.images().to_vec();
-            let earlier = self.images.iter().flatten().flatten();
-            for (count, earlier) in images.as_flattened_mut().iter_mut().zip(earlier) {
-                *count = count.saturating_add(*earlier);
-            }
-            frame.images = Some(images);
-        }
-        frame
-    }
-
-    pub fn frame_of(&self, particles: &[Particle]) -> Frame {
-        let sphere = |body: &Particle| Sphere::new(body.position, body.radius);
-        let mut frame = Frame::new(Geometry::Spheres(particles.iter().map(sphere).collect()));
-        frame.velocities = Some(particles.iter().map(|body| body.velocity).collect());
-        frame.masses = Some(particles.iter().map(|body| body.mass).collect());
-        frame.ids.clone_from(&self.ids);
-        frame.types = self.types.clone().or_else(|| types_of(particles));
-        frame.domain = self.domain;
-        frame
-    }
-}
-
-/// Types that are all whole numbers keep them. Other names are numbered in order of first use.
-fn kinds_of(types: &Types) -> Vec<u32> {
-    let numbers: Option<Vec<u32>> = types.names().iter().map(|name| name.parse().ok()).collect();
-    let kind = |&index: &u32| numbers.as_ref().map_or(index, |all| all[index as usize]);
-    types.indices().iter().map(kind).collect()
-}
-
-fn types_of(particles: &[Particle]) -> Option<Types> {
-    let kinds = || particles.iter().map(|body| body.kind);
-    (kinds().any(|kind| kind != 0)).then(|| kinds().map(|kind| kind.to_string()).collect())
 }
 
 /// The options that give a file's reader this box, which neither CSV nor `.npy` holds.

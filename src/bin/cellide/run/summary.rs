@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use cellide::{Backend, Simulation, Solver, State};
+use cellide::{Backend, Forces, Simulation, State};
 
+use super::grains::Grains;
 use super::schedule::Outcome;
 use super::start::box_options;
 use crate::{Result, console};
@@ -24,7 +25,7 @@ pub struct Summary {
     stages: Vec<Stage>,
     collisions: u64,
     wall_impacts: u64,
-    /// At the end of the last step, under a response that lists them.
+    /// At the end of the last step, for soft grains or under a response that lists them.
     contacts: usize,
     projections: u64,
     stalls: u64,
@@ -37,8 +38,12 @@ pub struct Summary {
     momentum: [f64; 3],
     max_overlap: f64,
     state_hash: String,
-    /// The back end that gave the same state.
+    /// The back end that agreed.
     verified: Option<String>,
+    /// How far apart the back ends put a soft grain, in diameters.
+    verified_within: Option<f64>,
+    #[serde(flatten)]
+    grains: Option<Grains>,
 }
 
 #[derive(serde::Serialize)]
@@ -49,13 +54,18 @@ struct Stage {
 
 impl Summary {
     /// The results, and the final state.
-    pub(super) fn of(solver: Solver, outcome: Outcome) -> Result<(Self, State)> {
+    pub(super) fn of(outcome: Outcome, forces: Option<&Forces>) -> Result<(Self, State)> {
         let simulation = outcome.simulation;
         let (totals, dt, time) = (simulation.totals(), simulation.dt(), simulation.time());
         let (domain, report) = (simulation.domain(), simulation.search_report().clone());
         let stage = |&cellide::Stage { name, seconds, .. }| Stage { name, seconds };
         let stages = simulation.stages().iter().map(stage).collect();
-        let contacts = simulation.contacts().len();
+        let contacts = forces.map_or(simulation.contacts().len(), |all| all.contacts().len());
+        let grains = forces
+            .map(|forces| Grains::of(&simulation, forces, outcome.seconds))
+            .transpose()?;
+        let (solver, gauge) = (simulation.solver(), outcome.pressure.as_ref());
+        let bulk = forces.map(Forces::bulk).filter(|bulk| bulk.grains > 0);
         let state = simulation.into_state()?;
         let summary = Self {
             bodies: state.particles().len(),
@@ -74,9 +84,9 @@ impl Summary {
             contacts,
             projections: totals.projections,
             stalls: totals.stalls,
-            compressibility: outcome.pressure.compressibility(),
-            pressure: outcome.pressure.mean(),
-            pressure_error: outcome.pressure.standard_error(),
+            compressibility: gauge.and_then(|gauge| gauge.compressibility()),
+            pressure: gauge.map_or(bulk.map(|bulk| bulk.pressure), |gauge| gauge.mean()),
+            pressure_error: gauge.and_then(|gauge| gauge.standard_error()),
             temperature: state.temperature(),
             kinetic_energy_start: outcome.energy_at_start,
             kinetic_energy_end: state.kinetic_energy(),
@@ -84,8 +94,14 @@ impl Summary {
             max_overlap: state.max_overlap()?,
             state_hash: hash(&state),
             verified: None,
+            verified_within: None,
+            grains,
         };
         Ok((summary, state))
+    }
+
+    pub fn agrees_within(&mut self, other: Backend, distance: f64) {
+        (self.verified, self.verified_within) = (Some(other.to_string()), Some(distance));
     }
 
     /// Compares the final state with that of the same run on the `other` back end.
@@ -153,20 +169,26 @@ impl fmt::Display for Summary {
         line("steps", format_args!("{steps} of {dt:.4e}"))?;
         line("time", format_args!("{:?}", self.time))?;
         line("seconds", format_args!("{seconds:.3}"))?;
-        line(
-            "collisions",
-            format_args!("{collisions}, at {rate:.0} a second"),
-        )?;
-        line("wall impacts", format_args!("{}", self.wall_impacts))?;
+        let is_hard = self.grains.is_none();
+        if is_hard {
+            line(
+                "collisions",
+                format_args!("{collisions}, at {rate:.0} a second"),
+            )?;
+            line("wall impacts", format_args!("{}", self.wall_impacts))?;
+            line("projections", format_args!("{}", self.projections))?;
+        }
         if self.contacts > 0 {
             line("contacts", format_args!("{} at the end", self.contacts))?;
         }
-        line("projections", format_args!("{}", self.projections))?;
         if let Some(factor) = self.compressibility {
             line("compressibility", format_args!("{factor:.5}"))?;
         }
         if let Some(pressure) = self.pressure {
-            let unknown = || ", with too few independent steps for an error".to_owned();
+            let unknown = || match is_hard {
+                true => ", with too few independent steps for an error".to_owned(),
+                false => " at the end".to_owned(),
+            };
             let error = self
                 .pressure_error
                 .map_or_else(unknown, |error| format!(" ± {error:.1e}"));
@@ -176,7 +198,14 @@ impl fmt::Display for Summary {
         line("kinetic energy", format_args!("{start:.9e} to {end:.9e}"))?;
         line("max overlap", format_args!("{:.1e}", self.max_overlap))?;
         line("state hash", format_args!("{}", self.state_hash))?;
-        (self.verified.iter())
-            .try_for_each(|other| line("verified", format_args!("the {other} back end agrees")))
+        if let Some(other) = &self.verified {
+            let within = |distance| format!(" within {distance:.1e} diameters");
+            let within = self.verified_within.map(within).unwrap_or_default();
+            line(
+                "verified",
+                format_args!("the {other} back end agrees{within}"),
+            )?;
+        }
+        (self.grains.iter()).try_for_each(|grains| write!(out, "{grains}"))
     }
 }

@@ -2,6 +2,7 @@
 
 mod dense;
 mod fluid;
+mod grains;
 mod pile;
 mod table;
 
@@ -13,7 +14,7 @@ use self::table::{Finding, Row, Table};
 use crate::common::{Common, one_of, solver_name};
 use crate::{Result, console};
 
-const SUBJECTS: &[&[Check]] = &[fluid::CHECKS, dense::CHECKS, pile::CHECKS];
+const SUBJECTS: &[&[Check]] = &[fluid::CHECKS, dense::CHECKS, pile::CHECKS, grains::CHECKS];
 
 /// The solvers of hard spheres.
 const HARD: &[Solver] = &[Solver::Impulse, Solver::Event];

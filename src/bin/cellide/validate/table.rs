@@ -16,6 +16,8 @@ pub struct Finding {
     tolerance: f64,
     #[serde(skip)]
     is_relative: bool,
+    /// Whether all that is above the expected value passes.
+    is_lower_bound: bool,
 }
 
 impl Finding {
@@ -26,6 +28,7 @@ impl Finding {
             expected,
             tolerance,
             is_relative: false,
+            is_lower_bound: false,
         }
     }
 
@@ -34,6 +37,13 @@ impl Finding {
         Self {
             is_relative: true,
             ..Self::absolute(quantity, measured, expected, share * expected.abs())
+        }
+    }
+
+    pub fn at_least(quantity: impl ToString, measured: f64, least: f64) -> Self {
+        Self {
+            is_lower_bound: true,
+            ..Self::absolute(quantity, measured, least, 0.0)
         }
     }
 
@@ -57,7 +67,8 @@ impl Row {
         Self {
             check,
             solver: solver.to_string(),
-            pass: (finding.measured - finding.expected).abs() <= finding.tolerance,
+            pass: (finding.measured - finding.expected).abs() <= finding.tolerance
+                || (finding.is_lower_bound && finding.measured > finding.expected),
             finding,
         }
     }
@@ -66,6 +77,7 @@ impl Row {
         let finding = &self.finding;
         let tolerance = match finding.is_relative {
             true => format!("{:.1}%", 100.0 * finding.tolerance / finding.expected.abs()),
+            false if finding.is_lower_bound => "or more".to_owned(),
             false => figure(finding.tolerance),
         };
         [
@@ -155,6 +167,8 @@ mod tests {
         assert!(!passes(Finding::relative("Z", 3.95, 4.0, 0.01)));
         assert!(!passes(Finding::absolute("overlap", 0.02, 0.0, 0.01)));
         assert!(!passes(Finding::absolute("overlap", f64::NAN, 0.0, 0.01)));
+        assert!(passes(Finding::at_least("angle", 21.0, 20.0)));
+        assert!(!passes(Finding::at_least("angle", 19.0, 20.0)));
         assert!(!passes(Finding::broken("no adapter")));
     }
 }
