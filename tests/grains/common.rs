@@ -12,7 +12,8 @@ pub fn backends() -> impl Iterator<Item = Backend> {
     if !has_gpu {
         assert!(std::env::var_os("CELLIDE_REQUIRE_GPU").is_none());
         // Not `eprintln!`, which the test harness hides.
-        writeln!(std::io::stderr(), "GPU NOT TESTED: no adapter").unwrap();
+        let notice = b"GPU NOT TESTED: no adapter\n";
+        std::io::stderr().write_all(notice).unwrap();
     }
     let both = [Backend::Cpu, Backend::Gpu].into_iter();
     (both.take(1 + usize::from(has_gpu))).inspect(|backend| println!("on the {backend}"))
