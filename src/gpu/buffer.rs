@@ -6,6 +6,7 @@ use wgpu::BufferUsages as Usage;
 use super::device::Gpu;
 
 /// A buffer, and how much of it is in use. Shaders see that much as its length.
+#[derive(Clone)]
 pub struct Buffer {
     pub raw: wgpu::Buffer,
     label: &'static str,

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
+use super::soft::stages::Stage;
+
 /// What the two search kernels are specialised for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
@@ -28,6 +30,7 @@ pub enum Kernel {
     HeavyPlan,
     Heavy(Variant),
     Deliver,
+    Soft(Stage),
 }
 
 macro_rules! wgsl {
@@ -58,12 +61,15 @@ impl Kernel {
             Self::HeavyPlan => wgsl!("plan", "tally"; "heavy_plan"),
             Self::Heavy(_) => wgsl!("shape", "plan", "tally", "touch", "emit", "query"; "heavy"),
             Self::Deliver => wgsl!("plan", "tally"; "deliver"),
+            Self::Soft(stage) => stage.source(),
         }
     }
 
     fn constants(self) -> Vec<(&'static str, f64)> {
-        let (Self::Pairs(variant) | Self::Heavy(variant)) = self else {
-            return Vec::new();
+        let variant = match self {
+            Self::Pairs(variant) | Self::Heavy(variant) => variant,
+            Self::Soft(stage) => return stage.constants(),
+            _ => return Vec::new(),
         };
         vec![
             ("BOXES", variant.boxes.into()),

@@ -43,34 +43,56 @@ pub struct Pass<'a> {
 impl Pass<'_> {
     /// Runs at least `groups` workgroups, numbered by `group_index`.
     pub fn run(&mut self, kernel: Kernel, buffers: &[&Buffer], groups: u32) {
-        let rows = groups.div_ceil(MAX_GROUPS_PER_AXIS).max(1);
-        self.run_grid(kernel, buffers, [groups.div_ceil(rows), rows]);
+        self.repeat(&Dispatch::new(self.gpu, kernel, buffers, groups));
     }
 
-    pub fn run_grid(&mut self, kernel: Kernel, buffers: &[&Buffer], [x, y]: [u32; 2]) {
-        self.bind(kernel, buffers);
-        self.pass.dispatch_workgroups(x, y, 1);
+    pub fn run_grid(&mut self, kernel: Kernel, buffers: &[&Buffer], grid: [u32; 2]) {
+        let bound = Dispatch::new(self.gpu, kernel, buffers, 0);
+        self.repeat(&Dispatch { grid, ..bound });
     }
 
     pub fn run_indirect(&mut self, kernel: Kernel, buffers: &[&Buffer], groups: &Buffer) {
-        self.bind(kernel, buffers);
+        self.bind(&Dispatch::new(self.gpu, kernel, buffers, 0));
         self.pass.dispatch_workgroups_indirect(&groups.raw, 0);
     }
 
-    fn bind(&mut self, kernel: Kernel, buffers: &[&Buffer]) {
-        let device = &self.gpu.device;
-        let pipeline = self.gpu.pipelines.get(device, kernel);
+    pub fn repeat(&mut self, dispatch: &Dispatch) {
+        self.bind(dispatch);
+        let [x, y] = dispatch.grid;
+        self.pass.dispatch_workgroups(x, y, 1);
+    }
+
+    fn bind(&mut self, dispatch: &Dispatch) {
+        self.pass.set_pipeline(&dispatch.pipeline);
+        self.pass.set_bind_group(0, &dispatch.group, &[]);
+    }
+}
+
+/// A kernel with its buffers bound, which can be recorded many times.
+pub struct Dispatch {
+    pipeline: wgpu::ComputePipeline,
+    group: wgpu::BindGroup,
+    grid: [u32; 2],
+}
+
+impl Dispatch {
+    pub fn new(gpu: &Gpu, kernel: Kernel, buffers: &[&Buffer], groups: u32) -> Self {
+        let pipeline = gpu.pipelines.get(&gpu.device, kernel);
         let entries = (0..).zip(buffers).map(|(binding, buffer)| {
             let resource = buffer.binding();
             wgpu::BindGroupEntry { binding, resource }
         });
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+        let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &pipeline.get_bind_group_layout(0),
             entries: &entries.collect::<Vec<_>>(),
         });
-        self.pass.set_pipeline(&pipeline);
-        self.pass.set_bind_group(0, &group, &[]);
+        let rows = groups.div_ceil(MAX_GROUPS_PER_AXIS).max(1);
+        Self {
+            pipeline,
+            group,
+            grid: [groups.div_ceil(rows), rows],
+        }
     }
 }
 

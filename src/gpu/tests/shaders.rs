@@ -5,43 +5,61 @@ use std::collections::HashSet;
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{Expression, Literal, Module, TypeInner};
 
+use crate::contact::soft::{INERTIA, MAX_OVERLAP, MAX_TRAVEL};
 use crate::gpu::kernels::{Kernel, Variant};
-use crate::gpu::layout::{self, STRUCTS};
+use crate::gpu::soft::stages::Stage;
+
+type Struct = (&'static str, usize, &'static [(&'static str, usize)]);
 
 macro_rules! named {
     ($kind:ident: $($name:ident),*) => {
-        [$((stringify!($name), Literal::$kind(layout::$name))),*]
+        [$((stringify!($name), Literal::$kind($name as _))),*]
     };
 }
 
-fn modules() -> Vec<Module> {
+fn validated(kernel: Kernel) -> Module {
+    let source = kernel.source();
+    let module = wgpu::naga::front::wgsl::parse_str(source)
+        .unwrap_or_else(|error| panic!("{kernel:?}: {}", error.emit_to_string(source)));
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
+    if let Err(error) = validator.validate(&module) {
+        panic!("{kernel:?}: {}", error.emit_to_string(source));
+    }
+    module
+}
+
+#[test]
+fn shaders_are_valid_and_agree_with_the_host() {
+    use crate::gpu::layout::*;
     use Kernel::*;
     let variant = Variant::default();
     let building = [Bounds, Classes, Spacing, Grids, Keys, Gather, Ranges];
     let sorting = [SortCount, SortScan, SortScatter];
     let searching = [Pairing, Pairs(variant), HeavyPlan, Heavy(variant), Deliver];
-    let parse = |kernel: Kernel| {
-        let source = kernel.source();
-        let module = wgpu::naga::front::wgsl::parse_str(source)
-            .unwrap_or_else(|error| panic!("{kernel:?}: {}", error.emit_to_string(source)));
-        let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
-        if let Err(error) = validator.validate(&module) {
-            panic!("{kernel:?}: {}", error.emit_to_string(source));
-        }
-        module
-    };
-    let kernels = building.into_iter().chain(sorting).chain(searching);
-    kernels.map(parse).collect()
-}
-
-#[test]
-fn shaders_are_valid_and_agree_with_the_host() {
     let integers = named!(U32: WORKGROUP, BODIES_PER_THREAD, DIGITS, SORT_TILE, RANGE_BLOCK,
         MAX_CLASSES, BUCKETS_PER_BODY, SPARE_BUCKETS, HISTOGRAMS, DISTANCES, ABSENT, FAILED,
         MAX_FOUND, TOO_MANY, SATURATED, CUT_SHORT, WITHIN, FORWARD, BACKWARD);
     let constants = [&integers[..], &named!(F32: FAR, TINY)].concat();
+    compare(
+        &[&building[..], &sorting, &searching].concat(),
+        &constants,
+        STRUCTS,
+    );
+}
+
+#[test]
+fn soft_shaders_are_valid_and_agree_with_the_host() {
+    use crate::gpu::soft::layout::*;
+    let integers = named!(U32: MAX_LEVELS, NONE, ID_BITS, TOUCHING, FULL_STASH, FULL_LISTS,
+        LOOP_ENDED, PLANE, BALL, ROD, DRUM, PLATE);
+    let floats = named!(F32: SKIN, INERTIA, MAX_OVERLAP, MAX_TRAVEL);
+    let constants = [&integers[..], &floats].concat();
+    compare(&Stage::FULL_STEP.map(Kernel::Soft), &constants, STRUCTS);
+}
+
+fn compare(kernels: &[Kernel], constants: &[(&str, Literal)], structs: &[Struct]) {
     let mut compared = HashSet::new();
-    for module in modules() {
+    for module in kernels.iter().copied().map(validated) {
         for (_, constant) in module.constants.iter() {
             let is_it = |entry: &&(&str, _)| constant.name.as_deref() == Some(entry.0);
             if let Some(&(name, value)) = constants.iter().find(is_it) {
@@ -51,7 +69,7 @@ fn shaders_are_valid_and_agree_with_the_host() {
             }
         }
         for (_, kind) in module.types.iter() {
-            let host = STRUCTS
+            let host = structs
                 .iter()
                 .find(|host| kind.name.as_deref() == Some(host.0));
             if let (Some(&(name, size, fields)), TypeInner::Struct { members, span }) =
@@ -70,7 +88,7 @@ fn shaders_are_valid_and_agree_with_the_host() {
     }
     assert_eq!(
         compared.len(),
-        constants.len() + STRUCTS.len(),
+        constants.len() + structs.len(),
         "{compared:?}"
     );
 }

@@ -1,0 +1,42 @@
+// The geometry of one contact, as in `src/contact/soft/touch.rs`. Only an overlap above 0 is one.
+
+fn radius_of(body: Body) -> f32 {
+    return to_float(body.place).w * setup.quantum;
+}
+
+// As `a` sees it, if `is_reversed` is false, and otherwise as `b` does. Both grains of a contact
+// ask for the same view, and so get the same bits.
+fn between(a: Body, b: Body, is_reversed: bool) -> Touch {
+    let apart = nearest(negate_where(subtract(a.place, b.place), vec4(is_reversed)));
+    let gauge = choose(apart, add(a.place, b.place), LAST);
+    let overlap = excess(gauge) * setup.quantum;
+    if overlap <= 0.0 {
+        return Touch();
+    }
+    let normal = direction_or(to_float(gauge).xyz, vec3(0.0, 1.0, 0.0));
+    let own = vec2(radius_of(a), radius_of(b));
+    let radii = select(own, own.yx, is_reversed);
+    let first_spin = select(a.spin, b.spin, is_reversed);
+    let second_spin = select(b.spin, a.spin, is_reversed);
+    let turning = first_spin * (radii.x - 0.5 * overlap) + second_spin * (radii.y - 0.5 * overlap);
+    let passing = select(a.velocity, b.velocity, is_reversed)
+        - select(b.velocity, a.velocity, is_reversed);
+    return Touch(
+        normal,
+        overlap,
+        passing - cross(turning, normal),
+        radii.x * radii.y / (radii.x + radii.y),
+        first_spin - second_spin,
+        1.0 / (a.lightness + b.lightness),
+    );
+}
+
+fn against(body: Body, wall: Wall) -> Touch {
+    let found = clearance(body.place, wall);
+    let overlap = found.overlap * setup.quantum;
+    let arm = found.normal * (0.5 * overlap - radius_of(body));
+    let of_wall = wall.velocity + cross(wall.spin, found.offset * setup.quantum + arm);
+    let velocity = body.velocity + cross(body.spin, arm) - of_wall;
+    let spin = body.spin - wall.spin;
+    return Touch(found.normal, overlap, velocity, radius_of(body), spin, 1.0 / body.lightness);
+}

@@ -1,0 +1,79 @@
+// How a grain stands to a wall. Lengths are in quanta.
+
+const PLANE = 0u;
+const BALL = 1u;
+const ROD = 2u;
+const DRUM = 3u;
+const PLATE = 4u;
+
+struct Clearance {
+    overlap: f32,
+    // From the wall towards the grain.
+    normal: vec3f,
+    // From the anchor of the wall's nearest image to the grain.
+    offset: vec3f,
+}
+
+fn mover_at(mover: u32, step: u32) -> Wall {
+    return board.walls[setup.walls + step * setup.movers + mover];
+}
+
+fn wall_at(number: u32, step: u32) -> Wall {
+    let mover = board.walls[number].twin;
+    if mover == NONE {
+        return board.walls[number];
+    }
+    return mover_at(mover, step);
+}
+
+fn direction_or(vector: vec3f, otherwise: vec3f) -> vec3f {
+    let size = length(vector);
+    return select(otherwise, vector / max(size, 0.5), size > 0.0);
+}
+
+fn any_across(axis: vec3f) -> vec3f {
+    let side = select(-1.0, 1.0, axis.z >= 0.0);
+    let a = -1.0 / (side + axis.z);
+    return vec3(axis.x * axis.y * a, side + axis.y * axis.y * a, -axis.y);
+}
+
+fn clearance(place: Wide, wall: Wall) -> Clearance {
+    var offset = subtract(place, wall.place);
+    if wall.shape != PLANE {
+        offset = nearest(offset);
+    }
+    let rough = to_float(offset).xyz;
+    let both_radii = add(place, wall.place);
+    if wall.shape == BALL {
+        let overlap = excess(choose(offset, both_radii, LAST));
+        return Clearance(overlap, direction_or(rough, vec3(0.0, 1.0, 0.0)), rough);
+    }
+    let axis = to_float(wall.direction).xyz * 0x1p-62f;
+    let height = along(offset, wall.direction);
+    if wall.shape == PLANE {
+        return Clearance(to_float(subtract(place, height)).w, axis, rough);
+    }
+    let across = subtract(offset, scaled(height, wall.direction));
+    let outward = direction_or(to_float(across).xyz, any_across(axis));
+    if wall.shape == ROD {
+        return Clearance(excess(choose(across, both_radii, LAST)), outward, rough);
+    }
+    if wall.shape == DRUM {
+        let room = subtract(wall.place, place);
+        return Clearance(-excess(choose(across, room, LAST)), -outward, rough);
+    }
+    // How far the centre is inside the plate's opening: an estimate, and then what that missed.
+    var inside = Wide();
+    let estimate = excess(choose(across, wall.place, LAST));
+    if estimate > 0.0 {
+        inside = to_wide(vec4(estimate));
+        let missed = excess(choose(across, subtract(wall.place, inside), LAST));
+        inside = add(inside, to_wide(vec4(missed)));
+    }
+    let legs = Wide(
+        vec4(height.low.x, inside.low.w, 0u, place.low.w),
+        vec4(height.high.x, inside.high.w, 0u, place.high.w),
+    );
+    let sides = to_float(legs);
+    return Clearance(excess(legs), direction_or(axis * sides.x - outward * sides.y, axis), rough);
+}

@@ -1,0 +1,53 @@
+// A step's first half: copies each grain to where its forces are taken, and checks its list.
+// It changes no grain, so a step that must wait for new lists can begin again.
+
+@group(0) @binding(2) var<storage> bodies: array<Body>;
+@group(0) @binding(3) var<storage, read_write> middles: array<Body>;
+@group(0) @binding(4) var<storage, read_write> tracks: array<Track>;
+@group(0) @binding(5) var<storage> partners: array<u32>;
+
+// Walls come last in a list.
+fn is_listed(slot: u32, wall: u32) -> bool {
+    let first = atomicLoad(&tracks[slot].first);
+    for (var end = first + atomicLoad(&tracks[slot].count); end > first; end--) {
+        let partner = partners[end - 1u] & ~TOUCHING;
+        if partner <= setup.count + wall {
+            return partner == setup.count + wall;
+        }
+    }
+    return false;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(thread: Thread) {
+    let slot = index_of(thread);
+    let step = board.control.done;
+    let is_sound = atomicLoad(&board.control.stop) == 0u && atomicLoad(&board.control.halt) == NONE;
+    let is_due = step < board.control.steps && is_sound;
+    if slot == 0u {
+        board.control.current = step;
+        board.control.is_due = u32(is_due);
+    }
+    if slot >= setup.count || !is_due || atomicLoad(&board.control.is_stale) != 0u {
+        return;
+    }
+    var body = bodies[slot];
+    body.place = midway(body);
+    middles[slot] = body;
+
+    let radius = to_float(body.place).w;
+    let anchor = tracks[slot].anchor;
+    let travel = bitcast<vec3i>(mark(body.place) - vec3(anchor[0], anchor[1], anchor[2]));
+    let allowed = 0.99 * SKIN * ldexp(radius, MARK_BITS - exponent_of(radius));
+    var is_stale = length(vec3f(travel)) > allowed;
+    // A moving wall may come to a grain that stands still.
+    for (var mover = 0u; mover < setup.movers && !is_frozen(body); mover++) {
+        let wall = mover_at(mover, step);
+        if clearance(body.place, wall).overlap > -0.01 * SKIN * radius {
+            is_stale |= !is_listed(slot, wall.twin);
+        }
+    }
+    if is_stale {
+        atomicStore(&board.control.is_stale, 1u);
+    }
+}

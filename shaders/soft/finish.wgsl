@@ -1,0 +1,14 @@
+// Rebuild, last stage: lets the step go on.
+
+@compute @workgroup_size(1)
+fn main() {
+    if !is_rebuilding(setup.zero) {
+        return;
+    }
+    board.control.is_stashed = 0u;
+    board.control.rebuilds++;
+    atomicStore(&board.control.is_stale, 0u);
+    atomicStore(&board.control.binned, 0u);
+    atomicStore(&board.control.listed, 0u);
+    atomicStore(&board.control.stashed, 0u);
+}

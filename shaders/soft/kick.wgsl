@@ -1,0 +1,148 @@
+// A step's second half: each grain sums its contacts in order of id, takes the kick, and drifts.
+
+const INERTIA = 0.4f;
+const MAX_OVERLAP = 0.8f;
+const MAX_TRAVEL = 0.25f;
+
+@group(0) @binding(2) var<storage, read_write> bodies: array<Body>;
+@group(0) @binding(3) var<storage> middles: array<Body>;
+@group(0) @binding(4) var<storage, read_write> tracks: array<Track>;
+@group(0) @binding(5) var<storage, read_write> partners: array<u32>;
+@group(0) @binding(6) var<storage, read_write> springs: array<f32>;
+@group(0) @binding(7) var<storage> laws: array<Law>;
+@group(0) @binding(8) var<storage, read_write> homes: array<Home>;
+
+struct Load { force: vec3f, torque: vec3f, is_crushed: bool }
+
+fn spring_at(word: u32) -> vec3f {
+    return vec3(springs[word], springs[word + 1u], springs[word + 2u]);
+}
+
+fn set_spring(word: u32, stretch: vec3f) {
+    springs[word] = stretch.x;
+    springs[word + 1u] = stretch.y;
+    springs[word + 2u] = stretch.z;
+}
+
+fn contact(body: Body, entry: u32) -> Load {
+    let marked = partners[entry];
+    let partner = marked & ~TOUCHING;
+    let radius = radius_of(body);
+    var touch: Touch;
+    var kinds = vec2(body.tag >> ID_BITS, setup.rows + partner - setup.count);
+    var smaller = radius;
+    var is_reversed = false;
+    if partner < setup.count {
+        let other = middles[partner];
+        is_reversed = id_of(other.tag) < id_of(body.tag);
+        touch = between(body, other, is_reversed);
+        kinds.y = other.tag >> ID_BITS;
+        smaller = min(radius, radius_of(other));
+    } else {
+        touch = against(body, wall_at(partner - setup.count, board.control.current));
+    }
+    let is_touching = touch.overlap > 0.0;
+    if is_touching != (marked != partner) {
+        partners[entry] = marked ^ TOUCHING;
+    }
+    if !is_touching {
+        return Load();
+    }
+    let word = entry * setup.width;
+    let rolls = setup.width > 3u;
+    var before = Springs();
+    if marked != partner {
+        before.slide = spring_at(word);
+        if rolls {
+            before.roll = spring_at(word + 3u);
+        }
+    }
+    kinds = select(kinds, kinds.yx, is_reversed);
+    let pushed = push(laws[kinds.x * (setup.rows + setup.walls) + kinds.y], touch, before);
+    set_spring(word, pushed.springs.slide);
+    if rolls {
+        set_spring(word + 3u, pushed.springs.roll);
+    }
+    let side = select(1.0, -1.0, is_reversed);
+    let arm = touch.normal * (0.5 * touch.overlap - radius);
+    let torque = cross(arm, pushed.force) + pushed.couple * side;
+    return Load(pushed.force * side, torque, touch.overlap > MAX_OVERLAP * smaller);
+}
+
+// Compilers may regroup float arithmetic, but not across this.
+fn fenced(value: vec3f) -> vec3f {
+    return bitcast<vec3f>(bitcast<vec3u>(value) ^ vec3(setup.zero));
+}
+
+// Knuth's two-sum. The lower part is cut to 48 bits in all, so that an f64 holds both exactly.
+fn accelerate(slot: u32, before: vec3f, kick: vec3f) -> vec3f {
+    let fine = tracks[slot].fine;
+    let change = fenced(fenced(kick) + vec3(fine[0], fine[1], fine[2]));
+    let sum = fenced(before + change);
+    let taken = fenced(sum - before);
+    let lost = fenced(before - fenced(sum - taken)) + fenced(change - taken);
+    let exponent = vec3(exponent_of(sum.x), exponent_of(sum.y), exponent_of(sum.z));
+    let last_bit = max(exponent - 47, vec3(-120));
+    let kept = ldexp(trunc(ldexp(lost, -last_bit)), last_bit);
+    tracks[slot].fine = array(kept.x, kept.y, kept.z);
+    return sum;
+}
+
+fn wrapped(slot: u32, id: u32, place: Wide) -> Wide {
+    let periods = crossings(place);
+    if all(periods == vec3(0)) {
+        return place;
+    }
+    let inside = subtract(place, lattice_vector(periods));
+    let jump = mark(inside) - mark(place);
+    let anchor = tracks[slot].anchor;
+    tracks[slot].anchor = array(anchor[0] + jump.x, anchor[1] + jump.y, anchor[2] + jump.z);
+    let image = homes[id].image;
+    homes[id].image = array(image[0] + periods.x, image[1] + periods.y, image[2] + periods.z);
+    return inside;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(thread: Thread) {
+    let slot = index_of(thread);
+    let must_wait = board.control.is_due == 0u || atomicLoad(&board.control.is_stale) != 0u;
+    if slot >= setup.count || must_wait {
+        return;
+    }
+    if slot == 0u {
+        board.control.done = board.control.current + 1u;
+    }
+    var body = middles[slot];
+    if is_frozen(body) {
+        return;
+    }
+    var sum = Load();
+    let first = atomicLoad(&tracks[slot].first);
+    let end = first + atomicLoad(&tracks[slot].count);
+    for (var entry = first; entry < end; entry++) {
+        let load = contact(body, entry);
+        let is_crushed = sum.is_crushed || load.is_crushed;
+        sum = Load(sum.force + load.force, sum.torque + load.torque, is_crushed);
+    }
+
+    let id = id_of(body.tag);
+    let radius = radius_of(body);
+    let kick = (sum.force * body.lightness + setup.gravity) * setup.dt;
+    body.velocity = accelerate(slot, body.velocity, kick);
+    body.spin += sum.torque * (setup.dt * body.lightness / (INERTIA * radius * radius));
+    body.place = midway(body);
+    if is_periodic() {
+        body.place = wrapped(slot, id, body.place);
+    }
+    bodies[slot] = body;
+
+    // By their bits, which puts NaN above everything.
+    let travel = bitcast<u32>(length(body.velocity * setup.dt)) & 0x7fffffffu;
+    let is_fast = travel > bitcast<u32>(MAX_TRAVEL * radius);
+    let is_far = any(magnitude(body.place).high.xyz >= vec3(1u << 30u));
+    if sum.is_crushed || is_fast || is_far {
+        let cause = select(select(2u, 1u, is_fast), 0u, sum.is_crushed);
+        atomicMin(&board.control.halt, 4u * id + cause);
+    }
+    check_loops();
+}

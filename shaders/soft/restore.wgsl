@@ -1,0 +1,38 @@
+// Rebuild: a thread per entry looks for its history in the stash.
+
+@group(0) @binding(2) var<storage> bodies: array<Body>;
+@group(0) @binding(3) var<storage> homes: array<Home>;
+@group(0) @binding(4) var<storage> stash: array<u32>;
+@group(0) @binding(5) var<storage, read_write> partners: array<u32>;
+@group(0) @binding(6) var<storage, read_write> springs: array<u32>;
+
+@compute @workgroup_size(WORKGROUP)
+fn main(thread: Thread) {
+    let entry = index_of(thread);
+    if !is_rebuilding(0u) || entry >= atomicLoad(&board.control.listed) {
+        return;
+    }
+    // Every draft of one list names the same grain, so ranking has not parted them from it.
+    let body = bodies[springs[entry * setup.width]];
+    let partner = partners[entry];
+    var ids = vec2(id_of(body.tag), partner);
+    if partner < setup.count {
+        let other = bodies[partner];
+        ids.y = id_of(other.tag);
+        ids = select(ids.yx, ids, is_keeper(body, other));
+    }
+    let stride = 1u + setup.width;
+    var low = homes[ids.x].first;
+    var count = homes[ids.x].count;
+    while count > 1u {
+        let half = count / 2u;
+        low += select(0u, half, stash[(low + half) * stride] <= ids.y);
+        count -= half;
+    }
+    if count == 1u && stash[low * stride] == ids.y {
+        partners[entry] = partner | TOUCHING;
+        for (var word = 0u; word < setup.width; word++) {
+            springs[entry * setup.width + word] = stash[low * stride + 1u + word];
+        }
+    }
+}

@@ -1,0 +1,102 @@
+// Rebuild: each grain finds its neighbours among its own level and the larger ones, and enters
+// each pair in both lists. It runs twice, to count and then to fill. Lengths are in quanta.
+
+@group(0) @binding(2) var<storage> middles: array<Body>;
+@group(0) @binding(3) var<storage> buckets: array<vec2u>;
+@group(0) @binding(4) var<storage, read_write> tracks: array<Track>;
+// Until they are restored, an entry's springs hold its grain, its partner and the partner's id.
+@group(0) @binding(5) var<storage, read_write> drafts: array<u32>;
+
+var<private> is_filling: bool;
+
+struct Seeker { slot: u32, id: u32, level: u32, is_frozen: bool }
+
+fn enter(slot: u32, partner: u32, id: u32) {
+    if !is_filling {
+        atomicAdd(&tracks[slot].count, 1u);
+        return;
+    }
+    let word = (atomicSub(&tracks[slot].first, 1u) - 1u) * setup.width;
+    drafts[word] = slot;
+    drafts[word + 1u] = partner;
+    drafts[word + 2u] = id;
+}
+
+fn search_cell(seeker: Seeker, place: Wide, cell: vec3u, level: u32) {
+    let run = buckets[bucket_of(cell, level)];
+    let first = max(run.x, select(0u, seeker.slot + 1u, level == seeker.level));
+    for (var slot = first; slot < run.x + run.y; slot++) {
+        let there = middles[slot].place;
+        let gauge = to_float(choose(subtract(place, there), add(place, there), LAST));
+        if length(gauge.xyz) > (1.0 + SKIN) * gauge.w {
+            continue;
+        }
+        // Other cells share the bucket.
+        if level_of(there) != level || any(in_grid(there, level).high.xyz != cell) {
+            continue;
+        }
+        let other = middles[slot];
+        if !seeker.is_frozen {
+            enter(seeker.slot, slot, id_of(other.tag));
+        }
+        if !is_frozen(other) {
+            enter(slot, seeker.slot, seeker.id);
+        }
+    }
+}
+
+// The `index`th point of a block that begins at `low`.
+fn point_of(index: i32, low: vec3i, sides: vec3i) -> vec3i {
+    return low + vec3(index % sides.x, index / sides.x % sides.y, index / (sides.x * sides.y));
+}
+
+fn search_image(seeker: Seeker, place: Wide, reach: f32, level: u32) {
+    let centre = in_grid(place, level);
+    let within = vec3f(centre.low.xyz) * (1.0 / WORD);
+    let cells = reach * setup.levels[level].cells_per_quantum + 1e-3;
+    let spread = vec3(cells, cells, select(0.0, cells, setup.dim == 3u));
+    let low = vec3i(floor(within - spread));
+    let sides = vec3i(floor(within + spread)) - low + 1;
+    for (var index = 0; index < sides.x * sides.y * sides.z; index++) {
+        let cell = centre.high.xyz + bitcast<vec3u>(point_of(index, low, sides));
+        search_cell(seeker, place, cell, level);
+    }
+}
+
+fn search_level(seeker: Seeker, place: Wide, level: u32) {
+    let reach = (1.0 + SKIN) * (to_float(place).w + setup.levels[level].radius);
+    // Half a step may take a partner out of the box, and a tilt is taken out in f32.
+    let stray = 0.25 * setup.levels[level].radius;
+    let rounding = 1e-6 * length(to_float(subtract(place, setup.corner)).xyz);
+    let shear = abs(setup.shear);
+    let slant = vec3(1.0 + shear.x + shear.y + shear.x * shear.z, 1.0 + shear.z, 1.0);
+    let margin = (reach + stray + rounding) * slant * setup.inverse_periods + 1e-6;
+    let share = to_float(upright(place)).xyz * setup.inverse_periods;
+    let repeats = setup.inverse_periods != vec3(0.0);
+    let low = select(vec3(0), vec3i(ceil(-margin - share)), repeats);
+    let sides = select(vec3(0), vec3i(floor(1.0 + margin - share)), repeats) - low + 1;
+    for (var index = 0; index < sides.x * sides.y * sides.z; index++) {
+        search_image(seeker, add(place, lattice_vector(point_of(index, low, sides))), reach, level);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(thread: Thread) {
+    let slot = index_of(thread);
+    if slot >= setup.count || !is_rebuilding(0u) {
+        return;
+    }
+    is_filling = atomicLoad(&board.control.listed) != 0u;
+    let body = middles[slot];
+    let seeker = Seeker(slot, id_of(body.tag), level_of(body.place), is_frozen(body));
+    for (var level = 0u; level <= seeker.level; level++) {
+        search_level(seeker, body.place, level);
+    }
+    let skin = SKIN * to_float(body.place).w;
+    for (var wall = 0u; wall < setup.walls && !seeker.is_frozen; wall++) {
+        if clearance(body.place, wall_at(wall, board.control.current)).overlap > -skin {
+            enter(slot, setup.count + wall, setup.count + wall);
+        }
+    }
+    check_loops();
+}

@@ -1,0 +1,70 @@
+// Rebuild, first stage: saves each contact's history under its keeper's id, and empties the grid.
+
+@group(0) @binding(2) var<storage> bodies: array<Body>;
+@group(0) @binding(3) var<storage, read_write> tracks: array<Track>;
+@group(0) @binding(4) var<storage> partners: array<u32>;
+@group(0) @binding(5) var<storage> springs: array<u32>;
+@group(0) @binding(6) var<storage, read_write> homes: array<Home>;
+// The partner's id and then the springs.
+@group(0) @binding(7) var<storage, read_write> stash: array<u32>;
+@group(0) @binding(8) var<storage, read_write> buckets: array<vec2u>;
+
+// The partner's id, or NONE if this grain has nothing to keep.
+fn kept_partner(body: Body, entry: u32) -> u32 {
+    let partner = partners[entry] ^ TOUCHING;
+    if partner >= TOUCHING {
+        return NONE;
+    }
+    if partner >= setup.count {
+        return partner;
+    }
+    let other = bodies[partner];
+    return select(NONE, id_of(other.tag), is_keeper(body, other));
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(thread: Thread) {
+    let slot = index_of(thread);
+    if slot >= setup.count || !is_rebuilding(FULL_STASH) {
+        return;
+    }
+    for (var bucket = slot; bucket < setup.buckets; bucket += setup.count) {
+        buckets[bucket] = vec2(0u);
+    }
+    if board.control.is_stashed != 0u {
+        return;
+    }
+    let body = bodies[slot];
+    let first = atomicLoad(&tracks[slot].first);
+    let end = first + atomicLoad(&tracks[slot].count);
+    var count = 0u;
+    for (var entry = first; entry < end; entry++) {
+        count += u32(kept_partner(body, entry) != NONE);
+    }
+    let start = atomicAdd(&board.control.stashed, count);
+    homes[id_of(body.tag)].first = start;
+    homes[id_of(body.tag)].count = count;
+    if start + count > setup.stash_room {
+        atomicOr(&board.control.stop, FULL_STASH);
+        return;
+    }
+    var to = start * (1u + setup.width);
+    for (var entry = first; entry < end; entry++) {
+        let partner = kept_partner(body, entry);
+        if partner != NONE {
+            stash[to] = partner;
+            copy_spring(to + 1u, entry * setup.width);
+            if setup.width > 3u {
+                copy_spring(to + 4u, entry * setup.width + 3u);
+            }
+            to += 1u + setup.width;
+        }
+    }
+    check_loops();
+}
+
+fn copy_spring(to: u32, word: u32) {
+    stash[to] = springs[word];
+    stash[to + 1u] = springs[word + 1u];
+    stash[to + 2u] = springs[word + 2u];
+}

@@ -1,0 +1,157 @@
+//! The soft solver's shaders, and the order in which they run.
+
+use super::buffers::Buffers;
+use super::layout::Setup;
+use crate::gpu::buffer::Buffer;
+use crate::gpu::device::Gpu;
+use crate::gpu::kernels::Kernel;
+use crate::gpu::layout::WORKGROUP;
+use crate::gpu::recorder::{Dispatch, Recorder};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stage {
+    Drift,
+    Stash,
+    Bin,
+    ClaimBuckets,
+    Order,
+    Settle,
+    Search,
+    ClaimLists,
+    Rank,
+    Restore,
+    Finish,
+    Kick,
+}
+
+macro_rules! wgsl {
+    ($($common:literal),*; $stage:literal) => {
+        concat!(
+            include_str!("../../../shaders/common/base.wgsl"),
+            include_str!("../../../shaders/soft/common/wide.wgsl"),
+            include_str!("../../../shaders/soft/common/state.wgsl"),
+            $(include_str!(concat!("../../../shaders/soft/common/", $common, ".wgsl")),)*
+            include_str!(concat!("../../../shaders/soft/", $stage, ".wgsl")),
+        )
+    };
+}
+
+impl Stage {
+    /// A step with a chance to rebuild. Any other has only the first and the last.
+    pub const FULL_STEP: [Self; 13] = [
+        Self::Drift,
+        Self::Stash,
+        Self::Bin,
+        Self::ClaimBuckets,
+        Self::Order,
+        Self::Settle,
+        Self::Search,
+        Self::ClaimLists,
+        Self::Search,
+        Self::Rank,
+        Self::Restore,
+        Self::Finish,
+        Self::Kick,
+    ];
+
+    pub fn source(self) -> &'static str {
+        match self {
+            Self::Drift => wgsl!("space", "walls"; "drift"),
+            Self::Stash => wgsl!(; "stash"),
+            Self::Bin => wgsl!("space"; "bin"),
+            Self::ClaimBuckets | Self::ClaimLists => wgsl!("../../common/sort"; "claim"),
+            Self::Order => wgsl!("space"; "order"),
+            Self::Settle => wgsl!(; "settle"),
+            Self::Search => wgsl!("space", "walls"; "search"),
+            Self::Rank => wgsl!(; "rank"),
+            Self::Restore => wgsl!(; "restore"),
+            Self::Finish => wgsl!(; "finish"),
+            Self::Kick => wgsl!("space", "walls", "law", "touch"; "kick"),
+        }
+    }
+
+    pub fn constants(self) -> Vec<(&'static str, f64)> {
+        match self {
+            Self::ClaimBuckets => vec![("LISTS", 0.0)],
+            Self::ClaimLists => vec![("LISTS", 1.0)],
+            _ => Vec::new(),
+        }
+    }
+
+    fn dispatch(self, gpu: &Gpu, buffers: &Buffers, setup: &Setup) -> Dispatch {
+        let Buffers {
+            bodies,
+            middles,
+            tracks,
+            homes,
+            buckets,
+            partners,
+            springs,
+            stash,
+            laws,
+            ..
+        } = buffers;
+        let own: &[&Buffer] = match self {
+            Self::Drift => &[bodies, middles, tracks, partners],
+            Self::Stash => &[bodies, tracks, partners, springs, homes, stash, buckets],
+            Self::Bin => &[bodies, tracks, homes, buckets],
+            Self::ClaimBuckets => &[buckets],
+            Self::Order => &[bodies, middles, buckets],
+            Self::Settle => &[bodies, middles, tracks, homes],
+            Self::Search => &[middles, buckets, tracks, springs],
+            Self::ClaimLists => &[tracks],
+            Self::Rank => &[tracks, springs, partners],
+            Self::Restore => &[bodies, homes, stash, partners, springs],
+            Self::Finish => &[],
+            Self::Kick => &[bodies, middles, tracks, partners, springs, laws, homes],
+        };
+        let threads = match self {
+            Self::ClaimBuckets => setup.buckets,
+            Self::Rank | Self::Restore => setup.list_room,
+            Self::Finish => 1,
+            _ => setup.count,
+        };
+        let bound = [&[&buffers.setup, &buffers.board], own].concat();
+        Dispatch::new(gpu, Kernel::Soft(self), &bound, threads.div_ceil(WORKGROUP))
+    }
+}
+
+/// Decides which steps get a chance to rebuild. Steps idle from when the lists go stale until the
+/// next chance, so this changes the time taken and nothing else.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// The steps that lists have lately lasted.
+    lifetime: u32,
+}
+
+impl Pace {
+    pub const START: Self = Self { lifetime: 16 };
+
+    pub fn learn(&mut self, steps: u32, rebuilds: u32) {
+        let lifetime = steps.checked_div(rebuilds);
+        self.lifetime = lifetime.unwrap_or(self.lifetime + steps).clamp(1, 4096);
+    }
+
+    /// Records about enough tries for `steps`.
+    pub fn record(
+        self,
+        recorder: &mut Recorder,
+        (buffers, setup): (&Buffers, &Setup),
+        steps: u32,
+        is_stale: bool,
+    ) {
+        let full = Stage::FULL_STEP.map(|stage| stage.dispatch(recorder.gpu, buffers, setup));
+        let [drift, rebuild @ .., kick] = &full;
+        // As many dispatches then go on chances not taken as on idle steps.
+        let balanced = (rebuild.len() as u32 * self.lifetime).isqrt();
+        let interval = balanced.min(self.lifetime.div_ceil(2));
+        let mut pass = recorder.stage("steps");
+        for attempt in 0..steps + steps * (interval - 1) / self.lifetime {
+            pass.repeat(drift);
+            if attempt % interval == 0 && (attempt > 0 || is_stale) {
+                rebuild.iter().for_each(|stage| pass.repeat(stage));
+            }
+            pass.repeat(kick);
+        }
+    }
+}
