@@ -173,7 +173,7 @@ impl Stepper for GpuStepper {
             if control.stop != 0 {
                 self.make_room()?;
             }
-            halt = (control.halt != NONE).then(|| Halt {
+            halt = (control.halt != NONE).then_some(Halt {
                 grain: control.halt / 4,
                 cause: match control.halt % 4 {
                     0 => Cause::Crushed,

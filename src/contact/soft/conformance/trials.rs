@@ -10,7 +10,7 @@ use crate::contact::soft::{Grain, PairLaw, Snapshot, Units, World};
 use crate::geometry::Lattice;
 use crate::{Domain, Wall};
 
-pub(super) const HOOKE: PairLaw = PairLaw {
+pub(crate) const HOOKE: PairLaw = PairLaw {
     is_hertz: false,
     stiffness: 2e4,
     sized_stiffness: 0.0,
@@ -42,7 +42,7 @@ pub(crate) struct Trial {
 
 impl Trial {
     /// Each pair of kinds, and each kind and wall, gets its own variation of the `law`.
-    pub(super) fn new(
+    pub(crate) fn new(
         name: &'static str,
         law: PairLaw,
         (domain, added): (Domain, &[Wall]),
@@ -93,7 +93,7 @@ impl Trial {
     }
 }
 
-pub(super) fn ball(position: [f64; 3], radius: f64) -> Grain {
+pub(crate) fn ball(position: [f64; 3], radius: f64) -> Grain {
     Grain {
         position: position.into(),
         residue: [0.0; 3],
