@@ -65,8 +65,9 @@ fn contact(body: Body, entry: u32) -> Load {
     }
     let side = select(1.0, -1.0, is_reversed);
     let arm = touch.normal * (0.5 * touch.overlap - radius);
-    let torque = cross(arm, pushed.force) + pushed.couple * side;
-    return Load(pushed.force * side, torque, touch.overlap > MAX_OVERLAP * smaller);
+    let torque = cross(arm, pushed.friction) + pushed.couple * side;
+    let force = touch.normal * pushed.load + pushed.friction;
+    return Load(force * side, torque, touch.overlap > MAX_OVERLAP * smaller);
 }
 
 // Compilers may regroup float arithmetic, but not across this.

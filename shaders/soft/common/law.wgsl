@@ -15,7 +15,7 @@ struct Touch { normal: vec3f, overlap: f32, velocity: vec3f, radius: f32, spin: 
 
 struct Springs { slide: vec3f, roll: vec3f }
 
-struct Push { force: vec3f, couple: vec3f, springs: Springs }
+struct Push { load: f32, friction: vec3f, couple: vec3f, springs: Springs }
 
 struct Resistance { pull: vec3f, stretch: vec3f }
 
@@ -49,5 +49,5 @@ fn push(law: Law, touch: Touch, springs: Springs) -> Push {
     let rolling = arm * vec3(2.25 * arm * spring, touch.radius * impedance, abs(load));
     let slide = resist(sliding, springs.slide, touch.velocity, touch.normal);
     let roll = resist(rolling, springs.roll, touch.spin, touch.normal);
-    return Push(touch.normal * load - slide.pull, -roll.pull, Springs(slide.stretch, roll.stretch));
+    return Push(load, -slide.pull, -roll.pull, Springs(slide.stretch, roll.stretch));
 }

@@ -5,6 +5,7 @@ pub(crate) mod conformance;
 mod law;
 mod material;
 mod mixing;
+#[cfg(test)]
 pub(crate) mod reference;
 mod stepper;
 mod touch;

@@ -24,13 +24,19 @@ fn maker(caps: Caps) -> Option<impl Fn() -> GpuStepper> {
 }
 
 #[test]
-fn it_follows_the_reference_and_keeps_the_contract() {
+fn it_follows_the_reference_and_halts_with_it() {
     let Some(make) = maker(DEFAULT_LIMITS) else {
         return;
     };
     conformance::follows_the_reference(&make, 1e-4);
     conformance::halts_where_it_should(&make);
-    conformance::repeats_bit_for_bit(&make);
+}
+
+#[test]
+fn it_repeats_bit_for_bit() {
+    if let Some(make) = maker(DEFAULT_LIMITS) {
+        conformance::repeats_bit_for_bit(make);
+    }
 }
 
 /// A loose cloud that falls in on itself, so that its lists and contacts keep growing.

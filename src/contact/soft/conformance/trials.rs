@@ -117,9 +117,11 @@ fn block(counts: [usize; 3], spacing: f64, kinds: u8) -> Vec<Grain> {
         let (across, layer) = (index / counts[0], index / (counts[0] * counts[1]));
         let cell = DVec3::from([index % counts[0], across % counts[1], layer].map(|at| at as f64));
         let position = ((cell + 0.5) * spacing + noise() * 0.01) * free;
+        let turning = if counts[2] > 1 { free } else { DVec3::Z };
         grains.push(Grain {
             velocity: noise() * free * 2.0,
-            spin: noise() * if counts[2] > 1 { free } else { DVec3::Z } * 4.0,
+            // The GPU holds spins in f32, and a smooth grain's must not change.
+            spin: (noise() * turning * 4.0).as_vec3().as_dvec3(),
             row: (index % usize::from(kinds)) as u8,
             ..ball(position.into(), 0.5 + 0.01 * noise().x)
         });
