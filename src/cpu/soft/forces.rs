@@ -1,47 +1,20 @@
-//! The forces between grains, eight pairs at a time. It mirrors [`PairLaw::push`].
+//! The forces between grains: picks the pairs that may touch, and takes them eight at a time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, f64x4, mask32x8, u32x8};
+use fearless_simd::{f32x4, f32x8, f64x4, u32x8};
 
-use super::lanes::{Columns, LANES, Vectors, gather, transpose};
-use super::patch::{Block, Load, Patch};
+use super::lanes::{LANES, Vectors, gather, scatter, transpose};
+use super::law::{Laws, Touches};
+use super::patch::{Load, Patch};
 use crate::Sphere;
-use crate::contact::soft::{MAX_OVERLAP, PairLaw, World};
+use crate::contact::soft::{MAX_OVERLAP, World};
+
+/// The pairs that go through each stage together. Short loops let the processor overlap the waits
+/// for memory, roots and quotients.
+const BATCH: usize = 128;
 
 /// A grain's velocity, inverse mass, spin and radius, in the world's units.
 pub type Motion = [f32; 8];
-
-/// The laws between kinds of grain, in the world's units.
-pub struct Laws {
-    table: Vec<[f32; 8]>,
-    is_hertz: bool,
-    pub has_rolling: bool,
-}
-
-impl Laws {
-    pub fn new(world: &World) -> Self {
-        let of_row = |row| (0..world.rows).map(move |column| world.law(row, column));
-        let laws = || (0..world.rows).flat_map(of_row);
-        let constants = |law: PairLaw| {
-            [
-                law.stiffness,
-                law.sized_stiffness,
-                law.tangential_stiffness,
-                law.damping_rate,
-                law.damping_ratio,
-                law.tangential_damping,
-                law.friction,
-                law.rolling_friction,
-            ]
-        };
-        let narrowed = |law: &PairLaw| constants(law.in_units(world.units)).map(|each| each as f32);
-        Self {
-            table: laws().map(narrowed).collect(),
-            is_hertz: laws().any(|law| law.is_hertz),
-            has_rolling: laws().any(|law| law.rolling_friction > 0.0),
-        }
-    }
-}
 
 /// All that the forces of one step depend on, apart from their history. Slices are by slot.
 pub struct Field<'a> {
@@ -52,17 +25,20 @@ pub struct Field<'a> {
     pub rows: &'a [u8],
     /// In the world's units.
     pub dt: f32,
+    /// The most that any gap can have closed since the lists were built, in the world's units.
+    pub closing: f32,
 }
 
 /// How eight pairs stand, in the world's units.
 struct Gaps<S: Simd> {
+    /// Of their first and their second grains.
+    slots: [[u32; LANES]; 2],
     offset: Vectors<S>,
     /// The squared sum of the radii less the squared distance, formed in f64.
     excess: f32x8<S>,
-    touches: mask32x8<S>,
 }
 
-/// What eight contacts do to their first grains, and how they turn their second.
+/// The force on the first grains of eight contacts, and the torques on both.
 struct Pushes<S: Simd> {
     force: Vectors<S>,
     torques: [Vectors<S>; 2],
@@ -74,169 +50,221 @@ impl Field<'_> {
     /// Adds each pair's forces to the patch's loads, in the order of the list.
     #[inline(always)]
     pub fn press<S: Simd>(&self, simd: S, patch: &mut Patch) {
-        let (start, outside) = (patch.slots.start, patch.slots.len());
-        let loads = &mut patch.loads[..=outside];
-        let zero = f32x8::splat(simd, 0.0);
-        for (index, block) in patch.blocks.iter_mut().enumerate() {
-            let (gaps, roll) = (self.gaps(simd, block), patch.rolls.get_mut(index));
-            if gaps.touches.all_false() {
-                block.slide = Columns::default();
-                if let Some(roll) = roll {
-                    *roll = Columns::default();
-                }
-                continue;
+        let room = BATCH / LANES;
+        let (mut gaps, mut touches, mut pushes) = (
+            Vec::with_capacity(room),
+            Vec::with_capacity(room),
+            Vec::with_capacity(room),
+        );
+        let (mut picked, mut next) = ([0; BATCH + LANES], 0);
+        while next < patch.dues.len() {
+            let count = self.pick(simd, patch, &mut next, &mut picked);
+            let batch = picked[..count].as_chunks().0;
+            for pairs in batch {
+                gaps.push(self.gaps(simd, patch, pairs));
             }
-            let pushes = self.pushes(simd, &gaps, block, roll);
-            let forces = pushes.force.rows(zero);
-            let firsts = pushes.torques[0].rows(pushes.crushed);
-            let seconds = pushes.torques[1].rows(pushes.crushed);
-            for lane in 0..LANES {
-                let local = |slot: u32| (slot as usize).wrapping_sub(start).min(outside);
-                add(
-                    &mut loads[local(block.first[lane])],
-                    forces[lane],
-                    firsts[lane],
-                );
-                add(
-                    &mut loads[local(block.second[lane])],
-                    -forces[lane],
-                    seconds[lane],
-                );
+            for (gaps, pairs) in gaps.iter().zip(batch) {
+                touches.push(self.touches(simd, gaps, pairs, &mut patch.dues));
             }
+            for ((gaps, touches), pairs) in gaps.iter().zip(&touches).zip(batch) {
+                pushes.push(self.pushes(simd, (gaps, touches), pairs, patch));
+            }
+            for (gaps, pushes) in gaps.iter().zip(&pushes) {
+                pushes.add_to(patch, &gaps.slots);
+            }
+            gaps.clear();
+            touches.clear();
+            pushes.clear();
         }
     }
 
+    /// Lists the pairs from `next` on whose gaps may have closed, in whole vectors.
     #[inline(always)]
-    fn gaps<S: Simd>(&self, simd: S, block: &Block) -> Gaps<S> {
-        let (low, high) = (
-            self.half_gaps(simd, block, 0),
-            self.half_gaps(simd, block, 4),
-        );
-        let (first, second) = (
-            u32x8::load_array(simd, block.first),
-            u32x8::load_array(simd, block.second),
-        );
-        let excess = low[3].narrow(high[3]);
-        Gaps {
-            offset: Vectors(
-                low[0].narrow(high[0]),
-                low[1].narrow(high[1]),
-                low[2].narrow(high[2]),
-            ),
-            excess,
-            touches: excess.simd_gt(0.0) & !first.simd_eq(second),
+    fn pick<S: Simd>(
+        &self,
+        simd: S,
+        patch: &Patch,
+        next: &mut usize,
+        picked: &mut [u32; BATCH + LANES],
+    ) -> usize {
+        // The factor outweighs the rounding of a due.
+        let closing = f32x8::splat(simd, self.closing * 1.000_001);
+        let (lanes, mut count) = (u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]), 0);
+        while count + LANES <= BATCH && *next < patch.dues.len() {
+            let are_due = f32x8::from_slice(simd, &patch.dues[*next..][..LANES]).simd_le(closing);
+            let pairs = (lanes + *next as u32).compress(are_due);
+            pairs.store_slice(&mut picked[count..][..LANES]);
+            count += are_due.to_bitmask().count_ones() as usize;
+            *next += LANES;
         }
+        picked[count..][..LANES].fill(patch.pairs.len() as u32 - 1);
+        count.next_multiple_of(LANES)
     }
 
-    /// The offsets and the excess of four pairs.
     #[inline(always)]
-    fn half_gaps<S: Simd>(&self, simd: S, block: &Block, start: usize) -> [f64x4<S>; 4] {
-        let (domain, places) = (&self.world.domain, bytemuck::cast_slice(self.places));
+    fn gaps<S: Simd>(&self, simd: S, patch: &Patch, pairs: &[u32; LANES]) -> Gaps<S> {
+        let (places, mut slots) = (bytemuck::cast_slice(self.places), [[0; LANES]; 2]);
         let signs = f64x4::load_array(simd, [-1.0, -1.0, -1.0, 1.0]);
-        let mut rows = [signs; 4];
-        for (row, lane) in rows.iter_mut().zip(start..) {
-            let first = f64x4::load_array_ref(simd, &places[block.first[lane] as usize]);
-            let second = f64x4::load_array_ref(simd, &places[block.second[lane] as usize]);
-            *row = first + second * signs;
+        let mut rows = [signs; LANES];
+        for lane in 0..LANES {
+            let [first, second] = patch.pairs[pairs[lane] as usize].slots;
+            (slots[0][lane], slots[1][lane]) = (first, second);
+            let load = f64x4::load_array_ref;
+            rows[lane] =
+                load(simd, &places[first as usize]) + load(simd, &places[second as usize]) * signs;
         }
-        let mut columns = transpose(rows);
+        let [a, b, c, d, e, f, g, h] = rows;
+        let ([x0, y0, z0, e0], [x1, y1, z1, e1]) =
+            (self.nearest([a, b, c, d]), self.nearest([e, f, g, h]));
+        Gaps {
+            slots,
+            offset: Vectors(x0.narrow(x1), y0.narrow(y1), z0.narrow(z1)),
+            excess: e0.narrow(e1),
+        }
+    }
+
+    /// From four offsets and sums of radii, to the columns of the nearest images and their excess.
+    #[inline(always)]
+    fn nearest<S: Simd>(&self, rows: [f64x4<S>; 4]) -> [f64x4<S>; 4] {
+        let (domain, [mut x, mut y, mut z, reach]) = (&self.world.domain, transpose(rows));
         // A tilted edge also shifts the lower axes, so z goes first.
-        for axis in [2, 1, 0] {
-            if domain.is_periodic(axis) {
-                let periods = (columns[axis] * domain.length(axis).recip()).round_ties_even();
-                for (column, step) in columns[..=axis].iter_mut().zip(domain.edge(axis)) {
-                    *column -= periods * step;
-                }
-            }
+        if domain.is_periodic(2) {
+            let (periods, edge) = (
+                (z * domain.length(2).recip()).round_ties_even(),
+                domain.edge(2),
+            );
+            (x, y, z) = (
+                x - periods * edge[0],
+                y - periods * edge[1],
+                z - periods * edge[2],
+            );
+        }
+        if domain.is_periodic(1) {
+            let (periods, edge) = (
+                (y * domain.length(1).recip()).round_ties_even(),
+                domain.edge(1),
+            );
+            (x, y) = (x - periods * edge[0], y - periods * edge[1]);
+        }
+        if domain.is_periodic(0) {
+            x -= (x * domain.length(0).recip()).round_ties_even() * domain.length(0);
         }
         let scale = self.world.units.length.recip();
-        let [x, y, z, reach] = columns;
         let (x, y, z, reach) = (x * scale, y * scale, z * scale, reach * scale);
         [x, y, z, reach * reach - (x * x + y * y + z * z)]
     }
 
+    /// Also notes when each pair is next due.
     #[inline(always)]
-    fn constants<S: Simd>(&self, simd: S, block: &Block) -> [f32x8<S>; 8] {
-        if let [only] = &self.laws.table[..] {
-            let mut constants = [f32x8::splat(simd, 0.0); 8];
-            for (constant, &value) in constants.iter_mut().zip(only) {
-                *constant = f32x8::splat(simd, value);
-            }
-            return constants;
+    fn touches<S: Simd>(
+        &self,
+        simd: S,
+        gaps: &Gaps<S>,
+        pairs: &[u32; LANES],
+        dues: &mut [f32],
+    ) -> Touches<S> {
+        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+        let ([first, second], motions) = (&gaps.slots, self.motions);
+        let (a, b) = (
+            gather(simd, motions, first, 0),
+            gather(simd, motions, second, 0),
+        );
+        let (velocity, mass) = (a.0 - b.0, one / (a.1 + b.1));
+        let (a, b) = (
+            gather(simd, motions, first, 4),
+            gather(simd, motions, second, 4),
+        );
+        let (spins, radii) = ([a.0, b.0], [a.1, b.1]);
+        let (reach, distance) = (radii[0] + radii[1], gaps.offset.dot(gaps.offset).sqrt());
+        let overlap = gaps.excess / (reach + distance);
+        let due = (f32x8::splat(simd, self.closing) - overlap * 0.99).to_array();
+        for (&pair, due) in pairs.iter().zip(due) {
+            dues[pair as usize] = due;
         }
-        let row = |slot: u32| u32::from(self.rows[slot as usize]);
-        let law = |lane| row(block.first[lane]) * self.world.rows as u32 + row(block.second[lane]);
-        gather(simd, &self.laws.table, &[0, 1, 2, 3, 4, 5, 6, 7].map(law))
+        let is_spare =
+            u32x8::load_array_ref(simd, first).simd_eq(u32x8::load_array_ref(simd, second));
+        let are_real = gaps.excess.simd_gt(0.0) & !is_spare;
+        let overlap = are_real.select(overlap, zero);
+        let normal =
+            (gaps.offset * (one / distance)).or(distance.simd_gt(0.0), Vectors(zero, one, zero));
+        let turning = spins[0] * (radii[0] - overlap * 0.5) + spins[1] * (radii[1] - overlap * 0.5);
+        Touches {
+            are_real,
+            normal,
+            overlap,
+            radius: radii[0] * radii[1] / reach,
+            mass,
+            velocity: velocity - turning.cross(normal),
+            spin: spins[0] - spins[1],
+            radii,
+        }
     }
 
+    /// Winds the springs on.
     #[inline(always)]
     fn pushes<S: Simd>(
         &self,
         simd: S,
-        gaps: &Gaps<S>,
-        block: &mut Block,
-        roll: Option<&mut Columns>,
+        (gaps, touches): (&Gaps<S>, &Touches<S>),
+        pairs: &[u32; LANES],
+        patch: &mut Patch,
     ) -> Pushes<S> {
-        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
-        let (a, b) = (
-            gather(simd, self.motions, &block.first),
-            gather(simd, self.motions, &block.second),
-        );
-        let spins = [Vectors(a[4], a[5], a[6]), Vectors(b[4], b[5], b[6])];
-        let (touches, reach, mass) = (gaps.touches, a[7] + b[7], one / (a[3] + b[3]));
-        let distance = gaps.offset.dot(gaps.offset).sqrt();
-        let normal =
-            (gaps.offset * (one / distance)).or(distance.simd_gt(0.0), Vectors(zero, one, zero));
-        let overlap = touches.select(gaps.excess / (reach + distance), zero);
-        let (radius, arms) = (
-            a[7] * b[7] / reach,
-            [overlap * 0.5 - a[7], overlap * 0.5 - b[7]],
-        );
-        let turning = (spins[0] * arms[0] + spins[1] * arms[1]).cross(normal);
-        let velocity = Vectors(a[0], a[1], a[2]) - Vectors(b[0], b[1], b[2]) + turning;
-
-        let [
-            stiffness,
-            sized,
-            sideways,
-            rate,
-            ratio,
-            side_damping,
-            friction,
-            rolling,
-        ] = self.constants(simd, block);
-        let patch = (radius * overlap).sqrt();
-        let (size, damped) = match self.laws.is_hertz {
-            true => (patch, patch),
-            false => (radius, one),
-        };
-        let spring = stiffness + sized * size;
-        let impedance = (mass * spring).sqrt();
-        let dashpot = rate * mass * damped + ratio * impedance;
-        let load = touches.select(spring * overlap - dashpot * normal.dot(velocity), zero);
-        let sliding = Slider {
-            spring: spring * sideways,
-            dashpot: dashpot * side_damping,
-            limit: friction * load.abs(),
-        };
-        let drag = sliding.resist(&mut block.slide, velocity, normal, self.dt);
-        let twist = drag.cross(normal);
-        let mut torques = [twist * arms[0], twist * arms[1]];
-        if let Some(roll) = roll {
-            let arm = rolling * radius;
-            let rolling = Slider {
-                spring: arm * arm * spring * 2.25,
-                dashpot: arm * radius * impedance,
-                limit: arm * load.abs(),
-            };
-            let drag = rolling.resist(roll, spins[0] - spins[1], normal, self.dt);
+        let mut laws = [0; LANES];
+        if !self.laws.is_single() {
+            for (lane, law) in laws.iter_mut().enumerate() {
+                let row = |side: usize| u32::from(self.rows[gaps.slots[side][lane] as usize]);
+                *law = row(0) * self.world.rows as u32 + row(1);
+            }
+        }
+        let Touches {
+            normal,
+            overlap,
+            radii,
+            ..
+        } = *touches;
+        let (load, [sliding, rolling]) = self.laws.sliders(simd, touches, &laws);
+        // A slot rides along in the fourth column, and goes back untouched.
+        let slides: &mut [[f32; 5]] = bytemuck::cast_slice_mut(&mut patch.pairs);
+        let mut slide = gather(simd, slides, pairs, 0);
+        let drag = sliding.resist(&mut slide.0, touches.velocity, normal, self.dt);
+        scatter(slide, slides, pairs);
+        let twist = normal.cross(drag);
+        let mut torques = [
+            twist * (radii[0] - overlap * 0.5),
+            twist * (radii[1] - overlap * 0.5),
+        ];
+        if self.laws.has_rolling {
+            let mut roll = gather(simd, &patch.rolls, pairs, 0);
+            let drag = rolling.resist(&mut roll.0, touches.spin, normal, self.dt);
+            scatter(roll, &mut patch.rolls, pairs);
             torques = [torques[0] - drag, torques[1] + drag];
         }
-        let deepest = a[7].min(b[7]) * MAX_OVERLAP as f32;
+        let is_deep = overlap.simd_gt(radii[0].min(radii[1]) * MAX_OVERLAP as f32);
         Pushes {
             force: normal * load - drag,
             torques,
-            crushed: overlap.simd_gt(deepest).select(one, zero),
+            crushed: is_deep.select(f32x8::splat(simd, 1.0), f32x8::splat(simd, 0.0)),
+        }
+    }
+}
+
+impl<S: Simd> Pushes<S> {
+    #[inline(always)]
+    fn add_to(&self, patch: &mut Patch, [first, second]: &[[u32; LANES]; 2]) {
+        let (start, outside) = (patch.slots.start, patch.slots.len());
+        let (loads, forces) = (&mut patch.loads[..=outside], self.force.rows(self.crushed));
+        let (firsts, seconds) = (
+            self.torques[0].rows(self.crushed),
+            self.torques[1].rows(self.crushed),
+        );
+        let local = |slot: u32| (slot as usize).wrapping_sub(start).min(outside);
+        for lane in 0..LANES {
+            add(&mut loads[local(first[lane])], forces[lane], firsts[lane]);
+            add(
+                &mut loads[local(second[lane])],
+                -forces[lane],
+                seconds[lane],
+            );
         }
     }
 }
@@ -244,34 +272,4 @@ impl Field<'_> {
 #[inline(always)]
 fn add<S: Simd>(load: &mut Load, force: f32x4<S>, torque: f32x4<S>) {
     (f32x8::load_array_ref(force.simd, load) + force.combine(torque)).store_array(load);
-}
-
-/// Springs and dashpots in the tangent plane, which slip past a limit.
-struct Slider<S: Simd> {
-    spring: f32x8<S>,
-    dashpot: f32x8<S>,
-    limit: f32x8<S>,
-}
-
-impl<S: Simd> Slider<S> {
-    /// Returns the opposite of the resistance.
-    #[inline(always)]
-    fn resist(
-        &self,
-        history: &mut Columns,
-        rate: Vectors<S>,
-        normal: Vectors<S>,
-        dt: f32,
-    ) -> Vectors<S> {
-        let (simd, rate) = (self.limit.simd, rate.across(normal));
-        let stretch = Vectors::load(simd, history).across(normal) + rate * f32x8::splat(simd, dt);
-        let damping = rate * self.dashpot;
-        let pull = stretch * self.spring + damping;
-        let size = pull.dot(pull).sqrt();
-        let (slips, grips) = (size.simd_gt(self.limit), self.limit.simd_gt(0.0));
-        let pull = (pull * (self.limit / size)).or(slips, pull);
-        let slipped = (pull - damping) * (f32x8::splat(simd, 1.0) / self.spring);
-        *history = slipped.or(slips, stretch).or_zero(grips).columns();
-        pull.or_zero(grips)
-    }
 }

@@ -8,22 +8,19 @@ use fearless_simd::{f32x4, f32x8, mask32x8};
 
 pub const LANES: usize = 8;
 
-/// A column for each axis.
-pub type Columns = [[f32; LANES]; 3];
-
 #[derive(Clone, Copy)]
 pub struct Vectors<S: Simd>(pub f32x8<S>, pub f32x8<S>, pub f32x8<S>);
 
 impl<S: Simd> Vectors<S> {
+    /// From a row for each lane. Also gives their fourth numbers.
     #[inline(always)]
-    pub fn load(simd: S, [x, y, z]: &Columns) -> Self {
-        let load = f32x8::load_array_ref;
-        Self(load(simd, x), load(simd, y), load(simd, z))
-    }
-
-    #[inline(always)]
-    pub fn columns(self) -> Columns {
-        [self.0.to_array(), self.1.to_array(), self.2.to_array()]
+    pub fn from_rows([a, b, c, d, e, f, g, h]: [f32x4<S>; LANES]) -> (Self, f32x8<S>) {
+        let ([x0, y0, z0, w0], [x1, y1, z1, w1]) =
+            (transpose([a, b, c, d]), transpose([e, f, g, h]));
+        (
+            Self(x0.combine(x1), y0.combine(y1), z0.combine(z1)),
+            w0.combine(w1),
+        )
     }
 
     #[inline(always)]
@@ -113,20 +110,30 @@ pub fn transpose<S: Simd, V: SimdBase<S>>([a, b, c, d]: [V; 4]) -> [V; 4] {
     [low.0, low.1, high.0, high.1]
 }
 
-/// The columns of eight rows of a table.
+/// Four columns, from `start`, of eight rows of a table.
 #[inline(always)]
-pub fn gather<S: Simd>(simd: S, table: &[[f32; 8]], rows: &[u32; LANES]) -> [f32x8<S>; 8] {
-    let mut columns = [f32x8::splat(simd, 0.0); 8];
-    for start in [0, 4] {
-        let mut quads = [f32x4::splat(simd, 0.0); LANES];
-        for lane in 0..LANES {
-            quads[lane] = f32x4::from_slice(simd, &table[rows[lane] as usize][start..start + 4]);
-        }
-        let [a, b, c, d, e, f, g, h] = quads;
-        let (low, high) = (transpose([a, b, c, d]), transpose([e, f, g, h]));
-        for column in 0..4 {
-            columns[start + column] = low[column].combine(high[column]);
-        }
+pub fn gather<S: Simd, const WIDTH: usize>(
+    simd: S,
+    table: &[[f32; WIDTH]],
+    rows: &[u32; LANES],
+    start: usize,
+) -> (Vectors<S>, f32x8<S>) {
+    let mut quads = [f32x4::splat(simd, 0.0); LANES];
+    for (quad, &row) in quads.iter_mut().zip(rows) {
+        *quad = f32x4::from_slice(simd, &table[row as usize][start..start + 4]);
     }
-    columns
+    Vectors::from_rows(quads)
+}
+
+/// The reverse of gathering the first four columns.
+#[inline(always)]
+pub fn scatter<S: Simd, const WIDTH: usize>(
+    (vectors, fourth): (Vectors<S>, f32x8<S>),
+    table: &mut [[f32; WIDTH]],
+    rows: &[u32; LANES],
+) {
+    let quads = vectors.rows(fourth);
+    for (quad, &row) in quads.iter().zip(rows) {
+        quad.store_slice(&mut table[row as usize][..4]);
+    }
 }

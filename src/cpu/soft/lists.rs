@@ -1,6 +1,6 @@
 //! Finds what each grain may touch before the skin is spent.
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::patch::{Key, key};
 use super::skin::Skin;
@@ -16,6 +16,8 @@ use crate::{Pair, Result};
 #[derive(Default)]
 pub struct Lists {
     pub skin: Skin,
+    /// No grain has come farther since.
+    pub travel: f64,
     grid: CpuGrid,
     /// Where the walls stood. It is `None` while there are no lists.
     walls: Option<Vec<Placed>>,
@@ -31,15 +33,15 @@ impl Lists {
         (self.walls, self.spanning) = (None, [0.0; 2]);
     }
 
-    /// Whether the lists must be rebuilt, once grains have come this far and the walls stand here.
+    /// Whether the lists must be rebuilt, once the walls stand here.
     /// If so, it picks the next skin.
-    pub fn expire(&mut self, travel: f64, walls: &[Placed], world: &World) -> bool {
+    pub fn expire(&mut self, walls: &[Placed], world: &World) -> bool {
         let Some(before) = &self.walls else {
             return true;
         };
         let approach = |(before, now)| Some(walls::approach(before, now, self.extent?, world));
         let approaches = before.iter().zip(walls).map_while(approach);
-        let travel = approaches.fold(travel, f64::max);
+        let travel = approaches.fold(self.travel, f64::max);
         let is_spent = self.skin.is_spent(travel);
         if is_spent {
             self.skin.steer(travel);
@@ -80,18 +82,16 @@ impl Lists {
         drop(pairs);
         self.spanning = [if is_new { spanning } else { self.spanning[0] }, spanning];
 
-        let travels = store.travels.chunks_mut(store.patch_size);
-        let each = store.patches.iter_mut().zip(keys).zip(travels);
-        spread(each.collect(), |((patch, keys), travels)| {
+        let each = store.patches.iter_mut().zip(keys);
+        spread(each.collect(), |(patch, keys)| {
             patch.relist(keys, (&store.ids, &store.slots), has_rolling);
             let places = (&store.places[patch.slots.clone()], patch.slots.start);
             walls::relist(&mut patch.berths, places, (world, walls), skin);
-            travels.fill(Vec3::ZERO);
         });
         let has_motion = world.walls.iter().any(|wall| !wall.motion.is_still());
         let extent = has_motion.then(|| walls::enclosing(&store.places));
         self.extent = extent.map(|(centre, radius)| (centre, radius + skin));
-        (self.walls, self.skin.age) = (Some(walls.to_vec()), 0);
+        (self.walls, self.skin.age, self.travel) = (Some(walls.to_vec()), 0, 0.0);
         Ok(())
     }
 

@@ -5,6 +5,7 @@
 
 mod forces;
 mod lanes;
+mod law;
 mod lists;
 mod motion;
 mod order;
@@ -17,7 +18,8 @@ mod walls;
 
 use fearless_simd::{Level, dispatch};
 
-use self::forces::{Field, Laws};
+use self::forces::Field;
+use self::law::Laws;
 use self::lists::Lists;
 use self::motion::Mover;
 use self::store::{Store, spread};
@@ -32,8 +34,6 @@ pub(crate) struct CpuStepper {
     lists: Lists,
     /// The `dt` that the store's places look ahead by.
     prepared: Option<f64>,
-    /// The last [`motion::Outcome::travel`].
-    travel: f32,
 }
 
 impl Default for CpuStepper {
@@ -44,7 +44,6 @@ impl Default for CpuStepper {
             store: Store::default(),
             lists: Lists::default(),
             prepared: None,
-            travel: 0.0,
         }
     }
 }
@@ -54,19 +53,23 @@ impl CpuStepper {
         let (world, laws) = self.rules.as_ref().expect("it was loaded");
         let (level, store, lists) = (self.level, &mut self.store, &mut self.lists);
         let mover = Mover::new(world, dt);
-        let prepare = |store: &mut Store| store.each_share(|share| mover.prepare(share)).travel;
-        if self.prepared.replace(dt) != Some(dt) {
-            self.travel = prepare(store);
+        let prepare = |store: &mut Store| {
+            store.each_share(|share| dispatch!(level, simd => mover.prepare(simd, share)))
+        };
+        // Positions are rounded as they move.
+        let stride = |speed: f64, dt: f64| speed.sqrt() * dt + 4.0 * f64::EPSILON * world.range;
+        let before = self.prepared.replace(dt);
+        if before != Some(dt) {
+            lists.travel += stride(
+                prepare(store).speed,
+                0.5 * (dt - before.unwrap_or(dt)).abs(),
+            );
         }
         let (mut steps, mut halt, mut walls) = (0, None, Vec::new());
         while steps < middles.len() && halt.is_none() {
             walls.clear();
             walls.extend(world.walls.placed(middles[steps]));
-            if lists.expire(
-                f64::from(self.travel.sqrt()) * world.units.length,
-                &walls,
-                world,
-            ) {
+            if lists.expire(&walls, world) {
                 if lists.are_scattered() {
                     store.regroup();
                     lists.forget();
@@ -82,6 +85,7 @@ impl CpuStepper {
                 motions: &store.motions,
                 rows: &store.rows,
                 dt: (dt / world.units.time) as f32,
+                closing: (2.0 * lists.travel / world.units.length) as f32,
             };
             let patches = store.patches.iter_mut().collect();
             spread(
@@ -90,9 +94,10 @@ impl CpuStepper {
             );
             watch.lap("forces");
             let outcome =
-                store.each_share(|share| dispatch!(level, _ => mover.step(share, &walls)));
+                store.each_share(|share| dispatch!(level, simd => mover.step(simd, share, &walls)));
             watch.lap("motion");
-            (self.travel, halt) = (outcome.travel, outcome.halt);
+            halt = outcome.halt;
+            lists.travel += stride(outcome.speed, dt);
             lists.skin.age += 1;
             steps += 1;
         }

@@ -1,6 +1,8 @@
 //! Kicks and drifts the grains of a patch in f64, and adds the walls' forces on the way.
 
-use glam::{DVec3, Vec3};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, f64x4};
+use glam::{BVec3, DVec3};
 
 use super::forces::Motion;
 use super::patch::Patch;
@@ -19,14 +21,13 @@ pub struct Share<'a> {
     pub grains: &'a mut [Grain],
     pub places: &'a mut [Sphere<f64>],
     pub motions: &'a mut [Motion],
-    pub travels: &'a mut [Vec3],
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Outcome {
     pub halt: Option<Halt>,
-    /// The farthest that a grain is from where it was listed, squared, in the world's units.
-    pub travel: f32,
+    /// The highest, squared.
+    pub speed: f64,
 }
 
 impl Outcome {
@@ -34,7 +35,7 @@ impl Outcome {
         let halts = self.halt.into_iter().chain(other.halt);
         Self {
             halt: halts.min_by_key(|halt| halt.grain),
-            travel: self.travel.max(other.travel),
+            speed: self.speed.max(other.speed),
         }
     }
 }
@@ -43,16 +44,36 @@ pub struct Mover<'a> {
     world: &'a World,
     lattice: Lattice,
     dt: f64,
-    /// The upright box, which is endless along axes that are not periodic.
-    inside: [DVec3; 2],
+    /// The upright box, which ends at the world's range along axes that are not periodic.
+    upright: [DVec3; 2],
     /// The tilts xy, xz and yz, over the lengths that they build up along.
-    shear: Option<[f64; 3]>,
+    shear: [f64; 3],
+}
+
+/// What a step keeps in registers. A vector holds x, y, z and a spare.
+#[derive(Clone, Copy)]
+struct Constants<S: Simd> {
+    half_step: f64x4<S>,
+    /// Between these a position needs no care.
+    plain: [f64x4<S>; 2],
+    /// From a velocity and from a spin to the world's units.
+    scales: [f64x4<S>; 2],
+}
+
+#[inline(always)]
+fn wide<S: Simd>(simd: S, vector: DVec3, fourth: f64) -> f64x4<S> {
+    f64x4::load_array(simd, vector.extend(fourth).into())
+}
+
+#[inline(always)]
+fn narrow<S: Simd>(vector: f64x4<S>) -> DVec3 {
+    DVec3::from_slice(vector.as_slice())
 }
 
 impl<'a> Mover<'a> {
     pub fn new(world: &'a World, dt: f64) -> Self {
-        let domain = world.domain;
-        let periodic = glam::BVec3::from([0, 1, 2].map(|axis| domain.is_periodic(axis)));
+        let (domain, range) = (world.domain, DVec3::splat(world.range.next_down()));
+        let periodic = BVec3::from([0, 1, 2].map(|axis| domain.is_periodic(axis)));
         let slope = |tilt: usize, axis| match domain.length(axis) {
             0.0 => 0.0,
             length => domain.tilt()[tilt] / length,
@@ -61,161 +82,196 @@ impl<'a> Mover<'a> {
             world,
             lattice: Lattice::new(domain),
             dt,
-            inside: [
-                DVec3::select(periodic, domain.min().into(), DVec3::MIN),
-                DVec3::select(periodic, domain.max().into(), DVec3::MAX),
+            upright: [
+                DVec3::select(periodic, domain.min().into(), -range),
+                DVec3::select(periodic, domain.max().into(), range),
             ],
-            shear: (domain.tilt() != [0.0; 3]).then(|| [slope(0, 1), slope(1, 2), slope(2, 2)]),
+            shear: [slope(0, 1), slope(1, 2), slope(2, 2)],
+        }
+    }
+
+    #[inline(always)]
+    fn constants<S: Simd>(&self, simd: S) -> Constants<S> {
+        let (units, [low, high]) = (self.world.units, self.upright);
+        let high = if self.shear == [0.0; 3] { high } else { low };
+        let (speed, spin) = (
+            DVec3::splat(units.time / units.length),
+            DVec3::splat(units.time),
+        );
+        Constants {
+            half_step: wide(simd, DVec3::splat(0.5 * self.dt), 0.0),
+            plain: [wide(simd, low, f64::MIN), wide(simd, high, f64::MAX)],
+            scales: [
+                wide(simd, speed, units.mass),
+                wide(simd, spin, units.length.recip()),
+            ],
         }
     }
 
     /// Sets out where the grains will be for the forces of the next step.
-    pub fn prepare(&self, share: Share) -> Outcome {
-        let mut outcome = Outcome::default();
-        for (index, grain) in share.grains.iter().enumerate() {
-            let (place, motion) = (&mut share.places[index], &mut share.motions[index]);
-            let travel = self.publish(grain, place, motion, &mut share.travels[index]);
-            outcome.travel = outcome.travel.max(travel);
+    #[inline(always)]
+    pub fn prepare<S: Simd>(&self, simd: S, share: Share) -> Outcome {
+        let (constants, mut outcome) = (self.constants(simd), Outcome::default());
+        let seen = share.places.iter_mut().zip(share.motions);
+        for (grain, seen) in share.grains.iter().zip(seen) {
+            let lightness = f64::from(!grain.is_frozen) / grain.mass;
+            let position = wide(simd, grain.position, grain.radius);
+            let velocity = wide(simd, grain.velocity, lightness);
+            self.publish(
+                constants,
+                [position, velocity, wide(simd, grain.spin, grain.radius)],
+                seen,
+            );
+            outcome.speed = outcome.speed.max(grain.velocity.length_squared());
         }
         outcome
     }
 
     /// Takes a step with the patch's loads, clears them, and prepares the next.
     #[inline(always)]
-    pub fn step(&self, share: Share, walls: &[Placed]) -> Outcome {
-        let (world, dt, units) = (self.world, self.dt, self.world.units);
-        let force_unit = units.mass * units.length / (units.time * units.time);
+    pub fn step<S: Simd>(&self, simd: S, share: Share, walls: &[Placed]) -> Outcome {
+        let (constants, dt, units) = (self.constants(simd), self.dt, self.world.units);
+        let unit = units.mass * units.length / (units.time * units.time);
+        // Zeros keep the spare lanes as they are.
+        let force_unit = wide(simd, DVec3::splat(unit), 0.0);
+        let (torque_unit, gravity) = (
+            force_unit * units.length,
+            wide(simd, self.world.gravity, 0.0),
+        );
+        let (mut halt, mut fastest) = (None, 0.0);
         let Patch {
             slots,
             loads,
             berths,
             ..
         } = share.patch;
-        let (mut berths, mut outcome) = (berths.iter_mut().peekable(), Outcome::default());
-        for (index, grain) in share.grains.iter_mut().enumerate() {
-            let (load, slot) = (
-                std::mem::take(&mut loads[index]),
-                (slots.start + index) as u32,
-            );
+        let mut berths = &mut berths[..];
+        let seen = share.places.iter_mut().zip(share.motions);
+        let each = share.grains.iter_mut().zip(loads).zip(seen);
+        for (index, ((grain, load), seen)) in each.enumerate() {
+            let (load, slot) = (std::mem::take(load), (slots.start + index) as u32);
+            let own = berths.iter().take_while(|berth| berth.slot == slot).count();
+            let own = berths.split_off_mut(..own).unwrap_or_default();
             if grain.is_frozen {
-                while berths.next_if(|berth| berth.slot == slot).is_some() {}
                 continue;
             }
-            let mut force = Vec3::from_slice(&load).as_dvec3() * force_unit;
-            let mut torque = Vec3::from_slice(&load[4..]).as_dvec3() * (force_unit * units.length);
-            let mut is_crushed = load[7] > 0.0;
-            grain.position = self.drift(grain.position, grain.velocity, &mut grain.image);
-            while let Some(berth) = berths.next_if(|berth| berth.slot == slot) {
-                is_crushed |= self.lean(grain, berth, walls, (&mut force, &mut torque));
+            let (force, torque) = f32x8::load_array(simd, load).widen();
+            let (mut force, mut torque) = (force * force_unit, torque * torque_unit);
+            let (radius, lightness, mut is_crushed) =
+                (grain.radius, grain.mass.recip(), load[7] > 0.0);
+            let (position, velocity) = (
+                wide(simd, grain.position, radius),
+                wide(simd, grain.velocity, lightness),
+            );
+            let (middle, _) = self.drift(constants, position, velocity, &mut grain.image);
+            for berth in own {
+                grain.position = narrow(middle);
+                if let Some((push, turn, is_deep)) = self.lean(grain, berth, walls) {
+                    force += wide(simd, push, 0.0);
+                    torque += wide(simd, turn, 0.0);
+                    is_crushed |= is_deep;
+                }
             }
-            let velocity = grain.velocity + (force * grain.mass.recip() + world.gravity) * dt;
-            grain.spin += torque * (dt / (INERTIA * grain.mass * grain.radius * grain.radius));
-            let position = self.drift(grain.position, velocity, &mut grain.image);
-            (grain.position, grain.velocity) = (position, velocity);
+            let velocity = velocity + (force * lightness + gravity) * dt;
+            let spin = wide(simd, grain.spin, radius)
+                + torque * (dt / (INERTIA * grain.mass * radius * radius));
+            let (position, is_far) = self.drift(constants, middle, velocity, &mut grain.image);
+            (grain.position, grain.velocity, grain.spin) =
+                (narrow(position), narrow(velocity), narrow(spin));
+            self.publish(constants, [position, velocity, spin], seen);
 
-            let is_slow = (velocity * dt).length_squared() <= (MAX_TRAVEL * grain.radius).powi(2);
-            let is_far = position.abs().cmpge(DVec3::splat(world.range)).any();
-            if is_crushed | !is_slow | is_far {
-                let cause = match (is_crushed, is_slow) {
-                    (true, _) => Cause::Crushed,
-                    (_, false) => Cause::TooFast,
-                    _ => Cause::OutOfRange,
-                };
-                let halt = Some(Halt {
-                    grain: share.ids[index],
-                    cause,
-                });
-                outcome = outcome.merge(Outcome { halt, travel: 0.0 });
-            }
-            let (place, motion) = (&mut share.places[index], &mut share.motions[index]);
-            let travel = self.publish(grain, place, motion, &mut share.travels[index]);
-            if travel > outcome.travel {
-                outcome.travel = travel;
+            let speed = narrow(velocity).length_squared();
+            fastest = if speed > fastest { speed } else { fastest };
+            let is_slow = speed * (dt * dt) <= (MAX_TRAVEL * radius).powi(2);
+            if is_crushed || !is_slow || is_far {
+                note(&mut halt, share.ids[index], is_crushed, is_slow);
             }
         }
-        outcome
+        Outcome {
+            halt,
+            speed: fastest,
+        }
     }
 
-    /// Adds a wall's force and torque. Returns whether it crushes the grain.
-    #[inline(always)]
+    /// A wall's force and torque, and whether it crushes the grain.
+    #[inline(never)]
     fn lean(
         &self,
         grain: &Grain,
         berth: &mut Berth,
         walls: &[Placed],
-        (force, torque): (&mut DVec3, &mut DVec3),
-    ) -> bool {
+    ) -> Option<(DVec3, DVec3, bool)> {
         let (world, wall) = (self.world, berth.wall as usize);
         let Some((touch, _)) = Touch::against(grain, &walls[wall], &self.lattice) else {
             berth.springs = Springs::default();
-            return false;
+            return None;
         };
         let law = world.law(grain.row.into(), world.rows + wall);
-        let (push, couple) = law.push(&touch, &mut berth.springs, self.dt);
-        *force += push;
-        *torque += touch.arm(grain.radius).cross(push) + couple;
-        touch.overlap > MAX_OVERLAP * grain.radius
+        let (force, couple) = law.push(&touch, &mut berth.springs, self.dt);
+        let torque = touch.arm(grain.radius).cross(force) + couple;
+        Some((force, torque, touch.overlap > MAX_OVERLAP * grain.radius))
     }
 
-    /// Where half a step leads.
+    /// Where half a step leads, and whether that is out of range.
     #[inline(always)]
-    fn drift(&self, from: DVec3, velocity: DVec3, image: &mut [i32; 3]) -> DVec3 {
-        let position = from + velocity * (0.5 * self.dt);
-        let mut upright = position;
-        if let Some([xy, xz, yz]) = self.shear {
-            let corner = self.world.domain.min();
-            upright.y -= yz * (position.z - corner[2]);
-            upright.x -= xz * (position.z - corner[2]) + xy * (upright.y - corner[1]);
+    fn drift<S: Simd>(
+        &self,
+        constants: Constants<S>,
+        from: f64x4<S>,
+        velocity: f64x4<S>,
+        image: &mut [i32; 3],
+    ) -> (f64x4<S>, bool) {
+        let (position, [low, high]) = (from + velocity * constants.half_step, constants.plain);
+        if (position.simd_ge(low) & position.simd_lt(high)).all_true() {
+            return (position, false);
         }
-        match (upright.cmpge(self.inside[0]) & upright.cmplt(self.inside[1])).all() {
-            true => position,
-            false => self.wrapped(position, image),
-        }
+        let (wrapped, is_far) = self.wrapped(narrow(position), image);
+        (wide(from.simd, wrapped, from[3]), is_far)
     }
 
     #[cold]
-    fn wrapped(&self, mut position: DVec3, image: &mut [i32; 3]) -> DVec3 {
-        self.lattice.wrap(&mut position, image);
-        position
+    fn wrapped(&self, mut position: DVec3, image: &mut [i32; 3]) -> (DVec3, bool) {
+        let ([xy, xz, yz], corner, mut upright) = (self.shear, self.world.domain.min(), position);
+        upright.y -= yz * (position.z - corner[2]);
+        upright.x -= xz * (position.z - corner[2]) + xy * (upright.y - corner[1]);
+        if !(upright.cmpge(self.upright[0]) & upright.cmplt(self.upright[1])).all() {
+            self.lattice.wrap(&mut position, image);
+        }
+        let is_near = position.abs().cmplt(DVec3::splat(self.world.range)).all();
+        (position, !is_near)
     }
 
-    /// Writes what the grain's partners will see. Returns its squared travel.
+    /// Writes what a grain's partners will see. The spares hold its radius, its inverse mass and
+    /// its radius again.
     #[inline(always)]
-    fn publish(
+    fn publish<S: Simd>(
         &self,
-        grain: &Grain,
-        place: &mut Sphere<f64>,
-        motion: &mut Motion,
-        travel: &mut Vec3,
-    ) -> f32 {
-        let units = self.world.units;
-        let mut middle = self.drift(grain.position, grain.velocity, &mut [0; 3]);
-        // Such a grain halts the run in this step, but the search would refuse it first.
-        if !middle
-            .abs()
-            .cmplt(DVec3::splat(2.0 * self.world.range))
-            .all()
-        {
-            middle = grain.position;
+        constants: Constants<S>,
+        [position, velocity, spin]: [f64x4<S>; 3],
+        (place, motion): (&mut Sphere<f64>, &mut Motion),
+    ) {
+        let (mut middle, is_far) = self.drift(constants, position, velocity, &mut [0; 3]);
+        // Such a grain halts the run in its next step, but the search would refuse it first.
+        if is_far && !middle.abs().simd_lt(2.0 * self.world.range).all_true() {
+            middle = position;
         }
-        let moved = middle - DVec3::from(place.centre);
-        *travel += ((moved - self.lattice.nearest(moved)) * units.length.recip()).as_vec3();
-        *place = Sphere::new(middle.into(), grain.radius);
-        let [u, v, w] = (grain.velocity * (units.time / units.length))
-            .as_vec3()
-            .into();
-        let [p, q, r] = (grain.spin * units.time).as_vec3().into();
-        let lightness = (f64::from(!grain.is_frozen) * units.mass * grain.mass.recip()) as f32;
-        *motion = [
-            u,
-            v,
-            w,
-            lightness,
-            p,
-            q,
-            r,
-            (grain.radius * units.length.recip()) as f32,
-        ];
-        travel.length_squared()
+        middle.store_array(bytemuck::cast_mut(place));
+        let [speed_scale, spin_scale] = constants.scales;
+        (velocity * speed_scale)
+            .narrow(spin * spin_scale)
+            .store_array(motion);
+    }
+}
+
+/// Keeps the halt of the grain with the lowest id.
+#[cold]
+fn note(halt: &mut Option<Halt>, grain: u32, is_crushed: bool, is_slow: bool) {
+    let cause = match (is_crushed, is_slow) {
+        (true, _) => Cause::Crushed,
+        (_, false) => Cause::TooFast,
+        _ => Cause::OutOfRange,
+    };
+    if halt.is_none_or(|known| grain < known.grain) {
+        *halt = Some(Halt { grain, cause });
     }
 }

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::lanes::{Columns, LANES};
+use super::lanes::LANES;
 use super::walls::Berth;
 
 /// The force on a grain, a spare, the torque, and how many contacts crush it.
@@ -23,13 +23,12 @@ pub fn ids_of(key: Key) -> [u32; 2] {
     [(key >> 32) as u32, key as u32]
 }
 
-/// The slots of eight pairs, the grain of lower id first. Spare lanes pair slot 0 with itself.
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-pub struct Block {
-    pub first: [u32; LANES],
-    pub second: [u32; LANES],
-    pub slide: Columns,
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Listed {
+    pub slide: [f32; 3],
+    /// The grain of lower id comes first.
+    pub slots: [u32; 2],
 }
 
 /// A pair's springs while it is in no list, in the world's units.
@@ -43,9 +42,12 @@ pub struct History {
 #[derive(Default)]
 pub struct Patch {
     pub slots: Range<usize>,
-    pub blocks: Vec<Block>,
-    /// Beside the blocks, if any law has rolling friction.
-    pub rolls: Vec<Columns>,
+    /// The last is a spare, which pairs slot 0 with itself and fills up vectors.
+    pub pairs: Vec<Listed>,
+    /// For each pair, if any law has rolling friction: its roll, and a spare.
+    pub rolls: Vec<[f32; 4]>,
+    /// For each pair, how far gaps must close before it can touch. It has whole vectors.
+    pub dues: Vec<f32>,
     /// One for each slot, and a last that takes the forces on other patches' grains.
     pub loads: Vec<Load>,
     /// Sorted by slot and wall.
@@ -57,19 +59,12 @@ pub struct Patch {
 impl Patch {
     /// The pairs whose springs are not slack, in order.
     pub fn histories(&self, ids: &[u32]) -> Vec<History> {
-        let mut histories = Vec::with_capacity(self.blocks.len() * LANES);
-        for (index, block) in self.blocks.iter().enumerate() {
-            let roll = self.rolls.get(index).copied().unwrap_or_default();
-            for lane in 0..LANES {
-                let [slide, roll] =
-                    [&block.slide, &roll].map(|[x, y, z]| [x[lane], y[lane], z[lane]]);
-                if slide != [0.0; 3] || roll != [0.0; 3] {
-                    let key = key(
-                        ids[block.first[lane] as usize],
-                        ids[block.second[lane] as usize],
-                    );
-                    histories.push(History { key, slide, roll });
-                }
+        let mut histories = Vec::with_capacity(self.pairs.len());
+        for (index, &Listed { slide, slots }) in self.pairs.iter().enumerate() {
+            let [roll @ .., _] = self.rolls.get(index).copied().unwrap_or_default();
+            if slide != [0.0; 3] || roll != [0.0; 3] {
+                let key = key(ids[slots[0] as usize], ids[slots[1] as usize]);
+                histories.push(History { key, slide, roll });
             }
         }
         histories.extend(&self.inherited);
@@ -87,18 +82,18 @@ impl Patch {
         let mut histories = self.histories(ids).into_iter().peekable();
         self.inherited = Vec::new();
         keys.sort_unstable();
-        let blocks = keys.len().div_ceil(LANES);
-        refill(&mut self.blocks, blocks);
-        refill(&mut self.rolls, if has_rolling { blocks } else { 0 });
-        for (index, key) in keys.into_iter().enumerate() {
-            let (block, lane) = (&mut self.blocks[index / LANES], index % LANES);
-            [block.first[lane], block.second[lane]] = ids_of(key).map(|id| slots[id as usize]);
-            while let Some(history) = histories.next_if(|history| history.key <= key) {
-                for axis in (0..3).filter(|_| history.key == key) {
-                    block.slide[axis][lane] = history.slide[axis];
-                    if let Some(roll) = self.rolls.get_mut(index / LANES) {
-                        roll[axis][lane] = history.roll[axis];
-                    }
+        let count = keys.len() + 1;
+        refill(&mut self.pairs, count);
+        refill(&mut self.rolls, if has_rolling { count } else { 0 });
+        refill(&mut self.dues, count.next_multiple_of(LANES));
+        self.dues[keys.len()..].fill(f32::INFINITY);
+        for (index, (pair, key)) in self.pairs.iter_mut().zip(keys).enumerate() {
+            pair.slots = ids_of(key).map(|id| slots[id as usize]);
+            while histories.next_if(|history| history.key < key).is_some() {}
+            if let Some(history) = histories.next_if(|history| history.key == key) {
+                pair.slide = history.slide;
+                if let Some(roll) = self.rolls.get_mut(index) {
+                    roll[..3].copy_from_slice(&history.roll);
                 }
             }
         }
@@ -106,7 +101,7 @@ impl Patch {
 
     /// Empties it, and gives it these slots.
     pub fn reset(&mut self, slots: Range<usize>) {
-        self.blocks.clear();
+        self.pairs.clear();
         self.rolls.clear();
         self.berths.clear();
         self.inherited.clear();
@@ -115,8 +110,8 @@ impl Patch {
     }
 
     pub fn bytes(&self) -> usize {
-        let lists = bytes(&self.blocks) + bytes(&self.rolls) + bytes(&self.berths);
-        lists + bytes(&self.loads) + bytes(&self.inherited)
+        let lists = bytes(&self.pairs) + bytes(&self.rolls) + bytes(&self.dues);
+        lists + bytes(&self.berths) + bytes(&self.loads) + bytes(&self.inherited)
     }
 }
 

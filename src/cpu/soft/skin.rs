@@ -3,13 +3,14 @@
 /// In smallest diameters.
 const THINNEST: f64 = 0.04;
 const FIRST: f64 = 0.1;
-const THICKEST: f64 = 0.3;
+/// Up to here, the shortest period leaves a listed pair only one image that can touch.
+const THICKEST: f64 = 0.25;
 
 /// The steps that a list should last. A rebuild costs as much as several, and a thicker skin
 /// slows them all.
 const AIM: f64 = 80.0;
 
-/// So that the skin thins once grains come to rest, and rounding in their travels stays small.
+/// So that the skin thins once grains come to rest.
 const LONGEST_LIFE: u32 = 500;
 
 /// It decides only how much work a step is, never its result.

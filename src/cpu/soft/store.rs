@@ -23,8 +23,6 @@ pub struct Store {
     /// Where the grains will be at the middle of the next step.
     pub places: Vec<Sphere<f64>>,
     pub motions: Vec<Motion>,
-    /// Since the lists were built, in the world's units.
-    pub travels: Vec<Vec3>,
     pub patches: Vec<Patch>,
     pub patch_size: usize,
 }
@@ -59,7 +57,7 @@ impl Store {
         let take = |patch: &mut Patch| {
             let mut histories = own_histories(patch, &self.ids, &self.slots);
             histories.shrink_to_fit();
-            (patch.blocks, patch.rolls) = Default::default();
+            (patch.pairs, patch.rolls, patch.dues) = Default::default();
             histories
         };
         let histories: Vec<_> = self.patches.par_iter_mut().map(take).collect();
@@ -84,7 +82,6 @@ impl Store {
         refill(&mut self.rows, count);
         refill(&mut self.places, count);
         refill(&mut self.motions, count);
-        refill(&mut self.travels, count);
         for (slot, (&id, grain)) in self.ids.iter().zip(&self.grains).enumerate() {
             (self.slots[id as usize], self.rows[slot]) = (slot as u32, grain.row);
         }
@@ -162,15 +159,13 @@ impl Store {
             .places
             .chunks_mut(size)
             .zip(self.motions.chunks_mut(size));
-        let own = self.patches.iter_mut().zip(self.travels.chunks_mut(size));
-        for (((ids, grains), (places, motions)), (patch, travels)) in grains.zip(seen).zip(own) {
+        for (((ids, grains), (places, motions)), patch) in grains.zip(seen).zip(&mut self.patches) {
             shares.push(Share {
                 patch,
                 ids,
                 grains,
                 places,
                 motions,
-                travels,
             });
         }
         spread(shares, work)
@@ -180,7 +175,7 @@ impl Store {
 
     pub fn bytes(&self) -> usize {
         let labels = bytes(&self.ids) + bytes(&self.slots) + bytes(&self.rows);
-        let seen = bytes(&self.places) + bytes(&self.motions) + bytes(&self.travels);
+        let seen = bytes(&self.places) + bytes(&self.motions);
         bytes(&self.grains) + labels + seen + self.patches.iter().map(Patch::bytes).sum::<usize>()
     }
 }
