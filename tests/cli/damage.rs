@@ -4,6 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
+use crate::data::data;
 use crate::sandbox::{Sandbox, dump, npy};
 
 #[test]
@@ -22,6 +23,7 @@ fn damaged_files_never_panic() {
                 .repeat(2)
                 .into(),
         ),
+("a.data", data("Atoms # sphere\n\n2 1 1 1 1 2 3\n1 2 1 1 4 5 6\n\nVelocities\n\n1 0 0 1\n2 0 1 0\n").into()),
         ("a.npy", npy("<f4", false, "(2, 1, 4)", [1; 32])),
     ];
     let (sandbox, mut rng) = (Sandbox::new(), Xoshiro256PlusPlus::seed_from_u64(5));

@@ -3,7 +3,9 @@
 mod arrays;
 mod commands;
 mod damage;
+mod data;
 mod dumps;
+mod grains;
 mod outputs;
 mod pairs;
 mod sandbox;

@@ -116,7 +116,7 @@ fn write_box(out: &mut impl Write, frame: &Frame) -> Outcome<()> {
         writeln!(out, "{low:?} {high:?} {name}lo {name}hi")?;
     }
     let [xy, xz, yz] = domain.tilt();
-    if domain.is_tilted() {
+    if [xy, xz, yz] != [0.0; 3] {
         writeln!(out, "{xy:?} {xz:?} {yz:?} xy xz yz")?;
     }
     Ok(())

@@ -79,12 +79,14 @@ pub fn run(args: &Args, common: &Common) -> Result {
     let outputs = args.output.path().into_iter().chain(args.observe.paths());
     check_distinct(args.file.as_deref(), outputs)?;
     let mut states = args.output.open()?;
-    let (builder, labels) = args.builder()?;
+    let (builder, mut labels) = args.builder()?;
     if labels.has_flow {
         args.output.check_count_may_change()?;
     }
     let spare = common.verify.then(|| builder.clone());
     let simulation = args.build(builder.backend(common.backend))?;
+    // A preset may have opened the box.
+    labels.domain = simulation.domain();
     if simulation.totals().projections > 0 {
         console::note("warning: bodies overlapped at the start, and were projected apart");
     }
