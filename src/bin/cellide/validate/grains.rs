@@ -34,6 +34,9 @@ const EMPTY_RING: f64 = 1.5;
 const POURED_PACKING: f64 = 0.58;
 const GRAIN_VOLUME: f64 = PI / 6.0;
 
+/// Of the hopper and the heap: about three times the default, which keeps the checks short.
+const DT: f64 = 0.002;
+
 fn weight(trial: Trial) -> Result<Vec<Finding>> {
     const GRAINS: usize = 1200;
     let (grains, domain) = Preset::Bed.generate(Gas::new(GRAINS))?;
@@ -63,6 +66,7 @@ fn beverloo(trial: Trial) -> Result<Vec<Finding>> {
         let setup = Setup::new(Preset::Hopper).opening(opening);
         let mut simulation = setup
             .configure(trial.builder((grains, domain)), domain)
+            .dt(DT)
             .build()?;
         simulation.advance(TIME_TO_STEADY)?;
         simulation.reset_clock();
@@ -123,7 +127,7 @@ fn heap_angle(trial: Trial, rolling_friction: f64) -> Result<f64> {
         .ok_or("the heap has no inlet")?;
     let builder = Preset::Heap.configure(trial.builder((Vec::new(), domain)), domain);
     let contact = Interaction::new().with_rolling_friction(rolling_friction);
-    let mut simulation = builder.inlet(inlet).interaction(contact).build()?;
+    let mut simulation = builder.inlet(inlet).interaction(contact).dt(DT).build()?;
     while simulation.totals().inserted < GRAINS as u64 {
         if simulation.time() > LONGEST_POUR {
             return Err("the heap has blocked its inlet".into());
