@@ -210,7 +210,7 @@ pub(super) fn spout(grains: &[Particle], domain: Domain) -> Inlet {
     let size = diameter * (grains.len() as f64).powf(1.0 / domain.dim() as f64);
     let half_width = (0.15 * size).max(largest);
     let (mut low, mut high) = (DVec3::splat(-half_width), DVec3::splat(half_width));
-    low[up] = 0.7 * size + largest;
+    low[up] = 0.85 * size + largest;
     high[up] = low[up] + 3.0 * largest;
     // Loose enough that every grain finds room when it is due.
     let speed = diameter.sqrt();
