@@ -102,9 +102,10 @@ fn slope(points: &[(f64, f64)]) -> f64 {
 }
 
 fn repose(trial: Trial) -> Result<Vec<Finding>> {
-    /// In degrees.
+    /// In degrees. A single layer would measure 5.5.
+    const LEAST_ANGLE: f64 = 10.0;
     const LEAST_GAIN: f64 = 2.0;
-    let (mut findings, mut least) = (Vec::new(), 0.0);
+    let (mut findings, mut least) = (Vec::new(), LEAST_ANGLE);
     for friction in [0.03, 0.1, 0.3] {
         let angle = heap_angle(trial, friction)?;
         findings.push(Finding::at_least(
