@@ -110,7 +110,7 @@ pub fn room_for(gpu: &Gpu, needed: usize, words: u32) -> Result<u32> {
             gpu.name
         )));
     }
-    Ok((needed + needed / 8).min(most) as u32)
+    Ok((needed + needed / 16).min(most) as u32)
 }
 
 pub fn write<T: Pod>(gpu: &Gpu, buffer: &Buffer, offset: usize, values: &[T]) {

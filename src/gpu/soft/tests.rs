@@ -7,6 +7,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::GpuStepper;
+use super::buffers::write;
 use crate::contact::soft::conformance::trials::{HOOKE, Trial, ball, crowd};
 use crate::contact::soft::conformance::{self, finish};
 use crate::contact::soft::reference::Reference;
@@ -223,4 +224,33 @@ fn limits_and_a_lost_device_are_errors_that_keep_the_grains() {
     let result = stepper.run(&[0.0], small.dt, watch);
     assert!(matches!(result, Err(Error::Gpu { .. })));
     assert!(matches!(stepper.read(false), Err(Error::Gpu { .. })));
+}
+
+#[test]
+fn a_list_too_long_for_the_driver_is_summed_whole_or_refused() {
+    const LENGTH: u32 = 70_000;
+    let Some(make) = maker(DEFAULT_LIMITS) else {
+        return;
+    };
+    let grains = vec![ball([0.0, 0.0, 0.49], 0.5)];
+    let walls = [0.0, -9.0].map(|z| Wall::plane([0.0, 0.0, z], [0.0, 0.0, 1.0]));
+    let mut trial = Trial::new("long", HOOKE, (Domain::OPEN, &walls), grains);
+    trial.steps = 2;
+    let mut stepper = make();
+    let expected = finish(&mut stepper, &trial).grains[0].velocity.z;
+    trial.steps = 1;
+    finish(&mut stepper, &trial);
+
+    // So many real neighbours take too long to sort. Here the far wall stands in for all but one.
+    let (gpu, setup) = (&*stepper.gpu, &mut stepper.setup);
+    setup.list_room = LENGTH;
+    stepper.buffers = stepper.buffers.fitted(gpu, setup).unwrap();
+    let mut partners = vec![2_u32; LENGTH as usize];
+    partners[LENGTH as usize - 1] = 1;
+    write(gpu, &stepper.buffers.partners, 0, &partners);
+    write(gpu, &stepper.buffers.tracks, 0, &[0, LENGTH]);
+    match stepper.run(&[0.0], trial.dt, &mut Stopwatch::start()) {
+        Ok(_) => assert_eq!(stepper.read(false).unwrap().grains[0].velocity.z, expected),
+        Err(error) => assert!(error.to_string().contains("ended a loop early"), "{error}"),
+    }
 }
