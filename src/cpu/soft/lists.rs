@@ -18,7 +18,6 @@ pub struct Lists {
     pub skin: Skin,
     /// No grain has come farther since.
     pub travel: f64,
-    grid: CpuGrid,
     /// Where the walls stood. It is `None` while there are no lists.
     walls: Option<Vec<Placed>>,
     /// A sphere around the grains, if any wall moves.
@@ -73,7 +72,8 @@ impl Lists {
             settings: &settings,
         };
         let mut pairs = Vec::new();
-        (self.grid).find(
+        // Keeping a grid between rebuilds would cost an eighth more memory.
+        CpuGrid::default().find(
             &search,
             &Sink::new(&mut pairs, usize::MAX),
             &mut Stopwatch::start(),
@@ -93,10 +93,6 @@ impl Lists {
         self.extent = extent.map(|(centre, radius)| (centre, radius + skin));
         (self.walls, self.skin.age, self.travel) = (Some(walls.to_vec()), 0, 0.0);
         Ok(())
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.grid.bytes()
     }
 }
 

@@ -137,6 +137,6 @@ impl Stepper for CpuStepper {
     }
 
     fn bytes(&self) -> usize {
-        self.store.bytes() + self.lists.bytes()
+        self.store.bytes()
     }
 }

@@ -5,7 +5,7 @@ use fearless_simd::{f32x8, f64x4};
 use glam::{BVec3, DVec3};
 
 use super::forces::Motion;
-use super::patch::Patch;
+use super::patch::{Load, Patch};
 use super::walls::Berth;
 use crate::Sphere;
 use crate::contact::Placed;
@@ -13,6 +13,9 @@ use crate::contact::soft::{
     Cause, Grain, Halt, INERTIA, MAX_OVERLAP, MAX_TRAVEL, Springs, Touch, World,
 };
 use crate::geometry::Lattice;
+
+/// The grains that go through each of the short loops of a step together.
+const BATCH: usize = 64;
 
 /// One patch's part of each array.
 pub struct Share<'a> {
@@ -44,6 +47,7 @@ pub struct Mover<'a> {
     world: &'a World,
     lattice: Lattice,
     dt: f64,
+    force_unit: f64,
     /// The upright box, which ends at the world's range along axes that are not periodic.
     upright: [DVec3; 2],
     /// The tilts xy, xz and yz, over the lengths that they build up along.
@@ -82,6 +86,7 @@ impl<'a> Mover<'a> {
             world,
             lattice: Lattice::new(domain),
             dt,
+            force_unit: world.units.mass * world.units.length / world.units.time.powi(2),
             upright: [
                 DVec3::select(periodic, domain.min().into(), -range),
                 DVec3::select(periodic, domain.max().into(), range),
@@ -130,14 +135,7 @@ impl<'a> Mover<'a> {
     /// Takes a step with the patch's loads, clears them, and prepares the next.
     #[inline(always)]
     pub fn step<S: Simd>(&self, simd: S, share: Share, walls: &[Placed]) -> Outcome {
-        let (constants, dt, units) = (self.constants(simd), self.dt, self.world.units);
-        let unit = units.mass * units.length / (units.time * units.time);
-        // Zeros keep the spare lanes as they are.
-        let force_unit = wide(simd, DVec3::splat(unit), 0.0);
-        let (torque_unit, gravity) = (
-            force_unit * units.length,
-            wide(simd, self.world.gravity, 0.0),
-        );
+        let (constants, dt) = (self.constants(simd), self.dt);
         let (mut halt, mut fastest) = (None, 0.0);
         let Patch {
             slots,
@@ -146,45 +144,47 @@ impl<'a> Mover<'a> {
             ..
         } = share.patch;
         let mut berths = &mut berths[..];
-        let seen = share.places.iter_mut().zip(share.motions);
-        let each = share.grains.iter_mut().zip(loads).zip(seen);
-        for (index, ((grain, load), seen)) in each.enumerate() {
-            let (load, slot) = (std::mem::take(load), (slots.start + index) as u32);
-            let own = berths.iter().take_while(|berth| berth.slot == slot).count();
-            let own = berths.split_off_mut(..own).unwrap_or_default();
-            if grain.is_frozen {
-                continue;
+        for (grains, start) in share.grains.chunks_mut(BATCH).zip((0..).step_by(BATCH)) {
+            let loads = &mut loads[start..start + grains.len()];
+            let first_slot = slots.start + start;
+            let near =
+                berths.partition_point(|berth| (berth.slot as usize) < first_slot + grains.len());
+            for grain in grains.iter_mut().filter(|grain| !grain.is_frozen) {
+                let (position, velocity) = (
+                    wide(simd, grain.position, 0.0),
+                    wide(simd, grain.velocity, 0.0),
+                );
+                grain.position = narrow(
+                    self.drift(constants, position, velocity, &mut grain.image)
+                        .0,
+                );
             }
-            let (force, torque) = f32x8::load_array(simd, load).widen();
-            let (mut force, mut torque) = (force * force_unit, torque * torque_unit);
-            let (radius, lightness, mut is_crushed) =
-                (grain.radius, grain.mass.recip(), load[7] > 0.0);
-            let (position, velocity) = (
-                wide(simd, grain.position, radius),
-                wide(simd, grain.velocity, lightness),
-            );
-            let (middle, _) = self.drift(constants, position, velocity, &mut grain.image);
-            for berth in own {
-                grain.position = narrow(middle);
-                if let Some((push, turn, is_deep)) = self.lean(grain, berth, walls) {
-                    force += wide(simd, push, 0.0);
-                    torque += wide(simd, turn, 0.0);
-                    is_crushed |= is_deep;
+            for berth in berths.split_off_mut(..near).unwrap_or_default() {
+                let index = berth.slot as usize - first_slot;
+                self.lean(&grains[index], berth, walls, &mut loads[index]);
+            }
+            self.kick(simd, grains, loads);
+            let seen = share.places[start..]
+                .iter_mut()
+                .zip(&mut share.motions[start..]);
+            for (index, ((grain, load), seen)) in grains.iter_mut().zip(loads).zip(seen).enumerate()
+            {
+                let (radius, is_crushed) = (grain.radius, std::mem::take(load)[7] > 0.0);
+                if grain.is_frozen {
+                    continue;
                 }
-            }
-            let velocity = velocity + (force * lightness + gravity) * dt;
-            let spin = wide(simd, grain.spin, radius)
-                + torque * (dt / (INERTIA * grain.mass * radius * radius));
-            let (position, is_far) = self.drift(constants, middle, velocity, &mut grain.image);
-            (grain.position, grain.velocity, grain.spin) =
-                (narrow(position), narrow(velocity), narrow(spin));
-            self.publish(constants, [position, velocity, spin], seen);
-
-            let speed = narrow(velocity).length_squared();
-            fastest = if speed > fastest { speed } else { fastest };
-            let is_slow = speed * (dt * dt) <= (MAX_TRAVEL * radius).powi(2);
-            if is_crushed || !is_slow || is_far {
-                note(&mut halt, share.ids[index], is_crushed, is_slow);
+                let middle = wide(simd, grain.position, radius);
+                let velocity = wide(simd, grain.velocity, grain.mass.recip());
+                let speed = grain.velocity.length_squared();
+                let spin = wide(simd, grain.spin, radius);
+                let (position, is_far) = self.drift(constants, middle, velocity, &mut grain.image);
+                grain.position = narrow(position);
+                self.publish(constants, [position, velocity, spin], seen);
+                fastest = if speed > fastest { speed } else { fastest };
+                let is_slow = speed * (dt * dt) <= (MAX_TRAVEL * radius).powi(2);
+                if is_crushed || !is_slow || is_far {
+                    note(&mut halt, share.ids[start + index], is_crushed, is_slow);
+                }
             }
         }
         Outcome {
@@ -193,23 +193,43 @@ impl<'a> Mover<'a> {
         }
     }
 
-    /// A wall's force and torque, and whether it crushes the grain.
-    #[inline(never)]
-    fn lean(
-        &self,
-        grain: &Grain,
-        berth: &mut Berth,
-        walls: &[Placed],
-    ) -> Option<(DVec3, DVec3, bool)> {
+    #[inline(always)]
+    fn kick<S: Simd>(&self, simd: S, grains: &mut [Grain], loads: &[Load]) {
+        let impulse = self.force_unit * self.dt;
+        let turn = impulse * self.world.units.length / INERTIA;
+        let fall = wide(simd, self.world.gravity * self.dt, 0.0);
+        for (grain, load) in grains
+            .iter_mut()
+            .zip(loads)
+            .filter(|each| !each.0.is_frozen)
+        {
+            let (force, torque) = f32x8::load_array_ref(simd, load).widen();
+            let inertia = grain.mass * grain.radius * grain.radius;
+            let velocity =
+                wide(simd, grain.velocity, 0.0) + (force * (impulse / grain.mass) + fall);
+            let spin = wide(simd, grain.spin, 0.0) + torque * (turn / inertia);
+            (grain.velocity, grain.spin) = (narrow(velocity), narrow(spin));
+        }
+    }
+
+    /// Adds a wall's force and torque to the grain's load.
+    #[inline(always)]
+    fn lean(&self, grain: &Grain, berth: &mut Berth, walls: &[Placed], load: &mut Load) {
         let (world, wall) = (self.world, berth.wall as usize);
-        let Some((touch, _)) = Touch::against(grain, &walls[wall], &self.lattice) else {
+        let touch = Touch::against(grain, &walls[wall], &self.lattice);
+        let Some((touch, _)) = touch.filter(|_| !grain.is_frozen) else {
             berth.springs = Springs::default();
-            return None;
+            return;
         };
         let law = world.law(grain.row.into(), world.rows + wall);
         let (force, couple) = law.push(&touch, &mut berth.springs, self.dt);
-        let torque = touch.arm(grain.radius).cross(force) + couple;
-        Some((force, torque, touch.overlap > MAX_OVERLAP * grain.radius))
+        let scale = self.force_unit.recip();
+        let torque = (touch.arm(grain.radius).cross(force) + couple) * (scale / world.units.length);
+        for axis in 0..3 {
+            load[axis] += (force[axis] * scale) as f32;
+            load[4 + axis] += torque[axis] as f32;
+        }
+        load[7] += f32::from(touch.overlap > MAX_OVERLAP * grain.radius);
     }
 
     /// Where half a step leads, and whether that is out of range.
