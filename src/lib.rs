@@ -23,13 +23,14 @@ mod pairs;
 mod query;
 pub mod scene;
 mod search;
+mod stored;
 
 pub use contact::Wall;
 pub use contact::soft::{ContactLaw, Interaction, Material};
 pub use dynamics::observe;
 pub use dynamics::{
-    Bulk, ContactForce, Forces, Impact, Inlet, Outlet, Particle, Partner, Penetration, Response,
-    Simulation, SimulationBuilder, Solver, State, Totals, WallLoad,
+    Bulk, Checkpoint, ContactForce, Forces, Impact, Inlet, Keepable, Outlet, Particle, Partner,
+    Penetration, Response, Simulation, SimulationBuilder, Solver, State, Totals, WallLoad,
 };
 pub use error::{Error, Result};
 pub use finder::{Backend, Method, PairFinder, Report};
@@ -40,5 +41,5 @@ pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};
 
 /// Runs the manual's code as tests.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/pairs.md"), include_str!("../docs/engines.md"), include_str!("../docs/soft.md"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/pairs.md"), include_str!("../docs/engines.md"), include_str!("../docs/soft.md"), include_str!("../docs/checkpoints.md"))]
 struct Manual;

@@ -4,6 +4,7 @@ mod motion;
 mod parabola;
 pub(crate) mod soft;
 mod spheres;
+mod stored;
 mod surface;
 mod wall;
 mod walls;

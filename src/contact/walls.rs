@@ -88,6 +88,15 @@ impl Walls {
         &self.all[self.box_walls..]
     }
 
+    /// The age at which each added wall began to move.
+    pub fn births(&self) -> &[f64] {
+        &self.births[self.box_walls..]
+    }
+
+    pub fn births_mut(&mut self) -> &mut [f64] {
+        &mut self.births[self.box_walls..]
+    }
+
     /// Where each is at this age of the simulation.
     pub fn placed(&self, age: f64) -> impl ExactSizeIterator<Item = Placed> {
         let each = self.all.iter().zip(&self.births);

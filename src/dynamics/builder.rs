@@ -207,10 +207,7 @@ impl SimulationBuilder {
         let (length, speed) = typical_scales(&self.particles, &physics);
         let crossing = if speed > 0.0 { length / speed } else { 1.0 };
         let mut dt = (self.dt).unwrap_or((DEFAULT_TRAVEL * crossing).min(MAX_VALUE));
-        if !(dt > 0.0 && dt <= MAX_VALUE) {
-            let reason = format!("is {dt:?}, and must be above 0 and at most 1e60");
-            return Err(Error::setting("dt", reason));
-        }
+        check_step(dt)?;
         let mut engine: Box<dyn Engine> = match self.solver {
             Solver::Impulse => Box::new(ImpulseSolver::new(self.backend, physics.domain)?),
             Solver::Event => Box::new(EventSolver::new(self.backend, &physics)?),
@@ -239,7 +236,7 @@ impl SimulationBuilder {
         })
     }
 
-    fn physics(&self) -> Result<Physics> {
+    pub(super) fn physics(&self) -> Result<Physics> {
         let (domain, gravity, restitution) =
             (self.domain, self.gravity, self.restitution.unwrap_or(1.0));
         let at_walls = self.wall_restitution.unwrap_or(restitution);
@@ -300,6 +297,14 @@ impl SimulationBuilder {
         physics.set_flow(self.granular.inlets.clone(), self.granular.outlets.clone())?;
         Ok(physics)
     }
+}
+
+pub(super) fn check_step(dt: f64) -> Result<()> {
+    if !(dt > 0.0 && dt <= MAX_VALUE) {
+        let reason = format!("is {dt:?}, and must be above 0 and at most 1e60");
+        return Err(Error::setting("dt", reason));
+    }
+    Ok(())
 }
 
 pub(super) fn check_gravity(gravity: [f64; 3], domain: &Domain) -> Result<()> {

@@ -1,6 +1,7 @@
 //! What the bodies carry that no hard solver needs.
 
 use super::Particle;
+use crate::stored::stored;
 
 /// Each list is empty if it would hold only zeros.
 #[derive(Default)]
@@ -10,6 +11,8 @@ pub(super) struct Carried {
     /// The periods crossed before the solver was last loaded, from where it counts afresh.
     images: Vec<[i32; 3]>,
 }
+
+stored! { Carried { kinds, spins, images } }
 
 impl Carried {
     pub fn new(particles: &[Particle], images: &[[i32; 3]]) -> Self {

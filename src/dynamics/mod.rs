@@ -2,6 +2,7 @@
 
 mod builder;
 mod carried;
+mod checkpoint;
 mod event;
 mod impulse;
 mod ledger;
@@ -16,6 +17,7 @@ mod state;
 mod thermostat;
 
 pub use builder::SimulationBuilder;
+pub use checkpoint::{Checkpoint, Keepable};
 pub use ledger::{Impact, Partner, Totals};
 pub use particle::Particle;
 pub use response::{Penetration, Response};

@@ -8,6 +8,7 @@ use super::soft::{Granular, SoftSolver};
 use super::{Inlet, Outlet, Particle, Response};
 use crate::contact::{Wall, Walls};
 use crate::geometry::Lattice;
+use crate::stored::Sections;
 use crate::{Domain, Error, Report, Result};
 
 /// How a simulation moves its bodies.
@@ -138,6 +139,9 @@ pub(super) trait Engine: Send {
     /// The wrapped bodies and their image counts, in the user's order. Hard solvers leave out
     /// what is [carried](super::carried).
     fn read(&self) -> Result<(Vec<Particle>, Vec<[i32; 3]>)>;
+
+    /// Adds all that it needs to carry on bit for bit.
+    fn save(&self, sections: &mut Sections) -> Result<()>;
 
     /// Frees what only a further step would need. None is taken after it.
     fn retire(&mut self) {}

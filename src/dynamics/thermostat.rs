@@ -47,6 +47,10 @@ impl Thermostat {
         Ok(Self { temperature })
     }
 
+    pub fn temperature(self) -> f64 {
+        self.temperature
+    }
+
     /// Brings bodies that no solver holds yet to the temperature.
     pub fn start(self, particles: &mut [Particle], physics: &Physics) -> Result<()> {
         let Some(velocities) = self.scaled(particles, physics) else {

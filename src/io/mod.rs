@@ -13,6 +13,7 @@
 //! ```
 
 mod atomic;
+mod checkpoint;
 mod csv;
 mod data;
 mod dump;

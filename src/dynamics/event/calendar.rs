@@ -39,6 +39,10 @@ impl Calendar {
         calendar
     }
 
+    pub fn due(&self, slot: usize) -> f64 {
+        self.due[slot]
+    }
+
     /// Starts a year at the earliest due time, long enough for most bodies to fall due in it.
     fn begin_year(&mut self) {
         self.new_year = self.due.iter().copied().fold(f64::INFINITY, f64::min);

@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use crate::stored::stored;
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Energy {
     pub kinetic: f64,
@@ -10,6 +12,8 @@ pub(super) struct Energy {
     surge: f64,
     time: f64,
 }
+
+stored! { Energy { kinetic, power, surge, time } }
 
 impl Energy {
     /// From each body's mass and its velocity at `time`.

@@ -3,6 +3,7 @@
 use glam::IVec3;
 
 use super::body::prefetch;
+use crate::stored::stored;
 
 const IMAGE_BITS: u32 = 7;
 
@@ -18,6 +19,8 @@ pub(super) const MAX_PERIODS: i32 = 2;
 /// A body's slot, and which of its periodic images is meant.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub(super) struct Link(u32);
+
+stored! { Link { 0 } }
 
 impl Link {
     #[inline(always)]

@@ -6,6 +6,7 @@
 
 mod body;
 mod calendar;
+mod checkpoint;
 mod crowd;
 mod energy;
 mod grid;
@@ -27,6 +28,7 @@ use self::rules::Rules;
 use super::Particle;
 use super::ledger::Ledger;
 use super::solver::{Engine, Physics};
+use crate::stored::Sections;
 use crate::{Backend, Error, PairFinder, Report, Result};
 
 /// The events per body in an epoch, after which the clock starts again from zero.
@@ -98,6 +100,11 @@ impl Engine for EventSolver {
 
     fn read(&self) -> Result<(Vec<Particle>, Vec<[i32; 3]>)> {
         Ok(self.crowd.read())
+    }
+
+    fn save(&self, sections: &mut Sections) -> Result<()> {
+        self.store(sections);
+        Ok(())
     }
 
     fn search_report(&self) -> &Report {

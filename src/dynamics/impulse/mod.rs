@@ -6,6 +6,7 @@
 
 mod batches;
 mod body;
+mod checkpoint;
 mod contacts;
 mod discrete;
 mod event;
@@ -32,6 +33,7 @@ use super::ledger::Ledger;
 use super::scales::typical_length;
 use super::solver::{Engine, Physics};
 use super::{Particle, Response};
+use crate::stored::Sections;
 use crate::{Backend, Domain, Error, PairFinder, Report, Result};
 
 /// Overlaps below this share of the smaller diameter are left alone: in a start, and after a step.
@@ -147,6 +149,10 @@ impl Engine for ImpulseSolver {
 
     fn retire(&mut self) {
         (self.windows, self.crowd.neighbours) = (Windows::default(), Neighbours::new(0.0));
+    }
+
+    fn save(&self, sections: &mut Sections) -> Result<()> {
+        self.store(sections)
     }
 
     fn search_report(&self) -> &Report {

@@ -88,7 +88,9 @@ impl Loads {
             leg.velocity += change;
             leg.position += change * (0.5 * dt);
         });
-        self.remember(bodies.len(), &props, 1.0 / dt);
+        let loaded = props.iter().filter(|prop| prop.impulse > 0.0);
+        let forces = loaded.map(|prop| (prop.contact.ids, prop.impulse / dt));
+        self.replace(bodies.len(), forces);
         share * props.sum(|prop| prop.contact.virial(prop.impulse))
     }
 
@@ -126,14 +128,24 @@ impl Loads {
         Some(load.force)
     }
 
-    fn remember(&mut self, bodies: usize, props: &Batches<Prop>, force_per_impulse: f64) {
+    /// The ids and the force of each load, in an order that [`replace`](Self::replace) keeps.
+    pub fn listed(&self) -> Vec<([u32; 2], f64)> {
+        let mut listed = Vec::new();
+        for (&head, body) in self.heads.iter().zip(0..) {
+            let first = self.loads.get(head as usize);
+            let chain = std::iter::successors(first, |load| self.loads.get(load.next as usize));
+            listed.extend(chain.map(|load| ([body, load.partner], load.force)));
+        }
+        listed.reverse();
+        listed
+    }
+
+    pub fn replace(&mut self, bodies: usize, forces: impl Iterator<Item = ([u32; 2], f64)>) {
         self.loads.clear();
         self.heads.clear();
         self.heads.resize(bodies, u32::MAX);
-        for prop in props.iter().filter(|prop| prop.impulse > 0.0) {
-            let [body, partner] = prop.contact.ids;
+        for ([body, partner], force) in forces {
             let next = std::mem::replace(&mut self.heads[body as usize], self.loads.len() as u32);
-            let force = prop.impulse * force_per_impulse;
             self.loads.push(Load {
                 partner,
                 next,

@@ -1,5 +1,7 @@
 //! The mean of correlated values, and its standard error by blocking.
 
+use crate::stored::stored;
+
 /// Fewer blocks than this say too little about their own scatter.
 const FEWEST_BLOCKS: u64 = 6;
 
@@ -20,6 +22,9 @@ struct Level {
     /// A block's value and weight, until the next joins it.
     unpaired: Option<(f64, f64)>,
 }
+
+stored! { Average { levels } }
+stored! { Level { blocks, weight, mean, scatter, unpaired } }
 
 impl Average {
     /// Adds a value, weighted for example by the time it lasted. One with no weight is ignored.

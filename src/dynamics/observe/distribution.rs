@@ -3,6 +3,7 @@
 use super::radial::{longest_range, pair_volumes, shell};
 use super::space::upright;
 use crate::dynamics::scales::typical_length;
+use crate::stored::stored;
 use crate::{Boundary, Domain, Error, Result, State};
 
 const MAX_BINS: usize = 100_000;
@@ -48,6 +49,9 @@ enum Quantity {
     Speed,
     Height { axis: usize },
 }
+
+stored! { Distribution { quantity, low, span, sums, samples } }
+stored! { enum Quantity { 0 => Distance { dim }, 1 => Speed, 2 => Height { axis } } }
 
 impl Distribution {
     /// The radial distribution function g(r) of states like this one, which is not added. It is 1

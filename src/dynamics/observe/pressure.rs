@@ -6,6 +6,7 @@ use super::Average;
 use super::space::free_lengths;
 use crate::dynamics::thermostat::Heat;
 use crate::{Bulk, Domain, Error, Result, Simulation, Solver, State, Totals};
+use crate::stored::stored;
 
 /// A flow with less than this share of the kinetic energy is not worth following.
 const NEGLIGIBLE_FLOW: f64 = 1e-12;
@@ -29,6 +30,8 @@ pub struct PressureGauge {
     virial: f64,
     average: Average,
 }
+
+stored! { PressureGauge { room, time, totals, flow, heat, virial, average } }
 
 impl PressureGauge {
     /// Starts measuring from now, for the bodies that the simulation has.

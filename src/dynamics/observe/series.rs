@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::mixing::mixing_index;
 use super::{GrainSample, PressureGauge};
 use crate::{Result, Simulation, Solver, State};
+use crate::stored::stored;
 
 /// One row of a time series. A value is `None` where it has no meaning.
 #[derive(Clone, Debug, PartialEq)]
@@ -92,6 +93,8 @@ pub struct Series {
     removed_mass: f64,
     pressure_integral: f64,
 }
+
+stored! { Series { gauge, origins, time, collisions, removed_mass, pressure_integral } }
 
 impl Series {
     /// Starts measuring from now. Make it after any warm-up.

@@ -1,6 +1,7 @@
 //! Soft grains. A back end's stepper holds and moves them; this is what the host does around it.
 
 mod backend;
+mod checkpoint;
 mod exchange;
 mod flow;
 mod forces;
@@ -16,6 +17,7 @@ use super::ledger::Ledger;
 use super::solver::{Engine, Physics};
 use super::{Particle, Partner};
 use crate::contact::soft::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, Snapshot, Stepper};
+use crate::stored::Sections;
 use crate::{Backend, ContactLaw, Error, Report, Result};
 
 pub use flow::{Inlet, Outlet};
@@ -57,8 +59,7 @@ impl SoftSolver {
         let grains = particles.iter().map(|body| survey.grain(body, physics));
         let (grains, links): (Vec<_>, _) = (grains.collect(), Vec::new());
         check_overlaps(&survey.world, &grains, 0.0, |_| true)?;
-        let limits = granular.inlets.iter().filter_map(|inlet| inlet.limit);
-        let expected = limits.fold(grains.len(), |sum, more| sum.saturating_add(more as usize));
+        let expected = granular.expected(grains.len() as u64);
         let snapshot = Snapshot { grains, links };
         let (stepper, report) = backend::open(backend, expected, &survey.world, snapshot)?;
         let feed = |inlet: &Inlet| (inlet.clone(), Feed::new(0.0));
@@ -253,6 +254,10 @@ impl Engine for SoftSolver {
         let grains = self.stepper.read(false)?.grains;
         let body = |grain: &Grain| (self.survey.particle(grain), grain.image);
         Ok(grains.iter().map(body).unzip())
+    }
+
+    fn save(&self, sections: &mut Sections) -> Result<()> {
+        self.store(sections)
     }
 
     fn search_report(&self) -> &Report {

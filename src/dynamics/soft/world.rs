@@ -6,13 +6,13 @@ use std::f64::consts::PI;
 use glam::DVec3;
 
 use super::{Inlet, Outlet};
-use crate::contact::soft::{Damping, Grain, Materials, Units, World};
+use crate::contact::soft::{Damping, Grain, Materials, PairLaw, Units, World};
 use crate::dynamics::Particle;
 use crate::dynamics::solver::Physics;
 use crate::{ContactLaw, Error, Interaction, Result};
 
 /// Of kinds, and of walls.
-const MAX_TABLE: usize = 256;
+pub(super) const MAX_TABLE: usize = 256;
 
 /// In smallest diameters: how far a grain may always fly, and how wide a scene may be.
 const LEAST_RANGE: f64 = (1 << 24) as f64;
@@ -36,6 +36,12 @@ impl Granular {
     /// Every grain that an inlet may add.
     pub fn templates(&self) -> impl Iterator<Item = &Particle> + Clone {
         self.inlets.iter().flat_map(|inlet| &inlet.grains)
+    }
+
+    /// How many grains there may come to be, as far as is known.
+    pub fn expected(&self, so_far: u64) -> usize {
+        let limits = self.inlets.iter().filter_map(|inlet| inlet.limit);
+        limits.fold(so_far, u64::saturating_add) as usize
     }
 
     pub fn mass_of(&self, body: &Particle) -> f64 {
@@ -118,14 +124,12 @@ impl Survey {
             }
         }
         let kinds: Vec<u32> = census.keys().copied().collect();
-        let (mut laws, mut longest_step) = (Vec::new(), f64::INFINITY);
-        for (&kind, extremes) in &census {
-            let of_walls = walls.iter().map(|wall| (wall.kind, wall.restitution));
-            for (other, restitution) in kinds.iter().map(|&other| (other, None)).chain(of_walls) {
-                let law = granular.materials.between(kind, other, restitution)?;
-                let limits = (extremes.0).map(|(radius, mass)| law.longest_step(radius, mass));
-                longest_step = limits.into_iter().fold(longest_step, f64::min);
-                laws.push(law);
+        let (laws, mut longest_step) = (laws_of(&kinds, physics)?, f64::INFINITY);
+        let rows = laws.chunks((kinds.len() + walls.len()).max(1));
+        for (row, extremes) in rows.zip(census.values()) {
+            for (radius, mass) in extremes.0 {
+                let limits = row.iter().map(|law| law.longest_step(radius, mass));
+                longest_step = limits.fold(longest_step, f64::min);
             }
         }
 
@@ -203,6 +207,18 @@ impl Survey {
         }
         Ok(())
     }
+}
+
+/// The table of [`World::laws`].
+pub(super) fn laws_of(kinds: &[u32], physics: &Physics) -> Result<Vec<PairLaw>> {
+    let of_walls = (physics.walls.iter()).map(|wall| (wall.kind, wall.restitution));
+    let columns = kinds.iter().map(|&kind| (kind, None)).chain(of_walls);
+    let materials = &physics.granular.materials;
+    let row = |&kind: &u32| {
+        (columns.clone())
+            .map(move |(other, restitution)| materials.between(kind, other, restitution))
+    };
+    kinds.iter().flat_map(row).collect()
 }
 
 fn check_scales(

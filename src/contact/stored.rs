@@ -1,0 +1,30 @@
+//! Walls and materials in a checkpoint.
+
+use super::motion::Motion;
+use super::soft::{
+    ContactLaw, Damping, Grain, Interaction, Link, Material, Materials, Springs, Units,
+};
+use super::{Surface, Wall};
+use crate::stored::stored;
+
+stored!(enum Surface {
+    0 => Plane { point, normal },
+    1 => Sphere { centre, radius },
+    2 => Cylinder { point, axis, radius, holds_inside },
+    3 => Plate { centre, normal, radius },
+});
+stored! { Motion { velocity, pivot, spin, amplitude, frequency } }
+stored! { Wall { surface, restitution, kind, motion } }
+
+stored! { enum ContactLaw { 0 => Hertz, 1 => Hooke } }
+stored! { enum Damping { 0 => Rate(rate), 1 => Restitution(restitution) } }
+stored! { Material { youngs_modulus, poissons_ratio, density, friction, rolling_friction, restitution } }
+stored! { Interaction {
+    stiffness, tangential_stiffness, damping, tangential_damping, friction, rolling_friction,
+} }
+stored! { Materials { law, common, by_kind, everywhere, by_pair } }
+
+stored! { Units { length, mass, time } }
+stored! { Grain { position, residue, image, velocity, spin, radius, mass, row, is_frozen } }
+stored! { Springs { slide, roll } }
+stored! { Link { first, second, springs } }

@@ -1,0 +1,248 @@
+//! A simulation put aside, to be carried on bit for bit.
+
+use std::io::{self, Write};
+
+use super::builder::check_step;
+use super::event::EventSolver;
+use super::impulse::ImpulseSolver;
+use super::ledger::Ledger;
+use super::observe::{Distribution, PressureGauge, Series};
+use super::particle::admit;
+use super::soft::{Granular, SoftSolver};
+use super::solver::{Engine, Physics};
+use super::thermostat::Thermostat;
+use super::{Particle, Response, Simulation, Solver, Totals};
+use crate::stored::{Sections, Stored, ensure, stored};
+use crate::{Backend, Domain, Error, Result, Wall};
+
+const MAGIC: &[u8; 8] = b"CELLIDE\x1a";
+const VERSION: u64 = 1;
+
+/// Everything that a [`Simulation`] needs to carry on as if it had never stopped, and whatever you
+/// keep with it. Every later release opens it.
+///
+/// ```
+/// use cellide::{Backend, Checkpoint, Simulation, scene::Gas};
+///
+/// let (particles, domain) = Gas::new(100).generate()?;
+/// let mut simulation = Simulation::builder(particles).domain(domain).build()?;
+/// let mut bytes = Vec::new();
+/// simulation.checkpoint()?.write_to(&mut bytes)?;
+///
+/// let mut resumed = Checkpoint::from_bytes(&bytes)?.resume(Backend::Auto)?;
+/// simulation.advance(1.0)?;
+/// resumed.advance(1.0)?;
+/// assert_eq!(resumed.state()?.hash(), simulation.state()?.hash());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, PartialEq)]
+pub struct Checkpoint {
+    sections: Sections,
+}
+
+/// What [`Checkpoint::keep`] takes: text, numbers and the observers. It is sealed.
+pub trait Keepable: Stored {}
+
+impl Keepable for String {}
+impl Keepable for Vec<i64> {}
+impl Keepable for Vec<f64> {}
+impl Keepable for Series {}
+impl Keepable for PressureGauge {}
+impl Keepable for Distribution {}
+
+/// What the builder was told, with the defaults that it worked out.
+struct Settings {
+    solver: Solver,
+    domain: Domain,
+    gravity: [f64; 3],
+    restitution: f64,
+    wall_restitution: Option<f64>,
+    response: Response,
+    max_rounds: u32,
+    dt: f64,
+    temperature: Option<f64>,
+    keep_impacts: bool,
+}
+
+stored! { Settings {
+    solver, domain, gravity, restitution, wall_restitution, response, max_rounds, dt, temperature,
+    keep_impacts,
+} }
+stored! { enum Solver { 0 => Impulse, 1 => Event, 2 => Soft } }
+stored! { enum Response { 0 => Rewind, 1 => Project, 2 => Reflect, 3 => Report } }
+stored! { Particle { position, velocity, spin, radius, mass, kind, is_frozen } }
+stored! { Totals {
+    steps, collisions, wall_impacts, virial, kinetic_integral, projections, stalls, inserted,
+    backlog, removed, removed_mass,
+} }
+
+impl Simulation {
+    /// A copy of all that the next steps depend on. Taking it changes none of them.
+    ///
+    /// # Errors
+    /// As for [`state`](Self::state).
+    pub fn checkpoint(&self) -> Result<Checkpoint> {
+        let (physics, ledger, mut sections) = (&self.physics, &self.ledger, Sections::default());
+        let settings = Settings {
+            solver: physics.solver,
+            domain: physics.domain,
+            gravity: physics.gravity.into(),
+            restitution: physics.restitution,
+            wall_restitution: physics.wall_restitution,
+            response: physics.response,
+            max_rounds: physics.max_rounds,
+            dt: self.dt,
+            temperature: self.thermostat.map(Thermostat::temperature),
+            keep_impacts: ledger.impacts.is_some(),
+        };
+        sections.put("settings", &settings);
+        sections.put("clock", &(ledger.time, ledger.age, ledger.totals));
+        let walls = physics.walls.added().iter().cloned();
+        sections.put_all("walls", walls.zip(physics.walls.births().iter().copied()));
+        sections.put("granular", &physics.granular);
+        sections.put("carried", &self.carried);
+        self.engine.save(&mut sections)?;
+        Ok(Checkpoint { sections })
+    }
+}
+
+impl Checkpoint {
+    /// The simulation as it was. Its stages' times and its last step's impacts start empty. A soft
+    /// run goes on to the same bits only on the back end and the adapter that it was on.
+    ///
+    /// # Errors
+    /// If the contents make no simulation, or [`Backend::Gpu`] finds no adapter.
+    pub fn resume(&self, backend: Backend) -> Result<Simulation> {
+        let (sections, settings) = (&self.sections, self.sections.take::<Settings>("settings")?);
+        let physics = self.physics(&settings)?;
+        check_step(settings.dt)?;
+        let (time, age, totals): (f64, f64, _) = sections.take("clock")?;
+        ensure(time.is_finite() && age.is_finite(), "clock")?;
+        let engine: Box<dyn Engine> = match settings.solver {
+            Solver::Impulse => Box::new(ImpulseSolver::restore(backend, &physics, sections)?),
+            Solver::Event => Box::new(EventSolver::restore(backend, &physics, sections)?),
+            Solver::Soft => Box::new(SoftSolver::restore(backend, &physics, sections)?),
+        };
+        Ok(Simulation {
+            engine,
+            physics,
+            ledger: Ledger {
+                time,
+                age,
+                totals,
+                ..Ledger::new(settings.keep_impacts)
+            },
+            dt: settings.dt,
+            carried: sections.take("carried")?,
+            thermostat: settings.temperature.map(Thermostat::new).transpose()?,
+        })
+    }
+
+    /// Goes through the builder, which checks every setting.
+    fn physics(&self, settings: &Settings) -> Result<Physics> {
+        let (walls, births): (Vec<Wall>, Vec<f64>) =
+            (self.sections.take::<Vec<(Wall, f64)>>("walls")?.into_iter()).unzip();
+        let granular: Granular = self.sections.take("granular")?;
+        granular.materials.check()?;
+        let mut builder = Simulation::builder([])
+            .solver(settings.solver)
+            .domain(settings.domain)
+            .gravity(settings.gravity)
+            .restitution(settings.restitution)
+            .response(settings.response)
+            .max_rounds(settings.max_rounds);
+        if let Some(restitution) = settings.wall_restitution {
+            builder = builder.wall_restitution(restitution);
+        }
+        let mut physics = builder.physics()?;
+        physics.set_walls(&walls, 0.0)?;
+        physics.walls.births_mut().copy_from_slice(&births);
+        physics.set_flow(granular.inlets, granular.outlets)?;
+        physics.granular.materials = granular.materials;
+        Ok(physics)
+    }
+
+    /// Stores a value of your own under a name, in place of any that had it.
+    pub fn keep(&mut self, name: &str, value: &impl Keepable) {
+        self.sections.put(&format!("kept/{name}"), value);
+    }
+
+    /// What was [kept](Self::keep) under this name, if anything was.
+    ///
+    /// # Errors
+    /// If it cannot be read as a `T`.
+    pub fn kept<T: Keepable>(&self, name: &str) -> Result<Option<T>> {
+        let name = format!("kept/{name}");
+        let is_there = self.sections.0.contains_key(&name);
+        is_there.then(|| self.sections.take(&name)).transpose()
+    }
+
+    /// Writes the checkpoint format.
+    ///
+    /// # Errors
+    /// Those of `out`.
+    pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
+        let mut checksum = crc32fast::Hasher::new();
+        let mut write = |words: &[u64]| {
+            words.chunks(1 << 13).try_for_each(|chunk| {
+                let bytes: Vec<u8> = chunk.iter().flat_map(|word| word.to_le_bytes()).collect();
+                checksum.update(&bytes);
+                out.write_all(&bytes)
+            })
+        };
+        let count = self.sections.0.len() as u64;
+        write(&[u64::from_le_bytes(*MAGIC), VERSION, count])?;
+        for (name, words) in &self.sections.0 {
+            let mut heading = Vec::new();
+            (name.clone(), words.len()).put(&mut heading);
+            write(&heading)?;
+            write(words)?;
+        }
+        out.write_all(&u64::from(checksum.finalize()).to_le_bytes())
+    }
+
+    /// Reads what [`write_to`](Self::write_to) wrote.
+    ///
+    /// # Errors
+    /// If the bytes are no checkpoint, are damaged or cut short, or come from a later release.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let refuse = |reason: &str| Error::setting("checkpoint", reason);
+        if !bytes.starts_with(MAGIC) {
+            return Err(refuse("it does not start as a cellide checkpoint does"));
+        }
+        let is_whole = |(body, sum): &(&[u8], &[u8; 8])| {
+            u64::from_le_bytes(**sum) == crc32fast::hash(body).into()
+        };
+        let Some((body, _)) = bytes.split_last_chunk().filter(is_whole) else {
+            return Err(refuse(
+                "it is damaged or cut short, since its checksum is wrong; use an earlier copy",
+            ));
+        };
+        let words = body.as_chunks().0.iter().copied().map(u64::from_le_bytes);
+        let words: Vec<u64> = words.collect();
+        let mut words = words[1..].iter();
+        if let Some(version) = words.next().filter(|&&version| version != VERSION) {
+            return Err(refuse(&format!(
+                "its format has version {version}, and this release reads version {VERSION}; use a \
+                 newer cellide"
+            )));
+        }
+        let sections =
+            Stored::take(&mut words).ok_or_else(|| refuse("its sections are malformed"))?;
+        Ok(Self {
+            sections: Sections(sections),
+        })
+    }
+}
+
+impl std::fmt::Debug for Checkpoint {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_tuple("Checkpoint");
+        fields.field(&self.sections.0.keys()).finish()
+    }
+}
+
+/// Refuses stored bodies that no solver could have held. They may be past the walls.
+pub(super) fn check_stored(bodies: impl Iterator<Item = Particle>) -> Result<()> {
+    admit(&mut bodies.collect::<Vec<_>>(), &Domain::OPEN)
+}

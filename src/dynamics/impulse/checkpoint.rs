@@ -1,0 +1,42 @@
+//! The impulse solver in a checkpoint: the bodies in the user's order, and the resting loads.
+
+use super::{Crowd, Engine, ImpulseSolver};
+use crate::dynamics::Particle;
+use crate::dynamics::checkpoint::check_stored;
+use crate::dynamics::solver::Physics;
+use crate::search::Stopwatch;
+use crate::stored::{Sections, ensure};
+use crate::{Backend, Result};
+
+impl ImpulseSolver {
+    pub(super) fn store(&self, sections: &mut Sections) -> Result<()> {
+        let (particles, images) = self.read()?;
+        sections.put_all("bodies", particles.into_iter().zip(images));
+        sections.put("impulse/loads", &self.crowd.loads.listed());
+        Ok(())
+    }
+
+    pub fn restore(backend: Backend, physics: &Physics, sections: &Sections) -> Result<Self> {
+        let (particles, images): (Vec<Particle>, Vec<[i32; 3]>) = sections
+            .take::<Vec<(Particle, [i32; 3])>>("bodies")?
+            .into_iter()
+            .unzip();
+        check_stored(particles.iter().copied())?;
+        let loads: Vec<([u32; 2], f64)> = sections.take("impulse/loads")?;
+        let is_sound = |&([body, _], force): &([u32; 2], f64)| {
+            (body as usize) < particles.len() && force.is_finite()
+        };
+        ensure(loads.iter().all(is_sound), "impulse/loads")?;
+
+        let mut solver = Self::new(backend, physics.domain)?;
+        let mut crowd = Crowd::new(&particles);
+        for (body, image) in crowd.bodies.iter_mut().zip(images) {
+            body.image = image;
+        }
+        crowd.loads.replace(particles.len(), loads.into_iter());
+        let (finder, watch) = (&mut solver.finder, &mut Stopwatch::start());
+        (crowd.neighbours).refresh(&mut crowd.bodies, 0.0, physics, finder, watch)?;
+        solver.crowd = crowd;
+        Ok(solver)
+    }
+}

@@ -1,0 +1,32 @@
+//! Checkpoints as files.
+
+use std::path::Path;
+
+use super::atomic;
+use super::fault::Fault;
+use crate::{Checkpoint, Error, Result};
+
+impl Checkpoint {
+    /// Replaces the file, whole or not at all: a kill or a full disk leaves the old one as it was.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let written = atomic::replace(path, |out| Ok(self.write_to(out)?));
+        written.map(drop).map_err(|fault| fault.in_file(path))
+    }
+
+    /// Reads a file that [`save`](Self::save) wrote.
+    ///
+    /// # Errors
+    /// If it cannot be read, or as for [`from_bytes`](Self::from_bytes).
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let bytes = std::fs::read(path).map_err(|cause| Fault::from(cause).in_file(path))?;
+        Self::from_bytes(&bytes).map_err(|error| match error {
+            Error::Setting { reason, .. } => Fault::new(reason).in_file(path),
+            other => other,
+        })
+    }
+}
