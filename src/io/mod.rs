@@ -25,6 +25,7 @@ mod npy;
 mod observations;
 mod output;
 mod reader;
+mod series;
 mod table;
 mod text;
 

@@ -1,6 +1,7 @@
 //! NumPy arrays: a body to a row, and for a trajectory a leading axis of frames.
 
-use std::io::{ErrorKind, Read, Write};
+use std::fs::File;
+use std::io::{ErrorKind, Read, Seek, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
@@ -183,6 +184,22 @@ pub fn header(frame: &Frame, frames: Option<u64>) -> Outcome<Vec<u8>> {
     let row = [frame.len(), frame.geometry.as_table().0.len()].map(|length| length as u64);
     let shape: Vec<u64> = frames.into_iter().chain(row).collect();
     array_header(if frame.single_precision { "<f4" } else { "<f8" }, &shape)
+}
+
+/// Makes a trajectory's header count `frames`.
+pub fn set_frames(mut file: &File, frames: u64) -> Outcome<()> {
+    file.rewind()?;
+    let old = NpyHeader::from_reader(&mut file)?;
+    let &[_, count, width] = old.shape() else {
+        return Err(Fault::new("the array is not a trajectory"));
+    };
+    let element = old.dtype().descr();
+    let header = array_header(element.trim_matches('\''), &[frames, count, width])?;
+    if header.len() as u64 != file.stream_position()? {
+        return Err(Fault::new("another program has rewritten the header"));
+    }
+    file.rewind()?;
+    Ok(file.write_all(&header)?)
 }
 
 fn array_header(element: &str, shape: &[u64]) -> Outcome<Vec<u8>> {

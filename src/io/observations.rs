@@ -1,6 +1,5 @@
 //! Writing observables as CSV.
 
-use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +7,7 @@ use super::atomic::{self, Out};
 use super::csv::write_numbers;
 use super::fault::{Fault, Outcome};
 use super::format::extension;
+use super::series::{Series, span};
 use crate::observe::{Distribution, Sample};
 use crate::{Forces, Partner, Result};
 
@@ -16,8 +16,7 @@ use crate::{Forces, Partner, Result};
 #[derive(Debug)]
 pub struct Observations {
     path: PathBuf,
-    /// With its number of columns.
-    series: Option<(File, usize)>,
+    series: Option<Series>,
 }
 
 impl Observations {
@@ -37,6 +36,27 @@ impl Observations {
         Ok(Self { path, series: None })
     }
 
+    /// Carries a time series on from a [`mark`](Self::mark), and cuts off the rows after it.
+    ///
+    /// # Errors
+    /// If the file is missing, shorter than it was, or another one. It then stays as it is.
+    pub fn resume(path: impl AsRef<Path>, mark: &[i64]) -> Result<Self> {
+        let Self { path, .. } = Self::new(path)?;
+        let in_file = |fault: Fault| fault.in_file(&path);
+        let series = Series::reopen(&path, mark).map_err(in_file)?;
+        series.iter().try_for_each(Series::cut).map_err(in_file)?;
+        Ok(Self { path, series })
+    }
+
+    /// Puts the time series on disk, and returns numbers to keep with a checkpoint for
+    /// [`resume`](Self::resume). There are none before the first row.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn mark(&self) -> Result<Vec<i64>> {
+        Series::mark(self.series.as_ref()).map_err(|fault| fault.in_file(&self.path))
+    }
+
     /// Adds a row, in which a missing value is an empty cell. The first call replaces the file,
     /// which can be read between calls and needs no closing.
     ///
@@ -44,18 +64,21 @@ impl Observations {
     /// If the number of walls has changed, or writing fails. The file keeps the rows that it had.
     pub fn append_sample(&mut self, sample: &Sample) -> Result<()> {
         let (names, values): (Vec<_>, Vec<_>) = sample.columns().into_iter().unzip();
-        let row = |out: &mut Out| write_numbers(out, &values);
-        match &self.series {
-            Some((_, width)) if *width != names.len() => {
-                let reason = "the walls have changed, and so have the columns; start another file";
-                return Err(Fault::new(reason).in_file(&self.path));
-            }
-            Some((file, _)) => {
-                atomic::append(file, row).map_err(|fault| fault.in_file(&self.path))?
-            }
-            None => self.series = Some((self.replace(&names.join(","), row)?, names.len())),
-        }
-        Ok(())
+        let row = |out: &mut Out| span(out, |out| write_numbers(out, &values));
+        let header = names.join(",");
+        let shape = crc32fast::hash(header.as_bytes());
+        let written = match &mut self.series {
+            Some(series) if series.shape != shape => Err(Fault::new(
+                "the walls have changed, and so have the columns; start another file",
+            )),
+            Some(series) => series.append(row),
+            None => Series::start(&self.path, shape, |out| {
+                writeln!(out, "{header}")?;
+                Ok(0..row(out)?.end)
+            })
+            .map(|series| self.series = Some(series)),
+        };
+        written.map_err(|fault| fault.in_file(&self.path))
     }
 
     /// Replaces the file with a row for each bin: its centre, its value and its two ends.
@@ -69,7 +92,6 @@ impl Observations {
             .map(|bin| [bin.centre(), bin.value, bin.low, bin.high]);
         let write = |out: &mut Out| rows.try_for_each(|row| write_numbers(out, &row.map(Some)));
         self.replace(&format!("{quantity},{value},low,high"), write)
-            .map(drop)
     }
 
     /// Replaces the file with a row for each [contact](crate::ContactForce): the grain `i`, the
@@ -98,14 +120,13 @@ impl Observations {
             })
         };
         self.replace("i,j,wall,x,y,z,nx,ny,nz,overlap,fx,fy,fz,tx,ty,tz", write)
-            .map(drop)
     }
 
-    fn replace(&self, header: &str, rows: impl FnOnce(&mut Out) -> Outcome<()>) -> Result<File> {
+    fn replace(&self, header: &str, rows: impl FnOnce(&mut Out) -> Outcome<()>) -> Result<()> {
         let written = atomic::replace(&self.path, |out| {
             writeln!(out, "{header}")?;
             rows(out)
         });
-        written.map_err(|fault| fault.in_file(&self.path))
+        written.map(drop).map_err(|fault| fault.in_file(&self.path))
     }
 }

@@ -1,12 +1,12 @@
 //! Writing results and trajectories, in the format that the extension names.
 
-use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
 use super::atomic::{self, Out};
 use super::fault::{Fault, Outcome};
 use super::format::extension;
+use super::series::{Series, span};
 use super::{Frame, csv, data, npy};
 use crate::{Pair, Result};
 
@@ -15,7 +15,7 @@ use crate::{Pair, Result};
 pub struct Output {
     path: PathBuf,
     encoding: Encoding,
-    trajectory: Option<Trajectory>,
+    trajectory: Option<Series>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -23,14 +23,6 @@ enum Encoding {
     Csv,
     Npy,
     Data,
-}
-
-#[derive(Debug)]
-struct Trajectory {
-    file: File,
-    frames: u64,
-    /// The header that the first frame had, and that every later one would have had.
-    first_header: Vec<u8>,
 }
 
 impl Output {
@@ -57,6 +49,26 @@ impl Output {
             encoding,
             trajectory: None,
         })
+    }
+
+    /// Carries a trajectory on from a [`mark`](Self::mark), and cuts off the frames after it.
+    ///
+    /// # Errors
+    /// If the file is missing, shorter than it was, or another one. It then stays as it is.
+    pub fn resume(path: impl AsRef<Path>, mark: &[i64]) -> Result<Self> {
+        let mut output = Self::new(path)?;
+        let reopened = output.reopen(mark);
+        reopened.map_err(|fault| fault.in_file(&output.path))?;
+        Ok(output)
+    }
+
+    /// Puts the trajectory on disk, and returns numbers to keep with a checkpoint for
+    /// [`resume`](Self::resume). There are none before the first frame.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn mark(&self) -> Result<Vec<i64>> {
+        Series::mark(self.trajectory.as_ref()).map_err(|fault| fault.in_file(&self.path))
     }
 
     /// Replaces the file with these pairs, in the order given.
@@ -104,35 +116,42 @@ impl Output {
             .map_err(|fault| fault.in_file(&self.path))
     }
 
+    fn reopen(&mut self, mark: &[i64]) -> Outcome<()> {
+        self.trajectory = Series::reopen(&self.path, mark)?;
+        let Some(series) = &self.trajectory else {
+            return Ok(());
+        };
+        if let Encoding::Npy = self.encoding {
+            npy::set_frames(&series.file, series.records)?;
+        }
+        series.cut()
+    }
+
     fn append(&mut self, frame: &Frame) -> Outcome<()> {
         let encoding = self.encoding;
         let first_header = encoding.header(frame, Some(1))?;
-        let Some(trajectory) = &mut self.trajectory else {
-            let file = atomic::replace(&self.path, |out| {
+        let shape = crc32fast::hash(&first_header);
+        let Some(series) = &mut self.trajectory else {
+            self.trajectory = Some(Series::start(&self.path, shape, |out| {
                 out.write_all(&first_header)?;
-                encoding.write_rows(out, frame, Some(0))
-            })?;
-            self.trajectory = Some(Trajectory {
-                file,
-                frames: 1,
-                first_header,
-            });
+                span(out, |out| encoding.write_rows(out, frame, Some(0)))
+            })?);
             return Ok(());
         };
-        let header = encoding.header(frame, Some(trajectory.frames + 1))?;
-        if first_header != trajectory.first_header || header.len() != first_header.len() {
+        let number = series.records;
+        let header = encoding.header(frame, Some(number + 1))?;
+        if shape != series.shape || header.len() != first_header.len() {
             return Err(Fault::new(
                 "every frame must have the first one's columns, and in .npy its count of bodies",
             ));
         }
-        atomic::append(&trajectory.file, |out| {
-            encoding.write_rows(out, frame, Some(trajectory.frames))?;
+        series.append(|out| {
+            let rows = span(out, |out| encoding.write_rows(out, frame, Some(number)))?;
             // A header that counts the frames is renewed last, so it never promises too many.
             out.rewind()?;
-            Ok(out.write_all(&header)?)
-        })?;
-        trajectory.frames += 1;
-        Ok(())
+            out.write_all(&header)?;
+            Ok(rows)
+        })
     }
 }
 

@@ -5,8 +5,8 @@ use glam::DVec3;
 use super::Average;
 use super::space::free_lengths;
 use crate::dynamics::thermostat::Heat;
-use crate::{Bulk, Domain, Error, Result, Simulation, Solver, State, Totals};
 use crate::stored::stored;
+use crate::{Bulk, Domain, Error, Result, Simulation, Solver, State, Totals};
 
 /// A flow with less than this share of the kinetic energy is not worth following.
 const NEGLIGIBLE_FLOW: f64 = 1e-12;

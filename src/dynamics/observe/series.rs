@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::mixing::mixing_index;
 use super::{GrainSample, PressureGauge};
-use crate::{Result, Simulation, Solver, State};
 use crate::stored::stored;
+use crate::{Result, Simulation, Solver, State};
 
 /// One row of a time series. A value is `None` where it has no meaning.
 #[derive(Clone, Debug, PartialEq)]
