@@ -126,25 +126,32 @@ impl Simulation {
     /// # Errors
     /// If the solver keeps them on a GPU, and that fails.
     pub fn state(&self) -> Result<State> {
-        let (mut particles, mut images) = self.engine.read()?;
-        self.carried.restore(&mut particles, &mut images);
-        Ok(State {
-            particles,
-            images,
-            ids: (self.engine.as_soft()).map_or(Vec::new(), |soft| soft.ids().to_vec()),
-            domain: self.physics.domain,
-            gravity: self.physics.gravity,
-            walls: self.physics.walls.at(self.ledger.age),
-        })
+        let (bodies, age) = (self.engine.read()?, self.ledger.age);
+        Ok(State::new(
+            bodies,
+            self.ids(),
+            &self.carried,
+            &self.physics,
+            age,
+        ))
     }
 
-    /// Ends the simulation, and gives its last [`state`](Self::state) with less memory in use.
+    /// Ends the simulation. Gives its last [`state`](Self::state), and under the soft solver its
+    /// [`forces`](Self::forces), with less memory in use than those calls need.
     ///
     /// # Errors
     /// As for `state`.
-    pub fn into_state(mut self) -> Result<State> {
-        self.engine.retire();
-        self.state()
+    pub fn finish(self) -> Result<(State, Option<Forces>)> {
+        let (ids, age) = (self.ids(), self.ledger.age);
+        let (bodies, forces) = self.engine.finish(age)?;
+        Ok((
+            State::new(bodies, ids, &self.carried, &self.physics, age),
+            forces,
+        ))
+    }
+
+    fn ids(&self) -> Vec<u64> {
+        (self.engine.as_soft()).map_or(Vec::new(), |soft| soft.ids().to_vec())
     }
 
     /// The force at every contact and on every wall, from a fresh search on the CPU.

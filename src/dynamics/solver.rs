@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::ledger::Ledger;
 use super::soft::{Granular, SoftSolver};
-use super::{Inlet, Outlet, Particle, Response};
+use super::{Forces, Inlet, Outlet, Particle, Response};
 use crate::contact::{Wall, Walls};
 use crate::geometry::Lattice;
 use crate::stored::Sections;
@@ -107,6 +107,9 @@ impl Physics {
     }
 }
 
+/// Particles, and their image counts.
+pub(super) type Bodies = (Vec<Particle>, Vec<[i32; 3]>);
+
 /// A solver's side of a [`Simulation`](super::Simulation). It holds the bodies in any form and
 /// order that it likes.
 pub(super) trait Engine: Send {
@@ -138,13 +141,15 @@ pub(super) trait Engine: Send {
 
     /// The wrapped bodies and their image counts, in the user's order. Hard solvers leave out
     /// what is [carried](super::carried).
-    fn read(&self) -> Result<(Vec<Particle>, Vec<[i32; 3]>)>;
+    fn read(&self) -> Result<Bodies>;
 
     /// Adds all that it needs to carry on bit for bit.
     fn save(&self, sections: &mut Sections) -> Result<()>;
 
-    /// Frees what only a further step would need. None is taken after it.
-    fn retire(&mut self) {}
+    /// Reads the bodies for the last time, after freeing what only a further step would need.
+    fn finish(self: Box<Self>, _age: f64) -> Result<(Bodies, Option<Forces>)> {
+        Ok((self.read()?, None))
+    }
 
     /// How the last pair search ran.
     fn search_report(&self) -> &Report;

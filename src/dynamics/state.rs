@@ -4,6 +4,8 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Particle;
+use super::carried::Carried;
+use super::solver::{Bodies, Physics};
 use super::thermostat::Heat;
 use crate::contact::Walls;
 use crate::contact::soft::INERTIA;
@@ -22,6 +24,24 @@ pub struct State {
 }
 
 impl State {
+    pub(super) fn new(
+        (mut particles, mut images): Bodies,
+        ids: Vec<u64>,
+        carried: &Carried,
+        physics: &Physics,
+        age: f64,
+    ) -> Self {
+        carried.restore(&mut particles, &mut images);
+        Self {
+            particles,
+            images,
+            ids,
+            domain: physics.domain,
+            gravity: physics.gravity,
+            walls: physics.walls.at(age),
+        }
+    }
+
     /// The bodies, wrapped into the box on periodic axes.
     pub fn particles(&self) -> &[Particle] {
         &self.particles

@@ -102,7 +102,7 @@ impl Observations {
     /// If writing fails. A file that was there stays as it was.
     pub fn write_contacts(self, forces: &Forces) -> Result<()> {
         let write = |out: &mut Out| {
-            forces.contacts().iter().try_for_each(|contact| {
+            forces.contacts().try_for_each(|contact| {
                 let sides = match contact.partner {
                     Partner::Body(other) => [Some(contact.body), Some(other), None],
                     Partner::Wall(wall) => [Some(contact.body), None, Some(wall)],

@@ -79,7 +79,7 @@ fn a_gas_with_no_material_keeps_its_energy_and_momentum() {
     let simulation = after(soft(Backend::Cpu, start).domain(domain), 1.0);
     let state = simulation.state().unwrap();
     let contacts = simulation.forces().unwrap();
-    let stored = contacts.contacts().iter().map(|contact| {
+    let stored = contacts.contacts().map(|contact| {
         let load: f64 = (0..3).map(|n| contact.force[n] * contact.normal[n]).sum();
         0.4 * load * contact.overlap
     });

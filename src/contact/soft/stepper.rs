@@ -109,6 +109,11 @@ pub(crate) trait Stepper: Send {
 
     fn read(&self, with_links: bool) -> Result<Snapshot>;
 
+    /// Reads everything for the last time, with less memory in use.
+    fn into_snapshot(self: Box<Self>) -> Result<Snapshot> {
+        self.read(true)
+    }
+
     /// The GPU's name, if it runs on one.
     fn adapter(&self) -> Option<String>;
 

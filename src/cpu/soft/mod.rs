@@ -132,6 +132,16 @@ impl Stepper for CpuStepper {
         })
     }
 
+    fn into_snapshot(mut self: Box<Self>) -> Result<Snapshot> {
+        (self.lists, self.store.places, self.store.motions) = Default::default();
+        let links = (self.rules).map(|(world, _)| self.store.links(world.units.length));
+        self.store.patches = Vec::new();
+        Ok(Snapshot {
+            links: links.unwrap_or_default(),
+            grains: self.store.grains_by_id(),
+        })
+    }
+
     fn adapter(&self) -> Option<String> {
         None
     }

@@ -27,7 +27,7 @@ pub(super) use self::growth::{Growth, JAMMED};
 use self::rules::Rules;
 use super::Particle;
 use super::ledger::Ledger;
-use super::solver::{Engine, Physics};
+use super::solver::{Bodies, Engine, Physics};
 use crate::stored::Sections;
 use crate::{Backend, Error, PairFinder, Report, Result};
 
@@ -98,7 +98,7 @@ impl Engine for EventSolver {
         Ok(())
     }
 
-    fn read(&self) -> Result<(Vec<Particle>, Vec<[i32; 3]>)> {
+    fn read(&self) -> Result<Bodies> {
         Ok(self.crowd.read())
     }
 

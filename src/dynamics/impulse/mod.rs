@@ -31,10 +31,10 @@ use self::support::Loads;
 use self::window::Windows;
 use super::ledger::Ledger;
 use super::scales::typical_length;
-use super::solver::{Engine, Physics};
+use super::solver::{Bodies, Engine, Physics};
 use super::{Particle, Response};
 use crate::stored::Sections;
-use crate::{Backend, Domain, Error, PairFinder, Report, Result};
+use crate::{Backend, Domain, Error, Forces, PairFinder, Report, Result};
 
 /// Overlaps below this share of the smaller diameter are left alone: in a start, and after a step.
 const START_TOLERANCE: f64 = 1e-6;
@@ -137,7 +137,7 @@ impl Engine for ImpulseSolver {
         Ok(())
     }
 
-    fn read(&self) -> Result<(Vec<Particle>, Vec<[i32; 3]>)> {
+    fn read(&self) -> Result<Bodies> {
         let bodies = &self.crowd.bodies;
         let mut slots = vec![0; bodies.len()];
         for (body, slot) in bodies.iter().zip(0_u32..) {
@@ -147,8 +147,9 @@ impl Engine for ImpulseSolver {
         Ok(in_order.map(|body| (body.particle(), body.image)).unzip())
     }
 
-    fn retire(&mut self) {
+    fn finish(mut self: Box<Self>, _: f64) -> Result<(Bodies, Option<Forces>)> {
         (self.windows, self.crowd.neighbours) = (Windows::default(), Neighbours::new(0.0));
+        Ok((self.read()?, None))
     }
 
     fn save(&self, sections: &mut Sections) -> Result<()> {

@@ -4,10 +4,10 @@ use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
 
-use super::touches::for_each_contact;
-use crate::contact::soft::{Snapshot, Springs, World};
+use super::touches::{Touches, partner_of};
+use crate::Result;
+use crate::contact::soft::{Grain, Snapshot, Springs, World};
 use crate::dynamics::Partner;
-use crate::{Domain, Result};
 
 /// The force at one contact.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,21 +62,11 @@ pub struct Bulk {
 /// [`Simulation::forces`](crate::Simulation::forces).
 #[derive(Clone, Debug)]
 pub struct Forces {
-    contacts: Vec<ContactForce>,
+    world: World,
+    pub(super) snapshot: Snapshot,
+    touches: Touches,
+    dt: f64,
     walls: Vec<WallLoad>,
-    grains: Vec<Stressed>,
-    domain: Domain,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Stressed {
-    position: DVec3,
-    velocity: DVec3,
-    radius: f64,
-    mass: f64,
-    /// The sum of each force on it times the way from its point to the centre.
-    moment: DMat3,
-    neighbours: u32,
 }
 
 /// Column i is `a[i] * b`.
@@ -85,67 +75,60 @@ fn outer(a: DVec3, b: DVec3) -> DMat3 {
 }
 
 impl Forces {
-    /// The springs were last wound half a step of `dt` ago.
-    pub(super) fn new(world: &World, snapshot: &Snapshot, age: f64, dt: f64) -> Result<Self> {
-        let Snapshot { grains, links } = snapshot;
-        let mut stressed: Vec<_> = (grains.iter())
-            .map(|grain| Stressed {
-                position: grain.position,
-                velocity: grain.velocity,
-                radius: grain.radius,
-                mass: grain.mass,
-                moment: DMat3::ZERO,
-                neighbours: 0,
-            })
-            .collect();
-        let (mut contacts, mut walls) = (Vec::new(), vec![WallLoad::default(); world.walls.len()]);
-        for_each_contact(world, grains, age, |contact| {
-            let (first, grain) = (contact.grain, &grains[contact.grain as usize]);
-            let (second, column) = match contact.partner {
-                Partner::Body(other) => (other, usize::from(grains[other as usize].row)),
-                Partner::Wall(wall) => (grains.len() as u32 + wall, world.rows + wall as usize),
-            };
-            let link = links.binary_search_by_key(&(first, second), |l| (l.first, l.second));
-            let mut springs = link.map_or(Springs::default(), |index| links[index].springs);
-            let law = world.law(grain.row.into(), column);
-            let (force, couple) = law.push(&contact.touch, &mut springs, 0.5 * dt);
-            let arm = contact.touch.arm(grain.radius);
-            stressed[first as usize].moment -= outer(arm, force);
-            match contact.partner {
-                Partner::Body(other) => {
-                    stressed[other as usize].moment += outer(contact.partner_arm, force);
-                    stressed[other as usize].neighbours += 1;
-                    stressed[first as usize].neighbours += 1;
-                }
-                Partner::Wall(wall) => {
-                    let load = &mut walls[wall as usize];
-                    let torque = contact.partner_arm.cross(force) + couple;
-                    load.force = (DVec3::from(load.force) - force).into();
-                    load.torque = (DVec3::from(load.torque) - torque).into();
-                    load.contacts += 1;
-                }
+    pub(super) fn new(world: &World, snapshot: Snapshot, age: f64, dt: f64) -> Result<Self> {
+        let mut forces = Self {
+            world: world.clone(),
+            touches: Touches::new(world, &snapshot.grains, age)?,
+            snapshot,
+            dt,
+            walls: Vec::new(),
+        };
+        let mut walls = vec![WallLoad::default(); world.walls.len()];
+        for &pair in &forces.touches.pairs {
+            if let Partner::Wall(wall) = partner_of(pair.1, &forces.snapshot.grains) {
+                let ((contact, [_, arm]), load) = (forces.at(pair), &mut walls[wall as usize]);
+                let force = DVec3::from(contact.force);
+                let torque = arm.cross(force) + DVec3::from(contact.couple);
+                load.force = (DVec3::from(load.force) - force).into();
+                load.torque = (DVec3::from(load.torque) - torque).into();
+                load.contacts += 1;
             }
-            contacts.push(ContactForce {
-                body: first,
-                partner: contact.partner,
-                point: (grain.position + arm).into(),
-                normal: contact.touch.normal.into(),
-                overlap: contact.touch.overlap,
-                force: force.into(),
-                couple: couple.into(),
-            });
-        })?;
-        Ok(Self {
-            contacts,
-            walls,
-            grains: stressed,
-            domain: world.domain,
-        })
+        }
+        forces.walls = walls;
+        Ok(forces)
+    }
+
+    /// One of the contacts, and the ways to it from its two sides.
+    fn at(&self, (first, second): (u32, u32)) -> (ContactForce, [DVec3; 2]) {
+        let (Snapshot { grains, links }, world) = (&self.snapshot, &self.world);
+        let measured = self.touches.measure(grains, (first, second));
+        let (touch, partner_arm) = measured.expect("only pairs that touch are listed");
+        let (grain, partner) = (&grains[first as usize], partner_of(second, grains));
+        let column = match partner {
+            Partner::Body(other) => usize::from(grains[other as usize].row),
+            Partner::Wall(wall) => world.rows + wall as usize,
+        };
+        let link = links.binary_search_by_key(&(first, second), |link| (link.first, link.second));
+        let mut springs = link.map_or(Springs::default(), |index| links[index].springs);
+        // The springs were last wound half a step ago.
+        let law = world.law(grain.row.into(), column);
+        let (force, couple) = law.push(&touch, &mut springs, 0.5 * self.dt);
+        let arm = touch.arm(grain.radius);
+        let contact = ContactForce {
+            body: first,
+            partner,
+            point: (grain.position + arm).into(),
+            normal: touch.normal.into(),
+            overlap: touch.overlap,
+            force: force.into(),
+            couple: couple.into(),
+        };
+        (contact, [arm, partner_arm])
     }
 
     /// The contacts between grains, sorted, and then those with each wall.
-    pub fn contacts(&self) -> &[ContactForce] {
-        &self.contacts
+    pub fn contacts(&self) -> impl ExactSizeIterator<Item = ContactForce> {
+        self.touches.pairs.iter().map(|&pair| self.at(pair).0)
     }
 
     /// The load on each wall, numbered as for [`Partner::Wall`].
@@ -156,57 +139,65 @@ impl Forces {
     /// Averages over all the grains, in the least upright box that holds them. Along a periodic
     /// axis that is the period.
     pub fn bulk(&self) -> Bulk {
-        let empty = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-        let (low, high) = self.grains.iter().fold(empty, |(low, high), grain| {
-            let (centre, radius) = (grain.position, grain.radius);
-            (low.min(centre - radius), high.max(centre + radius))
-        });
-        let side = |axis: usize| match self.domain.is_periodic(axis) {
-            true => self.domain.length(axis),
+        let (domain, empty) = (&self.world.domain, (DVec3::INFINITY, DVec3::NEG_INFINITY));
+        let (low, high) = self
+            .snapshot
+            .grains
+            .iter()
+            .fold(empty, |(low, high), grain| {
+                let (centre, radius) = (grain.position, grain.radius);
+                (low.min(centre - radius), high.max(centre + radius))
+            });
+        let side = |axis: usize| match domain.is_periodic(axis) {
+            true => domain.length(axis),
             false => high[axis] - low[axis],
         };
-        self.average(self.grains.iter(), side)
+        self.average(|_| true, side)
     }
 
     /// Averages over the grains with centres from `min` up to `max`. A box that is some grains away
     /// from walls and free surfaces gives the material's own packing and stress.
     pub fn bulk_within(&self, min: [f64; 3], max: [f64; 3]) -> Bulk {
-        let is_inside = |grain: &&Stressed| {
-            (0..self.domain.dim())
+        let holds = |grain: &Grain| {
+            (0..self.world.domain.dim())
                 .all(|axis| (min[axis]..max[axis]).contains(&grain.position[axis]))
         };
-        let side = |axis: usize| max[axis] - min[axis];
-        self.average(self.grains.iter().filter(is_inside), side)
+        self.average(holds, |axis| max[axis] - min[axis])
     }
 
-    fn average<'a>(
-        &self,
-        grains: impl Iterator<Item = &'a Stressed> + Clone,
-        side: impl Fn(usize) -> f64,
-    ) -> Bulk {
-        let (count, dim) = (grains.clone().count(), self.domain.dim());
+    fn average(&self, holds: impl Fn(&Grain) -> bool, side: impl Fn(usize) -> f64) -> Bulk {
+        let (all, dim) = (&self.snapshot.grains, self.world.domain.dim());
+        let grains = || all.iter().filter(|grain| holds(grain));
+        let count = grains().count();
         if count == 0 {
             return Bulk::default();
         }
-        let volume: f64 = (0..dim).map(side).product();
-        let mass: f64 = grains.clone().map(|grain| grain.mass).sum();
-        let momentum: DVec3 = grains
-            .clone()
-            .map(|grain| grain.velocity * grain.mass)
-            .sum();
+        let mass: f64 = grains().map(|grain| grain.mass).sum();
+        let momentum: DVec3 = grains().map(|grain| grain.velocity * grain.mass).sum();
         let unit_ball = if dim == 2 { PI } else { 4.0 / 3.0 * PI };
-        let (mut solid, mut neighbours, mut stress) = (0.0, 0.0, DMat3::ZERO);
-        for grain in grains {
+        let (mut solid, mut neighbours, mut moment) = (0.0, 0_usize, DMat3::ZERO);
+        for grain in grains() {
             let velocity = grain.velocity - momentum / mass;
-            stress += (grain.moment + outer(velocity, velocity) * grain.mass) / volume;
+            moment += outer(velocity, velocity) * grain.mass;
             solid += unit_ball * grain.radius.powi(dim as i32);
-            neighbours += f64::from(grain.neighbours);
         }
-        let stress = stress.to_cols_array_2d();
+        for &(first, second) in &self.touches.pairs {
+            let [a, b] = [first, second].map(|index| all.get(index as usize).is_some_and(&holds));
+            if a || b {
+                let (contact, arms) = self.at((first, second));
+                let branch = arms[1] * f64::from(b) - arms[0] * f64::from(a);
+                moment += outer(branch, contact.force.into());
+                if (second as usize) < all.len() {
+                    neighbours += usize::from(a) + usize::from(b);
+                }
+            }
+        }
+        let volume: f64 = (0..dim).map(side).product();
+        let stress = (moment / volume).to_cols_array_2d();
         Bulk {
             grains: count,
             packing: solid / volume,
-            coordination: neighbours / count as f64,
+            coordination: neighbours as f64 / count as f64,
             stress,
             pressure: (0..dim).map(|axis| stress[axis][axis]).sum::<f64>() / dim as f64,
         }

@@ -14,7 +14,7 @@ use self::exchange::{Feed, is_leaving, renumbered};
 use self::touches::check_overlaps;
 use self::world::Survey;
 use super::ledger::Ledger;
-use super::solver::{Engine, Physics};
+use super::solver::{Bodies, Engine, Physics};
 use super::{Particle, Partner};
 use crate::contact::soft::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, Snapshot, Stepper};
 use crate::stored::Sections;
@@ -84,7 +84,7 @@ impl SoftSolver {
     }
 
     pub fn forces(&self, age: f64) -> Result<Forces> {
-        Forces::new(&self.survey.world, &self.stepper.read(true)?, age, self.dt)
+        Forces::new(&self.survey.world, self.stepper.read(true)?, age, self.dt)
     }
 
     /// The steps between exchanges: about as long as a new grain takes to clear its place.
@@ -250,10 +250,8 @@ impl Engine for SoftSolver {
         self.stepper.load(&self.survey.world, snapshot)
     }
 
-    fn read(&self) -> Result<(Vec<Particle>, Vec<[i32; 3]>)> {
-        let grains = self.stepper.read(false)?.grains;
-        let body = |grain: &Grain| (self.survey.particle(grain), grain.image);
-        Ok(grains.iter().map(body).unzip())
+    fn read(&self) -> Result<Bodies> {
+        Ok(self.survey.bodies(&self.stepper.read(false)?.grains))
     }
 
     fn save(&self, sections: &mut Sections) -> Result<()> {
@@ -262,6 +260,16 @@ impl Engine for SoftSolver {
 
     fn search_report(&self) -> &Report {
         &self.report
+    }
+
+    fn finish(self: Box<Self>, age: f64) -> Result<(Bodies, Option<Forces>)> {
+        let forces = Forces::new(
+            &self.survey.world,
+            self.stepper.into_snapshot()?,
+            age,
+            self.dt,
+        )?;
+        Ok((self.survey.bodies(&forces.snapshot.grains), Some(forces)))
     }
 
     fn as_soft(&self) -> Option<&SoftSolver> {

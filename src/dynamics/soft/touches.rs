@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
+use crate::contact::Placed;
 use crate::contact::soft::{Grain, Touch, World};
 use crate::dynamics::Partner;
 use crate::geometry::Lattice;
@@ -10,56 +11,54 @@ use crate::{Backend, Error, PairFinder, Result, Sphere};
 /// The deepest overlap at a start, over the smaller diameter. Deeper ones explode.
 const DEEP: f64 = 0.1;
 
-pub(super) struct Contact {
-    pub grain: u32,
-    pub partner: Partner,
-    pub touch: Touch,
-    /// To the middle of the overlap from the partner's centre, or a wall's anchor.
-    pub partner_arm: DVec3,
+/// Which grains touch what. The rest is worked out when asked for, which saves 100 bytes a contact.
+#[derive(Clone, Debug)]
+pub(super) struct Touches {
+    /// Between grains in order, and then with each wall. Walls are numbered on from the last grain.
+    pub pairs: Vec<(u32, u32)>,
+    walls: Vec<Placed>,
+    lattice: Lattice,
+    range: f64,
 }
 
-/// Visits the contacts between grains in order, and then those with walls.
-pub(super) fn for_each_contact(
-    world: &World,
-    grains: &[Grain],
-    age: f64,
-    mut visit: impl FnMut(Contact),
-) -> Result<()> {
-    let lattice = Lattice::new(world.domain);
-    let sphere = |grain: &Grain| Sphere::new(grain.position.into(), grain.radius);
-    let spheres: Vec<Sphere<f64>> = grains.iter().map(sphere).collect();
-    let mut finder = PairFinder::new(Backend::Cpu)?;
-    let mut pairs = finder.set_domain(world.domain).find(&spheres)?.to_vec();
-    pairs.sort_unstable();
-    for pair in pairs {
-        let (a, b) = (&grains[pair.i as usize], &grains[pair.j as usize]);
-        let residue = (Vec3::from(a.residue) - Vec3::from(b.residue)).as_dvec3() * world.range;
+impl Touches {
+    pub fn new(world: &World, grains: &[Grain], age: f64) -> Result<Self> {
+        let mut touches = Self {
+            pairs: Vec::new(),
+            walls: world.walls.placed(age).collect(),
+            lattice: Lattice::new(world.domain),
+            range: world.range,
+        };
+        let sphere = |grain: &Grain| Sphere::new(grain.position.into(), grain.radius);
+        let spheres: Vec<Sphere<f64>> = grains.iter().map(sphere).collect();
+        let mut finder = PairFinder::new(Backend::Cpu)?;
+        let found = finder.set_domain(world.domain).find(&spheres)?.sort();
+        let count = grains.len() as u32;
+        let walls = (count..).take(world.walls.len());
+        let at_walls = walls.flat_map(|wall| (0..count).map(move |grain| (grain, wall)));
+        let candidates = found.iter().map(|pair| (pair.i, pair.j)).chain(at_walls);
+        let pairs = candidates.filter(|&pair| touches.measure(grains, pair).is_some());
+        touches.pairs = pairs.collect();
+        Ok(touches)
+    }
+
+    /// The contact, and the way to it from the partner's centre or a wall's anchor.
+    pub fn measure(&self, grains: &[Grain], (first, second): (u32, u32)) -> Option<(Touch, DVec3)> {
+        let a = &grains[first as usize];
+        let Some(b) = grains.get(second as usize) else {
+            let wall = &self.walls[second as usize - grains.len()];
+            return Touch::against(a, wall, &self.lattice).filter(|_| !a.is_frozen);
+        };
+        let residue = (Vec3::from(a.residue) - Vec3::from(b.residue)).as_dvec3() * self.range;
         let offset = a.position - b.position;
-        let offset = offset - lattice.nearest(offset) + residue;
-        if !(a.is_frozen && b.is_frozen)
-            && let Some(touch) = Touch::between(a, b, offset)
-        {
-            visit(Contact {
-                grain: pair.i,
-                partner: Partner::Body(pair.j),
-                touch,
-                partner_arm: -touch.arm(b.radius),
-            });
-        }
+        let touch = Touch::between(a, b, offset - self.lattice.nearest(offset) + residue)?;
+        (!(a.is_frozen && b.is_frozen)).then(|| (touch, -touch.arm(b.radius)))
     }
-    for (wall, index) in world.walls.placed(age).zip(0..) {
-        for (grain, number) in grains.iter().zip(0..).filter(|each| !each.0.is_frozen) {
-            if let Some((touch, partner_arm)) = Touch::against(grain, &wall, &lattice) {
-                visit(Contact {
-                    grain: number,
-                    partner: Partner::Wall(index),
-                    touch,
-                    partner_arm,
-                });
-            }
-        }
-    }
-    Ok(())
+}
+
+pub(super) fn partner_of(second: u32, grains: &[Grain]) -> Partner {
+    let wall = second.checked_sub(grains.len() as u32);
+    wall.map_or(Partner::Body(second), Partner::Wall)
 }
 
 /// Names the first deep overlap that has a side which `is_new`.
@@ -69,19 +68,16 @@ pub(super) fn check_overlaps(
     age: f64,
     is_new: impl Fn(Partner) -> bool,
 ) -> Result<()> {
-    let mut first = None;
-    for_each_contact(world, grains, age, |contact| {
-        let radius = |index: u32| grains[index as usize].radius;
-        let smaller = match contact.partner {
-            Partner::Body(other) => radius(other).min(radius(contact.grain)),
-            Partner::Wall(_) => radius(contact.grain),
-        };
-        let share = contact.touch.overlap / (2.0 * smaller);
-        if share > DEEP && (is_new(Partner::Body(contact.grain)) || is_new(contact.partner)) {
-            first.get_or_insert((contact.grain, contact.partner, share));
-        }
-    })?;
-    let Some((grain, partner, share)) = first else {
+    let touches = Touches::new(world, grains, age)?;
+    let deep = |&(first, second): &(u32, u32)| {
+        let radius = |index: u32| (grains.get(index as usize)).map_or(f64::MAX, |each| each.radius);
+        let overlap = touches.measure(grains, (first, second))?.0.overlap;
+        let share = overlap / (2.0 * radius(first).min(radius(second)));
+        let partner = partner_of(second, grains);
+        (share > DEEP && (is_new(Partner::Body(first)) || is_new(partner)))
+            .then_some((first, partner, share))
+    };
+    let Some((grain, partner, share)) = touches.pairs.iter().find_map(deep) else {
         return Ok(());
     };
     let other = match partner {

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::{Inlet, Outlet};
 use crate::contact::soft::{Damping, Grain, Materials, PairLaw, Units, World};
 use crate::dynamics::Particle;
-use crate::dynamics::solver::Physics;
+use crate::dynamics::solver::{Bodies, Physics};
 use crate::{ContactLaw, Error, Interaction, Result};
 
 /// Of kinds, and of walls.
@@ -194,6 +194,12 @@ impl Survey {
             kind: self.kinds[usize::from(grain.row)],
             is_frozen: grain.is_frozen,
         }
+    }
+
+    pub fn bodies(&self, grains: &[Grain]) -> Bodies {
+        let each = grains.iter();
+        each.map(|grain| (self.particle(grain), grain.image))
+            .unzip()
     }
 
     pub fn check_step(&self, dt: f64) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use cellide::{Backend, Forces, Particle, Simulation, State};
+use cellide::{Backend, Forces, Particle, Simulation, State, Totals};
 
 use crate::{Result, console};
 
@@ -39,8 +39,8 @@ struct Wall {
 }
 
 impl Grains {
-    pub fn of(simulation: &Simulation, forces: &Forces, seconds: f64) -> Result<Self> {
-        let (totals, bulk) = (simulation.totals(), forces.bulk());
+    pub fn of(state: &State, forces: &Forces, totals: Totals, (time, seconds): (f64, f64)) -> Self {
+        let bulk = forces.bulk();
         let rate = |amount: f64, time: f64| (time > 0.0).then(|| amount / time);
         let is_closed = totals.inserted + totals.removed == 0;
         let work = totals.steps as f64 * bulk.grains as f64;
@@ -49,9 +49,9 @@ impl Grains {
             torque: load.torque,
             contacts: load.contacts,
         };
-        Ok(Self {
+        Self {
             grain_steps_per_second: rate(work, seconds).filter(|_| is_closed),
-            rotational_energy: simulation.state()?.rotational_energy(),
+            rotational_energy: state.rotational_energy(),
             packing: bulk.packing,
             coordination: bulk.coordination,
             stress: bulk.stress,
@@ -59,8 +59,8 @@ impl Grains {
             inserted: totals.inserted,
             backlog: totals.backlog,
             removed: totals.removed,
-            outflow: rate(totals.removed_mass, simulation.time()),
-        })
+            outflow: rate(totals.removed_mass, time),
+        }
     }
 }
 

@@ -114,8 +114,7 @@ pub fn run(args: &Args, common: &Common) -> Result {
         });
     let outcome = outcome.map_err(|error| with_file_id(error, &labels))?;
     warn_of_repairs(&outcome.simulation);
-    let forces = is_soft.then(|| outcome.simulation.forces()).transpose()?;
-    let (mut summary, state) = Summary::of(outcome, forces.as_ref())?;
+    let (mut summary, state, forces) = Summary::of(outcome)?;
     if let Some((builder, other)) = spare.zip(other) {
         if is_soft {
             let build = |backend| args.build(builder.clone().backend(backend));

@@ -53,20 +53,23 @@ struct Stage {
 }
 
 impl Summary {
-    /// The results, and the final state.
-    pub(super) fn of(outcome: Outcome, forces: Option<&Forces>) -> Result<(Self, State)> {
+    /// The results, with the final state and forces.
+    pub(super) fn of(outcome: Outcome) -> Result<(Self, State, Option<Forces>)> {
         let simulation = outcome.simulation;
         let (totals, dt, time) = (simulation.totals(), simulation.dt(), simulation.time());
         let (domain, report) = (simulation.domain(), simulation.search_report().clone());
         let stage = |&cellide::Stage { name, seconds, .. }| Stage { name, seconds };
         let stages = simulation.stages().iter().map(stage).collect();
-        let contacts = forces.map_or(simulation.contacts().len(), |all| all.contacts().len());
-        let grains = forces
-            .map(|forces| Grains::of(&simulation, forces, outcome.seconds))
-            .transpose()?;
+        let contacts = simulation.contacts().len();
         let (solver, gauge) = (simulation.solver(), outcome.pressure.as_ref());
-        let bulk = forces.map(Forces::bulk).filter(|bulk| bulk.grains > 0);
-        let state = simulation.into_state()?;
+        let (state, forces) = simulation.finish()?;
+        let contacts = forces.as_ref().map_or(contacts, |all| all.contacts().len());
+        let grains = (forces.as_ref())
+            .map(|forces| Grains::of(&state, forces, totals, (time, outcome.seconds)));
+        let bulk = forces
+            .as_ref()
+            .map(Forces::bulk)
+            .filter(|bulk| bulk.grains > 0);
         let summary = Self {
             bodies: state.particles().len(),
             dim: domain.dim(),
@@ -97,7 +100,7 @@ impl Summary {
             verified_within: None,
             grains,
         };
-        Ok((summary, state))
+        Ok((summary, state, forces))
     }
 
     pub fn agrees_within(&mut self, other: Backend, distance: f64) {
