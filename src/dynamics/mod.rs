@@ -8,6 +8,8 @@ mod impulse;
 mod ledger;
 pub mod observe;
 mod particle;
+#[cfg(feature = "io")]
+mod parts;
 mod response;
 mod scales;
 mod simulation;

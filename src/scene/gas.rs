@@ -277,7 +277,7 @@ impl Places {
 }
 
 /// Maxwell's velocities, with no drift and a kinetic energy of exactly a half per body and axis.
-fn heat(particles: &mut [Particle], dim: usize, random: &mut Xoshiro256PlusPlus) {
+pub(super) fn heat(particles: &mut [Particle], dim: usize, random: &mut Xoshiro256PlusPlus) {
     for particle in &mut *particles {
         let spread = particle.mass.sqrt().recip();
         particle.velocity[..dim].fill_with(|| spread * random.sample::<f64, _>(StandardNormal));

@@ -14,6 +14,8 @@ mod gas;
 mod grains;
 mod lattice;
 mod preset;
+#[cfg(feature = "io")]
+mod scatter;
 mod setup;
 mod sites;
 mod sizes;
@@ -29,6 +31,8 @@ pub use lattice::Lattice;
 pub use preset::Preset;
 pub use setup::Setup;
 pub use sizes::Sizes;
+#[cfg(feature = "io")]
+pub(crate) use {scatter::Scatter, setup::upright};
 
 /// A kind of input for pair finding. Bodies are `f32`, in open 3D space and in random memory
 /// order, at a nominal volume fraction of 0.30.

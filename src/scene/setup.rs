@@ -120,6 +120,18 @@ impl Setup {
     }
 }
 
+/// A box with no tilt, whose z is ignored in 2D.
+pub(crate) fn upright(
+    dim: usize,
+    [min, max]: [[f64; 3]; 2],
+    kinds: [Boundary; 3],
+) -> crate::Result<Domain> {
+    match dim {
+        2 => Domain::new([min[0], min[1]], [max[0], max[1]], [kinds[0], kinds[1]]),
+        _ => Domain::new(min, max, kinds),
+    }
+}
+
 /// The same box with no walls, so that nothing holds grains in but the preset's own.
 fn unwalled(domain: Domain) -> Domain {
     let open = |boundary| match boundary {
@@ -127,11 +139,8 @@ fn unwalled(domain: Domain) -> Domain {
         other => other,
     };
     let (min, max, kinds) = (domain.min(), domain.max(), domain.boundaries().map(open));
-    let upright = match domain.dim() {
-        2 => Domain::new([min[0], min[1]], [max[0], max[1]], [kinds[0], kinds[1]]),
-        _ => Domain::new(min, max, kinds),
-    };
-    (upright.and_then(|upright| upright.with_tilt(domain.tilt()))).unwrap_or(domain)
+    (upright(domain.dim(), [min, max], kinds).and_then(|upright| upright.with_tilt(domain.tilt())))
+        .unwrap_or(domain)
 }
 
 /// The grains' typical size and mass, and their box.

@@ -1,0 +1,78 @@
+//! Every key of a scene file. Checkpoints hold scene files, so a key is never taken away.
+
+use super::node::Schema;
+
+pub const OF_FILE: &str = "file format columns frame scale_radii";
+pub const OF_GENERATED: &str = "count packing sizes lattice diameter min max temperature seed";
+const OF_BODY: &str = "type mass velocity spin";
+
+const WALL: Schema = Schema(
+    &[
+        "name shape point centre normal axis radius restitution type velocity pivot spin amplitude frequency",
+    ],
+    &[],
+);
+const INLET: Schema = Schema(
+    &["name min max rate limit seed diameter sizes", OF_BODY],
+    &[],
+);
+const OUTLET: Schema = Schema(&["name point normal min max"], &[]);
+
+pub const SCENE: Schema = Schema(
+    &["preset preset_materials opening seed dim gravity temperature restitution wall_restitution"],
+    &[
+        ("domain", Schema(&["min max boundaries tilt"], &[])),
+        (
+            "bodies",
+            Schema(
+                &[
+                    OF_GENERATED,
+                    OF_FILE,
+                    "positions radius offset frozen",
+                    OF_BODY,
+                ],
+                &[],
+            ),
+        ),
+        ("solver", Schema(&["name dt response max_rounds law"], &[])),
+        ("growth", Schema(&["packing rate"], &[])),
+        (
+            "material",
+            Schema(
+                &["type modulus poisson density friction rolling_friction restitution"],
+                &[],
+            ),
+        ),
+        (
+            "interaction",
+            Schema(
+                &[
+                    "between stiffness tangential_stiffness damping tangential_damping",
+                    "friction rolling_friction restitution",
+                ],
+                &[],
+            ),
+        ),
+        ("wall", WALL),
+        ("inlet", INLET),
+        ("outlet", OUTLET),
+        ("run", Schema(&["warmup steps time"], &[])),
+        (
+            "stage",
+            Schema(
+                &["name steps time until_rest gravity temperature remove"],
+                &[("wall", WALL), ("inlet", INLET), ("outlet", OUTLET)],
+            ),
+        ),
+        (
+            "output",
+            Schema(
+                &[
+                    "file every series rdf speeds heights contacts sample_every bins rdf_range",
+                    "pictures picture_every picture_options checkpoint checkpoint_every checkpoint_seconds",
+                ],
+                &[],
+            ),
+        ),
+    ],
+);

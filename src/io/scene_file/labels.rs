@@ -1,0 +1,189 @@
+//! What a start says beside the bodies' motion, and how that goes back into a file.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::io::{Frame, Geometry};
+use crate::{Boundary, Checkpoint, Domain, Error, Particle, Result, Sphere, State};
+
+/// The names of a job's types, and the ids and image counts that its bodies came with.
+#[derive(Clone, Debug, Default)]
+pub struct Labels {
+    pub(super) domain: Domain,
+    /// These are in order of the bodies' ids in the simulation, and may end early.
+    pub(super) ids: Vec<i64>,
+    pub(super) images: Vec<[i32; 3]>,
+    pub(super) columns: Columns,
+    names: BTreeMap<u32, String>,
+    kinds: HashMap<String, u32>,
+    /// No kind below this is free.
+    free: u32,
+}
+
+/// The optional columns, which must be the same in every frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Columns {
+    pub types: bool,
+    pub frozen: bool,
+    pub spins: bool,
+    /// Whether grains come or go.
+    pub flow: bool,
+}
+
+impl Labels {
+    /// The space that the bodies move in.
+    pub fn domain(&self) -> Domain {
+        self.domain
+    }
+
+    /// Whether grains come or go, in any stage.
+    pub fn has_flow(&self) -> bool {
+        self.columns.flow
+    }
+
+    /// The input file's number for the body with this [id](State::ids).
+    pub fn file_id(&self, id: u64) -> Option<i64> {
+        self.ids.get(id as usize).copied()
+    }
+
+    /// The [kind](Particle::kind) of a type. Walls are of kind 0 unless told.
+    ///
+    /// # Errors
+    /// If nothing is of that type.
+    pub fn kind_named(&self, name: &str) -> Result<u32> {
+        match self.kinds.get(name.trim()) {
+            Some(&kind) => Ok(kind),
+            None if name.trim() == "0" => Ok(0),
+            None => {
+                let known: Vec<_> = self.names.values().take(20).map(String::as_str).collect();
+                let reason = format!(
+                    "no grain is of the type {name:?}; the types are {}",
+                    known.join(", ")
+                );
+                Err(Error::setting("type", reason))
+            }
+        }
+    }
+
+    /// A whole number is its own kind if that is free. Other names take the lowest that is.
+    pub(super) fn admit(&mut self, name: &str) -> u32 {
+        if let Some(&kind) = self.kinds.get(name) {
+            return kind;
+        }
+        while self.names.contains_key(&self.free) {
+            self.free += 1;
+        }
+        let own = name
+            .parse()
+            .ok()
+            .filter(|kind| !self.names.contains_key(kind));
+        let kind = own.unwrap_or(self.free);
+        self.name(kind, name);
+        kind
+    }
+
+    fn name(&mut self, kind: u32, name: &str) {
+        self.columns.types |= name != "0";
+        self.names.insert(kind, name.to_owned());
+        self.kinds.insert(name.to_owned(), kind);
+    }
+
+    /// A state with the input's ids and types, and image counts that carry on from the input's.
+    pub fn frame(&self, state: &State) -> Frame {
+        let mut frame = self.frame_of(state.particles());
+        if !self.ids.is_empty() || self.columns.flow {
+            let after = self
+                .ids
+                .iter()
+                .max()
+                .map_or(0, |last| last.saturating_add(1));
+            let later = |id: u64| after.saturating_add(id as i64 - self.ids.len() as i64);
+            frame.ids = Some(
+                state
+                    .ids()
+                    .map(|id| self.file_id(id).unwrap_or_else(|| later(id)))
+                    .collect(),
+            );
+        }
+        if self.domain.boundaries().contains(&Boundary::Periodic) {
+            let carried = |(id, image): (u64, &[i32; 3])| {
+                let earlier = self.images.get(id as usize).unwrap_or(&[0; 3]);
+                [0, 1, 2].map(|axis| image[axis].saturating_add(earlier[axis]))
+            };
+            frame.images = Some(state.ids().zip(state.images()).map(carried).collect());
+        }
+        frame
+    }
+
+    /// The columns that the bodies themselves give.
+    pub(super) fn frame_of(&self, particles: &[Particle]) -> Frame {
+        let sphere = |body: &Particle| Sphere::new(body.position, body.radius);
+        let name = |body: &Particle| self.names.get(&body.kind).map_or("0", String::as_str);
+        let (each, columns) = (|| particles.iter(), self.columns);
+        let mut frame = Frame::new(Geometry::Spheres(each().map(sphere).collect()));
+        frame.velocities = Some(each().map(|body| body.velocity).collect());
+        frame.masses = Some(each().map(|body| body.mass).collect());
+        frame.spins = columns
+            .spins
+            .then(|| each().map(|body| body.spin).collect());
+        frame.frozen = columns
+            .frozen
+            .then(|| each().map(|body| body.is_frozen).collect());
+        frame.types = columns.types.then(|| each().map(name).collect());
+        frame.domain = self.domain;
+        frame
+    }
+
+    pub(super) fn keep(&self, checkpoint: &mut Checkpoint) {
+        let Columns {
+            types,
+            frozen,
+            spins,
+            flow,
+        } = self.columns;
+        let images = self.images.as_flattened().iter().copied().map(i64::from);
+        let kinds = self.names.keys().copied().map(i64::from);
+        checkpoint.keep(
+            "labels/columns",
+            &[types, frozen, spins, flow].map(i64::from).to_vec(),
+        );
+        checkpoint.keep("labels/ids", &self.ids);
+        checkpoint.keep("labels/images", &images.collect::<Vec<_>>());
+        checkpoint.keep("labels/kinds", &kinds.collect::<Vec<_>>());
+        for (kind, name) in &self.names {
+            checkpoint.keep(&format!("labels/type/{kind}"), name);
+        }
+    }
+
+    pub(super) fn kept(checkpoint: &Checkpoint, domain: Domain) -> Result<Self> {
+        let list = |name| {
+            checkpoint
+                .kept::<Vec<i64>>(name)
+                .map(Option::unwrap_or_default)
+        };
+        let (columns, images) = (list("labels/columns")?, list("labels/images")?);
+        let images = images
+            .as_chunks()
+            .0
+            .iter()
+            .map(|image: &[i64; 3]| image.map(|count| count as i32));
+        let mut labels = Self {
+            domain,
+            ids: list("labels/ids")?,
+            images: images.collect(),
+            ..Self::default()
+        };
+        for kind in list("labels/kinds")? {
+            let name: Option<String> = checkpoint.kept(&format!("labels/type/{kind}"))?;
+            labels.name(kind as u32, &name.unwrap_or_default());
+        }
+        let [types, frozen, spins, flow] =
+            std::array::from_fn(|index| columns.get(index) == Some(&1));
+        labels.columns = Columns {
+            types,
+            frozen,
+            spins,
+            flow,
+        };
+        Ok(labels)
+    }
+}

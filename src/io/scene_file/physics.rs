@@ -1,0 +1,199 @@
+//! The keys that say how bodies move, and what they are made of.
+
+use super::bodies::Start;
+use super::node::{Node, Read};
+use super::parts::Context;
+use super::stage::Names;
+use crate::scene::{Preset, Setup};
+use crate::{ContactLaw, Interaction, Material, Response, Simulation, SimulationBuilder, Solver};
+
+type Key<T> = (&'static str, fn(T, f64) -> T);
+
+const OF_MATERIAL: [Key<Material>; 5] = [
+    ("poisson", Material::with_poissons_ratio),
+    ("density", Material::with_density),
+    ("friction", Material::with_friction),
+    ("rolling_friction", Material::with_rolling_friction),
+    ("restitution", Material::with_restitution),
+];
+
+const OF_CONTACT: [Key<Interaction>; 7] = [
+    ("stiffness", Interaction::with_stiffness),
+    (
+        "tangential_stiffness",
+        Interaction::with_tangential_stiffness,
+    ),
+    ("damping", Interaction::with_damping),
+    ("tangential_damping", Interaction::with_tangential_damping),
+    ("friction", Interaction::with_friction),
+    ("rolling_friction", Interaction::with_rolling_friction),
+    ("restitution", Interaction::with_restitution),
+];
+
+const SOLVERS: &[(&str, Solver)] = &[
+    ("impulse", Solver::Impulse),
+    ("event", Solver::Event),
+    ("soft", Solver::Soft),
+];
+const LAWS: &[(&str, ContactLaw)] = &[("hertz", ContactLaw::Hertz), ("hooke", ContactLaw::Hooke)];
+const RESPONSES: &[(&str, Response)] = &[
+    ("rewind", Response::Rewind),
+    ("project", Response::Project),
+    ("reflect", Response::Reflect),
+    ("report", Response::Report),
+];
+
+pub fn solver(root: &Node, preset: Option<Preset>) -> Read<Solver> {
+    let named = root
+        .table("solver")?
+        .read("name", |name| name.choice(SOLVERS))?;
+    Ok(named.or(preset.map(Preset::solver)).unwrap_or_default())
+}
+
+/// The bodies with the preset's own physics, and the names of the parts that it added.
+pub fn begin(
+    root: &Node,
+    preset: Option<Preset>,
+    start: &mut Start,
+    solver: Solver,
+) -> Read<(SimulationBuilder, Names)> {
+    let (mut particles, domain, mut names) = (
+        std::mem::take(&mut start.particles),
+        start.labels.domain,
+        Names::default(),
+    );
+    if preset != Some(Preset::Hopper) {
+        root.forbid("opening", "is the hopper's; in other scenes add a plate")?;
+    }
+    let Some(preset) = preset else {
+        return Ok((
+            Simulation::builder(particles).domain(domain).solver(solver),
+            names,
+        ));
+    };
+    let builder = match preset.inlet(&particles[..start.of_preset], domain) {
+        Some(inlet) => {
+            names.inlets.push("inlet".to_owned());
+            let seed = root.read("seed", Node::seed)?.unwrap_or(0);
+            Simulation::builder(particles.split_off(start.of_preset)).inlet(inlet.with_seed(seed))
+        }
+        None => Simulation::builder(particles),
+    };
+    let mut setup = Setup::new(preset);
+    if let Some(opening) = root.read("opening", Node::amount)? {
+        setup = setup.opening(opening);
+    }
+    // The bed's own constants would override a material's.
+    let is_usual = preset != Preset::Bed || !root.has("material");
+    if solver != Solver::Soft
+        || !root
+            .read("preset_materials", Node::truth)?
+            .unwrap_or(is_usual)
+    {
+        setup = setup.without_materials();
+    }
+    let walls: &[&str] = match (preset, domain.dim()) {
+        (Preset::Hopper, 2) => &["floor", "left", "right"],
+        (Preset::Hopper, _) => &["floor", "side"],
+        (Preset::Bed | Preset::Heap, _) => &["floor"],
+        _ => &[],
+    };
+    names
+        .walls
+        .extend(walls.iter().map(|&name| name.to_owned()));
+    names
+        .outlets
+        .extend((preset == Preset::Hopper).then(|| "outlet".to_owned()));
+    Ok((setup.configure(builder, domain).solver(solver), names))
+}
+
+impl Context<'_> {
+    /// Applies the file's settings over the builder's. Every type must be known by now.
+    pub fn configure(
+        &self,
+        root: &Node,
+        mut builder: SimulationBuilder,
+    ) -> Read<SimulationBuilder> {
+        let mut settings =
+            Vec::<(&Node, Box<dyn Fn(SimulationBuilder) -> SimulationBuilder>)>::new();
+        macro_rules! set {
+            ($table:expr, $key:literal, $read:expr, $method:ident) => {
+                if let Some((node, value)) = $table.get($key).zip($table.read($key, $read)?) {
+                    settings.push((node, Box::new(move |builder| builder.$method(value))));
+                }
+            };
+        }
+        let solver = root.table("solver")?;
+        set!(root, "gravity", |node| self.gravity(node), gravity);
+        set!(root, "temperature", Node::positive, thermostat);
+        set!(root, "restitution", Node::number, restitution);
+        set!(root, "wall_restitution", Node::number, wall_restitution);
+        set!(solver, "dt", Node::positive, dt);
+        set!(solver, "response", |node| node.choice(RESPONSES), response);
+        set!(solver, "law", |node| node.choice(LAWS), contact_law);
+        set!(
+            solver,
+            "max_rounds",
+            |node| Ok(node.period()?.min(u32::MAX.into()) as u32),
+            max_rounds
+        );
+        for (node, set) in settings {
+            self.check(node, &set)?;
+            builder = set(builder);
+        }
+        for node in root.all("material") {
+            let modulus = node.need("modulus")?.positive()?;
+            let material = self.constants(
+                node,
+                Material::new(modulus),
+                &OF_MATERIAL,
+                SimulationBuilder::material,
+            )?;
+            builder = match node.read("type", |name| self.kind(name))? {
+                Some(kind) => builder.material_of(kind, material),
+                None => builder.material(material),
+            };
+        }
+        for node in root.all("interaction") {
+            if node.has("restitution") {
+                node.forbid("damping", "and restitution both set the damping; give one")?;
+            }
+            let contact = self.constants(
+                node,
+                Interaction::new(),
+                &OF_CONTACT,
+                SimulationBuilder::interaction,
+            )?;
+            builder = match node.read("between", Node::list)? {
+                None => builder.interaction(contact),
+                Some([a, b]) => builder.interaction_between(self.kind(a)?, self.kind(b)?, contact),
+                Some(_) => return Err(node.need("between")?.flaw("must list two types")),
+            };
+        }
+        Ok(builder)
+    }
+
+    fn kind(&self, name: &Node) -> Read<u32> {
+        self.labels
+            .kind_named(&name.name()?)
+            .map_err(|error| name.blame(error))
+    }
+
+    fn constants<T: Copy>(
+        &self,
+        table: &Node,
+        mut all: T,
+        keys: &[Key<T>],
+        add: fn(SimulationBuilder, T) -> SimulationBuilder,
+    ) -> Read<T> {
+        self.check(table, |bare| add(bare, all))?;
+        for (node, set) in keys
+            .iter()
+            .filter_map(|(key, set)| table.get(key).zip(Some(set)))
+        {
+            all = set(all, node.number()?);
+            self.check(node, |bare| add(bare, all))?;
+        }
+        Ok(all)
+    }
+}

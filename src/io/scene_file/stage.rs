@@ -1,0 +1,171 @@
+//! A stage: what it changes, and how long it lasts.
+
+use super::node::{Node, Read};
+use super::parts::{Context, Parts};
+use crate::{Result, Simulation};
+
+/// A length of a run, or a point on its clock.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Span {
+    Steps(u64),
+    Time(f64),
+}
+
+impl Span {
+    pub fn read(table: &Node) -> Read<Option<Self>> {
+        if table.has("steps") {
+            table.forbid("time", "and steps both set the length; give one")?;
+        }
+        let time = table.read("time", Node::amount)?.map(Self::Time);
+        Ok(table.read("steps", Node::count)?.map(Self::Steps).or(time))
+    }
+
+    /// The point at which it ends, if it starts now.
+    pub fn ahead_of(self, simulation: &Simulation) -> Self {
+        match self {
+            Self::Steps(steps) => Self::Steps(
+                simulation
+                    .totals()
+                    .steps
+                    .saturating_add(steps)
+                    .min(i64::MAX as u64),
+            ),
+            Self::Time(time) => Self::Time(simulation.time() + time),
+        }
+    }
+
+    pub fn steps_left(self, simulation: &Simulation) -> u64 {
+        match self {
+            Self::Steps(steps) => steps.saturating_sub(simulation.totals().steps),
+            Self::Time(time) => ((time - simulation.time()) / simulation.dt()).ceil() as u64,
+        }
+    }
+}
+
+/// The names of a simulation's added walls, inlets and outlets, in its order.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+pub struct Names {
+    pub walls: Vec<String>,
+    pub inlets: Vec<String>,
+    pub outlets: Vec<String>,
+}
+
+impl Names {
+    fn all(&self) -> Vec<&str> {
+        let all = self.walls.iter().chain(&self.inlets).chain(&self.outlets);
+        all.map(String::as_str)
+            .filter(|name| !name.starts_with('#'))
+            .collect()
+    }
+}
+
+#[derive(Debug)]
+pub struct Stage {
+    pub name: String,
+    pub length: Span,
+    /// The rms speed below which it ends early.
+    pub rest: Option<f64>,
+    gravity: Option<[f64; 3]>,
+    temperature: Option<Option<f64>>,
+    remove: Vec<String>,
+    pub parts: Parts,
+}
+
+impl Stage {
+    pub fn read_all(root: &Node, context: &mut Context) -> Read<Vec<Self>> {
+        let read = |(index, node): (usize, &Node)| {
+            let length = Span::read(node)?;
+            let mut parts = context.parts(node)?;
+            for (number, (name, _)) in parts
+                .walls
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, wall)| wall.0.is_empty())
+            {
+                *name = format!("#{index}.{number}");
+            }
+            Ok(Self {
+                name: node.read("name", Node::name)?.unwrap_or_else(|| format!("stage {}", index + 1)),
+                length: length.ok_or_else(|| node.flaw("needs steps or a time, which with until_rest is the longest that it may last"))?,
+                rest: node.read("until_rest", Node::positive)?,
+                gravity: node.read("gravity", |node| context.gravity(node))?,
+                temperature: node.read("temperature", |node| match node.truth() {
+                    Ok(false) => Ok(None),
+                    _ => node.positive().map(Some),
+                })?,
+                remove: node.all("remove").iter().map(Node::name).collect::<Read<_>>()?,
+                parts,
+            })
+        };
+        root.all("stage").iter().enumerate().map(read).collect()
+    }
+
+    /// Refuses to remove what will not be there.
+    pub fn check_names(stages: &[Self], root: &Node, mut names: Names) -> Read<()> {
+        for (stage, node) in stages.iter().zip(root.all("stage")) {
+            let known = names.all();
+            if let Some(index) = stage
+                .remove
+                .iter()
+                .position(|name| !known.contains(&name.as_str()))
+            {
+                let (name, known) = (&stage.remove[index], known.join(", "));
+                let reason = format!(
+                    "no wall, inlet or outlet is named {name:?} by then; the names are: {known}"
+                );
+                return Err(node.all("remove")[index].flaw(reason));
+            }
+            stage.edit(&mut names.walls, &mut Vec::new(), &stage.parts.walls);
+            stage.edit(&mut names.inlets, &mut Vec::new(), &stage.parts.inlets);
+            stage.edit(&mut names.outlets, &mut Vec::new(), &stage.parts.outlets);
+        }
+        Ok(())
+    }
+
+    /// Removes parts, replaces those of the same name and adds the rest. Returns whether any changed.
+    fn edit<T: Clone>(
+        &self,
+        names: &mut Vec<String>,
+        present: &mut Vec<T>,
+        new: &[(String, T)],
+    ) -> bool {
+        let mut parts = std::mem::take(present).into_iter();
+        let mut named: Vec<_> = names.drain(..).map(|name| (name, parts.next())).collect();
+        let before = named.len();
+        named.retain(|(name, _)| !self.remove.contains(name));
+        let has_changed = named.len() < before || !new.is_empty();
+        for (name, part) in new.iter().cloned() {
+            match named
+                .iter_mut()
+                .find(|known| known.0 == name && !name.is_empty())
+            {
+                Some(known) => known.1 = Some(part),
+                None => named.push((name, Some(part))),
+            }
+        }
+        for (name, part) in named {
+            names.push(name);
+            present.extend(part);
+        }
+        has_changed
+    }
+
+    pub fn apply(&self, simulation: &mut Simulation, names: &mut Names) -> Result<()> {
+        let (mut walls, mut inlets, mut outlets) = simulation.parts();
+        if self.edit(&mut names.walls, &mut walls, &self.parts.walls) {
+            simulation.set_walls(&walls)?;
+        }
+        if self.edit(&mut names.inlets, &mut inlets, &self.parts.inlets) {
+            simulation.set_inlets(&inlets)?;
+        }
+        if self.edit(&mut names.outlets, &mut outlets, &self.parts.outlets) {
+            simulation.set_outlets(&outlets)?;
+        }
+        self.gravity
+            .map_or(Ok(()), |gravity| simulation.set_gravity(gravity))?;
+        self.temperature
+            .map_or(Ok(()), |temperature| simulation.set_thermostat(temperature))
+    }
+}
