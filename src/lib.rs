@@ -36,7 +36,7 @@ pub use error::{Error, Result};
 pub use finder::{Backend, Method, PairFinder, Report};
 pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, Shape, Sphere, StaticSet};
 pub use gpu::adapters::{Adapter, adapters};
-pub use pairs::{NeighbourLists, Pair, PairList, PairTracker};
+pub use pairs::{Clusters, NeighbourLists, Pair, PairList, PairTracker};
 pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};
 
 /// Runs the manual's code as tests.

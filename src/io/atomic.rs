@@ -1,10 +1,10 @@
 //! Writing so that a failure leaves a file as it was.
 
 use std::fs::File;
-use std::io::{BufWriter, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::fault::{Fault, Outcome};
 
@@ -46,8 +46,56 @@ pub fn draft(path: &Path) -> Outcome<(NamedTempFile, PathBuf)> {
 pub fn replace(path: &Path, write: impl FnOnce(&mut Out) -> Outcome<()>) -> Outcome<File> {
     let (draft, target) = draft(path)?;
     buffered(draft.as_file(), write)?;
+    persist(draft, &target)
+}
+
+pub fn persist(draft: NamedTempFile, target: &Path) -> Outcome<File> {
     draft.as_file().sync_all()?;
     Ok(draft.persist(target).map_err(|failure| failure.error)?)
+}
+
+/// A folder beside `path`, for a file that takes many writes, and any that go with it.
+pub struct Stage {
+    folder: TempDir,
+    path: PathBuf,
+}
+
+impl Stage {
+    pub fn new(path: &Path) -> Outcome<Self> {
+        let path = std::path::absolute(path)?;
+        let beside = path.parent().unwrap_or(&path);
+        let folder = tempfile::Builder::new().prefix(".cellide-").tempdir_in(beside)?;
+        Ok(Self { folder, path })
+    }
+
+    /// Where to write the file meanwhile.
+    pub fn path(&self) -> PathBuf {
+        self.folder.path().join(self.path.file_name().unwrap_or_default())
+    }
+
+    /// Moves the files into place, the main one last.
+    pub fn publish(self) -> Outcome<()> {
+        let main = self.path();
+        for entry in self.folder.path().read_dir()? {
+            let entry = entry?;
+            if entry.path() != main {
+                put(&entry.path(), &self.path.with_file_name(entry.file_name()))?;
+            }
+        }
+        put(&main, &self.path)
+    }
+}
+
+fn put(from: &Path, to: &Path) -> Outcome<()> {
+    let (draft, target) = draft(to)?;
+    std::fs::set_permissions(from, draft.as_file().metadata()?.permissions())?;
+    match std::fs::rename(from, target) {
+        // A link may lead to another disk.
+        Err(error) if error.kind() == ErrorKind::CrossesDevices => {
+            replace(to, |out| Ok(io::copy(&mut File::open(from)?, out).map(drop)?)).map(drop)
+        }
+        moved => Ok(moved?),
+    }
 }
 
 /// Adds to the end of `file`, whole or not at all.

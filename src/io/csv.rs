@@ -33,7 +33,7 @@ pub fn header(frame: &Frame, is_trajectory: bool) -> Vec<u8> {
 }
 
 /// `frame_number` is given for a frame of a trajectory.
-pub fn write_rows(out: &mut impl Write, frame: &Frame, frame_number: Option<u64>) -> Outcome<()> {
+pub fn write_rows(out: &mut dyn Write, frame: &Frame, frame_number: Option<u64>) -> Outcome<()> {
     let mut prefix = Cells::default();
     if let Some(number) = frame_number {
         prefix.integers([number].into_iter().chain(frame.step));
@@ -63,28 +63,24 @@ pub fn write_rows(out: &mut impl Write, frame: &Frame, frame_number: Option<u64>
     })
 }
 
-pub fn write_pairs(out: &mut impl Write, pairs: &[Pair]) -> Outcome<()> {
+pub fn write_pairs(out: &mut dyn Write, pairs: &[Pair]) -> Outcome<()> {
     out.write_all(b"i,j\n")?;
     write_lines(out, pairs.len(), b',', |cells, index| {
         cells.integers([pairs[index].i, pairs[index].j])
     })
 }
 
-/// One row. Whole numbers have no point, and a missing one is an empty cell.
-pub fn write_numbers(out: &mut impl Write, values: &[Option<f64>]) -> Outcome<()> {
+/// One row of [numbers](Cells::number).
+pub fn write_numbers(out: &mut dyn Write, values: &[Option<f64>]) -> Outcome<()> {
     let mut cells = Cells::default();
-    for value in values {
-        let mut digits = ryu::Buffer::new();
-        let text = value.map_or("", |value| digits.format(value));
-        cells.push(text.strip_suffix(".0").unwrap_or(text));
-    }
+    values.iter().for_each(|&value| cells.number(value));
     cells.end_line();
     Ok(out.write_all(&cells.0)?)
 }
 
 /// Formats the lines on every thread, and writes them in order.
 pub fn write_lines(
-    out: &mut impl Write,
+    out: &mut dyn Write,
     count: usize,
     delimiter: u8,
     fill: impl Fn(&mut Cells, usize) + Sync,
@@ -115,9 +111,16 @@ impl Default for Cells {
 }
 
 impl Cells {
-    fn push(&mut self, cell: &str) {
+    pub fn push(&mut self, cell: &str) {
         self.0.extend(cell.as_bytes());
         self.0.push(self.1);
+    }
+
+    /// A whole number has no point, and a missing one is an empty cell.
+    pub fn number(&mut self, value: Option<f64>) {
+        let mut digits = ryu::Buffer::new();
+        let text = value.map_or("", |value| digits.format(value));
+        self.push(text.strip_suffix(".0").unwrap_or(text));
     }
 
     pub fn floats(&mut self, values: impl IntoIterator<Item = f64>) {
@@ -139,7 +142,7 @@ impl Cells {
 }
 
 /// A user's text, so that a CSV reader sees one cell and a spreadsheet sees no formula.
-fn text_cell(text: &str) -> Outcome<String> {
+pub fn text_cell(text: &str) -> Outcome<String> {
     if text.contains(char::is_control) {
         return Err(Fault::new(format!(
             "the type {} holds a control character; rename it",

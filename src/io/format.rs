@@ -1,6 +1,6 @@
 //! The formats, and their names.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
 
@@ -16,9 +16,13 @@ pub enum Format {
     Dump,
     /// A LAMMPS or LIGGGHTS data file.
     Data,
+    /// Plain or extended XYZ.
+    Xyz,
+    /// A GSD file in the `hoomd` schema.
+    Gsd,
 }
 
-const NAMES: [(&str, Format); 10] = [
+const NAMES: [(&str, Format); 13] = [
     ("table", Format::Table),
     ("csv", Format::Table),
     ("tsv", Format::Table),
@@ -29,6 +33,7 @@ const NAMES: [(&str, Format); 10] = [
     ("lammpstrj", Format::Dump),
     ("data", Format::Data),
     ("lmp", Format::Data),
+("xyz", Format::Xyz),("extxyz", Format::Xyz),("gsd", Format::Gsd),
 ];
 
 impl std::str::FromStr for Format {
@@ -51,4 +56,12 @@ pub(super) fn extension(path: &Path) -> String {
         .unwrap_or_default()
         .to_string_lossy()
         .to_lowercase()
+}
+
+/// The name without any `.gz`.
+pub(super) fn unpacked_name(path: &Path) -> PathBuf {
+    match extension(path) == "gz" {
+        true => path.with_extension(""),
+        false => path.to_owned(),
+    }
 }

@@ -87,6 +87,13 @@ impl Frame {
         self.len() == 0
     }
 
+    /// Whether every body lies in the plane z = 0, and moves within it.
+    pub(super) fn is_flat(&self) -> bool {
+        let (columns, values) = self.geometry.as_table();
+        values.chunks(columns.len()).all(|row| row[2] == 0.0)
+            && (self.velocities.iter().flatten()).all(|velocity| velocity[2] == 0.0)
+    }
+
     pub(super) fn check_lengths(&self) -> Result<()> {
         let lengths = [
             ("velocities", self.velocities.as_ref().map(Vec::len)),
@@ -146,6 +153,22 @@ impl Geometry {
         }
     }
 
+    /// The centre and the radius of a sphere or a point.
+    pub(super) fn sphere(&self, body: usize) -> ([f64; 3], f64) {
+        let (columns, values) = self.as_table();
+        let row = &values[body * columns.len()..][..columns.len()];
+        ([row[0], row[1], row[2]], row.get(3).copied().unwrap_or(0.0))
+    }
+
+    /// Changes the centre of each sphere or point.
+    pub(super) fn move_centres(&mut self, change: impl Fn(&mut [f64; 3])) {
+        match self {
+            Self::Points(points) => points.iter_mut().for_each(change),
+            Self::Spheres(spheres) => (spheres.iter_mut()).for_each(|sphere| change(&mut sphere.centre)),
+            Self::Boxes(_) => {}
+        }
+    }
+
     /// The names of its columns, and their values row by row.
     pub(super) fn as_table(&self) -> (&'static [&'static str], &[f64]) {
         match self {
@@ -178,7 +201,30 @@ impl Types {
         self.indices.push(index);
     }
 
-    fn index_of(&mut self, name: &str) -> u32 {
+    pub(super) fn push_index(&mut self, index: u32) {
+        self.indices.push(index);
+    }
+
+    /// Each name's place when they are sorted, which does not depend on the order of the bodies.
+    pub(super) fn ranks(&self) -> Vec<u32> {
+        let mut order: Vec<usize> = (0..self.names.len()).collect();
+        order.sort_by_key(|&at| (self.names[at].parse::<i64>().ok(), &self.names[at]));
+        let mut ranks = vec![0; order.len()];
+        (0..).zip(order).for_each(|(rank, at)| ranks[at] = rank);
+        ranks
+    }
+
+    /// A number for each name: itself if all are small numbers, and otherwise its rank from 1.
+    pub(super) fn numbers(&self) -> Vec<u32> {
+        let own = |name: &String| {
+            let number = name.parse::<u16>().ok().map(u32::from);
+            number.filter(|number| number.to_string() == *name)
+        };
+        let given: Option<Vec<u32>> = self.names.iter().map(own).collect();
+        given.unwrap_or_else(|| self.ranks().iter().map(|rank| rank + 1).collect())
+    }
+
+    pub(super) fn index_of(&mut self, name: &str) -> u32 {
         if let Some(&index) = self.lookup.get(name) {
             return index;
         }

@@ -46,7 +46,7 @@ impl Field {
 
     /// What the field must be, if `value` is not that.
     #[inline]
-    fn objection(self, value: f64) -> Option<&'static str> {
+    pub fn objection(self, value: f64) -> Option<&'static str> {
         let whole =
             |low: f64, high: f64| (low..=high).contains(&value) && value as i64 as f64 == value;
         let (is_valid, rule) = match self {

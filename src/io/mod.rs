@@ -1,4 +1,5 @@
-//! Reading and writing particle files: tables, NumPy arrays, and LAMMPS dumps and data files.
+//! Reading and writing particle files: tables, NumPy arrays, LAMMPS dumps and data files, XYZ,
+//! GSD and VTP.
 //!
 //! ```no_run
 //! use cellide::io::{Output, ReadOptions};
@@ -17,7 +18,14 @@ mod checkpoint;
 mod csv;
 mod data;
 mod dump;
+mod encoding;
+mod extent;
 mod fault;
+mod gsd;
+mod gzip;
+mod table_output;
+mod vtk;
+mod xyz;
 mod format;
 mod frame;
 mod layout;
@@ -34,5 +42,6 @@ pub use format::Format;
 pub use frame::{Frame, Geometry, Types};
 pub use observations::Observations;
 pub use output::Output;
+pub use table_output::TableOutput;
 pub use reader::{ReadOptions, Reader};
 pub use scene_file::{Job, Labels, Outputs, SceneFile};

@@ -208,7 +208,7 @@ fn array_header(element: &str, shape: &[u64]) -> Outcome<Vec<u8>> {
     Ok(options.writer(Vec::new()).write_header_only()?)
 }
 
-pub fn write_rows(out: &mut impl Write, frame: &Frame) -> Outcome<()> {
+pub fn write_rows(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     for &value in frame.geometry.as_table().1 {
         match frame.single_precision {
             true => out.write_all(&(value as f32).to_le_bytes())?,
@@ -218,7 +218,7 @@ pub fn write_rows(out: &mut impl Write, frame: &Frame) -> Outcome<()> {
     Ok(())
 }
 
-pub fn write_pairs(out: &mut impl Write, pairs: &[Pair]) -> Outcome<()> {
+pub fn write_pairs(out: &mut dyn Write, pairs: &[Pair]) -> Outcome<()> {
     let element = if cfg!(target_endian = "big") {
         ">u4"
     } else {

@@ -3,26 +3,21 @@
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::atomic::{self, Out};
+use super::atomic::{self, Stage};
+use super::encoding::{Encoding, Stream};
 use super::fault::{Fault, Outcome};
-use super::format::extension;
 use super::series::{Series, span};
-use super::{Frame, csv, data, npy};
-use crate::{Pair, Result};
+use super::{Frame, csv, gsd, gzip, npy, vtk};
+use crate::{Error, Pair, Result};
 
-/// A `.csv`, `.npy` or LAMMPS `.data` file to be written. Make it before long work, to learn early of a bad path.
+/// A file to be written: `.csv`, `.xyz`, `.dump` or `.data`, each with `.gz` or without, or `.npy`,
+/// `.gsd`, `.vtp` or `.pvd`. Make it before long work, to learn early of a bad path.
 #[derive(Debug)]
 pub struct Output {
     path: PathBuf,
     encoding: Encoding,
+    is_packed: bool,
     trajectory: Option<Series>,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Encoding {
-    Csv,
-    Npy,
-    Data,
 }
 
 impl Output {
@@ -32,23 +27,25 @@ impl Output {
     /// If the extension is unknown, or no file can be made in that folder.
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref().to_owned();
-        let encoding = match extension(&path).as_str() {
-            "csv" => Encoding::Csv,
-            "npy" => Encoding::Npy,
-            "data" | "lmp" => Encoding::Data,
-            _ => {
-                return Err(Fault::new(
-                    "an output's name must end in .csv or .npy, or for one frame in .data",
-                )
-                .in_file(&path));
-            }
-        };
+let (encoding, is_packed) = Encoding::of(&path).map_err(|fault| fault.in_file(&path))?;
         atomic::draft(&path).map_err(|fault| fault.in_file(&path))?;
         Ok(Self {
             path,
-            encoding,
+            encoding,is_packed,
             trajectory: None,
         })
+    }
+
+    /// Writes plain XYZ, with only types and centres, in place of extended XYZ.
+    ///
+    /// # Errors
+    /// If the file is of another format.
+    pub fn plain(mut self) -> Result<Self> {
+        if self.encoding != Encoding::Stream(Stream::Xyz) {
+            return Err(Fault::new("only an .xyz file has a plain form").in_file(&self.path));
+        }
+        self.encoding = Encoding::Stream(Stream::PlainXyz);
+        Ok(self)
     }
 
     /// Carries a trajectory on from a [`mark`](Self::mark), and cuts off the frames after it.
@@ -77,41 +74,73 @@ impl Output {
     /// If writing fails. A file that was there stays as it was.
     pub fn write_pairs(self, pairs: &[Pair]) -> Result<()> {
         self.replace(|out| match self.encoding {
-            Encoding::Csv => csv::write_pairs(out, pairs),
-            Encoding::Npy => npy::write_pairs(out, pairs),
-            Encoding::Data => Err(Fault::new(
-                "a data file cannot hold pairs; use .csv or .npy",
-            )),
+            Encoding::Stream(Stream::Csv) => csv::write_pairs(out, pairs),
+            Encoding::Stream(Stream::Npy) => npy::write_pairs(out, pairs),
+            _ => Err(Fault::new("this format cannot hold pairs; use .csv or .npy")),
         })
     }
 
-    /// Replaces the file with one frame. Only `.data` holds the box, and `.npy` holds only the
-    /// geometry.
+    /// Replaces the file with one frame, or with as much of it as the format holds.
     ///
     /// # Errors
-    /// If the columns differ in length, or writing fails. A file that was there stays as it was.
-    pub fn write_frame(self, frame: &Frame) -> Result<()> {
+    /// If the columns differ in length, the format cannot hold the shapes or a type's name, or
+    /// writing fails. A file that was there stays as it was.
+    pub fn write_frame(mut self, frame: &Frame) -> Result<()> {
+        let Encoding::Stream(stream) = self.encoding else {
+            self.trajectory = None;
+            return self.append_frame(frame);
+        };
         frame.check_lengths()?;
         self.replace(|out| {
-            out.write_all(&self.encoding.header(frame, None)?)?;
-            self.encoding.write_rows(out, frame, None)
+            self.encoding.check_holds(frame)?;
+            out.write_all(&stream.header(frame, None)?)?;
+            stream.write(out, frame, None)
         })
+    }
+
+    /// Replaces the file with all these frames, as they come. One alone is written as by
+    /// [`write_frame`](Self::write_frame).
+    ///
+    /// # Errors
+    /// If there are none, at the first that is an error, or as for
+    /// [`append_frame`](Self::append_frame). A file that was there stays as it was.
+    pub fn write_frames<E: From<Error>>(
+        mut self,
+        frames: impl IntoIterator<Item = std::result::Result<Frame, E>>,
+    ) -> std::result::Result<(), E> {
+        let path = self.path.clone();
+        let in_file = |fault: Fault| fault.in_file(&path);
+        let mut frames = frames.into_iter().peekable();
+        let none = || in_file(Fault::new("there are no frames to write"));
+        let first = frames.next().ok_or_else(none)??;
+        if frames.peek().is_none() {
+            return Ok(self.write_frame(&first)?);
+        }
+        let stage = Stage::new(&path).map_err(in_file)?;
+        (self.path, self.trajectory) = (stage.path(), None);
+        for frame in [Ok(first)].into_iter().chain(frames) {
+            let frame = frame?;
+            frame.check_lengths()?;
+            self.append(&frame).map_err(in_file)?;
+        }
+        Series::mark(self.trajectory.take().as_ref()).map_err(in_file)?;
+        Ok(stage.publish().map_err(in_file)?)
     }
 
     /// Adds a frame to a trajectory. The first call replaces the file, which can be read between
     /// calls and needs no closing.
     ///
     /// # Errors
-    /// If the columns differ from the first frame's, or in `.npy` the count does, or writing
-    /// fails. The file keeps the frames that it had.
+    /// If the format holds one frame, if in `.csv` the columns or in `.npy` the count differ from
+    /// the first frame's, or if writing fails. The file keeps the frames that it had.
     pub fn append_frame(&mut self, frame: &Frame) -> Result<()> {
         frame.check_lengths()?;
         self.append(frame)
             .map_err(|fault| fault.in_file(&self.path))
     }
 
-    fn replace(&self, write: impl FnOnce(&mut Out) -> Outcome<()>) -> Result<()> {
-        atomic::replace(&self.path, write)
+    fn replace(&self, write: impl FnOnce(&mut dyn Write) -> Outcome<()>) -> Result<()> {
+        atomic::replace(&self.path, |out| gzip::member(out, self.is_packed, write))
             .map(drop)
             .map_err(|fault| fault.in_file(&self.path))
     }
@@ -121,57 +150,76 @@ impl Output {
         let Some(series) = &self.trajectory else {
             return Ok(());
         };
-        if let Encoding::Npy = self.encoding {
-            npy::set_frames(&series.file, series.records)?;
+        match self.encoding {
+            Encoding::Stream(Stream::Npy) => npy::set_frames(&series.file, series.records)?,
+            Encoding::Gsd => gsd::rewind(&series.file, series.end())?,
+            _ => {}
         }
-        series.cut()
+        series.cut()?;
+        match self.encoding {
+            Encoding::Pvd => vtk::close(&series.file),
+            _ => Ok(()),
+        }
     }
 
     fn append(&mut self, frame: &Frame) -> Outcome<()> {
-        let encoding = self.encoding;
-        let first_header = encoding.header(frame, Some(1))?;
-        let shape = crc32fast::hash(&first_header);
+        self.encoding.check_holds(frame)?;
         let Some(series) = &mut self.trajectory else {
-            self.trajectory = Some(Series::start(&self.path, shape, |out| {
-                out.write_all(&first_header)?;
-                span(out, |out| encoding.write_rows(out, frame, Some(0)))
-            })?);
+            self.trajectory = Some(self.start(frame)?);
             return Ok(());
         };
         let number = series.records;
-        let header = encoding.header(frame, Some(number + 1))?;
-        if shape != series.shape || header.len() != first_header.len() {
-            return Err(Fault::new(
-                "every frame must have the first one's columns, and in .npy its count of bodies",
-            ));
+        let stream = match self.encoding {
+            Encoding::Stream(stream) => stream,
+            Encoding::Gsd => {
+                let chunks = gsd::chunks(frame, number, series.shape)?;
+                return series.append(|out| gsd::append(out, &chunks, number));
+            }
+            Encoding::Pvd => {
+                let line = vtk::write_member(&self.path, frame, number)?;
+                return series.append(|out| vtk::append(out, &line));
+            }
+        };
+        let first_header = stream.header(frame, Some(1))?;
+        let header = stream.header(frame, Some(number + 1))?;
+        if crc32fast::hash(&first_header) != series.shape || header.len() != first_header.len() {
+            return Err(Fault::new(format!(
+                "frame {number} must have the first one's columns, and in .npy its count of \
+                 bodies; .xyz, .dump and .gsd let both change"
+            )));
         }
+        let rows = |out: &mut dyn Write| stream.write(out, frame, Some(number));
         series.append(|out| {
-            let rows = span(out, |out| encoding.write_rows(out, frame, Some(number)))?;
+            let rows = span(out, |out| gzip::member(out, self.is_packed, rows))?;
             // A header that counts the frames is renewed last, so it never promises too many.
-            out.rewind()?;
-            out.write_all(&header)?;
+            if header != first_header {
+                out.rewind()?;
+                out.write_all(&header)?;
+            }
             Ok(rows)
         })
     }
-}
 
-impl Encoding {
-    fn header(self, frame: &Frame, frames: Option<u64>) -> Outcome<Vec<u8>> {
-        match self {
-            Self::Csv => Ok(csv::header(frame, frames.is_some())),
-            Self::Npy => npy::header(frame, frames),
-            Self::Data if frames.is_some() => Err(Fault::new(
-                "a data file holds one frame; write a trajectory as .csv or .npy",
-            )),
-            Self::Data => Ok(Vec::new()),
-        }
-    }
-
-    fn write_rows(self, out: &mut Out, frame: &Frame, frame_number: Option<u64>) -> Outcome<()> {
-        match self {
-            Self::Csv => csv::write_rows(out, frame, frame_number),
-            Self::Npy => npy::write_rows(out, frame),
-            Self::Data => data::write(out, frame),
+    fn start(&self, frame: &Frame) -> Outcome<Series> {
+        match self.encoding {
+            Encoding::Gsd => {
+                let chunks = gsd::chunks(frame, 0, 0)?;
+                Series::start(&self.path, gsd::mask(frame), |out| gsd::start(out, &chunks))
+            }
+            Encoding::Pvd => {
+                let line = vtk::write_member(&self.path, frame, 0)?;
+                Series::start(&self.path, 0, |out| vtk::start(out, &line))
+            }
+            Encoding::Stream(stream) => {
+                let header = stream.header(frame, Some(1))?;
+                let rows = |out: &mut dyn Write| stream.write(out, frame, Some(0));
+                Series::start(&self.path, crc32fast::hash(&header), |out| {
+                    if !header.is_empty() {
+                        gzip::member(out, self.is_packed, |out| Ok(out.write_all(&header)?))?;
+                    }
+                    span(out, |out| gzip::member(out, self.is_packed, rows))
+                })
+            }
         }
     }
 }

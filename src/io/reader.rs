@@ -5,10 +5,10 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use super::fault::{Fault, Outcome};
-use super::format::extension;
+use super::format::{extension, unpacked_name};
 use super::layout::Layout;
 use super::text::{BYTE_ORDER_MARK, Lines};
-use super::{Format, Frame, data, dump, npy, table};
+use super::{Format, Frame, data, dump, gsd, gzip, npy, table, xyz};
 use crate::{Error, Result};
 
 /// The bytes of a file.
@@ -53,7 +53,7 @@ impl ReadOptions {
     }
 
     /// Opens a file. Text that starts with `ITEM:` is a LAMMPS dump, and otherwise the extension
-    /// gives the format.
+    /// gives the format. A file packed with gzip is unpacked as it is read.
     ///
     /// # Errors
     /// If the file cannot be opened, or its format or its columns cannot be told.
@@ -73,13 +73,19 @@ impl ReadOptions {
 
     fn frames(&self, path: &Path, layout: Option<Layout>) -> Outcome<Box<dyn Frames>> {
         let mut source: Source = Box::new(BufReader::new(File::open(path)?));
+        let is_packed = source.fill_buf()?.starts_with(gzip::MAGIC);
+        if is_packed {
+            source = gzip::unpacked(source);
+        }
+        let name = unpacked_name(path);
         let start = source.fill_buf()?;
         let start = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(start);
         let format = match self.format {
             Some(format) => format,
             None if start.trim_ascii_start().starts_with(b"ITEM:") => Format::Dump,
-            None if is_named_as_data(path) => Format::Data,
-            None => extension(path).parse().map_err(|error: Error| {
+            None if start.starts_with(&gsd::MAGIC) => Format::Gsd,
+None if is_named_as_data(&name) => Format::Data,
+            None => extension(&name).parse().map_err(|error: Error| {
                 Fault::new(format!(
                     "the extension gives no known {error}; choose one with --format"
                 ))
@@ -87,6 +93,10 @@ impl ReadOptions {
         };
         Ok(match format {
             Format::Table => Box::new(table::Table::open(Lines::new(source)?, layout)?),
+Format::Xyz => Box::new(xyz::Xyz::new(Lines::new(source)?, layout)?),
+Format::Gsd if is_packed => return Err(Fault::new("a GSD file cannot be read within gzip; unpack it with gunzip")),
+Format::Gsd if layout.is_some() => return Err(Fault::new("a GSD file names its own arrays; leave out --columns")),
+Format::Gsd => Box::new(gsd::Gsd::open(File::open(path)?)?),
             Format::Npy => Box::new(npy::Array::open(source, layout)?),
             Format::Data => Box::new(data::Data::new(Lines::new(source)?, layout)),
             Format::Dump => Box::new(dump::Dump::new(Lines::new(source)?, layout)),

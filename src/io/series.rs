@@ -96,6 +96,11 @@ impl Series {
         Ok(Some(series))
     }
 
+    /// Where the last record ends.
+    pub fn end(&self) -> u64 {
+        self.last.end
+    }
+
     /// Drops whatever follows the last record.
     pub fn cut(&self) -> Outcome<()> {
         Ok(self.file.set_len(self.last.end)?)

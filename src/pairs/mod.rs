@@ -1,11 +1,13 @@
 //! The list that a search returns, and what is made from it.
 
+mod clusters;
 mod neighbours;
 mod tracker;
 
 use rayon::slice::ParallelSliceMut;
 
 use crate::Domain;
+pub use clusters::Clusters;
 pub use neighbours::NeighbourLists;
 pub use tracker::PairTracker;
 

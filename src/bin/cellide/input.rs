@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cellide::io::{Format, Frame, Geometry, ReadOptions};
+use cellide::io::{Format, Frame, Geometry, ReadOptions, Reader};
 use cellide::scene::Preset;
 use cellide::{Boundary, Domain, Sphere};
 
@@ -10,10 +10,12 @@ use crate::{Result, console};
 
 type Parsed<T> = std::result::Result<T, String>;
 
+const NO_SIZES: &str = "the file gives no sizes; add --radius R, or a column named r or d";
+
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reading bodies")]
 pub struct Input {
-    /// table, npy, dump or data [default: from the extension]
+    /// table, npy, dump, data, xyz or gsd [default: from the extension]
     #[arg(long)]
     format: Option<Format>,
     /// The domain, in place of the file's; four numbers in 2D
@@ -32,8 +34,8 @@ pub struct Input {
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     columns: Option<Vec<String>>,
     /// The frame of a trajectory, from 0
-    #[arg(long, value_name = "K", default_value_t = 0)]
-    frame: usize,
+    #[arg(long, value_name = "K")]
+    frame: Option<usize>,
 }
 
 impl Input {
@@ -44,6 +46,22 @@ impl Input {
 
     /// The same, with a preset's periodic axes in place of the file's.
     pub fn read_for(&self, path: &Path, preset: Option<Preset>) -> Result<Frame> {
+        let mut reader = self.open(path)?;
+        let _spinner = console::progress("reading", None);
+        let frame = reader.read_frame(self.frame.unwrap_or(0))?;
+        sized(self.adjusted(frame, path, preset)?, path)
+    }
+
+    /// Every frame in turn, or the one that `--frame` chooses. Bodies with no sizes stay points.
+    pub fn frames<'a>(&'a self, path: &'a Path) -> Result<impl Iterator<Item = Result<Frame>> + 'a> {
+        let mut reader = self.open(path)?;
+        let first = reader.read_frame(self.frame.unwrap_or(0));
+        let rest = self.frame.is_none().then_some(reader).into_iter().flatten();
+        let frames = [first].into_iter().chain(rest);
+        Ok(frames.map(|frame| self.adjusted(frame?, path, None)))
+    }
+
+    fn open(&self, path: &Path) -> Result<Reader> {
         for (name, value) in [
             ("--radius", self.radius),
             ("--scale-radii", self.scale_radii),
@@ -61,8 +79,10 @@ impl Input {
         if let Some(columns) = &self.columns {
             options = options.columns(columns);
         }
-        let _spinner = console::progress("reading", None);
-        let mut frame = options.open(path)?.read_frame(self.frame)?;
+        Ok(options.open(path)?)
+    }
+
+    fn adjusted(&self, mut frame: Frame, path: &Path, preset: Option<Preset>) -> Result<Frame> {
         let applied = self
             .set_sizes(&mut frame.geometry)
             .and_then(|()| self.set_domain(&mut frame, preset));
@@ -72,9 +92,9 @@ impl Input {
 
     fn set_sizes(&self, geometry: &mut Geometry) -> Result {
         if let Geometry::Points(centres) = geometry {
-            let radius = self
-                .radius
-                .ok_or("the file gives no sizes; add --radius R, or a column named r or d")?;
+            let Some(radius) = self.radius else {
+                return self.scale_radii.map_or(Ok(()), |_| Err(NO_SIZES.into()));
+            };
             *geometry = Geometry::Spheres(
                 centres
                     .iter()
@@ -115,6 +135,14 @@ impl Input {
             _ => with_boundaries::<3>(&extent, periodic)?,
         };
         Ok(())
+    }
+}
+
+/// Refuses a frame of points.
+pub fn sized(frame: Frame, path: &Path) -> Result<Frame> {
+    match frame.geometry {
+        Geometry::Points(_) => Err(format!("{}: {NO_SIZES}", path.display()).into()),
+        _ => Ok(frame),
     }
 }
 

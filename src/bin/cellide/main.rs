@@ -3,6 +3,7 @@
 mod bench;
 mod common;
 mod console;
+mod convert;
 mod generate;
 mod info;
 mod input;
@@ -34,6 +35,8 @@ enum Command {
     Pairs(Box<pairs::Args>),
     /// Simulate a preset, or the bodies in a file
     Run(Box<run::Args>),
+    /// Write a file's frames in another format
+    Convert(Box<convert::Args>),
     /// Write a seeded scene to a file
     Generate(generate::Args),
     /// Time and verify every back end on the built-in scenes
@@ -61,6 +64,7 @@ fn dispatch(Cli { command, common }: &Cli) -> Result {
     match command {
         Command::Pairs(args) => pairs::run(args, common),
         Command::Run(args) => run::run(args, common),
+        Command::Convert(args) => convert::run(args, common),
         Command::Generate(args) => generate::run(args, common),
         Command::Bench(args) => bench::run(args, common),
         Command::Validate(args) => validate::run(args, common),

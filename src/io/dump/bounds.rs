@@ -1,6 +1,7 @@
 //! A dump's `ITEM: BOX BOUNDS`.
 
 use super::required_line;
+use crate::io::extent::FLAT;
 use crate::io::fault::{Fault, Outcome, excerpt};
 use crate::io::text::{Lines, number};
 use crate::{Boundary, Domain};
@@ -41,11 +42,9 @@ impl Bounds {
         for axis in 0..3 {
             [min[axis], max[axis], tilt[axis]] = read_axis(lines, is_tilted)?;
         }
-        // The file gives the upright box that encloses the tilted one.
-        let [xy, xz, yz] = tilt;
-        for (axis, shifts) in [[xy, xz, xy + xz], [yz; 3]].into_iter().enumerate() {
-            min[axis] -= shifts.into_iter().fold(0.0, f64::min);
-            max[axis] -= shifts.into_iter().fold(0.0, f64::max);
+        for (axis, (below, above)) in overhang(tilt).into_iter().enumerate() {
+            min[axis] -= below;
+            max[axis] -= above;
         }
         Ok(Self {
             line,
@@ -58,6 +57,11 @@ impl Bounds {
 
     pub fn is_tilted(&self) -> bool {
         self.tilt != [0.0; 3]
+    }
+
+    /// Whether z is as LAMMPS has it in 2D.
+    pub fn is_flat(&self) -> bool {
+        self.periodic[2] && (self.min[2], self.max[2]) == FLAT
     }
 
     pub fn domain(&self, dim: usize) -> Outcome<Domain> {
@@ -83,6 +87,14 @@ impl Bounds {
             std::array::from_fn(boundary),
         )
     }
+}
+
+/// How far a tilted box reaches past its ends on each axis. A dump's bounds include that.
+pub fn overhang([xy, xz, yz]: [f64; 3]) -> [(f64, f64); 3] {
+    [[xy, xz, xy + xz], [yz; 3], [0.0; 3]].map(|shifts| {
+        let extreme = |pick: fn(f64, f64) -> f64| shifts.into_iter().fold(0.0, pick);
+        (extreme(f64::min), extreme(f64::max))
+    })
 }
 
 fn read_axis(lines: &mut Lines, is_tilted: bool) -> Outcome<[f64; 3]> {

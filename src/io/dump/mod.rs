@@ -1,7 +1,8 @@
-//! Reading LAMMPS and LIGGGHTS text dumps. The count, the box and the columns are per frame.
+//! LAMMPS and LIGGGHTS text dumps. The count, the box and the columns are per frame.
 
 mod bounds;
 mod positions;
+mod write;
 
 use super::Frame;
 use super::fault::{Fault, Outcome, claimed_count, excerpt, too_few_bodies};
@@ -10,6 +11,8 @@ use super::reader::Frames;
 use super::text::{Delimiter, Lines, RowParser};
 use bounds::Bounds;
 use positions::Positions;
+
+pub use write::write;
 
 pub struct Dump {
     lines: Lines,
@@ -123,12 +126,15 @@ impl Frames for Dump {
             Some(layout) => (layout.clone(), Positions::default()),
             None => Positions::choose(&items.names, items.bounds.as_ref()).map_err(at_header)?,
         };
-        let parser = RowParser::new(layout, Delimiter::Blanks);
+        let parser = RowParser::new(layout, Delimiter::Blanks).with_type_comments();
         let mut frame = self.rows(&parser, count)?;
         if let Some(bounds) = &items.bounds {
             frame.domain = bounds.domain(parser.layout.dim())?;
         }
         positions.convert(&mut frame);
+        if let Some(bounds) = (items.bounds).filter(|bounds| bounds.is_flat() && frame.is_flat()) {
+            frame.domain = bounds.domain(2)?;
+        }
         (frame.step, frame.time) = (items.step, items.time);
         Ok(Some(frame))
     }

@@ -2,7 +2,7 @@
 
 use super::bounds::Bounds;
 use crate::io::layout::{Field, Layout};
-use crate::io::{Frame, Geometry};
+use crate::io::Frame;
 
 /// In order of preference: the earlier ones lose less to rounding.
 const SUFFIXES: [&str; 4] = ["", "u", "s", "su"];
@@ -47,10 +47,12 @@ impl Positions {
         if bounds.is_none() && positions.scaled.contains(&true) {
             return Err("the coordinates are scaled, but there is no ITEM: BOX BOUNDS".to_owned());
         }
+        let type_column = ["type", "typelabel", "element"].into_iter().find(|choice| names.iter().any(|name| name == choice));
         let layout = Layout::new(names, |name| {
             let axis = (0..3).find(|&axis| name.starts_with(AXES[axis].0));
             match axis {
                 Some(axis) => (Some(&name[1..]) == suffixes[axis]).then_some(AXES[axis].1),
+                None if Some(name) == type_column => Some(Field::Type),
                 None => Field::named(name),
             }
         })?;
@@ -82,12 +84,6 @@ impl Positions {
                 }
             }
         };
-        match &mut frame.geometry {
-            Geometry::Points(points) => points.iter_mut().for_each(unscale),
-            Geometry::Spheres(spheres) => spheres
-                .iter_mut()
-                .for_each(|sphere| unscale(&mut sphere.centre)),
-            Geometry::Boxes(_) => {}
-        }
-    }
+frame.geometry.move_centres(unscale);
+}
 }

@@ -121,6 +121,13 @@ impl Lines {
         Ok(Some((self.line - 1, text)))
     }
 
+    pub fn next_even_if_blank(&mut self) -> Outcome<Option<String>> {
+        let window = self.window()?;
+        let line = String::from_utf8_lossy(&window[..line_length(window)]).into_owned();
+        self.skip()?;
+        Ok(Some(line).filter(|line| !line.is_empty()))
+    }
+
     /// Reads what is left of the window, up to `max_lines`. Empty only at the end of the file.
     pub fn chunks(&mut self, mut max_lines: usize) -> Outcome<Vec<Chunk<'_>>> {
         self.window()?;

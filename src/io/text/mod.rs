@@ -7,4 +7,4 @@ mod rows;
 
 pub use fields::{Delimiter, FORMULA_STARTS, number, unquoted};
 pub use lines::{BYTE_ORDER_MARK, Lines};
-pub use rows::{Piece, RowParser, comment_text, without_comment};
+pub use rows::{Piece, RowParser, TYPE_COMMENT, comment_text, without_comment};

@@ -14,6 +14,9 @@ use crate::io::layout::{Column, Field, Layout, Row};
 /// After a `#`, these are cells whose formula failed. Taken for comments, they would drop a body.
 const SPREADSHEET_ERRORS: [&str; 7] = ["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"];
 
+/// After a row whose type is a number, this gives the name that the number stands for.
+pub const TYPE_COMMENT: &str = " # type ";
+
 /// Consecutive rows of one frame.
 pub struct Piece {
     /// The line of the first row.
@@ -28,6 +31,7 @@ pub struct RowParser {
     delimiter: Delimiter,
     /// Whether any `#` starts a comment.
     has_bare_comments: bool,
+    has_type_comments: bool,
     /// Where each decimal mark was met. With both, one of them may separate thousands.
     point: OnceLock<(u64, String)>,
     comma: OnceLock<(u64, String)>,
@@ -39,7 +43,7 @@ impl RowParser {
         Self {
             layout,
             delimiter,
-            has_bare_comments: false,
+            has_bare_comments: false, has_type_comments: false,
             point,
             comma,
         }
@@ -49,6 +53,11 @@ impl RowParser {
         self.has_bare_comments = true;
         self
     }
+
+    pub fn with_type_comments(mut self) -> Self {
+self.has_type_comments = true;
+self
+}
 
     /// The rows in order. A bad one gives an error in its place, and ends its chunk.
     pub fn parse(&self, chunks: &[Chunk]) -> Vec<Outcome<Piece>> {
@@ -88,7 +97,9 @@ impl RowParser {
                 check_quotes(line, &fields)?;
             }
             if fields.iter().any(|field| !unquoted(field).is_empty()) {
-                let added = self.add_row(line, &fields, &mut row, pieces);
+                let comment = (has_comments && self.has_type_comments).then(|| text.split_once(TYPE_COMMENT)).flatten();
+let label = comment.map(|(_, name)| name.trim_ascii());
+let added = self.add_row(line, &fields, label, &mut row, pieces);
                 added.map_err(|reason| Fault::at(line, reason))?;
             }
         }
@@ -112,6 +123,7 @@ impl RowParser {
         &self,
         line: u64,
         fields: &[&str],
+ label: Option<&str>,
         row: &mut Row,
         pieces: &mut Vec<Piece>,
     ) -> Result<(), String> {
@@ -122,7 +134,7 @@ impl RowParser {
         let mut type_name = Cow::Borrowed("");
         for column in &layout.columns {
             match column.field {
-                Field::Type => type_name = text_of(fields[column.index]),
+                Field::Type => type_name = text_of(label.unwrap_or(fields[column.index])),
                 _ => row.set(column, self.value(line, column, fields[column.index])?)?,
             }
         }

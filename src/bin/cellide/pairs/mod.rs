@@ -1,0 +1,212 @@
+//! `cellide pairs`: the touching pairs in a file, or between two.
+
+mod files;
+mod set;
+mod summary;
+
+use std::path::{Path, PathBuf};
+
+use cellide::{Boundary, DEFAULT_MAX_PAIRS, Domain, Method, PairFinder};
+
+use crate::common::{Common, count, one_of, other_backend};
+use crate::input::Input;
+use crate::timing::{Timed, best_of, compare, hash};
+use crate::{Result, console};
+use files::{FileOptions, Files};
+use set::{Set, shared_domain};
+use summary::{Summary, Trajectory};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A table, a .npy array, or a LAMMPS, XYZ or GSD file
+    file: PathBuf,
+    /// Find only the pairs between FILE and this file
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+    /// Also pair bodies whose gap is at most M
+    #[arg(
+        long,
+        value_name = "M",
+        default_value_t = 0.0,
+        allow_negative_numbers = true
+    )]
+    margin: f64,
+    /// How to search; the answer is the same
+    #[arg(long, default_value = "grid", value_parser = one_of(&[("grid", Method::Grid), ("brute", Method::Brute)]))]
+    method: Method,
+    /// The grid's cell size, as S or X,Y,Z; the answer is the same [default: chosen to fit]
+    #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = cell_size)]
+    cell_size: Option<[f64; 3]>,
+    /// Refuse a search with more pairs than this
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_PAIRS, value_parser = count)]
+    max_pairs: usize,
+    /// Search K times, and report the best time
+    #[arg(long, value_name = "K", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    repeat: u32,
+    /// Search every frame of a trajectory
+    #[arg(long, conflicts_with = "frame")]
+    all_frames: bool,
+    #[command(flatten)]
+    files: FileOptions,
+    #[command(flatten)]
+    input: Input,
+}
+
+pub fn run(args: &Args, common: &Common) -> Result {
+    let inputs: Vec<&Path> = [&args.file].into_iter().chain(&args.against).map(PathBuf::as_path).collect();
+    let mut session = Session {
+        args,
+        common,
+        files: args.files.open(&inputs, args.all_frames)?,
+        finder: PairFinder::new(common.backend)?,
+        checker: None,
+    };
+    if args.all_frames {
+        let frames = session.every_frame()?;
+        session.files.finish()?;
+        return common.print(&Trajectory::new(frames));
+    }
+    let read = |path| Set::new(path, args.input.read(path)?);
+    let (first, second) = (read(&args.file)?, args.against.as_deref().map(read).transpose()?);
+    let summary = session.frame(None, &first, second.as_ref())?;
+    session.files.finish()?;
+    common.print(&summary)
+}
+
+/// What lasts from frame to frame.
+struct Session<'a> {
+    args: &'a Args,
+    common: &'a Common,
+    files: Files<'a>,
+    finder: PairFinder,
+    /// The finder for `--verify`, with the back end that it is there to check.
+    checker: Option<(cellide::Backend, PairFinder)>,
+}
+
+impl Session<'_> {
+    /// A second file goes in step with the first, unless it has just one frame.
+    fn every_frame(&mut self) -> Result<Vec<Summary>> {
+        let args = self.args;
+        let sets = |path| Result::Ok(args.input.frames(path)?.map(move |frame| Set::new(path, frame?)));
+        let mut others = args.against.as_deref().map(sets).transpose()?;
+        let (mut second, mut seconds_read, mut summaries) = (None, 0, Vec::new());
+        let _spinner = console::progress("reading frames", None);
+        for (number, first) in sets(&args.file)?.enumerate() {
+            if let Some(next) = others.as_mut().and_then(Iterator::next) {
+                (second, seconds_read) = (Some(next?), seconds_read + 1);
+            } else if seconds_read > 1 {
+                return Err(self.unequal_lengths("fewer").into());
+            }
+            summaries.push(self.frame(Some(number), &first?, second.as_ref())?);
+        }
+        match others.as_mut().and_then(Iterator::next) {
+            Some(_) => Err(self.unequal_lengths("more").into()),
+            None => Ok(summaries),
+        }
+    }
+
+    fn unequal_lengths(&self, relation: &str) -> String {
+        format!(
+            "the file of --against has {relation} frames than {}; it must have as many, or one",
+            self.args.file.display()
+        )
+    }
+
+    fn frame(&mut self, number: Option<usize>, first: &Set, second: Option<&Set>) -> Result<Summary> {
+        let (args, domain) = (self.args, shared_domain(first, second)?);
+        let job = Job { args, domain, first, second };
+        let found = job.search(&mut self.finder, args.method, args.repeat).map_err(|error| {
+            let place = number.map_or(String::new(), |number| format!("frame {number}: "));
+            place + &job.explain(error)
+        })?;
+        let verified = self.common.verify.then(|| self.verify(&job, &found)).transpose()?;
+        let clusters = args.files.wants_clusters().then(|| found.pairs.clusters());
+        let spinner = console::progress("writing", None);
+        let sets = [first, second.unwrap_or(first)];
+        self.files.add(number, sets, &found.pairs, clusters.as_ref())?;
+        drop(spinner);
+        let sizes = clusters.as_ref().map(|clusters| clusters.sizes());
+        let axes = "xyz".chars().zip(domain.boundaries());
+        Ok(Summary {
+            step: first.step,
+            bodies: first.bodies().len(),
+            against: second.map(|set| set.bodies().len()),
+            dim: domain.dim(),
+            periodic: axes
+                .filter(|&(_, boundary)| boundary == Boundary::Periodic)
+                .map(|(axis, _)| axis)
+                .collect(),
+            pairs: found.pairs.len(),
+            backend: found.report.backend.to_string(),
+            adapter: found.report.adapter,
+            hash: hash(&found.pairs),
+            seconds: found.seconds,
+            bytes: found.report.bytes,
+            clusters: sizes.map(<[u32]>::len),
+            largest_cluster: sizes.map(|sizes| sizes.iter().copied().max().unwrap_or(0)),
+            verified,
+        })
+    }
+
+    /// Returns the name of the back end that agreed.
+    fn verify(&mut self, job: &Job, found: &Timed) -> Result<String> {
+        let used = found.report.backend;
+        let kept = self.checker.take().filter(|(checked, _)| *checked == used);
+        let check = other_backend(used, |other| {
+            let finder = kept.map_or_else(|| PairFinder::new(other), |(_, finder)| Ok(finder))?;
+            job.search(&mut self.checker.insert((used, finder)).1, Method::Grid, 1)
+        })?;
+        let [used, other] = [found, &check].map(|timed| timed.report.backend.to_string());
+        compare((&used, &found.pairs), (&other, &check.pairs))?;
+        Ok(other)
+    }
+}
+
+struct Job<'a> {
+    args: &'a Args,
+    domain: Domain,
+    first: &'a Set<'a>,
+    second: Option<&'a Set<'a>>,
+}
+
+impl Job<'_> {
+    fn search(&self, finder: &mut PairFinder, method: Method, repeats: u32) -> cellide::Result<Timed> {
+        finder
+            .set_domain(self.domain)
+            .set_method(method)
+            .set_margin(self.args.margin)
+            .set_cell_size(self.args.cell_size)
+            .set_max_pairs(self.args.max_pairs);
+        let bar = console::progress("searching", (repeats > 1).then_some(repeats.into()));
+        best_of(repeats, finder, &bar, |finder| match &self.second {
+            Some(second) => finder.find_between(self.first.bodies(), second.bodies()),
+            None => finder.find(self.first.bodies()),
+        })
+    }
+
+    /// Adds the files' names to an error about a body.
+    fn explain(&self, error: cellide::Error) -> String {
+        let first = self.first.path.display();
+        match (&error, &self.second) {
+            (cellide::Error::Body { .. }, None) => format!("{first}: {error}"),
+            (cellide::Error::Body { .. }, Some(second)) => {
+                format!("{first} against {}: {error}", second.path.display())
+            }
+            _ => error.to_string(),
+        }
+    }
+}
+
+fn cell_size(text: &str) -> std::result::Result<[f64; 3], String> {
+    let sizes: Option<Vec<f64>> = text
+        .split(',')
+        .map(|size| size.trim().parse().ok())
+        .collect();
+    match sizes.as_deref() {
+        Some(&[size]) => Ok([size; 3]),
+        Some(&[x, y]) => Ok([x, y, x.max(y)]),
+        Some(&[x, y, z]) => Ok([x, y, z]),
+        _ => Err("give one number, or one for each axis".to_owned()),
+    }
+}
+

@@ -1,0 +1,124 @@
+//! The bodies of one frame, ready to be searched.
+
+use std::path::Path;
+
+use cellide::io::{Frame, Geometry};
+use cellide::{Aabb, Bodies, Boundary, Domain, Sphere};
+
+use crate::Result;
+use crate::input::sized;
+
+/// One file's bodies, in the precision that the file had.
+pub struct Set<'a> {
+    pub path: &'a Path,
+pub ids: Option<Vec<i64>>,
+pub step: Option<u64>,
+    domain: Domain,
+    shapes: Shapes,
+}
+
+enum Shapes {
+    Spheres32(Vec<Sphere<f32>>),
+    Spheres64(Vec<Sphere<f64>>),
+    Boxes32(Vec<Aabb<f32>>),
+    Boxes64(Vec<Aabb<f64>>),
+}
+
+impl<'a> Set<'a> {
+    pub fn new(path: &'a Path, frame: Frame) -> Result<Self> {
+        let Frame {
+            geometry,
+            domain,
+            single_precision,
+ids, step,            ..
+        } = sized(frame, path)?;
+        let shapes = match geometry {
+            Geometry::Spheres(wide) => {
+                narrowed(&wide, single_precision).map_or(Shapes::Spheres64(wide), Shapes::Spheres32)
+            }
+            Geometry::Boxes(wide) => {
+                narrowed(&wide, single_precision).map_or(Shapes::Boxes64(wide), Shapes::Boxes32)
+            }
+            _ => {
+                return Err(
+                    format!("{}: it holds neither spheres nor boxes", path.display()).into(),
+                );
+            }
+        };
+        Ok(Self {
+            path,ids,step,
+            domain,
+            shapes,
+        })
+    }
+
+    pub fn required_ids(&self) -> Result<&[i64]> {
+        let none = || format!("{} has no ids; leave out --ids", self.path.display());
+        Ok(self.ids.as_deref().ok_or_else(none)?)
+    }
+
+    pub fn has_radii(&self) -> bool {
+        matches!(self.shapes, Shapes::Spheres32(_) | Shapes::Spheres64(_))
+    }
+
+    pub fn radius(&self, body: usize) -> Option<f64> {
+        match &self.shapes {
+            Shapes::Spheres32(spheres) => Some(spheres[body].radius.into()),
+            Shapes::Spheres64(spheres) => Some(spheres[body].radius),
+            _ => None,
+        }
+    }
+
+    pub fn bodies(&self) -> Bodies<'_> {
+        match &self.shapes {
+            Shapes::Spheres32(spheres) => spheres.into(),
+            Shapes::Spheres64(spheres) => spheres.into(),
+            Shapes::Boxes32(boxes) => boxes.into(),
+            Shapes::Boxes64(boxes) => boxes.into(),
+        }
+    }
+}
+
+/// The bodies as `f32` again, unless an option gave them a radius that `f32` would round.
+fn narrowed<Wide: bytemuck::Pod, Narrow: bytemuck::Pod>(
+    bodies: &[Wide],
+    was_f32: bool,
+) -> Option<Vec<Narrow>> {
+    let values: &[f64] = bytemuck::cast_slice(bodies);
+    let is_exact = was_f32 && values.iter().all(|&value| f64::from(value as f32) == value);
+    is_exact.then(|| {
+        let mut narrow = vec![Narrow::zeroed(); bodies.len()];
+        let slots = bytemuck::cast_slice_mut::<_, f32>(&mut narrow);
+        slots
+            .iter_mut()
+            .zip(values)
+            .for_each(|(slot, &value)| *slot = value as f32);
+        narrow
+    })
+}
+
+/// Two files must agree on the dimension, and on the box if both are periodic.
+pub fn shared_domain(first: &Set, second: Option<&Set>) -> Result<Domain> {
+    let Some(second) = second else {
+        return Ok(first.domain);
+    };
+    let (ours, theirs) = (first.domain, second.domain);
+    let names = format!("{} and {}", first.path.display(), second.path.display());
+    let is_periodic = |domain: Domain| domain.boundaries().contains(&Boundary::Periodic);
+    if ours.dim() != theirs.dim() {
+        return Err(format!(
+            "{names} are {}D and {}D; give both a z column, or neither",
+            ours.dim(),
+            theirs.dim()
+        )
+        .into());
+    }
+    if is_periodic(ours) && is_periodic(theirs) && ours != theirs {
+        return Err(format!(
+            "{names} have different periodic boxes; choose one with --box and --periodic"
+        )
+        .into());
+    }
+    Ok(if is_periodic(theirs) { theirs } else { ours })
+}
+

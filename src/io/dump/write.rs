@@ -1,0 +1,87 @@
+//! Writing a frame as `dump custom` does.
+
+use std::io::Write;
+
+use super::bounds::overhang;
+use crate::io::csv::{text_cell, write_lines};
+use crate::io::extent::enclosing;
+use crate::io::fault::{Fault, Outcome, excerpt};
+use crate::io::text::TYPE_COMMENT;
+use crate::io::{Frame, Types};
+use crate::Boundary;
+
+/// `number` stands in for a step that the frame lacks.
+pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
+    let kinds = frame.types.as_ref().map(kinds).transpose()?;
+    if let Some(time) = frame.time {
+        writeln!(out, "ITEM: TIME\n{time:?}")?;
+    }
+    let (step, count) = (frame.step.unwrap_or(number), frame.len());
+    writeln!(out, "ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{count}")?;
+    write_bounds(out, frame)?;
+    let has_radii = frame.geometry.spheres().is_some();
+    let groups = [
+        (has_radii, " radius"),
+        (frame.velocities.is_some(), " vx vy vz"),
+        (frame.masses.is_some(), " mass"),
+        (frame.images.is_some(), " ix iy iz"),
+        (frame.spins.is_some(), " omegax omegay omegaz"),
+        (frame.frozen.is_some(), " frozen"),
+    ];
+    let names = groups.map(|(is_present, names)| if is_present { names } else { "" });
+    writeln!(out, "ITEM: ATOMS id type x y z{}", names.concat())?;
+    write_lines(out, count, b' ', |cells, body| {
+        let (centre, radius) = frame.geometry.sphere(body);
+        let kind = (kinds.as_ref().zip(frame.types.as_ref()))
+            .map(|(kinds, types)| &kinds[types.indices()[body] as usize]);
+        cells.integers([frame.ids.as_ref().map_or(body as i64 + 1, |ids| ids[body])]);
+        cells.integers([kind.map_or(1, |kind| kind.0)]);
+        cells.floats(centre.into_iter().chain(has_radii.then_some(radius)));
+        cells.floats(frame.velocities.iter().flat_map(|column| column[body]));
+        cells.floats(frame.masses.iter().map(|column| column[body]));
+        cells.integers(frame.images.iter().flat_map(|column| column[body]));
+        cells.floats(frame.spins.iter().flat_map(|column| column[body]));
+        cells.integers(frame.frozen.iter().map(|column| u8::from(column[body])));
+        if let Some((_, Some(comment))) = kind {
+            cells.push(comment);
+        }
+    })
+}
+
+/// Each type's number, and the comment that keeps its name. Other readers want a number there.
+fn kinds(types: &Types) -> Outcome<Vec<(u32, Option<String>)>> {
+    let kind = |(name, number): (&String, u32)| {
+        if name.contains("ITEM:") {
+            let name = excerpt(name);
+            return Err(Fault::new(format!(
+                "the type {name} would start an item in a dump; rename it"
+            )));
+        }
+        let comment = format!("{}{}", TYPE_COMMENT.trim_start(), text_cell(name)?);
+        Ok((number, (*name != number.to_string()).then_some(comment)))
+    };
+    types.names().iter().zip(types.numbers()).map(kind).collect()
+}
+
+fn write_bounds(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
+    let (domain, tilt) = (&frame.domain, frame.domain.tilt());
+    let is_tilted = tilt != [0.0; 3];
+    let flags = [0, 1, 2].map(|axis| match domain.boundaries()[axis] {
+        // LAMMPS wants z periodic in 2D.
+        _ if axis >= domain.dim() => "pp",
+        Boundary::Periodic => "pp",
+        Boundary::Wall => "ff",
+        Boundary::Open => "ss",
+    });
+    let tilts = if is_tilted { "xy xz yz " } else { "" };
+    writeln!(out, "ITEM: BOX BOUNDS {tilts}{}", flags.join(" "))?;
+    for (axis, (below, above)) in overhang(tilt).into_iter().enumerate() {
+        let (low, high) = enclosing(frame, axis);
+        write!(out, "{:?} {:?}", low + below, high + above)?;
+        match is_tilted {
+            true => writeln!(out, " {:?}", tilt[axis])?,
+            false => writeln!(out)?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! The formats that are written, and what each can hold.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::fault::{Fault, Outcome};
+use super::format::{extension, unpacked_name};
+use super::{Frame, Geometry, csv, data, dump, npy, vtk, xyz};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    /// Written from start to end.
+    Stream(Stream),
+    Gsd,
+    Pvd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Csv,
+    Npy,
+    Dump,
+    Data,
+    Xyz,
+    PlainXyz,
+    Vtp,
+}
+
+impl Encoding {
+    /// Also says whether the file is packed with gzip.
+    pub fn of(path: &Path) -> Outcome<(Self, bool)> {
+        let is_packed = extension(path) == "gz";
+        let encoding = match (extension(&unpacked_name(path)).as_str(), is_packed) {
+            ("csv", _) => Self::Stream(Stream::Csv),
+            ("dump" | "lammpstrj", _) => Self::Stream(Stream::Dump),
+            ("data" | "lmp", _) => Self::Stream(Stream::Data),
+            ("xyz" | "extxyz", _) => Self::Stream(Stream::Xyz),
+            ("npy", false) => Self::Stream(Stream::Npy),
+            ("vtp", false) => Self::Stream(Stream::Vtp),
+            ("gsd", false) => Self::Gsd,
+            ("pvd", false) => Self::Pvd,
+            _ => {
+                return Err(Fault::new(
+                    "an output's name must end in .csv, .xyz, .dump or .data, each with .gz or \
+                     without, or in .npy, .gsd, .vtp or .pvd",
+                ));
+            }
+        };
+        Ok((encoding, is_packed))
+    }
+
+    pub fn check_holds(self, frame: &Frame) -> Outcome<()> {
+        let holds_boxes = matches!(self, Self::Stream(Stream::Csv | Stream::Npy));
+        match matches!(frame.geometry, Geometry::Boxes(_)) && !holds_boxes {
+            true => Err(Fault::new("this format cannot hold boxes; use .csv or .npy")),
+            false => Ok(()),
+        }
+    }
+}
+
+impl Stream {
+    /// What comes before the first frame, for one alone or for a trajectory of `frames`.
+    pub fn header(self, frame: &Frame, frames: Option<u64>) -> Outcome<Vec<u8>> {
+        match self {
+            Self::Csv => Ok(csv::header(frame, frames.is_some())),
+            Self::Npy => npy::header(frame, frames),
+            Self::Data if frames.is_some() => Err(Fault::new(
+                "a data file holds one frame; choose one, or write a trajectory as .dump",
+            )),
+            Self::Vtp if frames.is_some() => Err(Fault::new(
+                "a .vtp file holds one frame; choose one, or write a trajectory as .pvd",
+            )),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// `number` is given for a frame of a trajectory.
+    pub fn write(self, out: &mut dyn Write, frame: &Frame, number: Option<u64>) -> Outcome<()> {
+        match self {
+            Self::Csv => csv::write_rows(out, frame, number),
+            Self::Npy => npy::write_rows(out, frame),
+            Self::Dump => dump::write(out, frame, number.unwrap_or(0)),
+            Self::Data => data::write(out, frame),
+            Self::Xyz => xyz::write_extended(out, frame),
+            Self::PlainXyz => xyz::write_plain(out, frame),
+            Self::Vtp => vtk::write(out, frame),
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! A box for the formats that must have one.
+
+use super::Frame;
+use crate::Boundary;
+
+/// The box's ends on one axis. LAMMPS drops an atom outside its box, so an open axis is made to
+/// hold every body.
+pub fn enclosing(frame: &Frame, axis: usize) -> (f64, f64) {
+    let domain = &frame.domain;
+    let (mut low, mut high) = (domain.min()[axis], domain.max()[axis]);
+    if axis >= domain.dim() {
+        return FLAT;
+    }
+    if domain.boundaries()[axis] != Boundary::Open {
+        return (low, high);
+    }
+    let has_extent = low < high;
+    if !has_extent && !frame.is_empty() {
+        (low, high) = (f64::INFINITY, f64::NEG_INFINITY);
+    }
+    let inner = low..high;
+    for (centre, radius) in (0..frame.len()).map(|body| frame.geometry.sphere(body)) {
+        if !inner.contains(&centre[axis]) {
+            low = low.min(centre[axis] - radius);
+            high = high.max((centre[axis] + radius).next_up());
+        }
+    }
+    match low.next_up() >= high {
+        true => (low - 0.5, low + 0.5),
+        false => (low, high),
+    }
+}
+
+/// The z range of a 2D box in LAMMPS.
+pub const FLAT: (f64, f64) = (-0.5, 0.5);

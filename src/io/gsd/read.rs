@@ -1,0 +1,204 @@
+//! Making frames of the `hoomd` schema's arrays.
+
+use std::fs::File;
+
+use super::container::{Container, Entries, text_of};
+use super::{Entry, NAMES, Name, kind, unsigned};
+use crate::io::fault::{Fault, Outcome, claimed_count};
+use crate::io::layout::Field;
+use crate::io::reader::Frames;
+use crate::io::{Frame, Geometry, Types};
+use crate::{Boundary, Domain, Sphere};
+
+pub struct Gsd {
+    container: Container,
+    /// Frame 0 supplies the arrays that a later frame lacks.
+    first: Option<Entries>,
+}
+
+impl Gsd {
+    pub fn open(file: File) -> Outcome<Self> {
+        let container = Container::open(file)?;
+        let first = None;
+        Ok(Self { container, first })
+    }
+
+    fn next_arrays(&mut self) -> Outcome<Option<Arrays<'_>>> {
+        let own = self.container.next_entries()?;
+        Ok(own.map(|own| Arrays {
+            container: &self.container,
+            first: *self.first.get_or_insert(own),
+            own,
+        }))
+    }
+}
+
+impl Frames for Gsd {
+    fn next_frame(&mut self) -> Outcome<Option<Frame>> {
+        let number = self.container.frames_read;
+        let frame = (self.next_arrays()).and_then(|next| next.map(Arrays::frame).transpose());
+        frame.map_err(|fault| match fault {
+            Fault::Content { reason, .. } => Fault::new(format!("frame {number}: {reason}")),
+            other => other,
+        })
+    }
+
+    fn skip_frame(&mut self) -> Outcome<bool> {
+        Ok(self.next_arrays()?.is_some())
+    }
+}
+
+struct Arrays<'a> {
+    container: &'a Container,
+    own: Entries,
+    first: Entries,
+}
+
+impl Arrays<'_> {
+    fn frame(self) -> Outcome<Frame> {
+        let count = self.setting(Name::Count, Field::Step)?;
+        let count = claimed_count(count.map_or(0, |[count]| count as u64)).map_err(Fault::new)?;
+        let centres = match self.column(Name::Position, Field::X, count)? {
+            Some(centres) => centres,
+            None if count as u64 <= self.container.length => vec![[0.0; 3]; count],
+            None => {
+                let reason = format!("{count} bodies are claimed, and none has a position");
+                return Err(Fault::new(reason));
+            }
+        };
+        let scalars = |name, field| {
+            let column = self.column::<1>(name, field, count)?;
+            Outcome::Ok(column.map(Vec::into_flattened))
+        };
+        let diameters = scalars(Name::Diameter, Field::Diameter)?;
+        let radius = |body: usize| diameters.as_ref().map_or(0.5, |all| 0.5 * all[body]);
+        let spheres = centres.into_iter().enumerate();
+        let spheres = spheres.map(|(body, centre)| Sphere::new(centre, radius(body)));
+        let mut frame = Frame::new(Geometry::Spheres(spheres.collect()));
+        frame.velocities = self.column(Name::Velocity, Field::Vx, count)?;
+        frame.spins = self.column(Name::Spin, Field::Wx, count)?;
+        frame.masses = scalars(Name::Mass, Field::Mass)?;
+        frame.ids = converted(scalars(Name::Id, Field::Id)?, |id| id as i64);
+        frame.frozen = converted(scalars(Name::Frozen, Field::Frozen)?, |flag| flag == 1.0);
+        frame.images = converted(self.column(Name::Image, Field::Ix, count)?, |image| {
+            image.map(|turns| turns as i32)
+        });
+        frame.types = self.types(scalars(Name::TypeId, Field::Step)?, count)?;
+        frame.step = (self.setting(Name::Step, Field::Step)?).map(|[step]| step as u64);
+        frame.time = self.setting(Name::Time, Field::Time)?.map(|[time]| time);
+        frame.domain = self.domain()?;
+        if frame.domain.dim() == 2 {
+            frame.geometry.move_centres(|centre| centre[2] = 0.0);
+        }
+        frame.single_precision = (self.entry(Name::Position)).is_some_and(|at| at.kind == kind::F32);
+        Ok(frame)
+    }
+
+    fn domain(&self) -> Outcome<Domain> {
+        let [lx, ly, lz, xy, xz, yz] =
+            (self.setting(Name::Box, Field::X)?).unwrap_or([1.0, 1.0, 1.0, 0.0, 0.0, 0.0]);
+        let periodic = (self.setting(Name::Periodic, Field::Frozen)?).unwrap_or([1.0; 3]);
+        let [x, y, z] = periodic.map(|flag| match flag == 1.0 {
+            true => Boundary::Periodic,
+            false => Boundary::Wall,
+        });
+        let lz = match self.setting(Name::Dimensions, Field::Step)? {
+            Some([2.0]) => 0.0,
+            Some([3.0]) | None => lz,
+            Some([dim]) => return Err(Fault::new(format!("it has {dim} dimensions, not 2 or 3"))),
+        };
+        // The tilts are ratios, and the tilted box is centred on the origin.
+        let tilt = [xy * ly, xz * lz, yz * lz];
+        let min = [lx + tilt[0] + tilt[1], ly + tilt[2], lz].map(|span| -0.5 * span);
+        let max = [min[0] + lx, min[1] + ly, min[2] + lz];
+        let domain = match lz == 0.0 {
+            true => Domain::new([min[0], min[1]], [max[0], max[1]], [x, y]),
+            false => Domain::new(min, max, [x, y, z]),
+        };
+        let domain = domain.and_then(|domain| domain.with_tilt(tilt));
+        domain.map_err(|error| Fault::new(error.to_string()))
+    }
+
+    fn types(&self, ids: Option<Vec<f64>>, count: usize) -> Outcome<Option<Types>> {
+        let (bytes, width) = match self.entry(Name::Types) {
+            Some(entry) => (self.container.array("the types", &entry)?, entry.width as usize),
+            None if ids.is_none() => return Ok(None),
+            None => (b"A".to_vec(), 1),
+        };
+        let (mut types, mut names) = (Types::default(), std::collections::HashMap::new());
+        for body in 0..count {
+            let id = ids.as_ref().map_or(0, |ids| ids[body] as usize);
+            let Some(name) = bytes.chunks(width).nth(id) else {
+                let known = bytes.len() / width;
+                let reason = format!("body {body}: its typeid is {id}, and there are {known} types");
+                return Err(Fault::new(reason));
+            };
+            let index = *names.entry(id).or_insert_with(|| types.index_of(&text_of(name)));
+            types.push_index(index);
+        }
+        Ok(Some(types))
+    }
+
+    fn entry(&self, name: Name) -> Option<Entry> {
+        self.own[name as usize].or(self.first[name as usize])
+    }
+
+    /// An array of the whole frame, with values that `field` could take.
+    fn setting<const N: usize>(&self, name: Name, field: Field) -> Outcome<Option<[f64; N]>> {
+        let Some(entry) = self.entry(name) else {
+            return Ok(None);
+        };
+        Ok(self.rows(name, &entry, field, 1)?.pop())
+    }
+
+    /// An array with a row for each body. Frame 0's counts only if it had as many bodies.
+    fn column<const N: usize>(
+        &self,
+        name: Name,
+        field: Field,
+        count: usize,
+    ) -> Outcome<Option<Vec<[f64; N]>>> {
+        let first = self.first[name as usize].filter(|entry| entry.rows == count as u64);
+        let entry = self.own[name as usize].or(first);
+        entry.map(|entry| self.rows(name, &entry, field, count)).transpose()
+    }
+
+    fn rows<const N: usize>(
+        &self,
+        name: Name,
+        entry: &Entry,
+        field: Field,
+        count: usize,
+    ) -> Outcome<Vec<[f64; N]>> {
+        let name = NAMES[name as usize];
+        let (found, wanted) = (entry.rows * u64::from(entry.width), count as u64 * N as u64);
+        let (true, Some(size)) = (found == wanted, kind::size(entry.kind)) else {
+            return Err(Fault::new(format!("{name} has {found} values, and must have {wanted}")));
+        };
+        let bytes = self.container.array(name, entry)?;
+        let row = |(index, bytes): (usize, &[u8])| {
+            let row: [f64; N] = std::array::from_fn(|at| value(entry.kind, &bytes[at * size..][..size]));
+            match row.iter().find_map(|&value| Some((value, field.objection(value)?))) {
+                Some((value, rule)) => Err(Fault::new(format!(
+                    "row {index} of {name} holds {value:?}, which must be {rule}"
+                ))),
+                None => Ok(row),
+            }
+        };
+        bytes.chunks(N * size).enumerate().map(row).collect()
+    }
+}
+
+fn converted<A, B>(column: Option<Vec<A>>, convert: impl Fn(A) -> B) -> Option<Vec<B>> {
+    column.map(|values| values.into_iter().map(convert).collect())
+}
+
+fn value(code: u8, bytes: &[u8]) -> f64 {
+    let (bits, spare) = (unsigned(bytes), 64 - 8 * bytes.len());
+    match code {
+        kind::F32 => f32::from_bits(bits as u32).into(),
+        kind::F64 => f64::from_bits(bits),
+        kind::I8..=kind::I64 => ((bits << spare) as i64 >> spare) as f64,
+        _ => bits as f64,
+    }
+}

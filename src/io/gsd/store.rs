@@ -1,0 +1,117 @@
+//! Writing arrays into a file of version 2, so that it is whole after every frame.
+//!
+//! Each frame ends with a copy of where the index then was, and of how full. No entry points
+//! there, so readers pass it by, and the file can be put back as it was after any frame.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
+
+use super::write::Chunk;
+use super::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, NAME_BYTES, NAMES, unsigned};
+use crate::io::atomic::Out;
+use crate::io::fault::{Fault, Outcome};
+
+const NAME_BLOCKS: usize = 16;
+const FIRST_CAPACITY: u64 = 128;
+const ENTRY: u64 = ENTRY_BYTES as u64;
+
+struct Index {
+    location: u64,
+    capacity: u64,
+    used: u64,
+}
+
+/// Writes a new file with one frame. Returns where that frame lies.
+pub fn start(out: &mut Out, chunks: &[Chunk]) -> Outcome<Range<u64>> {
+    let padded = |text: &str, length: usize| {
+        let mut bytes = text.as_bytes().to_vec();
+        bytes.resize(length, 0);
+        bytes
+    };
+    let index = Index {
+        location: (HEADER_BYTES + NAME_BLOCKS * NAME_BYTES) as u64,
+        capacity: FIRST_CAPACITY,
+        used: 0,
+    };
+    let places = [index.location, index.capacity, HEADER_BYTES as u64, NAME_BLOCKS as u64];
+    // The schema's and then the file's, each with the minor number first.
+    let versions: [u16; 4] = [4, 1, 0, 2];
+    out.write_all(&MAGIC)?;
+    out.write_all(places.map(u64::to_le_bytes).as_flattened())?;
+    out.write_all(versions.map(u16::to_le_bytes).as_flattened())?;
+    out.write_all(&padded("cellide", NAME_BYTES))?;
+    out.write_all(&padded("hoomd", NAME_BYTES + 80))?;
+    out.write_all(&padded(&NAMES.join("\0"), NAME_BLOCKS * NAME_BYTES))?;
+    write_zeros(out, index.capacity * ENTRY)?;
+    add(out, index, chunks, 0)
+}
+
+/// Adds frame `number` at the end of the file. Returns where it lies.
+pub fn append(out: &mut Out, chunks: &[Chunk], number: u64) -> Outcome<Range<u64>> {
+    let (end, mut file) = (out.stream_position()?, *out.get_ref());
+    let mut index = Index::before(file, end)?;
+    if index.used + chunks.len() as u64 > index.capacity {
+        let mut entries = vec![0; (index.used * ENTRY) as usize];
+        file.seek(SeekFrom::Start(index.location))?;
+        file.read_exact(&mut entries)?;
+        (index.location, index.capacity) = (out.seek(SeekFrom::Start(end))?, 2 * index.capacity);
+        out.write_all(&entries)?;
+        write_zeros(out, (index.capacity - index.used) * ENTRY)?;
+    }
+    add(out, index, chunks, number)
+}
+
+/// Makes the header and the index as they were when the file ended at `end`.
+pub fn rewind(mut file: &File, end: u64) -> Outcome<()> {
+    let index = Index::before(file, end)?;
+    index.announce(&mut file)?;
+    file.seek(SeekFrom::Start(index.location + index.used * ENTRY))?;
+    write_zeros(&mut file, (index.capacity - index.used) * ENTRY)
+}
+
+/// The arrays go first, so the index never lists one that is not there.
+fn add(out: &mut Out, mut index: Index, chunks: &[Chunk], frame: u64) -> Outcome<Range<u64>> {
+    let (start, mut entries) = (out.stream_position()?, Vec::new());
+    let mut location = start;
+    for chunk in chunks {
+        out.write_all(&chunk.bytes)?;
+        let entry = Entry { frame, location, ..chunk.entry };
+        entries.extend(entry.to_bytes());
+        location += chunk.bytes.len() as u64;
+    }
+    let free = index.location + index.used * ENTRY;
+    index.used += chunks.len() as u64;
+    let copy = [index.location, index.capacity, index.used];
+    out.write_all(copy.map(u64::to_le_bytes).as_flattened())?;
+    let end = out.stream_position()?;
+    out.seek(SeekFrom::Start(free))?;
+    out.write_all(&entries)?;
+    index.announce(out)?;
+    Ok(start..end)
+}
+
+impl Index {
+    /// Reads the copy that ends at `end`.
+    fn before(mut file: &File, end: u64) -> Outcome<Self> {
+        let mut bytes = [[0; 8]; 3];
+        file.seek(SeekFrom::Start(end.saturating_sub(24)))?;
+        file.read_exact(bytes.as_flattened_mut())?;
+        let [location, capacity, used] = bytes.map(|bytes| unsigned(&bytes));
+        let index_end = capacity.saturating_mul(ENTRY).saturating_add(location);
+        if location < HEADER_BYTES as u64 || used > capacity || index_end > end {
+            return Err(Fault::new("another program has changed the file"));
+        }
+        Ok(Self { location, capacity, used })
+    }
+
+    fn announce(&self, out: &mut (impl Write + Seek)) -> Outcome<()> {
+        out.seek(SeekFrom::Start(MAGIC.len() as u64))?;
+        let place = [self.location, self.capacity].map(u64::to_le_bytes);
+        Ok(out.write_all(place.as_flattened())?)
+    }
+}
+
+fn write_zeros(out: &mut impl Write, count: u64) -> Outcome<()> {
+    Ok(io::copy(&mut io::repeat(0).take(count), out).map(drop)?)
+}

@@ -1,0 +1,173 @@
+//! A frame as the `hoomd` schema's arrays: in `f32`, and within a box centred on the origin.
+
+use super::{Entry, NAMES, Name, kind};
+use crate::io::extent::enclosing;
+use crate::io::fault::{Fault, Outcome, excerpt};
+use crate::io::{Frame, Types};
+
+pub struct Chunk {
+    /// Not yet with its frame and its location.
+    pub(super) entry: Entry,
+    pub(super) bytes: Vec<u8>,
+}
+
+/// A bit for each array that the frame has a use for.
+pub fn mask(frame: &Frame) -> u32 {
+    let present = [
+        (Name::Types, frame.types.is_some()),
+        (Name::Mass, frame.masses.is_some()),
+        (Name::Diameter, frame.geometry.spheres().is_some()),
+        (Name::Velocity, frame.velocities.is_some()),
+        (Name::Id, frame.ids.is_some()),
+        (Name::Spin, frame.spins.is_some()),
+        (Name::Frozen, frame.frozen.is_some()),
+    ];
+    let bits = present.map(|(name, is_present)| u32::from(is_present) << name as u32);
+    bits.iter().sum()
+}
+
+/// In the order of their names, as the index must have them. Readers take a missing array from
+/// frame 0, so those in `first_mask` are written even where they hold only defaults.
+pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>> {
+    let wanted = mask(frame) | first_mask;
+    let (cell, bodies) = (Cell::of(frame), 0..frame.len());
+    let (positions, images): (Vec<_>, Vec<_>) =
+        bodies.clone().map(|body| cell.place(frame, body)).unzip();
+    let periodic = [0, 1, 2].map(|axis| [u8::from(frame.domain.is_periodic(axis))]);
+    let mut chunks = vec![
+        chunk(Name::Step, kind::U64, 1, [frame.step.unwrap_or(number).to_le_bytes()]),
+        chunk(Name::Dimensions, kind::U8, 1, [[frame.domain.dim() as u8]]),
+        floats(Name::Box, 1, cell.lengths.into_iter().chain(cell.ratios))?,
+        chunk(Name::Count, kind::U32, 1, [(frame.len() as u32).to_le_bytes()]),
+        floats(Name::Position, 3, positions.into_iter().flatten())?,
+        chunk(Name::Image, kind::I32, 3, images.into_iter().flatten().map(i32::to_le_bytes)),
+        chunk(Name::Periodic, kind::U8, 1, periodic),
+        chunk(Name::Time, kind::F64, 1, frame.time.map(f64::to_le_bytes)),
+    ];
+    let wants = |name: Name| wanted >> name as u32 & 1 == 1;
+    if wants(Name::Types) {
+        let default = || bodies.clone().map(|_| "A").collect();
+        chunks.extend(type_chunks(&frame.types.clone().unwrap_or_else(default))?);
+    }
+    if wants(Name::Mass) {
+        let mass = |body| frame.masses.as_ref().map_or(1.0, |all| all[body]);
+        chunks.push(floats(Name::Mass, 1, bodies.clone().map(mass))?);
+    }
+    if wants(Name::Diameter) {
+        let spheres = frame.geometry.spheres();
+        let diameter = |body: usize| spheres.map_or(1.0, |all| 2.0 * all[body].radius);
+        chunks.push(floats(Name::Diameter, 1, bodies.clone().map(diameter))?);
+    } else if number == 0 {
+        log::warn!("the bodies have no sizes, and in a GSD file that means a diameter of 1");
+    }
+    for (name, column) in [(Name::Velocity, &frame.velocities), (Name::Spin, &frame.spins)] {
+        if wants(name) {
+            let vector = |body| column.as_ref().map_or([0.0; 3], |all| all[body]);
+            chunks.push(floats(name, 3, bodies.clone().flat_map(vector))?);
+        }
+    }
+    if wants(Name::Id) {
+        let id = |body| frame.ids.as_ref().map_or(body as i64, |all| all[body]);
+        chunks.push(chunk(Name::Id, kind::I64, 1, bodies.clone().map(id).map(i64::to_le_bytes)));
+    }
+    if wants(Name::Frozen) {
+        let flag = |body| [u8::from(frame.frozen.as_ref().is_some_and(|all| all[body]))];
+        chunks.push(chunk(Name::Frozen, kind::U8, 1, bodies.map(flag)));
+    }
+    chunks.retain(|chunk| chunk.entry.rows > 0);
+    chunks.sort_by_key(|chunk| chunk.entry.name);
+    Ok(chunks)
+}
+
+fn type_chunks(types: &Types) -> Outcome<[Chunk; 2]> {
+    if let Some(name) = types.names().iter().find(|name| name.contains('\0')) {
+        let reason = format!("the type {} holds a zero byte; rename it", excerpt(name));
+        return Err(Fault::new(reason));
+    }
+    let ranks = types.ranks();
+    let width = 1 + types.names().iter().map(String::len).max().unwrap_or(0);
+    let mut rows = vec![[0]; width * ranks.len()];
+    for (name, &rank) in types.names().iter().zip(&ranks) {
+        let row = &mut rows[rank as usize * width..][..name.len()];
+        row.as_flattened_mut().copy_from_slice(name.as_bytes());
+    }
+    let ids = types.indices().iter().map(|&at| ranks[at as usize].to_le_bytes());
+    Ok([chunk(Name::Types, kind::I8, width, rows), chunk(Name::TypeId, kind::U32, 1, ids)])
+}
+
+fn chunk<const SIZE: usize>(
+    name: Name,
+    kind: u8,
+    width: usize,
+    values: impl IntoIterator<Item = [u8; SIZE]>,
+) -> Chunk {
+    let values: Vec<_> = values.into_iter().collect();
+    let entry = Entry {
+        frame: 0,
+        rows: (values.len() / width) as u64,
+        location: 0,
+        width: width as u32,
+        name: name as u16,
+        kind,
+    };
+    let bytes = values.into_flattened();
+    Chunk { entry, bytes }
+}
+
+fn floats(name: Name, width: usize, values: impl Iterator<Item = f64>) -> Outcome<Chunk> {
+    let is_size = matches!(name, Name::Mass | Name::Diameter);
+    let narrow = |value: f64| match value as f32 {
+        narrow if narrow.is_finite() && !(is_size && narrow == 0.0 && value != 0.0) => {
+            Ok(narrow.to_le_bytes())
+        }
+        _ => Err(Fault::new(format!(
+            "{} holds {value:?}, which is out of the range of GSD's 32-bit floats; use other \
+             units, or .xyz",
+            NAMES[name as usize]
+        ))),
+    };
+    let values = values.map(narrow).collect::<Outcome<Vec<_>>>()?;
+    Ok(chunk(name, kind::F32, width, values))
+}
+
+struct Cell {
+    centre: [f64; 3],
+    lengths: [f64; 3],
+    ratios: [f64; 3],
+}
+
+impl Cell {
+    fn of(frame: &Frame) -> Self {
+        let (domain, [xy, xz, yz]) = (&frame.domain, frame.domain.tilt());
+        let (mut centre, mut lengths) = ([0.5 * (xy + xz), 0.5 * yz, 0.0], [0.0; 3]);
+        for axis in 0..domain.dim() {
+            // An open axis keeps its middle as it widens, so that frames do not jump.
+            let (low, high) = enclosing(frame, axis);
+            let middle = 0.5 * (domain.min()[axis] + domain.max()[axis]);
+            centre[axis] += middle;
+            lengths[axis] = 2.0 * (high - middle).max(middle - low);
+        }
+        let ratio = |tilt: f64, axis: usize| if tilt == 0.0 { 0.0 } else { tilt / lengths[axis] };
+        let ratios = [ratio(xy, 1), ratio(xz, 2), ratio(yz, 2)];
+        Self { centre, lengths, ratios }
+    }
+
+    /// A body's position within the box, and its image.
+    fn place(&self, frame: &Frame, body: usize) -> ([f64; 3], [i32; 3]) {
+        let centre = frame.geometry.sphere(body).0;
+        let mut at = [0, 1, 2].map(|axis| centre[axis] - self.centre[axis]);
+        let mut image = frame.images.as_ref().map_or([0; 3], |all| all[body]);
+        let [xy, xz, yz] = self.ratios;
+        for axis in (0..3).rev().filter(|&axis| frame.domain.is_periodic(axis)) {
+            let lean = [xy * (at[1] - yz * at[2]) + xz * at[2], yz * at[2], 0.0][axis];
+            let turns = ((at[axis] - lean) / self.lengths[axis] + 0.5).floor();
+            let edge = frame.domain.edge(axis);
+            at = [0, 1, 2].map(|along| at[along] - turns * edge[along]);
+            image[axis] = image[axis].saturating_add(turns as i32);
+            // HOOMD refuses a body that rounding has put on the upper face.
+            let face = (lean + 0.5 * self.lengths[axis]) as f32;
+            at[axis] = at[axis].min(face.next_down().into());
+        }
+        (at, image)
+    }
+}

@@ -1,0 +1,177 @@
+//! ParaView's files: a `.vtp` for each frame, and a `.pvd` that lists them.
+
+use std::fs::File;
+use std::io::{Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::Path;
+
+use super::Frame;
+use super::atomic::{self, Out};
+use super::fault::{Fault, Outcome, excerpt};
+
+const SERIES_HEAD: &str = "<?xml version=\"1.0\"?>\n\
+    <VTKFile type=\"Collection\" version=\"0.1\" byte_order=\"LittleEndian\">\n<Collection>\n";
+const SERIES_FOOT: &str = "</Collection>\n</VTKFile>\n";
+
+/// Points with a vertex cell each, uncompressed and little-endian, which OVITO asks for.
+pub fn write(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
+    let count = frame.len();
+    writeln!(
+        out,
+        "<?xml version=\"1.0\"?>\n<VTKFile type=\"PolyData\" version=\"1.0\" \
+         byte_order=\"LittleEndian\" header_type=\"UInt64\">\n<PolyData>"
+    )?;
+    write_fields(out, frame)?;
+    writeln!(
+        out,
+        "<Piece NumberOfPoints=\"{count}\" NumberOfVerts=\"{count}\" NumberOfLines=\"0\" \
+         NumberOfStrips=\"0\" NumberOfPolys=\"0\">\n<PointData>"
+    )?;
+    write_point_data(out, frame)?;
+    writeln!(out, "</PointData>\n<Points>")?;
+    let centres = (0..count).flat_map(|body| frame.geometry.sphere(body).0);
+    floats(out, "Points", 3, centres)?;
+    writeln!(out, "</Points>\n<Verts>")?;
+    for (name, first) in [("connectivity", 0), ("offsets", 1)] {
+        array(out, "Int32", name, 1, (first..).take(count).map(i32::to_le_bytes))?;
+    }
+    Ok(writeln!(out, "</Verts>\n</Piece>\n</PolyData>\n</VTKFile>")?)
+}
+
+fn write_fields(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
+    writeln!(out, "<FieldData>")?;
+    if let Some(time) = frame.time {
+        floats(out, "TimeValue", 1, [time])?;
+    }
+    let domain = &frame.domain;
+    if domain.min() != domain.max() {
+        floats(out, "box_origin", 3, domain.min())?;
+        floats(out, "box_edges", 3, (0..3).flat_map(|axis| domain.edge(axis)))?;
+    }
+    if let Some(types) = &frame.types {
+        let mut named: Vec<_> = types.numbers().into_iter().zip(types.names()).collect();
+        named.sort();
+        let numbers = named.iter().map(|(number, _)| number.to_le_bytes());
+        array(out, "Int32", "type_numbers", 1, numbers)?;
+        let count = named.len();
+        write!(out, "<Array type=\"String\" Name=\"type_names\" NumberOfTuples=\"{count}\" format=\"ascii\">")?;
+        // VTK spells text as its bytes' numbers, so no name can be taken for markup.
+        for (_, name) in named {
+            if name.contains('\0') {
+                let reason = format!("the type {} holds a zero byte; rename it", excerpt(name));
+                return Err(Fault::new(reason));
+            }
+            (name.bytes().chain([0])).try_for_each(|byte| write!(out, "{} ", byte as i8))?;
+        }
+        writeln!(out, "</Array>")?;
+    }
+    Ok(writeln!(out, "</FieldData>")?)
+}
+
+fn write_point_data(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
+    if let Some(spheres) = frame.geometry.spheres() {
+        floats(out, "radius", 1, spheres.iter().map(|sphere| sphere.radius))?;
+    }
+    for (name, column) in [("v", &frame.velocities), ("omega", &frame.spins)] {
+        if let Some(vectors) = column {
+            floats(out, name, 3, vectors.iter().flatten().copied())?;
+        }
+    }
+    if let Some(masses) = &frame.masses {
+        floats(out, "mass", 1, masses.iter().copied())?;
+    }
+    if let Some(ids) = &frame.ids {
+        array(out, "Int64", "id", 1, ids.iter().map(|id| id.to_le_bytes()))?;
+    }
+    if let Some(types) = &frame.types {
+        let numbers = types.numbers();
+        let kinds = types.indices().iter().map(|&at| numbers[at as usize].to_le_bytes());
+        array(out, "Int32", "type", 1, kinds)?;
+    }
+    if let Some(images) = &frame.images {
+        let turns = images.iter().flatten().map(|turns| turns.to_le_bytes());
+        array(out, "Int32", "image", 3, turns)?;
+    }
+    if let Some(frozen) = &frame.frozen {
+        let flags = frozen.iter().map(|&flag| i32::from(flag).to_le_bytes());
+        array(out, "Int32", "frozen", 1, flags)?;
+    }
+    Ok(())
+}
+
+fn floats(out: &mut dyn Write, name: &str, width: usize, values: impl IntoIterator<Item = f64>) -> Outcome<()> {
+    array(out, "Float64", name, width, values.into_iter().map(f64::to_le_bytes))
+}
+
+fn array<const SIZE: usize>(
+    out: &mut dyn Write,
+    kind: &str,
+    name: &str,
+    width: usize,
+    values: impl Iterator<Item = [u8; SIZE]>,
+) -> Outcome<()> {
+    // The length in bytes comes first.
+    let mut bytes = vec![0; 8];
+    values.for_each(|value| bytes.extend(value));
+    let length = bytes.len() - 8;
+    bytes[..8].copy_from_slice(&(length as u64).to_le_bytes());
+    let rows = length / SIZE / width;
+    write!(
+        out,
+        "<DataArray type=\"{kind}\" Name=\"{name}\" NumberOfComponents=\"{width}\" \
+         NumberOfTuples=\"{rows}\" format=\"binary\">"
+    )?;
+    for block in bytes.chunks(3 << 14) {
+        out.write_all(base64(block).as_flattened())?;
+    }
+    Ok(writeln!(out, "</DataArray>")?)
+}
+
+fn base64(bytes: &[u8]) -> Vec<[u8; 4]> {
+    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let spell = |three: &[u8]| {
+        let byte = |at: usize| usize::from(three.get(at).copied().unwrap_or(0));
+        let bits = byte(0) << 16 | byte(1) << 8 | byte(2);
+        [0, 1, 2, 3].map(|at| match at <= three.len() {
+            true => DIGITS[bits >> (18 - 6 * at) & 63],
+            false => b'=',
+        })
+    };
+    bytes.chunks(3).map(spell).collect()
+}
+
+/// Writes a frame's file beside the series at `path`, and returns the line that lists it.
+pub fn write_member(path: &Path, frame: &Frame, number: u64) -> Outcome<String> {
+    let stem = path.file_stem().and_then(|stem| stem.to_str());
+    let Some(stem) = stem.filter(|stem| !stem.contains(char::is_control)) else {
+        return Err(Fault::new("a series needs a name of printable UTF-8"));
+    };
+    let name = format!("{stem}_{number:06}.vtp");
+    atomic::replace(&path.with_file_name(&name), |out| write(out, frame))?;
+    let escapes = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;")];
+    let name = (escapes.iter()).fold(name, |name, (sign, entity)| name.replace(*sign, entity));
+    let time = frame.time.unwrap_or(frame.step.unwrap_or(number) as f64);
+    Ok(format!("<DataSet timestep=\"{time:?}\" part=\"0\" file=\"{name}\"/>\n"))
+}
+
+/// Writes a series of one line. Returns where its lasting bytes lie.
+pub fn start(out: &mut Out, line: &str) -> Outcome<Range<u64>> {
+    write!(out, "{SERIES_HEAD}{line}{SERIES_FOOT}")?;
+    Ok(0..(SERIES_HEAD.len() + line.len()) as u64)
+}
+
+/// Puts a line before the closing tags. The file grows first, so a full disk leaves those whole.
+pub fn append(out: &mut Out, line: &str) -> Outcome<Range<u64>> {
+    let start = (out.stream_position()?).saturating_sub(SERIES_FOOT.len() as u64);
+    let text = format!("{line}{SERIES_FOOT}");
+    let (over, beyond) = text.as_bytes().split_at(SERIES_FOOT.len());
+    out.write_all(beyond)?;
+    out.seek(SeekFrom::Start(start))?;
+    out.write_all(over)?;
+    Ok(0..start + line.len() as u64)
+}
+
+/// Closes a series that has been cut after a line.
+pub fn close(file: &File) -> Outcome<()> {
+    atomic::append(file, |out| Ok(out.write_all(SERIES_FOOT.as_bytes())?))
+}

@@ -1,0 +1,60 @@
+//! The groups of bodies that pairs connect.
+
+use super::PairList;
+
+/// The connected clusters of a [`PairList`], numbered in the order of their lowest bodies. A body
+/// that touches nothing is a cluster of one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clusters {
+    labels: Vec<u32>,
+    sizes: Vec<u32>,
+}
+
+impl Clusters {
+    /// Each body's cluster.
+    pub fn labels(&self) -> &[u32] {
+        &self.labels
+    }
+
+    /// Each cluster's number of bodies.
+    pub fn sizes(&self) -> &[u32] {
+        &self.sizes
+    }
+}
+
+impl PairList {
+    /// Groups the bodies that a chain of pairs joins. After a search between two sets, the second
+    /// set's bodies follow the first's.
+    pub fn clusters(&self) -> Clusters {
+        let (first, second) = (self.origin.first, self.origin.second);
+        let shift = second.map_or(0, |_| first as u32);
+        let mut parents: Vec<u32> = (0..).take(first + second.unwrap_or(0)).collect();
+        for pair in self.iter() {
+            let [a, b] = [pair.i, pair.j + shift].map(|body| root(&mut parents, body));
+            parents[a.max(b) as usize] = a.min(b);
+        }
+        // A parent comes before its child, so it has its label by then.
+        let (mut labels, mut sizes) = (parents, Vec::new());
+        for body in 0..labels.len() {
+            let parent = labels[body] as usize;
+            labels[body] = if parent == body {
+                sizes.push(0);
+                sizes.len() as u32 - 1
+            } else {
+                labels[parent]
+            };
+            sizes[labels[body] as usize] += 1;
+        }
+        Clusters { labels, sizes }
+    }
+}
+
+/// Halves the path on the way, which keeps later ones short.
+fn root(parents: &mut [u32], mut body: u32) -> u32 {
+    while parents[body as usize] != body {
+        let grandparent = parents[parents[body as usize] as usize];
+        parents[body as usize] = grandparent;
+        body = grandparent;
+    }
+    body
+}
