@@ -64,13 +64,17 @@ impl Stage {
     pub fn new(path: &Path) -> Outcome<Self> {
         let path = std::path::absolute(path)?;
         let beside = path.parent().unwrap_or(&path);
-        let folder = tempfile::Builder::new().prefix(".cellide-").tempdir_in(beside)?;
+        let folder = tempfile::Builder::new()
+            .prefix(".cellide-")
+            .tempdir_in(beside)?;
         Ok(Self { folder, path })
     }
 
     /// Where to write the file meanwhile.
     pub fn path(&self) -> PathBuf {
-        self.folder.path().join(self.path.file_name().unwrap_or_default())
+        self.folder
+            .path()
+            .join(self.path.file_name().unwrap_or_default())
     }
 
     /// Moves the files into place, the main one last.
@@ -91,9 +95,10 @@ fn put(from: &Path, to: &Path) -> Outcome<()> {
     std::fs::set_permissions(from, draft.as_file().metadata()?.permissions())?;
     match std::fs::rename(from, target) {
         // A link may lead to another disk.
-        Err(error) if error.kind() == ErrorKind::CrossesDevices => {
-            replace(to, |out| Ok(io::copy(&mut File::open(from)?, out).map(drop)?)).map(drop)
-        }
+        Err(error) if error.kind() == ErrorKind::CrossesDevices => replace(to, |out| {
+            Ok(io::copy(&mut File::open(from)?, out).map(drop)?)
+        })
+        .map(drop),
         moved => Ok(moved?),
     }
 }

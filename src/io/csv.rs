@@ -149,7 +149,7 @@ pub fn text_cell(text: &str) -> Outcome<String> {
             excerpt(text)
         )));
     }
-    if text.chars().all(char::is_alphanumeric) || text.parse::<i64>().is_ok() {
+    if text.chars().all(|c| c.is_alphanumeric() || c == '_') || text.parse::<i64>().is_ok() {
         return Ok(text.to_owned());
     }
     let is_formula = text.trim_start_matches('\'').starts_with(FORMULA_STARTS);

@@ -52,7 +52,9 @@ impl Encoding {
     pub fn check_holds(self, frame: &Frame) -> Outcome<()> {
         let holds_boxes = matches!(self, Self::Stream(Stream::Csv | Stream::Npy));
         match matches!(frame.geometry, Geometry::Boxes(_)) && !holds_boxes {
-            true => Err(Fault::new("this format cannot hold boxes; use .csv or .npy")),
+            true => Err(Fault::new(
+                "this format cannot hold boxes; use .csv or .npy",
+            )),
             false => Ok(()),
         }
     }

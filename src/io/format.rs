@@ -33,7 +33,9 @@ const NAMES: [(&str, Format); 13] = [
     ("lammpstrj", Format::Dump),
     ("data", Format::Data),
     ("lmp", Format::Data),
-("xyz", Format::Xyz),("extxyz", Format::Xyz),("gsd", Format::Gsd),
+    ("xyz", Format::Xyz),
+    ("extxyz", Format::Xyz),
+    ("gsd", Format::Gsd),
 ];
 
 impl std::str::FromStr for Format {

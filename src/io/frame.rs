@@ -164,7 +164,9 @@ impl Geometry {
     pub(super) fn move_centres(&mut self, change: impl Fn(&mut [f64; 3])) {
         match self {
             Self::Points(points) => points.iter_mut().for_each(change),
-            Self::Spheres(spheres) => (spheres.iter_mut()).for_each(|sphere| change(&mut sphere.centre)),
+            Self::Spheres(spheres) => {
+                (spheres.iter_mut()).for_each(|sphere| change(&mut sphere.centre))
+            }
             Self::Boxes(_) => {}
         }
     }

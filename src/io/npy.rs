@@ -12,6 +12,8 @@ use super::reader::{Frames, Source};
 use crate::Pair;
 
 const BLOCK_BYTES: usize = 1 << 20;
+/// They take no bytes, so the file's length does not bound them.
+const MAX_EMPTY_FRAMES: u64 = 100_000;
 
 pub struct Array {
     source: Source,
@@ -105,6 +107,11 @@ impl Array {
         let layout = layout.map_err(Fault::new)?;
         if layout.has(Field::FrameNumber) {
             return Err(refuse("frames must be its first axis, not a column"));
+        }
+        if count == 0 && frames_left > MAX_EMPTY_FRAMES {
+            return Err(refuse(&format!(
+                "the limit is {MAX_EMPTY_FRAMES} empty frames"
+            )));
         }
         let count = claimed_count(count).map_err(Fault::new)?;
         Ok(Self {

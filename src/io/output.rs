@@ -27,11 +27,12 @@ impl Output {
     /// If the extension is unknown, or no file can be made in that folder.
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref().to_owned();
-let (encoding, is_packed) = Encoding::of(&path).map_err(|fault| fault.in_file(&path))?;
+        let (encoding, is_packed) = Encoding::of(&path).map_err(|fault| fault.in_file(&path))?;
         atomic::draft(&path).map_err(|fault| fault.in_file(&path))?;
         Ok(Self {
             path,
-            encoding,is_packed,
+            encoding,
+            is_packed,
             trajectory: None,
         })
     }
@@ -76,7 +77,9 @@ let (encoding, is_packed) = Encoding::of(&path).map_err(|fault| fault.in_file(&p
         self.replace(|out| match self.encoding {
             Encoding::Stream(Stream::Csv) => csv::write_pairs(out, pairs),
             Encoding::Stream(Stream::Npy) => npy::write_pairs(out, pairs),
-            _ => Err(Fault::new("this format cannot hold pairs; use .csv or .npy")),
+            _ => Err(Fault::new(
+                "this format cannot hold pairs; use .csv or .npy",
+            )),
         })
     }
 

@@ -84,7 +84,7 @@ impl ReadOptions {
             Some(format) => format,
             None if start.trim_ascii_start().starts_with(b"ITEM:") => Format::Dump,
             None if start.starts_with(&gsd::MAGIC) => Format::Gsd,
-None if is_named_as_data(&name) => Format::Data,
+            None if is_named_as_data(&name) => Format::Data,
             None => extension(&name).parse().map_err(|error: Error| {
                 Fault::new(format!(
                     "the extension gives no known {error}; choose one with --format"
@@ -93,10 +93,18 @@ None if is_named_as_data(&name) => Format::Data,
         };
         Ok(match format {
             Format::Table => Box::new(table::Table::open(Lines::new(source)?, layout)?),
-Format::Xyz => Box::new(xyz::Xyz::new(Lines::new(source)?, layout)?),
-Format::Gsd if is_packed => return Err(Fault::new("a GSD file cannot be read within gzip; unpack it with gunzip")),
-Format::Gsd if layout.is_some() => return Err(Fault::new("a GSD file names its own arrays; leave out --columns")),
-Format::Gsd => Box::new(gsd::Gsd::open(File::open(path)?)?),
+            Format::Xyz => Box::new(xyz::Xyz::new(Lines::new(source)?, layout)?),
+            Format::Gsd if is_packed => {
+                return Err(Fault::new(
+                    "a GSD file cannot be read within gzip; unpack it with gunzip",
+                ));
+            }
+            Format::Gsd if layout.is_some() => {
+                return Err(Fault::new(
+                    "a GSD file names its own arrays; leave out --columns",
+                ));
+            }
+            Format::Gsd => Box::new(gsd::Gsd::open(File::open(path)?)?),
             Format::Npy => Box::new(npy::Array::open(source, layout)?),
             Format::Data => Box::new(data::Data::new(Lines::new(source)?, layout)),
             Format::Dump => Box::new(dump::Dump::new(Lines::new(source)?, layout)),

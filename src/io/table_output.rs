@@ -27,7 +27,8 @@ impl TableOutput {
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref().to_owned();
         let Ok((Encoding::Stream(Stream::Csv), is_packed)) = Encoding::of(&path) else {
-            let reason = "these columns are written as CSV, so the name must end in .csv or .csv.gz";
+            let reason =
+                "these columns are written as CSV, so the name must end in .csv or .csv.gz";
             return Err(Fault::new(reason).in_file(&path));
         };
         Ok(Self {
@@ -43,8 +44,13 @@ impl TableOutput {
     ///
     /// # Errors
     /// If the names differ from the first call's, or writing fails.
-    pub fn append<F: Fn(usize) -> f64 + Sync>(&mut self, rows: usize, columns: &[(&str, F)]) -> Result<()> {
-        self.write(rows, columns).map_err(|fault| fault.in_file(&self.path))
+    pub fn append<F: Fn(usize) -> f64 + Sync>(
+        &mut self,
+        rows: usize,
+        columns: &[(&str, F)],
+    ) -> Result<()> {
+        self.write(rows, columns)
+            .map_err(|fault| fault.in_file(&self.path))
     }
 
     /// Puts the table in its place.
@@ -57,7 +63,11 @@ impl TableOutput {
         placed.map(drop).map_err(|fault| fault.in_file(&self.path))
     }
 
-    fn write<F: Fn(usize) -> f64 + Sync>(&mut self, rows: usize, columns: &[(&str, F)]) -> Outcome<()> {
+    fn write<F: Fn(usize) -> f64 + Sync>(
+        &mut self,
+        rows: usize,
+        columns: &[(&str, F)],
+    ) -> Outcome<()> {
         let names = columns.iter().map(|(name, _)| csv::text_cell(name));
         let names = names.collect::<Outcome<Vec<_>>>()?;
         if self.names.as_ref().is_some_and(|first| *first != names) {

@@ -33,9 +33,18 @@ pub fn write(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     floats(out, "Points", 3, centres)?;
     writeln!(out, "</Points>\n<Verts>")?;
     for (name, first) in [("connectivity", 0), ("offsets", 1)] {
-        array(out, "Int32", name, 1, (first..).take(count).map(i32::to_le_bytes))?;
+        array(
+            out,
+            "Int32",
+            name,
+            1,
+            (first..).take(count).map(i32::to_le_bytes),
+        )?;
     }
-    Ok(writeln!(out, "</Verts>\n</Piece>\n</PolyData>\n</VTKFile>")?)
+    Ok(writeln!(
+        out,
+        "</Verts>\n</Piece>\n</PolyData>\n</VTKFile>"
+    )?)
 }
 
 fn write_fields(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
@@ -46,7 +55,12 @@ fn write_fields(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     let domain = &frame.domain;
     if domain.min() != domain.max() {
         floats(out, "box_origin", 3, domain.min())?;
-        floats(out, "box_edges", 3, (0..3).flat_map(|axis| domain.edge(axis)))?;
+        floats(
+            out,
+            "box_edges",
+            3,
+            (0..3).flat_map(|axis| domain.edge(axis)),
+        )?;
     }
     if let Some(types) = &frame.types {
         let mut named: Vec<_> = types.numbers().into_iter().zip(types.names()).collect();
@@ -54,7 +68,10 @@ fn write_fields(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
         let numbers = named.iter().map(|(number, _)| number.to_le_bytes());
         array(out, "Int32", "type_numbers", 1, numbers)?;
         let count = named.len();
-        write!(out, "<Array type=\"String\" Name=\"type_names\" NumberOfTuples=\"{count}\" format=\"ascii\">")?;
+        write!(
+            out,
+            "<Array type=\"String\" Name=\"type_names\" NumberOfTuples=\"{count}\" format=\"ascii\">"
+        )?;
         // VTK spells text as its bytes' numbers, so no name can be taken for markup.
         for (_, name) in named {
             if name.contains('\0') {
@@ -85,7 +102,10 @@ fn write_point_data(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     }
     if let Some(types) = &frame.types {
         let numbers = types.numbers();
-        let kinds = types.indices().iter().map(|&at| numbers[at as usize].to_le_bytes());
+        let kinds = types
+            .indices()
+            .iter()
+            .map(|&at| numbers[at as usize].to_le_bytes());
         array(out, "Int32", "type", 1, kinds)?;
     }
     if let Some(images) = &frame.images {
@@ -99,8 +119,19 @@ fn write_point_data(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     Ok(())
 }
 
-fn floats(out: &mut dyn Write, name: &str, width: usize, values: impl IntoIterator<Item = f64>) -> Outcome<()> {
-    array(out, "Float64", name, width, values.into_iter().map(f64::to_le_bytes))
+fn floats(
+    out: &mut dyn Write,
+    name: &str,
+    width: usize,
+    values: impl IntoIterator<Item = f64>,
+) -> Outcome<()> {
+    array(
+        out,
+        "Float64",
+        name,
+        width,
+        values.into_iter().map(f64::to_le_bytes),
+    )
 }
 
 fn array<const SIZE: usize>(
@@ -148,10 +179,17 @@ pub fn write_member(path: &Path, frame: &Frame, number: u64) -> Outcome<String> 
     };
     let name = format!("{stem}_{number:06}.vtp");
     atomic::replace(&path.with_file_name(&name), |out| write(out, frame))?;
-    let escapes = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;")];
+    let escapes = [
+        ('&', "&amp;"),
+        ('<', "&lt;"),
+        ('>', "&gt;"),
+        ('"', "&quot;"),
+    ];
     let name = (escapes.iter()).fold(name, |name, (sign, entity)| name.replace(*sign, entity));
     let time = frame.time.unwrap_or(frame.step.unwrap_or(number) as f64);
-    Ok(format!("<DataSet timestep=\"{time:?}\" part=\"0\" file=\"{name}\"/>\n"))
+    Ok(format!(
+        "<DataSet timestep=\"{time:?}\" part=\"0\" file=\"{name}\"/>\n"
+    ))
 }
 
 /// Writes a series of one line. Returns where its lasting bytes lie.

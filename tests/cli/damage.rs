@@ -6,6 +6,7 @@ use rand::{RngExt, SeedableRng};
 
 use crate::data::data;
 use crate::sandbox::{Sandbox, dump, npy};
+use crate::trajectories::{sample, write};
 
 #[test]
 fn damaged_files_never_panic() {
@@ -27,7 +28,11 @@ fn damaged_files_never_panic() {
         ("a.npy", npy("<f4", false, "(2, 1, 4)", [1; 32])),
     ];
     let (sandbox, mut rng) = (Sandbox::new(), Xoshiro256PlusPlus::seed_from_u64(5));
-    for (name, original) in originals {
+    let written = ["b.xyz", "b.dump", "b.gsd", "b.csv.gz"].map(|name| {
+        write(&sandbox, name, &[sample(0), sample(1)]).unwrap();
+        (name, std::fs::read(sandbox.path(name)).unwrap())
+    });
+    for (name, original) in originals.into_iter().chain(written) {
         let mut refused = 0;
         for _ in 0..500 {
             let mut bytes = original.clone();

@@ -53,7 +53,10 @@ impl Input {
     }
 
     /// Every frame in turn, or the one that `--frame` chooses. Bodies with no sizes stay points.
-    pub fn frames<'a>(&'a self, path: &'a Path) -> Result<impl Iterator<Item = Result<Frame>> + 'a> {
+    pub fn frames<'a>(
+        &'a self,
+        path: &'a Path,
+    ) -> Result<impl Iterator<Item = Result<Frame>> + 'a> {
         let mut reader = self.open(path)?;
         let first = reader.read_frame(self.frame.unwrap_or(0));
         let rest = self.frame.is_none().then_some(reader).into_iter().flatten();

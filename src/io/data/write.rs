@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use super::places_of;
-use crate::io::extent::enclosing;
 use crate::io::csv::write_lines;
+use crate::io::extent::enclosing;
 use crate::io::fault::{Fault, Outcome};
 use crate::io::layout::mass_of;
 use crate::io::{Frame, Types};

@@ -1,8 +1,8 @@
 //! A dump's four ways to give a coordinate: plain, unwrapped, scaled, or both.
 
 use super::bounds::Bounds;
-use crate::io::layout::{Field, Layout};
 use crate::io::Frame;
+use crate::io::layout::{Field, Layout};
 
 /// In order of preference: the earlier ones lose less to rounding.
 const SUFFIXES: [&str; 4] = ["", "u", "s", "su"];
@@ -47,7 +47,9 @@ impl Positions {
         if bounds.is_none() && positions.scaled.contains(&true) {
             return Err("the coordinates are scaled, but there is no ITEM: BOX BOUNDS".to_owned());
         }
-        let type_column = ["type", "typelabel", "element"].into_iter().find(|choice| names.iter().any(|name| name == choice));
+        let type_column = ["type", "typelabel", "element"]
+            .into_iter()
+            .find(|choice| names.iter().any(|name| name == choice));
         let layout = Layout::new(names, |name| {
             let axis = (0..3).find(|&axis| name.starts_with(AXES[axis].0));
             match axis {
@@ -84,6 +86,6 @@ impl Positions {
                 }
             }
         };
-frame.geometry.move_centres(unscale);
-}
+        frame.geometry.move_centres(unscale);
+    }
 }

@@ -3,12 +3,12 @@
 use std::io::Write;
 
 use super::bounds::overhang;
+use crate::Boundary;
 use crate::io::csv::{text_cell, write_lines};
 use crate::io::extent::enclosing;
 use crate::io::fault::{Fault, Outcome, excerpt};
 use crate::io::text::TYPE_COMMENT;
 use crate::io::{Frame, Types};
-use crate::Boundary;
 
 /// `number` stands in for a step that the frame lacks.
 pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
@@ -17,7 +17,10 @@ pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
         writeln!(out, "ITEM: TIME\n{time:?}")?;
     }
     let (step, count) = (frame.step.unwrap_or(number), frame.len());
-    writeln!(out, "ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{count}")?;
+    writeln!(
+        out,
+        "ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{count}"
+    )?;
     write_bounds(out, frame)?;
     let has_radii = frame.geometry.spheres().is_some();
     let groups = [
@@ -60,7 +63,12 @@ fn kinds(types: &Types) -> Outcome<Vec<(u32, Option<String>)>> {
         let comment = format!("{}{}", TYPE_COMMENT.trim_start(), text_cell(name)?);
         Ok((number, (*name != number.to_string()).then_some(comment)))
     };
-    types.names().iter().zip(types.numbers()).map(kind).collect()
+    types
+        .names()
+        .iter()
+        .zip(types.numbers())
+        .map(kind)
+        .collect()
 }
 
 fn write_bounds(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {

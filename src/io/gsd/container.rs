@@ -35,10 +35,13 @@ impl Container {
             frames_read: 0,
         };
         if container.bytes("the header", 0, 1, MAGIC.len() as u64)? != MAGIC {
-            return Err(Fault::new("this is not a GSD file: it does not start as one"));
+            return Err(Fault::new(
+                "this is not a GSD file: it does not start as one",
+            ));
         }
         let header = container.bytes("the header", 0, 1, HEADER_BYTES as u64)?;
-        let [index, capacity, list, blocks] = [8, 16, 24, 32].map(|at| unsigned(&header[at..][..8]));
+        let [index, capacity, list, blocks] =
+            [8, 16, 24, 32].map(|at| unsigned(&header[at..][..8]));
         let [schema_major, major] = [42, 46].map(|at| unsigned(&header[at..][..2]));
         let schema = text_of(&header[112..][..NAME_BYTES]);
         if !matches!(major, 1 | 2) {
@@ -78,7 +81,9 @@ impl Container {
             let is_in_order = (self.frames_read..self.capacity).contains(&entry.frame);
             let Some(place) = place.filter(|_| is_in_order) else {
                 let number = self.entries_read;
-                return Err(Fault::new(format!("entry {number} of the index is damaged")));
+                return Err(Fault::new(format!(
+                    "entry {number} of the index is damaged"
+                )));
             };
             // A frame that has no entries is all defaults.
             let entries: &mut Entries = entries.get_or_insert_default();

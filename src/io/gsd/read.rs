@@ -90,7 +90,8 @@ impl Arrays<'_> {
         if frame.domain.dim() == 2 {
             frame.geometry.move_centres(|centre| centre[2] = 0.0);
         }
-        frame.single_precision = (self.entry(Name::Position)).is_some_and(|at| at.kind == kind::F32);
+        frame.single_precision =
+            (self.entry(Name::Position)).is_some_and(|at| at.kind == kind::F32);
         Ok(frame)
     }
 
@@ -121,7 +122,10 @@ impl Arrays<'_> {
 
     fn types(&self, ids: Option<Vec<f64>>, count: usize) -> Outcome<Option<Types>> {
         let (bytes, width) = match self.entry(Name::Types) {
-            Some(entry) => (self.container.array("the types", &entry)?, entry.width as usize),
+            Some(entry) => (
+                self.container.array("the types", &entry)?,
+                entry.width as usize,
+            ),
             None if ids.is_none() => return Ok(None),
             None => (b"A".to_vec(), 1),
         };
@@ -130,10 +134,13 @@ impl Arrays<'_> {
             let id = ids.as_ref().map_or(0, |ids| ids[body] as usize);
             let Some(name) = bytes.chunks(width).nth(id) else {
                 let known = bytes.len() / width;
-                let reason = format!("body {body}: its typeid is {id}, and there are {known} types");
+                let reason =
+                    format!("body {body}: its typeid is {id}, and there are {known} types");
                 return Err(Fault::new(reason));
             };
-            let index = *names.entry(id).or_insert_with(|| types.index_of(&text_of(name)));
+            let index = *names
+                .entry(id)
+                .or_insert_with(|| types.index_of(&text_of(name)));
             types.push_index(index);
         }
         Ok(Some(types))
@@ -160,7 +167,9 @@ impl Arrays<'_> {
     ) -> Outcome<Option<Vec<[f64; N]>>> {
         let first = self.first[name as usize].filter(|entry| entry.rows == count as u64);
         let entry = self.own[name as usize].or(first);
-        entry.map(|entry| self.rows(name, &entry, field, count)).transpose()
+        entry
+            .map(|entry| self.rows(name, &entry, field, count))
+            .transpose()
     }
 
     fn rows<const N: usize>(
@@ -173,12 +182,18 @@ impl Arrays<'_> {
         let name = NAMES[name as usize];
         let (found, wanted) = (entry.rows * u64::from(entry.width), count as u64 * N as u64);
         let (true, Some(size)) = (found == wanted, kind::size(entry.kind)) else {
-            return Err(Fault::new(format!("{name} has {found} values, and must have {wanted}")));
+            return Err(Fault::new(format!(
+                "{name} has {found} values, and must have {wanted}"
+            )));
         };
         let bytes = self.container.array(name, entry)?;
         let row = |(index, bytes): (usize, &[u8])| {
-            let row: [f64; N] = std::array::from_fn(|at| value(entry.kind, &bytes[at * size..][..size]));
-            match row.iter().find_map(|&value| Some((value, field.objection(value)?))) {
+            let row: [f64; N] =
+                std::array::from_fn(|at| value(entry.kind, &bytes[at * size..][..size]));
+            match row
+                .iter()
+                .find_map(|&value| Some((value, field.objection(value)?)))
+            {
                 Some((value, rule)) => Err(Fault::new(format!(
                     "row {index} of {name} holds {value:?}, which must be {rule}"
                 ))),

@@ -34,7 +34,12 @@ pub fn start(out: &mut Out, chunks: &[Chunk]) -> Outcome<Range<u64>> {
         capacity: FIRST_CAPACITY,
         used: 0,
     };
-    let places = [index.location, index.capacity, HEADER_BYTES as u64, NAME_BLOCKS as u64];
+    let places = [
+        index.location,
+        index.capacity,
+        HEADER_BYTES as u64,
+        NAME_BLOCKS as u64,
+    ];
     // The schema's and then the file's, each with the minor number first.
     let versions: [u16; 4] = [4, 1, 0, 2];
     out.write_all(&MAGIC)?;
@@ -76,7 +81,11 @@ fn add(out: &mut Out, mut index: Index, chunks: &[Chunk], frame: u64) -> Outcome
     let mut location = start;
     for chunk in chunks {
         out.write_all(&chunk.bytes)?;
-        let entry = Entry { frame, location, ..chunk.entry };
+        let entry = Entry {
+            frame,
+            location,
+            ..chunk.entry
+        };
         entries.extend(entry.to_bytes());
         location += chunk.bytes.len() as u64;
     }
@@ -102,7 +111,11 @@ impl Index {
         if location < HEADER_BYTES as u64 || used > capacity || index_end > end {
             return Err(Fault::new("another program has changed the file"));
         }
-        Ok(Self { location, capacity, used })
+        Ok(Self {
+            location,
+            capacity,
+            used,
+        })
     }
 
     fn announce(&self, out: &mut (impl Write + Seek)) -> Outcome<()> {

@@ -35,12 +35,27 @@ pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>
         bodies.clone().map(|body| cell.place(frame, body)).unzip();
     let periodic = [0, 1, 2].map(|axis| [u8::from(frame.domain.is_periodic(axis))]);
     let mut chunks = vec![
-        chunk(Name::Step, kind::U64, 1, [frame.step.unwrap_or(number).to_le_bytes()]),
+        chunk(
+            Name::Step,
+            kind::U64,
+            1,
+            [frame.step.unwrap_or(number).to_le_bytes()],
+        ),
         chunk(Name::Dimensions, kind::U8, 1, [[frame.domain.dim() as u8]]),
         floats(Name::Box, 1, cell.lengths.into_iter().chain(cell.ratios))?,
-        chunk(Name::Count, kind::U32, 1, [(frame.len() as u32).to_le_bytes()]),
+        chunk(
+            Name::Count,
+            kind::U32,
+            1,
+            [(frame.len() as u32).to_le_bytes()],
+        ),
         floats(Name::Position, 3, positions.into_iter().flatten())?,
-        chunk(Name::Image, kind::I32, 3, images.into_iter().flatten().map(i32::to_le_bytes)),
+        chunk(
+            Name::Image,
+            kind::I32,
+            3,
+            images.into_iter().flatten().map(i32::to_le_bytes),
+        ),
         chunk(Name::Periodic, kind::U8, 1, periodic),
         chunk(Name::Time, kind::F64, 1, frame.time.map(f64::to_le_bytes)),
     ];
@@ -60,7 +75,10 @@ pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>
     } else if number == 0 {
         log::warn!("the bodies have no sizes, and in a GSD file that means a diameter of 1");
     }
-    for (name, column) in [(Name::Velocity, &frame.velocities), (Name::Spin, &frame.spins)] {
+    for (name, column) in [
+        (Name::Velocity, &frame.velocities),
+        (Name::Spin, &frame.spins),
+    ] {
         if wants(name) {
             let vector = |body| column.as_ref().map_or([0.0; 3], |all| all[body]);
             chunks.push(floats(name, 3, bodies.clone().flat_map(vector))?);
@@ -68,7 +86,12 @@ pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>
     }
     if wants(Name::Id) {
         let id = |body| frame.ids.as_ref().map_or(body as i64, |all| all[body]);
-        chunks.push(chunk(Name::Id, kind::I64, 1, bodies.clone().map(id).map(i64::to_le_bytes)));
+        chunks.push(chunk(
+            Name::Id,
+            kind::I64,
+            1,
+            bodies.clone().map(id).map(i64::to_le_bytes),
+        ));
     }
     if wants(Name::Frozen) {
         let flag = |body| [u8::from(frame.frozen.as_ref().is_some_and(|all| all[body]))];
@@ -91,8 +114,14 @@ fn type_chunks(types: &Types) -> Outcome<[Chunk; 2]> {
         let row = &mut rows[rank as usize * width..][..name.len()];
         row.as_flattened_mut().copy_from_slice(name.as_bytes());
     }
-    let ids = types.indices().iter().map(|&at| ranks[at as usize].to_le_bytes());
-    Ok([chunk(Name::Types, kind::I8, width, rows), chunk(Name::TypeId, kind::U32, 1, ids)])
+    let ids = types
+        .indices()
+        .iter()
+        .map(|&at| ranks[at as usize].to_le_bytes());
+    Ok([
+        chunk(Name::Types, kind::I8, width, rows),
+        chunk(Name::TypeId, kind::U32, 1, ids),
+    ])
 }
 
 fn chunk<const SIZE: usize>(
@@ -147,9 +176,19 @@ impl Cell {
             centre[axis] += middle;
             lengths[axis] = 2.0 * (high - middle).max(middle - low);
         }
-        let ratio = |tilt: f64, axis: usize| if tilt == 0.0 { 0.0 } else { tilt / lengths[axis] };
+        let ratio = |tilt: f64, axis: usize| {
+            if tilt == 0.0 {
+                0.0
+            } else {
+                tilt / lengths[axis]
+            }
+        };
         let ratios = [ratio(xy, 1), ratio(xz, 2), ratio(yz, 2)];
-        Self { centre, lengths, ratios }
+        Self {
+            centre,
+            lengths,
+            ratios,
+        }
     }
 
     /// A body's position within the box, and its image.

@@ -43,7 +43,8 @@ impl RowParser {
         Self {
             layout,
             delimiter,
-            has_bare_comments: false, has_type_comments: false,
+            has_bare_comments: false,
+            has_type_comments: false,
             point,
             comma,
         }
@@ -55,9 +56,9 @@ impl RowParser {
     }
 
     pub fn with_type_comments(mut self) -> Self {
-self.has_type_comments = true;
-self
-}
+        self.has_type_comments = true;
+        self
+    }
 
     /// The rows in order. A bad one gives an error in its place, and ends its chunk.
     pub fn parse(&self, chunks: &[Chunk]) -> Vec<Outcome<Piece>> {
@@ -97,9 +98,11 @@ self
                 check_quotes(line, &fields)?;
             }
             if fields.iter().any(|field| !unquoted(field).is_empty()) {
-                let comment = (has_comments && self.has_type_comments).then(|| text.split_once(TYPE_COMMENT)).flatten();
-let label = comment.map(|(_, name)| name.trim_ascii());
-let added = self.add_row(line, &fields, label, &mut row, pieces);
+                let comment = (has_comments && self.has_type_comments)
+                    .then(|| text.split_once(TYPE_COMMENT))
+                    .flatten();
+                let label = comment.map(|(_, name)| name.trim_ascii());
+                let added = self.add_row(line, &fields, label, &mut row, pieces);
                 added.map_err(|reason| Fault::at(line, reason))?;
             }
         }
@@ -123,7 +126,7 @@ let added = self.add_row(line, &fields, label, &mut row, pieces);
         &self,
         line: u64,
         fields: &[&str],
- label: Option<&str>,
+        label: Option<&str>,
         row: &mut Row,
         pieces: &mut Vec<Piece>,
     ) -> Result<(), String> {

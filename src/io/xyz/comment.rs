@@ -24,7 +24,10 @@ impl<'a> Keys<'a> {
                 false => word(text, char::is_whitespace),
                 true => match enclosed(text) {
                     Some(parts) => parts,
-                    None if VITAL.iter().any(|vital| line.to_lowercase().contains(vital)) => {
+                    None if VITAL
+                        .iter()
+                        .any(|vital| line.to_lowercase().contains(vital)) =>
+                    {
                         return Err(format!("the value of {} is not closed", excerpt(key)));
                     }
                     None => break,
@@ -71,7 +74,10 @@ impl<'a> Keys<'a> {
         let items: Option<Vec<T>> = items.filter(|item| !item.is_empty()).map(parse).collect();
         match items.and_then(|items| items.try_into().ok()) {
             Some(array) => Ok(Some(array)),
-            None => Err(format!("{key} is {}, and must be {N} {what}", excerpt(text))),
+            None => Err(format!(
+                "{key} is {}, and must be {N} {what}",
+                excerpt(text)
+            )),
         }
     }
 }

@@ -13,7 +13,11 @@ pub fn apply(keys: &Keys, frame: &mut Frame) -> Result<(), String> {
         if pbc.is_some_and(|axes| axes.contains(&true)) {
             log::warn!("pbc is set but there is no Lattice, so no axis is periodic");
         }
-        frame.domain = if is_flat { Domain::OPEN_2D } else { Domain::OPEN };
+        frame.domain = if is_flat {
+            Domain::OPEN_2D
+        } else {
+            Domain::OPEN
+        };
         return Ok(());
     };
     let mut edges = DMat3::from_cols_array(&lattice);
@@ -30,7 +34,11 @@ pub fn apply(keys: &Keys, frame: &mut Frame) -> Result<(), String> {
     });
     let (min, max) = (origin, origin + lengths);
     let domain = match is_flat {
-        true => Domain::new([min.x, min.y], [max.x, max.y], [boundaries[0], boundaries[1]]),
+        true => Domain::new(
+            [min.x, min.y],
+            [max.x, max.y],
+            [boundaries[0], boundaries[1]],
+        ),
         false => Domain::new(min.into(), max.into(), boundaries),
     };
     let tilt = [edges.y_axis.x, edges.z_axis.x, edges.z_axis.y];

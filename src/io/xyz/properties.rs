@@ -32,7 +32,10 @@ pub struct Properties {
 impl Properties {
     pub fn given(layout: Layout) -> Self {
         let has_momenta = false;
-        Self { layout, has_momenta }
+        Self {
+            layout,
+            has_momenta,
+        }
     }
 
     /// A species and a centre, or a centre alone. Nothing says what further columns are.
@@ -55,7 +58,8 @@ impl Properties {
         let (triples, rest) = parts.as_chunks();
         let (mut found, mut width) = (Vec::new(), 0);
         for &[name, kind, count] in triples {
-            let (Ok(count @ 1..=MAX_COLUMNS), "s" | "r" | "i" | "l", []) = (count.parse(), kind, rest)
+            let (Ok(count @ 1..=MAX_COLUMNS), "s" | "r" | "i" | "l", []) =
+                (count.parse(), kind, rest)
             else {
                 return Err(refuse("be triples such as pos:R:3"));
             };
@@ -81,7 +85,10 @@ impl Properties {
             return Err(refuse("include pos:R:3"));
         }
         let layout = Layout::new(&names, Field::named)?;
-        Ok(Self { layout, has_momenta })
+        Ok(Self {
+            layout,
+            has_momenta,
+        })
     }
 
     pub fn finish(&self, frame: &mut Frame) {

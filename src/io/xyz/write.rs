@@ -26,7 +26,10 @@ pub fn write_extended(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     let names = checked_names(frame)?;
     let is_element = |name: &String| ELEMENTS.split(' ').any(|symbol| symbol == name);
     let has_labels = !names.iter().all(is_element);
-    let is_integer = |name: &String| name.parse().is_ok_and(|kind: i32| kind.to_string() == *name);
+    let is_integer = |name: &String| {
+        name.parse()
+            .is_ok_and(|kind: i32| kind.to_string() == *name)
+    };
     let are_integers = names.iter().all(is_integer);
     let has_radii = frame.geometry.spheres().is_some();
     // ASE finds velocities from momenta. With no masses it takes the element's, or 1 for X.
@@ -80,7 +83,10 @@ fn write_comment(out: &mut dyn Write, frame: &Frame, more_properties: &str) -> O
     }
     let pbc = [0, 1, 2].map(|axis| if domain.is_periodic(axis) { "T" } else { "F" });
     let pbc = pbc.join(" ");
-    write!(out, "Properties=species:S:1:pos:R:3{more_properties} pbc=\"{pbc}\"")?;
+    write!(
+        out,
+        "Properties=species:S:1:pos:R:3{more_properties} pbc=\"{pbc}\""
+    )?;
     if domain.dim() == 2 {
         write!(out, " dim=2")?;
     }

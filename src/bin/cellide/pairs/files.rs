@@ -73,7 +73,9 @@ impl FileOptions {
 fn place(path: &Path) -> Result<PathBuf> {
     let whole = std::path::absolute(path)?;
     let folder = whole.parent().and_then(|folder| folder.canonicalize().ok());
-    let new = folder.zip(whole.file_name()).map(|(folder, name)| folder.join(name));
+    let new = folder
+        .zip(whole.file_name())
+        .map(|(folder, name)| folder.join(name));
     Ok(whole.canonicalize().ok().or(new).unwrap_or(whole))
 }
 
@@ -115,8 +117,14 @@ fn pair_columns<'a>(
     list: &'a PairList,
 ) -> Result<Vec<Column<'a>>> {
     let pairs: &[Pair] = list;
-    let (i, j) = (move |row: usize| pairs[row].i as usize, move |row: usize| pairs[row].j as usize);
-    let mut columns = vec![column("i", move |row| i(row) as f64), column("j", move |row| j(row) as f64)];
+    let (i, j) = (
+        move |row: usize| pairs[row].i as usize,
+        move |row: usize| pairs[row].j as usize,
+    );
+    let mut columns = vec![
+        column("i", move |row| i(row) as f64),
+        column("j", move |row| j(row) as f64),
+    ];
     if options.ids {
         let (ours, theirs) = (first.required_ids()?, second.required_ids()?);
         columns.push(column("id_i", move |row| ours[i(row)] as f64));
@@ -144,7 +152,9 @@ fn body_columns<'a>(set: &'a Set, pairs: &PairList, clusters: &'a Clusters) -> V
     columns.extend((set.ids.as_ref()).map(|ids| column("id", |body| ids[body] as f64)));
     let size = |body: usize| clusters.sizes()[clusters.labels()[body] as usize];
     columns.extend([
-        column("contacts", move |body| lists.get(body).map_or(0, <[u32]>::len) as f64),
+        column("contacts", move |body| {
+            lists.get(body).map_or(0, <[u32]>::len) as f64
+        }),
         column("cluster", |body| clusters.labels()[body].into()),
         column("cluster_size", move |body| size(body).into()),
     ]);

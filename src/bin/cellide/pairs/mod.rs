@@ -53,7 +53,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result {
-    let inputs: Vec<&Path> = [&args.file].into_iter().chain(&args.against).map(PathBuf::as_path).collect();
+    let inputs: Vec<&Path> = [&args.file]
+        .into_iter()
+        .chain(&args.against)
+        .map(PathBuf::as_path)
+        .collect();
     let mut session = Session {
         args,
         common,
@@ -67,7 +71,10 @@ pub fn run(args: &Args, common: &Common) -> Result {
         return common.print(&Trajectory::new(frames));
     }
     let read = |path| Set::new(path, args.input.read(path)?);
-    let (first, second) = (read(&args.file)?, args.against.as_deref().map(read).transpose()?);
+    let (first, second) = (
+        read(&args.file)?,
+        args.against.as_deref().map(read).transpose()?,
+    );
     let summary = session.frame(None, &first, second.as_ref())?;
     session.files.finish()?;
     common.print(&summary)
@@ -87,7 +94,13 @@ impl Session<'_> {
     /// A second file goes in step with the first, unless it has just one frame.
     fn every_frame(&mut self) -> Result<Vec<Summary>> {
         let args = self.args;
-        let sets = |path| Result::Ok(args.input.frames(path)?.map(move |frame| Set::new(path, frame?)));
+        let sets = |path| {
+            Result::Ok(
+                args.input
+                    .frames(path)?
+                    .map(move |frame| Set::new(path, frame?)),
+            )
+        };
         let mut others = args.against.as_deref().map(sets).transpose()?;
         let (mut second, mut seconds_read, mut summaries) = (None, 0, Vec::new());
         let _spinner = console::progress("reading frames", None);
@@ -112,18 +125,35 @@ impl Session<'_> {
         )
     }
 
-    fn frame(&mut self, number: Option<usize>, first: &Set, second: Option<&Set>) -> Result<Summary> {
+    fn frame(
+        &mut self,
+        number: Option<usize>,
+        first: &Set,
+        second: Option<&Set>,
+    ) -> Result<Summary> {
         let (args, domain) = (self.args, shared_domain(first, second)?);
-        let job = Job { args, domain, first, second };
-        let found = job.search(&mut self.finder, args.method, args.repeat).map_err(|error| {
-            let place = number.map_or(String::new(), |number| format!("frame {number}: "));
-            place + &job.explain(error)
-        })?;
-        let verified = self.common.verify.then(|| self.verify(&job, &found)).transpose()?;
+        let job = Job {
+            args,
+            domain,
+            first,
+            second,
+        };
+        let found = job
+            .search(&mut self.finder, args.method, args.repeat)
+            .map_err(|error| {
+                let place = number.map_or(String::new(), |number| format!("frame {number}: "));
+                place + &job.explain(error)
+            })?;
+        let verified = self
+            .common
+            .verify
+            .then(|| self.verify(&job, &found))
+            .transpose()?;
         let clusters = args.files.wants_clusters().then(|| found.pairs.clusters());
         let spinner = console::progress("writing", None);
         let sets = [first, second.unwrap_or(first)];
-        self.files.add(number, sets, &found.pairs, clusters.as_ref())?;
+        self.files
+            .add(number, sets, &found.pairs, clusters.as_ref())?;
         drop(spinner);
         let sizes = clusters.as_ref().map(|clusters| clusters.sizes());
         let axes = "xyz".chars().zip(domain.boundaries());
@@ -170,7 +200,12 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn search(&self, finder: &mut PairFinder, method: Method, repeats: u32) -> cellide::Result<Timed> {
+    fn search(
+        &self,
+        finder: &mut PairFinder,
+        method: Method,
+        repeats: u32,
+    ) -> cellide::Result<Timed> {
         finder
             .set_domain(self.domain)
             .set_method(method)
@@ -209,4 +244,3 @@ fn cell_size(text: &str) -> std::result::Result<[f64; 3], String> {
         _ => Err("give one number, or one for each axis".to_owned()),
     }
 }
-

@@ -11,8 +11,8 @@ use crate::input::sized;
 /// One file's bodies, in the precision that the file had.
 pub struct Set<'a> {
     pub path: &'a Path,
-pub ids: Option<Vec<i64>>,
-pub step: Option<u64>,
+    pub ids: Option<Vec<i64>>,
+    pub step: Option<u64>,
     domain: Domain,
     shapes: Shapes,
 }
@@ -30,7 +30,9 @@ impl<'a> Set<'a> {
             geometry,
             domain,
             single_precision,
-ids, step,            ..
+            ids,
+            step,
+            ..
         } = sized(frame, path)?;
         let shapes = match geometry {
             Geometry::Spheres(wide) => {
@@ -46,7 +48,9 @@ ids, step,            ..
             }
         };
         Ok(Self {
-            path,ids,step,
+            path,
+            ids,
+            step,
             domain,
             shapes,
         })
@@ -121,4 +125,3 @@ pub fn shared_domain(first: &Set, second: Option<&Set>) -> Result<Domain> {
     }
     Ok(if is_periodic(theirs) { theirs } else { ours })
 }
-

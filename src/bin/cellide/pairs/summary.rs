@@ -4,7 +4,7 @@ use std::fmt;
 
 #[derive(serde::Serialize)]
 pub struct Summary {
-pub step: Option<u64>,
+    pub step: Option<u64>,
     pub bodies: usize,
     pub against: Option<usize>,
     pub dim: usize,
@@ -15,8 +15,8 @@ pub step: Option<u64>,
     pub hash: String,
     pub seconds: f64,
     pub bytes: usize,
-pub clusters: Option<usize>,
-pub largest_cluster: Option<u32>,
+    pub clusters: Option<usize>,
+    pub largest_cluster: Option<u32>,
     /// The back end that gave the same pairs.
     pub verified: Option<String>,
 }
@@ -73,12 +73,24 @@ impl fmt::Display for Trajectory {
         fn cell(value: Option<impl ToString>) -> String {
             value.map_or("-".to_owned(), |value| value.to_string())
         }
-        writeln!(out, " frame       step     bodies      pairs   clusters    largest  backend  hash")?;
+        writeln!(
+            out,
+            " frame       step     bodies      pairs   clusters    largest  backend  hash"
+        )?;
         for (number, frame) in self.frames.iter().enumerate() {
-            let Summary { bodies, pairs, backend, hash, .. } = frame;
+            let Summary {
+                bodies,
+                pairs,
+                backend,
+                hash,
+                ..
+            } = frame;
             let (step, count) = (cell(frame.step), cell(frame.clusters));
             let largest = cell(frame.largest_cluster);
-            write!(out, "{number:>6} {step:>10} {bodies:>10} {pairs:>10} {count:>10} ")?;
+            write!(
+                out,
+                "{number:>6} {step:>10} {bodies:>10} {pairs:>10} {count:>10} "
+            )?;
             let verified = frame.verified.as_ref().map_or("", |_| "  verified");
             writeln!(out, "{largest:>10}  {backend:<7}  {hash}{verified}")?;
         }
