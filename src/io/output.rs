@@ -206,8 +206,9 @@ impl Output {
     fn start(&self, frame: &Frame) -> Outcome<Series> {
         match self.encoding {
             Encoding::Gsd => {
-                let chunks = gsd::chunks(frame, 0, 0)?;
-                Series::start(&self.path, gsd::mask(frame), |out| gsd::start(out, &chunks))
+                let mask = gsd::mask(frame);
+                let chunks = gsd::chunks(frame, 0, mask)?;
+                Series::start(&self.path, mask, |out| gsd::start(out, &chunks, mask))
             }
             Encoding::Pvd => {
                 let line = vtk::write_member(&self.path, frame, 0)?;

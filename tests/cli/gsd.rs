@@ -116,3 +116,15 @@ fn a_frame_is_wrapped_and_inherits_nothing() {
             .contains("1e-60")
     );
 }
+
+#[test]
+fn only_the_logs_of_frame_0_are_listed() {
+    let (sandbox, mut frames) = (Sandbox::new(), [sample(0), sample(1)]);
+    (frames[0].time, frames[0].ids) = (None, None);
+    write(&sandbox, "a.gsd", &frames).unwrap();
+    let bytes = std::fs::read(sandbox.path("a.gsd")).unwrap();
+    let text = String::from_utf8_lossy(&bytes);
+    assert!(text.contains("cellide/spin") && !text.contains("cellide/time"));
+    let read = sandbox.frames("a.gsd").unwrap().remove(1);
+    assert_eq!((read.ids, read.spins), (None, sample(1).spins));
+}

@@ -1,8 +1,9 @@
 //! Standard output and standard error: results, warnings and progress.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
@@ -64,7 +65,15 @@ impl log::Log for Warnings {
 
     fn log(&self, record: &log::Record) {
         if self.enabled(record.metadata()) {
-            note(format_args!("warning: {}", record.args()));
+            // A trajectory would otherwise give the same one for every frame.
+            static GIVEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+            let text = format!("warning: {}", record.args());
+            if GIVEN
+                .lock()
+                .is_ok_and(|mut given| given.insert(text.clone()))
+            {
+                note(text);
+            }
         }
     }
 

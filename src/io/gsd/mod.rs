@@ -44,6 +44,12 @@ const NAMES: [&str; 16] = [
     "log/particles/cellide/frozen",
 ];
 
+/// The places in [`NAMES`] of those that a file lists, given frame 0's [`mask`]. The `gsd` package
+/// fails on a log that is listed and is not in frame 0.
+fn listed(first_mask: u32) -> impl Iterator<Item = usize> {
+    (0..NAMES.len()).filter(move |&at| at <= Name::Periodic as usize || first_mask >> at & 1 == 1)
+}
+
 /// The format's codes for the types of elements.
 mod kind {
     pub const U8: u8 = 1;

@@ -85,7 +85,9 @@ impl Arrays<'_> {
         });
         frame.types = self.types(scalars(Name::TypeId, Field::Step)?, count)?;
         frame.step = (self.setting(Name::Step, Field::Step)?).map(|[step]| step as u64);
-        frame.time = self.setting(Name::Time, Field::Time)?.map(|[time]| time);
+        if self.own[Name::Time as usize].is_some() {
+            frame.time = self.setting(Name::Time, Field::Time)?.map(|[time]| time);
+        }
         frame.domain = self.domain()?;
         if frame.domain.dim() == 2 {
             frame.geometry.move_centres(|centre| centre[2] = 0.0);

@@ -8,7 +8,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
 use super::write::Chunk;
-use super::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, NAME_BYTES, NAMES, unsigned};
+use super::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, NAME_BYTES, NAMES, listed, unsigned};
 use crate::io::atomic::Out;
 use crate::io::fault::{Fault, Outcome};
 
@@ -23,7 +23,7 @@ struct Index {
 }
 
 /// Writes a new file with one frame. Returns where that frame lies.
-pub fn start(out: &mut Out, chunks: &[Chunk]) -> Outcome<Range<u64>> {
+pub fn start(out: &mut Out, chunks: &[Chunk], mask: u32) -> Outcome<Range<u64>> {
     let padded = |text: &str, length: usize| {
         let mut bytes = text.as_bytes().to_vec();
         bytes.resize(length, 0);
@@ -47,7 +47,8 @@ pub fn start(out: &mut Out, chunks: &[Chunk]) -> Outcome<Range<u64>> {
     out.write_all(versions.map(u16::to_le_bytes).as_flattened())?;
     out.write_all(&padded("cellide", NAME_BYTES))?;
     out.write_all(&padded("hoomd", NAME_BYTES + 80))?;
-    out.write_all(&padded(&NAMES.join("\0"), NAME_BLOCKS * NAME_BYTES))?;
+    let names: Vec<_> = listed(mask).map(|at| NAMES[at]).collect();
+    out.write_all(&padded(&names.join("\0"), NAME_BLOCKS * NAME_BYTES))?;
     write_zeros(out, index.capacity * ENTRY)?;
     add(out, index, chunks, 0)
 }

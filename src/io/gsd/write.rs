@@ -1,6 +1,6 @@
 //! A frame as the `hoomd` schema's arrays: in `f32`, and within a box centred on the origin.
 
-use super::{Entry, NAMES, Name, kind};
+use super::{Entry, NAMES, Name, kind, listed};
 use crate::io::extent::enclosing;
 use crate::io::fault::{Fault, Outcome, excerpt};
 use crate::io::{Frame, Types};
@@ -18,6 +18,7 @@ pub fn mask(frame: &Frame) -> u32 {
         (Name::Mass, frame.masses.is_some()),
         (Name::Diameter, frame.geometry.spheres().is_some()),
         (Name::Velocity, frame.velocities.is_some()),
+        (Name::Time, frame.time.is_some()),
         (Name::Id, frame.ids.is_some()),
         (Name::Spin, frame.spins.is_some()),
         (Name::Frozen, frame.frozen.is_some()),
@@ -97,7 +98,21 @@ pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>
         let flag = |body| [u8::from(frame.frozen.as_ref().is_some_and(|all| all[body]))];
         chunks.push(chunk(Name::Frozen, kind::U8, 1, bodies.map(flag)));
     }
-    chunks.retain(|chunk| chunk.entry.rows > 0);
+    let names: Vec<usize> = listed(first_mask).collect();
+    chunks.retain_mut(|Chunk { entry, .. }| {
+        let name = usize::from(entry.name);
+        let Ok(id) = names.binary_search(&name) else {
+            if entry.rows > 0 {
+                log::warn!(
+                    "{} is left out, since the first frame has none",
+                    NAMES[name]
+                );
+            }
+            return false;
+        };
+        entry.name = id as u16;
+        entry.rows > 0 || name > Name::Time as usize
+    });
     chunks.sort_by_key(|chunk| chunk.entry.name);
     Ok(chunks)
 }
