@@ -83,6 +83,18 @@ pub enum Error {
         reason: String,
     },
 
+    /// A picture was asked for, and wgpu found no adapter to draw it.
+    #[error(
+        "drawing needs a graphics adapter, and none was found ({reason}); install a Vulkan, Metal \
+         or DirectX 12 driver (on Debian or Ubuntu, `apt install mesa-vulkan-drivers libvulkan1` \
+         gives one that needs no GPU and no screen)"
+    )]
+    #[non_exhaustive]
+    CannotDraw {
+        /// What wgpu reported.
+        reason: String,
+    },
+
     /// The GPU was lost, ran out of memory or could not finish the work.
     #[error("the GPU failed: {reason}")]
     #[non_exhaustive]

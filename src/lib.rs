@@ -21,6 +21,8 @@ pub mod interop;
 pub mod io;
 mod pairs;
 mod query;
+#[cfg(feature = "render")]
+pub mod render;
 pub mod scene;
 mod search;
 mod stored;

@@ -15,7 +15,7 @@ use super::{Particle, Response, Simulation, Solver, Totals};
 use crate::stored::{Sections, Stored, ensure, stored};
 use crate::{Backend, Domain, Error, Result, Wall};
 
-const MAGIC: &[u8; 8] = b"CELLIDE\x1a";
+pub(crate) const MAGIC: &[u8; 8] = b"CELLIDE\x1a";
 const VERSION: u64 = 1;
 
 /// Everything that a [`Simulation`] needs to carry on as if it had never stopped, and whatever you

@@ -2,7 +2,7 @@
 
 mod builder;
 mod carried;
-mod checkpoint;
+pub(crate) mod checkpoint;
 mod event;
 mod impulse;
 mod ledger;

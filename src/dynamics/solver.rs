@@ -112,7 +112,7 @@ pub(super) type Bodies = (Vec<Particle>, Vec<[i32; 3]>);
 
 /// A solver's side of a [`Simulation`](super::Simulation). It holds the bodies in any form and
 /// order that it likes.
-pub(super) trait Engine: Send {
+pub(super) trait Engine: Send + std::any::Any {
     /// Replaces the bodies with admitted ones. After an error the old ones are still in place.
     fn load(
         &mut self,

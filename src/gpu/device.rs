@@ -24,8 +24,15 @@ impl Gpu {
     /// Opens the adapter that wgpu's environment variables choose, with WebGPU's default limits
     /// but buffers as large as it allows, up to `max_binding` bytes.
     pub fn open(allow_software: bool, max_binding: u64) -> Result<Self> {
-        let adapter =
-            choose_adapter(allow_software).map_err(|reason| Error::NoAdapter { reason })?;
+        let adapter = choose_adapter(&instance(), None, allow_software);
+        Self::of(
+            &adapter.map_err(|reason| Error::NoAdapter { reason })?,
+            max_binding,
+        )
+    }
+
+    /// Opens a device of this adapter, with the same limits.
+    pub fn of(adapter: &wgpu::Adapter, max_binding: u64) -> Result<Self> {
         let offered = adapter.limits();
         let max_binding = max_binding.min(offered.max_storage_buffer_binding_size);
         let descriptor = wgpu::DeviceDescriptor {
@@ -116,9 +123,15 @@ impl Gpu {
     }
 }
 
-fn choose_adapter(allow_software: bool) -> Result<wgpu::Adapter, String> {
-    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-    let instance = wgpu::Instance::new(descriptor);
+pub fn instance() -> wgpu::Instance {
+    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+}
+
+pub fn choose_adapter(
+    instance: &wgpu::Instance,
+    compatible_surface: Option<&wgpu::Surface>,
+    allow_software: bool,
+) -> Result<wgpu::Adapter, String> {
     // wgpu's own helper for this variable panics when nothing matches.
     let adapter = if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") {
         let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
@@ -130,6 +143,7 @@ fn choose_adapter(allow_software: bool) -> Result<wgpu::Adapter, String> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env()
                 .unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface,
             ..Default::default()
         };
         let request = instance.request_adapter(&options);

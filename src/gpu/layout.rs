@@ -50,7 +50,7 @@ macro_rules! shared_structs {
         )),*];
     };
 }
-pub(super) use shared_structs;
+pub(crate) use shared_structs;
 
 shared_structs! {
     Space {

@@ -4,13 +4,13 @@
 //! wraps them for bodies and pairs that live on the host.
 
 mod blur;
-mod buffer;
-mod device;
+pub mod buffer;
+pub mod device;
 mod download;
 mod frame;
 mod index;
 mod kernels;
-mod layout;
+pub mod layout;
 mod pairs;
 mod recorder;
 mod session;

@@ -17,6 +17,16 @@ impl Checkpoint {
         written.map(drop).map_err(|fault| fault.in_file(path))
     }
 
+    /// Whether the file starts as a checkpoint does. A pipe is left unread.
+    #[cfg(feature = "render")]
+    pub(crate) fn is_in(path: &Path) -> bool {
+        let mut start = [0; 8];
+        let read = |mut file| std::io::Read::read_exact(&mut file, &mut start);
+        path.is_file()
+            && std::fs::File::open(path).and_then(read).is_ok()
+            && start == *crate::dynamics::checkpoint::MAGIC
+    }
+
     /// Reads a file that [`save`](Self::save) wrote.
     ///
     /// # Errors

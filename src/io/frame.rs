@@ -94,7 +94,7 @@ impl Frame {
             && (self.velocities.iter().flatten()).all(|velocity| velocity[2] == 0.0)
     }
 
-    pub(super) fn check_lengths(&self) -> Result<()> {
+    pub(crate) fn check_lengths(&self) -> Result<()> {
         let lengths = [
             ("velocities", self.velocities.as_ref().map(Vec::len)),
             ("spins", self.spins.as_ref().map(Vec::len)),
@@ -217,7 +217,7 @@ impl Types {
     }
 
     /// A number for each name: itself if all are small numbers, and otherwise its rank from 1.
-    pub(super) fn numbers(&self) -> Vec<u32> {
+    pub(crate) fn numbers(&self) -> Vec<u32> {
         let own = |name: &String| {
             let number = name.parse::<u16>().ok().map(u32::from);
             number.filter(|number| number.to_string() == *name)

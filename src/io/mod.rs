@@ -13,14 +13,14 @@
 //! # Ok::<(), cellide::Error>(())
 //! ```
 
-mod atomic;
+pub(crate) mod atomic;
 mod checkpoint;
 mod csv;
 mod data;
 mod dump;
 mod encoding;
 mod extent;
-mod fault;
+pub(crate) mod fault;
 mod format;
 mod frame;
 mod gsd;

@@ -12,7 +12,7 @@ type Parsed<T> = std::result::Result<T, String>;
 
 const NO_SIZES: &str = "the file gives no sizes; add --radius R, or a column named r or d";
 
-#[derive(Clone, clap::Args)]
+#[derive(Clone, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Reading bodies")]
 pub struct Input {
     /// table, npy, dump, data, xyz or gsd [default: from the extension]
@@ -39,6 +39,10 @@ pub struct Input {
 }
 
 impl Input {
+    pub fn is_given(&self) -> bool {
+        *self != Self::default()
+    }
+
     /// Reads a frame and applies the options. Its geometry is spheres or boxes, never points.
     pub fn read(&self, path: &Path) -> Result<Frame> {
         self.read_for(path, None)

@@ -8,6 +8,7 @@ mod generate;
 mod info;
 mod input;
 mod pairs;
+mod render;
 mod run;
 mod timing;
 mod validate;
@@ -39,6 +40,8 @@ enum Command {
     Convert(Box<convert::Args>),
     /// Write a seeded scene to a file
     Generate(generate::Args),
+    /// Draw a file, a preset or a checkpoint, with no window
+    Render(Box<render::Args>),
     /// Time and verify every back end on the built-in scenes
     Bench(bench::Args),
     /// Hold the solvers to published physics, in long runs
@@ -66,6 +69,7 @@ fn dispatch(Cli { command, common }: &Cli) -> Result {
         Command::Run(args) => run::run(args, common),
         Command::Convert(args) => convert::run(args, common),
         Command::Generate(args) => generate::run(args, common),
+        Command::Render(args) => render::run(args, common),
         Command::Bench(args) => bench::run(args, common),
         Command::Validate(args) => validate::run(args, common),
         Command::Info => info::run(common),

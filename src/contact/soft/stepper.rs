@@ -100,7 +100,7 @@ pub(crate) struct Progress {
 /// velocities, and drifts again. Each grain sums its contacts in the order of its partners in the
 /// snapshot. So the result owes nothing to when lists are rebuilt, to the order in memory, or to
 /// how steps are split between calls.
-pub(crate) trait Stepper: Send {
+pub(crate) trait Stepper: Send + std::any::Any {
     /// Replaces everything. After an error the old grains are still in place.
     fn load(&mut self, world: &World, snapshot: Snapshot) -> Result<()>;
 

@@ -5,6 +5,8 @@ mod checkpoint;
 mod exchange;
 mod flow;
 mod forces;
+#[cfg(feature = "render")]
+mod shown;
 mod touches;
 mod world;
 

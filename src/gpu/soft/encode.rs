@@ -12,7 +12,7 @@ const ONE: f64 = (1_u64 << 62) as f64;
 
 const BUCKETS_PER_GRAIN: u32 = 2;
 
-fn quanta(world: &World, length: f64) -> f64 {
+pub fn quanta(world: &World, length: f64) -> f64 {
     length / world.range * ONE
 }
 
@@ -30,7 +30,7 @@ fn place(world: &World, point: DVec3, radius: f64) -> Wide {
     wide(point / world.range * ONE, quanta(world, radius))
 }
 
-fn speed_unit(world: &World) -> f64 {
+pub fn speed_unit(world: &World) -> f64 {
     world.units.length / world.units.time
 }
 

@@ -3,7 +3,9 @@
 mod buffers;
 mod encode;
 mod history;
-pub(super) mod layout;
+pub mod layout;
+#[cfg(feature = "render")]
+pub mod shown;
 pub(super) mod stages;
 #[cfg(test)]
 mod tests;

@@ -1,6 +1,7 @@
 //! Checks on the shaders that need no adapter.
 
 use std::collections::HashSet;
+use std::fmt::Debug;
 
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{Expression, Literal, Module, TypeInner};
@@ -17,8 +18,7 @@ macro_rules! named {
     };
 }
 
-fn validated(kernel: Kernel) -> Module {
-    let source = kernel.source();
+fn validated((kernel, source): (impl Debug, &str)) -> Module {
     let module = wgpu::naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|error| panic!("{kernel:?}: {}", error.emit_to_string(source)));
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
@@ -58,8 +58,25 @@ fn soft_shaders_are_valid_and_agree_with_the_host() {
 }
 
 fn compare(kernels: &[Kernel], constants: &[(&str, Literal)], structs: &[Struct]) {
+    let sources = kernels.iter().map(|kernel| (kernel, kernel.source()));
+    compare_modules(sources.map(validated), constants, structs);
+}
+
+#[cfg(feature = "render")]
+#[test]
+fn render_shaders_are_valid_and_agree_with_the_host() {
+    use crate::render::layout::*;
+    let constants = named!(U32: WORKGROUP, SHADES, BY_SPEED, BY_TYPE, BY_CONTACTS);
+    compare_modules(SHADERS.into_iter().map(validated), &constants, STRUCTS);
+}
+
+fn compare_modules(
+    modules: impl Iterator<Item = Module>,
+    constants: &[(&str, Literal)],
+    structs: &[Struct],
+) {
     let mut compared = HashSet::new();
-    for module in kernels.iter().copied().map(validated) {
+    for module in modules {
         for (_, constant) in module.constants.iter() {
             let is_it = |entry: &&(&str, _)| constant.name.as_deref() == Some(entry.0);
             if let Some(&(name, value)) = constants.iter().find(is_it) {

@@ -8,10 +8,14 @@ mod binding;
 mod bodies;
 mod finder;
 mod pairs;
+#[cfg(feature = "render")]
+mod screen;
 mod size;
 
 pub use bodies::BodyBuffer;
 pub use finder::{ResidentFinder, StaticIndex};
 pub use pairs::PairBuffer;
+#[cfg(feature = "render")]
+pub use screen::Screen;
 pub use size::SizeRequest;
 pub use wgpu;

@@ -62,6 +62,11 @@ impl Job {
         &self.labels
     }
 
+    #[cfg(feature = "render")]
+    pub(crate) fn preset(&self) -> Option<crate::scene::Preset> {
+        self.scene.preset().ok()?
+    }
+
     /// Whether it is still in the warm-up, after which the clock starts again from zero.
     pub fn is_warming_up(&self) -> bool {
         self.progress.warmup_end.is_some()

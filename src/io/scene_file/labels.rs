@@ -81,6 +81,10 @@ impl Labels {
         kind
     }
 
+    pub(crate) fn name_of(&self, kind: u32) -> &str {
+        self.names.get(&kind).map_or("0", String::as_str)
+    }
+
     fn name(&mut self, kind: u32, name: &str) {
         self.columns.types |= name != "0";
         self.names.insert(kind, name.to_owned());
@@ -117,7 +121,7 @@ impl Labels {
     /// The columns that the bodies themselves give.
     pub(super) fn frame_of(&self, particles: &[Particle]) -> Frame {
         let sphere = |body: &Particle| Sphere::new(body.position, body.radius);
-        let name = |body: &Particle| self.names.get(&body.kind).map_or("0", String::as_str);
+        let name = |body: &Particle| self.name_of(body.kind);
         let (each, columns) = (|| particles.iter(), self.columns);
         let mut frame = Frame::new(Geometry::Spheres(each().map(sphere).collect()));
         frame.velocities = Some(each().map(|body| body.velocity).collect());

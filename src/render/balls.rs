@@ -1,0 +1,139 @@
+//! Bodies as coloured balls in view space: from the host, or from the soft solver's own buffers.
+
+use bytemuck::Zeroable;
+use glam::DVec3;
+use rayon::prelude::*;
+use wgpu::BufferUsages as Usage;
+
+use super::camera::Space;
+use super::canvas::{bind, module};
+use super::colour::{self, Rgba};
+use super::layout::{BY_CONTACTS, BY_SPEED, BY_TYPE, Ball, SHADERS, SHADES, Staging, WORKGROUP};
+use super::{Colouring, View};
+use crate::gpu::buffer::Buffer;
+use crate::gpu::device::Gpu;
+use crate::gpu::soft::shown::Shown;
+use crate::{Particle, Result};
+
+pub fn ball(space: &Space, centre: DVec3, radius: f64, colour: Rgba) -> Ball {
+    let place = space.point(centre).extend(radius / space.unit);
+    Ball {
+        place: place.as_vec4().into(),
+        colour,
+    }
+}
+
+/// `contacts` may be empty unless they choose the colours.
+pub fn of_particles(
+    particles: &[Particle],
+    contacts: &[u32],
+    view: &View,
+    space: &Space,
+) -> Vec<Ball> {
+    let (ramp, cut, gain) = (colour::ramp(), view.cut_in(space), gain(view));
+    let shade = |value: f64| ramp[((value * gain + 0.5) as usize).min(SHADES - 1)];
+    let each = particles.par_iter().enumerate().map(|(index, body)| {
+        let centre = body.position.into();
+        let colour = match view.colouring {
+            _ if cut.dot(space.point(centre).extend(1.0)) > 0.0 => [0; 4],
+            Colouring::Speed => shade(body.speed_squared().sqrt()),
+            Colouring::Type => colour::of_kind(body.kind),
+            Colouring::Contacts => shade(contacts[index].into()),
+        };
+        ball(space, centre, body.radius, colour)
+    });
+    each.collect()
+}
+
+fn gain(view: &View) -> f64 {
+    (SHADES - 1) as f64 / view.colour_limit()
+}
+
+/// Runs `shaders/render/grains.wgsl`.
+pub struct Grains {
+    pipeline: wgpu::ComputePipeline,
+    pairs: Buffer,
+    readback: Buffer,
+}
+
+impl Grains {
+    pub fn new(gpu: &Gpu) -> Self {
+        let [.., grains] = SHADERS;
+        Self {
+            pipeline: gpu
+                .device
+                .create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                    label: Some(grains.0),
+                    layout: None,
+                    module: &module(gpu, grains),
+                    entry_point: None,
+                    compilation_options: Default::default(),
+                    cache: None,
+                }),
+            pairs: Buffer::storage_with(gpu, "touching pairs", Usage::empty(), 4),
+            readback: Buffer::readback(gpu, "touching pairs", 4),
+        }
+    }
+
+    /// Fills `balls`. Only if asked for the number of touching pairs does it wait, and read that.
+    pub fn convert(
+        &self,
+        gpu: &Gpu,
+        (shown, kinds): &(Shown, &[u32]),
+        (view, space): (&View, &Space),
+        balls: &mut Buffer,
+        counts_pairs: bool,
+    ) -> Result<Option<usize>> {
+        let mut staging = Staging::zeroed();
+        staging.origin = shown.place(space.origin);
+        staging.axes = [0, 1, 2].map(|axis| space.axes.col(axis).extend(0.0).as_vec4().into());
+        staging.cut = view.cut_in(space).as_vec4().into();
+        staging.per_quantum = shown.quanta(space.unit).recip() as f32;
+        staging.count = shown.count;
+        staging.counts_contacts = (counts_pairs || view.colouring == Colouring::Contacts).into();
+        let of_row = |row: usize| colour::of_kind(kinds.get(row).copied().unwrap_or(0));
+        (staging.colouring, staging.palette, staging.gain) = match view.colouring {
+            Colouring::Speed => (
+                BY_SPEED,
+                colour::ramp(),
+                (gain(view) * shown.speed_unit()) as f32,
+            ),
+            Colouring::Type => (BY_TYPE, std::array::from_fn(of_row), 0.0),
+            Colouring::Contacts => (BY_CONTACTS, colour::ramp(), gain(view) as f32),
+        };
+        balls.resize(gpu, u64::from(shown.count) * size_of::<Ball>() as u64);
+        let staging = Buffer::uniform(gpu, &staging);
+        let buffers = [
+            &staging,
+            shown.bodies,
+            shown.tracks,
+            shown.partners,
+            balls,
+            &self.pairs,
+        ];
+        let group = bind(
+            gpu,
+            &self.pipeline.get_bind_group_layout(0),
+            2,
+            buffers.map(Buffer::binding),
+        );
+
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        encoder.clear_buffer(&self.pairs.raw, 0, None);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        let groups = shown.count.div_ceil(WORKGROUP);
+        let rows = groups.div_ceil(u16::MAX.into());
+        pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
+        drop(pass);
+        encoder.copy_buffer_to_buffer(&self.pairs.raw, 0, &self.readback.raw, 0, 4);
+        gpu.queue.submit([encoder.finish()]);
+        let read = || {
+            gpu.read(&self.readback.raw, 4, |bytes| {
+                bytemuck::pod_read_unaligned::<u32>(bytes) as usize
+            })
+        };
+        counts_pairs.then(read).transpose()
+    }
+}

@@ -1,0 +1,261 @@
+//! The pipelines that draw, and the textures that they draw on.
+
+use wgpu::{CompareFunction, TextureFormat, TextureUsages as Usage};
+
+use super::colour::BACKGROUND;
+use super::layout::{Ball, Lens, SHADERS, Vertex};
+use crate::gpu::buffer::Buffer;
+use crate::gpu::device::Gpu;
+
+/// Colours are kept as they are shown, with no conversion to linear light.
+pub const COLOUR: TextureFormat = TextureFormat::Rgba8Unorm;
+const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+
+pub fn module(gpu: &Gpu, (label, source): (&str, &str)) -> wgpu::ShaderModule {
+    gpu.device
+        .create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(label),
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        })
+}
+
+/// Binds resources in a row, from the number `first`.
+pub fn bind<const N: usize>(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    first: u32,
+    resources: [wgpu::BindingResource; N],
+) -> wgpu::BindGroup {
+    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+    let entries: Vec<_> = (first..).zip(resources).map(entry).collect();
+    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout,
+        entries: &entries,
+    })
+}
+
+pub fn texture(
+    gpu: &Gpu,
+    [width, height]: [u32; 2],
+    format: TextureFormat,
+    usage: Usage,
+) -> wgpu::Texture {
+    gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("picture"),
+        size: wgpu::Extent3d {
+            width,
+            height,
+            depth_or_array_layers: 1,
+        },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    })
+}
+
+/// The textures for pictures of one size.
+pub struct Canvas {
+    pub size: [u32; 2],
+    /// Along each side of a pixel: 1 or 2.
+    pub samples: u32,
+    pub overlay: wgpu::Texture,
+    scene: wgpu::TextureView,
+    depth: wgpu::TextureView,
+}
+
+impl Canvas {
+    pub fn new(gpu: &Gpu, size: [u32; 2], samples: u32) -> Self {
+        let fine = |format, usage| {
+            let size = size.map(|side| side * samples);
+            texture(gpu, size, format, Usage::RENDER_ATTACHMENT | usage)
+                .create_view(&Default::default())
+        };
+        Self {
+            size,
+            samples,
+            overlay: texture(gpu, size, COLOUR, Usage::TEXTURE_BINDING | Usage::COPY_DST),
+            scene: fine(COLOUR, Usage::TEXTURE_BINDING),
+            depth: fine(DEPTH, Usage::empty()),
+        }
+    }
+}
+
+pub struct Pipelines {
+    spheres: wgpu::RenderPipeline,
+    /// One for each of a mesh's layers.
+    layers: [wgpu::RenderPipeline; 3],
+    /// One for each format that has been drawn to.
+    composers: Vec<(TextureFormat, wgpu::RenderPipeline)>,
+}
+
+impl Pipelines {
+    pub fn new(gpu: &Gpu) -> Self {
+        let [spheres, mesh, ..] = SHADERS;
+        let balls = wgpu::VertexBufferLayout {
+            array_stride: size_of::<Ball>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Unorm8x4],
+        };
+        let vertices = wgpu::VertexBufferLayout {
+            array_stride: size_of::<Vertex>() as u64,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Unorm8x4],
+        };
+        let (solid, glass) = (
+            (true, CompareFunction::Greater),
+            (false, CompareFunction::Greater),
+        );
+        let layer = |depth| pipeline(gpu, mesh, COLOUR, Some((vertices.clone(), depth)));
+        Self {
+            spheres: pipeline(gpu, spheres, COLOUR, Some((balls, solid))),
+            layers: [solid, glass, (false, CompareFunction::Always)].map(layer),
+            composers: Vec::new(),
+        }
+    }
+
+    pub fn draw(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        (canvas, lens): (&Canvas, Lens),
+        balls: [&Buffer; 2],
+        layers: &[Buffer; 3],
+    ) {
+        let lens = Buffer::uniform(gpu, &lens);
+        let mut pass = begin(encoder, &canvas.scene, Some(&canvas.depth));
+        let mut draw =
+            |pipeline: &wgpu::RenderPipeline, buffer: &Buffer, vertices: u32, instances: u32| {
+                if buffer.used() > 0 {
+                    pass.set_pipeline(pipeline);
+                    pass.set_bind_group(
+                        0,
+                        &bind(gpu, &pipeline.get_bind_group_layout(0), 0, [lens.binding()]),
+                        &[],
+                    );
+                    pass.set_vertex_buffer(0, buffer.raw.slice(..buffer.used()));
+                    pass.draw(0..vertices, 0..instances);
+                }
+            };
+        let count = |buffer: &Buffer, each: usize| (buffer.used() / each as u64) as u32;
+        for buffer in balls {
+            draw(&self.spheres, buffer, 4, count(buffer, size_of::<Ball>()));
+        }
+        for (pipeline, buffer) in self.layers.iter().zip(layers) {
+            draw(pipeline, buffer, count(buffer, size_of::<Vertex>()), 1);
+        }
+    }
+
+    pub fn compose(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        canvas: &Canvas,
+        target: &wgpu::Texture,
+    ) {
+        let ([_, _, compose, _], format) = (SHADERS, target.format());
+        let known = self.composers.iter().position(|each| each.0 == format);
+        let index = known.unwrap_or_else(|| {
+            self.composers
+                .push((format, pipeline(gpu, compose, format, None)));
+            self.composers.len() - 1
+        });
+        let (composer, overlay) = (
+            &self.composers[index].1,
+            canvas.overlay.create_view(&Default::default()),
+        );
+        let sources = [&canvas.scene, &overlay].map(wgpu::BindingResource::TextureView);
+        let mut pass = begin(encoder, &target.create_view(&Default::default()), None);
+        pass.set_pipeline(composer);
+        pass.set_bind_group(
+            0,
+            &bind(gpu, &composer.get_bind_group_layout(0), 0, sources),
+            &[],
+        );
+        pass.draw(0..4, 0..1);
+    }
+}
+
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: &wgpu::TextureView,
+    depth: Option<&wgpu::TextureView>,
+) -> wgpu::RenderPass<'a> {
+    let [r, g, b, a] = BACKGROUND.map(|part| f64::from(part) / 255.0);
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
+                store: wgpu::StoreOp::Store,
+            },
+        })],
+        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: Some(wgpu::Operations {
+                load: wgpu::LoadOp::Clear(0.0),
+                store: wgpu::StoreOp::Discard,
+            }),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    })
+}
+
+/// `input` is the vertex buffer, whether depth is written, and how it is tested. Meshes are lists
+/// of triangles that blend; all else is an opaque square.
+fn pipeline(
+    gpu: &Gpu,
+    shader: (&str, &str),
+    format: TextureFormat,
+    input: Option<(wgpu::VertexBufferLayout, (bool, CompareFunction))>,
+) -> wgpu::RenderPipeline {
+    let (module, (buffer, depth)) = (&module(gpu, shader), input.unzip());
+    let is_mesh =
+        (buffer.as_ref()).is_some_and(|buffer| buffer.step_mode == wgpu::VertexStepMode::Vertex);
+    let topology = match is_mesh {
+        true => wgpu::PrimitiveTopology::TriangleList,
+        false => wgpu::PrimitiveTopology::TriangleStrip,
+    };
+    gpu.device
+        .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(shader.0),
+            layout: None,
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                buffers: &[buffer],
+            },
+            primitive: wgpu::PrimitiveState {
+                topology,
+                ..Default::default()
+            },
+            depth_stencil: depth.map(|(writes, test)| wgpu::DepthStencilState {
+                format: DEPTH,
+                depth_write_enabled: Some(writes),
+                depth_compare: Some(test),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: Default::default(),
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets: &[Some(wgpu::ColorTargetState {
+                    format,
+                    blend: is_mesh.then_some(wgpu::BlendState::ALPHA_BLENDING),
+                    write_mask: wgpu::ColorWrites::ALL,
+                })],
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+}

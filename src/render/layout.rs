@@ -1,0 +1,50 @@
+//! The shaders of `shaders/render/`, and the structs and constants that the host shares with them.
+
+use bytemuck::{Pod, Zeroable};
+
+pub use crate::gpu::layout::WORKGROUP;
+use crate::gpu::layout::shared_structs;
+use crate::gpu::soft::layout::Wide;
+
+pub const SHADES: usize = 256;
+pub const BY_SPEED: u32 = 0;
+pub const BY_TYPE: u32 = 1;
+pub const BY_CONTACTS: u32 = 2;
+
+shared_structs! {
+    Lens { squeeze: f32, perspective: f32, pixel: f32, haze: f32 }
+    Ball { place: [f32; 4], colour: [u8; 4] }
+    Staging {
+        origin: Wide, axes: [[f32; 4]; 3], cut: [f32; 4], palette: [[u8; 4]; SHADES],
+        per_quantum: f32, gain: f32, colouring: u32, count: u32, counts_contacts: u32; padding: 3
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    pub point: [f32; 3],
+    pub colour: [u8; 4],
+}
+
+macro_rules! joined {
+    ($($file:literal),*) => {
+        concat!($(include_str!(concat!("../../shaders/", $file, ".wgsl"))),*)
+    };
+}
+
+/// Each one's name and source.
+pub const SHADERS: [(&str, &str); 4] = [
+    ("spheres", joined!("render/lens", "render/spheres")),
+    ("mesh", joined!("render/lens", "render/mesh")),
+    ("compose", joined!("render/compose")),
+    (
+        "grains",
+        joined!(
+            "common/base",
+            "soft/common/wide",
+            "soft/common/state",
+            "render/grains"
+        ),
+    ),
+];

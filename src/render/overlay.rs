@@ -1,0 +1,210 @@
+//! The text and the legend, painted on the host whenever they change.
+
+use ab_glyph::{Font, FontRef, ScaleFont, point};
+
+use super::colour::{self, Rgba};
+use super::layout::SHADES;
+use super::{Colouring, View};
+
+const INK: Rgba = [225, 230, 238, 255];
+const BACKING: f32 = 0.72;
+const MOST_TYPES: usize = 8;
+const LONGEST_NAME: usize = 24;
+
+/// All that the overlay shows.
+#[derive(PartialEq)]
+pub struct Overlay {
+    caption: String,
+    footer: String,
+    legend: Option<Legend>,
+}
+
+#[derive(PartialEq)]
+enum Legend {
+    Ramp(&'static str, f64),
+    Types(Vec<(u32, String)>),
+}
+
+impl Overlay {
+    pub fn of(view: &View) -> Self {
+        let legend = view.has_legend.then(|| match view.colouring {
+            Colouring::Speed => Legend::Ramp("speed", view.colour_limit()),
+            Colouring::Contacts => Legend::Ramp("contacts", view.colour_limit()),
+            Colouring::Type => Legend::Types(view.kinds.clone()),
+        });
+        Self {
+            caption: view.caption.clone(),
+            footer: String::new(),
+            legend,
+        }
+    }
+
+    /// Adds to the caption, and sets the text in the bottom left corner.
+    pub fn with_text(mut self, more: &str, footer: &str) -> Self {
+        self.caption = format!("{}\n{more}", self.caption).trim().to_owned();
+        self.footer = footer.to_owned();
+        self
+    }
+
+    /// Premultiplied pixels, row by row from the top.
+    pub fn paint(&self, size: [u32; 2]) -> Vec<Rgba> {
+        let [width, height] = size.map(|side| side as f32);
+        let line = (height.min(width * 0.6) / 42.0).max(12.0).round();
+        let mut page = Page {
+            pixels: vec![[0; 4]; size[0] as usize * size[1] as usize],
+            size,
+            font: FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR)
+                .expect("the font is built in"),
+            line,
+        };
+        page.panel([line, line], &self.caption);
+        let rows = self.footer.lines().count() as f32;
+        page.panel([line, height - line * (rows + 1.0)], &self.footer);
+        match &self.legend {
+            Some(Legend::Ramp(name, limit)) => page.ramp(name, *limit),
+            Some(Legend::Types(kinds)) => page.types(kinds),
+            None => {}
+        }
+        page.pixels
+    }
+}
+
+/// Three significant digits.
+pub fn brief(value: f64) -> String {
+    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    match rounded == 0.0 || (1e-3..1e5).contains(&rounded.abs()) {
+        true => rounded.to_string(),
+        false => format!("{rounded:e}"),
+    }
+}
+
+struct Page {
+    pixels: Vec<Rgba>,
+    size: [u32; 2],
+    font: FontRef<'static>,
+    /// The height of a line of text.
+    line: f32,
+}
+
+impl Page {
+    fn ramp(&mut self, name: &str, limit: f64) {
+        let text = format!(
+            "{name}\n  {}\n\n\n\n  {}\n\n\n\n  0",
+            brief(limit),
+            brief(0.5 * limit)
+        );
+        let ([left, top], line) = (self.legend(&text), self.line);
+        let (ramp, rows) = (colour::ramp(), 8.0 * line);
+        for row in 0..=rows as usize {
+            let shade = ramp[SHADES - 1 - row * (SHADES - 1) / rows as usize];
+            self.fill(
+                [left, top + 1.5 * line + row as f32],
+                [0.7 * line, 1.0],
+                shade,
+                1.0,
+            );
+        }
+    }
+
+    fn types(&mut self, kinds: &[(u32, String)]) {
+        let (mut text, shown) = ("type".to_owned(), &kinds[..kinds.len().min(MOST_TYPES)]);
+        for (_, name) in shown {
+            text += "\n  ";
+            text.extend(
+                name.chars()
+                    .filter(|letter| !letter.is_control())
+                    .take(LONGEST_NAME),
+            );
+        }
+        if kinds.len() > shown.len() {
+            text += &format!("\n{} more", kinds.len() - shown.len());
+        }
+        let ([left, top], line) = (self.legend(&text), self.line);
+        for (row, &(kind, _)) in shown.iter().enumerate() {
+            self.fill(
+                [left, top + line * (row as f32 + 1.1)],
+                [0.7 * line; 2],
+                colour::of_kind(kind),
+                1.0,
+            );
+        }
+    }
+
+    /// Writes in the top right corner, and returns where the text starts.
+    fn legend(&mut self, text: &str) -> [f32; 2] {
+        let corner = [
+            (self.size[0] as f32 - self.line - self.width_of(text)).round(),
+            self.line,
+        ];
+        self.panel(corner, text);
+        corner
+    }
+
+    fn advance(&self) -> f32 {
+        self.font
+            .as_scaled(0.9 * self.line)
+            .h_advance(self.font.glyph_id('0'))
+            .round()
+    }
+
+    fn width_of(&self, text: &str) -> f32 {
+        let longest = text.lines().map(|row| row.chars().count()).max();
+        longest.unwrap_or(0) as f32 * self.advance()
+    }
+
+    fn panel(&mut self, [left, top]: [f32; 2], text: &str) {
+        if text.is_empty() {
+            return;
+        }
+        let (line, advance) = (self.line, self.advance());
+        let size = [
+            self.width_of(text) + line,
+            (text.lines().count() + 1) as f32 * line,
+        ];
+        self.fill(
+            [left - 0.5 * line, top - 0.5 * line],
+            size,
+            colour::BACKGROUND,
+            BACKING,
+        );
+        for (row, letters) in text.lines().enumerate() {
+            for (column, letter) in letters.chars().enumerate() {
+                let at = point(
+                    left + column as f32 * advance,
+                    (top + (row as f32 + 0.72) * line).round(),
+                );
+                let glyph = self
+                    .font
+                    .glyph_id(letter)
+                    .with_scale_and_position(0.9 * line, at);
+                if let Some(outline) = self.font.outline_glyph(glyph) {
+                    let corner = outline.px_bounds().min;
+                    outline.draw(|x, y, cover| {
+                        self.blend(
+                            [corner.x + x as f32, corner.y + y as f32],
+                            INK,
+                            cover.min(1.0),
+                        )
+                    });
+                }
+            }
+        }
+    }
+
+    fn fill(&mut self, [left, top]: [f32; 2], [width, height]: [f32; 2], colour: Rgba, cover: f32) {
+        for y in 0..(height as u32).min(self.size[1]) {
+            for x in 0..(width as u32).min(self.size[0]) {
+                self.blend([left + x as f32, top + y as f32], colour, cover);
+            }
+        }
+    }
+
+    fn blend(&mut self, [x, y]: [f32; 2], colour: Rgba, cover: f32) {
+        if x >= 0.0 && y >= 0.0 && (x as u32) < self.size[0] && (y as u32) < self.size[1] {
+            let pixel = &mut self.pixels[y as usize * self.size[0] as usize + x as usize];
+            for (old, new) in pixel.iter_mut().zip(colour) {
+                *old = (f32::from(*old) * (1.0 - cover) + f32::from(new) * cover + 0.5) as u8;
+            }
+        }
+    }
+}

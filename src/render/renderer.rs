@@ -1,0 +1,316 @@
+//! Draws a subject through a view, on a device that it keeps.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use glam::DVec3;
+use wgpu::{BufferUsages, TextureUsages};
+
+use super::balls::{self, Grains};
+use super::camera::Space;
+use super::canvas::{COLOUR, Canvas, Pipelines, texture};
+use super::colour::{STONE, TRAIL};
+use super::mesh::{Layer, Mesh};
+use super::overlay::Overlay;
+use super::walls::{self, Glazier};
+use super::{Colouring, Picture, Subject, View};
+use crate::contact::Surface;
+use crate::gpu::buffer::Buffer;
+use crate::gpu::device::Gpu;
+use crate::{Error, Particle, Result, Simulation};
+
+/// The longest side of a picture. With two samples to a side, that is WebGPU's largest texture.
+pub const MAX_SIDE: u32 = 4096;
+const TRAIL_POINTS: usize = 4096;
+const CUT: [u8; 4] = [235, 120, 110, 255];
+
+/// Draws bodies. It keeps its buffers between pictures.
+pub struct Renderer {
+    pub(crate) gpu: Arc<Gpu>,
+    pipelines: Pipelines,
+    grains: Option<Grains>,
+    /// With what its overlay shows.
+    canvas: Option<(Canvas, Option<Overlay>)>,
+    bodies: Buffer,
+    obstacles: Buffer,
+    layers: [Buffer; 3],
+    /// The tracer's times and places, and then its radius.
+    trail: VecDeque<(f64, DVec3)>,
+    tracer_radius: f64,
+}
+
+/// What went into a picture.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Drawn {
+    pub bodies: usize,
+    pub pairs: Option<usize>,
+    /// Whether the bodies came straight from the solver's buffers.
+    pub is_resident: bool,
+}
+
+impl Renderer {
+    /// Opens the adapter that wgpu's environment variables choose, which may be a software one.
+    ///
+    /// # Errors
+    /// [`Error::CannotDraw`] if there is none.
+    pub fn new() -> Result<Self> {
+        Self::on(Gpu::open(true, u64::MAX).map_err(|error| match error {
+            Error::NoAdapter { reason } => Error::CannotDraw { reason },
+            other => other,
+        })?)
+    }
+
+    pub(crate) fn on(gpu: Gpu) -> Result<Self> {
+        let gpu = Arc::new(gpu);
+        let buffer = |label| Buffer::storage_with(&gpu, label, BufferUsages::VERTEX, 0);
+        gpu.guarded(|| {
+            Ok(Self {
+                gpu: Arc::clone(&gpu),
+                pipelines: Pipelines::new(&gpu),
+                grains: None,
+                canvas: None,
+                bodies: buffer("balls"),
+                obstacles: buffer("obstacles"),
+                layers: ["solid", "glass", "front"].map(buffer),
+                trail: VecDeque::new(),
+                tracer_radius: 0.0,
+            })
+        })
+    }
+
+    /// The adapter's name.
+    pub fn adapter(&self) -> &str {
+        &self.gpu.name
+    }
+
+    /// Moves soft grains that live on a GPU to this renderer's device, which then draws straight
+    /// from their buffers. On one adapter that changes no bit of the run. Any other simulation is
+    /// left as it is, and is copied for each picture.
+    ///
+    /// # Errors
+    /// If either device fails. The grains are then where they were.
+    pub fn adopt(&self, simulation: &mut Simulation) -> Result<()> {
+        simulation.move_to(&self.gpu)
+    }
+
+    /// Draws a picture of this width and height, with four samples to a pixel.
+    ///
+    /// # Errors
+    /// If a side is not from 1 to 4096, the bodies are not finite spheres, or the GPU fails.
+    pub fn render<'a>(
+        &mut self,
+        subject: impl Into<Subject<'a>>,
+        view: &View,
+        size: [u32; 2],
+    ) -> Result<Picture> {
+        let [width, height] = size;
+        if size.iter().any(|side| !(1..=MAX_SIDE).contains(side)) {
+            let reason = format!("is {width}x{height}, and each side must be from 1 to {MAX_SIDE}");
+            return Err(Error::setting("size", reason));
+        }
+        let gpu = Arc::clone(&self.gpu);
+        let row = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let readback = gpu.guarded(|| {
+            let target = texture(
+                &gpu,
+                size,
+                COLOUR,
+                TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+            );
+            self.load(subject.into(), view, size, false)?;
+            self.draw(view, Overlay::of(view), &target, 2);
+            let readback = Buffer::readback(&gpu, "picture", (row * height).into());
+            let copy = wgpu::TexelCopyBufferInfo {
+                buffer: &readback.raw,
+                layout: rows_of(row),
+            };
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            encoder.copy_texture_to_buffer(target.as_image_copy(), copy, target.size());
+            gpu.run(encoder).map(|()| readback)
+        })?;
+        let pixels = gpu.read(&readback.raw, readback.used(), |bytes| {
+            let rows = bytes
+                .chunks(row as usize)
+                .flat_map(|row| &row.as_chunks().0[..width as usize]);
+            rows.map(|&[red, green, blue, _]| [red, green, blue])
+                .collect()
+        })?;
+        Picture::new(size, pixels)
+    }
+
+    /// Extends the tracer's trail to where it is now, without drawing.
+    ///
+    /// # Errors
+    /// If the bodies cannot be read.
+    pub fn follow<'a>(&mut self, subject: impl Into<Subject<'a>>, view: &View) -> Result<()> {
+        let subject = subject.into();
+        if view.tracer.is_some() {
+            self.trace(subject, subject.particles_and(view.tracer)?.1);
+        }
+        Ok(())
+    }
+
+    /// Fills the buffers for a picture. The caller guards it.
+    pub(super) fn load(
+        &mut self,
+        subject: Subject,
+        view: &View,
+        size: [u32; 2],
+        counts_pairs: bool,
+    ) -> Result<Drawn> {
+        let space = view.camera.space(size);
+        let drawn = self.load_bodies(subject, view, &space, counts_pairs)?;
+        self.load_scenery(subject, view, space);
+        Ok(drawn)
+    }
+
+    /// Submits what is loaded, with so many samples along a pixel's side. The caller guards it.
+    pub(super) fn draw(
+        &mut self,
+        view: &View,
+        overlay: Overlay,
+        target: &wgpu::Texture,
+        samples: u32,
+    ) {
+        let size = [target.width(), target.height()];
+        let gpu = &*self.gpu;
+        let kept =
+            (self.canvas.take()).filter(|(old, _)| (old.size, old.samples) == (size, samples));
+        let (canvas, painted) = kept.unwrap_or_else(|| (Canvas::new(gpu, size, samples), None));
+        if painted.as_ref() != Some(&overlay) {
+            let (to, pixels) = (canvas.overlay.as_image_copy(), overlay.paint(size));
+            gpu.queue.write_texture(
+                to,
+                pixels.as_flattened(),
+                rows_of(4 * size[0]),
+                target.size(),
+            );
+        }
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let lens = view.camera.space(size).lens(&view.bounds, samples);
+        self.pipelines.draw(
+            gpu,
+            &mut encoder,
+            (&canvas, lens),
+            [&self.bodies, &self.obstacles],
+            &self.layers,
+        );
+        self.pipelines.compose(gpu, &mut encoder, &canvas, target);
+        gpu.queue.submit([encoder.finish()]);
+        self.canvas = Some((canvas, Some(overlay)));
+    }
+
+    fn load_bodies(
+        &mut self,
+        subject: Subject,
+        view: &View,
+        space: &Space,
+        counts_pairs: bool,
+    ) -> Result<Drawn> {
+        let (gpu, by_contacts) = (&self.gpu, view.colouring == Colouring::Contacts);
+        let resident = subject.simulation().and_then(|own| own.shown_on(gpu));
+        let suffices = |has_contacts: bool| view.tracer.is_none() && (has_contacts || !by_contacts);
+        if let Some(resident) = resident.filter(|(shown, _)| suffices(shown.has_contacts)) {
+            self.trail.clear();
+            let grains = self.grains.get_or_insert_with(|| Grains::new(gpu));
+            let counts_pairs = counts_pairs && resident.0.has_contacts;
+            return Ok(Drawn {
+                bodies: resident.0.count as usize,
+                pairs: grains.convert(
+                    gpu,
+                    &resident,
+                    (view, space),
+                    &mut self.bodies,
+                    counts_pairs,
+                )?,
+                is_resident: true,
+            });
+        }
+        let (particles, tracer) = subject.particles_and(view.tracer)?;
+        let contacts = (by_contacts || counts_pairs)
+            .then(|| subject.contacts(&particles))
+            .transpose()?;
+        let balls =
+            balls::of_particles(&particles, contacts.as_deref().unwrap_or(&[]), view, space);
+        upload(gpu, &mut self.bodies, &balls);
+        self.trace(subject, tracer);
+        Ok(Drawn {
+            bodies: particles.len(),
+            pairs: contacts.map(|all| all.iter().map(|&count| count as usize).sum::<usize>() / 2),
+            is_resident: false,
+        })
+    }
+
+    /// Extends the trail, or starts it again if the clock has gone back.
+    fn trace(&mut self, subject: Subject, tracer: Option<Particle>) {
+        let Some(tracer) = tracer else {
+            return self.trail.clear();
+        };
+        let now = subject.clock();
+        while self.trail.pop_back_if(|(time, _)| *time >= now).is_some() {}
+        if self.trail.len() == TRAIL_POINTS {
+            self.trail.pop_front();
+        }
+        self.trail.push_back((now, tracer.position.into()));
+        self.tracer_radius = tracer.radius;
+    }
+
+    fn load_scenery(&mut self, subject: Subject, view: &View, space: Space) {
+        let (mut mesh, domain, surfaces) = (Mesh::new(space), subject.domain(), subject.surfaces());
+        walls::draw_box(&mut mesh, &domain);
+        let mut glazier = Glazier::new(
+            &mut mesh,
+            walls::reaching(view.bounds, &surfaces),
+            view.camera.is_flat,
+        );
+        let mut obstacles = Vec::new();
+        for surface in &surfaces {
+            match *surface {
+                Surface::Sphere { centre, radius } => {
+                    obstacles.push(balls::ball(&space, centre, radius, STONE))
+                }
+                _ => glazier.draw(surface, STONE),
+            }
+        }
+        if let Some((point, normal)) = view.cut_in_world() {
+            glazier.draw(&Surface::Plane { point, normal }, CUT);
+        }
+        for (&(_, from), &(_, to)) in self.trail.iter().zip(self.trail.iter().skip(1)) {
+            // A step through a periodic face is left out.
+            let shortest = DVec3::from(domain.separation(from.into(), to.into())).length();
+            if from.distance(to) <= 1.001 * shortest {
+                mesh.line(Layer::Front, [from, to], 2.0, TRAIL);
+            }
+        }
+        if let Some(&(_, at)) = self.trail.back() {
+            mesh.ring(at, self.tracer_radius, TRAIL);
+        }
+        upload(&self.gpu, &mut self.obstacles, &obstacles);
+        for (buffer, vertices) in self.layers.iter_mut().zip(&mesh.layers) {
+            upload(&self.gpu, buffer, vertices);
+        }
+    }
+}
+
+fn upload<T: Pod>(gpu: &Gpu, buffer: &mut Buffer, values: &[T]) {
+    buffer.resize(gpu, size_of_val(values) as u64);
+    gpu.queue
+        .write_buffer(&buffer.raw, 0, bytemuck::cast_slice(values));
+}
+
+fn rows_of(bytes: u32) -> wgpu::TexelCopyBufferLayout {
+    wgpu::TexelCopyBufferLayout {
+        bytes_per_row: Some(bytes),
+        ..Default::default()
+    }
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter
+            .debug_struct("Renderer")
+            .field("adapter", &self.gpu.name)
+            .finish_non_exhaustive()
+    }
+}

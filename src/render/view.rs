@@ -1,0 +1,248 @@
+//! How a subject is shown: the camera, the colours, the cut and the text.
+
+use glam::{DVec3, DVec4};
+
+use super::camera::{Bounds, Camera, Space};
+use super::{Colouring, Subject, walls};
+use crate::{Error, Particle, Result};
+
+/// A camera and a colour scale. Neither follows the bodies, so pictures of one view can be compared.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub(super) camera: Camera,
+    /// Endless walls are drawn as far as this.
+    pub(super) bounds: Bounds,
+    pub(super) colouring: Colouring,
+    pub(super) top_speed: f64,
+    pub(super) top_contacts: f64,
+    pub(super) kinds: Vec<(u32, String)>,
+    pub(super) cut: Option<(usize, f64)>,
+    pub(super) tracer: Option<usize>,
+    /// No body has an id this high, unless an inlet brings it.
+    ids: Option<usize>,
+    pub(super) has_legend: bool,
+    pub(super) caption: String,
+}
+
+impl View {
+    /// A view of all the bodies and their box. It colours by type if there are several, or if a
+    /// file's bodies are at rest, and otherwise by speed. A job of the preset `mix` has its tracer.
+    ///
+    /// # Errors
+    /// If the bodies cannot be read, or are not finite spheres.
+    pub fn fit<'a>(subject: impl Into<Subject<'a>>) -> Result<Self> {
+        let subject = subject.into();
+        let (particles, is_flat) = (subject.particles()?, subject.domain().dim() == 2);
+        let bounds = bounds_of(subject, &particles);
+        let (kinds, speed) = (
+            subject.kinds(&particles),
+            top_speed(subject, &particles, &bounds),
+        );
+        let is_still = speed == 0.0 && subject.simulation().is_none();
+        let mut camera = Camera {
+            is_flat,
+            target: DVec3::ZERO,
+            azimuth: 28.0,
+            elevation: 20.0,
+            zoom: 1.0,
+            extent: [1.0; 2],
+        };
+        camera.frame(&bounds);
+        Ok(Self {
+            camera,
+            bounds,
+            colouring: if kinds.len() > 1 || is_still {
+                Colouring::Type
+            } else {
+                Colouring::Speed
+            },
+            top_speed: if speed.is_normal() { speed } else { 1.0 },
+            top_contacts: if is_flat { 6.0 } else { 12.0 },
+            kinds,
+            cut: None,
+            tracer: subject.usual_tracer(),
+            ids: subject.ids(particles.len()),
+            has_legend: true,
+            caption: String::new(),
+        })
+    }
+
+    /// Looks at the whole scene from these angles in degrees, undoing any pan and zoom. At 0 and 0
+    /// the eye looks along y, with z up. A 2D view has no angles.
+    ///
+    /// # Errors
+    /// If the azimuth is not finite, or the elevation is not from -90 to 90.
+    pub fn look_from(&mut self, azimuth: f64, elevation: f64) -> Result<&mut Self> {
+        require(azimuth.is_finite(), "azimuth", azimuth, "finite")?;
+        require(
+            elevation.abs() <= 90.0,
+            "elevation",
+            elevation,
+            "from -90 to 90",
+        )?;
+        (self.camera.azimuth, self.camera.elevation) = (azimuth, elevation);
+        self.camera.frame(&self.bounds);
+        Ok(self)
+    }
+
+    /// Makes everything this many times as large as when the whole scene fits.
+    ///
+    /// # Errors
+    /// If it is not from 0.001 to 1e9.
+    pub fn set_zoom(&mut self, zoom: f64) -> Result<&mut Self> {
+        require(
+            (1e-3..=1e9).contains(&zoom),
+            "zoom",
+            zoom,
+            "from 0.001 to 1e9",
+        )?;
+        self.camera.zoom = zoom;
+        Ok(self)
+    }
+
+    /// Chooses what the colours show.
+    pub fn set_colouring(&mut self, colouring: Colouring) -> &mut Self {
+        self.colouring = colouring;
+        self
+    }
+
+    /// Sets the speed or the number of contacts that takes the last colour, whichever is shown.
+    ///
+    /// # Errors
+    /// If it is not positive and finite, or the colours show types.
+    pub fn set_colour_limit(&mut self, limit: f64) -> Result<&mut Self> {
+        require(
+            limit > 0.0 && limit.is_normal(),
+            "colour limit",
+            limit,
+            "positive and finite",
+        )?;
+        match self.colouring {
+            Colouring::Speed => self.top_speed = limit,
+            Colouring::Contacts => self.top_contacts = limit,
+            Colouring::Type => {
+                let reason = "means nothing for types; colour by speed or contacts";
+                return Err(Error::setting("colour limit", reason));
+            }
+        }
+        Ok(self)
+    }
+
+    /// Hides the bodies whose centres are on the eye's side of a plane; in 2D, on its upper side.
+    /// It is across an axis, and a share of the way through the scene.
+    ///
+    /// # Errors
+    /// If the scene has no such axis, or the share is not from 0 to 1.
+    pub fn set_cut(&mut self, cut: Option<(usize, f64)>) -> Result<&mut Self> {
+        if let Some((axis, share)) = cut {
+            if axis >= self.dim() {
+                return Err(Error::setting(
+                    "cut",
+                    format!("is across an axis that a {}D scene lacks", self.dim()),
+                ));
+            }
+            require((0.0..=1.0).contains(&share), "cut", share, "from 0 to 1")?;
+        }
+        self.cut = cut;
+        Ok(self)
+    }
+
+    /// Marks the body with this [id](crate::State::ids), or this row of a file, and draws its path
+    /// through the pictures that one renderer makes.
+    ///
+    /// # Errors
+    /// If there is no such body, and no inlet that could bring it.
+    pub fn set_tracer(&mut self, body: Option<usize>) -> Result<&mut Self> {
+        if let Some((body, count)) = body.zip(self.ids).filter(|(body, count)| body >= count) {
+            let reason = format!("is {body}, and must be below the number of bodies, {count}");
+            return Err(Error::setting("tracer", reason));
+        }
+        self.tracer = body;
+        Ok(self)
+    }
+
+    /// Shows or hides the legend.
+    pub fn set_legend(&mut self, is_shown: bool) -> &mut Self {
+        self.has_legend = is_shown;
+        self
+    }
+
+    /// Sets the lines of text in the top left corner.
+    pub fn set_caption(&mut self, caption: impl Into<String>) -> &mut Self {
+        self.caption = caption.into();
+        self
+    }
+
+    pub(super) fn dim(&self) -> usize {
+        if self.camera.is_flat { 2 } else { 3 }
+    }
+
+    /// The value that takes the last colour.
+    pub(super) fn colour_limit(&self) -> f64 {
+        match self.colouring {
+            Colouring::Contacts => self.top_contacts,
+            _ => self.top_speed,
+        }
+    }
+
+    /// A point on the cut, and its normal.
+    pub(super) fn cut_in_world(&self) -> Option<(DVec3, DVec3)> {
+        let ((axis, share), mut point) = (self.cut?, self.bounds.middle());
+        point[axis] = self.bounds.low.lerp(self.bounds.high, share)[axis];
+        Some((point, DVec3::AXES[axis]))
+    }
+
+    /// The plane in view space above which bodies are hidden.
+    pub(super) fn cut_in(&self, space: &Space) -> DVec4 {
+        self.cut_in_world().map_or(DVec4::ZERO, |(point, normal)| {
+            let normal = space.direction(normal);
+            let normal = if normal.z < -1e-9 { -normal } else { normal };
+            normal.extend(-normal.dot(space.point(point)))
+        })
+    }
+}
+
+fn require(is_met: bool, name: &'static str, value: f64, rule: &str) -> Result<()> {
+    let fault = || Error::setting(name, format!("is {value:?}, and must be {rule}"));
+    is_met.then_some(()).ok_or_else(fault)
+}
+
+fn bounds_of(subject: Subject, particles: &[Particle]) -> Bounds {
+    let around =
+        |all: Bounds, body: &Particle| all.with(body.position.into(), DVec3::splat(body.radius));
+    let bodies = particles.iter().fold(Bounds::EMPTY, around);
+    let inlets = subject
+        .simulation()
+        .into_iter()
+        .flat_map(|own| own.inlet_corners());
+    let corners = walls::box_edges(&subject.domain()).into_iter().flatten();
+    let mut bounds = inlets
+        .chain(corners)
+        .fold(bodies, |all, point| all.with(point, DVec3::ZERO));
+    if bounds == Bounds::EMPTY {
+        bounds = bounds.with(DVec3::ZERO, DVec3::ONE);
+    } else if !bounds.diagonal().is_normal() {
+        bounds = bounds.with(bounds.middle(), bounds.middle().abs().max(DVec3::ONE));
+    }
+    walls::reaching(bounds, &subject.surfaces())
+}
+
+/// The speed that 99 in 100 bodies are below, or before the first step one that falling will give.
+fn top_speed(subject: Subject, particles: &[Particle], bounds: &Bounds) -> f64 {
+    let mut speeds: Vec<f64> = particles
+        .iter()
+        .map(|body| body.speed_squared().sqrt())
+        .collect();
+    let rank = speeds.len() * 99 / 100;
+    let present = match speeds.is_empty() {
+        true => 0.0,
+        false => *speeds.select_nth_unstable_by(rank, f64::total_cmp).1,
+    };
+    let fresh = subject.simulation().filter(|own| own.totals().steps == 0);
+    let fall = fresh.map_or(0.0, |own| {
+        DVec3::from(own.gravity())
+            .abs()
+            .dot(bounds.high - bounds.low)
+    });
+    present.max((0.5 * fall).sqrt())
+}

@@ -1,0 +1,293 @@
+//! The interactive viewer, apart from its window: the keys, the mouse and the pace.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::overlay::{Overlay, brief};
+use super::readout::Readout;
+use super::reel::Reel;
+use super::{Colouring, Picture, Renderer, Source, Subject, View};
+use crate::Result;
+
+const HELP: &str = "\
+drag        orbit     space  pause      c      colours
+right drag  pan       .      one step   u      refit colours
+wheel, + -  zoom      r      reset      x y z  cut on, off
+f           fit all   g      gravity    < >    move the cut
+s           save PNG  [ ]    pace       t      tracer
+i           figures   h      help       q      quit";
+
+/// At the first pace, the fastest bodies cross the scene in this many seconds.
+const CROSSING: f64 = 8.0;
+const FILE_FRAMES_A_SECOND: f64 = 15.0;
+/// The seconds of stepping between two pictures, unless drawing itself takes longer.
+const BUDGET: f64 = 0.012;
+/// More bodies than this are drawn with one sample to a pixel.
+const MOST_SMOOTHED: usize = 200_000;
+const NOTICE_WIDTH: usize = 60;
+
+/// A running [`Source`] with its controls and figures. It knows no window system: give it the keys
+/// and the mouse, and show it in an [`interop::wgpu31::Screen`](crate::interop::wgpu31::Screen).
+pub struct Viewer {
+    source: Source,
+    reel: Reel,
+    pub(crate) renderer: Renderer,
+    view: View,
+    readout: Readout,
+    is_running: bool,
+    shows_help: bool,
+    shows_figures: bool,
+    is_stale: bool,
+    /// What the last key did, or why the run stopped.
+    notice: String,
+    /// The status at the last reading.
+    text: String,
+    size: [u32; 2],
+    bodies: usize,
+    /// Steps a second, if the machine keeps up, and how many are due.
+    pace: f64,
+    owed: f64,
+    /// The most steps that fit between two pictures.
+    affordable: f64,
+    stepped: Instant,
+}
+
+impl Viewer {
+    /// Opens the source, and sets it running.
+    ///
+    /// # Errors
+    /// As for [`Source::job`] and [`View::fit`], or if a particle file cannot be read.
+    pub fn new(source: Source, renderer: Renderer) -> Result<Self> {
+        let reel = Reel::open(&source, &renderer)?;
+        let view = View::fit(reel.subject())?;
+        let pace = reel
+            .subject()
+            .simulation()
+            .map_or(FILE_FRAMES_A_SECOND, |own| {
+                view.bounds.diagonal() / (view.top_speed * CROSSING * own.dt())
+            });
+        Ok(Self {
+            source,
+            reel,
+            renderer,
+            view,
+            readout: Readout::new(),
+            is_running: true,
+            shows_help: true,
+            shows_figures: true,
+            is_stale: true,
+            notice: String::new(),
+            text: String::new(),
+            size: [1280, 720],
+            bodies: 0,
+            pace: pace.clamp(FILE_FRAMES_A_SECOND, 1e9),
+            owed: 0.0,
+            affordable: 1.0,
+            stepped: Instant::now(),
+        })
+    }
+
+    /// What is shown now.
+    pub fn subject(&self) -> Subject<'_> {
+        self.reel.subject()
+    }
+
+    /// The camera and the colours.
+    pub fn view_mut(&mut self) -> &mut View {
+        &mut self.view
+    }
+
+    /// Whether it needs to be drawn again even if nobody touches it.
+    pub fn is_running(&self) -> bool {
+        self.is_running
+    }
+
+    /// The text in the top left corner: the figures, and what the last key did.
+    pub fn status(&self) -> String {
+        let mut lines = Vec::new();
+        if self.shows_figures {
+            let name = self.source.name.file_name().unwrap_or_default().display();
+            let state = if self.is_running { "" } else { ", paused" };
+            lines.push(format!("{name}{state}"));
+            lines.extend(self.readout.lines(&self.reel));
+        }
+        let mut width = NOTICE_WIDTH;
+        for word in self.notice.split_whitespace() {
+            width += word.len() + 1;
+            match lines.last_mut().filter(|_| width <= NOTICE_WIDTH) {
+                Some(line) => *line += &format!(" {word}"),
+                None => {
+                    lines.push(word.to_owned());
+                    width = word.len();
+                }
+            }
+        }
+        lines.join("\n")
+    }
+
+    /// Acts on a key, in either case. `docs/viewer.md` lists them. A failure is shown on screen.
+    pub fn press(&mut self, key: char) {
+        let notice = self.act(key.to_ascii_lowercase());
+        self.notice = notice.unwrap_or_else(|error| error.to_string());
+        self.is_stale = true;
+    }
+
+    fn act(&mut self, key: char) -> Result<String> {
+        let (view, subject) = (&mut self.view, self.reel.subject());
+        match key {
+            ' ' => (self.is_running, self.stepped) = (!self.is_running, Instant::now()),
+            '.' => {
+                self.is_running = false;
+                return self.take_steps(1);
+            }
+            'r' => {
+                self.reel = Reel::open(&self.source, &self.renderer)?;
+                (self.readout, self.affordable) = (Readout::new(), 1.0);
+            }
+            'g' => self.reel.toggle_gravity()?,
+            '[' | ']' => {
+                self.pace = (self.pace * if key == '[' { 0.5 } else { 2.0 }).clamp(0.25, 1e9);
+                return Ok(format!("at most {} steps a second", brief(self.pace)));
+            }
+            'c' => {
+                view.colouring = match view.colouring {
+                    Colouring::Speed => Colouring::Type,
+                    Colouring::Type => Colouring::Contacts,
+                    Colouring::Contacts => Colouring::Speed,
+                }
+            }
+            'u' => {
+                let fitted = View::fit(subject)?;
+                (view.top_speed, view.kinds) = (fitted.top_speed, fitted.kinds);
+            }
+            'f' => {
+                view.bounds = View::fit(subject)?.bounds;
+                view.camera.frame(&view.bounds);
+            }
+            'x' | 'y' | 'z' => {
+                let axis = usize::from(key as u8 - b'x');
+                let is_on = view.cut.is_some_and(|(old, _)| old == axis);
+                view.set_cut((!is_on).then_some((axis, 0.5)))?;
+            }
+            '<' | '>' => {
+                let change = if key == '<' { -0.025 } else { 0.025 };
+                let Some((_, share)) = &mut view.cut else {
+                    return Ok("there is no cut; press x, y or z".to_owned());
+                };
+                *share = (*share + change).clamp(0.0, 1.0);
+            }
+            't' => _ = view.set_tracer(view.tracer.is_none().then_some(0))?,
+            '+' | '=' => self.scroll(2.0),
+            '-' => self.scroll(-2.0),
+            's' => return self.screenshot(),
+            'h' | '?' => self.shows_help ^= true,
+            'i' => self.shows_figures ^= true,
+            _ => {}
+        }
+        Ok(String::new())
+    }
+
+    /// Turns the scene with a drag of so many pixels to the right and down. In 2D it pans.
+    pub fn orbit(&mut self, drag: [f64; 2]) {
+        match self.view.camera.is_flat {
+            true => self.pan(drag),
+            false => self.view.camera.orbit(drag, self.size),
+        }
+    }
+
+    /// Moves the scene by so many pixels to the right and down.
+    pub fn pan(&mut self, drag: [f64; 2]) {
+        self.view.camera.pan(drag, self.size);
+    }
+
+    /// Zooms in by so many notches of the wheel.
+    pub fn scroll(&mut self, notches: f64) {
+        if notches.is_finite() {
+            let zoom = &mut self.view.camera.zoom;
+            *zoom = (*zoom * 1.12_f64.powf(notches)).clamp(1e-3, 1e9);
+        }
+    }
+
+    /// The scene as it is shown, without the help and the figures.
+    ///
+    /// # Errors
+    /// As for [`Renderer::render`].
+    pub fn picture(&mut self, size: [u32; 2]) -> Result<Picture> {
+        self.renderer.render(self.reel.subject(), &self.view, size)
+    }
+
+    fn screenshot(&mut self) -> Result<String> {
+        let mut names = (1..).map(|number: u64| PathBuf::from(format!("cellide-{number:04}.png")));
+        let path = names.find(|name| !name.exists()).unwrap_or_default();
+        let size = self.size.map(|side| side.min(super::renderer::MAX_SIDE));
+        self.picture(size)?.save(&path)?;
+        Ok(format!("saved {}", path.display()))
+    }
+
+    /// Pauses at the end of a file, or after a failure.
+    fn take_steps(&mut self, count: u64) -> Result<String> {
+        let has_more = self.reel.advance(count);
+        self.is_running &= matches!(has_more, Ok(true));
+        Ok(if has_more? {
+            ""
+        } else {
+            "that was the last frame"
+        }
+        .to_owned())
+    }
+
+    /// Takes the steps that are due, or as many as leave the window responsive.
+    fn keep_pace(&mut self) {
+        let (drawing, start) = (self.stepped.elapsed().as_secs_f64(), Instant::now());
+        self.owed = (self.owed + self.pace * drawing).min(self.affordable);
+        let count = self.owed.floor();
+        if count > 0.0 {
+            let notice = self.take_steps(count as u64);
+            if !self.is_running {
+                self.notice = notice.unwrap_or_else(|error| error.to_string());
+                self.is_stale = true;
+            }
+            let spent = start.elapsed().as_secs_f64();
+            let fitting = count * drawing.clamp(BUDGET, 0.25) / spent;
+            self.affordable = fitting.clamp(1.0, 2.0 * self.affordable) + 0.999;
+            self.owed += self.pace * spent - count;
+        }
+        self.stepped = Instant::now();
+    }
+
+    /// Steps if it runs, and submits a picture with its text.
+    pub(crate) fn draw(&mut self, target: &wgpu::Texture) -> Result<()> {
+        if self.is_running {
+            self.keep_pace();
+        }
+        self.size = [target.width(), target.height()];
+        let is_due = self.readout.tick() && self.is_running;
+        let reads = std::mem::take(&mut self.is_stale) || is_due;
+        let gpu = Arc::clone(&self.renderer.gpu);
+        let is_smoothed = self.bodies <= MOST_SMOOTHED
+            && self.size[0].max(self.size[1]) <= 2048
+            && gpu.device.adapter_info().device_type != wgpu::DeviceType::Cpu;
+        gpu.guarded(|| {
+            let counts_pairs = reads && self.shows_figures;
+            let drawn =
+                (self.renderer).load(self.reel.subject(), &self.view, self.size, counts_pairs)?;
+            if reads {
+                self.readout.read(&self.reel, drawn, self.is_running);
+                (self.text, self.bodies) = (self.status(), drawn.bodies);
+            }
+            let help = if self.shows_help { HELP } else { "" };
+            let overlay = Overlay::of(&self.view).with_text(&self.text, help);
+            self.renderer
+                .draw(&self.view, overlay, target, 1 + u32::from(is_smoothed));
+            Ok(())
+        })
+    }
+}
+
+impl std::fmt::Debug for Viewer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("Viewer");
+        fields.field("source", &self.source).finish_non_exhaustive()
+    }
+}

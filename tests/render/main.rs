@@ -1,0 +1,8 @@
+//! Drawing, held to what the pixels must show.
+
+mod colours;
+mod command;
+mod common;
+mod controls;
+mod resident;
+mod shapes;
