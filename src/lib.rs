@@ -45,3 +45,7 @@ pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};
 #[cfg(doctest)]
 #[doc = concat!(include_str!("../README.md"), include_str!("../docs/pairs.md"), include_str!("../docs/engines.md"), include_str!("../docs/soft.md"), include_str!("../docs/checkpoints.md"))]
 struct Manual;
+
+#[cfg(all(doctest, feature = "render"))]
+#[doc = include_str!("../docs/viewer.md")]
+struct ViewerManual;

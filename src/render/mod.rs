@@ -28,6 +28,8 @@ mod reel;
 mod renderer;
 mod source;
 mod subject;
+#[cfg(test)]
+mod tests;
 mod view;
 mod viewer;
 mod walls;

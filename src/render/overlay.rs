@@ -71,7 +71,11 @@ impl Overlay {
 
 /// Three significant digits.
 pub fn brief(value: f64) -> String {
-    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    rounded(value, 3)
+}
+
+pub fn rounded(value: f64, digits: usize) -> String {
+    let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
     match rounded == 0.0 || (1e-3..1e5).contains(&rounded.abs()) {
         true => rounded.to_string(),
         false => format!("{rounded:e}"),

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::overlay::brief;
+use super::overlay::{brief, rounded};
 use super::reel::Reel;
 use super::renderer::Drawn;
 use crate::Stage;
@@ -57,7 +57,7 @@ impl Readout {
                 let earlier = self.stages.iter().find(|old| old.name == stage.name);
                 let spent = stage.seconds - earlier.map_or(0.0, |old| old.seconds);
                 let each = 1e3 * spent / (steps - self.steps) as f64;
-                format!("  {:<12}{each:>9.3}", stage.name)
+                format!("  {:<15}{each:>9.3}", stage.name)
             };
             self.timings = simulation.stages().iter().map(line).collect();
         }
@@ -76,7 +76,7 @@ impl Readout {
             Reel::File { frame, number, .. } => {
                 rows.push(("frame", number.to_string()));
                 rows.extend(frame.step.map(|step| ("step", step.to_string())));
-                rows.extend(frame.time.map(|time| ("time", brief(time))));
+                rows.extend(frame.time.map(|time| ("time", rounded(time, 5))));
             }
             Reel::Job { job, .. } => {
                 let simulation = job.simulation();
@@ -88,7 +88,7 @@ impl Readout {
                     ("back end", format!("{backend}{resident}")),
                     ("gravity", if has_gravity { "on" } else { "off" }.to_owned()),
                     ("step", simulation.totals().steps.to_string()),
-                    ("time", brief(simulation.time())),
+                    ("time", rounded(simulation.time(), 5)),
                 ]);
                 rows.extend(job.stage().map(|stage| ("stage", stage.to_owned())));
             }

@@ -274,6 +274,8 @@ impl Renderer {
             }
         }
         if let Some((point, normal)) = view.cut_in_world() {
+            // Glass would tint the colours that the cut is there to show.
+            glazier.is_tinted = false;
             glazier.draw(&Surface::Plane { point, normal }, CUT);
         }
         for (&(_, from), &(_, to)) in self.trail.iter().zip(self.trail.iter().skip(1)) {

@@ -11,12 +11,19 @@ use super::{Colouring, Picture, Renderer, Source, Subject, View};
 use crate::Result;
 
 const HELP: &str = "\
-drag        orbit     space  pause      c      colours
-right drag  pan       .      one step   u      refit colours
-wheel, + -  zoom      r      reset      x y z  cut on, off
-f           fit all   g      gravity    < >    move the cut
-s           save PNG  [ ]    pace       t      tracer
-i           figures   h      help       q      quit";
+drag        orbit
+right drag  pan
+wheel, f    zoom, fit
+space, .    pause, one step
+r           reset
+[ ]         slower, faster
+g           gravity
+c, u        colours, refit
+x y z, < >  cut, move it
+t           tracer
+s           save a PNG
+i, h        figures, help
+q           quit";
 
 /// At the first pace, the fastest bodies cross the scene in this many seconds.
 const CROSSING: f64 = 8.0;

@@ -65,6 +65,7 @@ pub struct Glazier<'a> {
     middle: DVec3,
     half: DVec3,
     is_flat: bool,
+    pub is_tinted: bool,
 }
 
 impl<'a> Glazier<'a> {
@@ -79,6 +80,7 @@ impl<'a> Glazier<'a> {
             middle,
             half,
             is_flat,
+            is_tinted: true,
         }
     }
 
@@ -134,6 +136,9 @@ impl<'a> Glazier<'a> {
             if faces().any(|face| ends.iter().all(|&end| beyond(face, end) > -1e-6)) {
                 self.outline(ends, colour);
             }
+        }
+        if !self.is_tinted {
+            return;
         }
         // Glass looks denser at a slant, which gives a cylinder its shape.
         let slant = 1.0 - self.mesh.space.direction(normal).z.abs();

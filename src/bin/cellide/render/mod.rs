@@ -111,7 +111,9 @@ impl Args {
             (Some(steps), _) => job.stop_after_steps(steps as u64),
             (_, Some(time)) if time >= 0.0 && time.is_finite() => job.stop_after_time(time),
             (_, Some(time)) => {
-                return Err(format!("--time is {time}, and must be finite and not negative").into());
+                return Err(
+                    format!("--time is {time}, and must be finite and not negative").into(),
+                );
             }
             _ => return Ok(first),
         }
