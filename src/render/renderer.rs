@@ -228,9 +228,14 @@ impl Renderer {
             });
         }
         let (particles, tracer) = subject.particles_and(view.tracer)?;
-        let contacts = (by_contacts || counts_pairs)
-            .then(|| subject.contacts(&particles))
-            .transpose()?;
+        let contacts = match (by_contacts, counts_pairs) {
+            (true, _) => Some(subject.contacts(&particles, crate::DEFAULT_MAX_PAIRS)?),
+            // A mere figure must neither stall the window nor close it.
+            (_, true) => subject
+                .contacts(&particles, 50 * particles.len() + (1 << 20))
+                .ok(),
+            _ => None,
+        };
         let balls =
             balls::of_particles(&particles, contacts.as_deref().unwrap_or(&[]), view, space);
         upload(gpu, &mut self.bodies, &balls);

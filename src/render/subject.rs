@@ -128,7 +128,7 @@ impl<'a> Subject<'a> {
     }
 
     /// How many others each body touches, from a search on the CPU.
-    pub(super) fn contacts(self, particles: &[Particle]) -> Result<Vec<u32>> {
+    pub(super) fn contacts(self, particles: &[Particle], most_pairs: usize) -> Result<Vec<u32>> {
         let sphere = |body: &Particle| Sphere::new(body.position, body.radius);
         let spheres: Vec<_> = particles.iter().map(sphere).collect();
         let is_hard = self
@@ -143,6 +143,7 @@ impl<'a> Subject<'a> {
         for pair in finder
             .set_domain(self.domain())
             .set_margin(margin)
+            .set_max_pairs(most_pairs)
             .find(&spheres)?
             .iter()
         {

@@ -4,6 +4,7 @@ use glam::{DVec3, DVec4};
 
 use super::camera::{Bounds, Camera, Space};
 use super::{Colouring, Subject, walls};
+use crate::contact::Surface;
 use crate::{Error, Particle, Result};
 
 /// A camera and a colour scale. Neither follows the bodies, so pictures of one view can be compared.
@@ -224,7 +225,18 @@ fn bounds_of(subject: Subject, particles: &[Particle]) -> Bounds {
     } else if !bounds.diagonal().is_normal() {
         bounds = bounds.with(bounds.middle(), bounds.middle().abs().max(DVec3::ONE));
     }
-    walls::reaching(bounds, &subject.surfaces())
+    let surfaces = subject.surfaces();
+    bounds = walls::reaching(bounds, &surfaces);
+    // What is poured on a bare floor spreads about as far as it fell.
+    if let ([Surface::Plane { normal, .. }], Some(own)) = (&surfaces[..], subject.simulation())
+        && own.inlet_corners().next().is_some()
+        && walls::box_edges(&own.domain()).is_empty()
+    {
+        let mut reach = (1.0 - normal.abs()) * 0.7 * normal.abs().dot(bounds.high - bounds.low);
+        reach.z *= (own.domain().dim() - 2) as f64;
+        bounds = bounds.with(bounds.middle(), reach);
+    }
+    bounds
 }
 
 /// The speed that 99 in 100 bodies are below, or before the first step one that falling will give.
