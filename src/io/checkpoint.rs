@@ -7,6 +7,17 @@ use super::fault::Fault;
 use crate::{Checkpoint, Error, Result};
 
 impl Checkpoint {
+    /// Checks, before long work, that one can be saved there. Any file that is there stays untouched.
+    ///
+    /// # Errors
+    /// If no file can be made in that folder.
+    pub fn check_path(path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        atomic::draft(path)
+            .map(drop)
+            .map_err(|fault| fault.in_file(path))
+    }
+
     /// Replaces the file, whole or not at all: a kill or a full disk leaves the old one as it was.
     ///
     /// # Errors

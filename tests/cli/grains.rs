@@ -197,7 +197,10 @@ fn bad_options_are_refused_with_the_remedy() {
         ("bed --opening 3", "the hopper's"),
         ("bed --packing 0.6", "must be from"),
         ("bed --material density=2", "add modulus=E"),
-        ("bed --material modulus=1e5,fricton=1", "not one of modulus"),
+        (
+            "bed --material modulus=1e5,fricton=1",
+            "the nearest is \"friction\"",
+        ),
         ("bed --material 2:modulus=1e5", "the types are 0"),
         ("bed --between 0:friction=1", "two types"),
         ("bed --every 5 -o a.data", "one frame"),

@@ -3,13 +3,27 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use cellide::io::{Frame, Geometry};
+use cellide::io::{Frame, Geometry, SceneFile};
 use cellide::scene::{BodySet, Preset, Scene};
-use cellide::{Aabb, Sphere};
+use cellide::{Aabb, Solver, Sphere};
 
 use crate::common::{Common, count, one_of, open_output};
-use crate::run::start::{GasOptions, Start, box_options};
+use crate::run::start::{GasOptions, box_options, is_scene_file};
 use crate::{Result, console};
+
+const SOFT_EXAMPLES: &str = "
+# What the grains and walls are made of. With a type, it is for those alone.
+#[[material]]
+#modulus = 1e5
+#friction = 0.5
+
+# It adds this many grains per unit time.
+#[[inlet]]
+#min = [@near, 100]
+#max = [@far, 103]
+#rate = 10
+#limit = 100
+";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +38,7 @@ pub struct Args {
     /// The same seed gives the same bodies
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
-    /// A .csv, .npy or .data file
+    /// A particle file, or for a preset a .toml scene file to edit and run
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
     /// Write the scene's second set, the static part of `level`, instead of its first
@@ -70,16 +84,16 @@ struct Summary {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result {
+    if is_scene_file(&args.output) {
+        return write_scene(args, common);
+    }
     let output = open_output(&args.output, [])?;
     let spinner = console::progress("generating", None);
     let frame = match args.scene {
         source if args.second_set && !matches!(source, Source::Scene(Scene::Level)) => {
             return Err(format!("{} has no second set; only level has", source.name()).into());
         }
-        Source::Preset(preset) => {
-            let start = Start::preset(preset, args.bodies, args.seed, &args.gas)?;
-            start.labels.frame_of(&start.particles)
-        }
+        Source::Preset(preset) => scene_of(preset, args)?.0,
         Source::Scene(scene) if args.gas.are_given() => {
             return Err(
                 format!("--packing, --dim, --sizes and --lattice do not apply to {scene}").into(),
@@ -106,6 +120,57 @@ pub fn run(args: &Args, common: &Common) -> Result {
         output: args.output.display().to_string(),
         domain: box_options(&frame.domain),
     })
+}
+
+fn write_scene(args: &Args, common: &Common) -> Result {
+    let (Source::Preset(preset), false) = (args.scene, args.second_set) else {
+        return Err(
+            "only a preset can be simulated; write this scene as a particle file, such as .npy"
+                .into(),
+        );
+    };
+    let (frame, text) = scene_of(preset, args)?;
+    SceneFile::parse(&text, &args.output)?.save()?;
+    common.print(&Summary {
+        scene: preset.name(),
+        bodies: frame.len(),
+        seed: args.seed,
+        output: args.output.display().to_string(),
+        domain: None,
+    })
+}
+
+/// The bodies of the preset with the options, and its commented scene file.
+fn scene_of(preset: Preset, args: &Args) -> Result<(Frame, String)> {
+    let (dim, seed) = (args.gas.dim.unwrap_or(3), args.seed.cast_signed());
+    let top = format!("preset = {:?}\nseed = {seed}\ndim = {dim}", preset.name());
+    let keys = args
+        .gas
+        .keys(Some(args.bodies.unwrap_or(preset.usual_bodies())));
+    let bodies: Vec<_> = keys
+        .map(|(key, value)| format!("{key} = {value}"))
+        .collect();
+    let soft = if preset.solver() == Solver::Soft {
+        SOFT_EXAMPLES
+    } else {
+        ""
+    };
+    let sideways = if dim == 2 {
+        ["0", "3"]
+    } else {
+        ["0, 0", "3, 3"]
+    };
+    let text = include_str!("generate.toml")
+        .replace("@top", &top)
+        .replace("@bodies", &bodies.join("\n"))
+        .replace("@solver", &format!("name = \"{}\"", preset.solver()))
+        .replace("@soft", soft)
+        .replace("@near", sideways[0])
+        .replace("@far", sideways[1]);
+    // As keys that stand in no file, so that an error in an option is given no line.
+    let mut scene = SceneFile::default();
+    scene.set(&text)?;
+    Ok((scene.frame()?, text))
 }
 
 fn frame_of(set: &BodySet) -> Result<Frame> {

@@ -34,7 +34,7 @@ struct Cli {
 enum Command {
     /// Find the touching pairs in a file
     Pairs(Box<pairs::Args>),
-    /// Simulate a preset, or the bodies in a file
+    /// Simulate a preset, a scene file, or the bodies in a file
     Run(Box<run::Args>),
     /// Write a file's frames in another format
     Convert(Box<convert::Args>),
@@ -56,6 +56,10 @@ fn main() -> ExitCode {
     match dispatch(&cli) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
+            if let Some(interrupted) = error.downcast_ref::<run::Interrupted>() {
+                console::note(interrupted);
+                return ExitCode::from(interrupted.status());
+            }
             console::note(format_args!("error: {error}"));
             ExitCode::FAILURE
         }

@@ -1,6 +1,7 @@
 //! Scene files: a whole job in TOML. `docs/scenes.md` describes the keys.
 
 mod bodies;
+mod domain;
 mod job;
 mod keys;
 mod labels;
@@ -10,15 +11,15 @@ mod parts;
 mod physics;
 mod stage;
 
-use std::io::Read as _;
+use std::io::{Read as _, Write as _};
 use std::path::{Path, PathBuf};
 
 use self::job::Progress;
 use self::node::{Node, Read};
 use self::parts::{Context, Parts};
 use self::stage::{Span, Stage};
-use super::Frame;
 use super::fault::{Fault, Outcome};
+use super::{Frame, atomic};
 use crate::scene::Preset;
 use crate::{Backend, Checkpoint, Error, Result, SimulationBuilder, Solver};
 
@@ -89,8 +90,17 @@ impl SceneFile {
         })
     }
 
+    /// Writes its text, without the overrides, to its path: whole or not at all.
+    ///
+    /// # Errors
+    /// If writing fails.
+    pub fn save(&self) -> Result<()> {
+        let written = atomic::replace(&self.path, |out| Ok(out.write_all(self.text.as_bytes())?));
+        written.map(drop).map_err(|fault| fault.in_file(&self.path))
+    }
+
     /// Overrides keys with a piece of TOML, such as `solver.dt = 0.01`. `bodies.count` and its like
-    /// go to the first group.
+    /// go to the first group, and a list of tables such as `[[wall]]` is added to the file's.
     ///
     /// # Errors
     /// As for [`parse`](Self::parse).
@@ -211,6 +221,12 @@ impl SceneFile {
     ) -> Read<(SimulationBuilder, Labels, Vec<Stage>, Progress)> {
         let (root, run) = (&self.root, self.root.table("run")?);
         let (solver, stop) = (physics::solver(root, preset)?, Span::read(run)?);
+        let has_bodies = given.is_some() || preset.is_some() || root.has("bodies");
+        let mut tables = root.all("stage").iter().chain([root]);
+        if !has_bodies && !tables.any(|table| table.has("inlet")) {
+            let reason = "it describes no bodies; add [[bodies]], an [[inlet]] or a preset";
+            return Err(Fault::new(reason).in_file(&self.path).into());
+        }
         let mut start = bodies::start(root, self.folder(), preset, given)?;
         let (mut builder, mut names) = physics::begin(root, preset, &mut start, solver)?;
         let mut labels = start.labels;

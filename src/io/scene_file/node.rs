@@ -169,7 +169,7 @@ impl Node {
         })
     }
 
-    /// Takes the values of `over`. A table goes into the first of a list of tables.
+    /// Takes the values of `over`. A table goes into the first of a list of tables, and a list after it.
     pub fn merge(&mut self, over: Self) {
         match (&mut self.value, over.value) {
             (Value::Table(entries), Value::Table(more)) => {
@@ -182,6 +182,17 @@ impl Node {
             }
             (Value::List(items), value @ Value::Table(_)) if !items.is_empty() => {
                 items[0].merge(Self { value, ..over })
+            }
+            (Value::Table(_), Value::List(mut more)) => {
+                more.insert(0, self.clone());
+                self.value = Value::List(more);
+            }
+            (Value::List(items), Value::List(more))
+                if more
+                    .first()
+                    .is_some_and(|first| matches!(first.value, Value::Table(_))) =>
+            {
+                items.extend(more)
             }
             (_, value) => *self = Self { value, ..over },
         }

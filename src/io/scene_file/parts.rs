@@ -177,6 +177,12 @@ impl Context<'_> {
                 )));
             }
             Ok(down) => gravity[self.dim() - 1] -= down,
+            Err(_) if !node.list().is_ok_and(|parts| parts.len() == self.dim()) => {
+                let dim = self.dim();
+                return Err(node.flaw(format!(
+                    "takes one number or {dim}, since the scene is {dim}D"
+                )));
+            }
             Err(_) => gravity = node.vector(self.dim())?,
         }
         self.check(node, |bare| bare.gravity(gravity))

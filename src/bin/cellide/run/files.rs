@@ -1,92 +1,40 @@
-//! Where a run's states go, and the check that none of its files is another.
+//! The paths of a run's files: that none is another, and how a checkpoint names them.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use cellide::io::Output;
-use cellide::{Simulation, State};
+use cellide::Checkpoint;
+use cellide::io::{Output, Outputs};
 
-use super::labels::Labels;
-use crate::{Result, console};
+use crate::Result;
+use crate::common::refuse_inputs;
 
-#[derive(clap::Args)]
-pub struct OutputOptions {
-    /// Write the final state to a .csv, .npy or .data file
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Write the start, every Nth step and the end instead
-    #[arg(long, value_name = "N", requires = "output", value_parser = clap::value_parser!(u64).range(1..))]
-    every: Option<u64>,
+/// The checkpoint is last.
+pub fn paths(outputs: &mut Outputs) -> impl Iterator<Item = &mut PathBuf> {
+    let Outputs {
+        file,
+        series,
+        rdf,
+        speeds,
+        heights,
+        contacts,
+        pictures,
+        checkpoint,
+        ..
+    } = outputs;
+    [
+        file, series, rdf, speeds, heights, contacts, pictures, checkpoint,
+    ]
+    .into_iter()
+    .flatten()
 }
 
-/// The final state or the trajectory, if either is wanted.
-pub struct States {
-    output: Option<Output>,
-    every: Option<u64>,
-}
-
-impl OutputOptions {
-    pub fn path(&self) -> Option<&Path> {
-        self.output.as_deref()
-    }
-
-    /// Refuses an array for a trajectory whose grains come and go, before it fails in mid-run.
-    pub fn check_count_may_change(&self) -> Result {
-        let is_array = |path: &&Path| {
-            path.extension()
-                .is_some_and(|end| end.eq_ignore_ascii_case("npy"))
-        };
-        match self.path().filter(is_array).zip(self.every) {
-            Some((path, _)) => Err(format!(
-                "{}: grains come or go in this run, and every frame of a .npy file has the \
-                 same number; use .csv",
-                path.display()
-            )
-            .into()),
-            None => Ok(()),
-        }
-    }
-
-    pub fn every(&self) -> Option<u64> {
-        self.every
-    }
-
-    pub fn open(&self) -> Result<States> {
-        let output = self.path().map(Output::new).transpose()?;
-        Ok(States {
-            output,
-            every: self.every,
-        })
-    }
-}
-
-impl States {
-    /// To be called at the start, at every step that is due and at the end.
-    pub fn observe(&mut self, simulation: &Simulation, labels: &Labels, is_last: bool) -> Result {
-        let step = simulation.totals().steps;
-        if let Some((output, every)) = self.output.as_mut().zip(self.every)
-            && (is_last || step.is_multiple_of(every))
-        {
-            let mut frame = labels.frame(&simulation.state()?);
-            (frame.step, frame.time) = (Some(step), Some(simulation.time()));
-            output.append_frame(&frame)?;
-        }
-        Ok(())
-    }
-
-    pub fn finish(self, state: &State, labels: &Labels) -> Result {
-        if let Some(output) = self.output.filter(|_| self.every.is_none()) {
-            let _spinner = console::progress("writing", None);
-            output.write_frame(&labels.frame(state))?;
-        }
-        Ok(())
-    }
-}
-
-/// Refuses an output that would replace the input or another output.
-pub fn check_distinct<'a>(input: Option<&Path>, outputs: impl Iterator<Item = &'a Path>) -> Result {
+/// Refuses an output that would replace an input or another output. Only the checkpoint may
+/// replace the one that is `resumed`.
+pub fn check(outputs: &Outputs, inputs: &[PathBuf], resumed: Option<&Path>) -> Result {
     let mut earlier = Vec::new();
-    for path in outputs {
-        crate::common::refuse_inputs(path, input)?;
+    for path in paths(&mut outputs.clone()) {
+        let resumed = resumed.filter(|_| outputs.checkpoint.as_ref() != Some(path));
+        refuse_inputs(path, inputs.iter().map(PathBuf::as_path).chain(resumed))?;
         // A path that leads nowhere is reported when it is opened.
         let Some(target) = resolved(path) else {
             continue;
@@ -97,17 +45,53 @@ pub fn check_distinct<'a>(input: Option<&Path>, outputs: impl Iterator<Item = &'
         }
         earlier.push(target);
     }
-    Ok(())
+    outputs.file.as_ref().map(Output::new).transpose()?;
+    Ok(outputs
+        .checkpoint
+        .iter()
+        .try_for_each(Checkpoint::check_path)?)
+}
+
+/// Refuses an array for a trajectory whose grains come and go, before it fails in mid-run.
+pub fn check_count_may_change(trajectory: &Path) -> Result {
+    match trajectory
+        .extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("npy"))
+    {
+        true => Err(format!(
+            "{}: grains come or go in this run, and every frame of a .npy file has the same \
+             number; use .csv",
+            trajectory.display()
+        )
+        .into()),
+        false => Ok(()),
+    }
+}
+
+pub fn are_same(one: &Option<PathBuf>, other: &Option<PathBuf>) -> bool {
+    let [one, other] = [one, other].map(|path| resolved(path.as_ref()?));
+    one.is_some() && one == other
 }
 
 /// Where a file is, or will be once it is written.
 fn resolved(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().or_else(|| {
-        let folder = std::path::absolute(path)
-            .ok()?
-            .parent()?
-            .canonicalize()
-            .ok()?;
-        Some(folder.join(path.file_name()?))
-    })
+    (path.canonicalize().ok()).or_else(|| Some(folder_of(path).ok()?.join(path.file_name()?)))
+}
+
+pub fn folder_of(path: &Path) -> Result<PathBuf> {
+    let folder =
+        std::path::absolute(path).and_then(|whole| whole.with_file_name("").canonicalize());
+    folder.map_err(|error| format!("{}: its folder: {error}", path.display()).into())
+}
+
+/// The way from `folder` to a file, which still leads there once both have been moved.
+pub fn seen_from(folder: &Path, path: &Path) -> Result<PathBuf> {
+    let own = folder_of(path)?;
+    let shared = folder.iter().zip(&own).take_while(|(a, b)| a == b).count();
+    let up = folder
+        .components()
+        .skip(shared)
+        .map(|_| Component::ParentDir);
+    let way: PathBuf = up.chain(own.components().skip(shared)).collect();
+    Ok(way.join(path.file_name().unwrap_or_default()))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use cellide::{Backend, Forces, Particle, Simulation, State, Totals};
+use cellide::{Backend, Checkpoint, Forces, Particle, Simulation, State, Totals};
 
 use crate::{Result, console};
 
@@ -118,14 +118,12 @@ pub fn warn_of_overlaps(simulation: &Simulation) -> Result {
 
 /// Takes a few steps on both back ends, from the run's start and from its `end`, with no grains
 /// coming or going. Returns the farthest that a grain's two places are apart, in diameters.
-pub fn verify(build: impl Fn(Backend) -> Result<Simulation>, end: &State) -> Result<f64> {
+pub fn verify(build: impl Fn(Backend) -> Result<Simulation>, end: &Checkpoint) -> Result<f64> {
     let mut farthest: f64 = 0.0;
-    for (moment, grains) in [("start", None), ("end", Some(end.particles()))] {
+    for (moment, kept) in [("start", None), ("end", Some(end))] {
         let trial = |backend| -> Result<Simulation> {
-            let mut simulation = build(backend)?;
-            if let Some(grains) = grains {
-                simulation.set_particles(grains)?;
-            }
+            let mut simulation =
+                kept.map_or_else(|| build(backend), |kept| Ok(kept.resume(backend)?))?;
             simulation.set_inlets(&[])?;
             simulation.set_outlets(&[])?;
             simulation.advance_steps(VERIFIED_STEPS)?;

@@ -1,11 +1,11 @@
-//! `cellide run`: a simulation of a preset or of a file's bodies.
+//! `cellide run`: a simulation of a preset, a scene file or a file's bodies.
 
 mod files;
 mod grains;
-mod growth;
-mod labels;
+mod keeper;
 mod materials;
 mod observe;
+mod options;
 mod physics;
 mod schedule;
 pub mod start;
@@ -14,56 +14,53 @@ mod walls;
 
 use std::path::PathBuf;
 
-use cellide::scene::{Preset, Setup};
-use cellide::{PairFinder, Simulation, SimulationBuilder, Solver};
+use cellide::io::{Job, Labels, Outputs, SceneFile};
+use cellide::scene::Preset;
+use cellide::{Backend, Checkpoint, PairFinder, Solver};
 
-use self::files::{OutputOptions, check_distinct};
-use self::growth::GrowthOptions;
-use self::labels::Labels;
+use self::keeper::{Earlier, Keeper};
 use self::materials::MaterialOptions;
-use self::observe::ObserveOptions;
+use self::observe::Observers;
+use self::options::OutputOptions;
 use self::physics::PhysicsOptions;
 use self::schedule::Schedule;
-use self::start::{GasOptions, Start, preset_name};
+use self::start::{GasOptions, Source, set};
 use self::summary::{Summary, warn_of_repairs};
 use self::walls::WallOptions;
-use crate::common::{Common, count, other_backend, solver_name};
+use crate::common::{Common, other_backend};
 use crate::input::Input;
 use crate::{Result, console};
+
+pub use self::keeper::Interrupted;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 #[command(mut_group("Input", |group| group.requires("file").conflicts_with_all(["bodies", "GasOptions"])))]
 #[command(mut_group("GasOptions", |group| group.conflicts_with("file")))]
 pub struct Args {
-    /// The scene to simulate
-    #[arg(required_unless_present = "file", value_parser = preset_name())]
-    preset: Option<Preset>,
+    /// A .toml scene file, whose keys the options override, or a preset: gas, mix, pile, bed, hopper or heap
+    #[arg(required_unless_present_any = ["file", "resume"], value_parser = Source::parse)]
+    scene: Option<Source>,
     /// The starting bodies, with walls on the box's axes that are not periodic
     #[arg(long = "input", value_name = "FILE")]
     file: Option<PathBuf>,
+    /// Carry on from a checkpoint, which holds the scene, its settings and its outputs
+    #[arg(long, value_name = "FILE", conflicts_with_all = [
+        "scene", "file", "bodies", "seed", "warmup", "GasOptions", "PhysicsOptions", "WallOptions", "MaterialOptions", "Input",
+    ])]
+    resume: Option<PathBuf>,
     /// The preset's number of bodies [default: 100000 for gas, 30000 for bed, 5000 for the others]
-    #[arg(long, value_name = "N", value_parser = count, conflicts_with = "file")]
+    #[arg(long, value_name = "N", value_parser = crate::common::count, conflicts_with = "file")]
     bodies: Option<usize>,
     #[command(flatten)]
     gas: GasOptions,
-    /// The diameter of the hopper's opening [default: a third of the hopper's, and at least 5 grains]
-    #[arg(long, value_name = "D")]
-    opening: Option<f64>,
-    /// The same seed gives the same run
-    #[arg(long, value_name = "S", default_value_t = 0)]
-    seed: u64,
-    /// How bodies are moved [default: the preset's, or impulse]
-    #[arg(long, value_parser = solver_name())]
-    solver: Option<Solver>,
+    /// The same seed gives the same run [default: 0]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
     #[command(flatten)]
     physics: PhysicsOptions,
     #[command(flatten)]
-    growth: GrowthOptions,
-    #[command(flatten)]
     schedule: Schedule,
-    #[command(flatten)]
-    output: OutputOptions,
     #[command(flatten)]
     walls: WallOptions,
     #[command(flatten)]
@@ -71,64 +68,72 @@ pub struct Args {
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
-    observe: ObserveOptions,
+    outputs: OutputOptions,
+}
+
+/// What a job starts from.
+#[derive(Clone)]
+enum Origin {
+    Scene(Box<SceneFile>),
+    Checkpoint(Checkpoint),
 }
 
 pub fn run(args: &Args, common: &Common) -> Result {
     args.schedule.check()?;
-    let outputs = args.output.path().into_iter().chain(args.observe.paths());
-    check_distinct(args.file.as_deref(), outputs)?;
-    let mut states = args.output.open()?;
-    let (builder, mut labels) = args.builder()?;
-    if labels.has_flow {
-        args.output.check_count_may_change()?;
-    }
-    let spare = common.verify.then(|| builder.clone());
-    let simulation = args.build(builder.backend(common.backend))?;
-    // A preset may have opened the box.
-    labels.domain = simulation.domain();
-    if simulation.totals().projections > 0 {
-        console::note("warning: bodies overlapped at the start, and were projected apart");
-    }
-    let is_soft = simulation.solver() == Solver::Soft;
-    if is_soft {
-        grains::warn_of_overlaps(&simulation)?;
+    let (origin, earlier, outputs) = args.plan()?;
+    let spare = common.verify.then(|| origin.clone());
+    let mut job = args.start(origin, common.backend)?;
+    let is_soft = job.simulation().solver() == Solver::Soft;
+    if args.resume.is_none() {
+        warn_of_overlaps(&mut job)?;
+    } else if job.is_finished() {
+        console::note("note: the run had come to its end; give --steps or --time to go further");
     }
     // Asked now, so that a missing back end does not waste the run.
-    let used = simulation.search_report().backend;
+    let used = job.simulation().search_report().backend;
     let available = || other_backend(used, |other| PairFinder::new(other).map(|_| other));
     let other = common.verify.then(available).transpose()?;
 
-    let mut observers = args.observe.open(&simulation)?;
-    let periods: Vec<u64> = args
-        .output
-        .every()
-        .into_iter()
-        .chain(observers.every())
-        .collect();
-    let outcome = args
-        .schedule
-        .run(simulation, &periods, |simulation, is_last| {
-            states.observe(simulation, &labels, is_last)?;
-            observers.observe(simulation, is_last)
-        });
-    let outcome = outcome.map_err(|error| with_file_id(error, &labels))?;
-    warn_of_repairs(&outcome.simulation);
-    let (mut summary, state, forces) = Summary::of(outcome)?;
-    if let Some((builder, other)) = spare.zip(other) {
-        if is_soft {
-            let build = |backend| args.build(builder.clone().backend(backend));
-            summary.agrees_within(other, grains::verify(build, &state)?);
+    let mut keeper = Keeper::new(&outputs)?;
+    let mut observers = Observers::open(&outputs, earlier, &job)?;
+    schedule::run(&mut job, &mut observers, &mut keeper)
+        .map_err(|error| with_file_id(error, job.labels()))?;
+    // It comes before the closing frame and sample, which a longer run would not have.
+    let saved = keeper.save(&job, &observers);
+    observers.observe(&job, true)?;
+
+    warn_of_repairs(job.simulation());
+    let end = (common.verify && is_soft).then(|| job.simulation().checkpoint());
+    let stage = job.stage().map(str::to_owned);
+    let (simulation, labels) = job.into_parts();
+    let (mut summary, state, forces) = Summary::of(simulation, stage, &observers.tally)?;
+    if let Some((origin, other)) = spare.zip(other) {
+        if let Some(end) = end {
+            let start = |backend| Ok(args.start(origin.clone(), backend)?.into_parts().0);
+            summary.agrees_within(other, grains::verify(start, &end?)?);
         } else {
-            let again = args
-                .schedule
-                .run(args.build(builder.backend(other))?, &[], |_, _| Ok(()))?;
-            summary.verify(other, &again.simulation.state()?)?;
+            let mut again = args.start(origin, other)?;
+            while !again.is_finished() {
+                again.advance(u64::MAX)?;
+            }
+            summary.verify(other, &again.simulation().state()?)?;
         }
     }
-    states.finish(&state, &labels)?;
-    observers.finish(forces.as_ref())?;
+    observers.finish(&state, forces.as_ref(), &labels)?;
+    saved?;
     common.print(&summary)
+}
+
+fn warn_of_overlaps(job: &mut Job) -> Result {
+    if job.simulation().totals().projections > 0 {
+        console::note("warning: bodies overlapped at the start, and were projected apart");
+    }
+    // The totals count steps, and the start is none.
+    job.simulation_mut().reset_clock();
+    match job.simulation().solver() {
+        Solver::Soft => grains::warn_of_overlaps(job.simulation()),
+        _ => Ok(()),
+    }
 }
 
 /// The library numbers grains from zero, and the user's file may not.
@@ -143,81 +148,56 @@ fn with_file_id(error: Box<dyn std::error::Error>, labels: &Labels) -> Box<dyn s
 }
 
 impl Args {
-    fn solver(&self) -> Solver {
-        (self.solver.or(self.preset.map(Preset::solver))).unwrap_or_default()
-    }
-
-    fn builder(&self) -> Result<(SimulationBuilder, Labels)> {
-        let Start {
-            particles,
-            mut labels,
-        } = match &self.file {
-            Some(path) => Start::read(path, &self.input, self.preset)?,
-            None => {
-                let _spinner = console::progress("generating", None);
-                Start::preset(
-                    self.preset.unwrap_or(Preset::Gas),
-                    self.bodies,
-                    self.seed,
-                    &self.gas,
-                )?
-            }
-        };
-        let domain = labels.domain;
-        let inlet = self
-            .preset
-            .filter(|_| self.file.is_none())
-            .and_then(|preset| preset.inlet(&particles, domain));
-        labels.has_spins |= self.solver() == Solver::Soft;
-        labels.has_flow =
-            inlet.is_some() || self.preset == Some(Preset::Hopper) || self.walls.has_outlet();
-        let mut builder = match inlet {
-            Some(inlet) => Simulation::builder([]).inlet(inlet.with_seed(self.seed)),
-            None => Simulation::builder(particles),
-        };
-        builder = match self.setup()? {
-            Some(setup) => setup.configure(builder, domain),
-            None => builder.domain(domain),
-        };
-        builder = builder.solver(self.solver()).keep_impacts(false);
-        builder = self.physics.configure(builder, domain.dim())?;
-        builder = self.materials.apply(builder, &labels)?;
-        Ok((self.walls.apply(builder, domain.dim())?, labels))
-    }
-
-    fn setup(&self) -> Result<Option<Setup>> {
-        let mut setup = self.preset.map(Setup::new);
-        if let Some(opening) = self.opening {
-            if self.preset != Some(Preset::Hopper) {
-                return Err("--opening is the hopper's; in other scenes add a --plate".into());
-            }
-            if !(opening.is_finite() && opening >= 0.0) {
-                return Err(
-                    format!("--opening is {opening}, and must be finite and not negative").into(),
-                );
-            }
-            setup = setup.map(|setup| setup.opening(opening));
+    /// Settles what is read and what is written, before any long work.
+    fn plan(&self) -> Result<(Origin, Earlier, Outputs)> {
+        if let Some(path) = &self.resume {
+            let checkpoint = Checkpoint::open(path)?;
+            let earlier = Earlier::read(&checkpoint, path)?;
+            let outputs = self.outputs.over(earlier.outputs.clone())?;
+            files::check(&outputs, &[], Some(path))?;
+            return Ok((Origin::Checkpoint(checkpoint), earlier, outputs));
         }
-        // The bed's own constants would override a material's.
-        if self.solver() != Solver::Soft
-            || (self.preset == Some(Preset::Bed) && self.materials.has_material())
-        {
-            setup = setup.map(Setup::without_materials);
+        let (mut scene, mut inputs) = (SceneFile::default(), Vec::from_iter(self.file.clone()));
+        match &self.scene {
+            Some(Source::File(path)) => {
+                scene = SceneFile::open(path)?;
+                inputs.extend(scene.inputs().into_iter().chain([path.clone()]));
+            }
+            Some(Source::Preset(preset)) => set(&mut scene, "preset", Some(Preset::name(*preset)))?,
+            None => {}
         }
-        Ok(setup)
+        self.gas.apply(&mut scene, self.bodies, self.seed)?;
+        self.physics.apply(&mut scene)?;
+        self.materials.apply(&mut scene)?;
+        self.schedule.apply(&mut scene)?;
+        let outputs = self.outputs.over(scene.outputs()?)?;
+        files::check(&outputs, &inputs, None)?;
+        if let Some(path) = &self.file {
+            scene.set_bodies(self.input.read_for(path, scene.preset()?)?)?;
+        }
+        Ok((Origin::Scene(scene.into()), Earlier::default(), outputs))
     }
 
-    fn build(&self, builder: SimulationBuilder) -> Result<Simulation> {
-        let spinner = console::progress("preparing", None);
-        let built: Result<_> = builder.build().map_err(|error| match (&error, &self.file) {
-            (cellide::Error::Body { .. }, Some(path)) => {
-                format!("{}: {error}", path.display()).into()
-            }
-            _ => error.into(),
-        });
-        drop(spinner);
-        let mut simulation = built?;
-        self.growth.apply(&mut simulation)?;
-        Ok(simulation)
+    fn start(&self, origin: Origin, backend: Backend) -> Result<Job> {
+        let _spinner = console::progress("preparing", None);
+        let started = match origin {
+            Origin::Checkpoint(checkpoint) => Ok(Job::resume(&checkpoint, backend)?),
+            Origin::Scene(scene) => scene.start_with(|builder, labels| {
+                self.walls
+                    .apply(builder.backend(backend), labels.domain().dim())
+            }),
+        };
+        let mut job = started.map_err(|error| match (error.downcast_ref(), &self.file) {
+            (
+                Some(cellide::Error::Body { .. } | cellide::Error::Setting { name: "bodies", .. }),
+                Some(path),
+            ) => format!("{}: {error}", path.display()).into(),
+            _ => error,
+        })?;
+        if self.resume.is_some() && job.is_finished() {
+            job.stop_after_stages();
+        }
+        self.schedule.limit(&mut job);
+        Ok(job)
     }
 }

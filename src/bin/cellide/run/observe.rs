@@ -1,128 +1,193 @@
-//! The observables that a run writes.
+//! What a run gathers and writes as it goes.
 
-use std::path::{Path, PathBuf};
+use cellide::io::{Job, Labels, Observations, Output, Outputs};
+use cellide::observe::{Distribution, PressureGauge, Series};
+use cellide::{Forces, Simulation, Solver, State};
 
-use cellide::io::Observations;
-use cellide::observe::{Distribution, Series};
-use cellide::{Forces, Simulation, Solver};
+use super::files::{are_same, check_count_may_change};
+use super::keeper::{Earlier, Mark, Marks};
+use crate::{Result, console};
 
-use crate::Result;
+const USUAL_PERIOD: u64 = 10;
+const USUAL_BINS: usize = 100;
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Observables, as CSV")]
-pub struct ObserveOptions {
-    /// Energy, momentum, temperature, pressure, collision rate, displacement and mixing over time
-    #[arg(long, value_name = "FILE")]
-    series: Option<PathBuf>,
-    /// The radial distribution function g(r)
-    #[arg(long, value_name = "FILE")]
-    rdf: Option<PathBuf>,
-    /// The distribution of speeds
-    #[arg(long, value_name = "FILE")]
-    speeds: Option<PathBuf>,
-    /// The number density against height
-    #[arg(long, value_name = "FILE")]
-    heights: Option<PathBuf>,
-    /// The force at every contact of soft grains, at the end
-    #[arg(long, value_name = "FILE")]
-    contacts: Option<PathBuf>,
-    /// Sample the start, every Nth step and the end
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..))]
-    sample_every: u64,
-    /// The number of bins in each distribution
-    #[arg(long, value_name = "N", default_value_t = 100)]
-    bins: usize,
-    /// How far g(r) reaches [default: 4 mean diameters, or half the box]
-    #[arg(long, value_name = "R", requires = "rdf")]
-    rdf_range: Option<f64>,
+/// Their names in a checkpoint.
+pub const DISTRIBUTIONS: [&str; 3] = ["run/rdf", "run/speeds", "run/heights"];
+
+/// What the summary needs of the whole run, after the warm-up.
+#[derive(Default)]
+pub struct Tally {
+    pub energy_at_start: Option<f64>,
+    /// Of hard bodies.
+    pub pressure: Option<PressureGauge>,
+    /// In stepping alone.
+    pub seconds: f64,
 }
 
 /// The files, and what has been gathered for them.
 pub struct Observers {
-    every: u64,
-    series_file: Option<Observations>,
+    pub tally: Tally,
     /// It begins at the first step, after the warm-up.
-    series: Option<Series>,
-    distributions: Vec<(Distribution, Observations)>,
+    pub series: Option<Series>,
+    pub distributions: Vec<(&'static str, Distribution, Observations)>,
+    marks: Marks,
+    states: Option<Output>,
+    /// Without it, only the final state is written.
+    frame_every: Option<u64>,
+    sample_every: u64,
+    series_file: Option<Observations>,
     contacts: Option<Observations>,
 }
 
-impl ObserveOptions {
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        [
-            &self.series,
-            &self.rdf,
-            &self.speeds,
-            &self.heights,
-            &self.contacts,
-        ]
-        .into_iter()
-        .filter_map(Option::as_deref)
-    }
-
-    /// Checks the files and the settings, before any step is taken.
-    pub fn open(&self, simulation: &Simulation) -> Result<Observers> {
-        if self.contacts.is_some() && simulation.solver() != Solver::Soft {
+impl Observers {
+    /// Checks the settings and the files before any step is taken, and carries on those that the
+    /// `earlier` run wrote.
+    pub fn open(outputs: &Outputs, earlier: Earlier, job: &Job) -> Result<Self> {
+        let (simulation, before, mut marks) = (job.simulation(), &earlier.outputs, earlier.marks);
+        if outputs.contacts.is_some() && simulation.solver() != Solver::Soft {
             return Err("--contacts lists forces, which only the soft solver has".into());
         }
-        let mut distributions = Vec::new();
-        if let Some(path) = &self.rdf {
-            let rdf = Distribution::radial(&simulation.state()?, self.bins, self.rdf_range)?;
-            distributions.push((rdf, Observations::new(path)?));
+        if let Some(path) = &outputs.file
+            && outputs.every.is_some()
+            && job.labels().has_flow()
+        {
+            check_count_may_change(path)?;
         }
-        if let Some(path) = &self.speeds {
-            distributions.push((Distribution::speeds(self.bins)?, Observations::new(path)?));
+        let distributions = distributions(outputs, before, earlier.distributions, simulation)?;
+        let contacts = outputs
+            .contacts
+            .as_ref()
+            .map(Observations::new)
+            .transpose()?;
+        for (mark, now, then) in [
+            (&mut marks.trajectory, &outputs.file, &before.file),
+            (&mut marks.series, &outputs.series, &before.series),
+            (&mut marks.pictures, &outputs.pictures, &before.pictures),
+        ] {
+            if !are_same(now, then) {
+                *mark = Mark::default();
+            }
         }
-        if let Some(path) = &self.heights {
-            let heights = Distribution::heights(&simulation.state()?, self.bins, None)?;
-            distributions.push((heights, Observations::new(path)?));
-        }
-        Ok(Observers {
-            every: self.sample_every,
-            series_file: self.series.as_ref().map(Observations::new).transpose()?,
-            series: None,
+        let states =
+            (outputs.file.as_ref()).map(|path| Output::resume(path, &marks.trajectory.file));
+        let states = states.transpose()?;
+        let series_file =
+            (outputs.series.as_ref()).map(|path| Observations::resume(path, &marks.series.file));
+        Ok(Self {
+            tally: earlier.tally,
+            series: earlier.series,
             distributions,
-            contacts: self.contacts.as_ref().map(Observations::new).transpose()?,
+            marks,
+            states,
+            frame_every: outputs.every,
+            sample_every: outputs.sample_every.unwrap_or(USUAL_PERIOD),
+            series_file: series_file.transpose()?,
+            contacts,
         })
     }
-}
 
-impl Observers {
-    /// The steps between samples, if any are taken.
-    pub fn every(&self) -> Option<u64> {
-        (self.series_file.is_some() || !self.distributions.is_empty()).then_some(self.every)
+    /// Soft grains need be shown only the steps that are a multiple of one of these.
+    pub fn periods(&self) -> impl Iterator<Item = u64> + use<> {
+        let is_sampled = self.series_file.is_some() || !self.distributions.is_empty();
+        [self.frame_every, is_sampled.then_some(self.sample_every)]
+            .into_iter()
+            .flatten()
     }
 
-    /// To be called at the start and after every step. Soft grains need only the steps that are due.
-    pub fn observe(&mut self, simulation: &Simulation, is_last: bool) -> Result {
-        let is_due = is_last || simulation.totals().steps.is_multiple_of(self.every);
+    /// To be called at the start and after every step. A step that it sees twice counts once.
+    pub fn observe(&mut self, job: &Job, is_last: bool) -> Result {
+        let (simulation, marks) = (job.simulation(), &mut self.marks);
+        let (step, is_hard) = (
+            simulation.totals().steps,
+            simulation.solver() != Solver::Soft,
+        );
+        if self.tally.energy_at_start.is_none() {
+            self.tally.energy_at_start = Some(simulation.state()?.kinetic_energy());
+            self.tally.pressure = is_hard
+                .then(|| PressureGauge::new(simulation))
+                .transpose()?;
+        } else if let Some(gauge) = &mut self.tally.pressure {
+            gauge.record(simulation)?;
+        }
+        if let Some((output, every)) = self.states.as_mut().zip(self.frame_every)
+            && marks.trajectory.takes(step, every, is_last)
+        {
+            let mut frame = job.labels().frame(&simulation.state()?);
+            (frame.step, frame.time) = (Some(step), Some(simulation.time()));
+            output.append_frame(&frame)?;
+        }
         if let Some(file) = &mut self.series_file {
             let series = match &mut self.series {
                 Some(series) => series,
                 None => self.series.insert(Series::new(simulation)?),
             };
-            match is_due {
-                true => file.append_sample(&series.sample(simulation)?)?,
-                false if simulation.solver() == Solver::Soft => {}
-                false => series.record(simulation)?,
+            if marks.series.takes(step, self.sample_every, is_last) {
+                let mut sample = series.sample(simulation)?;
+                job.align_walls(&mut sample);
+                file.append_sample(&sample)?;
+            } else if is_hard {
+                series.record(simulation)?;
             }
         }
-        if is_due && !self.distributions.is_empty() {
+        if !self.distributions.is_empty()
+            && marks.distributions.takes(step, self.sample_every, is_last)
+        {
             let state = simulation.state()?;
-            for (distribution, _) in &mut self.distributions {
+            for (_, distribution, _) in &mut self.distributions {
                 distribution.add(&state)?;
             }
         }
         Ok(())
     }
 
-    pub fn finish(self, forces: Option<&Forces>) -> Result {
+    /// Puts the files on disk, and says how far they have got.
+    pub fn marks(&self) -> Result<Marks> {
+        let mut marks = self.marks.clone();
+        marks.trajectory.file = self.states.as_ref().map_or(Ok(Vec::new()), Output::mark)?;
+        marks.series.file =
+            (self.series_file.as_ref()).map_or(Ok(Vec::new()), Observations::mark)?;
+        Ok(marks)
+    }
+
+    pub fn finish(self, state: &State, forces: Option<&Forces>, labels: &Labels) -> Result {
+        let _spinner = console::progress("writing", None);
+        if let Some(output) = self.states.filter(|_| self.frame_every.is_none()) {
+            output.write_frame(&labels.frame(state))?;
+        }
         if let Some((file, forces)) = self.contacts.zip(forces) {
             file.write_contacts(forces)?;
         }
-        for (distribution, file) in self.distributions {
+        for (_, distribution, file) in self.distributions {
             file.write_distribution(&distribution)?;
         }
         Ok(())
     }
+}
+
+/// Those that were `kept` go on, unless their bins have changed.
+fn distributions(
+    outputs: &Outputs,
+    before: &Outputs,
+    kept: [Option<Distribution>; 3],
+    simulation: &Simulation,
+) -> Result<Vec<(&'static str, Distribution, Observations)>> {
+    let binning = |of: &Outputs| (of.bins.unwrap_or(USUAL_BINS), of.rdf_range);
+    let (bins, range) = binning(outputs);
+    let kinds: [(_, &dyn Fn() -> cellide::Result<Distribution>); 3] = [
+        (&outputs.rdf, &|| {
+            Distribution::radial(&simulation.state()?, bins, range)
+        }),
+        (&outputs.speeds, &|| Distribution::speeds(bins)),
+        (&outputs.heights, &|| {
+            Distribution::heights(&simulation.state()?, bins, None)
+        }),
+    ];
+    let mut all = Vec::new();
+    for (((path, new), kept), name) in kinds.into_iter().zip(kept).zip(DISTRIBUTIONS) {
+        if let Some(path) = path {
+            let kept = kept.filter(|_| binning(before) == (bins, range));
+            all.push((name, kept.map_or_else(new, Ok)?, Observations::new(path)?));
+        }
+    }
+    Ok(all)
 }

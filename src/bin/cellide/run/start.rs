@@ -1,18 +1,45 @@
 //! Where a run's bodies come from.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use cellide::scene::{Gas, Lattice, Preset, Sizes};
-use cellide::{Boundary, Domain, Particle, Sphere};
+use cellide::io::SceneFile;
+use cellide::scene::{Preset, Sizes};
+use cellide::{Boundary, Domain};
 
-use super::labels::{Labels, kinds_of};
 use crate::Result;
-use crate::common::one_of;
-use crate::input::Input;
 
-pub fn preset_name() -> impl clap::builder::TypedValueParser<Value = Preset> {
-    let named = Preset::ALL.iter().map(|&preset| (preset.name(), preset));
-    one_of(&named.collect::<Vec<_>>())
+#[derive(Clone)]
+pub enum Source {
+    Preset(Preset),
+    File(PathBuf),
+}
+
+impl Source {
+    pub fn parse(text: &str) -> std::result::Result<Self, String> {
+        match Preset::ALL.iter().find(|preset| preset.name() == text) {
+            Some(&preset) => Ok(Self::Preset(preset)),
+            None if is_scene_file(text.as_ref()) => Ok(Self::File(text.into())),
+            None => {
+                let names: Vec<_> = Preset::ALL.iter().map(|preset| preset.name()).collect();
+                Err(format!(
+                    "give a .toml scene file or one of {}; a particle file takes --input, and a checkpoint --resume",
+                    names.join(", ")
+                ))
+            }
+        }
+    }
+}
+
+pub fn is_scene_file(path: &std::path::Path) -> bool {
+    path.extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
+}
+
+/// Overrides a key of the scene with an option, if that was given.
+pub fn set(scene: &mut SceneFile, key: &str, value: Option<impl Into<toml::Value>>) -> Result {
+    Ok(value.map_or(Ok(()), |value| {
+        scene.set(&format!("{key} = {}", value.into()))
+    })?)
 }
 
 #[derive(clap::Args)]
@@ -22,76 +49,40 @@ pub struct GasOptions {
     packing: Option<f64>,
     /// 2 for a gas of disks, or 3 for spheres [default: 3]
     #[arg(long, value_parser = clap::value_parser!(u8).range(2..=3))]
-    dim: Option<u8>,
+    pub dim: Option<u8>,
     /// The diameters, of mean 1: equal, uniform:RATIO, normal:SPREAD, lognormal:SPREAD or binary:RATIO:SHARE
-    #[arg(long)]
-    sizes: Option<Sizes>,
+    #[arg(long, value_parser = |text: &str| text.parse::<Sizes>().map(|_| text.to_owned()))]
+    sizes: Option<String>,
     /// Start on a crystal; in 2D, sc is square and hcp triangular
-    #[arg(long, value_parser = one_of(&[
-        ("sc", Lattice::Cubic), ("bcc", Lattice::BodyCentred), ("fcc", Lattice::FaceCentred), ("hcp", Lattice::Hexagonal),
-    ]))]
-    lattice: Option<Lattice>,
+    #[arg(long, value_parser = ["sc", "bcc", "fcc", "hcp"])]
+    lattice: Option<String>,
 }
 
 impl GasOptions {
     pub fn are_given(&self) -> bool {
-        self.packing.is_some()
-            || self.dim.is_some()
-            || self.sizes.is_some()
-            || self.lattice.is_some()
-    }
-}
-
-pub struct Start {
-    pub particles: Vec<Particle>,
-    pub labels: Labels,
-}
-
-impl Start {
-    pub fn preset(
-        preset: Preset,
-        bodies: Option<usize>,
-        seed: u64,
-        options: &GasOptions,
-    ) -> Result<Self> {
-        let gas = Gas::new(bodies.unwrap_or(preset.usual_bodies())).seed(seed);
-        let mut gas = gas.sizes(options.sizes.unwrap_or_default());
-        if let Some(lattice) = options.lattice {
-            gas = gas.lattice(lattice);
-        }
-        if let Some(packing) = options.packing {
-            gas = gas.packing(packing);
-        }
-        if let Some(dim) = options.dim {
-            gas = gas.dim(dim.into());
-        }
-        let (particles, domain) = preset.generate(gas)?;
-        let labels = Labels::new(domain, &particles);
-        Ok(Self { particles, labels })
+        self.dim.is_some() || self.keys(None).next().is_some()
     }
 
-    /// A file's bodies, at rest and of unit mass unless it says otherwise.
-    pub fn read(path: &Path, input: &Input, preset: Option<Preset>) -> Result<Self> {
-        let frame = input.read_for(path, preset)?;
-        let Some(spheres) = frame.geometry.spheres() else {
-            let path = path.display();
-            return Err(
-                format!("{path}: it holds boxes, and only spheres can be simulated").into(),
-            );
-        };
-        let kinds = frame.types.as_ref().map(kinds_of);
-        let particle = |(index, sphere): (usize, &Sphere<f64>)| {
-            let mut particle = Particle::new(sphere.centre, sphere.radius)
-                .with_velocity(frame.velocities.as_ref().map_or([0.0; 3], |all| all[index]))
-                .with_mass(frame.masses.as_ref().map_or(1.0, |all| all[index]))
-                .with_kind(kinds.as_ref().map_or(0, |all| all[index]))
-                .with_spin(frame.spins.as_ref().map_or([0.0; 3], |all| all[index]));
-            particle.is_frozen = frame.frozen.as_ref().is_some_and(|all| all[index]);
-            particle
-        };
-        let particles: Vec<_> = spheres.iter().enumerate().map(particle).collect();
-        let labels = Labels::of_file(frame, &particles);
-        Ok(Self { particles, labels })
+    /// The keys of a group of bodies.
+    pub fn keys(&self, count: Option<usize>) -> impl Iterator<Item = (&'static str, toml::Value)> {
+        let keys = [
+            (
+                "count",
+                count.map(|count| i64::try_from(count).unwrap_or(i64::MAX).into()),
+            ),
+            ("packing", self.packing.map(Into::into)),
+            ("sizes", self.sizes.clone().map(Into::into)),
+            ("lattice", self.lattice.clone().map(Into::into)),
+        ];
+        keys.into_iter()
+            .filter_map(|(key, value)| Some((key, value?)))
+    }
+
+    pub fn apply(&self, scene: &mut SceneFile, count: Option<usize>, seed: Option<u64>) -> Result {
+        set(scene, "seed", seed.map(u64::cast_signed))?;
+        set(scene, "dim", self.dim)?;
+        (self.keys(count))
+            .try_for_each(|(key, value)| set(scene, &format!("bodies.{key}"), Some(value)))
     }
 }
 

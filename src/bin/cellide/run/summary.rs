@@ -5,7 +5,7 @@ use std::fmt;
 use cellide::{Backend, Forces, Simulation, State};
 
 use super::grains::Grains;
-use super::schedule::Outcome;
+use super::observe::Tally;
 use super::start::box_options;
 use crate::{Result, console};
 
@@ -21,6 +21,8 @@ pub struct Summary {
     steps: u64,
     dt: f64,
     time: f64,
+    /// That of a scene file in which the run ended.
+    scene_stage: Option<String>,
     seconds: f64,
     stages: Vec<Stage>,
     collisions: u64,
@@ -54,18 +56,21 @@ struct Stage {
 
 impl Summary {
     /// The results, with the final state and forces.
-    pub(super) fn of(outcome: Outcome) -> Result<(Self, State, Option<Forces>)> {
-        let simulation = outcome.simulation;
+    pub(super) fn of(
+        simulation: Simulation,
+        scene_stage: Option<String>,
+        tally: &Tally,
+    ) -> Result<(Self, State, Option<Forces>)> {
         let (totals, dt, time) = (simulation.totals(), simulation.dt(), simulation.time());
         let (domain, report) = (simulation.domain(), simulation.search_report().clone());
         let stage = |&cellide::Stage { name, seconds, .. }| Stage { name, seconds };
         let stages = simulation.stages().iter().map(stage).collect();
         let contacts = simulation.contacts().len();
-        let (solver, gauge) = (simulation.solver(), outcome.pressure.as_ref());
+        let (solver, gauge) = (simulation.solver(), tally.pressure.as_ref());
         let (state, forces) = simulation.finish()?;
         let contacts = forces.as_ref().map_or(contacts, |all| all.contacts().len());
         let grains = (forces.as_ref())
-            .map(|forces| Grains::of(&state, forces, totals, (time, outcome.seconds)));
+            .map(|forces| Grains::of(&state, forces, totals, (time, tally.seconds)));
         let bulk = forces
             .as_ref()
             .map(Forces::bulk)
@@ -80,7 +85,8 @@ impl Summary {
             steps: totals.steps,
             dt,
             time,
-            seconds: outcome.seconds,
+            scene_stage,
+            seconds: tally.seconds,
             stages,
             collisions: totals.collisions,
             wall_impacts: totals.wall_impacts,
@@ -91,7 +97,7 @@ impl Summary {
             pressure: gauge.map_or(bulk.map(|bulk| bulk.pressure), |gauge| gauge.mean()),
             pressure_error: gauge.and_then(|gauge| gauge.standard_error()),
             temperature: state.temperature(),
-            kinetic_energy_start: outcome.energy_at_start,
+            kinetic_energy_start: tally.energy_at_start.unwrap_or_default(),
             kinetic_energy_end: state.kinetic_energy(),
             momentum: state.momentum(),
             max_overlap: state.max_overlap()?,
@@ -171,6 +177,9 @@ impl fmt::Display for Summary {
         line("backend", format_args!("{backend}{adapter}"))?;
         line("steps", format_args!("{steps} of {dt:.4e}"))?;
         line("time", format_args!("{:?}", self.time))?;
+        if let Some(stage) = &self.scene_stage {
+            line("stage", format_args!("{stage}"))?;
+        }
         line("seconds", format_args!("{seconds:.3}"))?;
         let is_hard = self.grains.is_none();
         if is_hard {

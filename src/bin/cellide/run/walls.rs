@@ -1,19 +1,11 @@
-//! The options that add walls, and choose how contacts are answered.
+//! The options that add walls and outlets.
 
-use cellide::{Outlet, Response, SimulationBuilder, Wall};
+use cellide::{Outlet, SimulationBuilder, Wall};
 
 use crate::Result;
-use crate::common::one_of;
 
 #[derive(clap::Args)]
 pub struct WallOptions {
-    /// Rewind to each impact; or at the end of a step project bodies out, reflect them past the
-    /// surface, or only report their contacts
-    #[arg(long, default_value = "rewind", value_parser = one_of(&[
-        ("rewind", Response::Rewind), ("project", Response::Project),
-        ("reflect", Response::Reflect), ("report", Response::Report),
-    ]))]
-    response: Response,
     /// Add a plane: a point, a normal towards the bodies, and its own restitution if wanted. No z in 2D
     #[arg(long, value_name = "X,Y,Z,NX,NY,NZ[,E]", allow_hyphen_values = true)]
     plane: Vec<String>,
@@ -29,16 +21,9 @@ pub struct WallOptions {
     /// Take out the soft grains that pass a plane: a point, and a normal away from the grains
     #[arg(long, value_name = "X,Y,Z,NX,NY,NZ", allow_hyphen_values = true)]
     outlet: Vec<String>,
-    /// The restitution at walls that have none of their own [default: --restitution]
-    #[arg(long, value_name = "E")]
-    wall_restitution: Option<f64>,
 }
 
 impl WallOptions {
-    pub fn has_outlet(&self) -> bool {
-        !self.outlet.is_empty()
-    }
-
     /// Planes come first, and then obstacles, cylinders and plates.
     pub fn apply(&self, mut builder: SimulationBuilder, dim: usize) -> Result<SimulationBuilder> {
         let vector = |parts: &[f64]| std::array::from_fn(|axis| *parts.get(axis).unwrap_or(&0.0));
@@ -77,10 +62,7 @@ format!("--outlet is {text}, and in this scene must be {count} numbers with comm
 })?;
             builder = builder.outlet(Outlet::beyond(vector(&all[..dim]), vector(&all[dim..])));
         }
-        if let Some(restitution) = self.wall_restitution {
-            builder = builder.wall_restitution(restitution);
-        }
-        Ok(builder.response(self.response))
+        Ok(builder)
     }
 }
 

@@ -1,0 +1,118 @@
+//! The options that name a run's outputs. Each overrides its key of a scene's `[output]`.
+
+use std::path::PathBuf;
+
+use cellide::io::Outputs;
+use clap::builder::RangedU64ValueParser;
+
+use crate::Result;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Outputs")]
+pub struct OutputOptions {
+    /// Write the final state, in the format that the extension names
+    #[arg(long = "output", short = 'o', id = "output", value_name = "FILE")]
+    file: Option<PathBuf>,
+    /// Write the start, every Nth step and the end instead
+    #[arg(long, value_name = "N", value_parser = period())]
+    every: Option<u64>,
+    /// Draw numbered pictures: a.png gives a_000000.png and so on
+    #[arg(long, value_name = "FILE")]
+    pictures: Option<PathBuf>,
+    /// Draw the start, every Nth step and the end [default: --every, or 10]
+    #[arg(long, value_name = "N", value_parser = period())]
+    picture_every: Option<u64>,
+    /// Options of `cellide render`, in quotes, such as "--size 640x480 --cut y"
+    #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
+    picture_options: Option<String>,
+    /// Keep all that --resume needs: at intervals, at the end, and on Ctrl-C or SIGTERM
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// Renew the checkpoint at every Nth step too
+    #[arg(long, value_name = "N", value_parser = period())]
+    checkpoint_every: Option<u64>,
+    /// Renew the checkpoint after this much real time [default: 300]
+    #[arg(long, value_name = "S")]
+    checkpoint_seconds: Option<f64>,
+    /// Energy, momentum, temperature, pressure, collision rate, displacement and mixing over time, as CSV
+    #[arg(long, value_name = "FILE")]
+    series: Option<PathBuf>,
+    /// The radial distribution function g(r), as CSV
+    #[arg(long, value_name = "FILE")]
+    rdf: Option<PathBuf>,
+    /// The distribution of speeds, as CSV
+    #[arg(long, value_name = "FILE")]
+    speeds: Option<PathBuf>,
+    /// The number density against height, as CSV
+    #[arg(long, value_name = "FILE")]
+    heights: Option<PathBuf>,
+    /// The force at every contact of soft grains at the end, as CSV
+    #[arg(long, value_name = "FILE")]
+    contacts: Option<PathBuf>,
+    /// Sample the start, every Nth step and the end [default: 10]
+    #[arg(long, value_name = "N", value_parser = period())]
+    sample_every: Option<u64>,
+    /// The number of bins in each distribution [default: 100]
+    #[arg(long, value_name = "N")]
+    bins: Option<usize>,
+    /// How far g(r) reaches [default: 4 mean diameters, or half the box]
+    #[arg(long, value_name = "R")]
+    rdf_range: Option<f64>,
+}
+
+fn period() -> RangedU64ValueParser {
+    clap::value_parser!(u64).range(1..=i64::MAX as u64)
+}
+
+impl OutputOptions {
+    /// Overrides `outputs`, and refuses a setting whose file is not named.
+    pub fn over(&self, mut outputs: Outputs) -> Result<Outputs> {
+        macro_rules! take {
+            ($($key:ident)*) => { $(outputs.$key = self.$key.clone().or(outputs.$key);)* };
+        }
+        take!(file every pictures picture_every checkpoint checkpoint_every checkpoint_seconds);
+        take!(series rdf speeds heights contacts sample_every bins rdf_range);
+        if let Some(words) = &self.picture_options {
+            outputs.picture_options = words.split_whitespace().map(str::to_owned).collect();
+        }
+        let all = &outputs;
+        for (setting, is_given, file, path) in [
+            ("every", all.every.is_some(), "output", &all.file),
+            ("rdf-range", all.rdf_range.is_some(), "rdf", &all.rdf),
+            (
+                "picture-every",
+                all.picture_every.is_some(),
+                "pictures",
+                &all.pictures,
+            ),
+            (
+                "picture-options",
+                !all.picture_options.is_empty(),
+                "pictures",
+                &all.pictures,
+            ),
+            (
+                "checkpoint-every",
+                all.checkpoint_every.is_some(),
+                "checkpoint",
+                &all.checkpoint,
+            ),
+            (
+                "checkpoint-seconds",
+                all.checkpoint_seconds.is_some(),
+                "checkpoint",
+                &all.checkpoint,
+            ),
+        ] {
+            if is_given && path.is_none() {
+                return Err(format!("{setting} is set, and has no file; add --{file} FILE").into());
+            }
+        }
+        match outputs.checkpoint_seconds {
+            Some(seconds) if seconds.is_nan() || seconds <= 0.0 => {
+                Err(format!("--checkpoint-seconds is {seconds}, and must be above 0").into())
+            }
+            _ => Ok(outputs),
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Scene files, and the command line's checkpoints.
+
+mod bad_input;
+#[cfg(unix)]
+mod failures;
+mod resume;
+#[expect(dead_code, reason = "the rest of it is for particle files")]
+#[path = "../cli/sandbox.rs"]
+mod sandbox;
+mod scenes;
+
+use sandbox::Sandbox;
+use serde_json::Value;
+
+/// The manual's example: fill, settle and drain.
+fn silo() -> &'static str {
+    let page = include_str!("../../docs/scenes.md");
+    let (_, rest) = page.split_once("```toml").unwrap();
+    rest.split_once("```").unwrap().0
+}
+
+/// The summary of a run, without what depends on the real time.
+#[track_caller]
+fn run(sandbox: &Sandbox, options: &str) -> Value {
+    let mut summary = sandbox.json(&format!("run {options} --backend cpu --threads 1"));
+    for key in ["seconds", "stages", "grain_steps_per_second"] {
+        summary.as_object_mut().unwrap().remove(key);
+    }
+    summary
+}
+
+#[track_caller]
+fn assert_same_files(one: &Sandbox, other: &Sandbox, names: &[&str]) {
+    for name in names {
+        let [one, other] = [one, other].map(|sandbox| std::fs::read(sandbox.path(name)).unwrap());
+        assert!(one == other, "{name} differs");
+    }
+}
