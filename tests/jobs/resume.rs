@@ -1,5 +1,7 @@
 //! A run that is stopped and resumed, against one that never stopped.
 
+use std::io::Write;
+
 use crate::{Sandbox, assert_same_files, run, silo};
 
 #[test]
@@ -77,11 +79,33 @@ fn a_copy_is_left_alone_and_a_new_name_starts_a_new_file() {
     assert_eq!(sandbox.text("a.xyz"), "another file");
 }
 
+#[test]
+fn pictures_are_numbered_on_after_a_resume() {
+    if cellide::adapters().is_empty() {
+        std::io::stderr()
+            .write_all(b"GPU NOT TESTED: no adapter\n")
+            .unwrap();
+        return;
+    }
+    let scene = "preset = 'mix'\nbodies.count = 20\n[output]\npictures = 'p.png'\npicture_options = '--size 96x64 --no-legend'";
+    let [whole, halves] = [(); 2].map(|()| Sandbox::with("a.toml", scene));
+    run(&whole, "a.toml --steps 20");
+    run(&halves, "a.toml --steps 5 --checkpoint c");
+    run(&halves, "--resume c --steps 15");
+    let names = ["p_000000.png", "p_000001.png", "p_000002.png"];
+    assert_same_files(&whole, &halves, &names);
+    assert!(!halves.path("p_000003.png").exists());
+    let [first, last] = [names[0], names[2]].map(|name| std::fs::read(whole.path(name)).unwrap());
+    assert!(first != last && first[16..24] == [0, 0, 0, 96, 0, 0, 0, 64]);
+}
+
 /// Made by `cellide run old.toml --steps 30 --backend cpu`. Never make it again.
 #[test]
 fn a_checkpoint_of_the_first_version_still_goes_on() {
-    let old = Sandbox::with("old.ckpt", include_bytes!("fixtures/old.ckpt"));
-    old.write("old.csv", include_bytes!("fixtures/old.csv"));
+    let old = Sandbox::new();
+    for name in ["old.ckpt", "old.csv"] {
+        std::fs::copy(format!("tests/jobs/fixtures/{name}"), old.path(name)).unwrap();
+    }
     let summary = run(&old, "--resume old.ckpt");
     assert_eq!(
         (&summary["steps"], &summary["scene_stage"]),

@@ -7,6 +7,7 @@ mod materials;
 mod observe;
 mod options;
 mod physics;
+mod pictures;
 mod schedule;
 pub mod start;
 mod summary;

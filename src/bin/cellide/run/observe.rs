@@ -6,6 +6,7 @@ use cellide::{Forces, Simulation, Solver, State};
 
 use super::files::{are_same, check_count_may_change};
 use super::keeper::{Earlier, Mark, Marks};
+use super::pictures::Pictures;
 use crate::{Result, console};
 
 const USUAL_PERIOD: u64 = 10;
@@ -37,6 +38,8 @@ pub struct Observers {
     sample_every: u64,
     series_file: Option<Observations>,
     contacts: Option<Observations>,
+    /// With the steps between them.
+    pictures: Option<(Pictures, u64)>,
 }
 
 impl Observers {
@@ -59,6 +62,11 @@ impl Observers {
             .as_ref()
             .map(Observations::new)
             .transpose()?;
+        let picture_every = outputs
+            .picture_every
+            .or(outputs.every)
+            .unwrap_or(USUAL_PERIOD);
+        let pictures = Pictures::open(outputs, job)?.map(|pictures| (pictures, picture_every));
         for (mark, now, then) in [
             (&mut marks.trajectory, &outputs.file, &before.file),
             (&mut marks.series, &outputs.series, &before.series),
@@ -83,15 +91,21 @@ impl Observers {
             sample_every: outputs.sample_every.unwrap_or(USUAL_PERIOD),
             series_file: series_file.transpose()?,
             contacts,
+            pictures,
         })
     }
 
     /// Soft grains need be shown only the steps that are a multiple of one of these.
     pub fn periods(&self) -> impl Iterator<Item = u64> + use<> {
         let is_sampled = self.series_file.is_some() || !self.distributions.is_empty();
-        [self.frame_every, is_sampled.then_some(self.sample_every)]
-            .into_iter()
-            .flatten()
+        let of_pictures = self.pictures.as_ref().map(|pictures| pictures.1);
+        [
+            self.frame_every,
+            of_pictures,
+            is_sampled.then_some(self.sample_every),
+        ]
+        .into_iter()
+        .flatten()
     }
 
     /// To be called at the start and after every step. A step that it sees twice counts once.
@@ -115,6 +129,11 @@ impl Observers {
             let mut frame = job.labels().frame(&simulation.state()?);
             (frame.step, frame.time) = (Some(step), Some(simulation.time()));
             output.append_frame(&frame)?;
+        }
+        if let Some((pictures, every)) = &mut self.pictures
+            && marks.pictures.takes(step, *every, is_last)
+        {
+            pictures.draw(job, marks.pictures.records - 1)?;
         }
         if let Some(file) = &mut self.series_file {
             let series = match &mut self.series {
