@@ -87,7 +87,7 @@ fn pictures_are_numbered_on_after_a_resume() {
             .unwrap();
         return;
     }
-    let scene = "preset = 'mix'\nbodies.count = 20\n[output]\npictures = 'p.png'\npicture_options = '--size 96x64 --no-legend'";
+    let scene = "preset = 'pile'\nbodies.count = 20\n[output]\npictures = 'p.png'\npicture_options = '--size 96x64 --no-legend --colour-limit 3'";
     let [whole, halves] = [(); 2].map(|()| Sandbox::with("a.toml", scene));
     run(&whole, "a.toml --steps 20");
     run(&halves, "a.toml --steps 5 --checkpoint c");
