@@ -114,11 +114,11 @@ fn moving_walls_materials_and_outlets_are_the_builders() {
     let job = finished(
         r#"gravity = 1
         solver = { name = "soft", dt = 0.001 }
-        run.steps = 600
+        run.steps = 1100
         bodies = [
             { positions = [[0, 0, 0.5], [0.9, 0, 1.1]], radius = 0.5, type = 1, spin = [0, 1, 0] },
             { positions = [[-1, 0, 0.4]], radius = 0.4, type = 2, mass = 3, velocity = [1, 0, 0] },
-            { positions = [[-1.55, -1.9, 2]], radius = 0.4, type = 2, velocity = [0, -1, 0] },
+            { positions = [[-1.55, -1.9, 2]], radius = 0.4, type = 2, velocity = [0, -0.4, 0] },
         ]
         material = [{ modulus = 1e4 }, { type = 2, modulus = 3e4, friction = 0.2 }]
         interaction = { between = [1, 2], rolling_friction = 0.1 }
@@ -140,7 +140,7 @@ fn moving_walls_materials_and_outlets_are_the_builders() {
         first([0.0, 0.0, 0.5]),
         first([0.9, 0.0, 1.1]),
         second([-1.0, 0.0, 0.4], [1.0, 0.0, 0.0]).with_mass(3.0),
-        second([-1.55, -1.9, 2.0], [0.0, -1.0, 0.0]),
+        second([-1.55, -1.9, 2.0], [0.0, -0.4, 0.0]),
     ])
     .solver(Solver::Soft)
     .backend(Backend::Cpu)
@@ -155,7 +155,7 @@ fn moving_walls_materials_and_outlets_are_the_builders() {
     .outlet(Outlet::beyond([0.0, -2.1, 0.0], [0.0, -1.0, 0.0]))
     .build()
     .unwrap();
-    simulation.advance_steps(600).unwrap();
+    simulation.advance_steps(1100).unwrap();
     assert_eq!(job.simulation().totals().removed, 1);
     assert_eq!(
         job.simulation().state().unwrap().hash(),

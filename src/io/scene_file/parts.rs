@@ -177,6 +177,9 @@ impl Context<'_> {
                 )));
             }
             Ok(down) => gravity[self.dim() - 1] -= down,
+            Err(_) if node.list().is_ok_and(|parts| parts.len() == 3) => {
+                gravity = node.vector(3)?
+            }
             Err(_) if !node.list().is_ok_and(|parts| parts.len() == self.dim()) => {
                 let dim = self.dim();
                 return Err(node.flaw(format!(
