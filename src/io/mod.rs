@@ -15,6 +15,7 @@
 
 pub(crate) mod atomic;
 mod checkpoint;
+mod columns;
 mod csv;
 mod data;
 mod dump;

@@ -1,4 +1,4 @@
-//! Writing observables as CSV.
+//! Observables as CSV.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -120,6 +120,16 @@ impl Observations {
             })
         };
         self.replace("i,j,wall,x,y,z,nx,ny,nz,overlap,fx,fy,fz,tx,ty,tz", write)
+    }
+
+    /// Reads such a file, or any table of numbers under a header: each column's name and values.
+    /// An empty cell is a NaN.
+    ///
+    /// # Errors
+    /// If there is no header or no row, or a cell is not a number.
+    pub fn read(path: impl AsRef<Path>) -> Result<Vec<(String, Vec<f64>)>> {
+        let path = path.as_ref();
+        super::columns::read(path).map_err(|fault| fault.in_file(path))
     }
 
     fn replace(&self, header: &str, rows: impl FnOnce(&mut Out) -> Outcome<()>) -> Result<()> {

@@ -9,6 +9,7 @@ mod grains;
 mod gsd;
 mod outputs;
 mod pairs;
+mod plots;
 mod results;
 mod sandbox;
 mod tables;

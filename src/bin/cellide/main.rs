@@ -8,6 +8,7 @@ mod generate;
 mod info;
 mod input;
 mod pairs;
+mod plot;
 mod render;
 mod run;
 mod timing;
@@ -38,6 +39,8 @@ enum Command {
     Run(Box<run::Args>),
     /// Write a file's frames in another format
     Convert(Box<convert::Args>),
+    /// Draw observables or benchmark results
+    Plot(plot::Args),
     /// Write a seeded scene to a file
     Generate(generate::Args),
     /// Draw a file, a preset or a checkpoint, with no window
@@ -72,6 +75,7 @@ fn dispatch(Cli { command, common }: &Cli) -> Result {
         Command::Pairs(args) => pairs::run(args, common),
         Command::Run(args) => run::run(args, common),
         Command::Convert(args) => convert::run(args, common),
+        Command::Plot(args) => plot::run(args, common),
         Command::Generate(args) => generate::run(args, common),
         Command::Render(args) => render::run(args, common),
         Command::Bench(args) => bench::run(args, common),

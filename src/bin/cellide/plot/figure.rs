@@ -1,0 +1,223 @@
+//! Panels of lines or of stacked bars, and drawing them in a grid.
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::axis::{Axis, figures};
+use crate::Result;
+
+const FONT: &str = "sans-serif";
+const MAX_PANELS: usize = 36;
+const SMALLEST_PANEL: [u32; 2] = [240, 160];
+/// Lines with more points are drawn without markers.
+const MOST_MARKERS: usize = 20;
+
+/// Okabe and Ito's colours, which the colour-blind can tell apart, then Tol's muted ones.
+const COLOURS: [u32; 12] = [
+    0x0072b2, 0xd55e00, 0x009e73, 0xe69f00, 0xcc79a7, 0x56b4e9, 0x555555, 0x882255, 0x999933,
+    0x332288, 0xddcc77, 0x44aa99,
+];
+
+pub struct Panel {
+    pub title: String,
+    pub x_label: String,
+    pub marks: Marks,
+}
+
+pub enum Marks {
+    Lines { lines: Vec<Line>, log: [bool; 2] },
+    Bars(Vec<Bar>),
+}
+
+pub struct Line {
+    pub name: String,
+    pub points: Vec<(f64, f64)>,
+}
+
+pub struct Bar {
+    pub name: String,
+    pub parts: Vec<(String, f64)>,
+}
+
+type Area<B> = DrawingArea<B, Shift>;
+type Drawn<B> = std::result::Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
+
+/// The number of columns and of rows.
+fn grid(panels: &[Panel]) -> [u32; 2] {
+    let has_bars = panels
+        .iter()
+        .any(|panel| matches!(panel.marks, Marks::Bars(_)));
+    let columns = match panels.len() {
+        0 | 1 => 1,
+        2 | 4 => 2,
+        _ if has_bars => 2,
+        3..=12 => 3,
+        _ => 4,
+    };
+    [columns, (panels.len() as u32).div_ceil(columns)]
+}
+
+/// The size that was asked for, if the panels fit in it, or else one that suits them.
+pub fn size(panels: &[Panel], asked: Option<[u32; 2]>) -> Result<[u32; 2]> {
+    let (count, [columns, rows]) = (panels.len(), grid(panels));
+    if count > MAX_PANELS {
+        return Err(
+            format!("{count} panels are past the limit of {MAX_PANELS}; choose fewer").into(),
+        );
+    }
+    let [width, height] = [columns * SMALLEST_PANEL[0], rows * SMALLEST_PANEL[1]];
+    match asked {
+        None => Ok([if count == 1 { 900 } else { 1400 }, (rows * 290).max(540)]),
+        Some(size) if size[0] >= width && size[1] >= height => Ok(size),
+        _ => Err(format!("--size must be at least {width}x{height} for these panels").into()),
+    }
+}
+
+pub fn draw<B: DrawingBackend>(area: Area<B>, panels: &[Panel], title: Option<&str>) -> Result {
+    plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
+        .map_err(|_| "the built-in font could not be read")?;
+    let draw = || -> Drawn<B> {
+        area.fill(&WHITE)?;
+        let below = match title {
+            Some(title) => area.titled(&printable(title), (FONT, 22))?,
+            None => area.clone(),
+        };
+        let [columns, rows] = grid(panels);
+        let cells = below.split_evenly((rows as usize, columns as usize));
+        for (cell, panel) in cells.iter().zip(panels) {
+            let cell = cell
+                .margin(8, 6, 6, 22)
+                .titled(&printable(&panel.title), (FONT, 20))?;
+            match &panel.marks {
+                Marks::Lines { lines, log } => draw_lines(&cell, panel, lines, *log)?,
+                Marks::Bars(bars) => draw_bars(&cell, panel, bars)?,
+            }
+        }
+        area.present()
+    };
+    Ok(draw().map_err(|error| format!("the plot could not be drawn: {error}"))?)
+}
+
+/// SVG cannot hold control characters, even escaped.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn colour(index: usize) -> RGBColor {
+    let [_, red, green, blue] = COLOURS[index % COLOURS.len()].to_be_bytes();
+    RGBColor(red, green, blue)
+}
+
+fn text_style() -> TextStyle<'static> {
+    TextStyle::from((FONT, 16))
+}
+
+/// Draws the names in rows above a chart, where they hide nothing. Returns the room that is left.
+fn legend<B: DrawingBackend>(
+    area: &Area<B>,
+    names: &[&str],
+) -> std::result::Result<Area<B>, DrawingAreaErrorKind<B::ErrorType>> {
+    const LEFT: i32 = 40;
+    const ROW: i32 = 18;
+    let (width, height) = area.dim_in_pixel();
+    let (mut x, mut y, mut used) = (LEFT, 2, 4);
+    for (index, name) in names
+        .iter()
+        .enumerate()
+        .filter(|(_, name)| !name.is_empty())
+    {
+        let name = printable(name);
+        let length = area.estimate_text_size(&name, &text_style())?.0 as i32 + 30;
+        if x > LEFT && x + length > width as i32 {
+            (x, y) = (LEFT, y + ROW);
+        }
+        area.draw(&Rectangle::new(
+            [(x, y + 3), (x + 11, y + 14)],
+            colour(index).filled(),
+        ))?;
+        area.draw_text(&name, &text_style(), (x + 16, y))?;
+        (x, used) = (x + length, y + ROW + 4);
+    }
+    Ok(area.margin(used.min(height as i32 / 3), 0, 0, 0))
+}
+
+fn draw_lines<B: DrawingBackend>(
+    area: &Area<B>,
+    panel: &Panel,
+    lines: &[Line],
+    log: [bool; 2],
+) -> Drawn<B> {
+    let shown = |&(x, y): &(f64, f64)| Axis::shows(x, log[0]) && Axis::shows(y, log[1]);
+    let points = || {
+        lines
+            .iter()
+            .flat_map(|line| line.points.iter().copied().filter(shown))
+    };
+    let names: Vec<_> = lines.iter().map(|line| line.name.as_str()).collect();
+    let area = legend(area, &names)?;
+    let mut chart = ChartBuilder::on(&area)
+        .x_label_area_size(42)
+        .y_label_area_size(72)
+        .build_cartesian_2d(
+            Axis::around(points().map(|(x, _)| x), log[0], 0.02),
+            Axis::around(points().map(|(_, y)| y), log[1], 0.05),
+        )?;
+    (chart.configure_mesh().x_labels(7).y_labels(7))
+        .max_light_lines(0)
+        .bold_line_style(RGBColor(230, 230, 230))
+        .label_style(text_style())
+        .x_desc(printable(&panel.x_label))
+        .draw()?;
+    for (index, line) in lines.iter().enumerate() {
+        for run in line
+            .points
+            .split(|point| !shown(point))
+            .filter(|run| !run.is_empty())
+        {
+            chart.draw_series([PathElement::new(run, colour(index).stroke_width(2))])?;
+            if line.points.len() <= MOST_MARKERS || run.len() == 1 {
+                let marker = |&point| Circle::new(point, 3, colour(index).filled());
+                chart.draw_series(run.iter().map(marker))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn draw_bars<B: DrawingBackend>(area: &Area<B>, panel: &Panel, bars: &[Bar]) -> Drawn<B> {
+    let mut names: Vec<&str> = Vec::new();
+    for (name, _) in bars.iter().flat_map(|bar| &bar.parts) {
+        if !names.contains(&name.as_str()) {
+            names.push(name);
+        }
+    }
+    let total = |bar: &Bar| bar.parts.iter().map(|(_, value)| value).sum::<f64>();
+    let longest = bars.iter().map(total).fold(1e-9, f64::max);
+    let area = legend(area, &names)?;
+    let mut chart = ChartBuilder::on(&area)
+        .x_label_area_size(42)
+        .margin_left(34)
+        .build_cartesian_2d(
+            Axis::linear(0.0, 1.02 * longest),
+            Axis::linear(bars.len() as f64, 0.0),
+        )?;
+    (chart.configure_mesh().x_labels(7).y_labels(0))
+        .disable_mesh()
+        .label_style(text_style())
+        .x_desc(printable(&panel.x_label))
+        .draw()?;
+    for (row, bar) in bars.iter().enumerate() {
+        let (top, bottom, mut left) = (row as f64 + 0.5, row as f64 + 0.9, 0.0);
+        let text = format!("{}: {}", printable(&bar.name), figures(total(bar), 3));
+        let above = text_style().pos(Pos::new(HPos::Left, VPos::Bottom));
+        chart.draw_series([EmptyElement::at((0.0, top)) + Text::new(text, (0, -3), above)])?;
+        for (name, value) in &bar.parts {
+            let index = names.iter().position(|known| known == name).unwrap_or(0);
+            let corners = [(left, top), (left + value, bottom)];
+            chart.draw_series([Rectangle::new(corners, colour(index).filled())])?;
+            left += value;
+        }
+    }
+    Ok(())
+}
