@@ -14,9 +14,9 @@ const SMALLEST_PANEL: [u32; 2] = [240, 160];
 const MOST_MARKERS: usize = 20;
 
 /// Okabe and Ito's colours, which the colour-blind can tell apart, then Tol's muted ones.
-const COLOURS: [u32; 12] = [
+const COLOURS: [u32; 16] = [
     0x0072b2, 0xd55e00, 0x009e73, 0xe69f00, 0xcc79a7, 0x56b4e9, 0x555555, 0x882255, 0x999933,
-    0x332288, 0xddcc77, 0x44aa99,
+    0x332288, 0xddcc77, 0x44aa99, 0xaa4499, 0xbbbbbb, 0x663300, 0x117733,
 ];
 
 pub struct Panel {
@@ -137,7 +137,7 @@ fn legend<B: DrawingBackend>(
             colour(index).filled(),
         ))?;
         area.draw_text(&name, &text_style(), (x + 16, y))?;
-        (x, used) = (x + length, y + ROW + 4);
+        (x, used) = (x + length, y + ROW + 10);
     }
     Ok(area.margin(used.min(height as i32 / 3), 0, 0, 0))
 }
