@@ -20,7 +20,7 @@ pub mod interop;
 #[cfg(feature = "io")]
 pub mod io;
 mod pairs;
-mod query;
+pub mod query;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod scene;
@@ -31,8 +31,8 @@ pub use contact::Wall;
 pub use contact::soft::{ContactLaw, Interaction, Material};
 pub use dynamics::observe;
 pub use dynamics::{
-    Bulk, Checkpoint, ContactForce, Forces, Impact, Inlet, Keepable, Outlet, Particle, Partner,
-    Penetration, Response, Simulation, SimulationBuilder, Solver, State, Totals, WallLoad,
+    Bulk, Checkpoint, ContactForce, Forces, Form, Impact, Inlet, Keepable, Outlet, Particle,
+    Partner, Penetration, Response, Simulation, SimulationBuilder, Solver, State, Totals, WallLoad,
 };
 pub use error::{Error, Result};
 pub use finder::{Backend, Method, PairFinder, Report};

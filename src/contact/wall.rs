@@ -7,6 +7,7 @@ use super::motion::Motion;
 use super::parabola::{plane_meeting, sphere_meeting};
 use super::surface::{Surface, direction_of};
 use crate::Domain;
+use crate::query::{Ball, Plane, Solid};
 
 /// A surface of infinite mass. It is checked when the simulation is built.
 ///
@@ -147,6 +148,16 @@ impl Wall {
     #[inline]
     pub(crate) fn gap(&self, position: DVec3, body_radius: f64) -> f64 {
         self.surface.distance(position).0 - body_radius
+    }
+
+    /// The same for any body that the wall is allowed to meet.
+    pub(crate) fn gap_to(&self, body: &Solid) -> f64 {
+        match (body, self.surface) {
+            (Solid::Ball(ball), _) => self.gap(ball.centre, ball.radius),
+            (_, Surface::Plane { point, normal }) => body.gap(&Plane { point, normal }.into()),
+            (_, Surface::Sphere { centre, radius }) => body.gap(&Ball { centre, radius }.into()),
+            _ => f64::INFINITY,
+        }
     }
 
     /// The direction in which a body at `position` would widen its gap.

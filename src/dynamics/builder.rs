@@ -4,12 +4,13 @@ use super::carried::Carried;
 use super::event::EventSolver;
 use super::impulse::ImpulseSolver;
 use super::ledger::Ledger;
-use super::particle::{MAX_VALUE, admit};
+use super::particle::MAX_VALUE;
+use super::rigid::RigidSolver;
 use super::scales::typical_scales;
 use super::soft::{Granular, SoftSolver};
 use super::solver::{Engine, Physics};
 use super::thermostat::Thermostat;
-use super::{Inlet, Outlet, Particle, Response, Simulation, Solver};
+use super::{Form, Inlet, Outlet, Particle, Response, Simulation, Solver};
 use crate::contact::soft::Materials;
 use crate::contact::{Wall, Walls};
 use crate::geometry::Lattice;
@@ -17,12 +18,14 @@ use crate::{Backend, Boundary, ContactLaw, Domain, Error, Interaction, Material,
 
 /// The share of the mean diameter that a typical body moves in a default step.
 const DEFAULT_TRAVEL: f64 = 0.1;
+const RIGID_TRAVEL: f64 = 0.2;
 
 /// The settings of a [`Simulation`]. They are checked by [`build`](Self::build).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct SimulationBuilder {
     particles: Vec<Particle>,
+    forms: Vec<Form>,
     domain: Domain,
     solver: Solver,
     backend: Backend,
@@ -42,6 +45,7 @@ impl SimulationBuilder {
     pub(super) fn new(particles: Vec<Particle>) -> Self {
         Self {
             particles,
+            forms: Vec::new(),
             domain: Domain::OPEN,
             solver: Solver::default(),
             backend: Backend::default(),
@@ -60,6 +64,12 @@ impl SimulationBuilder {
 
     pub(crate) fn particles(&self) -> &[Particle] {
         &self.particles
+    }
+
+    /// Each body's shape and orientation, for [`Solver::Rigid`]. The default is upright spheres.
+    pub fn forms(mut self, forms: impl Into<Vec<Form>>) -> Self {
+        self.forms = forms.into();
+        self
     }
 
     /// The dimension, the walls and the periodic axes. The default is open 3D space.
@@ -198,7 +208,7 @@ impl SimulationBuilder {
     /// [`Backend::Gpu`] finds no adapter.
     pub fn build(mut self) -> Result<Simulation> {
         let mut physics = self.physics()?;
-        admit(&mut self.particles, &self.domain)?;
+        physics.admit(&mut self.particles, &mut self.forms)?;
         physics.check_bodies(&self.particles, 0.0)?;
         let thermostat = self.temperature.map(Thermostat::new).transpose()?;
         if let Some(thermostat) = thermostat {
@@ -206,11 +216,21 @@ impl SimulationBuilder {
         }
         let (length, speed) = typical_scales(&self.particles, &physics);
         let crossing = if speed > 0.0 { length / speed } else { 1.0 };
-        let mut dt = (self.dt).unwrap_or((DEFAULT_TRAVEL * crossing).min(MAX_VALUE));
+        let travel = if self.solver == Solver::Rigid {
+            RIGID_TRAVEL
+        } else {
+            DEFAULT_TRAVEL
+        };
+        let mut dt = (self.dt).unwrap_or((travel * crossing).min(MAX_VALUE));
         check_step(dt)?;
         let mut engine: Box<dyn Engine> = match self.solver {
             Solver::Impulse => Box::new(ImpulseSolver::new(self.backend, physics.domain)?),
             Solver::Event => Box::new(EventSolver::new(self.backend, &physics)?),
+            Solver::Rigid => {
+                let mut solver = RigidSolver::new(self.backend, &physics, dt)?;
+                solver.place(&self.particles, &self.forms, &physics)?;
+                Box::new(solver)
+            }
             Solver::Soft => {
                 if !physics.granular.materials.has_stiffness() {
                     (physics.granular).improvise(&self.particles, length / crossing);
@@ -222,7 +242,7 @@ impl SimulationBuilder {
             }
         };
         let (mut ledger, mut carried) = (Ledger::new(self.keep_impacts), Carried::default());
-        if engine.as_soft().is_none() {
+        if self.solver.is_smooth() {
             engine.load(&self.particles, &physics, &mut ledger)?;
             carried = Carried::new(&self.particles, &[]);
         }
@@ -270,12 +290,17 @@ impl SimulationBuilder {
         let mut granular = self.granular.clone();
         granular.materials.check()?;
         let materials = &mut granular.materials;
-        let has_materials = *materials != Materials::default();
+        let needs_soft = match self.solver {
+            Solver::Rigid => materials
+                .has_springs()
+                .then_some("has a stiffness, a damping or a contact law"),
+            _ => (*materials != Materials::default()).then_some("was given"),
+        };
         if let Some(restitution) = self.restitution {
             materials.everywhere = materials.everywhere.with_restitution(restitution);
         }
         let wall_restitution = match self.solver {
-            Solver::Soft => self.wall_restitution,
+            Solver::Soft | Solver::Rigid => self.wall_restitution,
             _ => Some(at_walls),
         };
         let mut physics = Physics {
@@ -290,8 +315,14 @@ impl SimulationBuilder {
             granular,
             max_rounds: self.max_rounds,
         };
-        if has_materials {
-            physics.require_soft("material", "was given")?;
+        if let Some(what) = needs_soft {
+            physics.require_soft("material", what)?;
+        }
+        if self.solver == Solver::Rigid && domain.dim() == 2 {
+            return Err(Error::setting(
+                "solver",
+                "is rigid, which needs a 3D domain",
+            ));
         }
         physics.set_walls(&self.walls, 0.0)?;
         physics.set_flow(self.granular.inlets.clone(), self.granular.outlets.clone())?;

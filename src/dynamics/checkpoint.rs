@@ -8,6 +8,7 @@ use super::impulse::ImpulseSolver;
 use super::ledger::Ledger;
 use super::observe::{Distribution, PressureGauge, Series};
 use super::particle::admit;
+use super::rigid::RigidSolver;
 use super::soft::{Granular, SoftSolver};
 use super::solver::{Engine, Physics};
 use super::thermostat::Thermostat;
@@ -68,7 +69,7 @@ stored! { Settings {
     solver, domain, gravity, restitution, wall_restitution, response, max_rounds, dt, temperature,
     keep_impacts,
 } }
-stored! { enum Solver { 0 => Impulse, 1 => Event, 2 => Soft } }
+stored! { enum Solver { 0 => Impulse, 1 => Event, 2 => Soft, 3 => Rigid } }
 stored! { enum Response { 0 => Rewind, 1 => Project, 2 => Reflect, 3 => Report } }
 stored! { Particle { position, velocity, spin, radius, mass, kind, is_frozen } }
 stored! { Totals {
@@ -121,6 +122,12 @@ impl Checkpoint {
         let engine: Box<dyn Engine> = match settings.solver {
             Solver::Impulse => Box::new(ImpulseSolver::restore(backend, &physics, sections)?),
             Solver::Event => Box::new(EventSolver::restore(backend, &physics, sections)?),
+            Solver::Rigid => Box::new(RigidSolver::restore(
+                backend,
+                &physics,
+                settings.dt,
+                sections,
+            )?),
             Solver::Soft => Box::new(SoftSolver::restore(backend, &physics, sections)?),
         };
         Ok(Simulation {

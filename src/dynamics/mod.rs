@@ -1,9 +1,11 @@
 //! Particles in motion: one [`Simulation`] in front of the solvers.
 
+mod batches;
 mod builder;
 mod carried;
 pub(crate) mod checkpoint;
 mod event;
+mod form;
 mod impulse;
 mod ledger;
 pub mod observe;
@@ -11,6 +13,7 @@ mod particle;
 #[cfg(feature = "io")]
 mod parts;
 mod response;
+mod rigid;
 mod scales;
 mod simulation;
 mod soft;
@@ -20,6 +23,7 @@ mod thermostat;
 
 pub use builder::SimulationBuilder;
 pub use checkpoint::{Checkpoint, Keepable};
+pub use form::Form;
 pub use ledger::{Impact, Partner, Totals};
 pub use particle::Particle;
 pub use response::{Penetration, Response};

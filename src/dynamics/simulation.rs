@@ -4,11 +4,12 @@ use super::builder::check_gravity;
 use super::carried::Carried;
 use super::event::{Growth, JAMMED};
 use super::ledger::Ledger;
-use super::particle::admit;
+use super::rigid::RigidSolver;
 use super::solver::{Engine, Physics};
 use super::thermostat::Thermostat;
 use super::{
-    Forces, Impact, Inlet, Outlet, Particle, Penetration, SimulationBuilder, Solver, State, Totals,
+    Forces, Form, Impact, Inlet, Outlet, Particle, Penetration, SimulationBuilder, Solver, State,
+    Totals,
 };
 use crate::{Domain, Error, Report, Result, Stage, Wall};
 
@@ -129,7 +130,7 @@ impl Simulation {
         let (bodies, age) = (self.engine.read()?, self.ledger.age);
         Ok(State::new(
             bodies,
-            self.ids(),
+            (self.ids(), self.forms()),
             &self.carried,
             &self.physics,
             age,
@@ -142,12 +143,16 @@ impl Simulation {
     /// # Errors
     /// As for `state`.
     pub fn finish(self) -> Result<(State, Option<Forces>)> {
-        let (ids, age) = (self.ids(), self.ledger.age);
+        let (extras, age) = ((self.ids(), self.forms()), self.ledger.age);
         let (bodies, forces) = self.engine.finish(age)?;
         Ok((
-            State::new(bodies, ids, &self.carried, &self.physics, age),
+            State::new(bodies, extras, &self.carried, &self.physics, age),
             forces,
         ))
+    }
+
+    fn forms(&self) -> Vec<Form> {
+        (self.engine.as_rigid()).map_or(Vec::new(), RigidSolver::forms)
     }
 
     fn ids(&self) -> Vec<u64> {
@@ -171,14 +176,35 @@ impl Simulation {
     /// # Errors
     /// As for `build`. The old bodies then stay.
     pub fn set_particles(&mut self, particles: impl Into<Vec<Particle>>) -> Result<()> {
-        let mut particles = particles.into();
-        admit(&mut particles, &self.physics.domain)?;
+        let (particles, mut forms) = (particles.into(), self.forms());
+        if forms.len() != particles.len() && forms.iter().all(|form| form.half_extents.is_none()) {
+            forms.clear();
+        }
+        self.set_particles_and_forms(particles, forms)
+    }
+
+    /// As [`set_particles`](Self::set_particles), which keeps the forms as they are.
+    ///
+    /// # Errors
+    /// As for [`SimulationBuilder::build`]. The old bodies then stay.
+    pub fn set_particles_and_forms(
+        &mut self,
+        particles: impl Into<Vec<Particle>>,
+        forms: impl Into<Vec<Form>>,
+    ) -> Result<()> {
+        let (mut particles, mut forms) = (particles.into(), forms.into());
+        self.physics.admit(&mut particles, &mut forms)?;
         self.physics.check_bodies(&particles, self.ledger.age)?;
         let mut images = self.state()?.images;
         if images.len() != particles.len() {
             images = Vec::new();
         }
-        self.load(&particles, images, self.physics.clone())
+        let Some(rigid) = self.engine.as_rigid_mut() else {
+            return self.load(&particles, images, self.physics.clone());
+        };
+        rigid.place(&particles, &forms, &self.physics)?;
+        self.carried = Carried::new(&[], &images);
+        Ok(())
     }
 
     /// Changes the acceleration of every body. `dt` stays as it is.
@@ -262,8 +288,9 @@ impl Simulation {
     pub(crate) fn grow_until(&mut self, packing: f64, rate: f64, least_flight: f64) -> Result<f64> {
         let mut state = self.state()?;
         let is_frozen = state.particles.iter().any(|body| body.is_frozen);
-        if is_frozen || !self.physics.walls.iter().all(Wall::suits_hard_bodies) {
-            let reason = "is event-driven, and takes no frozen grains, cylinders, plates or moving \
+        let has_boxes = state.forms.iter().any(|form| form.half_extents.is_some());
+        if is_frozen || has_boxes || !self.physics.walls.iter().all(Wall::suits_hard_bodies) {
+            let reason = "is event-driven, and takes no boxes, frozen grains, cylinders, plates or moving \
                           walls; add those afterwards";
             return Err(Error::setting("growth", reason));
         }
@@ -280,8 +307,13 @@ impl Simulation {
     fn load(&mut self, bodies: &[Particle], images: Vec<[i32; 3]>, physics: Physics) -> Result<()> {
         self.ledger.watch.resume();
         self.engine.load(bodies, &physics, &mut self.ledger)?;
-        if self.engine.as_soft().is_none() {
-            self.carried = Carried::new(bodies, &images);
+        if physics.solver != Solver::Soft {
+            let ignored = if physics.solver.is_smooth() {
+                bodies
+            } else {
+                &[]
+            };
+            self.carried = Carried::new(ignored, &images);
         }
         self.physics = physics;
         Ok(())

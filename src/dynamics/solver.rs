@@ -3,9 +3,12 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::form::admit_forms;
 use super::ledger::Ledger;
+use super::particle::admit;
+use super::rigid::RigidSolver;
 use super::soft::{Granular, SoftSolver};
-use super::{Forces, Inlet, Outlet, Particle, Response};
+use super::{Forces, Form, Inlet, Outlet, Particle, Response};
 use crate::contact::{Wall, Walls};
 use crate::geometry::Lattice;
 use crate::stored::Sections;
@@ -23,6 +26,15 @@ pub enum Solver {
     /// Grains that overlap a little, with friction and rotation. On the GPU back end they stay on
     /// the device.
     Soft,
+    /// Boxes and spheres that tumble, in 3D, with friction. Their shapes are their [`Form`](super::Form)s.
+    Rigid,
+}
+
+impl Solver {
+    /// Whether its bodies are spheres whose spin and kind play no part.
+    pub(super) fn is_smooth(self) -> bool {
+        matches!(self, Self::Impulse | Self::Event)
+    }
 }
 
 impl std::fmt::Display for Solver {
@@ -31,6 +43,7 @@ impl std::fmt::Display for Solver {
             Self::Impulse => "impulse",
             Self::Event => "event",
             Self::Soft => "soft",
+            Self::Rigid => "rigid",
         })
     }
 }
@@ -91,14 +104,40 @@ impl Physics {
         Err(Error::setting(name, reason))
     }
 
+    /// Readies bodies for the solver, and names the first that is out of range.
+    pub fn admit(&self, particles: &mut [Particle], forms: &mut Vec<Form>) -> Result<()> {
+        if self.solver != Solver::Rigid {
+            if let Some(index) = forms.iter().position(|form| form.half_extents.is_some()) {
+                let reason = format!(
+                    "it is a box, which needs the rigid solver, not {}",
+                    self.solver
+                );
+                return Err(Error::body(index, reason));
+            }
+            return admit(particles, &self.domain);
+        }
+        // A box need not fit the domain at every angle, so its radius is left out of that check.
+        admit_forms(particles, forms)?;
+        let radii: Vec<f64> = (particles.iter_mut().zip(&*forms))
+            .map(|(body, form)| {
+                let least = form.thinness(body.radius);
+                std::mem::replace(&mut body.radius, least)
+            })
+            .collect();
+        admit(particles, &self.domain)?;
+        (particles.iter_mut().zip(radii)).for_each(|(body, radius)| body.radius = radius);
+        Ok(())
+    }
+
     /// Names the first body that is behind a wall at this age, or that the solver cannot take.
     pub fn check_bodies(&self, particles: &[Particle], age: f64) -> Result<()> {
         let walls = self.walls.at(age);
         let fault = |(index, body): (usize, &Particle)| {
             let reason = match body.is_frozen {
                 false => walls.fault_at(body.position.into())?,
-                true if self.solver == Solver::Soft => return None,
-                true => "it is frozen, which needs the soft solver; make it an obstacle".to_owned(),
+                true if matches!(self.solver, Solver::Soft | Solver::Rigid) => return None,
+                true => "it is frozen, which needs the soft or rigid solver; make it an obstacle"
+                    .to_owned(),
             };
             Some(Error::body(index, reason))
         };
@@ -153,6 +192,14 @@ pub(super) trait Engine: Send + std::any::Any {
 
     /// How the last pair search ran.
     fn search_report(&self) -> &Report;
+
+    fn as_rigid(&self) -> Option<&RigidSolver> {
+        None
+    }
+
+    fn as_rigid_mut(&mut self) -> Option<&mut RigidSolver> {
+        None
+    }
 
     fn as_soft(&self) -> Option<&SoftSolver> {
         None

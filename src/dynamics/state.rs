@@ -3,12 +3,12 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::Particle;
 use super::carried::Carried;
 use super::solver::{Bodies, Physics};
 use super::thermostat::Heat;
+use super::{Form, Particle};
 use crate::contact::Walls;
-use crate::contact::soft::INERTIA;
+use crate::query::Solid;
 use crate::{Backend, Domain, Pair, PairFinder, Result, Sphere};
 
 /// The bodies at one moment, in the order they were given. Sums run in that order.
@@ -18,6 +18,8 @@ pub struct State {
     pub(super) images: Vec<[i32; 3]>,
     /// Empty under a solver whose bodies neither come nor go.
     pub(super) ids: Vec<u64>,
+    /// Empty but under the rigid solver.
+    pub(super) forms: Vec<Form>,
     pub(super) domain: Domain,
     pub(super) gravity: DVec3,
     pub(super) walls: Walls,
@@ -26,7 +28,7 @@ pub struct State {
 impl State {
     pub(super) fn new(
         (mut particles, mut images): Bodies,
-        ids: Vec<u64>,
+        (ids, forms): (Vec<u64>, Vec<Form>),
         carried: &Carried,
         physics: &Physics,
         age: f64,
@@ -36,6 +38,7 @@ impl State {
             particles,
             images,
             ids,
+            forms,
             domain: physics.domain,
             gravity: physics.gravity,
             walls: physics.walls.at(age),
@@ -45,6 +48,16 @@ impl State {
     /// The bodies, wrapped into the box on periodic axes.
     pub fn particles(&self) -> &[Particle] {
         &self.particles
+    }
+
+    /// Each body's shape and orientation under [`Solver::Rigid`](super::Solver::Rigid). Under the
+    /// other solvers there are none.
+    pub fn forms(&self) -> &[Form] {
+        &self.forms
+    }
+
+    fn form(&self, index: usize) -> Form {
+        self.forms.get(index).copied().unwrap_or(Form::SPHERE)
     }
 
     /// The bodies, to change and hand to [`set_particles`](super::Simulation::set_particles).
@@ -87,12 +100,24 @@ impl State {
         Heat::of(&self.particles, self.domain.dim()).temperature
     }
 
-    /// The kinetic energy of the bodies' spin, as solid spheres.
+    /// The kinetic energy of the bodies' spin, as solid spheres or boxes.
     pub fn rotational_energy(&self) -> f64 {
-        self.particles.iter().fold(0.0, |sum, body| {
-            let surface = DVec3::from(body.spin) * body.radius;
-            sum + 0.5 * INERTIA * body.mass * surface.length_squared()
-        })
+        self.particles
+            .iter()
+            .enumerate()
+            .fold(0.0, |sum, (index, body)| {
+                sum + 0.5 * self.form(index).spin_momentum(body).dot(body.spin.into())
+            })
+    }
+
+    /// The total angular momentum about the origin, from spins and unwrapped positions.
+    pub fn angular_momentum(&self) -> [f64; 3] {
+        let each = self.particles.iter().zip(self.unwrapped()).enumerate();
+        let momenta = each.map(|(index, (body, at))| {
+            DVec3::from(at).cross(body.velocity.into()) * body.mass
+                + self.form(index).spin_momentum(body)
+        });
+        momenta.sum::<DVec3>().into()
     }
 
     /// The kinetic energy of the bodies' centres.
@@ -110,7 +135,7 @@ impl State {
         momenta.sum::<DVec3>().into()
     }
 
-    /// The deepest overlap, with a body or a wall, as a share of the smaller diameter. It comes
+    /// The deepest overlap, with a body or a wall, as a share of the smaller diameter or shortest side. It comes
     /// from a fresh search on the CPU, and owes nothing to the solver's lists. Frozen bodies may
     /// overlap each other and the walls, which is not counted.
     ///
@@ -122,20 +147,29 @@ impl State {
         let mut finder = PairFinder::new(Backend::Cpu)?;
         let between = |pair: &Pair| {
             let (a, b) = (spheres[pair.i as usize], spheres[pair.j as usize]);
-            let distance = DVec3::from(self.domain.separation(a.centre, b.centre)).length();
-            overlap_share(distance - (a.radius + b.radius), a.radius, b.radius)
+            let between = DVec3::from(self.domain.separation(a.centre, b.centre));
+            let [(first, one), (second, other)] =
+                [pair.i, pair.j].map(|index| self.solid(index as usize));
+            let shift = DVec3::from(a.centre) + between - DVec3::from(b.centre);
+            let gap = match self.forms.is_empty() {
+                true => between.length() - (a.radius + b.radius),
+                false => first.gap(&second.shifted(shift)),
+            };
+            overlap_share(gap, one, other)
         };
         let is_free = |index: u32| !self.particles[index as usize].is_frozen;
         let against_walls = self
             .particles
             .iter()
-            .filter(|body| !body.is_frozen)
-            .map(|body| {
+            .enumerate()
+            .filter(|(_, body)| !body.is_frozen)
+            .map(|(index, body)| {
+                let (solid, thinness) = self.solid(index);
                 let (centre, radius, mut deepest) = (body.position.into(), body.radius, 0.0_f64);
                 self.walls.for_each_near(centre, radius, |wall, shift| {
-                    deepest = deepest.min(self.walls[wall as usize].gap(centre - shift, radius));
+                    deepest = deepest.min(self.walls[wall as usize].gap_to(&solid.shifted(-shift)));
                 });
-                overlap_share(deepest, radius, radius)
+                overlap_share(deepest, thinness, thinness)
             });
         let pairs = finder.set_domain(self.domain).find(&spheres)?;
         let pairs = pairs
@@ -145,7 +179,13 @@ impl State {
         Ok(shares.fold(0.0, f64::max))
     }
 
-    /// A fingerprint of every bit of the positions, velocities, spins, radii and masses.
+    /// A body's shape where it is, and half its least width.
+    fn solid(&self, index: usize) -> (Solid, f64) {
+        let (form, body) = (self.form(index), &self.particles[index]);
+        (form.solid(body), form.thinness(body.radius))
+    }
+
+    /// A fingerprint of every bit of the positions, velocities, spins, radii, masses and forms.
     pub fn hash(&self) -> u64 {
         let values = self.particles.iter().flat_map(|body| {
             let motion = body
@@ -155,10 +195,18 @@ impl State {
                 .chain(body.spin);
             motion.chain([body.radius, body.mass])
         });
-        values.fold(self.particles.len() as u64, |hash, value| {
-            let mixed = (hash ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            mixed ^ (mixed >> 32)
-        })
+        let forms = self.forms.iter().flat_map(|form| {
+            form.half_extents
+                .into_iter()
+                .flatten()
+                .chain(form.orientation)
+        });
+        values
+            .chain(forms)
+            .fold(self.particles.len() as u64, |hash, value| {
+                let mixed = (hash ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                mixed ^ (mixed >> 32)
+            })
     }
 }
 

@@ -61,7 +61,7 @@ impl Thermostat {
         for (body, velocity) in particles.iter_mut().zip(velocities) {
             body.velocity = velocity.into();
         }
-        admit(particles, &physics.domain)
+        admit(particles, &crate::Domain::OPEN)
     }
 
     /// Brings a solver's bodies to the temperature, unless they have come to rest.

@@ -28,9 +28,16 @@ impl PairList {
     pub fn clusters(&self) -> Clusters {
         let (first, second) = (self.origin.first, self.origin.second);
         let shift = second.map_or(0, |_| first as u32);
-        let mut parents: Vec<u32> = (0..).take(first + second.unwrap_or(0)).collect();
-        for pair in self.iter() {
-            let [a, b] = [pair.i, pair.j + shift].map(|body| root(&mut parents, body));
+        let pairs = self.iter().map(|pair| [pair.i, pair.j + shift]);
+        Clusters::new(first + second.unwrap_or(0), pairs)
+    }
+}
+
+impl Clusters {
+    pub(crate) fn new(bodies: usize, pairs: impl Iterator<Item = [u32; 2]>) -> Self {
+        let mut parents: Vec<u32> = (0..).take(bodies).collect();
+        for pair in pairs {
+            let [a, b] = pair.map(|body| root(&mut parents, body));
             parents[a.max(b) as usize] = a.min(b);
         }
         // A parent comes before its child, so it has its label by then.

@@ -1,5 +1,31 @@
-//! Questions about two shapes, as pure functions.
+//! Whether, where and when two shapes touch, as pure functions in f64.
+//!
+//! ```
+//! use cellide::query::{OrientedBox, contact_box_box};
+//!
+//! let upright = [0.0, 0.0, 0.0, 1.0];
+//! let table = OrientedBox::new([0.0; 3], [2.0, 2.0, 0.5], upright)?;
+//! let cube = OrientedBox::new([0.0, 0.0, 0.75], [0.5; 3], upright)?;
+//! let contact = contact_box_box(&table, &cube, 0.0).expect("they overlap");
+//! assert_eq!((contact.depth(), contact.points().len()), (0.25, 4));
+//! # Ok::<(), cellide::Error>(())
+//! ```
 
+mod contact;
+mod impact;
+mod nearest;
+mod shapes;
+mod solid;
 mod touch;
 
+pub use contact::{
+    Contact, ContactPoint, Feature, contact_box_box, contact_box_plane, contact_box_sphere,
+    contact_sphere_plane, contact_sphere_sphere, contact_sphere_triangle,
+};
+pub use impact::{
+    Moving, impact_box_box, impact_box_plane, impact_box_sphere, impact_edge_edge,
+    impact_point_triangle, impact_sphere_plane, impact_sphere_sphere,
+};
+pub use shapes::{Ball, OrientedBox, Plane, Segment, Triangle};
+pub use solid::Solid;
 pub(crate) use touch::touches;

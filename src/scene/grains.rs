@@ -1,15 +1,19 @@
 //! The starts of the granular presets: grains at rest, jittered about a simple cubic lattice.
 
+use std::array::from_fn;
 use std::f64::consts::PI;
 
-use glam::DVec3;
+use glam::{DVec3, DVec4};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
 
 use super::Gas;
-use crate::{Boundary, Domain, Error, Particle, Result};
+use crate::{Boundary, Domain, Error, Form, Particle, Result};
 
 const USUAL_PACKING: f64 = 0.45;
+/// How far above its floor the bodies in a bin start.
+const DROP: f64 = 2.0;
 const BED_LAYERS: usize = 12;
 /// The soft solver needs a period of 2.5 diameters.
 const FEWEST_COLUMNS: usize = 3;
@@ -65,6 +69,32 @@ impl Batch {
         let sites: Vec<_> = (0..rows * columns).map(site).collect();
         let far = [columns as f64, rows as f64];
         self.stack(&sites, ([0.0; 2], far), Boundary::Periodic)
+    }
+
+    /// Up to twelve layers in a square bin, well above its floor, each body moving and spinning.
+    pub fn bin(mut self) -> Result<(Vec<Particle>, Domain)> {
+        if self.dim != 3 {
+            return Err(Error::setting("dim", "is 2, and boxes tumble in 3D only"));
+        }
+        let count = self.sizes.len() as f64;
+        let side = (count.cbrt().round())
+            .max((count / BED_LAYERS as f64).sqrt().ceil())
+            .max(2.0);
+        let site =
+            |index: usize| [index as f64 % side, (index as f64 / side).floor()].map(|at| at + 0.5);
+        let sites: Vec<_> = (0..(side * side) as usize).map(site).collect();
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(self.random.random());
+        let (mut bodies, open) = self.stack(&sites, ([0.0; 2], [side; 2]), Boundary::Open)?;
+        for body in &mut bodies {
+            body.position[2] += DROP;
+            body.velocity = from_fn(|_| random.random_range(-0.25..0.25));
+            body.spin = from_fn(|_| random.random_range(-2.0..2.0));
+        }
+        let top = DVec3::from(open.max()) + DROP * DVec3::Z;
+        Ok((
+            bodies,
+            Domain::new(open.min(), top.into(), [Boundary::Wall; 3])?,
+        ))
     }
 
     /// An upright cylinder about the origin. It is `aspect` times as tall as wide, unless that
@@ -123,5 +153,19 @@ impl Batch {
             ),
         };
         Ok((particles, domain?))
+    }
+}
+
+/// Three times in four, a box at any angle whose corners lie on the body's sphere. The body's place
+/// is the seed.
+pub(super) fn tumbler(body: &Particle) -> Form {
+    let seed = (body.position.iter()).fold(0, |seed: u64, at| seed.rotate_left(21) ^ at.to_bits());
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let sides = DVec3::from_array(from_fn(|_| random.random_range(0.6..1.0)));
+    let turn = DVec4::from_array(from_fn(|_| random.sample(StandardNormal)));
+    match random.random_ratio(3, 4) {
+        true => Form::cuboid((sides.normalize() * body.radius).into())
+            .with_orientation(turn.normalize().into()),
+        false => Form::SPHERE,
     }
 }

@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use super::grains::Batch;
+use super::grains::{Batch, tumbler};
 use super::setup::spout;
 use super::{Gas, Setup};
-use crate::{Domain, Inlet, Particle, Result, SimulationBuilder, Solver};
+use crate::{Domain, Form, Inlet, Particle, Result, SimulationBuilder, Solver};
 
 /// A starting state and the physics that go with it.
 ///
@@ -36,6 +36,9 @@ pub enum Preset {
     /// Soft grains with rolling friction on an endless floor. They start as a loose column, or
     /// are poured from its [inlet](Self::inlet).
     Heap,
+    /// Rigid boxes and spheres that tumble into a walled bin under unit gravity, with a restitution
+    /// of 0.2, a friction of 0.5 and a rolling friction of 0.1. The boxes are its [forms](Self::forms).
+    Boxes,
 }
 
 impl Preset {
@@ -47,6 +50,7 @@ impl Preset {
         Self::Bed,
         Self::Hopper,
         Self::Heap,
+        Self::Boxes,
     ];
 
     /// Its name on the command line.
@@ -58,6 +62,7 @@ impl Preset {
             Self::Bed => "bed",
             Self::Hopper => "hopper",
             Self::Heap => "heap",
+            Self::Boxes => "boxes",
         }
     }
 
@@ -66,6 +71,7 @@ impl Preset {
         match self {
             Self::Gas => 100_000,
             Self::Bed => 30_000,
+            Self::Boxes => 1_000,
             Self::Mix | Self::Pile | Self::Hopper | Self::Heap => 5_000,
         }
     }
@@ -75,6 +81,7 @@ impl Preset {
         match self {
             Self::Gas | Self::Mix | Self::Pile => Solver::Impulse,
             Self::Bed | Self::Hopper | Self::Heap => Solver::Soft,
+            Self::Boxes => Solver::Rigid,
         }
     }
 
@@ -93,6 +100,7 @@ impl Preset {
             Self::Bed => Batch::new(gas)?.bed(),
             Self::Hopper => Batch::new(gas)?.column(2.0, 10.0),
             Self::Heap => Batch::new(gas)?.column(1.0, 3.0),
+            Self::Boxes => Batch::new(gas)?.bin(),
             _ => gas.periodic(self.periodic(gas.dim)).generate(),
         }?;
         if self == Self::Mix {
@@ -104,6 +112,14 @@ impl Preset {
     /// Sets the box and the preset's physics. The bodies and the box need not be its own.
     pub fn configure(self, builder: SimulationBuilder, domain: Domain) -> SimulationBuilder {
         Setup::new(self).configure(builder, domain)
+    }
+
+    /// The [forms](SimulationBuilder::forms) of the bodies that it generated. Only `Boxes` has any.
+    pub fn forms(self, particles: &[Particle]) -> Vec<Form> {
+        match self {
+            Self::Boxes => particles.iter().map(tumbler).collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// For the heap, an inlet that pours as many grains like these, to use in their place.

@@ -66,6 +66,16 @@ impl Setup {
         match self.preset {
             Preset::Gas | Preset::Mix => builder.domain(domain),
             Preset::Pile => builder.domain(domain).gravity(down).restitution(0.5),
+            Preset::Boxes => {
+                let builder = builder.domain(domain).gravity(down).solver(Solver::Rigid);
+                let rough = Interaction::new()
+                    .with_friction(0.5)
+                    .with_rolling_friction(0.1);
+                match self.has_materials {
+                    true => builder.interaction(rough.with_restitution(0.2)),
+                    false => builder,
+                }
+            }
             _ => {
                 let site = Site::new(builder.particles(), domain);
                 let builder = builder.domain(unwalled(domain)).gravity(down);

@@ -22,6 +22,14 @@ pub(crate) struct Materials {
     pub by_pair: BTreeMap<(u32, u32), Interaction>,
 }
 
+/// How two rigid bodies rebound from each other and rub.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Finish {
+    pub restitution: f64,
+    pub friction: f64,
+    pub rolling_friction: f64,
+}
+
 impl Materials {
     pub fn check(&self) -> Result<()> {
         let mut materials = self.common.iter().chain(self.by_kind.values());
@@ -42,10 +50,57 @@ impl Materials {
         self.by_kind.get(&kind).copied().or(self.common)
     }
 
+    fn given_between(&self, a: u32, b: u32) -> Interaction {
+        let pair = self.by_pair.get(&(a.min(b), a.max(b)));
+        pair.map_or(self.everywhere, |pair| pair.over(self.everywhere))
+    }
+
+    /// Whether anything is set that only bodies which overlap can have.
+    pub fn has_springs(&self) -> bool {
+        let is_sprung = |each: &Interaction| {
+            let constants = [
+                each.stiffness,
+                each.tangential_stiffness,
+                each.tangential_damping,
+            ];
+            constants.iter().any(Option::is_some) || matches!(each.damping, Some(Damping::Rate(_)))
+        };
+        self.law != ContactLaw::default()
+            || self
+                .by_pair
+                .values()
+                .chain([&self.everywhere])
+                .any(is_sprung)
+    }
+
+    /// A kind with no material takes its partner's, and with neither a contact is smooth and elastic.
+    #[inline]
+    pub fn finish_between(&self, a: u32, b: u32) -> Finish {
+        let (given, first, second) = (self.given_between(a, b), self.of(a), self.of(b));
+        let both = first.or(second).zip(second.or(first));
+        let mean = |of: fn(&Material) -> f64| {
+            both.map(|(first, second)| (of(&first) * of(&second)).sqrt())
+        };
+        let restitution = match given.damping {
+            Some(Damping::Restitution(restitution)) => restitution,
+            _ => mean(|each| each.restitution).unwrap_or(1.0),
+        };
+        Finish {
+            restitution,
+            friction: given
+                .friction
+                .or_else(|| mean(|each| each.friction))
+                .unwrap_or(0.0),
+            rolling_friction: given
+                .rolling_friction
+                .or_else(|| mean(|each| each.rolling_friction))
+                .unwrap_or(0.0),
+        }
+    }
+
     /// The law between two kinds. A `restitution` replaces the damping.
     pub fn between(&self, a: u32, b: u32, restitution: Option<f64>) -> Result<PairLaw> {
-        let pair = self.by_pair.get(&(a.min(b), a.max(b)));
-        let given = pair.map_or(self.everywhere, |pair| pair.over(self.everywhere));
+        let given = self.given_between(a, b);
         if let Some(kind) = [a, b].into_iter().find(|&kind| self.of(kind).is_none())
             && given.stiffness.is_none()
         {

@@ -13,7 +13,7 @@ mod touch;
 pub(crate) use law::{INERTIA, PairLaw, Springs, Units};
 pub(crate) use material::Damping;
 pub use material::{ContactLaw, Interaction, Material};
-pub(crate) use mixing::Materials;
+pub(crate) use mixing::{Finish, Materials};
 pub(crate) use stepper::{
     Cause, Grain, Halt, Link, MAX_OVERLAP, MAX_TRAVEL, Progress, Snapshot, Stepper, World,
 };

@@ -3,9 +3,8 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use crate::dynamics::Particle;
-use crate::dynamics::scales::bounds;
 use crate::dynamics::solver::Physics;
+use crate::dynamics::{Particle, batches};
 
 /// Ends a chain of legs.
 pub(super) const NO_ENTRY: u32 = u32::MAX;
@@ -108,24 +107,9 @@ pub(super) fn kinetic_energy(bodies: &[Body]) -> f64 {
     units.sum::<i128>() as f64 * unit
 }
 
-/// The slots along a Morton curve through the positions, with ties in order of id.
+/// The slots along a Morton curve through the positions.
 pub(super) fn morton_order(bodies: &[Body]) -> Vec<u32> {
-    const CELLS: f64 = ((1 << 21) - 1) as f64;
-    let (low, high) = bounds(bodies.iter().map(|body| body.leg.position));
-    let scale = CELLS / (high - low).max_element().max(f64::MIN_POSITIVE * CELLS);
-    let key = |(slot, body): (usize, &Body)| {
-        let cell = ((body.leg.position - low) * scale).to_array();
-        let [x, y, z] = cell.map(|along| spread_bits(along as u64));
-        (x | y << 1 | z << 2, body.id, slot as u32)
-    };
-    let mut keys: Vec<_> = bodies
-        .par_iter()
-        .enumerate()
-        .with_min_len(GRAIN)
-        .map(key)
-        .collect();
-    keys.par_sort_unstable_by_key(|&(cell, id, _)| u128::from(cell) << 32 | u128::from(id));
-    keys.iter().map(|&(.., slot)| slot).collect()
+    batches::morton_order(bodies, |body| (body.leg.position, body.id))
 }
 
 /// Puts the bodies in Morton order, so that any run of slots is a compact region.
@@ -144,16 +128,4 @@ pub(super) fn sort_by_cell(bodies: &mut [Body]) {
             slot = source;
         }
     }
-}
-
-/// Puts two zeros after each of the low 21 bits.
-fn spread_bits(bits: u64) -> u64 {
-    let masks = [
-        (32, 0x001f_0000_0000_ffff),
-        (16, 0x001f_0000_ff00_00ff),
-        (8, 0x100f_00f0_0f00_f00f),
-        (4, 0x10c3_0c30_c30c_30c3),
-        (2, 0x1249_2492_4924_9249),
-    ];
-    (masks.into_iter()).fold(bits, |bits, (shift, mask)| (bits | bits << shift) & mask)
 }

@@ -3,10 +3,11 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::batches::{Batches, Link, RANKS, joins_between};
 use super::body::{Body, GRAIN, Leg, morton_order};
 use super::event::FIRST_WALL;
+use super::link::Link;
 use super::neighbours::{NEAR, Neighbours};
+use crate::dynamics::batches::{Batches, RANKS, joins_between};
 use crate::dynamics::solver::Physics;
 use crate::dynamics::state::overlap_scale;
 

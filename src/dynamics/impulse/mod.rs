@@ -4,12 +4,12 @@
 //! happens, `region` and `window` take it in order, and `support` and `project` deal with what
 //! impacts cannot: resting contacts and overlaps. `discrete` has the cheap responses.
 
-mod batches;
 mod body;
 mod checkpoint;
 mod contacts;
 mod discrete;
 mod event;
+mod link;
 mod neighbours;
 mod project;
 mod region;

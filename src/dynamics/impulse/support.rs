@@ -3,11 +3,12 @@
 
 use glam::DVec3;
 
-use super::batches::{Batches, Link, Span};
 use super::body::Body;
 use super::contacts::{Contact, Contacts};
+use super::link::Link;
 use super::rules::rest_speed;
 use crate::Wall;
+use crate::dynamics::batches::{Batches, Span};
 use crate::dynamics::solver::Physics;
 
 /// Gauss–Seidel sweeps in a step. The loads carry over, so a standing pile goes on converging.
@@ -158,7 +159,7 @@ impl Loads {
 impl Prop<'_> {
     /// Finds the impulse as if the others were right. Returns the change of speed.
     #[inline]
-    fn relax(&mut self, velocities: &mut Span) -> f64 {
+    fn relax(&mut self, velocities: &mut Span<DVec3>) -> f64 {
         let excess = -self.normal.dot(velocities.difference(&self.link)) - self.allowed;
         let change = (OVER_RELAXATION * excess * self.reduced_mass).max(-self.impulse);
         if change != 0.0 {

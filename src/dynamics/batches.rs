@@ -6,55 +6,27 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
+use super::scales::bounds;
+
 /// Ranks in a block. It fixes the order of a sweep, so results depend on it.
 pub(super) const RANKS: usize = 512;
 
-/// The two ends of a contact.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Link {
-    /// A wall's rank is past the last body's.
-    pub ranks: [u32; 2],
-    /// The inverse masses.
-    pub mobility: [f64; 2],
+/// The values of a run of ranks.
+pub(super) struct Span<'a, V> {
+    pub first: u32,
+    pub values: &'a mut [V],
 }
 
-/// The positions or the velocities of a run of ranks.
-pub(super) struct Span<'a> {
-    first: u32,
-    values: &'a mut [DVec3],
-}
-
-impl Link {
-    pub fn reduced_mass(&self) -> f64 {
-        1.0 / (self.mobility[0] + self.mobility[1])
+impl<V> Span<'_, V> {
+    #[inline(always)]
+    pub fn at(&mut self, rank: u32) -> &mut V {
+        &mut self.values[(rank - self.first) as usize]
     }
 
-    /// The first body's value less the second's, where a wall's is zero.
-    #[inline]
-    pub fn difference(&self, values: &[DVec3]) -> DVec3 {
-        self.difference_from(0, values)
-    }
-
-    #[inline]
-    fn difference_from(&self, first: u32, values: &[DVec3]) -> DVec3 {
-        let second = values.get((self.ranks[1] - first) as usize);
-        values[(self.ranks[0] - first) as usize] - second.copied().unwrap_or(DVec3::ZERO)
-    }
-}
-
-impl Span<'_> {
-    #[inline]
-    pub fn difference(&self, link: &Link) -> DVec3 {
-        link.difference_from(self.first, self.values)
-    }
-
-    /// Gives the first body `push` and the second its opposite, each divided by its mass.
-    #[inline]
-    pub fn push(&mut self, link: &Link, push: DVec3) {
-        self.values[(link.ranks[0] - self.first) as usize] += push * link.mobility[0];
-        if let Some(second) = self.values.get_mut((link.ranks[1] - self.first) as usize) {
-            *second -= push * link.mobility[1];
-        }
+    /// A wall has none.
+    #[inline(always)]
+    pub fn get(&mut self, rank: u32) -> Option<&mut V> {
+        self.values.get_mut((rank - self.first) as usize)
     }
 }
 
@@ -96,19 +68,19 @@ impl<T: Send + Sync> Batches<T> {
     }
 
     /// Lets each item in turn change the values of its ranks. Returns the most that one returned.
-    pub fn sweep(
+    pub fn sweep<V: Send>(
         &mut self,
-        values: &mut [DVec3],
-        visit: impl Fn(&mut T, &mut Span) -> f64 + Sync,
+        values: &mut [V],
+        visit: impl Fn(&mut T, &mut Span<V>) -> f64 + Sync,
     ) -> f64 {
         sweep_blocks(&mut self.0, Span { first: 0, values }, &visit)
     }
 }
 
-fn sweep_blocks<T: Send>(
+fn sweep_blocks<T: Send, V: Send>(
     blocks: &mut [Vec<Vec<T>>],
-    mut span: Span,
-    visit: &(impl Fn(&mut T, &mut Span) -> f64 + Sync),
+    mut span: Span<V>,
+    visit: &(impl Fn(&mut T, &mut Span<V>) -> f64 + Sync),
 ) -> f64 {
     let joins = blocks.len().next_power_of_two().ilog2() as usize;
     let mut largest = 0.0;
@@ -132,4 +104,40 @@ fn sweep_blocks<T: Send>(
         }
     }
     largest
+}
+
+/// The slots along a Morton curve through the positions, with ties in order of id.
+pub(super) fn morton_order<B: Sync>(
+    bodies: &[B],
+    place_and_id: impl Fn(&B) -> (DVec3, u32) + Sync,
+) -> Vec<u32> {
+    const CELLS: f64 = ((1 << 21) - 1) as f64;
+    let (low, high) = bounds(bodies.iter().map(|body| place_and_id(body).0));
+    let scale = CELLS / (high - low).max_element().max(f64::MIN_POSITIVE * CELLS);
+    let key = |(slot, body): (usize, &B)| {
+        let (position, id) = place_and_id(body);
+        let cell = ((position - low) * scale).to_array();
+        let [x, y, z] = cell.map(|along| spread_bits(along as u64));
+        (x | y << 1 | z << 2, id, slot as u32)
+    };
+    let mut keys: Vec<_> = bodies
+        .par_iter()
+        .enumerate()
+        .with_min_len(8 * RANKS)
+        .map(key)
+        .collect();
+    keys.par_sort_unstable_by_key(|&(cell, id, _)| u128::from(cell) << 32 | u128::from(id));
+    keys.iter().map(|&(.., slot)| slot).collect()
+}
+
+/// Puts two zeros after each of the low 21 bits.
+fn spread_bits(bits: u64) -> u64 {
+    let masks = [
+        (32, 0x001f_0000_0000_ffff),
+        (16, 0x001f_0000_ff00_00ff),
+        (8, 0x100f_00f0_0f00_f00f),
+        (4, 0x10c3_0c30_c30c_30c3),
+        (2, 0x1249_2492_4924_9249),
+    ];
+    (masks.into_iter()).fold(bits, |bits, (shift, mask)| (bits | bits << shift) & mask)
 }

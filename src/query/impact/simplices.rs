@@ -1,0 +1,78 @@
+//! Points, edges and triangles whose corners each move in a straight line.
+
+use glam::DVec3;
+
+use super::{FINEST, advance};
+use crate::query::nearest::{between_segments, on_triangle};
+use crate::query::{Segment, Triangle};
+
+/// When a point that runs along `path` first touches a triangle that changes from its first form to
+/// its second, as a share of the way from 0 to 1.
+///
+/// It never misses, and is never late. It may be early, or report a near miss, but the shapes are
+/// then within `tolerance` of each other.
+pub fn impact_point_triangle(
+    path: &Segment,
+    triangle: &[Triangle; 2],
+    tolerance: f64,
+) -> Option<f64> {
+    let forms = [0, 1].map(|end| {
+        let [a, b, c] = triangle[end].0;
+        [path.0[end], a, b, c]
+    });
+    first_touch::<1>(forms, tolerance, |[point, a, b, c]| {
+        on_triangle([a, b, c], point).0 - point
+    })
+}
+
+/// When two edges, each changing from its first form to its second, first touch, as a share of the
+/// way from 0 to 1. `tolerance` is as for [`impact_point_triangle`].
+pub fn impact_edge_edge(
+    first: &[Segment; 2],
+    second: &[Segment; 2],
+    tolerance: f64,
+) -> Option<f64> {
+    let forms = [0, 1].map(|end| {
+        let ([a, b], [c, d]) = (first[end].0, second[end].0);
+        [a, b, c, d]
+    });
+    first_touch::<2>(forms, tolerance, |[a, b, c, d]| {
+        let [near, far] = between_segments([a, b], [c, d]);
+        far - near
+    })
+}
+
+/// The first `SPLIT` corners make one shape, and the rest the other. While every corner of the one
+/// is below every corner of the other along some direction, they cannot touch.
+#[inline(always)]
+fn first_touch<const SPLIT: usize>(
+    [start, end]: [[DVec3; 4]; 2],
+    tolerance: f64,
+    shortest_way: impl Fn([DVec3; 4]) -> DVec3,
+) -> Option<f64> {
+    let sizes = start
+        .iter()
+        .chain(&end)
+        .map(|corner| corner.abs().max_element());
+    let tolerance = tolerance.max(FINEST * sizes.fold(0.0, f64::max));
+    let moves: [DVec3; 4] = std::array::from_fn(|corner| end[corner] - start[corner]);
+    advance(1.0, |time| {
+        let now = std::array::from_fn(|corner| start[corner] + moves[corner] * time);
+        let (direction, distance) = shortest_way(now).normalize_and_length();
+        (distance > tolerance).then(|| {
+            let (mut along, mut fastest) = (f64::INFINITY, 0.0_f64);
+            for (low, high) in (0..SPLIT).flat_map(|low| (SPLIT..4).map(move |high| (low, high))) {
+                let room = direction.dot(now[high] - now[low]) - 0.5 * tolerance;
+                let closing = direction.dot(moves[low] - moves[high]);
+                along = along.min(if room > 0.0 {
+                    room / closing.max(0.0).abs()
+                } else {
+                    0.0
+                });
+                fastest = fastest.max(moves[low].distance(moves[high]));
+            }
+            // Very near to each other the direction is mostly rounding, but the distance still holds.
+            along.max((distance - 0.5 * tolerance) / fastest)
+        })
+    })
+}
