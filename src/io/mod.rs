@@ -1,5 +1,5 @@
 //! Reading and writing particle files: tables, NumPy arrays, LAMMPS dumps and data files, XYZ,
-//! GSD and VTP.
+//! GSD and VTP. Meshes are read from STL and OBJ.
 //!
 //! ```no_run
 //! use cellide::io::{Output, ReadOptions};
@@ -27,6 +27,7 @@ mod frame;
 mod gsd;
 mod gzip;
 mod layout;
+mod mesh;
 mod npy;
 mod observations;
 mod output;
@@ -41,6 +42,7 @@ mod xyz;
 
 pub use format::Format;
 pub use frame::{Frame, Geometry, Types};
+pub use mesh::read_mesh;
 pub use observations::Observations;
 pub use output::Output;
 pub use reader::{ReadOptions, Reader};

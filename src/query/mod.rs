@@ -13,6 +13,7 @@
 
 mod contact;
 mod impact;
+mod mesh;
 mod nearest;
 mod shapes;
 mod solid;
@@ -26,6 +27,7 @@ pub use impact::{
     Moving, impact_box_box, impact_box_plane, impact_box_sphere, impact_edge_edge,
     impact_point_triangle, impact_sphere_plane, impact_sphere_sphere,
 };
+pub use mesh::Mesh;
 pub use shapes::{Ball, OrientedBox, Plane, Segment, Triangle};
 pub use solid::Solid;
 pub(crate) use touch::touches;
