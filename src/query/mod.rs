@@ -11,6 +11,7 @@
 //! # Ok::<(), cellide::Error>(())
 //! ```
 
+mod bounds;
 mod contact;
 mod impact;
 mod mesh;
@@ -19,6 +20,7 @@ mod shapes;
 mod solid;
 mod touch;
 
+pub use bounds::Bounded;
 pub use contact::{
     Contact, ContactPoint, Feature, contact_box_box, contact_box_plane, contact_box_sphere,
     contact_sphere_plane, contact_sphere_sphere, contact_sphere_triangle,
