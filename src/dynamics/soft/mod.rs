@@ -13,7 +13,7 @@ mod world;
 use glam::DVec3;
 
 use self::exchange::{Feed, is_leaving, renumbered};
-use self::touches::check_overlaps;
+use self::touches::{check_overlaps, check_start};
 use self::world::Survey;
 use super::ledger::Ledger;
 use super::solver::{Bodies, Engine, Physics};
@@ -60,7 +60,7 @@ impl SoftSolver {
         survey.check_step(dt)?;
         let grains = particles.iter().map(|body| survey.grain(body, physics));
         let (grains, links): (Vec<_>, _) = (grains.collect(), Vec::new());
-        check_overlaps(&survey.world, &grains, 0.0, |_| true)?;
+        check_start(&survey.world, &grains)?;
         let expected = granular.expected(grains.len() as u64);
         let snapshot = Snapshot { grains, links };
         let (stepper, report) = backend::open(backend, expected, &survey.world, snapshot)?;

@@ -11,6 +11,9 @@ use crate::{Backend, Error, PairFinder, Result, Sphere};
 /// The deepest overlap at a start, over the smaller diameter. Deeper ones explode.
 const DEEP: f64 = 0.1;
 
+/// A start that overlaps by more springs apart.
+const LOADED: f64 = 0.01;
+
 /// Which grains touch what. The rest is worked out when asked for, which saves 100 bytes a contact.
 #[derive(Clone, Debug)]
 pub(super) struct Touches {
@@ -61,24 +64,38 @@ pub(super) fn partner_of(second: u32, grains: &[Grain]) -> Partner {
     wall.map_or(Partner::Body(second), Partner::Wall)
 }
 
-/// Names the first deep overlap that has a side which `is_new`.
+pub(super) fn check_start(world: &World, grains: &[Grain]) -> Result<()> {
+    let deepest = check_overlaps(world, grains, 0.0, |_| true)?;
+    if deepest > LOADED {
+        log::warn!(
+            "grains overlap by up to {deepest:.3} of a diameter at the start, and will spring apart \
+             unless a load holds them; to relax the start, write it out with `cellide run --input \
+             FILE --solver impulse --steps 0 --output RELAXED`"
+        );
+    }
+    Ok(())
+}
+
+/// Names the first deep overlap that has a side which `is_new`. Returns the deepest of them.
 pub(super) fn check_overlaps(
     world: &World,
     grains: &[Grain],
     age: f64,
     is_new: impl Fn(Partner) -> bool,
-) -> Result<()> {
+) -> Result<f64> {
     let touches = Touches::new(world, grains, age)?;
+    let mut deepest = 0.0_f64;
     let deep = |&(first, second): &(u32, u32)| {
         let radius = |index: u32| (grains.get(index as usize)).map_or(f64::MAX, |each| each.radius);
         let overlap = touches.measure(grains, (first, second))?.0.overlap;
         let share = overlap / (2.0 * radius(first).min(radius(second)));
         let partner = partner_of(second, grains);
-        (share > DEEP && (is_new(Partner::Body(first)) || is_new(partner)))
-            .then_some((first, partner, share))
+        let share = Some(share).filter(|_| is_new(Partner::Body(first)) || is_new(partner))?;
+        deepest = deepest.max(share);
+        (share > DEEP).then_some((first, partner, share))
     };
     let Some((grain, partner, share)) = touches.pairs.iter().find_map(deep) else {
-        return Ok(());
+        return Ok(deepest);
     };
     let other = match partner {
         Partner::Body(other) => format!("body {other}"),

@@ -4,10 +4,7 @@ use std::fmt;
 
 use cellide::{Backend, Checkpoint, Forces, Particle, Simulation, State, Totals};
 
-use crate::{Result, console};
-
-/// A start that overlaps by more than this share of a diameter springs apart.
-const DEEP_OVERLAP: f64 = 0.01;
+use crate::Result;
 
 /// A few contact times: long enough for a wrong force to show, and too short for chaos.
 const VERIFIED_STEPS: u64 = 100;
@@ -102,18 +99,6 @@ impl fmt::Display for Grains {
             format_args!("{:.9e}", self.rotational_energy),
         )
     }
-}
-
-pub fn warn_of_overlaps(simulation: &Simulation) -> Result {
-    let overlap = simulation.state()?.max_overlap()?;
-    if overlap > DEEP_OVERLAP {
-        console::note(format_args!(
-            "warning: grains overlap by up to {overlap:.3} of a diameter at the start, and will \
-             spring apart unless a load holds them; to relax the start, write it out with \
-             `cellide run --input FILE --solver impulse --steps 0 --output RELAXED`"
-        ));
-    }
-    Ok(())
 }
 
 /// Takes a few steps on both back ends, from the run's start and from its `end`, with no grains

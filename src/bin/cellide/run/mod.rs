@@ -131,10 +131,7 @@ fn warn_of_overlaps(job: &mut Job) -> Result {
     }
     // The totals count steps, and the start is none.
     job.simulation_mut().reset_clock();
-    match job.simulation().solver() {
-        Solver::Soft => grains::warn_of_overlaps(job.simulation()),
-        _ => Ok(()),
-    }
+    Ok(())
 }
 
 /// The library numbers grains from zero, and the user's file may not.
