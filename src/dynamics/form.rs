@@ -66,6 +66,13 @@ impl Form {
         (self.half_extents).map_or(radius, |half| DVec3::from(half).min_element())
     }
 
+    pub(crate) fn volume(&self, radius: f64) -> f64 {
+        match self.half_extents {
+            Some([x, y, z]) => 8.0 * x * y * z,
+            None => 4.0 / 3.0 * std::f64::consts::PI * radius.powi(3),
+        }
+    }
+
     /// The moments of inertia about the body's own axes.
     pub(crate) fn inertia(&self, particle: &Particle) -> DVec3 {
         let per_mass = match self.half_extents.map(|half| half.map(|side| side * side)) {

@@ -32,7 +32,7 @@ pub enum Solver {
 
 impl Solver {
     /// Whether its bodies are spheres whose spin and kind play no part.
-    pub(super) fn is_smooth(self) -> bool {
+    pub(crate) fn is_smooth(self) -> bool {
         matches!(self, Self::Impulse | Self::Event)
     }
 }
@@ -118,6 +118,16 @@ impl Physics {
         }
         // A box need not fit the domain at every angle, so its radius is left out of that check.
         admit_forms(particles, forms)?;
+        for (body, form) in particles.iter_mut().zip(&*forms) {
+            if let Some(density) = self
+                .granular
+                .materials
+                .of(body.kind)
+                .and_then(|each| each.density)
+            {
+                body.mass = density * form.volume(body.radius);
+            }
+        }
         let radii: Vec<f64> = (particles.iter_mut().zip(&*forms))
             .map(|(body, form)| {
                 let least = form.thinness(body.radius);

@@ -4,9 +4,9 @@ use std::io::Write;
 
 use rayon::prelude::*;
 
-use super::Frame;
 use super::fault::{Fault, Outcome, excerpt};
 use super::text::FORMULA_STARTS;
+use super::{Frame, forms};
 use crate::Pair;
 
 const ROWS_PER_TASK: usize = 1 << 11;
@@ -14,7 +14,7 @@ const TASKS_PER_WRITE: usize = 32;
 
 /// The header for one frame, or for a trajectory of frames like it.
 pub fn header(frame: &Frame, is_trajectory: bool) -> Vec<u8> {
-    let groups: [(bool, &[&str]); 11] = [
+    let groups: [(bool, &[&str]); 12] = [
         (is_trajectory, &["frame"]),
         (is_trajectory && frame.step.is_some(), &["step"]),
         (is_trajectory && frame.time.is_some(), &["time"]),
@@ -26,6 +26,10 @@ pub fn header(frame: &Frame, is_trajectory: bool) -> Vec<u8> {
         (frame.images.is_some(), &["ix", "iy", "iz"]),
         (frame.spins.is_some(), &["wx", "wy", "wz"]),
         (frame.frozen.is_some(), &["frozen"]),
+        (
+            frame.forms.is_some(),
+            &["hx", "hy", "hz", "qx", "qy", "qz", "qw"],
+        ),
     ];
     let present = groups.iter().filter(|(is_present, _)| *is_present);
     let names: Vec<&str> = present.flat_map(|(_, names)| *names).copied().collect();
@@ -60,6 +64,7 @@ pub fn write_rows(out: &mut dyn Write, frame: &Frame, frame_number: Option<u64>)
         cells.integers(frame.images.iter().flat_map(|column| column[body]));
         cells.floats(frame.spins.iter().flat_map(|column| column[body]));
         cells.integers(frame.frozen.iter().map(|column| u8::from(column[body])));
+        cells.floats(forms::cells(frame, body));
     })
 }
 

@@ -50,6 +50,15 @@ impl Encoding {
     }
 
     pub fn check_holds(self, frame: &Frame) -> Outcome<()> {
+        let drops_forms = matches!(
+            self,
+            Self::Stream(Stream::Npy | Stream::Data | Stream::PlainXyz)
+        );
+        if drops_forms && frame.has_oriented_boxes() {
+            return Err(Fault::new(
+                "this format cannot hold oriented boxes; use .csv, .dump, extended .xyz, .gsd or .vtp",
+            ));
+        }
         let holds_boxes = matches!(self, Self::Stream(Stream::Csv | Stream::Npy));
         match matches!(frame.geometry, Geometry::Boxes(_)) && !holds_boxes {
             true => Err(Fault::new(

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{Aabb, Domain, Error, Result, Sphere};
+use crate::{Aabb, Domain, Error, Form, Result, Sphere};
 
 /// One snapshot. Each column that is present has an entry per body, in the file's order.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,6 +10,8 @@ use crate::{Aabb, Domain, Error, Result, Sphere};
 pub struct Frame {
     /// Where the bodies are, and their sizes if known. In 2D, z is zero.
     pub geometry: Geometry,
+    /// Shapes and orientations, beside [`Geometry::Spheres`]. A box's sphere reaches its corners.
+    pub forms: Option<Vec<Form>>,
     /// Velocities.
     pub velocities: Option<Vec<[f64; 3]>>,
     /// Angular velocities.
@@ -59,6 +61,7 @@ impl Frame {
     pub fn new(geometry: Geometry) -> Self {
         Self {
             geometry,
+            forms: None,
             velocities: None,
             spins: None,
             frozen: None,
@@ -87,6 +90,11 @@ impl Frame {
         self.len() == 0
     }
 
+    /// Whether any of its [forms](Self::forms) is a box, so that its spheres only bound the bodies.
+    pub fn has_oriented_boxes(&self) -> bool {
+        (self.forms.iter().flatten()).any(|form| form.half_extents.is_some())
+    }
+
     /// Whether every body lies in the plane z = 0, and moves within it.
     pub(super) fn is_flat(&self) -> bool {
         let (columns, values) = self.geometry.as_table();
@@ -95,7 +103,14 @@ impl Frame {
     }
 
     pub(crate) fn check_lengths(&self) -> Result<()> {
+        if self.forms.is_some() && self.geometry.spheres().is_none() {
+            return Err(Error::setting(
+                "forms",
+                "need a geometry of spheres, which give their centres",
+            ));
+        }
         let lengths = [
+            ("forms", self.forms.as_ref().map(Vec::len)),
             ("velocities", self.velocities.as_ref().map(Vec::len)),
             ("spins", self.spins.as_ref().map(Vec::len)),
             ("frozen", self.frozen.as_ref().map(Vec::len)),
@@ -129,6 +144,7 @@ impl Frame {
             (Geometry::Boxes(boxes), Geometry::Boxes(more)) => boxes.extend(more),
             _ => unreachable!("the parts of a frame come from one layout"),
         }
+        extend(&mut self.forms, more.forms);
         extend(&mut self.velocities, more.velocities);
         extend(&mut self.spins, more.spins);
         extend(&mut self.frozen, more.frozen);

@@ -1,17 +1,17 @@
 //! What each column of a file means, and how a row of them becomes a body.
 
 use super::fault::excerpt;
-use super::{Frame, Geometry, Types};
+use super::{Frame, Geometry, Types, forms};
 use crate::geometry::MAX_MAGNITUDE;
-use crate::{Aabb, Domain, Sphere};
+use crate::{Aabb, Domain, Form, Sphere};
 
 /// A quantity that a column may hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[rustfmt::skip]
 pub enum Field {
-    X, Y, Z, Radius, Diameter,
+    X, Y, Z, Radius, Diameter, Hx, Hy, Hz,
     XMin, YMin, ZMin, XMax, YMax, ZMax,
-    Vx, Vy, Vz, Wx, Wy, Wz, Mass, Density,
+    Vx, Vy, Vz, Wx, Wy, Wz, Mass, Density, Qx, Qy, Qz, Qw,
     Id, Type, Frozen, Ix, Iy, Iz,
     FrameNumber, Step, Time,
 }
@@ -19,15 +19,20 @@ pub enum Field {
 use Field::*;
 
 #[rustfmt::skip]
-const NAMES: [(&str, Field); 34] = [
+const NAMES: [(&str, Field); 45] = [
     ("x", X), ("y", Y), ("z", Z),
     ("r", Radius), ("radius", Radius), ("d", Diameter), ("diameter", Diameter),
     ("xmin", XMin), ("ymin", YMin), ("zmin", ZMin), ("xmax", XMax), ("ymax", YMax), ("zmax", ZMax),
     ("vx", Vx), ("vy", Vy), ("vz", Vz), ("m", Mass), ("mass", Mass), ("density", Density),
     ("wx", Wx), ("wy", Wy), ("wz", Wz), ("omegax", Wx), ("omegay", Wy), ("omegaz", Wz),
+    ("hx", Hx), ("hy", Hy), ("hz", Hz), ("qx", Qx), ("qy", Qy), ("qz", Qz), ("qw", Qw),
+    ("quati", Qx), ("quatj", Qy), ("quatk", Qz), ("quatw", Qw),
     ("id", Id), ("type", Type), ("frozen", Frozen), ("ix", Ix), ("iy", Iy), ("iz", Iz),
     ("frame", FrameNumber), ("step", Step), ("time", Time),
 ];
+
+const HALF_EXTENTS: [Field; 3] = [Hx, Hy, Hz];
+const QUATERNION: [Field; 4] = [Qx, Qy, Qz, Qw];
 
 /// Above this, an `f64` no longer holds every whole number.
 const MAX_WHOLE: f64 = (1u64 << 53) as f64 - 1.0;
@@ -51,7 +56,7 @@ impl Field {
             |low: f64, high: f64| (low..=high).contains(&value) && value as i64 as f64 == value;
         let (is_valid, rule) = match self {
             Frozen => (whole(0.0, 1.0), "0 or 1"),
-            Radius | Diameter | Mass | Density => {
+            Radius | Diameter | Hx | Hy | Hz | Mass | Density => {
                 ((0.0..=MAX_MAGNITUDE).contains(&value), "from 0 to 1e150")
             }
             Id => (whole(-MAX_WHOLE, MAX_WHOLE), "a whole number within ±9e15"),
@@ -67,8 +72,13 @@ impl Field {
 }
 
 /// One body's numbers. Fields that the file lacks stay zero.
-#[derive(Default)]
 pub struct Row([f64; Time as usize + 1]);
+
+impl Default for Row {
+    fn default() -> Self {
+        Self([0.0; _])
+    }
+}
 
 impl Row {
     pub fn get(&self, field: Field) -> f64 {
@@ -102,7 +112,7 @@ pub struct Layout {
     /// The number of values in a row, read or not.
     pub width: usize,
     pub columns: Vec<Column>,
-    present: u32,
+    present: u64,
 }
 
 impl Layout {
@@ -134,6 +144,7 @@ impl Layout {
             });
             layout.present |= 1 << field as u32;
         }
+        layout.check_forms()?;
         if layout.has(Mass) || !layout.has_size() {
             layout.skip(Density);
         }
@@ -168,7 +179,29 @@ impl Layout {
     }
 
     fn has_size(&self) -> bool {
-        self.has_any(&[Radius, Diameter])
+        self.has_any(&[Radius, Diameter, Hx])
+    }
+
+    /// Beside spheres, part of a quaternion is some other quantity, such as a flux.
+    fn check_forms(&mut self) -> Result<(), String> {
+        let is_whole = |fields: &[Field]| fields.iter().all(|&field| self.has(field));
+        if self.has_any(&HALF_EXTENTS) {
+            let is_turned = self.has_any(&QUATERNION);
+            if !is_whole(&[Z, Hx, Hy, Hz]) || is_turned && !is_whole(&QUATERNION) {
+                return Err(
+                    "oriented boxes need the columns z, hx, hy and hz, and all or none of qx, qy, \
+                            qz and qw; add the rest, or skip these with --columns"
+                        .to_owned(),
+                );
+            }
+        } else if self.is_boxes() && is_whole(&QUATERNION) {
+            return Err(
+                "boxes from xmin to xmax cannot be turned; give x, y, z, hx, hy and hz".to_owned(),
+            );
+        } else if !(is_whole(&QUATERNION) && self.has_size()) {
+            QUATERNION.into_iter().for_each(|field| self.skip(field));
+        }
+        Ok(())
     }
 
     fn is_boxes(&self) -> bool {
@@ -201,6 +234,7 @@ impl Layout {
             (false, true) => Geometry::Spheres(Vec::new()),
             (false, false) => Geometry::Points(Vec::new()),
         });
+        frame.forms = self.has_any(&[Hx, Qw]).then(Vec::new);
         frame.velocities = self.has_any(&[Vx, Vy, Vz]).then(Vec::new);
         frame.spins = self.has_any(&[Wx, Wy, Wz]).then(Vec::new);
         frame.frozen = self.has(Frozen).then(Vec::new);
@@ -222,10 +256,20 @@ impl Layout {
                 column.push(value());
             }
         }
-        let radius = match self.has(Radius) {
+        let mut radius = match self.has(Radius) {
             true => row.get(Radius),
             false => 0.5 * row.get(Diameter),
         };
+        let mut half = None;
+        if let Some(all) = &mut frame.forms {
+            let turn = match self.has(Qw) {
+                true => QUATERNION.map(|field| row.get(field)),
+                false => Form::SPHERE.orientation,
+            };
+            let form = forms::read(row.vector(Hx), turn, &mut radius)?;
+            half = form.half_extents;
+            all.push(form);
+        }
         match &mut frame.geometry {
             Geometry::Points(points) => points.push(row.vector(X)),
             Geometry::Spheres(spheres) => spheres.push(Sphere::new(row.vector(X), radius)),
@@ -236,7 +280,10 @@ impl Layout {
         push(&mut frame.frozen, || row.get(Frozen) == 1.0);
         push(&mut frame.masses, || match self.has(Mass) {
             true => row.get(Mass),
-            false => mass_of(row.get(Density), radius),
+            false => half.map_or_else(
+                || mass_of(row.get(Density), radius),
+                |[x, y, z]| row.get(Density) * 8.0 * x * y * z,
+            ),
         });
         push(&mut frame.ids, || row.get(Id) as i64);
         push(&mut frame.images, || {

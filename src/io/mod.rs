@@ -23,6 +23,7 @@ mod encoding;
 mod extent;
 pub(crate) mod fault;
 mod format;
+mod forms;
 mod frame;
 mod gsd;
 mod gzip;

@@ -69,6 +69,14 @@ impl Output {
         Series::mark(self.trajectory.as_ref()).map_err(|fault| fault.in_file(&self.path))
     }
 
+    /// Checks, before long work, that the format can hold shapes like this frame's.
+    ///
+    /// # Errors
+    /// If it cannot, with the formats that can.
+    pub fn check_holds(&self, frame: &Frame) -> Result<()> {
+        (self.encoding.check_holds(frame)).map_err(|fault| fault.in_file(&self.path))
+    }
+
     /// Replaces the file with these pairs, in the order given.
     ///
     /// # Errors

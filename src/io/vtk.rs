@@ -5,9 +5,9 @@ use std::io::{Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use super::Frame;
 use super::atomic::{self, Out};
 use super::fault::{Fault, Outcome, excerpt};
+use super::{Frame, forms};
 
 const SERIES_HEAD: &str = "<?xml version=\"1.0\"?>\n\
     <VTKFile type=\"Collection\" version=\"0.1\" byte_order=\"LittleEndian\">\n<Collection>\n";
@@ -93,6 +93,20 @@ fn write_point_data(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
         if let Some(vectors) = column {
             floats(out, name, 3, vectors.iter().flatten().copied())?;
         }
+    }
+    if let Some(all) = &frame.forms {
+        floats(
+            out,
+            "half_extents",
+            3,
+            all.iter().flat_map(forms::half_extents),
+        )?;
+        floats(
+            out,
+            "orientation",
+            4,
+            all.iter().flat_map(forms::scalar_first),
+        )?;
     }
     if let Some(masses) = &frame.masses {
         floats(out, "mass", 1, masses.iter().copied())?;

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use cellide::observe::{Distribution, Series};
-use cellide::scene::{Gas, Sizes};
+use cellide::scene::{Gas, Preset, Sizes};
 use cellide::{
     Backend, Checkpoint, Inlet, Interaction, Material, Outlet, Particle, Simulation, Solver, Wall,
 };
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-const SOLVERS: [Solver; 3] = [Solver::Impulse, Solver::Event, Solver::Soft];
+const SOLVERS: [Solver; 4] = [Solver::Impulse, Solver::Event, Solver::Soft, Solver::Rigid];
 
 /// A scene that uses as much of a solver's state as it can, after some steps.
 fn busy(solver: Solver, bodies: usize, backend: Backend) -> Simulation {
@@ -21,11 +21,17 @@ fn busy(solver: Solver, bodies: usize, backend: Backend) -> Simulation {
     let gas = Gas::new(bodies).sizes(sizes).periodic([true, true, false]);
     let (start, domain) = gas.generate().unwrap();
     let [x, y, top] = domain.max();
+    let forms = Preset::Boxes.forms(&start);
     let mut builder = Simulation::builder(start).domain(domain).solver(solver);
     builder = builder.backend(backend).gravity([0.1, 0.0, -2.0]);
     builder = match solver {
         Solver::Impulse => builder.restitution(0.3),
         Solver::Event => builder.restitution(0.9).thermostat(2.0).dt(0.02),
+        Solver::Rigid => builder.forms(forms).restitution(0.2).interaction(
+            Interaction::new()
+                .with_friction(0.5)
+                .with_rolling_friction(0.1),
+        ),
         _ => {
             let drop = Particle::new([0.0; 3], 0.4).with_kind(7);
             let shaker = Wall::plane([0.0; 3], [0.0, 0.0, 1.0]).with_vibration([0.02; 3], 3.0);
@@ -119,7 +125,8 @@ fn fixtures() -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/checkpoints/fixtures")
 }
 
-/// Adds fixtures for a new version of the format. Those that are there are never replaced.
+/// Adds fixtures for a new version of the format. Those that are there are never replaced: to
+/// renew one that no release has had, delete it first.
 #[test]
 #[ignore = "writes into the source tree"]
 fn add_missing_fixtures() {

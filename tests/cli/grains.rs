@@ -196,7 +196,7 @@ fn bad_options_are_refused_with_the_remedy() {
         ("bed --dt 0.1", "stability limit"),
         ("bed --opening 3", "the hopper's"),
         ("bed --packing 0.6", "must be from"),
-        ("bed --material density=2", "add modulus=E"),
+        ("bed --material density=2", "needs the key modulus"),
         (
             "bed --material modulus=1e5,fricton=1",
             "the nearest is \"friction\"",

@@ -1,6 +1,7 @@
 //! The command line and the file formats, as a user meets them.
 
 mod arrays;
+mod boxes;
 mod commands;
 mod damage;
 mod data;

@@ -23,6 +23,7 @@ fn a_generated_scene_runs_as_its_preset_does_in_the_library_and_from_options() {
     for (&preset, dim) in Preset::ALL
         .iter()
         .flat_map(|preset| [(preset, 2), (preset, 3)])
+        .filter(|&case| case != (&Preset::Boxes, 2))
     {
         let options = format!(
             "{} --bodies 40 --seed 5 --dim {dim} --sizes uniform:1.2",
@@ -39,7 +40,7 @@ fn a_generated_scene_runs_as_its_preset_does_in_the_library_and_from_options() {
         let (bodies, domain) = preset.generate(gas).unwrap();
         let builder = match preset.inlet(&bodies, domain) {
             Some(inlet) => Simulation::builder([]).inlet(inlet.with_seed(5)),
-            None => Simulation::builder(bodies),
+            None => Simulation::builder(bodies.clone()).forms(preset.forms(&bodies)),
         };
         let mut simulation = preset
             .configure(builder, domain)

@@ -95,6 +95,7 @@ pub fn solver_name() -> impl TypedValueParser<Value = Solver> {
         ("impulse", Solver::Impulse),
         ("event", Solver::Event),
         ("soft", Solver::Soft),
+        ("rigid", Solver::Rigid),
     ])
 }
 

@@ -91,13 +91,14 @@ impl Input {
 
     fn adjusted(&self, mut frame: Frame, path: &Path, preset: Option<Preset>) -> Result<Frame> {
         let applied = self
-            .set_sizes(&mut frame.geometry)
+            .set_sizes(&mut frame)
             .and_then(|()| self.set_domain(&mut frame, preset));
         applied.map_err(|error| format!("{}: {error}", path.display()))?;
         Ok(frame)
     }
 
-    fn set_sizes(&self, geometry: &mut Geometry) -> Result {
+    fn set_sizes(&self, frame: &mut Frame) -> Result {
+        let (has_boxes, geometry) = (frame.has_oriented_boxes(), &mut frame.geometry);
         if let Geometry::Points(centres) = geometry {
             let Some(radius) = self.radius else {
                 return self.scale_radii.map_or(Ok(()), |_| Err(NO_SIZES.into()));
@@ -110,7 +111,7 @@ impl Input {
             );
         }
         match geometry {
-            Geometry::Spheres(spheres) => {
+            Geometry::Spheres(spheres) if !has_boxes => {
                 for sphere in spheres {
                     sphere.radius =
                         self.radius.unwrap_or(sphere.radius) * self.scale_radii.unwrap_or(1.0);

@@ -6,8 +6,6 @@ use crate::Bulk;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GrainSample {
-    /// See [`State::rotational_energy`](crate::State::rotational_energy).
-    pub rotational_energy: f64,
     /// See [`Forces::bulk`](crate::Forces::bulk).
     pub bulk: Bulk,
     /// The force on each wall, numbered as for [`Partner::Wall`](crate::Partner::Wall).
@@ -28,7 +26,6 @@ impl GrainSample {
             ("inserted", Some(self.inserted as f64)),
             ("removed", Some(self.removed as f64)),
             ("outflow", self.outflow),
-            ("rotational_energy", Some(self.rotational_energy)),
             ("packing", of_grains(self.bulk.packing)),
             ("coordination", of_grains(self.bulk.coordination)),
         ];

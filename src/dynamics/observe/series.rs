@@ -38,6 +38,8 @@ pub struct Sample {
     pub mean_squared_displacement: Option<f64>,
     /// Lacey's index of the two commonest kinds: 0 when apart, and about 1 when mixed at random.
     pub mixing: Option<f64>,
+    /// See [`State::rotational_energy`]. Only soft grains and rigid bodies have it.
+    pub rotational_energy: Option<f64>,
     /// What only the soft solver has.
     pub grains: Option<GrainSample>,
 }
@@ -45,11 +47,7 @@ pub struct Sample {
 impl Sample {
     /// The kinetic and potential energies together, with spin. What soft contacts store is left out.
     pub fn total_energy(&self) -> f64 {
-        let spin = self
-            .grains
-            .as_ref()
-            .map_or(0.0, |soft| soft.rotational_energy);
-        self.kinetic_energy + self.potential_energy + spin
+        self.kinetic_energy + self.potential_energy + self.rotational_energy.unwrap_or(0.0)
     }
 
     /// Every value under the name of its column in a file.
@@ -72,8 +70,12 @@ impl Sample {
             ("msd", self.mean_squared_displacement),
             ("mixing", self.mixing),
         ];
+        let spin = self
+            .rotational_energy
+            .map(|energy| ("rotational_energy", Some(energy)));
         let common = common
             .into_iter()
+            .chain(spin)
             .map(|(name, value)| (name.to_owned(), value));
         common
             .chain(self.grains.iter().flat_map(GrainSample::columns))
@@ -154,8 +156,9 @@ impl Series {
                 .filter(|_| bulk.is_none()),
             mean_squared_displacement: self.mean_squared_displacement(&state),
             mixing: mixing_index(&state),
+            rotational_energy: (!simulation.solver().is_smooth())
+                .then(|| state.rotational_energy()),
             grains: forces.zip(bulk).map(|(forces, bulk)| GrainSample {
-                rotational_energy: state.rotational_energy(),
                 bulk,
                 wall_forces: forces.walls().iter().map(|load| load.force).collect(),
                 inserted: totals.inserted,

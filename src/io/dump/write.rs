@@ -8,7 +8,7 @@ use crate::io::csv::{text_cell, write_lines};
 use crate::io::extent::enclosing;
 use crate::io::fault::{Fault, Outcome, excerpt};
 use crate::io::text::TYPE_COMMENT;
-use crate::io::{Frame, Types};
+use crate::io::{Frame, Types, forms};
 
 /// `number` stands in for a step that the frame lacks.
 pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
@@ -30,6 +30,7 @@ pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
         (frame.images.is_some(), " ix iy iz"),
         (frame.spins.is_some(), " omegax omegay omegaz"),
         (frame.frozen.is_some(), " frozen"),
+        (frame.forms.is_some(), " hx hy hz quati quatj quatk quatw"),
     ];
     let names = groups.map(|(is_present, names)| if is_present { names } else { "" });
     writeln!(out, "ITEM: ATOMS id type x y z{}", names.concat())?;
@@ -45,6 +46,7 @@ pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
         cells.integers(frame.images.iter().flat_map(|column| column[body]));
         cells.floats(frame.spins.iter().flat_map(|column| column[body]));
         cells.integers(frame.frozen.iter().map(|column| u8::from(column[body])));
+        cells.floats(forms::cells(frame, body));
         if let Some((_, Some(comment))) = kind {
             cells.push(comment);
         }

@@ -21,11 +21,11 @@ const NAME_BYTES: usize = 64;
 #[rustfmt::skip]
 enum Name {
     Step, Dimensions, Box, Count, Types, TypeId, Mass, Diameter, Position, Velocity, Image,
-    Periodic, Time, Id, Spin, Frozen,
+    Periodic, Time, Id, Spin, Frozen, Orientation, HalfExtents,
 }
 
 /// In the order of [`Name`]. What the schema has no place for goes in its log.
-const NAMES: [&str; 16] = [
+const NAMES: [&str; 18] = [
     "configuration/step",
     "configuration/dimensions",
     "configuration/box",
@@ -42,6 +42,8 @@ const NAMES: [&str; 16] = [
     "log/particles/cellide/id",
     "log/particles/cellide/spin",
     "log/particles/cellide/frozen",
+    "particles/orientation",
+    "log/particles/cellide/half_extents",
 ];
 
 /// The places in [`NAMES`] of those that a file lists, given frame 0's [`mask`]. The `gsd` package

@@ -7,8 +7,8 @@ use super::{Entry, NAMES, Name, kind, unsigned};
 use crate::io::fault::{Fault, Outcome, claimed_count};
 use crate::io::layout::Field;
 use crate::io::reader::Frames;
-use crate::io::{Frame, Geometry, Types};
-use crate::{Boundary, Domain, Sphere};
+use crate::io::{Frame, Geometry, Types, forms};
+use crate::{Boundary, Domain, Form, Sphere};
 
 pub struct Gsd {
     container: Container,
@@ -74,7 +74,10 @@ impl Arrays<'_> {
         let radius = |body: usize| diameters.as_ref().map_or(0.5, |all| 0.5 * all[body]);
         let spheres = centres.into_iter().enumerate();
         let spheres = spheres.map(|(body, centre)| Sphere::new(centre, radius(body)));
-        let mut frame = Frame::new(Geometry::Spheres(spheres.collect()));
+        let mut spheres: Vec<_> = spheres.collect();
+        let forms = self.forms(&mut spheres)?;
+        let mut frame = Frame::new(Geometry::Spheres(spheres));
+        frame.forms = forms;
         frame.velocities = self.column(Name::Velocity, Field::Vx, count)?;
         frame.spins = self.column(Name::Spin, Field::Wx, count)?;
         frame.masses = scalars(Name::Mass, Field::Mass)?;
@@ -95,6 +98,26 @@ impl Arrays<'_> {
         frame.single_precision =
             (self.entry(Name::Position)).is_some_and(|at| at.kind == kind::F32);
         Ok(frame)
+    }
+
+    fn forms(&self, spheres: &mut [Sphere<f64>]) -> Outcome<Option<Vec<Form>>> {
+        let halves = self.column(Name::HalfExtents, Field::Hx, spheres.len())?;
+        let turns = self.column(Name::Orientation, Field::Qx, spheres.len())?;
+        if halves.is_none() && turns.is_none() {
+            return Ok(None);
+        }
+        let form = |(body, sphere): (usize, &mut Sphere<f64>)| {
+            let half = halves.as_ref().map_or([0.0; 3], |all| all[body]);
+            let [w, x, y, z] = turns.as_ref().map_or([1.0, 0.0, 0.0, 0.0], |all| all[body]);
+            forms::read(half, [x, y, z, w], &mut sphere.radius)
+                .map_err(|reason| Fault::new(format!("body {body}: {reason}")))
+        };
+        spheres
+            .iter_mut()
+            .enumerate()
+            .map(form)
+            .collect::<Outcome<_>>()
+            .map(Some)
     }
 
     fn domain(&self) -> Outcome<Domain> {

@@ -1,9 +1,10 @@
 //! A frame as the `hoomd` schema's arrays: in `f32`, and within a box centred on the origin.
 
 use super::{Entry, NAMES, Name, kind, listed};
+use crate::Form;
 use crate::io::extent::enclosing;
 use crate::io::fault::{Fault, Outcome, excerpt};
-use crate::io::{Frame, Types};
+use crate::io::{Frame, Types, forms};
 
 pub struct Chunk {
     /// Not yet with its frame and its location.
@@ -22,6 +23,8 @@ pub fn mask(frame: &Frame) -> u32 {
         (Name::Id, frame.ids.is_some()),
         (Name::Spin, frame.spins.is_some()),
         (Name::Frozen, frame.frozen.is_some()),
+        (Name::Orientation, frame.forms.is_some()),
+        (Name::HalfExtents, frame.forms.is_some()),
     ];
     let bits = present.map(|(name, is_present)| u32::from(is_present) << name as u32);
     bits.iter().sum()
@@ -31,6 +34,11 @@ pub fn mask(frame: &Frame) -> u32 {
 /// frame 0, so those in `first_mask` are written even where they hold only defaults.
 pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>> {
     let wanted = mask(frame) | first_mask;
+    if frame.has_oriented_boxes() && first_mask >> Name::HalfExtents as u32 & 1 == 0 {
+        return Err(Fault::new(format!(
+            "frame {number} has boxes, and the first has no forms; use .xyz or .dump"
+        )));
+    }
     let (cell, bodies) = (Cell::of(frame), 0..frame.len());
     let (positions, images): (Vec<_>, Vec<_>) =
         bodies.clone().map(|body| cell.place(frame, body)).unzip();
@@ -84,6 +92,23 @@ pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>
             let vector = |body| column.as_ref().map_or([0.0; 3], |all| all[body]);
             chunks.push(floats(name, 3, bodies.clone().flat_map(vector))?);
         }
+    }
+    if wants(Name::Orientation) {
+        let each = || {
+            bodies
+                .clone()
+                .map(|body| frame.forms.as_ref().map_or(&Form::SPHERE, |all| &all[body]))
+        };
+        chunks.push(floats(
+            Name::Orientation,
+            4,
+            each().flat_map(forms::scalar_first),
+        )?);
+        chunks.push(floats(
+            Name::HalfExtents,
+            3,
+            each().flat_map(forms::half_extents),
+        )?);
     }
     if wants(Name::Id) {
         let id = |body| frame.ids.as_ref().map_or(body as i64, |all| all[body]);
@@ -159,7 +184,7 @@ fn chunk<const SIZE: usize>(
 }
 
 fn floats(name: Name, width: usize, values: impl Iterator<Item = f64>) -> Outcome<Chunk> {
-    let is_size = matches!(name, Name::Mass | Name::Diameter);
+    let is_size = matches!(name, Name::Mass | Name::Diameter | Name::HalfExtents);
     let narrow = |value: f64| match value as f32 {
         narrow if narrow.is_finite() && !(is_size && narrow == 0.0 && value != 0.0) => {
             Ok(narrow.to_le_bytes())

@@ -9,9 +9,10 @@ use super::domain::domain;
 use super::keys::{OF_FILE, OF_GENERATED};
 use super::labels::Labels;
 use super::node::{Node, Read};
+use super::shape::Shape;
 use crate::io::{Frame, Geometry, ReadOptions};
 use crate::scene::{Gas, Lattice, Preset, Scatter, Sizes, upright};
-use crate::{Domain, Error, Particle};
+use crate::{Domain, Error, Form, Particle, Solver};
 
 const LATTICES: &[(&str, Lattice)] = &[
     ("sc", Lattice::Cubic),
@@ -23,9 +24,35 @@ const LATTICES: &[(&str, Lattice)] = &[
 /// The bodies at the start. The labels hold the box.
 pub struct Start {
     pub particles: Vec<Particle>,
+    /// One for each body, or none.
+    pub forms: Vec<Form>,
     pub labels: Labels,
     /// How many of the first bodies the preset made.
     pub of_preset: usize,
+}
+
+impl Start {
+    /// Where the scene names none.
+    pub fn usual_solver(&self) -> Solver {
+        match self.forms.iter().any(|form| form.half_extents.is_some()) {
+            true => Solver::Rigid,
+            false => Solver::default(),
+        }
+    }
+
+    fn add(&mut self, mut bodies: Vec<Particle>, forms: Vec<Form>) {
+        if !forms.is_empty() {
+            self.forms.resize(self.particles.len(), Form::SPHERE);
+            self.forms.extend(forms);
+        }
+        match self.particles.is_empty() {
+            true => self.particles = bodies,
+            false => self.particles.append(&mut bodies),
+        }
+        if !self.forms.is_empty() {
+            self.forms.resize(self.particles.len(), Form::SPHERE);
+        }
+    }
 }
 
 /// What the groups share.
@@ -71,6 +98,7 @@ pub fn start(
         .transpose()?;
     let mut start = Start {
         particles: Vec::new(),
+        forms: Vec::new(),
         labels: Labels::default(),
         of_preset: 0,
     };
@@ -78,7 +106,7 @@ pub fn start(
         start.labels.domain = stated
             .filter(|_| frame.domain.min() == frame.domain.max())
             .unwrap_or(frame.domain);
-        start.particles = particles_of(frame, &mut start.labels, true)?;
+        (start.particles, start.forms) = particles_of(frame, &mut start.labels, true)?;
         return Ok(start);
     }
     let seed = root.read("seed", Node::seed)?.unwrap_or(0);
@@ -105,7 +133,8 @@ pub fn start(
         groups => groups,
     };
     for (number, group) in groups.iter().enumerate() {
-        let (mut bodies, its_box) = if group.has("file") {
+        let shape = Shape::read(group)?;
+        let ((mut bodies, mut forms), its_box) = if group.has("file") {
             let frame = site.file(group)?;
             let its_box = frame.domain;
             (
@@ -114,18 +143,26 @@ pub fn start(
                 its_box,
             )
         } else if group.has("positions") {
-            (site.listed(group, &mut start.labels)?, open)
+            (
+                (site.listed(group, &shape, &mut start.labels)?, Vec::new()),
+                open,
+            )
         } else {
             let preset = preset.filter(|_| number == 0 && !group.has("min"));
-            let (mut bodies, its_box) = site.generated(group, number, preset)?;
+            let (mut bodies, its_box) = site.generated(group, &shape, number, preset)?;
+            let forms = preset
+                .filter(|_| shape.radius().is_none())
+                .map_or(Vec::new(), |preset| preset.forms(&bodies));
+            start.labels.columns.spins |= !forms.is_empty();
             if preset.is_some() {
                 start.of_preset = bodies.len();
             }
             if !group.has("type") {
                 label(&mut bodies, &mut start.labels);
             }
-            (bodies, its_box.unwrap_or(open))
+            ((bodies, forms), its_box.unwrap_or(open))
         };
+        shape.apply(&bodies, &mut forms, site.seed_of(group, number)?);
         dress(
             group,
             &mut bodies,
@@ -133,10 +170,7 @@ pub fn start(
             &mut start.labels,
         )?;
         own = own.or(Some(its_box));
-        match number {
-            0 => start.particles = bodies,
-            _ => start.particles.append(&mut bodies),
-        }
+        start.add(bodies, forms);
     }
     let (own, is_of_file) = (
         own.unwrap_or(open),
@@ -150,8 +184,14 @@ pub fn start(
 }
 
 impl Site<'_> {
+    fn seed_of(&self, group: &Node, number: usize) -> Read<u64> {
+        Ok(group
+            .read("seed", Node::seed)?
+            .unwrap_or(self.seed.wrapping_add(number as u64)))
+    }
+
     fn file(&self, group: &Node) -> Read<Frame> {
-        for keys in [OF_GENERATED, "positions"] {
+        for keys in [OF_GENERATED, "positions half_extents"] {
             group.forbid(keys, "does not apply to bodies from a file")?;
         }
         let mut options = ReadOptions::new();
@@ -169,6 +209,9 @@ impl Site<'_> {
         let mut frame = reader
             .and_then(|mut reader| reader.read_frame(index as usize))
             .map_err(|error| file.blame(error))?;
+        if frame.has_oriented_boxes() || matches!(frame.geometry, Geometry::Boxes(_)) {
+            group.forbid("radius scale_radii", "does not apply to a file of boxes")?;
+        }
         let radius = group.read("radius", Node::amount)?;
         let scale = group.read("scale_radii", Node::amount)?.unwrap_or(1.0);
         if let Geometry::Points(centres) = &frame.geometry {
@@ -194,13 +237,15 @@ impl Site<'_> {
         }
     }
 
-    fn listed(&self, group: &Node, labels: &mut Labels) -> Read<Vec<Particle>> {
+    fn listed(&self, group: &Node, shape: &Shape, labels: &mut Labels) -> Read<Vec<Particle>> {
         for keys in [OF_GENERATED, OF_FILE] {
             group.forbid(keys, "does not apply to listed bodies")?;
         }
         let (positions, radius) = (
             group.need("positions")?.list()?,
-            group.need("radius")?.amount()?,
+            shape
+                .radius()
+                .map_or_else(|| group.need("radius")?.amount(), Ok)?,
         );
         let kind = if group.has("type") {
             0
@@ -217,6 +262,7 @@ impl Site<'_> {
     fn generated(
         &self,
         group: &Node,
+        shape: &Shape,
         number: usize,
         preset: Option<Preset>,
     ) -> Read<(Vec<Particle>, Option<Domain>)> {
@@ -230,11 +276,10 @@ impl Site<'_> {
             Some(preset) if !group.has("count") => preset.usual_bodies(),
             _ => group.need("count")?.count()? as usize,
         };
-        let seed = group
-            .read("seed", Node::seed)?
-            .unwrap_or(self.seed.wrapping_add(number as u64));
+        let seed = self.seed_of(group, number)?;
         let sizes: Sizes = group.read("sizes", Node::parsed)?.unwrap_or_default();
-        let diameter = group.read("diameter", Node::positive)?.unwrap_or(1.0);
+        let diameter = group.read("diameter", Node::positive)?;
+        let diameter = diameter.unwrap_or(2.0 * shape.radius().unwrap_or(0.5));
         let has_own_box = preset.is_some() || group.has("packing") || group.has("lattice");
         let region = match group.has("min") || group.has("max") {
             true => Some([
@@ -349,11 +394,14 @@ pub fn dress(group: &Node, bodies: &mut [Particle], dim: usize, labels: &mut Lab
 
 /// A file's bodies, at rest and of unit mass unless it says otherwise. Only the first group keeps
 /// its ids, since those of two files may clash.
-fn particles_of(frame: Frame, labels: &mut Labels, is_first: bool) -> crate::Result<Vec<Particle>> {
-    let reason = "the file holds boxes, and only spheres can be simulated";
-    let spheres = frame
-        .geometry
-        .spheres()
+fn particles_of(
+    frame: Frame,
+    labels: &mut Labels,
+    is_first: bool,
+) -> crate::Result<(Vec<Particle>, Vec<Form>)> {
+    let reason = "are points, and need a radius";
+    let (spheres, forms) = frame
+        .spheres_and_forms()
         .ok_or_else(|| Error::setting("bodies", reason))?;
     let kinds: Vec<u32> = match &frame.types {
         Some(types) => types
@@ -378,6 +426,7 @@ fn particles_of(frame: Frame, labels: &mut Labels, is_first: bool) -> crate::Res
         particle
     };
     let particles: Vec<_> = spheres.iter().enumerate().map(particle).collect();
+    let forms = forms.into_owned();
     labels.columns.types |= frame.types.is_some();
     labels.columns.spins |= frame.spins.is_some();
     labels.columns.frozen |= particles.iter().any(|body| body.is_frozen);
@@ -387,5 +436,5 @@ fn particles_of(frame: Frame, labels: &mut Labels, is_first: bool) -> crate::Res
             frame.images.unwrap_or_default(),
         );
     }
-    Ok(particles)
+    Ok((particles, forms))
 }

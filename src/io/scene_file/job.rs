@@ -6,7 +6,7 @@ use super::labels::Labels;
 use super::stage::{Names, Span, Stage};
 use super::{SceneFile, unreadable};
 use crate::observe::Sample;
-use crate::{Backend, Checkpoint, Error, Result, Simulation};
+use crate::{Backend, Checkpoint, Error, Result, Simulation, Solver};
 
 /// Steps between two looks at whether the bodies rest.
 const REST_PERIOD: u64 = 100;
@@ -339,6 +339,7 @@ impl Job {
         // A preset may have opened the box.
         self.labels.domain = self.simulation.domain();
         self.labels.columns.flow |= inlets.len() + outlets.len() > 0;
-        self.labels.columns.spins |= self.simulation.solver() == crate::Solver::Soft;
+        self.labels.columns.spins |=
+            matches!(self.simulation.solver(), Solver::Soft | Solver::Rigid);
     }
 }

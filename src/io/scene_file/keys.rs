@@ -4,6 +4,7 @@ use super::node::Schema;
 
 pub const OF_FILE: &str = "file format columns frame scale_radii";
 pub const OF_GENERATED: &str = "count packing sizes lattice diameter min max temperature seed";
+const OF_SHAPE: &str = "half_extents orientation mesh mesh_scale proxy";
 const OF_BODY: &str = "type mass velocity spin";
 
 const WALL: Schema = Schema(
@@ -29,6 +30,7 @@ pub const SCENE: Schema = Schema(
                     OF_GENERATED,
                     OF_FILE,
                     "positions radius offset frozen",
+                    OF_SHAPE,
                     OF_BODY,
                 ],
                 &[],

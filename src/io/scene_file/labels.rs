@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::io::{Frame, Geometry};
-use crate::{Boundary, Checkpoint, Domain, Error, Particle, Result, Sphere, State};
+use crate::{Boundary, Checkpoint, Domain, Error, Form, Particle, Result, Sphere, State};
 
 /// The names of a job's types, and the ids and image counts that its bodies came with.
 #[derive(Clone, Debug, Default)]
@@ -93,7 +93,7 @@ impl Labels {
 
     /// A state with the input's ids and types, and image counts that carry on from the input's.
     pub fn frame(&self, state: &State) -> Frame {
-        let mut frame = self.frame_of(state.particles());
+        let mut frame = self.frame_of(state.particles(), state.forms());
         if !self.ids.is_empty() || self.columns.flow {
             let after = self
                 .ids
@@ -119,11 +119,12 @@ impl Labels {
     }
 
     /// The columns that the bodies themselves give.
-    pub(super) fn frame_of(&self, particles: &[Particle]) -> Frame {
+    pub(super) fn frame_of(&self, particles: &[Particle], forms: &[Form]) -> Frame {
         let sphere = |body: &Particle| Sphere::new(body.position, body.radius);
         let name = |body: &Particle| self.name_of(body.kind);
         let (each, columns) = (|| particles.iter(), self.columns);
         let mut frame = Frame::new(Geometry::Spheres(each().map(sphere).collect()));
+        frame.forms = (!forms.is_empty()).then(|| forms.to_vec());
         frame.velocities = Some(each().map(|body| body.velocity).collect());
         frame.masses = Some(each().map(|body| body.mass).collect());
         frame.spins = columns

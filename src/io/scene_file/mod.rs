@@ -9,6 +9,7 @@ mod node;
 mod outputs;
 mod parts;
 mod physics;
+mod shape;
 mod stage;
 
 use std::io::{Read as _, Write as _};
@@ -166,7 +167,7 @@ impl SceneFile {
             self.preset()?,
             self.bodies.clone(),
         ))?;
-        Ok(start.labels.frame_of(&start.particles))
+        Ok(start.labels.frame_of(&start.particles, &start.forms))
     }
 
     /// Checks every value, builds the simulation and grows the bodies.
@@ -228,6 +229,7 @@ impl SceneFile {
             return Err(Fault::new(reason).in_file(&self.path).into());
         }
         let mut start = bodies::start(root, self.folder(), preset, given)?;
+        let solver = solver.unwrap_or_else(|| start.usual_solver());
         let (mut builder, mut names) = physics::begin(root, preset, &mut start, solver)?;
         let mut labels = start.labels;
         let (parts, stages) = self.stages(&mut labels, solver)?;

@@ -34,6 +34,7 @@ const SOLVERS: &[(&str, Solver)] = &[
     ("impulse", Solver::Impulse),
     ("event", Solver::Event),
     ("soft", Solver::Soft),
+    ("rigid", Solver::Rigid),
 ];
 const LAWS: &[(&str, ContactLaw)] = &[("hertz", ContactLaw::Hertz), ("hooke", ContactLaw::Hooke)];
 const RESPONSES: &[(&str, Response)] = &[
@@ -43,11 +44,11 @@ const RESPONSES: &[(&str, Response)] = &[
     ("report", Response::Report),
 ];
 
-pub fn solver(root: &Node, preset: Option<Preset>) -> Read<Solver> {
+pub fn solver(root: &Node, preset: Option<Preset>) -> Read<Option<Solver>> {
     let named = root
         .table("solver")?
         .read("name", |name| name.choice(SOLVERS))?;
-    Ok(named.or(preset.map(Preset::solver)).unwrap_or_default())
+    Ok(named.or(preset.map(Preset::solver)))
 }
 
 /// The bodies with the preset's own physics, and the names of the parts that it added.
@@ -62,12 +63,16 @@ pub fn begin(
         start.labels.domain,
         Names::default(),
     );
+    let mut forms = std::mem::take(&mut start.forms);
     if preset != Some(Preset::Hopper) {
         root.forbid("opening", "is the hopper's; in other scenes add a plate")?;
     }
     let Some(preset) = preset else {
         return Ok((
-            Simulation::builder(particles).domain(domain).solver(solver),
+            Simulation::builder(particles)
+                .forms(forms)
+                .domain(domain)
+                .solver(solver),
             names,
         ));
     };
@@ -75,17 +80,20 @@ pub fn begin(
         Some(inlet) => {
             names.inlets.push("inlet".to_owned());
             let seed = root.read("seed", Node::seed)?.unwrap_or(0);
-            Simulation::builder(particles.split_off(start.of_preset)).inlet(inlet.with_seed(seed))
+            let forms = forms.split_off(start.of_preset.min(forms.len()));
+            Simulation::builder(particles.split_off(start.of_preset))
+                .forms(forms)
+                .inlet(inlet.with_seed(seed))
         }
-        None => Simulation::builder(particles),
+        None => Simulation::builder(particles).forms(forms),
     };
     let mut setup = Setup::new(preset);
     if let Some(opening) = root.read("opening", Node::amount)? {
         setup = setup.opening(opening);
     }
-    // The bed's own constants would override a material's.
-    let is_usual = preset != Preset::Bed || !root.has("material");
-    if solver != Solver::Soft
+    // These presets' own constants would override a material's.
+    let is_usual = !matches!(preset, Preset::Bed | Preset::Boxes) || !root.has("material");
+    if solver != preset.solver()
         || !root
             .read("preset_materials", Node::truth)?
             .unwrap_or(is_usual)
@@ -142,7 +150,11 @@ impl Context<'_> {
             builder = set(builder);
         }
         for node in root.all("material") {
-            let modulus = node.need("modulus")?.positive()?;
+            let modulus = match self.solver {
+                // Rigid bodies do not yield, so any will do.
+                Solver::Rigid if !node.has("modulus") => 1.0,
+                _ => node.need("modulus")?.positive()?,
+            };
             let material = self.constants(
                 node,
                 Material::new(modulus),

@@ -10,7 +10,7 @@ const MAX_COLUMNS: usize = 10_000;
 
 /// Each quantity's columns, and the properties that give it, in order of preference.
 #[rustfmt::skip]
-const QUANTITIES: [(&[&str], &[&str]); 10] = [
+const QUANTITIES: [(&[&str], &[&str]); 12] = [
     (&["type"], &["type", "species", "element", "z"]),
     (&["x", "y", "z"], &["pos", "position", "positions"]),
     (&["radius"], &["radius", "radii"]),
@@ -21,6 +21,8 @@ const QUANTITIES: [(&[&str], &[&str]); 10] = [
     (&["ix", "iy", "iz"], &["image"]),
     (&["wx", "wy", "wz"], &["omega", "angular_velocity"]),
     (&["frozen"], &["frozen"]),
+    (&["hx", "hy", "hz"], &["half_extents"]),
+    (&["qx", "qy", "qz", "qw"], &["orientation"]),
 ];
 
 pub struct Properties {

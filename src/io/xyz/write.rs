@@ -3,9 +3,9 @@
 use std::io::Write;
 
 use super::NO_ELEMENT;
-use crate::io::Frame;
 use crate::io::csv::write_lines;
 use crate::io::fault::{Fault, Outcome, excerpt};
+use crate::io::{Frame, forms};
 
 /// ASE takes nothing else for a species.
 const ELEMENTS: &str = "X H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni \
@@ -46,6 +46,7 @@ pub fn write_extended(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
         (frame.images.is_some(), ":image:I:3"),
         (frame.spins.is_some(), ":omega:R:3"),
         (frame.frozen.is_some(), ":frozen:I:1"),
+        (frame.forms.is_some(), ":half_extents:R:3:orientation:R:4"),
     ];
     let list = groups.map(|(is_present, triple)| if is_present { triple } else { "" });
     writeln!(out, "{}", frame.len())?;
@@ -67,6 +68,7 @@ pub fn write_extended(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
         cells.integers(frame.images.iter().flat_map(|column| column[body]));
         cells.floats(frame.spins.iter().flat_map(|column| column[body]));
         cells.integers(frame.frozen.iter().map(|column| u8::from(column[body])));
+        cells.floats(forms::cells(frame, body));
     })
 }
 

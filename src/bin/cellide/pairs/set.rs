@@ -26,6 +26,12 @@ enum Shapes {
 
 impl<'a> Set<'a> {
     pub fn new(path: &'a Path, frame: Frame) -> Result<Self> {
+        if frame.has_oriented_boxes() {
+            log::warn!(
+                "{} holds oriented boxes, and the pairs are those of their bounding spheres",
+                path.display()
+            );
+        }
         let Frame {
             geometry,
             domain,

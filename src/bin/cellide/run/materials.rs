@@ -1,4 +1,4 @@
-//! The options that say what soft grains are made of.
+//! The options that say what soft grains and rigid bodies are made of.
 
 use cellide::io::SceneFile;
 use toml::Table;
@@ -7,13 +7,13 @@ use super::start::set;
 use crate::Result;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Soft grains")]
+#[command(next_help_heading = "Materials")]
 pub struct MaterialOptions {
     /// How the force grows with the overlap [default: hertz, or the preset's]
     #[arg(long, value_parser = ["hertz", "hooke"])]
     law: Option<String>,
     /// What all grains and walls, or those of one type, are made of: modulus, and any of poisson,
-    /// density, friction, rolling-friction and restitution. Walls are of type 0
+    /// density, friction, rolling-friction and restitution. Walls are of type 0, and rigid bodies need no modulus
     #[arg(long, value_name = "[TYPE:]KEY=VALUE,...")]
     material: Vec<String>,
     /// The normal stiffness of every contact, in place of the materials'
@@ -73,9 +73,6 @@ fn material(text: &str) -> Result<Table> {
         .rsplit_once(':')
         .map_or((None, text), |(name, list)| (Some(name), list));
     let mut table = values_of(list)?;
-    if !table.contains_key("modulus") {
-        return Err("Young's modulus is missing; add modulus=E".into());
-    }
     table.extend(name.map(|name| ("type".to_owned(), name.into())));
     Ok(table)
 }

@@ -39,7 +39,7 @@ pub use self::keeper::Interrupted;
 #[command(mut_group("Input", |group| group.requires("file").conflicts_with_all(["bodies", "GasOptions"])))]
 #[command(mut_group("GasOptions", |group| group.conflicts_with("file")))]
 pub struct Args {
-    /// A .toml scene file, whose keys the options override, or a preset: gas, mix, pile, bed, hopper or heap
+    /// A .toml scene file, whose keys the options override, or a preset: gas, mix, pile, bed, hopper, heap or boxes
     #[arg(required_unless_present_any = ["file", "resume"], value_parser = Source::parse)]
     scene: Option<Source>,
     /// The starting bodies, with walls on the box's axes that are not periodic
@@ -50,7 +50,7 @@ pub struct Args {
         "scene", "file", "bodies", "seed", "warmup", "GasOptions", "PhysicsOptions", "WallOptions", "MaterialOptions", "Input",
     ])]
     resume: Option<PathBuf>,
-    /// The preset's number of bodies [default: 100000 for gas, 30000 for bed, 5000 for the others]
+    /// The preset's number of bodies [default: 100000 for gas, 30000 for bed, 1000 for boxes, 5000 for the others]
     #[arg(long, value_name = "N", value_parser = crate::common::count, conflicts_with = "file")]
     bodies: Option<usize>,
     #[command(flatten)]

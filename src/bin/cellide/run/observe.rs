@@ -79,6 +79,12 @@ impl Observers {
         let states =
             (outputs.file.as_ref()).map(|path| Output::resume(path, &marks.trajectory.file));
         let states = states.transpose()?;
+        if let Some(output) = states
+            .as_ref()
+            .filter(|_| simulation.solver() == Solver::Rigid)
+        {
+            output.check_holds(&job.labels().frame(&simulation.state()?))?;
+        }
         let series_file =
             (outputs.series.as_ref()).map(|path| Observations::resume(path, &marks.series.file));
         Ok(Self {
@@ -116,7 +122,7 @@ impl Observers {
             simulation.solver() != Solver::Soft,
         );
         if self.tally.energy_at_start.is_none() {
-            self.tally.energy_at_start = Some(simulation.state()?.kinetic_energy());
+            self.tally.energy_at_start = Some(kinetic_energy(&simulation.state()?));
             self.tally.pressure = is_hard
                 .then(|| PressureGauge::new(simulation))
                 .transpose()?;
@@ -181,6 +187,15 @@ impl Observers {
         }
         Ok(())
     }
+}
+
+/// A rigid body's includes its spin.
+pub fn kinetic_energy(state: &State) -> f64 {
+    state.kinetic_energy() + rigid_spin_energy(state).unwrap_or(0.0)
+}
+
+pub fn rigid_spin_energy(state: &State) -> Option<f64> {
+    (!state.forms().is_empty()).then(|| state.rotational_energy())
 }
 
 /// Those that were `kept` go on, unless their bins have changed.

@@ -9,7 +9,7 @@ use crate::common::solver_name;
 
 #[derive(clap::Args)]
 pub struct PhysicsOptions {
-    /// How bodies are moved [default: the preset's, or impulse]
+    /// How bodies are moved [default: the preset's, rigid for boxes, or impulse]
     #[arg(long, value_parser = solver_name())]
     solver: Option<Solver>,
     /// The diameter of the hopper's opening [default: a third of the hopper's, and at least 5 grains]
@@ -32,7 +32,7 @@ pub struct PhysicsOptions {
     /// Hold the temperature at this kT, by scaling the velocities after every step
     #[arg(long, value_name = "KT")]
     temperature: Option<f64>,
-    /// The time step [default: a typical body moves 0.1 diameters; for soft grains, a share of the stability limit]
+    /// The time step [default: a typical body moves 0.1 diameters, or 0.2 if rigid; for soft grains, a share of the stability limit]
     #[arg(long)]
     dt: Option<f64>,
     /// The most impacts that one body takes in a step of the impulse solver [default: 4096]

@@ -5,7 +5,7 @@ use std::fmt;
 use cellide::{Backend, Forces, Simulation, State};
 
 use super::grains::Grains;
-use super::observe::Tally;
+use super::observe::{Tally, kinetic_energy, rigid_spin_energy};
 use super::start::box_options;
 use crate::{Result, console};
 
@@ -37,6 +37,9 @@ pub struct Summary {
     temperature: f64,
     kinetic_energy_start: f64,
     kinetic_energy_end: f64,
+    /// The part of that in rigid bodies' spin. Soft grains list theirs apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rotational_energy: Option<f64>,
     momentum: [f64; 3],
     max_overlap: f64,
     state_hash: String,
@@ -98,7 +101,8 @@ impl Summary {
             pressure_error: gauge.and_then(|gauge| gauge.standard_error()),
             temperature: state.temperature(),
             kinetic_energy_start: tally.energy_at_start.unwrap_or_default(),
-            kinetic_energy_end: state.kinetic_energy(),
+            kinetic_energy_end: kinetic_energy(&state),
+            rotational_energy: rigid_spin_energy(&state),
             momentum: state.momentum(),
             max_overlap: state.max_overlap()?,
             state_hash: hash(&state),
@@ -208,6 +212,9 @@ impl fmt::Display for Summary {
         }
         line("temperature", format_args!("{:.5e}", self.temperature))?;
         line("kinetic energy", format_args!("{start:.9e} to {end:.9e}"))?;
+        if let Some(energy) = self.rotational_energy {
+            line("of it in spin", format_args!("{energy:.9e}"))?;
+        }
         line("max overlap", format_args!("{:.1e}", self.max_overlap))?;
         line("state hash", format_args!("{}", self.state_hash))?;
         if let Some(other) = &self.verified {

@@ -1,0 +1,62 @@
+//! Shapes and orientations as columns: three half extents, zero for a sphere, and a quaternion.
+
+use std::borrow::Cow;
+
+use glam::DVec3;
+
+use super::{Frame, Geometry};
+use crate::{Aabb, Form, Sphere};
+
+pub fn half_extents(form: &Form) -> [f64; 3] {
+    form.half_extents.unwrap_or_default()
+}
+
+/// The quaternion as HOOMD and VTK order it.
+pub fn scalar_first(form: &Form) -> [f64; 4] {
+    let [x, y, z, w] = form.orientation;
+    [w, x, y, z]
+}
+
+/// A body's seven numbers, if the frame has forms.
+pub fn cells(frame: &Frame, body: usize) -> impl Iterator<Item = f64> {
+    let form = frame.forms.iter().map(move |all| &all[body]);
+    form.flat_map(|form| half_extents(form).into_iter().chain(form.orientation))
+}
+
+/// Makes a form of a row's numbers, and gives a box's sphere the radius that reaches its corners.
+pub fn read(half: [f64; 3], orientation: [f64; 4], radius: &mut f64) -> Result<Form, String> {
+    match (half == [0.0; 3], orientation == [0.0; 4]) {
+        // Programs whose spheres do not turn leave their quaternions at zero.
+        (true, true) => Ok(Form::SPHERE),
+        (true, false) => Ok(Form::SPHERE.with_orientation(orientation)),
+        (false, true) => Err("the box's quaternion is zero; an upright one has qw = 1".to_owned()),
+        (false, false) => {
+            *radius = DVec3::from(half).length();
+            Ok(Form::cuboid(half).with_orientation(orientation))
+        }
+    }
+}
+
+type Shapes<'a> = (Cow<'a, [Sphere<f64>]>, Cow<'a, [Form]>);
+
+impl Frame {
+    /// The bounding spheres and any forms, with axis-aligned boxes as upright ones. Points have none.
+    pub(crate) fn spheres_and_forms(&self) -> Option<Shapes<'_>> {
+        let upright = |aabb: &Aabb<f64>| {
+            let (low, high) = (DVec3::from(aabb.min), DVec3::from(aabb.max));
+            let half = 0.5 * (high - low);
+            let bound = Sphere::new(low.midpoint(high).into(), half.length());
+            (bound, Form::cuboid(half.into()))
+        };
+        match &self.geometry {
+            Geometry::Points(_) => None,
+            Geometry::Spheres(all) => {
+                Some((all.into(), self.forms.as_deref().unwrap_or(&[]).into()))
+            }
+            Geometry::Boxes(all) => {
+                let (spheres, forms): (Vec<_>, Vec<_>) = all.iter().map(upright).unzip();
+                Some((spheres.into(), forms.into()))
+            }
+        }
+    }
+}

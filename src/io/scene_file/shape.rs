@@ -1,0 +1,85 @@
+//! What a group's bodies are beyond spheres: boxes, and how they are turned.
+
+use glam::{DQuat, DVec3, DVec4};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+
+use super::node::{Node, Read};
+use crate::{Form, Particle};
+
+pub struct Shape {
+    /// A body of the mean size, and the radius that holds it.
+    model: Option<(Form, f64)>,
+    turn: Option<Turn>,
+}
+
+#[derive(Clone, Copy)]
+enum Turn {
+    Random,
+    Given(DQuat),
+}
+
+impl Shape {
+    pub fn read(group: &Node) -> Read<Self> {
+        let model = group.read("half_extents", |node| {
+            group.forbid("radius diameter mesh", "does not apply beside half_extents")?;
+            let half = node.vector(3)?;
+            let form = Form::cuboid(half);
+            match form.fault(0.0) {
+                Some(reason) => Err(node.flaw(format!("makes no box: {reason}"))),
+                None => Ok((form, DVec3::from(half).length())),
+            }
+        })?;
+        let turn = group.read("orientation", Turn::read)?;
+        Ok(Self { model, turn })
+    }
+
+    /// That of a body of the mean size, if the shape sets it.
+    pub fn radius(&self) -> Option<f64> {
+        self.model.map(|(_, radius)| radius)
+    }
+
+    /// Gives the model to bodies with no forms yet, each scaled to its radius, and turns them all.
+    pub fn apply(&self, bodies: &[Particle], forms: &mut Vec<Form>, seed: u64) {
+        let (model, radius) = self.model.unwrap_or((Form::SPHERE, 1.0));
+        if forms.is_empty() && (self.model.is_some() || self.turn.is_some()) {
+            forms.extend(bodies.iter().map(|body| {
+                let (mut form, scale) = (model, body.radius / radius);
+                form.half_extents = model.half_extents.map(|half| half.map(|side| side * scale));
+                form
+            }));
+        }
+        let Some(turn) = self.turn else { return };
+        // The seed itself has placed the bodies.
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(!seed);
+        for form in forms {
+            let turn = match turn {
+                Turn::Given(turn) => turn,
+                Turn::Random => DQuat::from_array([(); 4].map(|()| random.sample(StandardNormal))),
+            };
+            form.orientation = (turn.normalize() * DQuat::from_array(model.orientation)).into();
+        }
+    }
+}
+
+impl Turn {
+    fn read(node: &Node) -> Read<Self> {
+        let refusal =
+            || node.flaw("must be \"random\", or a quaternion [x, y, z, w] that is not zero");
+        if node
+            .text()
+            .is_ok_and(|text| text.eq_ignore_ascii_case("random"))
+        {
+            return Ok(Self::Random);
+        }
+        let Ok([x, y, z, w]) = node.list() else {
+            return Err(refusal());
+        };
+        let parts = DVec4::new(x.number()?, y.number()?, z.number()?, w.number()?);
+        let turn = DQuat::from_vec4(parts / parts.abs().max_element());
+        turn.is_finite()
+            .then_some(Self::Given(turn))
+            .ok_or_else(refusal)
+    }
+}
