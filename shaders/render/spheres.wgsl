@@ -10,12 +10,6 @@ struct Corner {
 
 struct Pixel { @location(0) colour: vec4f, @builtin(frag_depth) depth: f32 }
 
-const LIGHT = vec3(-0.36, 0.54, 0.76);
-
-fn towards_eye(point: vec3f) -> vec3f {
-    return normalize(vec3(0.0, 0.0, 1.0) - point * lens.perspective);
-}
-
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @location(0) ball: vec4f, @location(1) colour: vec4f) -> Corner {
     // A body smaller than a pixel must not fall between the samples.
@@ -38,9 +32,8 @@ fn fragment(corner: Corner) -> Pixel {
     }
     let normal = across + out * sqrt(facing);
     let point = corner.ball.xyz + normal * corner.ball.w;
-    let lit = (0.45 + 0.62 * max(dot(normal, LIGHT), 0.0)) * (0.7 + 0.3 * sqrt(facing));
+    let lit = daylight(normal) * (0.7 + 0.3 * sqrt(facing));
     let gleam = 0.25 * pow(max(dot(normal, normalize(LIGHT + out)), 1e-6), 40.0);
-    let clear = clamp(0.92 + point.z * lens.haze, 0.6, 1.0);
     let clip = project(point);
-    return Pixel(vec4((corner.colour * lit + gleam) * clear, 1.0), clip.z / clip.w);
+    return Pixel(vec4((corner.colour * lit + gleam) * clearness(point), 1.0), clip.z / clip.w);
 }

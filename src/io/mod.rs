@@ -47,5 +47,7 @@ pub use mesh::read_mesh;
 pub use observations::Observations;
 pub use output::Output;
 pub use reader::{ReadOptions, Reader};
+#[cfg(feature = "render")]
+pub(crate) use scene_file::Skin;
 pub use scene_file::{Job, Labels, Outputs, SceneFile};
 pub use table_output::TableOutput;

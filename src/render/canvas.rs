@@ -3,7 +3,8 @@
 use wgpu::{CompareFunction, TextureFormat, TextureUsages as Usage};
 
 use super::colour::BACKGROUND;
-use super::layout::{Ball, Lens, SHADERS, Vertex};
+use super::layout::{Ball, Instance, Lens, SHADERS, Vertex};
+use super::solids::Model;
 use crate::gpu::buffer::Buffer;
 use crate::gpu::device::Gpu;
 
@@ -87,6 +88,7 @@ impl Canvas {
 
 pub struct Pipelines {
     spheres: wgpu::RenderPipeline,
+    solids: wgpu::RenderPipeline,
     /// One for each of a mesh's layers.
     layers: [wgpu::RenderPipeline; 3],
     /// One for each format that has been drawn to.
@@ -95,7 +97,7 @@ pub struct Pipelines {
 
 impl Pipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        let [spheres, mesh, ..] = SHADERS;
+        let [spheres, solids, mesh, ..] = SHADERS;
         let balls = wgpu::VertexBufferLayout {
             array_stride: size_of::<Ball>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
@@ -106,13 +108,32 @@ impl Pipelines {
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Unorm8x4],
         };
+        let corners = wgpu::VertexBufferLayout {
+            array_stride: size_of::<[f32; 4]>() as u64,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &wgpu::vertex_attr_array![0 => Float32x4],
+        };
+        let instances = wgpu::VertexBufferLayout {
+            array_stride: size_of::<Instance>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &wgpu::vertex_attr_array![
+                1 => Float32x3, 2 => Float32x3, 3 => Float32x3, 4 => Float32x3, 5 => Unorm8x4
+            ],
+        };
         let (solid, glass) = (
             (true, CompareFunction::Greater),
             (false, CompareFunction::Greater),
         );
-        let layer = |depth| pipeline(gpu, mesh, COLOUR, Some((vertices.clone(), depth)));
+        let layer = |depth| pipeline(gpu, mesh, COLOUR, &[Some(vertices.clone())], Some(depth));
         Self {
-            spheres: pipeline(gpu, spheres, COLOUR, Some((balls, solid))),
+            spheres: pipeline(gpu, spheres, COLOUR, &[Some(balls)], Some(solid)),
+            solids: pipeline(
+                gpu,
+                solids,
+                COLOUR,
+                &[Some(corners), Some(instances)],
+                Some(solid),
+            ),
             layers: [solid, glass, (false, CompareFunction::Always)].map(layer),
             composers: Vec::new(),
         }
@@ -123,11 +144,22 @@ impl Pipelines {
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         (canvas, lens): (&Canvas, Lens),
-        balls: [&Buffer; 2],
+        (balls, models): ([&Buffer; 2], &[Model]),
         layers: &[Buffer; 3],
     ) {
         let lens = Buffer::uniform(gpu, &lens);
         let mut pass = begin(encoder, &canvas.scene, Some(&canvas.depth));
+        let count = |buffer: &Buffer, each: usize| (buffer.used() / each as u64) as u32;
+        for model in models.iter().filter(|model| model.instances.used() > 0) {
+            let layout = self.solids.get_bind_group_layout(0);
+            pass.set_pipeline(&self.solids);
+            pass.set_bind_group(0, &bind(gpu, &layout, 0, [lens.binding()]), &[]);
+            pass.set_vertex_buffer(0, model.vertices.raw.slice(..));
+            pass.set_vertex_buffer(1, model.instances.raw.slice(..));
+            pass.set_index_buffer(model.indices.raw.slice(..), wgpu::IndexFormat::Uint32);
+            let copies = count(&model.instances, size_of::<Instance>());
+            pass.draw_indexed(0..count(&model.indices, size_of::<u32>()), 0, 0..copies);
+        }
         let mut draw =
             |pipeline: &wgpu::RenderPipeline, buffer: &Buffer, vertices: u32, instances: u32| {
                 if buffer.used() > 0 {
@@ -141,7 +173,6 @@ impl Pipelines {
                     pass.draw(0..vertices, 0..instances);
                 }
             };
-        let count = |buffer: &Buffer, each: usize| (buffer.used() / each as u64) as u32;
         for buffer in balls {
             draw(&self.spheres, buffer, 4, count(buffer, size_of::<Ball>()));
         }
@@ -157,11 +188,11 @@ impl Pipelines {
         canvas: &Canvas,
         target: &wgpu::Texture,
     ) {
-        let ([_, _, compose, _], format) = (SHADERS, target.format());
+        let ([.., compose, _], format) = (SHADERS, target.format());
         let known = self.composers.iter().position(|each| each.0 == format);
         let index = known.unwrap_or_else(|| {
             self.composers
-                .push((format, pipeline(gpu, compose, format, None)));
+                .push((format, pipeline(gpu, compose, format, &[], None)));
             self.composers.len() - 1
         });
         let (composer, overlay) = (
@@ -208,17 +239,20 @@ fn begin<'a>(
     })
 }
 
-/// `input` is the vertex buffer, whether depth is written, and how it is tested. Meshes are lists
+/// `depth` is whether it is written, and how it is tested. Meshes are lists
 /// of triangles that blend; all else is an opaque square.
 fn pipeline(
     gpu: &Gpu,
     shader: (&str, &str),
     format: TextureFormat,
-    input: Option<(wgpu::VertexBufferLayout, (bool, CompareFunction))>,
+    buffers: &[Option<wgpu::VertexBufferLayout>],
+    depth: Option<(bool, CompareFunction)>,
 ) -> wgpu::RenderPipeline {
-    let (module, (buffer, depth)) = (&module(gpu, shader), input.unzip());
-    let is_mesh =
-        (buffer.as_ref()).is_some_and(|buffer| buffer.step_mode == wgpu::VertexStepMode::Vertex);
+    let module = &module(gpu, shader);
+    let is_mesh = buffers
+        .iter()
+        .flatten()
+        .any(|buffer| buffer.step_mode == wgpu::VertexStepMode::Vertex);
     let topology = match is_mesh {
         true => wgpu::PrimitiveTopology::TriangleList,
         false => wgpu::PrimitiveTopology::TriangleStrip,
@@ -231,7 +265,7 @@ fn pipeline(
                 module,
                 entry_point: None,
                 compilation_options: Default::default(),
-                buffers: &[buffer],
+                buffers,
             },
             primitive: wgpu::PrimitiveState {
                 topology,

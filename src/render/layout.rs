@@ -27,6 +27,15 @@ pub struct Vertex {
     pub colour: [u8; 4],
 }
 
+/// One copy of a model, in view space.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Instance {
+    pub axes: [[f32; 3]; 3],
+    pub centre: [f32; 3],
+    pub colour: [u8; 4],
+}
+
 macro_rules! joined {
     ($($file:literal),*) => {
         concat!($(include_str!(concat!("../../shaders/", $file, ".wgsl"))),*)
@@ -34,8 +43,15 @@ macro_rules! joined {
 }
 
 /// Each one's name and source.
-pub const SHADERS: [(&str, &str); 4] = [
-    ("spheres", joined!("render/lens", "render/spheres")),
+pub const SHADERS: [(&str, &str); 5] = [
+    (
+        "spheres",
+        joined!("render/lens", "render/light", "render/spheres"),
+    ),
+    (
+        "solids",
+        joined!("render/lens", "render/light", "render/solids"),
+    ),
     ("mesh", joined!("render/lens", "render/mesh")),
     ("compose", joined!("render/compose")),
     (

@@ -26,6 +26,7 @@ mod picture;
 mod readout;
 mod reel;
 mod renderer;
+mod solids;
 mod source;
 mod subject;
 #[cfg(test)]

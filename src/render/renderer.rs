@@ -13,6 +13,8 @@ use super::canvas::{COLOUR, Canvas, Pipelines, texture};
 use super::colour::{STONE, TRAIL};
 use super::mesh::{Layer, Mesh};
 use super::overlay::Overlay;
+use super::solids::{self, Model};
+use super::subject::Cast;
 use super::walls::{self, Glazier};
 use super::{Colouring, Picture, Subject, View};
 use crate::contact::Surface;
@@ -34,6 +36,7 @@ pub struct Renderer {
     canvas: Option<(Canvas, Option<Overlay>)>,
     bodies: Buffer,
     obstacles: Buffer,
+    models: Vec<Model>,
     layers: [Buffer; 3],
     /// The tracer's times and places, and then its radius.
     trail: VecDeque<(f64, DVec3)>,
@@ -72,6 +75,7 @@ impl Renderer {
                 canvas: None,
                 bodies: buffer("balls"),
                 obstacles: buffer("obstacles"),
+                models: vec![Model::cube(&gpu)],
                 layers: ["solid", "glass", "front"].map(buffer),
                 trail: VecDeque::new(),
                 tracer_radius: 0.0,
@@ -97,7 +101,7 @@ impl Renderer {
     /// Draws a picture of this width and height, with four samples to a pixel.
     ///
     /// # Errors
-    /// If a side is not from 1 to 4096, the bodies are not finite spheres, or the GPU fails.
+    /// If a side is not from 1 to 4096, the bodies are not finite, or the GPU fails.
     pub fn render<'a>(
         &mut self,
         subject: impl Into<Subject<'a>>,
@@ -146,7 +150,7 @@ impl Renderer {
     pub fn follow<'a>(&mut self, subject: impl Into<Subject<'a>>, view: &View) -> Result<()> {
         let subject = subject.into();
         if view.tracer.is_some() {
-            self.trace(subject, subject.particles_and(view.tracer)?.1);
+            self.trace(subject, subject.cast()?.with_id(view.tracer));
         }
         Ok(())
     }
@@ -193,7 +197,7 @@ impl Renderer {
             gpu,
             &mut encoder,
             (&canvas, lens),
-            [&self.bodies, &self.obstacles],
+            ([&self.bodies, &self.obstacles], &self.models),
             &self.layers,
         );
         self.pipelines.compose(gpu, &mut encoder, &canvas, target);
@@ -209,10 +213,21 @@ impl Renderer {
         counts_pairs: bool,
     ) -> Result<Drawn> {
         let (gpu, by_contacts) = (&self.gpu, view.colouring == Colouring::Contacts);
-        let resident = subject.simulation().and_then(|own| own.shown_on(gpu));
+        let skins: Vec<_> = subject.skins().iter().chain(&view.skins).collect();
+        let resident = subject
+            .simulation()
+            .filter(|_| skins.is_empty())
+            .and_then(|own| own.shown_on(gpu));
         let suffices = |has_contacts: bool| view.tracer.is_none() && (has_contacts || !by_contacts);
         if let Some(resident) = resident.filter(|(shown, _)| suffices(shown.has_contacts)) {
             self.trail.clear();
+            solids::load(
+                gpu,
+                &mut self.models,
+                (&Cast::default(), &[]),
+                space,
+                &mut Vec::new(),
+            );
             let grains = self.grains.get_or_insert_with(|| Grains::new(gpu));
             let counts_pairs = counts_pairs && resident.0.has_contacts;
             return Ok(Drawn {
@@ -227,19 +242,21 @@ impl Renderer {
                 is_resident: true,
             });
         }
-        let (particles, tracer) = subject.particles_and(view.tracer)?;
+        let cast = subject.cast()?;
+        let particles = &cast.particles;
         let contacts = match (by_contacts, counts_pairs) {
-            (true, _) => Some(subject.contacts(&particles, crate::DEFAULT_MAX_PAIRS)?),
+            (true, _) => Some(subject.contacts(&cast, crate::DEFAULT_MAX_PAIRS)?),
             // A mere figure must neither stall the window nor close it.
             (_, true) => subject
-                .contacts(&particles, 50 * particles.len() + (1 << 20))
+                .contacts(&cast, 50 * particles.len() + (1 << 20))
                 .ok(),
             _ => None,
         };
-        let balls =
-            balls::of_particles(&particles, contacts.as_deref().unwrap_or(&[]), view, space);
+        let mut balls =
+            balls::of_particles(particles, contacts.as_deref().unwrap_or(&[]), view, space);
+        solids::load(gpu, &mut self.models, (&cast, &skins), space, &mut balls);
         upload(gpu, &mut self.bodies, &balls);
-        self.trace(subject, tracer);
+        self.trace(subject, cast.with_id(view.tracer));
         Ok(Drawn {
             bodies: particles.len(),
             pairs: contacts.map(|all| all.iter().map(|&count| count as usize).sum::<usize>() / 2),
@@ -300,7 +317,7 @@ impl Renderer {
     }
 }
 
-fn upload<T: Pod>(gpu: &Gpu, buffer: &mut Buffer, values: &[T]) {
+pub(super) fn upload<T: Pod>(gpu: &Gpu, buffer: &mut Buffer, values: &[T]) {
     buffer.resize(gpu, size_of_val(values) as u64);
     gpu.queue
         .write_buffer(&buffer.raw, 0, bytemuck::cast_slice(values));

@@ -88,6 +88,14 @@ impl Source {
     pub(super) fn frames(&self) -> Result<(Frame, Frames)> {
         let (mut reader, radius) = (ReadOptions::new().open(&self.name)?, self.radius);
         let sized = move |mut frame: Frame| {
+            let has_boxes =
+                frame.has_oriented_boxes() || matches!(frame.geometry, Geometry::Boxes(_));
+            if has_boxes && radius.is_some() {
+                return Err(Error::setting(
+                    "radius",
+                    "does not apply to a file of boxes",
+                ));
+            }
             match (&mut frame.geometry, radius) {
                 (Geometry::Points(centres), Some(radius)) => {
                     let spheres = centres.iter().map(|&centre| Sphere::new(centre, radius));
@@ -98,9 +106,12 @@ impl Source {
                 }
                 _ => {}
             }
-            frame
+            Ok(frame)
         };
-        let first = sized(reader.read_frame(0)?);
-        Ok((first, Box::new(reader.map(move |frame| frame.map(sized)))))
+        let first = sized(reader.read_frame(0)?)?;
+        Ok((
+            first,
+            Box::new(reader.map(move |frame| frame.and_then(sized))),
+        ))
     }
 }

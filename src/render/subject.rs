@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 
 use crate::contact::Surface;
-use crate::io::{Frame, Job};
+use crate::io::{Frame, Geometry, Job, Skin};
+use crate::query::{OrientedBox, Solid};
 use crate::scene::Preset;
-use crate::{Backend, Domain, Error, PairFinder, Particle, Result, Simulation, Solver, Sphere};
+use crate::{
+    Backend, Domain, Error, Form, PairFinder, Particle, Result, Simulation, Solver, Sphere,
+};
 
 /// Something to draw. It converts from a reference to a [`Simulation`], a [`Job`] or a [`Frame`].
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +21,35 @@ enum Held<'a> {
     Simulation(&'a Simulation),
     Job(&'a Job),
     Frame(&'a Frame),
+}
+
+/// A subject's bodies at one moment.
+#[derive(Default)]
+pub(super) struct Cast {
+    pub particles: Vec<Particle>,
+    pub ids: Vec<u64>,
+    /// One for each body, or none.
+    forms: Vec<Form>,
+}
+
+impl Cast {
+    pub fn form(&self, index: usize) -> Form {
+        self.forms.get(index).copied().unwrap_or(Form::SPHERE)
+    }
+
+    pub fn with_id(&self, id: Option<usize>) -> Option<Particle> {
+        let index = self.ids.binary_search(&(id? as u64)).ok()?;
+        Some(self.particles[index])
+    }
+
+    /// How far a body reaches from its centre along each axis.
+    pub fn reach(&self, index: usize) -> DVec3 {
+        let body = &self.particles[index];
+        match self.form(index).solid(body) {
+            Solid::Box(solid) => solid.axes.abs() * solid.half,
+            _ => DVec3::splat(body.radius),
+        }
+    }
 }
 
 impl<'a> From<&'a Simulation> for Subject<'a> {
@@ -60,28 +92,24 @@ impl<'a> Subject<'a> {
         self.simulation().map_or(Vec::new(), Simulation::surfaces)
     }
 
-    pub(super) fn particles(self) -> Result<Vec<Particle>> {
-        Ok(self.particles_and(None)?.0)
+    pub(super) fn cast(self) -> Result<Cast> {
+        let state = match self.0 {
+            Held::Simulation(simulation) => simulation.state()?,
+            Held::Job(job) => job.simulation().state()?,
+            Held::Frame(frame) => return cast_of(frame),
+        };
+        Ok(Cast {
+            forms: state.forms().to_vec(),
+            ids: state.ids().collect(),
+            particles: state.into_particles(),
+        })
     }
 
-    /// The bodies, and the one with this id if it is there.
-    pub(super) fn particles_and(
-        self,
-        id: Option<usize>,
-    ) -> Result<(Vec<Particle>, Option<Particle>)> {
-        let of_simulation = |simulation: &Simulation| {
-            simulation.state().map(|state| {
-                let index = id.and_then(|id| state.ids().position(|each| each == id as u64));
-                (state.into_particles(), index)
-            })
-        };
-        let (particles, index) = match self.0 {
-            Held::Simulation(simulation) => of_simulation(simulation)?,
-            Held::Job(job) => of_simulation(job.simulation())?,
-            Held::Frame(frame) => (particles_of(frame)?, id),
-        };
-        let chosen = index.and_then(|index| particles.get(index).copied());
-        Ok((particles, chosen))
+    pub(super) fn skins(self) -> &'a [Skin] {
+        match self.0 {
+            Held::Job(job) => &job.labels().skins,
+            _ => &[],
+        }
     }
 
     /// How many ids have been given, unless more may be.
@@ -128,27 +156,47 @@ impl<'a> Subject<'a> {
     }
 
     /// How many others each body touches, from a search on the CPU.
-    pub(super) fn contacts(self, particles: &[Particle], most_pairs: usize) -> Result<Vec<u32>> {
-        let sphere = |body: &Particle| Sphere::new(body.position, body.radius);
-        let spheres: Vec<_> = particles.iter().map(sphere).collect();
+    pub(super) fn contacts(self, cast: &Cast, most_pairs: usize) -> Result<Vec<u32>> {
+        let (particles, domain) = (&cast.particles, self.domain());
         let is_hard = self
             .simulation()
             .is_some_and(|own| own.solver() != Solver::Soft);
-        let least = particles.iter().map(|body| body.radius).reduce(f64::min);
+        let each = || particles.iter().enumerate();
+        let least = each()
+            .map(|(index, body)| cast.form(index).thinness(body.radius))
+            .reduce(f64::min);
         let margin = least
             .filter(|_| is_hard)
             .map_or(0.0, |radius| 0.02 * radius);
         let mut finder = PairFinder::new(Backend::Cpu)?;
-        let mut contacts = vec![0; particles.len()];
-        for pair in finder
-            .set_domain(self.domain())
+        finder
+            .set_domain(domain)
             .set_margin(margin)
-            .set_max_pairs(most_pairs)
-            .find(&spheres)?
-            .iter()
-        {
+            .set_max_pairs(most_pairs);
+        let (pairs, are_exact) = match self.0 {
+            Held::Frame(Frame {
+                geometry: Geometry::Boxes(boxes),
+                ..
+            }) => (finder.find(boxes)?, true),
+            _ => {
+                let spheres: Vec<_> = particles
+                    .iter()
+                    .map(|body| Sphere::new(body.position, body.radius))
+                    .collect();
+                (finder.find(&spheres)?, cast.forms.is_empty())
+            }
+        };
+        let touch = |ends: [usize; 2]| {
+            let [from, to] = ends.map(|end| particles[end].position);
+            let [first, second] = ends.map(|end| cast.form(end).solid(&particles[end]));
+            let shift =
+                DVec3::from(from) + DVec3::from(domain.separation(from, to)) - DVec3::from(to);
+            first.gap(&second.shifted(shift)) <= margin
+        };
+        let mut contacts = vec![0; particles.len()];
+        for pair in pairs.iter() {
             let ends = [pair.i as usize, pair.j as usize];
-            if !ends.iter().all(|&end| particles[end].is_frozen) {
+            if !ends.iter().all(|&end| particles[end].is_frozen) && (are_exact || touch(ends)) {
                 ends.into_iter().for_each(|end| contacts[end] += 1);
             }
         }
@@ -156,10 +204,12 @@ impl<'a> Subject<'a> {
     }
 }
 
-fn particles_of(frame: &Frame) -> Result<Vec<Particle>> {
+fn cast_of(frame: &Frame) -> Result<Cast> {
     frame.check_lengths()?;
-    let reason = "are boxes or points, and only spheres are drawn; points need a --radius";
-    let spheres = (frame.geometry.spheres()).ok_or_else(|| Error::setting("bodies", reason))?;
+    let reason = "are points, which need a --radius to be drawn";
+    let (spheres, forms) = frame
+        .spheres_and_forms()
+        .ok_or_else(|| Error::setting("bodies", reason))?;
     let kinds = (frame.types.as_ref()).map(|types| (types.numbers(), types.indices()));
     let particle = |(index, &Sphere { centre, radius }): (usize, &Sphere<f64>)| {
         let is_sound = |value: &f64| value.abs() <= crate::geometry::MAX_MAGNITUDE;
@@ -181,5 +231,23 @@ fn particles_of(frame: &Frame) -> Result<Vec<Particle>> {
                     .map_or(0, |(numbers, each)| numbers[each[index] as usize]),
             ))
     };
-    spheres.iter().enumerate().map(particle).collect()
+    let checked = |(index, form): (usize, &Form)| {
+        let half = form.half_extents.unwrap_or_default();
+        let solid = OrientedBox::new([0.0; 3], half, form.orientation)
+            .map_err(|error| Error::body(index, error.to_string()))?;
+        Ok(form.with_orientation(solid.orientation()))
+    };
+    Ok(Cast {
+        particles: spheres
+            .iter()
+            .enumerate()
+            .map(particle)
+            .collect::<Result<_>>()?,
+        ids: (0..spheres.len() as u64).collect(),
+        forms: forms
+            .iter()
+            .enumerate()
+            .map(checked)
+            .collect::<Result<_>>()?,
+    })
 }

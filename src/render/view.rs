@@ -1,10 +1,15 @@
 //! How a subject is shown: the camera, the colours, the cut and the text.
 
+use std::ops::Range;
+
 use glam::{DVec3, DVec4};
 
 use super::camera::{Bounds, Camera, Space};
+use super::subject::Cast;
 use super::{Colouring, Subject, walls};
 use crate::contact::Surface;
+use crate::io::Skin;
+use crate::scene::Proxy;
 use crate::{Error, Particle, Result};
 
 /// A camera and a colour scale. Neither follows the bodies, so pictures of one view can be compared.
@@ -18,6 +23,7 @@ pub struct View {
     pub(super) top_contacts: f64,
     pub(super) kinds: Vec<(u32, String)>,
     pub(super) cut: Option<(usize, f64)>,
+    pub(super) skins: Vec<Skin>,
     pub(super) tracer: Option<usize>,
     /// No body has an id this high, unless an inlet brings it.
     ids: Option<usize>,
@@ -30,11 +36,11 @@ impl View {
     /// file's bodies are at rest, and otherwise by speed. A job of the preset `mix` has its tracer.
     ///
     /// # Errors
-    /// If the bodies cannot be read, or are not finite spheres.
+    /// If the bodies cannot be read, or are not finite.
     pub fn fit<'a>(subject: impl Into<Subject<'a>>) -> Result<Self> {
         let subject = subject.into();
-        let (particles, is_flat) = (subject.particles()?, subject.domain().dim() == 2);
-        let bounds = bounds_of(subject, &particles);
+        let (cast, is_flat) = (subject.cast()?, subject.domain().dim() == 2);
+        let (bounds, particles) = (bounds_of(subject, &cast), cast.particles);
         let (kinds, speed) = (
             subject.kinds(&particles),
             top_speed(subject, &particles, &bounds),
@@ -61,6 +67,7 @@ impl View {
             top_contacts: if is_flat { 6.0 } else { 12.0 },
             kinds,
             cut: None,
+            skins: Vec::new(),
             tracer: subject.usual_tracer(),
             ids: subject.ids(particles.len()),
             has_legend: true,
@@ -162,6 +169,13 @@ impl View {
         Ok(self)
     }
 
+    /// Draws the proxy's mesh in place of the bodies with these [ids](crate::State::ids), or these
+    /// rows of a file, scaled to each one's radius. A job's own meshes need no such call.
+    pub fn add_proxy(&mut self, bodies: Range<u64>, proxy: &Proxy) -> &mut Self {
+        self.skins.push(Skin::new(bodies, proxy));
+        self
+    }
+
     /// Shows or hides the legend.
     pub fn set_legend(&mut self, is_shown: bool) -> &mut Self {
         self.has_legend = is_shown;
@@ -208,10 +222,15 @@ fn require(is_met: bool, name: &'static str, value: f64, rule: &str) -> Result<(
     is_met.then_some(()).ok_or_else(fault)
 }
 
-fn bounds_of(subject: Subject, particles: &[Particle]) -> Bounds {
-    let around =
-        |all: Bounds, body: &Particle| all.with(body.position.into(), DVec3::splat(body.radius));
-    let bodies = particles.iter().fold(Bounds::EMPTY, around);
+fn bounds_of(subject: Subject, cast: &Cast) -> Bounds {
+    let around = |all: Bounds, (index, body): (usize, &Particle)| {
+        all.with(body.position.into(), cast.reach(index))
+    };
+    let bodies = cast
+        .particles
+        .iter()
+        .enumerate()
+        .fold(Bounds::EMPTY, around);
     let inlets = subject
         .simulation()
         .into_iter()

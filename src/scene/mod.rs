@@ -14,6 +14,7 @@ mod gas;
 mod grains;
 mod lattice;
 mod preset;
+mod proxy;
 #[cfg(feature = "io")]
 mod scatter;
 mod setup;
@@ -29,6 +30,7 @@ use crate::{Aabb, Bodies, Error, MAX_BODIES, PairFinder, PairList, Result, Spher
 pub use gas::Gas;
 pub use lattice::Lattice;
 pub use preset::Preset;
+pub use proxy::Proxy;
 pub use setup::Setup;
 pub use sizes::Sizes;
 #[cfg(feature = "io")]

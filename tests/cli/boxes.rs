@@ -124,6 +124,8 @@ fn a_scene_drops_boxes_on_a_frozen_one() {
         ("[1, 0, 0, 1]", "[0, 0, 0, 0]", "quaternion"),
         ("[9, 1, 9]", "[9, -1, 9]", "makes no box"),
         ("frozen = true", "radius = 1", "beside half_extents"),
+        ("frozen = true", "proxy = 'box'", "needs a mesh"),
+        ("half_extents = [9, 1, 9]", "mesh = 'none.stl'", "none.stl"),
     ] {
         Sandbox::with("a.toml", scene.replace(from, to)).refuses("run a.toml", &["a.toml", phrase]);
     }

@@ -6,3 +6,4 @@ mod common;
 mod controls;
 mod resident;
 mod shapes;
+mod solids;

@@ -34,7 +34,8 @@ pub struct Start {
 impl Start {
     /// Where the scene names none.
     pub fn usual_solver(&self) -> Solver {
-        match self.forms.iter().any(|form| form.half_extents.is_some()) {
+        let has_meshes = !self.labels.skins.is_empty() && self.labels.domain.dim() == 3;
+        match has_meshes || self.forms.iter().any(|form| form.half_extents.is_some()) {
             true => Solver::Rigid,
             false => Solver::default(),
         }
@@ -133,7 +134,7 @@ pub fn start(
         groups => groups,
     };
     for (number, group) in groups.iter().enumerate() {
-        let shape = Shape::read(group)?;
+        let shape = Shape::read(group, folder)?;
         let ((mut bodies, mut forms), its_box) = if group.has("file") {
             let frame = site.file(group)?;
             let its_box = frame.domain;
@@ -170,6 +171,11 @@ pub fn start(
             &mut start.labels,
         )?;
         own = own.or(Some(its_box));
+        let first = start.particles.len() as u64;
+        start
+            .labels
+            .skins
+            .extend(shape.skin(first..first + bodies.len() as u64));
         start.add(bodies, forms);
     }
     let (own, is_of_file) = (
@@ -241,12 +247,11 @@ impl Site<'_> {
         for keys in [OF_GENERATED, OF_FILE] {
             group.forbid(keys, "does not apply to listed bodies")?;
         }
-        let (positions, radius) = (
-            group.need("positions")?.list()?,
-            shape
-                .radius()
-                .map_or_else(|| group.need("radius")?.amount(), Ok)?,
-        );
+        let positions = group.need("positions")?.list()?;
+        let radius = match shape.radius() {
+            Some(own) if !group.has("radius") => own,
+            _ => group.need("radius")?.amount()?,
+        };
         let kind = if group.has("type") {
             0
         } else {

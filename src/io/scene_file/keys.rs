@@ -4,7 +4,7 @@ use super::node::Schema;
 
 pub const OF_FILE: &str = "file format columns frame scale_radii";
 pub const OF_GENERATED: &str = "count packing sizes lattice diameter min max temperature seed";
-const OF_SHAPE: &str = "half_extents orientation mesh mesh_scale proxy";
+const OF_SHAPE: &str = "half_extents orientation mesh proxy";
 const OF_BODY: &str = "type mass velocity spin";
 
 const WALL: Schema = Schema(

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::skin::Skin;
 use crate::io::{Frame, Geometry};
 use crate::{Boundary, Checkpoint, Domain, Error, Form, Particle, Result, Sphere, State};
 
@@ -12,6 +13,7 @@ pub struct Labels {
     /// These are in order of the bodies' ids in the simulation, and may end early.
     pub(super) ids: Vec<i64>,
     pub(super) images: Vec<[i32; 3]>,
+    pub(crate) skins: Vec<Skin>,
     pub(super) columns: Columns,
     names: BTreeMap<u32, String>,
     kinds: HashMap<String, u32>,
@@ -154,6 +156,9 @@ impl Labels {
         checkpoint.keep("labels/ids", &self.ids);
         checkpoint.keep("labels/images", &images.collect::<Vec<_>>());
         checkpoint.keep("labels/kinds", &kinds.collect::<Vec<_>>());
+        for (number, skin) in self.skins.iter().enumerate() {
+            skin.keep(number, checkpoint);
+        }
         for (kind, name) in &self.names {
             checkpoint.keep(&format!("labels/type/{kind}"), name);
         }
@@ -177,6 +182,9 @@ impl Labels {
             images: images.collect(),
             ..Self::default()
         };
+        while let Some(skin) = Skin::kept(labels.skins.len(), checkpoint)? {
+            labels.skins.push(skin);
+        }
         for kind in list("labels/kinds")? {
             let name: Option<String> = checkpoint.kept(&format!("labels/type/{kind}"))?;
             labels.name(kind as u32, &name.unwrap_or_default());

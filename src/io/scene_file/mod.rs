@@ -10,6 +10,7 @@ mod outputs;
 mod parts;
 mod physics;
 mod shape;
+mod skin;
 mod stage;
 
 use std::io::{Read as _, Write as _};
@@ -27,6 +28,8 @@ use crate::{Backend, Checkpoint, Error, Result, SimulationBuilder, Solver};
 pub use job::Job;
 pub use labels::Labels;
 pub use outputs::Outputs;
+#[cfg(feature = "render")]
+pub(crate) use skin::Skin;
 
 const MOST_BYTES: u64 = 16 << 20;
 const USUAL_STEPS: u64 = 100;
@@ -134,13 +137,14 @@ impl SceneFile {
         self.located(self.root.read("preset", |name| name.choice(&named)))
     }
 
-    /// The particle files that it names.
+    /// The particle files and meshes that it names.
     pub fn inputs(&self) -> Vec<PathBuf> {
         let names = self
             .root
             .all("bodies")
             .iter()
-            .filter_map(|group| group.get("file")?.text().ok());
+            .flat_map(|group| [group.get("file"), group.get("mesh")])
+            .filter_map(|name| name?.text().ok());
         names.map(|name| self.folder().join(name)).collect()
     }
 

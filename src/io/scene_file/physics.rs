@@ -80,6 +80,11 @@ pub fn begin(
         Some(inlet) => {
             names.inlets.push("inlet".to_owned());
             let seed = root.read("seed", Node::seed)?.unwrap_or(0);
+            for skin in &mut start.labels.skins {
+                let [first, end] = [skin.ids.start, skin.ids.end]
+                    .map(|id| id.saturating_sub(start.of_preset as u64));
+                skin.ids = first..end;
+            }
             let forms = forms.split_off(start.of_preset.min(forms.len()));
             Simulation::builder(particles.split_off(start.of_preset))
                 .forms(forms)

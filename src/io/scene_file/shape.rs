@@ -1,4 +1,7 @@
-//! What a group's bodies are beyond spheres: boxes, and how they are turned.
+//! What a group's bodies are beyond spheres: boxes or meshes, and how they are turned.
+
+use std::ops::Range;
+use std::path::Path;
 
 use glam::{DQuat, DVec3, DVec4};
 use rand::rngs::Xoshiro256PlusPlus;
@@ -6,12 +9,16 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
 use super::node::{Node, Read};
+use super::skin::Skin;
+use crate::io::read_mesh;
+use crate::scene::Proxy;
 use crate::{Form, Particle};
 
 pub struct Shape {
     /// A body of the mean size, and the radius that holds it.
     model: Option<(Form, f64)>,
     turn: Option<Turn>,
+    proxy: Option<Proxy>,
 }
 
 #[derive(Clone, Copy)]
@@ -21,7 +28,7 @@ enum Turn {
 }
 
 impl Shape {
-    pub fn read(group: &Node) -> Read<Self> {
+    pub fn read(group: &Node, folder: &Path) -> Read<Self> {
         let model = group.read("half_extents", |node| {
             group.forbid("radius diameter mesh", "does not apply beside half_extents")?;
             let half = node.vector(3)?;
@@ -32,7 +39,19 @@ impl Shape {
             }
         })?;
         let turn = group.read("orientation", Turn::read)?;
-        Ok(Self { model, turn })
+        let proxy = proxy(group, folder)?;
+        let fitted = proxy
+            .as_ref()
+            .map(|proxy| (proxy.form(), proxy.particle().radius));
+        Ok(Self {
+            model: model.or(fitted),
+            turn,
+            proxy,
+        })
+    }
+
+    pub fn skin(&self, ids: Range<u64>) -> Option<Skin> {
+        self.proxy.as_ref().map(|proxy| Skin::new(ids, proxy))
     }
 
     /// That of a body of the mean size, if the shape sets it.
@@ -61,6 +80,22 @@ impl Shape {
             form.orientation = (turn.normalize() * DQuat::from_array(model.orientation)).into();
         }
     }
+}
+
+fn proxy(group: &Node, folder: &Path) -> Read<Option<Proxy>> {
+    let Some(name) = group.get("mesh") else {
+        return group.forbid("proxy", "needs a mesh").map(|()| None);
+    };
+    let is_box = group.read("proxy", |node| {
+        node.choice(&[("box", true), ("sphere", false)])
+    })?;
+    let fit = if is_box == Some(false) {
+        Proxy::fit_sphere
+    } else {
+        Proxy::fit_box
+    };
+    let fitted = read_mesh(folder.join(name.text()?)).and_then(|mesh| fit(&mesh));
+    fitted.map(Some).map_err(|error| name.blame(error))
 }
 
 impl Turn {
