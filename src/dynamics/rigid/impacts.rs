@@ -114,8 +114,13 @@ impl Course<'_> {
             if path.impacts >= MOST_IMPACTS.min(step.physics.max_rounds) {
                 (path.mode, path.body.status) = (Mode::Standing, Status::Stalled);
             } else if path.mode == Mode::Gliding {
-                // Where it goes next depends on what it leans on, which the next step works out.
-                path.mode = Mode::Standing;
+                // Where a slow one goes next depends on what it leans on, which the next step works
+                // out. A fast one would lose too much by waiting.
+                path.mode = if path.is_fast(step) {
+                    Mode::Flying
+                } else {
+                    Mode::Standing
+                };
             }
             if path.leg > MOST_LEGS {
                 return Err(

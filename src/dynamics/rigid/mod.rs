@@ -103,31 +103,7 @@ impl RigidSolver {
         self.bodies[..self.count].iter().map(Body::form).collect()
     }
 
-    fn touches(&self, links: &[Link], step: &Step) -> Vec<Touch> {
-        let solids: Vec<_> = self
-            .bodies
-            .par_iter()
-            .with_min_len(GRAIN)
-            .map(Body::solid)
-            .collect();
-        let each = links.par_iter().with_min_len(GRAIN);
-        each.filter_map(|&link| Touch::ahead(link, &self.bodies, &solids, step))
-            .collect()
-    }
-
-    fn kinetic_energy(&self) -> f64 {
-        let each = self.bodies.iter();
-        each.map(|body| 0.5 * body.mass * body.velocity.length_squared())
-            .sum()
-    }
-}
-
-impl Engine for RigidSolver {
-    fn load(&mut self, particles: &[Particle], physics: &Physics, _: &mut Ledger) -> Result<()> {
-        self.place(particles, &self.forms(), physics)
-    }
-
-    fn step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
+    fn take_step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
         let step = &Step::new(physics, [dt, self.usual_dt], self.count);
         let mut reaches = links::reaches(&self.bodies, step);
         let mut links = links::search(&mut self.finder, &self.bodies, &reaches, step)?;
@@ -164,6 +140,38 @@ impl Engine for RigidSolver {
         ledger.time += dt;
         ledger.watch.lap("impacts");
         Ok(())
+    }
+
+    fn touches(&self, links: &[Link], step: &Step) -> Vec<Touch> {
+        let solids: Vec<_> = self
+            .bodies
+            .par_iter()
+            .with_min_len(GRAIN)
+            .map(Body::solid)
+            .collect();
+        let each = links.par_iter().with_min_len(GRAIN);
+        each.filter_map(|&link| Touch::ahead(link, &self.bodies, &solids, step))
+            .collect()
+    }
+
+    fn kinetic_energy(&self) -> f64 {
+        let each = self.bodies.iter();
+        each.map(|body| 0.5 * body.mass * body.velocity.length_squared())
+            .sum()
+    }
+}
+
+impl Engine for RigidSolver {
+    fn load(&mut self, particles: &[Particle], physics: &Physics, _: &mut Ledger) -> Result<()> {
+        self.place(particles, &self.forms(), physics)
+    }
+
+    fn step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
+        match self.count < GRAIN {
+            true => self.take_step(dt, physics, ledger),
+            // From inside the pool, a pass starts without waking a thread.
+            false => rayon::scope(|_| self.take_step(dt, physics, ledger)),
+        }
     }
 
     fn set_velocities(&mut self, velocities: &[DVec3], _: &Physics) -> Result<()> {

@@ -109,6 +109,12 @@ impl Path {
         self.strayed = self.strayed.max(distance + self.body.swing(self.angle));
     }
 
+    /// Whether it moves by more than its own thickness in a step.
+    pub fn is_fast(&self, step: &Step) -> bool {
+        let body = &self.body;
+        (body.velocity.length() + body.lever() * body.spin.length()) * step.dt > 2.0 * body.thinness
+    }
+
     fn solid_at(&self, time: f64) -> Solid {
         let (mut body, duration) = (self.body, time - self.start);
         body.position += self.velocity * duration;

@@ -192,16 +192,19 @@ fn run(batches: &mut Batches<Group>, motions: &mut [Motion], substep: f64, step:
             .iter_mut()
             .for_each(|motion| motion.velocity += fall);
         sweep(batches, motions, |joined, _, ends| joined.repeat(ends));
+        // Friction here would grip on the springs' speeds, and keep a stack swaying.
         sweep(batches, motions, |joined, _, ends| {
-            joined.support(frequency, Some(spring), ends);
-            joined.rub(ends);
+            joined.support(frequency, Some(spring), ends)
         });
         for motion in &mut *motions {
             motion.shift += motion.velocity * substep;
             motion.turn += motion.spin * substep;
         }
         sweep(batches, motions, |joined, given, ends| {
-            joined.support(frequency, None, ends);
+            // The points of one face undo each other's work, and need a second round.
+            for _ in 0..joined.points.len().min(2) {
+                joined.support(frequency, None, ends);
+            }
             joined.rub(ends);
             *given += joined.impulse();
         });
