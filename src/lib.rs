@@ -35,7 +35,7 @@ pub use dynamics::{
     Partner, Penetration, Response, Simulation, SimulationBuilder, Solver, State, Totals, WallLoad,
 };
 pub use error::{Error, Result};
-pub use finder::{Backend, Method, PairFinder, Report};
+pub use finder::{Backend, MeshImpact, Method, PairFinder, Report};
 pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, Shape, Sphere, StaticSet};
 pub use gpu::adapters::{Adapter, adapters};
 pub use pairs::{Clusters, NeighbourLists, Pair, PairList, PairTracker};
@@ -45,6 +45,10 @@ pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};
 #[cfg(doctest)]
 #[doc = concat!(include_str!("../README.md"), include_str!("../docs/pairs.md"), include_str!("../docs/engines.md"), include_str!("../docs/soft.md"), include_str!("../docs/checkpoints.md"), include_str!("../docs/scenes.md"))]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/meshes.md")]
+struct MeshManual;
 
 #[cfg(all(doctest, feature = "render"))]
 #[doc = include_str!("../docs/viewer.md")]

@@ -94,7 +94,10 @@ fn main(thread: Thread) {
     }
     let skin = SKIN * to_float(body.place).w;
     for (var wall = 0u; wall < setup.walls && !seeker.is_frozen; wall++) {
-        if clearance(body.place, wall_at(wall, board.control.current)).overlap > -skin {
+        let placed = wall_at(wall, board.control.current);
+        // A field's distance may change faster than the grain moves.
+        let reach = select(skin, 2.0 * skin, placed.shape >= FIRST_FIELD);
+        if clearance(body.place, placed).overlap > -reach {
             enter(slot, setup.count + wall, setup.count + wall);
         }
     }

@@ -19,7 +19,7 @@ pub(crate) struct Motion {
 }
 
 /// A wall at one moment.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Placed {
     pub surface: Surface,
     /// Of the wall's material, at the surface's anchor.
@@ -57,8 +57,8 @@ impl Motion {
         };
         let shaking = self.amplitude * (TAU * self.frequency * cosine);
         Placed {
-            surface,
             velocity: self.velocity + shaking + self.spin.cross(surface.parts().0 - pivot),
+            surface,
             spin: self.spin,
         }
     }

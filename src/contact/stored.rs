@@ -12,6 +12,7 @@ stored!(enum Surface {
     1 => Sphere { centre, radius },
     2 => Cylinder { point, axis, radius, holds_inside },
     3 => Plate { centre, normal, radius },
+    4 => Field(field),
 });
 stored! { Motion { velocity, pivot, spin, amplitude, frequency } }
 stored! { Wall { surface, restitution, kind, motion } }

@@ -3,6 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 use crate::Domain;
+use crate::query::DistanceField;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -10,7 +11,7 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 pub(super) const ALIGNED: f64 = 1e-12;
 
 /// Directions have unit length, unless they could not be given one.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Surface {
     Plane {
         point: DVec3,
@@ -32,6 +33,7 @@ pub(crate) enum Surface {
         normal: DVec3,
         radius: f64,
     },
+    Field(Box<DistanceField>),
 }
 
 impl Surface {
@@ -51,11 +53,24 @@ impl Surface {
                 normal,
                 radius,
             } => (centre, Some(normal), radius),
+            Self::Field(ref field) => (field.centre, None, 0.0),
         }
     }
 
     pub fn is_plane(&self) -> bool {
         matches!(self, Self::Plane { .. })
+    }
+
+    pub fn field(&self) -> Option<&DistanceField> {
+        match self {
+            Self::Field(field) => Some(field),
+            _ => None,
+        }
+    }
+
+    /// The most that the distance can change along a path of unit length.
+    pub fn steepness(&self) -> f64 {
+        self.field().map_or(1.0, |_| DistanceField::STEEPEST)
     }
 
     /// How far a point is from the surface, negative behind it, and the way that widens that.
@@ -89,6 +104,7 @@ impl Surface {
                 let offset = normal * normal.dot(position - centre) + from_rim;
                 (offset.length(), offset.normalize_or(normal))
             }
+            Self::Field(ref field) => field.felt(position),
         }
     }
 
@@ -98,6 +114,10 @@ impl Surface {
             Self::Plane { point, normal } => (point, Some(normal)),
             Self::Cylinder { point, axis, .. } => (point, Some(axis)),
             Self::Plate { centre, normal, .. } => (centre, Some(normal)),
+            Self::Field(field) => {
+                field.shift(by);
+                return self;
+            }
         };
         *anchor = by.transform_point3(*anchor);
         if let Some(direction) = direction {
@@ -118,6 +138,9 @@ impl Surface {
             return Some(format!(
                 "has a radius of {radius:?}, which must be from 0 to 1e60"
             ));
+        }
+        if domain.dim() == 2 && self.field().is_some() {
+            return Some("is a distance field, which needs a 3D domain".to_owned());
         }
         if domain.dim() == 2 && anchor.z != 0.0 && !self.is_plane() {
             return Some(format!("is at {anchor}, which must have no z in 2D"));

@@ -7,12 +7,12 @@ use super::motion::Motion;
 use super::parabola::{plane_meeting, sphere_meeting};
 use super::surface::{Surface, direction_of};
 use crate::Domain;
-use crate::query::{Ball, Plane, Solid};
+use crate::query::{Ball, DistanceField, Figure, Plane, Solid};
 
 /// A surface of infinite mass. It is checked when the simulation is built.
 ///
-/// Every solver takes planes and spheres that stand still. The other shapes, and walls that move,
-/// are for [`Solver::Soft`](crate::Solver::Soft).
+/// Every solver takes planes and spheres that stand still. The impulse solver also takes a still
+/// [distance field](Self::field). [`Solver::Soft`](crate::Solver::Soft) takes every wall.
 ///
 /// ```
 /// use cellide::{Particle, Simulation, Wall};
@@ -68,6 +68,16 @@ impl Wall {
             normal: direction_of(normal),
             radius: opening_radius,
         })
+    }
+
+    /// The solid of a distance field, in 3D. Bodies stay outside it, or within an
+    /// [inverted](DistanceField::inverted) one. A body touches it at one point at a time.
+    pub fn field(field: impl Into<DistanceField>) -> Self {
+        let field: DistanceField = field.into();
+        match field.figure {
+            Figure::HalfSpace => Self::plane(field.centre.into(), field.normal([0.0; 3])),
+            _ => Self::new(Surface::Field(Box::new(field))),
+        }
     }
 
     /// The same wall with a restitution of its own, from 0 to 1. Without one it takes the
@@ -152,10 +162,10 @@ impl Wall {
 
     /// The same for any body that the wall is allowed to meet.
     pub(crate) fn gap_to(&self, body: &Solid) -> f64 {
-        match (body, self.surface) {
+        match (body, &self.surface) {
             (Solid::Ball(ball), _) => self.gap(ball.centre, ball.radius),
-            (_, Surface::Plane { point, normal }) => body.gap(&Plane { point, normal }.into()),
-            (_, Surface::Sphere { centre, radius }) => body.gap(&Ball { centre, radius }.into()),
+            (_, &Surface::Plane { point, normal }) => body.gap(&Plane { point, normal }.into()),
+            (_, &Surface::Sphere { centre, radius }) => body.gap(&Ball { centre, radius }.into()),
             _ => f64::INFINITY,
         }
     }
@@ -184,8 +194,8 @@ impl Wall {
             Surface::Sphere { centre, radius } => {
                 sphere_meeting(position - centre, velocity, gravity, radius + body_radius)
             }
-            // The hard solvers refuse these.
-            Surface::Cylinder { .. } | Surface::Plate { .. } => None,
+            // The hard solvers refuse these, or search along the path.
+            Surface::Cylinder { .. } | Surface::Plate { .. } | Surface::Field(_) => None,
         }
     }
 

@@ -100,7 +100,7 @@ impl Walls {
     /// Where each is at this age of the simulation.
     pub fn placed(&self, age: f64) -> impl ExactSizeIterator<Item = Placed> {
         let each = self.all.iter().zip(&self.births);
-        each.map(move |(wall, birth)| wall.motion.place(wall.surface, age - birth))
+        each.map(move |(wall, birth)| wall.motion.place(wall.surface.clone(), age - birth))
     }
 
     /// The walls as if they had been made where they are at this age. The queries below know
@@ -200,8 +200,11 @@ impl Walls {
         let wall = &self.all[index as usize];
         if let Surface::Sphere { centre, .. } = wall.surface {
             position = centre + DVec3::from(self.domain.separation(centre.into(), position.into()));
+        } else if let Some(field) = wall.surface.field() {
+            position -= Lattice::new(self.domain).nearest(position - field.centre);
         }
-        (wall.gap(position, radius), wall.normal_at(position))
+        let (distance, normal) = wall.surface.distance(position);
+        (distance - radius, normal)
     }
 
     /// Why a body cannot start here: its centre is behind an added wall by more than rounding.

@@ -290,8 +290,8 @@ impl Simulation {
         let is_frozen = state.particles.iter().any(|body| body.is_frozen);
         let has_boxes = state.forms.iter().any(|form| form.half_extents.is_some());
         if is_frozen || has_boxes || !self.physics.walls.iter().all(Wall::suits_hard_bodies) {
-            let reason = "is event-driven, and takes no boxes, frozen grains, cylinders, plates or moving \
-                          walls; add those afterwards";
+            let reason = "is event-driven, and takes no boxes, frozen grains, cylinders, plates, distance \
+                          fields or moving walls; add those afterwards";
             return Err(Error::setting("growth", reason));
         }
         let growth = Growth {

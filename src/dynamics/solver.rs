@@ -70,11 +70,19 @@ impl Physics {
     /// Replaces the added walls, at this age of the simulation.
     pub fn set_walls(&mut self, added: &[Wall], age: f64) -> Result<()> {
         let mut walls = Walls::new(self.domain, added, self.wall_restitution)?;
-        if let Some(number) = added.iter().position(|wall| !wall.suits_hard_bodies()) {
-            self.require_soft(
-                "wall",
-                &format!("number {number} moves, or is a cylinder or a plate"),
-            )?;
+        let unsuited = added.iter().enumerate();
+        for (number, wall) in unsuited.filter(|(_, wall)| !wall.suits_hard_bodies()) {
+            if !wall.motion.is_still() || wall.surface.field().is_none() {
+                let what = format!("number {number} moves, or is a cylinder or a plate");
+                self.require_soft("wall", &what)?;
+            } else if !matches!(self.solver, Solver::Impulse | Solver::Soft) {
+                let reason = format!(
+                    "number {number} is a distance field, which needs the impulse or the soft \
+                     solver, not {}",
+                    self.solver
+                );
+                return Err(Error::setting("wall", reason));
+            }
         }
         walls.follow(&self.walls, age);
         self.walls = walls;

@@ -1,7 +1,10 @@
 //! One finder over both back ends.
 
+mod meshes;
 #[cfg(test)]
 mod tests;
+
+pub use meshes::MeshImpact;
 
 use crate::cpu::CpuGrid;
 use crate::gpu::GpuGrid;

@@ -13,6 +13,7 @@
 
 mod bounds;
 mod contact;
+mod field;
 mod impact;
 mod mesh;
 mod nearest;
@@ -25,6 +26,10 @@ pub use contact::{
     Contact, ContactPoint, Feature, contact_box_box, contact_box_plane, contact_box_sphere,
     contact_sphere_plane, contact_sphere_sphere, contact_sphere_triangle,
 };
+#[cfg(feature = "render")]
+pub(crate) use field::Analytic;
+pub use field::DistanceField;
+pub(crate) use field::Figure;
 pub use impact::{
     Moving, impact_box_box, impact_box_plane, impact_box_sphere, impact_edge_edge,
     impact_point_triangle, impact_sphere_plane, impact_sphere_sphere,

@@ -15,7 +15,7 @@ pub(super) fn finite(name: &'static str, vector: [f64; 3]) -> Result<DVec3> {
     Ok(vector.into())
 }
 
-fn size(name: &'static str, value: f64) -> Result<f64> {
+pub(super) fn size(name: &'static str, value: f64) -> Result<f64> {
     if !(0.0..=MAX_VALUE).contains(&value) {
         let reason = format!("is {value:?}, and must be from 0 to 1e60");
         return Err(Error::setting(name, reason));

@@ -19,6 +19,7 @@ mod balls;
 mod camera;
 mod canvas;
 mod colour;
+mod field;
 pub(crate) mod layout;
 mod mesh;
 mod overlay;

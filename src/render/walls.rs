@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::camera::Bounds;
 use super::colour::{Rgba, STONE};
+use super::field::{creases, normal_of, triangles};
 use super::mesh::{Layer, Mesh, arcs};
 use crate::contact::Surface;
 use crate::{Boundary, Domain};
@@ -48,6 +49,10 @@ pub fn reaching(bounds: Bounds, surfaces: &[Surface]) -> Bounds {
                 let across = (1.0 - axis * axis).map(|share| share.max(0.0).sqrt());
                 (point + axis * axis.dot(middle - point), across * radius)
             }
+            Surface::Field(ref field) => {
+                let axes = glam::DMat3::from_quat(field.turn);
+                (field.centre, axes.abs() * field.half_extents())
+            }
             _ => (middle - away * gap, DVec3::ZERO),
         };
         if gap.abs().max(reach.max_element()) < near {
@@ -86,6 +91,15 @@ impl<'a> Glazier<'a> {
 
     /// Draws any surface but a sphere, which is a ball like the bodies.
     pub fn draw(&mut self, surface: &Surface, colour: Rgba) {
+        if let Some(field) = surface.field() {
+            let triangles = triangles(field);
+            for ends in creases(&triangles) {
+                self.outline(ends.map(|end| end - self.middle), colour);
+            }
+            for corners in triangles {
+                self.tint(&corners, normal_of(corners).unwrap_or_default(), colour);
+            }
+        }
         let (anchor, Some(direction), radius) = surface.parts() else {
             return;
         };
@@ -137,14 +151,18 @@ impl<'a> Glazier<'a> {
                 self.outline(ends, colour);
             }
         }
+        corners.iter_mut().for_each(|corner| *corner += self.middle);
+        self.tint(&corners, normal, colour);
+    }
+
+    fn tint(&mut self, corners: &[DVec3], normal: DVec3, colour: Rgba) {
         if !self.is_tinted {
             return;
         }
         // Glass looks denser at a slant, which gives a cylinder its shape.
         let slant = 1.0 - self.mesh.space.direction(normal).z.abs();
         let tint = [colour[0], colour[1], colour[2], (14.0 + 40.0 * slant) as u8];
-        corners.iter_mut().for_each(|corner| *corner += self.middle);
-        self.mesh.polygon(Layer::Glass, &corners, tint);
+        self.mesh.polygon(Layer::Glass, corners, tint);
     }
 
     fn outline(&mut self, ends: [DVec3; 2], colour: Rgba) {

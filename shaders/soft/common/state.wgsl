@@ -74,6 +74,7 @@ struct Control {
 struct Wall {
     // The anchor and the radius.
     place: Wide,
+    // A unit vector, or a field's quaternion.
     direction: Wide,
     velocity: vec3f,
     shape: u32,
@@ -82,8 +83,9 @@ struct Wall {
     twin: u32,
 }
 
-// A row of all the walls, and then a row of the moving ones for each step.
-struct Board { control: Control, walls: array<Wall> }
+// A row of all the walls, and then a row of the moving ones for each step, and then the distance
+// fields. They share a binding because the kick has none to spare.
+struct Board { control: Control, rows: array<vec4u> }
 
 struct Body {
     // The centre and the radius.

@@ -5,6 +5,8 @@ const BALL = 1u;
 const ROD = 2u;
 const DRUM = 3u;
 const PLATE = 4u;
+// A distance field's shape is this plus its row on the board.
+const FIRST_FIELD = 5u;
 
 struct Clearance {
     overlap: f32,
@@ -14,16 +16,26 @@ struct Clearance {
     offset: vec3f,
 }
 
+fn wall_in(index: u32) -> Wall {
+    let row = 6u * index;
+    let place = Wide(board.rows[row], board.rows[row + 1u]);
+    let direction = Wide(board.rows[row + 2u], board.rows[row + 3u]);
+    let moving = board.rows[row + 4u];
+    let turning = board.rows[row + 5u];
+    let velocity = bitcast<vec3f>(moving.xyz);
+    return Wall(place, direction, velocity, moving.w, bitcast<vec3f>(turning.xyz), turning.w);
+}
+
 fn mover_at(mover: u32, step: u32) -> Wall {
-    return board.walls[setup.walls + step * setup.movers + mover];
+    return wall_in(setup.walls + step * setup.movers + mover);
 }
 
 fn wall_at(number: u32, step: u32) -> Wall {
-    let mover = board.walls[number].twin;
-    if mover == NONE {
-        return board.walls[number];
+    let wall = wall_in(number);
+    if wall.twin == NONE {
+        return wall;
     }
-    return mover_at(mover, step);
+    return mover_at(wall.twin, step);
 }
 
 fn direction_or(vector: vec3f, otherwise: vec3f) -> vec3f {
@@ -43,6 +55,10 @@ fn clearance(place: Wide, wall: Wall) -> Clearance {
         offset = nearest(offset);
     }
     let rough = to_float(offset).xyz;
+    if wall.shape >= FIRST_FIELD {
+        let found = from_field(rough, wall);
+        return Clearance(to_float(place).w - found.w, found.xyz, rough);
+    }
     let both_radii = add(place, wall.place);
     if wall.shape == BALL {
         let overlap = excess(choose(offset, both_radii, LAST));

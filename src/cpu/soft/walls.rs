@@ -37,9 +37,11 @@ pub fn relist(
     skin: f64,
 ) {
     let (lattice, (centre, radius)) = (Lattice::new(world.domain), enclosing(places));
-    // In a tilted box, the image nearest the centre says little about the others.
+    // In a tilted box, the image nearest the centre says little about the others, and
+    // neither does a field's distance about distant points.
     let is_near = |(wall, _): &(&Placed, u32)| {
         (world.domain.is_tilted() && !wall.surface.is_plane())
+            || wall.surface.field().is_some()
             || wall.clearance(centre, radius, &lattice).gap <= skin
     };
     let near: Vec<_> = walls.iter().zip(0..).filter(is_near).collect();
@@ -51,7 +53,7 @@ pub fn relist(
             if placed
                 .clearance(place.centre.into(), place.radius, &lattice)
                 .gap
-                <= skin
+                <= skin * placed.surface.steepness()
             {
                 let known = old.binary_search_by_key(&(slot, wall), key);
                 let springs = known.map_or(Springs::default(), |at| old[at].springs);
@@ -79,7 +81,10 @@ pub fn approach(
         Surface::Cylinder { axis, .. } => (to - from).reject_from_normalized(axis).length(),
         _ => to.distance(from),
     };
-    let turn = faced.zip(faces).map_or(0.0, |(a, b)| a.distance(b));
+    let turn = match before.surface.field().zip(now.surface.field()) {
+        Some((a, b)) => 2.0 * (a.turn * b.turn.conjugate()).xyz().length(),
+        None => faced.zip(faces).map_or(0.0, |(a, b)| a.distance(b)),
+    };
     let to_any_image: f64 = (0..3)
         .filter(|&axis| world.domain.is_periodic(axis) && !now.surface.is_plane())
         .map(|axis| DVec3::from(world.domain.edge(axis)).length())

@@ -9,6 +9,7 @@ mod checkpoint;
 mod contacts;
 mod discrete;
 mod event;
+mod field;
 mod link;
 mod neighbours;
 mod project;

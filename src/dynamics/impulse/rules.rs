@@ -185,9 +185,18 @@ impl Rules<'_> {
             let (centre, reach) = self.sweep(flight);
             let walls = &self.physics.walls;
             walls.for_each_near(centre, reach, |wall, shift| {
-                if walls[wall as usize].gap(centre - shift, reach) <= 0.0
-                    && let Some(impact) = self.wall_impact(flight, wall, shift)
-                {
+                let near = &walls[wall as usize];
+                let impact = if let Some(field) = near.surface.field() {
+                    let until = first.map_or(self.end, |event| event.time);
+                    let time = self.field_impact(flight, (wall, field), until);
+                    (time.filter(|&time| time < self.end))
+                        .map(|time| flight.event(time, FIRST_WALL + wall))
+                } else if near.gap(centre - shift, reach) <= 0.0 {
+                    self.wall_impact(flight, wall, shift)
+                } else {
+                    None
+                };
+                if let Some(impact) = impact {
                     first = Some(first.map_or(impact, |other| other.min(impact)));
                 }
             });
@@ -214,13 +223,18 @@ impl Rules<'_> {
         let time = leg.start + approach.delay;
         let least = || {
             let (arrival, velocity) = leg.at(time, physics.gravity);
-            let pull = -wall.normal_at(arrival - shift).dot(physics.gravity);
-            rest_speed(physics, wall.restitution(), self.dt)
-                .max(LEAST_BOUNCE * pull * self.dt)
-                .max(ROUNDING_SPEED * velocity.abs().max_element())
+            self.least_closing(index, wall.normal_at(arrival - shift), velocity)
         };
         (time < self.end && approach.speed > least())
             .then(|| flight.event(time, FIRST_WALL + index))
+    }
+
+    /// The speed that a body must pass as it closes on a wall, for that to be an impact.
+    pub fn least_closing(&self, wall: u32, normal: DVec3, velocity: DVec3) -> f64 {
+        let physics = self.physics;
+        rest_speed(physics, physics.walls[wall as usize].restitution(), self.dt)
+            .max(LEAST_BOUNCE * -normal.dot(physics.gravity) * self.dt)
+            .max(ROUNDING_SPEED * velocity.abs().max_element())
     }
 
     /// A time no later than the one when the flight leaves its skin.

@@ -38,7 +38,11 @@ impl Simulation {
     /// The added walls, where they are now.
     pub(crate) fn surfaces(&self) -> Vec<Surface> {
         let walls = self.physics.walls.at(self.ledger.age);
-        walls.added().iter().map(|wall| wall.surface).collect()
+        walls
+            .added()
+            .iter()
+            .map(|wall| wall.surface.clone())
+            .collect()
     }
 
     /// The corners of every inlet.

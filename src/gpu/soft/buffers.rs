@@ -3,7 +3,8 @@
 use bytemuck::Pod;
 use wgpu::BufferUsages as Usage;
 
-use super::layout::{Body, Bucket, Control, Home, ID_BITS, Law, Setup, Track, Wall};
+use super::fields::ROW;
+use super::layout::{Body, Bucket, Control, Home, ID_BITS, Law, Setup, Track};
 use crate::Result;
 use crate::gpu::buffer::{Buffer, bytes_of};
 use crate::gpu::device::{Gpu, failure};
@@ -17,7 +18,7 @@ const STAGING_BYTES: u64 = 1 << 24;
 #[derive(Clone)]
 pub struct Buffers {
     pub setup: Buffer,
-    /// The [`Control`], and then the walls.
+    /// The [`Control`], the walls, and then their distance fields.
     pub board: Buffer,
     /// Between submissions, every grain at the end of the last step, in cell order.
     pub bodies: Buffer,
@@ -52,7 +53,7 @@ impl Buffers {
     }
 
     /// The same buffers where they are large enough, and otherwise new and empty ones.
-    pub fn fitted(&self, gpu: &Gpu, setup: &Setup) -> Result<Self> {
+    pub fn fitted(&self, gpu: &Gpu, setup: &Setup, board_rows: usize) -> Result<Self> {
         let most = (gpu.max_binding() / size_of::<Body>() as u64).min(1 << ID_BITS);
         if u64::from(setup.count) > most {
             return Err(failure(format!(
@@ -60,12 +61,20 @@ impl Buffers {
                 gpu.name, setup.count
             )));
         }
+        let board = size_of::<Control>() + ROW * board_rows.max(1);
+        if board as u64 > gpu.max_binding() {
+            return Err(failure(format!(
+                "{} holds {} bytes of walls, and these take {board}; lower the resolution of the \
+                 meshes, or use the CPU",
+                gpu.name,
+                gpu.max_binding()
+            )));
+        }
         let mut new = self.clone();
-        let walls = setup.walls + BATCH as u32 * setup.movers;
         let laws = setup.rows * (setup.rows + setup.walls);
         let springs = 4 * setup.width as usize;
         let sizes = [
-            (&mut new.board, walls + 2, size_of::<Wall>()),
+            (&mut new.board, 1, board),
             (&mut new.bodies, setup.count, size_of::<Body>()),
             (&mut new.middles, setup.count, size_of::<Body>()),
             (&mut new.tracks, setup.count, size_of::<Track>()),

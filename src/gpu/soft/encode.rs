@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 use glam::{DVec3, Vec3};
 
+use super::fields;
 use super::layout::{self, Body, ID_BITS, Law, Level, MAX_LEVELS, NONE, SKIN, Setup, Wall, Wide};
 use crate::contact::soft::{Grain, World};
 use crate::contact::{Placed, Surface};
@@ -127,33 +128,46 @@ pub fn laws(world: &World) -> Vec<Law> {
     .collect()
 }
 
-fn movers(world: &World) -> impl Iterator<Item = usize> {
+pub fn movers(world: &World) -> impl Iterator<Item = usize> {
     (0..world.walls.len()).filter(|&number| !world.walls[number].motion.is_still())
 }
 
 /// A row of all the walls, and then a row of the moving ones for each of the `middles`.
 pub fn walls(world: &World, middles: &[f64]) -> Vec<Wall> {
-    let all = world.walls.placed(middles[0]);
-    let mut table: Vec<Wall> = all.map(|placed| wall(world, &placed, NONE)).collect();
+    let (all, fields) = (world.walls.placed(middles[0]), fields::laid_out(world).0);
+    let encoded = |number: usize, placed: &Placed, twin: u32| {
+        wall(
+            world,
+            placed,
+            fields[number].map_or(0, |(_, row)| row as u32),
+            twin,
+        )
+    };
+    let mut table: Vec<Wall> = (all.enumerate())
+        .map(|(at, placed)| encoded(at, &placed, NONE))
+        .collect();
     let movers: Vec<usize> = movers(world).collect();
     for (&number, mover) in movers.iter().zip(0..) {
         table[number].twin = mover;
     }
     for &age in middles.iter().filter(|_| !movers.is_empty()) {
         let placed: Vec<Placed> = world.walls.placed(age).collect();
-        table.extend(movers.iter().map(|&at| wall(world, &placed[at], at as u32)));
+        table.extend(movers.iter().map(|&at| encoded(at, &placed[at], at as u32)));
     }
     table
 }
 
-fn wall(world: &World, placed: &Placed, twin: u32) -> Wall {
+fn wall(world: &World, placed: &Placed, field_row: u32, twin: u32) -> Wall {
     let (anchor, direction, radius) = placed.surface.parts();
     // Further out, a wall meets no grain, and its sums would overflow.
     let bound = DVec3::splat(world.range);
     let radius = radius.min(1.75 * world.range);
     Wall {
         place: place(world, anchor.clamp(-bound, bound), radius),
-        direction: wide(direction.unwrap_or_default() * ONE, 0.0),
+        direction: match placed.surface.field() {
+            Some(field) => wide(field.turn.xyz() * ONE, field.turn.w * ONE),
+            None => wide(direction.unwrap_or_default() * ONE, 0.0),
+        },
         velocity: narrow(placed.velocity / speed_unit(world)),
         shape: match placed.surface {
             Surface::Plane { .. } => layout::PLANE,
@@ -161,6 +175,7 @@ fn wall(world: &World, placed: &Placed, twin: u32) -> Wall {
             Surface::Cylinder { holds_inside, .. } if holds_inside => layout::DRUM,
             Surface::Cylinder { .. } => layout::ROD,
             Surface::Plate { .. } => layout::PLATE,
+            Surface::Field(_) => layout::FIRST_FIELD + field_row,
         },
         spin: narrow(placed.spin * world.units.time),
         twin,

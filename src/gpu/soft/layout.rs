@@ -19,6 +19,11 @@ pub const BALL: u32 = 1;
 pub const ROD: u32 = 2;
 pub const DRUM: u32 = 3;
 pub const PLATE: u32 = 4;
+pub const FIRST_FIELD: u32 = 5;
+
+pub const CUBOID: u32 = 0;
+pub const TURNED: u32 = 1;
+pub const SAMPLED: u32 = 2;
 
 shared_structs! {
     Wide { low: [u32; 4], high: [u32; 4] }
@@ -38,6 +43,7 @@ shared_structs! {
         binned: u32, listed: u32, stashed: u32, rebuilds: u32
     }
     Wall { place: Wide, direction: Wide, velocity: [f32; 3], shape: u32, spin: [f32; 3], twin: u32 }
+    Field { size: [f32; 3], figure: u32, per_quantum: f32, reach: f32, rounding: f32, side: f32 }
     Body { place: Wide, velocity: [f32; 3], lightness: f32, spin: [f32; 3], tag: u32 }
     Track { first: u32, count: u32, fine: [f32; 3], anchor: [u32; 3] }
     Home { first: u32, count: u32, fine: [f32; 3], image: [i32; 3] }

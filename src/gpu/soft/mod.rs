@@ -2,6 +2,7 @@
 
 mod buffers;
 mod encode;
+mod fields;
 mod history;
 pub mod layout;
 #[cfg(feature = "render")]
@@ -105,7 +106,11 @@ impl GpuStepper {
             };
             setup.list_room = room_for(gpu, needed as usize, setup.width)?;
         }
-        (self.buffers, self.setup) = (self.buffers.fitted(gpu, &setup)?, setup);
+        let board_rows = self
+            .world
+            .as_ref()
+            .map_or(0, |world| fields::laid_out(world).1);
+        (self.buffers, self.setup) = (self.buffers.fitted(gpu, &setup, board_rows)?, setup);
         Ok(())
     }
 }
@@ -128,7 +133,8 @@ impl Stepper for GpuStepper {
         if snapshot.links.len() > setup.stash_room as usize {
             setup.stash_room = room_for(gpu, snapshot.links.len(), 1 + setup.width)?;
         }
-        let buffers = self.buffers.fitted(gpu, &setup)?;
+        let (placed_fields, board_rows) = fields::laid_out(world);
+        let buffers = self.buffers.fitted(gpu, &setup, board_rows)?;
 
         let (mut bodies, mut tracks, mut homes) = (Vec::new(), Vec::new(), Vec::new());
         for (grain, id) in grains.iter().zip(0..) {
@@ -150,6 +156,19 @@ impl Stepper for GpuStepper {
             write(gpu, &buffers.homes, 0, &homes);
             write(gpu, &buffers.stash, 0, &stash);
             write(gpu, &buffers.laws, 0, &encode::laws(world));
+            for &(field, row) in placed_fields.iter().flatten() {
+                let (start, head) = (
+                    size_of::<Control>() + fields::ROW * row,
+                    fields::head(world, field),
+                );
+                write(gpu, &buffers.board, start, &[head]);
+                write(
+                    gpu,
+                    &buffers.board,
+                    start + size_of_val(&head),
+                    fields::samples(field),
+                );
+            }
             gpu.run(gpu.device.create_command_encoder(&Default::default()))
         })?;
         (self.buffers, self.setup) = (buffers, setup);

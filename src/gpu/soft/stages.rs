@@ -56,17 +56,17 @@ impl Stage {
 
     pub fn source(self) -> &'static str {
         match self {
-            Self::Drift => wgsl!("space", "walls"; "drift"),
+            Self::Drift => wgsl!("space", "field", "walls"; "drift"),
             Self::Stash => wgsl!(; "stash"),
             Self::Bin => wgsl!("space"; "bin"),
             Self::ClaimBuckets | Self::ClaimLists => wgsl!("../../common/sort"; "claim"),
             Self::Order => wgsl!("space"; "order"),
             Self::Settle => wgsl!(; "settle"),
-            Self::Search => wgsl!("space", "walls"; "search"),
+            Self::Search => wgsl!("space", "field", "walls"; "search"),
             Self::Rank => wgsl!(; "rank"),
             Self::Restore => wgsl!(; "restore"),
             Self::Finish => wgsl!(; "finish"),
-            Self::Kick => wgsl!("space", "walls", "law", "touch"; "kick"),
+            Self::Kick => wgsl!("space", "field", "walls", "law", "touch"; "kick"),
         }
     }
 

@@ -244,7 +244,14 @@ fn a_list_too_long_for_the_driver_is_summed_whole_or_refused() {
     // So many real neighbours take too long to sort. Here the far wall stands in for all but one.
     let (gpu, setup) = (&*stepper.gpu, &mut stepper.setup);
     setup.list_room = LENGTH;
-    stepper.buffers = stepper.buffers.fitted(gpu, setup).unwrap();
+    stepper.buffers = stepper
+        .buffers
+        .fitted(
+            gpu,
+            setup,
+            super::fields::laid_out(stepper.world.as_ref().unwrap()).1,
+        )
+        .unwrap();
     let mut partners = vec![2_u32; LENGTH as usize];
     partners[LENGTH as usize - 1] = 1;
     write(gpu, &stepper.buffers.partners, 0, &partners);

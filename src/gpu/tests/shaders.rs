@@ -51,7 +51,7 @@ fn shaders_are_valid_and_agree_with_the_host() {
 fn soft_shaders_are_valid_and_agree_with_the_host() {
     use crate::gpu::soft::layout::*;
     let integers = named!(U32: MAX_LEVELS, NONE, ID_BITS, TOUCHING, FULL_STASH, FULL_LISTS,
-        LOOP_ENDED, PLANE, BALL, ROD, DRUM, PLATE);
+        LOOP_ENDED, PLANE, BALL, ROD, DRUM, PLATE, FIRST_FIELD, CUBOID, TURNED, SAMPLED);
     let floats = named!(F32: SKIN, INERTIA, MAX_OVERLAP, MAX_TRAVEL);
     let constants = [&integers[..], &floats].concat();
     compare(&Stage::FULL_STEP.map(Kernel::Soft), &constants, STRUCTS);

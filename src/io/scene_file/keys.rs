@@ -10,6 +10,7 @@ const OF_BODY: &str = "type mass velocity spin";
 const WALL: Schema = Schema(
     &[
         "name shape point centre normal axis radius restitution type velocity pivot spin amplitude frequency",
+        "min max length tube_radius file scale offset resolution inside",
     ],
     &[],
 );

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod domain;
+mod fields;
 mod job;
 mod keys;
 mod labels;
@@ -54,6 +55,8 @@ pub struct SceneFile {
     overrides: Vec<String>,
     root: Node,
     bodies: Option<Frame>,
+    /// Empty until the start.
+    meshes: fields::Meshes,
 }
 
 impl SceneFile {
@@ -91,6 +94,7 @@ impl SceneFile {
             overrides: Vec::new(),
             root,
             bodies: None,
+            meshes: Default::default(),
         })
     }
 
@@ -145,6 +149,7 @@ impl SceneFile {
             .iter()
             .flat_map(|group| [group.get("file"), group.get("mesh")])
             .filter_map(|name| name?.text().ok());
+        let names = names.chain(self.mesh_files().map(|(_, name)| name));
         names.map(|name| self.folder().join(name)).collect()
     }
 
@@ -190,6 +195,7 @@ impl SceneFile {
         mut self,
         adjust: impl FnOnce(SimulationBuilder, &Labels) -> Result<SimulationBuilder, E>,
     ) -> Result<Job, E> {
+        self.meshes = self.read_meshes()?;
         let (preset, given) = (self.preset()?, self.bodies.take());
         let (builder, labels, stages, progress) = self.located(self.plan(preset, given))?;
         let growth = self.located(self.growth())?;
@@ -241,6 +247,7 @@ impl SceneFile {
             labels: &mut labels,
             solver,
             seed: 0,
+            meshes: &self.meshes,
         }
         .configure(root, builder)?;
         for (name, wall) in parts.walls {
@@ -272,6 +279,7 @@ impl SceneFile {
             labels,
             solver,
             seed,
+            meshes: &self.meshes,
         };
         Ok((
             context.parts(&self.root)?,
@@ -314,6 +322,7 @@ impl SceneFile {
 
     fn keep(&self, checkpoint: &mut Checkpoint) {
         checkpoint.keep("job/scene", &self.text);
+        self.keep_meshes(checkpoint);
         for (number, keys) in self.overrides.iter().enumerate() {
             checkpoint.keep(&format!("job/override/{number}"), keys);
         }
@@ -327,6 +336,7 @@ impl SceneFile {
         {
             scene.set(&keys)?;
         }
+        scene.meshes = scene.kept_meshes(checkpoint)?;
         Ok(scene)
     }
 }

@@ -1,6 +1,7 @@
 //! Walls, inlets and outlets, which a stage can change by name.
 
 use super::bodies::{dress, label};
+use super::fields::{self, Meshes};
 use super::labels::Labels;
 use super::node::{Node, Read};
 use crate::scene::{Scatter, Sizes};
@@ -8,6 +9,20 @@ use crate::{Inlet, Outlet, Simulation, SimulationBuilder, Solver, Wall};
 
 /// Enough grains for an inlet to copy a distribution of sizes.
 const TEMPLATES: usize = 1024;
+
+/// The shapes of walls, and the keys that describe each.
+const SHAPES: [(&str, &str); 10] = [
+    ("plane", "point normal"),
+    ("sphere", "centre radius inside"),
+    ("cylinder", "point axis radius"),
+    ("pillar", "point axis radius"),
+    ("plate", "centre normal radius"),
+    ("box", "min max inside"),
+    ("can", "centre axis radius length inside"),
+    ("capsule", "centre axis radius length inside"),
+    ("torus", "centre axis radius tube_radius inside"),
+    ("mesh", "file scale offset resolution inside"),
+];
 
 /// Those of the scene itself, or of one stage. A part with no name has an empty one.
 #[derive(Debug, Default)]
@@ -23,6 +38,7 @@ pub struct Context<'a> {
     pub solver: Solver,
     /// Each inlet takes the next one.
     pub seed: u64,
+    pub meshes: &'a Meshes,
 }
 
 impl Context<'_> {
@@ -80,14 +96,13 @@ impl Context<'_> {
             |key| node.need(key)?.vector(dim),
             || node.need("radius")?.amount(),
         );
-        let foreign = shape.choice(&[
-            ("plane", "centre axis radius"),
-            ("sphere", "point normal axis"),
-            ("cylinder", "centre normal"),
-            ("pillar", "centre normal"),
-            ("plate", "point axis"),
-        ])?;
-        node.forbid(foreign, &format!("does not apply to a {}", shape.text()?))?;
+        let is_own = |keys: &str, key: &str| keys.split(' ').any(|own| own == key);
+        let own = shape.choice(&SHAPES)?;
+        for key in SHAPES.iter().flat_map(|(_, keys)| keys.split(' ')) {
+            if !is_own(own, key) {
+                node.forbid(key, &format!("does not apply to a {}", shape.text()?))?;
+            }
+        }
         // In 2D, the axis of a drum stands out of the plane unless told.
         let axis = || {
             if dim == 2 && !node.has("axis") {
@@ -98,10 +113,12 @@ impl Context<'_> {
         };
         let mut wall = match shape.text()? {
             "plane" => Wall::plane(vector("point")?, vector("normal")?),
-            "sphere" => Wall::sphere(vector("centre")?, radius()?),
+            "sphere" if !fields::holds_inside(node)? => Wall::sphere(vector("centre")?, radius()?),
             "cylinder" => Wall::cylinder(vector("point")?, axis()?, radius()?),
             "pillar" => Wall::pillar(vector("point")?, axis()?, radius()?),
-            _ => Wall::plate(vector("centre")?, vector("normal")?, radius()?),
+            "plate" => Wall::plate(vector("centre")?, vector("normal")?, radius()?),
+            _ if dim == 2 => return Err(shape.flaw("is a distance field, which needs a 3D scene")),
+            other => Wall::field(fields::read(node, other, self.meshes)?),
         };
         if let Some(restitution) = node.read("restitution", Node::number)? {
             wall = wall.with_restitution(restitution);

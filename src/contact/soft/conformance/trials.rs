@@ -8,6 +8,7 @@ use crate::Boundary::{Open, Periodic, Wall as Walled};
 use crate::contact::Walls;
 use crate::contact::soft::{Grain, PairLaw, Snapshot, Units, World};
 use crate::geometry::Lattice;
+use crate::query::DistanceField;
 use crate::{Domain, Wall};
 
 pub(crate) const HOOKE: PairLaw = PairLaw {
@@ -242,6 +243,10 @@ fn among_walls() -> Vec<Trial> {
         ("cylinder", Wall::cylinder(middle, y, 2.5)),
         ("pillar", Wall::pillar(middle, y, 0.5)),
         ("plate", Wall::plate([2.5, 2.5, 2.0], [0.0, 0.0, 1.0], 0.9)),
+        (
+            "torus",
+            Wall::field(DistanceField::torus(middle, [0.3, 0.0, 1.0], 1.4, 0.4).unwrap()),
+        ),
     ];
     let mut trials = Vec::new();
     for (name, still) in shapes {

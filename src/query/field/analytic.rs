@@ -1,0 +1,55 @@
+//! Solids whose distance has a closed form.
+
+use glam::{DVec3, Vec3Swizzles};
+
+/// A box, or a rectangle in x and z that is turned about z, grown by `rounding`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Analytic {
+    pub half: DVec3,
+    /// How far from the axis the rectangle's centre is, if this is one.
+    pub ring: Option<f64>,
+    pub rounding: f64,
+}
+
+impl Analytic {
+    pub(super) fn cuboid(half: DVec3) -> Self {
+        Self {
+            half,
+            ring: None,
+            rounding: 0.0,
+        }
+    }
+
+    pub(super) fn turned(ring: f64, [radius, length]: [f64; 2], rounding: f64) -> Self {
+        Self {
+            half: DVec3::new(radius, 0.0, 0.5 * length),
+            ring: Some(ring),
+            rounding,
+        }
+    }
+
+    pub(super) fn half_extents(&self) -> DVec3 {
+        let turned = |ring: f64| self.half.xxz() + DVec3::new(ring, ring, 0.0);
+        self.ring.map_or(self.half, turned) + self.rounding
+    }
+
+    pub(super) fn measure(&self, point: DVec3) -> (f64, DVec3) {
+        let Some(ring) = self.ring else {
+            return self.of_box(point, self.half);
+        };
+        let across = point.with_z(0.0);
+        let in_section = DVec3::new(across.length() - ring, 0.0, point.z);
+        let (distance, normal) = self.of_box(in_section, self.half.with_y(f64::INFINITY));
+        let outward = across.normalize_or(DVec3::X);
+        (distance, (outward * normal.x).with_z(normal.z))
+    }
+
+    fn of_box(&self, point: DVec3, half: DVec3) -> (f64, DVec3) {
+        let beyond = point.abs() - half;
+        let (distance, normal) = match beyond.max(DVec3::ZERO).normalize_and_length() {
+            (normal, distance) if distance > 0.0 => (distance, normal),
+            _ => (beyond.max_element(), DVec3::AXES[beyond.max_position()]),
+        };
+        (distance - self.rounding, normal * point.signum())
+    }
+}
