@@ -35,7 +35,7 @@ pub use dynamics::{
     Partner, Penetration, Response, Simulation, SimulationBuilder, Solver, State, Totals, WallLoad,
 };
 pub use error::{Error, Result};
-pub use finder::{Backend, MeshImpact, Method, PairFinder, Report};
+pub use finder::{Backend, Keep, MeshImpact, Method, PairContact, PairFinder, PairImpact, Report};
 pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, Shape, Sphere, StaticSet};
 pub use gpu::adapters::{Adapter, adapters};
 pub use pairs::{Clusters, NeighbourLists, Pair, PairList, PairTracker};

@@ -1,9 +1,13 @@
 //! One finder over both back ends.
 
+mod contacts;
+mod impacts;
 mod meshes;
 #[cfg(test)]
 mod tests;
 
+pub use contacts::PairContact;
+pub use impacts::{Keep, PairImpact};
 pub use meshes::MeshImpact;
 
 use crate::cpu::CpuGrid;

@@ -10,6 +10,14 @@
 //! assert_eq!((contact.depth(), contact.points().len()), (0.25, 4));
 //! # Ok::<(), cellide::Error>(())
 //! ```
+//!
+//! Shapes are checked when they are made, so no query fails. Its other numbers all have a meaning:
+//!
+//! | | negative | NaN |
+//! |---|---|---|
+//! | `margin` | only overlaps at least that deep | as 0 |
+//! | `duration` | as 0 | no limit, so that nothing is missed |
+//! | `tolerance` | the finest: 1e-13 of the coordinates | the finest |
 
 mod bounds;
 mod contact;
@@ -17,6 +25,7 @@ mod field;
 mod impact;
 mod mesh;
 mod nearest;
+pub mod planar;
 mod shapes;
 mod solid;
 mod touch;

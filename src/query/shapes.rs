@@ -5,7 +5,7 @@ use glam::{DMat3, DQuat, DVec3, DVec4};
 use crate::{Error, Result};
 
 /// Queries multiply four magnitudes together, which must not overflow.
-const MAX_VALUE: f64 = 1e60;
+pub(super) const MAX_VALUE: f64 = 1e60;
 
 pub(super) fn finite(name: &'static str, vector: [f64; 3]) -> Result<DVec3> {
     if !vector.iter().all(|part| part.abs() <= MAX_VALUE) {

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Contact, Feature};
+use super::{Contact, Feature, usable};
 use crate::query::OrientedBox;
 use crate::query::nearest::between_segments;
 
@@ -77,6 +77,7 @@ fn rotate(vector: DVec3, by: usize) -> DVec3 {
 /// The depth of an overlap is the least that parts them. Across a gap it is measured along the best
 /// of the 15 axes, which between corners may give as little as 1/√3 of the distance.
 pub fn contact_box_box(first: &OrientedBox, second: &OrientedBox, margin: f64) -> Option<Contact> {
+    let margin = usable(margin);
     let Separation { gap, normal, axes } = separating_axis(first, second, margin)?;
     let (in_first, in_second) = (first.along_axes(normal), second.along_axes(-normal));
     let features = match axes {

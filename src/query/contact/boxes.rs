@@ -2,12 +2,13 @@
 
 use glam::DVec3;
 
-use super::{Contact, Feature};
+use super::{Contact, Feature, usable};
 use crate::query::{Ball, OrientedBox, Plane};
 
 /// The contact of a box with a plane, at every corner whose gap is at most `margin`.
 #[inline]
 pub fn contact_box_plane(solid: &OrientedBox, plane: &Plane, margin: f64) -> Option<Contact> {
+    let margin = usable(margin);
     let local = solid.along_axes(plane.normal);
     let (height, rises) = (plane.height_of(solid.centre), local * solid.half);
     let depth_at = |signs: DVec3| -(height + rises.dot(signs));
@@ -30,6 +31,7 @@ pub fn contact_box_plane(solid: &OrientedBox, plane: &Plane, margin: f64) -> Opt
 /// leaves by the nearest face.
 #[inline]
 pub fn contact_box_sphere(solid: &OrientedBox, ball: &Ball, margin: f64) -> Option<Contact> {
+    let margin = usable(margin);
     let (distance, normal, feature) = nearest_to_box(solid, ball.centre, ball.radius + margin)?;
     let (surface, depth) = (ball.centre - normal * distance, ball.radius - distance);
     Some(Contact::at(

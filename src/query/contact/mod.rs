@@ -15,6 +15,12 @@ pub use spheres::{contact_sphere_plane, contact_sphere_sphere, contact_sphere_tr
 /// Two quadrilaterals overlap in at most an octagon, and a box has as many corners.
 const MAX_POINTS: usize = 8;
 
+/// NaN would fail every comparison, and hide even a deep overlap.
+#[inline(always)]
+fn usable(margin: f64) -> f64 {
+    if margin.is_nan() { 0.0 } else { margin }
+}
+
 /// The kind of part by which a shape touches. A sphere and a plane are all face.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Feature {

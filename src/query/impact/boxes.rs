@@ -6,7 +6,7 @@
 
 use glam::DVec3;
 
-use super::{FINEST, Moving, advance};
+use super::{FINEST, Moving, advance, horizon};
 use crate::query::contact::{nearest_to_box, separating_axis};
 use crate::query::{Ball, OrientedBox, Plane};
 
@@ -23,6 +23,7 @@ pub fn impact_box_plane(
     tolerance: f64,
 ) -> Option<f64> {
     let tolerance = attainable(tolerance, solid, plane.point);
+    let duration = horizon(duration);
     advance(duration, |time| {
         let now = solid.at(time);
         let gap = plane.height_of(now.centre) - now.reach(plane.normal);
@@ -40,6 +41,7 @@ pub fn impact_box_sphere(
     tolerance: f64,
 ) -> Option<f64> {
     let tolerance = attainable(tolerance, solid, ball.shape.centre);
+    let duration = horizon(duration);
     advance(duration, |time| {
         let (now, Ball { centre, radius }) = (solid.at(time), ball.at(time));
         let (distance, normal, _) = nearest_to_box(&now, centre, f64::INFINITY)?;
@@ -63,6 +65,7 @@ pub fn impact_box_box(
 ) -> Option<f64> {
     // The best axis may show only this share of the distance.
     let tolerance = attainable(tolerance, first, second.shape.centre) / 3.0_f64.sqrt();
+    let duration = horizon(duration);
     advance(duration, |time| {
         let (a, b) = (first.at(time), second.at(time));
         let axis = separating_axis(&a, &b, f64::INFINITY)?;
@@ -86,6 +89,8 @@ struct Turn {
     /// Bounds on any corner's speed and acceleration along the direction, at any time.
     speed: f64,
     acceleration: f64,
+    /// The most that the reach can ever grow.
+    headroom: f64,
 }
 
 impl Turn {
@@ -93,8 +98,14 @@ impl Turn {
     fn new(solid: &OrientedBox, spin: DVec3, direction: DVec3) -> Self {
         let sweep = direction.cross(spin);
         let speed = sweep.length() * solid.half.length();
+        let parts = solid.along_axes(direction) * solid.half;
+        // The direction circles the spin's axis: a part along it stays, and the rest goes round.
+        let steady = spin * (spin.dot(direction) / spin.length_squared());
+        let furthest = solid.reach(steady) + (direction - steady).length() * solid.half.length();
+        let headroom = furthest.min(solid.half.length()) - parts.abs().element_sum();
         Self {
-            parts: solid.along_axes(direction) * solid.half,
+            parts,
+            headroom: if speed > 0.0 { headroom.max(0.0) } else { 0.0 },
             rates: solid.along_axes(sweep) * solid.half,
             speed,
             acceleration: speed * spin.length(),
@@ -126,6 +137,11 @@ fn safe_delay<const N: usize>(
     } else {
         f64::INFINITY
     };
+    // Out of reach at any angle, the turns need not be followed one by one.
+    let clear = room - turns.iter().map(|turn| turn.headroom).sum::<f64>();
+    if clear > 0.0 {
+        safe = safe.max(clear / closing.max(0.0).abs());
+    }
     let is_safe = |delay: f64| {
         closing * delay + turns.iter().map(|turn| turn.growth(delay)).sum::<f64>() < room
     };

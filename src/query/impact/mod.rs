@@ -10,9 +10,10 @@ pub use boxes::{impact_box_box, impact_box_plane, impact_box_sphere};
 pub use simplices::{impact_edge_edge, impact_point_triangle};
 pub use spheres::{impact_sphere_plane, impact_sphere_sphere};
 
+use super::bounds::about;
 use super::shapes::finite;
 use super::{Ball, OrientedBox};
-use crate::Result;
+use crate::{Aabb, Result};
 
 /// After so many advances, the time reached is reported. That is early, and so misses nothing.
 const MAX_ADVANCES: u32 = 100_000;
@@ -57,6 +58,12 @@ impl<Shape> Moving<Shape> {
             spin: finite("spin", spin)?,
         })
     }
+
+    fn sweep(&self, centre: DVec3, reach: DVec3, duration: f64) -> Aabb<f64> {
+        let halfway = self.velocity * (0.5 * horizon(duration));
+        let reach = reach + halfway.abs();
+        about(centre + halfway, reach + (reach + centre.abs()) * 1e-15)
+    }
 }
 
 impl Moving<Ball> {
@@ -66,6 +73,11 @@ impl Moving<Ball> {
             centre: self.shape.centre + self.velocity * time,
             ..self.shape
         }
+    }
+
+    /// A box that holds it from time 0 to `duration`.
+    pub fn swept(&self, duration: f64) -> Aabb<f64> {
+        self.sweep(self.shape.centre, DVec3::splat(self.shape.radius), duration)
     }
 }
 
@@ -78,6 +90,20 @@ impl Moving<OrientedBox> {
             axes: DMat3::from_quat(DQuat::from_scaled_axis(self.spin * time)) * self.shape.axes,
         }
     }
+
+    /// A box that holds it from time 0 to `duration`.
+    pub fn swept(&self, duration: f64) -> Aabb<f64> {
+        let OrientedBox { centre, half, axes } = self.shape;
+        let arc = self.spin.length() * half.length() * horizon(duration);
+        let reach = (axes.abs() * half + arc).min(DVec3::splat(half.length()));
+        self.sweep(centre, reach, duration)
+    }
+}
+
+/// The last time that counts. `min` ignores NaN, which so sets no limit.
+#[inline(always)]
+fn horizon(duration: f64) -> f64 {
+    0.0_f64.max(duration.min(f64::MAX))
 }
 
 /// Conservative advancement. At each time, `safe_delay` is `None` if the shapes are within the
@@ -88,7 +114,7 @@ fn advance(duration: f64, mut safe_delay: impl FnMut(f64) -> Option<f64>) -> Opt
     for _ in 0..MAX_ADVANCES {
         let Some(delay) = safe_delay(time) else { break };
         let next = time + delay;
-        if next > duration || next == f64::INFINITY {
+        if next > duration {
             return None;
         } else if next <= time || next.is_nan() {
             break;

@@ -10,7 +10,7 @@ use crate::query::{Segment, Triangle};
 /// its second, as a share of the way from 0 to 1.
 ///
 /// It never misses, and is never late. It may be early, or report a near miss, but the shapes are
-/// then within `tolerance` of each other.
+/// then within `tolerance` of each other, unless they graze for some 100,000 advances.
 pub fn impact_point_triangle(
     path: &Segment,
     triangle: &[Triangle; 2],

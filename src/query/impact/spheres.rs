@@ -1,6 +1,6 @@
 //! Spheres in straight lines, in closed form.
 
-use super::Moving;
+use super::{Moving, horizon};
 use crate::query::{Ball, Plane};
 
 /// When two spheres first touch, from 0 to `duration`. It is 0 if they already do.
@@ -24,7 +24,7 @@ pub fn impact_sphere_sphere(
     // The cross product keeps the digits that small spheres far apart would lose.
     let room = velocity.length_squared() * reach * reach - offset.cross(velocity).length_squared();
     let time = clearance / (closing + room.sqrt());
-    (closing > 0.0 && time <= duration).then_some(time)
+    (closing > 0.0 && time <= horizon(duration)).then_some(time)
 }
 
 /// When a sphere first touches a plane, from 0 to `duration`. It is 0 if it already does.
@@ -34,5 +34,5 @@ pub fn impact_sphere_plane(ball: &Moving<Ball>, plane: &Plane, duration: f64) ->
     if gap <= 0.0 {
         return Some(0.0);
     }
-    (closing > 0.0 && gap / closing <= duration).then(|| gap / closing)
+    (closing > 0.0 && gap / closing <= horizon(duration)).then(|| gap / closing)
 }

@@ -1,0 +1,137 @@
+//! Exact contacts among mixed shapes: the broad phase on their boxes, and then each pair's query.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::PairFinder;
+use crate::geometry::Lattice;
+use crate::query::{Bounded, Contact, Solid};
+use crate::{Aabb, Bodies, Domain, Error, Filter, Pair, Result};
+
+/// Two shapes of a set, and how they touch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PairContact {
+    /// The shapes, with `i < j`.
+    pub pair: Pair,
+    /// What was added to `j`'s position to reach the image that touches. Zero unless periodic.
+    pub shift: [f64; 3],
+    /// From `i` towards `j`, with its points beside `i`.
+    pub contact: Contact,
+}
+
+impl PairFinder {
+    /// Every contact that [`Solid::contact`] gives at the finder's margin, in order of pair.
+    ///
+    /// In a periodic domain, a pair has a contact for each image that touches. Each plane is tested
+    /// against every other shape.
+    ///
+    /// # Errors
+    /// As for [`find`](Self::find), where `max_pairs` counts overlapping bounds too. Also if the
+    /// domain is 2D, a plane crosses a periodic axis, or a shape's bounds span a whole period.
+    pub fn find_contacts(
+        &mut self,
+        solids: &[Solid],
+        filters: Option<&[Filter]>,
+    ) -> Result<Vec<PairContact>> {
+        self.settings.validate()?;
+        let (domain, margin) = (self.settings.domain, self.settings.margin);
+        if domain.dim() != 3 {
+            return Err(Error::setting("domain", "is 2D, and contacts need 3D"));
+        }
+        let bounds = solids.iter().enumerate().map(|(index, solid)| {
+            padded_bounds(solid, &domain, margin).map_err(|reason| Error::body(index, reason))
+        });
+        let bounds = bounds.collect::<Result<Vec<_>>>()?;
+        let pairs = self.candidates(solids, &bounds, filters)?;
+        let lattice = Lattice::new(domain);
+        let extent = |index: u32| {
+            let Aabb { min, max } = bounds[index as usize];
+            let (min, max) = (DVec3::from(min), DVec3::from(max));
+            (min.midpoint(max), 0.5 * (max - min).max_element())
+        };
+        let found = pairs.par_iter().fold(Vec::new, |mut found, &pair| {
+            let (a, b) = (&solids[pair.i as usize], &solids[pair.j as usize]);
+            let mut visit = |shift: DVec3| {
+                let contact = a.contact(&b.shifted(shift), margin);
+                found.extend(contact.map(|contact| PairContact {
+                    pair,
+                    shift: shift.into(),
+                    contact,
+                }));
+            };
+            if is_plane(a) || is_plane(b) {
+                visit(DVec3::ZERO);
+            } else {
+                let ((here, near), (there, far)) = (extent(pair.i), extent(pair.j));
+                let is_wide = 2.0 * (near + far + margin) >= lattice.shortest_period();
+                lattice.for_each_image(here - there, is_wide, visit);
+            }
+            found
+        });
+        Ok(found.flatten_iter().collect())
+    }
+
+    /// The pairs whose bounds touch, and those that touch a plane, in order.
+    fn candidates(
+        &mut self,
+        solids: &[Solid],
+        bounds: &[Aabb<f64>],
+        filters: Option<&[Filter]>,
+    ) -> Result<Vec<Pair>> {
+        let given = filters.map_or_else(|| vec![Filter::ALL; solids.len()], <[_]>::to_vec);
+        let mut without_planes = given.clone();
+        let slots = without_planes.iter_mut().zip(solids);
+        (slots.filter(|(_, solid)| is_plane(solid))).for_each(|(slot, _)| slot.mask = 0);
+        let bodies = Bodies::from(bounds).with_filters(&without_planes);
+        let mut pairs = self.find(bodies)?.to_vec();
+        let (margin, limit) = (self.settings.margin, self.settings.max_pairs);
+        for plane in (0..solids.len()).filter(|&index| is_plane(&solids[index])) {
+            let touches = |&other: &usize| {
+                given[plane].allows(given[other])
+                    && solids[plane].contact(&solids[other], margin).is_some()
+            };
+            let pair = |other: usize| Pair::new(plane.min(other) as u32, plane.max(other) as u32);
+            pairs.par_extend((0..solids.len()).into_par_iter().filter(touches).map(pair));
+            if pairs.len() > limit {
+                return Err(Error::TooManyPairs { limit });
+            }
+        }
+        pairs.par_sort_unstable();
+        Ok(pairs)
+    }
+}
+
+fn is_plane(solid: &Solid) -> bool {
+    matches!(solid, Solid::Plane(_))
+}
+
+/// A box that no contact can escape. A point stands in for a plane.
+fn padded_bounds(solid: &Solid, domain: &Domain, margin: f64) -> Result<Aabb<f64>, String> {
+    let mut periodic = (0..3).filter(|&axis| domain.is_periodic(axis));
+    let name = |axis: usize| ["x", "y", "z"][axis];
+    if let Solid::Plane(plane) = solid {
+        let rise = |axis: usize| plane.normal.dot(domain.edge(axis).into()).abs();
+        return match periodic.find(|&axis| rise(axis) > 1e-12 * domain.length(axis)) {
+            Some(axis) => Err(format!(
+                "the plane crosses the periodic axis {}; turn it, or make that axis open",
+                name(axis)
+            )),
+            None => Ok(Aabb::new(domain.min(), domain.min())),
+        };
+    }
+    let Aabb { min, max } = solid.bounding_aabb().map_err(|error| error.to_string())?;
+    let (min, max) = (DVec3::from(min), DVec3::from(max));
+    let width = max - min + 2.0 * margin;
+    if let Some(axis) = periodic.find(|&axis| width[axis] >= domain.length(axis)) {
+        return Err(format!(
+            "with the margin it spans {:?} along {}, and must be under the period {:?}",
+            width[axis],
+            name(axis),
+            domain.length(axis)
+        ));
+    }
+    // Boxes √3 margins apart may have no axis with more than one margin; the rest is for rounding.
+    let pad = 0.37 * margin + 1e-14 * min.abs().max(max.abs()).max_element();
+    Ok(Aabb::new((min - pad).into(), (max + pad).into()))
+}

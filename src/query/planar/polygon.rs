@@ -1,0 +1,121 @@
+//! Convex polygons, by separating axes.
+
+use std::f64::consts::PI;
+
+use super::Coordinate;
+use super::number::{checked, cross, dot, offset};
+use crate::{Error, Result};
+
+/// A convex polygon, with its outline.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ConvexPolygon<T> {
+    vertices: Vec<[T; 2]>,
+    min: [T; 2],
+    max: [T; 2],
+}
+
+impl<T: Coordinate> ConvexPolygon<T> {
+    /// From its vertices in order, in either winding. A vertex may repeat the one before, or lie
+    /// along a side; floats may do so to within their rounding.
+    ///
+    /// # Errors
+    /// If it is not convex, has no area, or has a value that is not finite and within ±1e60.
+    pub fn new(vertices: &[[T; 2]]) -> Result<Self> {
+        let mut largest = 0.0_f64;
+        for &value in vertices.as_flattened() {
+            largest = largest.max(checked("vertex", value)?.into().abs());
+        }
+        let slack = 4.0 * T::ROUNDING * largest;
+        let coincide = |a: &[T; 2], b: &[T; 2]| length::<T>(offset(*a, *b)) <= slack;
+        let mut vertices = vertices.to_vec();
+        vertices.dedup_by(|a, b| coincide(a, b));
+        while matches!(&vertices[..], [first, .., last] if coincide(first, last)) {
+            vertices.pop();
+        }
+        if is_clockwise(&vertices, slack)? {
+            vertices.reverse();
+        }
+        let (mut min, mut max) = (vertices[0], vertices[0]);
+        for (vertex, axis) in vertices
+            .iter()
+            .flat_map(|vertex| [(vertex, 0), (vertex, 1)])
+        {
+            if vertex[axis] < min[axis] {
+                min[axis] = vertex[axis];
+            } else if vertex[axis] > max[axis] {
+                max[axis] = vertex[axis];
+            }
+        }
+        Ok(Self { vertices, min, max })
+    }
+
+    /// Its vertices without repeats, anticlockwise when y is up.
+    pub fn vertices(&self) -> &[[T; 2]] {
+        &self.vertices
+    }
+
+    fn has_a_side_that_parts(&self, other: &Self) -> bool {
+        let ends = self.vertices.iter().cycle().skip(1);
+        self.vertices.iter().zip(ends).any(|(&from, &to)| {
+            let side = offset(from, to);
+            let inward = |&vertex: &[T; 2]| cross(side, offset(from, vertex));
+            let mut nearest = None;
+            for depth in other.vertices.iter().map(inward) {
+                if depth >= T::Wide::default() {
+                    return false;
+                } else if nearest < Some(depth) {
+                    nearest = Some(depth);
+                }
+            }
+            // Rounding can tilt a short side so that it cuts through its own polygon.
+            (self.vertices.iter()).all(|vertex| Some(inward(vertex)) > nearest)
+        })
+    }
+}
+
+/// Whether two convex polygons share a point.
+pub fn overlap_polygon_polygon<T: Coordinate>(
+    first: &ConvexPolygon<T>,
+    second: &ConvexPolygon<T>,
+) -> bool {
+    (0..2).all(|axis| first.min[axis] <= second.max[axis] && second.min[axis] <= first.max[axis])
+        && !first.has_a_side_that_parts(second)
+        && !second.has_a_side_that_parts(first)
+}
+
+fn length<T: Coordinate>(vector: [T::Wide; 2]) -> f64 {
+    T::approximate(vector[0]).abs() + T::approximate(vector[1]).abs()
+}
+
+/// Refuses an outline that does not turn one way, once around. A vertex may be out by `slack`.
+fn is_clockwise<T: Coordinate>(vertices: &[[T; 2]], slack: f64) -> Result<bool> {
+    let refuse = |reason: String| Err(Error::setting("polygon", reason));
+    let (mut left, mut right, mut back, mut angle) = (None, None, None, 0.0);
+    for (index, &vertex) in vertices.iter().enumerate() {
+        let [before, after] = [vertices.len() - 1, 1].map(|by| (index + by) % vertices.len());
+        let (a, b) = (
+            offset(vertices[before], vertex),
+            offset(vertex, vertices[after]),
+        );
+        let (turn, ahead) = (T::approximate(cross(a, b)), T::approximate(dot(a, b)));
+        angle += turn.atan2(ahead);
+        if turn.abs() > slack * (length::<T>(a) + length::<T>(b)) {
+            *(if turn > 0.0 { &mut left } else { &mut right }) = Some(vertex);
+        } else if ahead < 0.0 {
+            back = Some(vertex);
+        }
+    }
+    let dent = if angle > 0.0 { right } else { left };
+    if left.or(right).is_none() {
+        refuse("has no area; give at least three vertices that are not in a line".into())
+    } else if let Some(vertex) = back.or(dent) {
+        refuse(format!(
+            "is not convex, since it turns back at {vertex:?}; give the vertices in order, or \
+             split it into convex parts"
+        ))
+    } else if !(PI..3.0 * PI).contains(&angle.abs()) {
+        refuse("is not convex, since its sides cross; give the vertices in order".into())
+    } else {
+        Ok(angle < 0.0)
+    }
+}
