@@ -2,3 +2,7 @@
 
 mod bounds;
 mod common;
+mod contacts;
+mod impacts;
+mod planar;
+mod sets;

@@ -129,7 +129,8 @@ fn clip_to_face(
     for corner in [u + v, v - u, -u - v, u - v] {
         polygon.push(middle + corner);
     }
-    let slack = TIE * base.half.element_sum();
+    // The other's corners bring their own rounding, which is all there is if the base has no size.
+    let slack = TIE * (base.half + 1e-4 * other.half).element_sum();
     for axis in [(up + 1) % 3, (up + 2) % 3] {
         for side in [-1.0, 1.0] {
             polygon.clip(|point| side * point[axis] - base.half[axis], slack);
