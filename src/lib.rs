@@ -43,7 +43,7 @@ pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};
 
 /// Runs the manual's code as tests.
 #[cfg(doctest)]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/pairs.md"), include_str!("../docs/engines.md"), include_str!("../docs/soft.md"), include_str!("../docs/checkpoints.md"), include_str!("../docs/scenes.md"))]
+#[doc = concat!(include_str!("../README.md"), include_str!("../docs/pairs.md"), include_str!("../docs/queries.md"), include_str!("../docs/engines.md"), include_str!("../docs/soft.md"), include_str!("../docs/checkpoints.md"), include_str!("../docs/scenes.md"))]
 struct Manual;
 
 #[cfg(doctest)]
