@@ -97,10 +97,9 @@ fn main() {
                     found(contact_box_box(&a.solid, &b.solid, 0.0))
                 }),
                 time(&pairs, |a, b| {
-                    let pose = a.pose.inv_mul(&b.pose);
-                    found(details::contact_cuboid_cuboid(
-                        &pose, &a.cuboid, &b.cuboid, 0.0,
-                    ))
+                    let contact =
+                        parry3d::query::contact(&a.pose, &a.cuboid, &b.pose, &b.cuboid, 0.0);
+                    found(contact.expect("parry takes two boxes"))
                 }),
                 time(&pairs, |a, b| {
                     let (pose, a, b) = (a.pose.inv_mul(&b.pose), &a.cuboid, &b.cuboid);
