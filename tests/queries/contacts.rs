@@ -81,9 +81,11 @@ fn a_box_contact_parts_the_boxes_and_its_points_are_on_both() {
         );
         assert!(!contact.points().is_empty());
         for point in contact.points() {
+            // Faces within a cosine of 0.99 of the normal are clipped, and measure along their own.
+            let share = 1.0 / 0.99 - 0.5;
             let furthest = outside(&a, point.position).max(outside(&b, point.position));
             assert!(
-                furthest <= 0.5 * contact.depth() + 1e-7,
+                furthest <= share * contact.depth() + 1e-7,
                 "{round}: {furthest} away\n{a:?}\n{b:?}\n{contact:?}"
             );
             assert!((-1e-7..=contact.depth()).contains(&point.depth));
