@@ -5,8 +5,9 @@ use rayon::prelude::*;
 
 use super::PairFinder;
 use crate::geometry::Lattice;
+use crate::pairs::Origin;
 use crate::query::{Bounded, Contact, Solid};
-use crate::{Aabb, Bodies, Domain, Error, Filter, Pair, Result};
+use crate::{Aabb, Bodies, Domain, Error, Filter, Pair, PairList, Result};
 
 /// Two shapes of a set, and how they touch.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,6 +71,41 @@ impl PairFinder {
             found
         });
         Ok(found.flatten_iter().collect())
+    }
+
+    /// The pairs that have a [contact](Self::find_contacts), each once: within `solids`, or with
+    /// `i` from them and `j` from `against`.
+    ///
+    /// # Errors
+    /// As for `find_contacts`, which numbers the shapes of `against` after the others.
+    pub fn find_solid_pairs(
+        &mut self,
+        solids: &[Solid],
+        against: Option<&[Solid]>,
+    ) -> Result<&mut PairList> {
+        let (first, second) = (solids.len(), against.map(<[_]>::len));
+        let filters = second.map(|second| {
+            [
+                vec![Filter::new(1, 2); first],
+                vec![Filter::new(2, 1); second],
+            ]
+            .concat()
+        });
+        let all = [solids, against.unwrap_or_default()].concat();
+        let contacts = self.find_contacts(&all, filters.as_deref())?;
+        let offset = second.map_or(0, |_| first as u32);
+        let mut pairs: Vec<_> = contacts
+            .iter()
+            .map(|each| Pair::new(each.pair.i, each.pair.j - offset))
+            .collect();
+        pairs.dedup();
+        let origin = Origin {
+            first,
+            second,
+            domain: self.settings.domain,
+        };
+        self.pairs = PairList { pairs, origin };
+        Ok(&mut self.pairs)
     }
 
     /// The pairs whose bounds touch, and those that touch a plane, in order.

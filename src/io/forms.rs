@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use glam::DVec3;
 
 use super::{Frame, Geometry};
-use crate::{Aabb, Form, Sphere};
+use crate::query::{Ball, OrientedBox, Solid};
+use crate::{Aabb, Error, Form, Sphere};
 
 pub fn half_extents(form: &Form) -> [f64; 3] {
     form.half_extents.unwrap_or_default()
@@ -40,6 +41,28 @@ pub fn read(half: [f64; 3], orientation: [f64; 4], radius: &mut f64) -> Result<F
 type Shapes<'a> = (Cow<'a, [Sphere<f64>]>, Cow<'a, [Form]>);
 
 impl Frame {
+    /// Each body as a shape for exact [queries](crate::query).
+    ///
+    /// # Errors
+    /// If the bodies are points, the columns differ in length, or a body is no sound shape.
+    pub fn solids(&self) -> crate::Result<Vec<Solid>> {
+        self.check_lengths()?;
+        let (spheres, forms) = self
+            .spheres_and_forms()
+            .ok_or_else(|| Error::setting("bodies", "are points, and need a radius"))?;
+        let solid = |(index, sphere): (usize, &Sphere<f64>)| {
+            let form = forms.get(index).unwrap_or(&Form::SPHERE);
+            let made = match form.half_extents {
+                Some(half) => {
+                    OrientedBox::new(sphere.centre, half, form.orientation).map(Solid::from)
+                }
+                None => Ball::new(sphere.centre, sphere.radius).map(Solid::from),
+            };
+            made.map_err(|error| Error::body(index, error.to_string()))
+        };
+        spheres.iter().enumerate().map(solid).collect()
+    }
+
     /// The bounding spheres and any forms, with axis-aligned boxes as upright ones. Points have none.
     pub(crate) fn spheres_and_forms(&self) -> Option<Shapes<'_>> {
         let upright = |aabb: &Aabb<f64>| {

@@ -130,3 +130,21 @@ fn a_scene_drops_boxes_on_a_frozen_one() {
         Sandbox::with("a.toml", scene.replace(from, to)).refuses("run a.toml", &["a.toml", phrase]);
     }
 }
+
+#[test]
+fn pairs_are_those_of_the_true_shapes() {
+    // A rod along the diagonal x = y, a sphere on it, and one beside it within its bounds.
+    let rows = "x,y,z,r,hx,hy,hz,qx,qy,qz,qw\n0,0,0,0,3,0.1,0.1,0,0,0.41421356,1\n\
+                1,1,0,0.2,0,0,0,0,0,0,1\n1,-1,0,0.2,0,0,0,0,0,0,1\n";
+    let sandbox = Sandbox::with("a.csv", rows);
+    assert_eq!(sandbox.pairs("a.csv"), "0,1");
+    assert_eq!(sandbox.pairs("a.csv --margin 1.11"), "0,1");
+    assert_eq!(sandbox.pairs("a.csv --margin 1.12"), "0,1 0,2");
+    sandbox.write("b.csv", "x,y,z,r\n-1,1,0,0.2\n8,-2,0,0.2\n1,-1.3,0,0.2\n");
+    assert_eq!(sandbox.pairs("a.csv --against b.csv"), "2,2");
+    assert_eq!(
+        sandbox.pairs("b.csv --against a.csv --box=0,0,0,10,10,10 --periodic x"),
+        "1,0 2,2"
+    );
+    assert_eq!(sandbox.json("pairs a.csv --clusters")["clusters"], 2);
+}

@@ -213,6 +213,15 @@ impl Job<'_> {
             .set_cell_size(self.args.cell_size)
             .set_max_pairs(self.args.max_pairs);
         let bar = console::progress("searching", (repeats > 1).then_some(repeats.into()));
+        if self.first.has_oriented_boxes() || self.second.is_some_and(Set::has_oriented_boxes) {
+            let (first, second) = (
+                self.first.solids()?,
+                self.second.map(Set::solids).transpose()?,
+            );
+            return best_of(repeats, finder, &bar, |finder| {
+                finder.find_solid_pairs(&first, second.as_deref())
+            });
+        }
         best_of(repeats, finder, &bar, |finder| match &self.second {
             Some(second) => finder.find_between(self.first.bodies(), second.bodies()),
             None => finder.find(self.first.bodies()),

@@ -1,8 +1,10 @@
 //! The bodies of one frame, ready to be searched.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use cellide::io::{Frame, Geometry};
+use cellide::query::Solid;
 use cellide::{Aabb, Bodies, Boundary, Domain, Sphere};
 
 use crate::Result;
@@ -15,6 +17,8 @@ pub struct Set<'a> {
     pub step: Option<u64>,
     domain: Domain,
     shapes: Shapes,
+    /// Where there are oriented boxes, which `shapes` then only bounds.
+    solids: Option<Vec<Solid>>,
 }
 
 enum Shapes {
@@ -26,12 +30,11 @@ enum Shapes {
 
 impl<'a> Set<'a> {
     pub fn new(path: &'a Path, frame: Frame) -> Result<Self> {
-        if frame.has_oriented_boxes() {
-            log::warn!(
-                "{} holds oriented boxes, and the pairs are those of their bounding spheres",
-                path.display()
-            );
-        }
+        let solids = frame
+            .has_oriented_boxes()
+            .then(|| frame.solids())
+            .transpose()
+            .map_err(|error| format!("{}: {error}", path.display()))?;
         let Frame {
             geometry,
             domain,
@@ -59,6 +62,7 @@ impl<'a> Set<'a> {
             step,
             domain,
             shapes,
+            solids,
         })
     }
 
@@ -68,7 +72,34 @@ impl<'a> Set<'a> {
     }
 
     pub fn has_radii(&self) -> bool {
-        matches!(self.shapes, Shapes::Spheres32(_) | Shapes::Spheres64(_))
+        !self.has_oriented_boxes()
+            && matches!(self.shapes, Shapes::Spheres32(_) | Shapes::Spheres64(_))
+    }
+
+    pub fn has_oriented_boxes(&self) -> bool {
+        self.solids.is_some()
+    }
+
+    pub fn solids(&self) -> cellide::Result<Cow<'_, [Solid]>> {
+        if let Some(solids) = &self.solids {
+            return Ok(solids.into());
+        }
+        let wide = |point: [f32; 3]| point.map(f64::from);
+        let geometry = match &self.shapes {
+            Shapes::Spheres32(all) => Geometry::Spheres(
+                all.iter()
+                    .map(|each| Sphere::new(wide(each.centre), each.radius.into()))
+                    .collect(),
+            ),
+            Shapes::Boxes32(all) => Geometry::Boxes(
+                all.iter()
+                    .map(|each| Aabb::new(wide(each.min), wide(each.max)))
+                    .collect(),
+            ),
+            Shapes::Spheres64(all) => Geometry::Spheres(all.clone()),
+            Shapes::Boxes64(all) => Geometry::Boxes(all.clone()),
+        };
+        Frame::new(geometry).solids().map(Cow::from)
     }
 
     pub fn radius(&self, body: usize) -> Option<f64> {
