@@ -71,8 +71,11 @@ fn quadrilaterals(analytic: &Analytic) -> Vec<[DVec3; 4]> {
             section.push(at.with_x((at.x + ring).max(0.0)));
         }
     }
-    section.push(section[0]);
-    section.dedup();
+    // Neighbouring arcs meet only to rounding, and a sliver between them would be outlined.
+    let (start, rounding) = (section[0], 1e-9 * (ring + analytic.rounding));
+    section.dedup_by(|a, b| a.distance(*b) <= rounding);
+    section.pop_if(|end| end.distance(start) <= rounding);
+    section.push(start);
     let mut all = Vec::new();
     for [from, to] in arcs(DVec3::X, DVec3::Y) {
         let at = |out: DVec3, point: DVec2| (out * point.x).with_z(point.y);
