@@ -16,6 +16,7 @@ mod error;
 mod finder;
 mod geometry;
 mod gpu;
+pub mod index;
 pub mod interop;
 #[cfg(feature = "io")]
 pub mod io;

@@ -7,6 +7,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::scales::bounds;
+use crate::geometry::morton_code;
 
 /// Ranks in a block. It fixes the order of a sweep, so results depend on it.
 pub(super) const RANKS: usize = 512;
@@ -111,14 +112,15 @@ pub(super) fn morton_order<B: Sync>(
     bodies: &[B],
     place_and_id: impl Fn(&B) -> (DVec3, u32) + Sync,
 ) -> Vec<u32> {
-    const CELLS: f64 = ((1 << 21) - 1) as f64;
     let (low, high) = bounds(bodies.iter().map(|body| place_and_id(body).0));
-    let scale = CELLS / (high - low).max_element().max(f64::MIN_POSITIVE * CELLS);
+    let side = (high - low).max_element().max(f64::MIN_POSITIVE);
     let key = |(slot, body): (usize, &B)| {
         let (position, id) = place_and_id(body);
-        let cell = ((position - low) * scale).to_array();
-        let [x, y, z] = cell.map(|along| spread_bits(along as u64));
-        (x | y << 1 | z << 2, id, slot as u32)
+        (
+            morton_code(((position - low) / side).into()),
+            id,
+            slot as u32,
+        )
     };
     let mut keys: Vec<_> = bodies
         .par_iter()
@@ -128,16 +130,4 @@ pub(super) fn morton_order<B: Sync>(
         .collect();
     keys.par_sort_unstable_by_key(|&(cell, id, _)| u128::from(cell) << 32 | u128::from(id));
     keys.iter().map(|&(.., slot)| slot).collect()
-}
-
-/// Puts two zeros after each of the low 21 bits.
-fn spread_bits(bits: u64) -> u64 {
-    let masks = [
-        (32, 0x001f_0000_0000_ffff),
-        (16, 0x001f_0000_ff00_00ff),
-        (8, 0x100f_00f0_0f00_f00f),
-        (4, 0x10c3_0c30_c30c_30c3),
-        (2, 0x1249_2492_4924_9249),
-    ];
-    (masks.into_iter()).fold(bits, |bits, (shift, mask)| (bits | bits << shift) & mask)
 }

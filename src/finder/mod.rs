@@ -12,6 +12,7 @@ pub use meshes::MeshImpact;
 
 use crate::cpu::CpuGrid;
 use crate::gpu::GpuGrid;
+use crate::index::{Census, Counters, Structure, search_once};
 use crate::pairs::Origin;
 use crate::search::{Search, Settings, Sink, Stage, Stopwatch, brute_force};
 use crate::{Bodies, Domain, Error, Pair, PairList, Result};
@@ -51,6 +52,12 @@ pub enum Method {
     Grid,
     /// Tests every pair, on the CPU. It is there to check the others.
     Brute,
+    /// Sorts bodies along one axis, and slides a window over them, on the CPU.
+    Sweep,
+    /// Builds a tree of boxes, on the CPU.
+    Tree,
+    /// Builds a quadtree or an octree, on the CPU.
+    Orthtree,
 }
 
 /// How the last search ran.
@@ -67,6 +74,8 @@ pub struct Report {
     pub stages: Vec<Stage>,
     /// Bytes that the back end's buffers and the pair list hold, on the host and the GPU.
     pub bytes: usize,
+    /// The work and the structure's size, if they were [asked for](PairFinder::set_counting).
+    pub work: Option<(Counters, Census)>,
 }
 
 /// Finds every touching pair. Keep one between frames: it reuses its buffers.
@@ -82,6 +91,7 @@ pub struct Report {
 pub struct PairFinder {
     backend: Backend,
     method: Method,
+    counts: bool,
     settings: Settings,
     cpu: CpuGrid,
     gpu: GpuSlot,
@@ -109,6 +119,7 @@ impl PairFinder {
         Ok(Self {
             backend,
             method: Method::Grid,
+            counts: false,
             settings: Settings::default(),
             cpu: CpuGrid::default(),
             gpu,
@@ -146,6 +157,12 @@ impl PairFinder {
     /// Chooses how pairs are found.
     pub fn set_method(&mut self, method: Method) -> &mut Self {
         self.method = method;
+        self
+    }
+
+    /// Whether methods other than the grid count their [work](Report::work), which slows them.
+    pub fn set_counting(&mut self, counts: bool) -> &mut Self {
+        self.counts = counts;
         self
     }
 
@@ -233,6 +250,7 @@ impl PairFinder {
             fallback: None,
             stages: watch.stages,
             bytes: grid.bytes(),
+            work: None,
         };
         Ok(true)
     }
@@ -240,12 +258,20 @@ impl PairFinder {
     fn search_on_cpu(&mut self, search: &Search) -> Result<()> {
         let mut watch = Stopwatch::start();
         let sink = Sink::new(&mut self.pairs.pairs, search.settings.max_pairs);
-        match self.method {
-            Method::Grid => self.cpu.find(search, &sink, &mut watch)?,
-            Method::Brute => {
-                brute_force(search, &sink)?;
-                watch.lap("pairs");
-            }
+        let structure = match self.method {
+            Method::Grid => None,
+            Method::Brute => self.counts.then_some(Structure::Naive),
+            Method::Sweep => Some(Structure::Sweep),
+            Method::Tree => Some(Structure::TREE),
+            Method::Orthtree => Some(Structure::ORTHTREE),
+        };
+        let once = |structure| search_once((structure, self.counts), search, &sink, &mut watch);
+        let work = structure.map(once).transpose()?;
+        if self.method == Method::Grid {
+            self.cpu.find(search, &sink, &mut watch)?;
+        } else if work.is_none() {
+            brute_force(search, &sink)?;
+            watch.lap("pairs");
         }
         self.report = Report {
             backend: Backend::Cpu,
@@ -255,7 +281,8 @@ impl PairFinder {
                 _ => None,
             },
             stages: watch.stages,
-            bytes: self.cpu.bytes(),
+            bytes: work.map_or(self.cpu.bytes(), |(_, census)| census.bytes),
+            work: work.filter(|_| self.counts),
         };
         Ok(())
     }

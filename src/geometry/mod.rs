@@ -2,6 +2,7 @@
 
 mod bodies;
 mod domain;
+mod morton;
 mod periodic;
 mod shape;
 mod static_set;
@@ -10,6 +11,7 @@ pub use bodies::{Bodies, Filter};
 pub(crate) use bodies::{Slice, with_slice};
 pub(crate) use domain::MAX_IMAGE_PERIODS;
 pub use domain::{Boundary, Domain};
+pub(crate) use morton::morton_code;
 pub(crate) use periodic::Lattice;
 pub use shape::{Aabb, Shape, Sphere};
 pub(crate) use shape::{Body, MAX_MAGNITUDE, Rounded};

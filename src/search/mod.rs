@@ -14,7 +14,7 @@ use crate::query::touches;
 pub(crate) use brute::brute_force;
 pub(crate) use sink::Sink;
 pub(crate) use tiles::Tile;
-pub(crate) use validate::MAX_PERIODS_AWAY;
+pub(crate) use validate::{MAX_PERIODS_AWAY, body_fault, validate_cell_size};
 
 /// The most bodies in one set.
 pub const MAX_BODIES: usize = 500_000_000;

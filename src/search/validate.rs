@@ -52,16 +52,26 @@ impl Settings {
             let reason = format!("is {:?}, and must be from 0 to 1e150", self.margin);
             return Err(Error::setting("margin", reason));
         }
-        let positive = |size: &f64| *size > 0.0 && *size <= MAX_MAGNITUDE;
-        let mut sizes = self.cell_size.into_iter().flatten().take(self.domain.dim());
-        match sizes.find(|size| !positive(size)) {
-            Some(size) => Err(Error::setting(
-                "cell_size",
-                format!("is {size:?}, and must be above 0 and at most 1e150"),
-            )),
-            None => Ok(()),
-        }
+        validate_cell_size(self.cell_size, &self.domain)
     }
+}
+
+pub(crate) fn validate_cell_size(cell_size: Option<[f64; 3]>, domain: &Domain) -> Result<()> {
+    let positive = |size: &f64| *size > 0.0 && *size <= MAX_MAGNITUDE;
+    let mut sizes = cell_size.into_iter().flatten().take(domain.dim());
+    match sizes.find(|size| !positive(size)) {
+        Some(size) => Err(Error::setting(
+            "cell_size",
+            format!("is {size:?}, and must be above 0 and at most 1e150"),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// Why one body cannot be searched.
+#[inline(always)]
+pub(crate) fn body_fault(body: &Rounded, settings: &Settings) -> Option<String> {
+    fault(body, settings).map(|fault| fault.explain(body))
 }
 
 /// Names the first bad body of one set.

@@ -1,0 +1,283 @@
+//! A quadtree or an octree.
+//!
+//! A body's centre picks its cell, and its size how deep it may go, so small bodies on a border do
+//! not gather at the root. The outer cells go on for ever, so no body is ever outside.
+
+use glam::DVec3;
+
+use super::Subdivision;
+use super::bounds::{Bounds, Entry, spread_of_centres};
+use super::layout::{Layout, Probe, bytes_of};
+
+/// A leaf with more bodies is split, and a branch with half as many is joined.
+const CAPACITY: usize = 16;
+
+/// The root is nobody's child.
+const LEAF: u32 = 0;
+
+#[derive(Clone, Default)]
+struct Node {
+    entries: Vec<Entry>,
+    /// Where its children start.
+    children: u32,
+    /// The bodies in it and below it.
+    count: u32,
+    /// No less than the half width of any body below it.
+    reach: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Cell {
+    node: usize,
+    centre: DVec3,
+    half: f64,
+    depth: u32,
+}
+
+pub(super) struct Orthtree {
+    nodes: Vec<Node>,
+    /// Where unused runs of children start.
+    spare: Vec<u32>,
+    root: Cell,
+    dim: usize,
+    max_depth: u32,
+    is_full: bool,
+    /// Bodies whose centres are beyond the root's cell, and how many were when it was chosen.
+    strays: usize,
+    first_strays: usize,
+}
+
+impl Orthtree {
+    pub fn new(dim: usize, max_depth: u32, subdivision: Subdivision, entries: Vec<Entry>) -> Self {
+        let spreads = spread_of_centres(&entries);
+        let widths = DVec3::from(spreads.map(|[low, _, high]| high - low));
+        let root = Cell {
+            node: 0,
+            centre: spreads.map(|[low, _, high]| low.midpoint(high)).into(),
+            half: 0.55 * widths.max_element(),
+            depth: 0,
+        };
+        let mut tree = Self {
+            nodes: vec![Node::default()],
+            spare: Vec::new(),
+            root,
+            dim,
+            max_depth,
+            is_full: subdivision == Subdivision::Full,
+            strays: 0,
+            first_strays: 0,
+        };
+        tree.strays = entries.iter().filter(|entry| tree.is_stray(entry)).count();
+        tree.first_strays = tree.strays;
+        (tree.nodes[0].count, tree.nodes[0].entries) = (entries.len() as u32, entries);
+        tree.split_if_due(root);
+        tree
+    }
+
+    fn is_stray(&self, entry: &Entry) -> bool {
+        (centre_of(entry) - self.root.centre).abs().max_element() > self.root.half
+    }
+
+    #[inline(always)]
+    fn child(&self, cell: &Cell, corner: u32) -> Cell {
+        let side = |axis: usize| {
+            if axis >= self.dim {
+                0.0
+            } else {
+                f64::from(corner >> axis & 1) - 0.5
+            }
+        };
+        Cell {
+            node: (self.nodes[cell.node].children + corner) as usize,
+            centre: cell.centre + DVec3::new(side(0), side(1), side(2)) * cell.half,
+            half: 0.5 * cell.half,
+            depth: cell.depth + 1,
+        }
+    }
+
+    fn children(&self, cell: Cell) -> impl Iterator<Item = Cell> {
+        let count = if self.nodes[cell.node].children == LEAF {
+            0
+        } else {
+            1 << self.dim
+        };
+        (0..count).map(move |corner| self.child(&cell, corner))
+    }
+
+    /// The child that the body belongs in, unless it belongs in this cell.
+    fn below(&self, cell: &Cell, entry: &Entry) -> Option<Cell> {
+        let descends = self.nodes[cell.node].children != LEAF && reach_of(entry) <= 0.5 * cell.half;
+        descends.then(|| self.child(cell, centre_of(entry).cmpgt(cell.centre).bitmask()))
+    }
+
+    fn split_if_due(&mut self, cell: Cell) {
+        let node = &self.nodes[cell.node];
+        let is_small = |entry: &&Entry| reach_of(entry) <= 0.5 * cell.half;
+        let is_crowded =
+            || cell.half > 0.0 && node.entries.iter().filter(is_small).nth(CAPACITY).is_some();
+        if node.children != LEAF || cell.depth >= self.max_depth || !(self.is_full || is_crowded())
+        {
+            return;
+        }
+        self.nodes[cell.node].children = self.spare.pop().unwrap_or_else(|| {
+            self.nodes
+                .resize(self.nodes.len() + (1 << self.dim), Node::default());
+            (self.nodes.len() - (1 << self.dim)) as u32
+        });
+        for entry in std::mem::take(&mut self.nodes[cell.node].entries) {
+            let home = self.below(&cell, &entry).unwrap_or(cell).node;
+            self.nodes[home].entries.push(entry);
+            if home != cell.node {
+                self.nodes[home].count += 1;
+                self.nodes[cell.node].reach = self.nodes[cell.node].reach.max(reach_of(&entry));
+            }
+        }
+        (0..1 << self.dim).for_each(|corner| self.split_if_due(self.child(&cell, corner)));
+    }
+
+    /// Makes a leaf of a node, with all the bodies below it.
+    fn join(&mut self, node: usize) {
+        let first = std::mem::replace(&mut self.nodes[node].children, LEAF);
+        if first != LEAF {
+            for child in (first as usize..).take(1 << self.dim) {
+                self.join(child);
+                let entries = std::mem::take(&mut self.nodes[child]).entries;
+                self.nodes[node].entries.extend(entries);
+            }
+            self.spare.push(first);
+        }
+        self.nodes[node].reach = 0.0;
+    }
+
+    fn search_in(
+        &self,
+        cell: &Cell,
+        (bounds, ends): (&Bounds, &[DVec3; 2]),
+        probe: &mut impl Probe,
+    ) {
+        let node = &self.nodes[cell.node];
+        probe.node();
+        node.entries
+            .iter()
+            .for_each(|entry| probe.test(entry, bounds));
+        if node.count as usize == node.entries.len() {
+            return;
+        }
+        let lower = (ends[0] - node.reach).cmple(cell.centre).bitmask();
+        let upper = (ends[1] + node.reach).cmpge(cell.centre).bitmask();
+        for corner in
+            (0..1 << self.dim).filter(|corner| corner & !upper == 0 && corner | lower == 7)
+        {
+            self.search_in(&self.child(cell, corner), (bounds, ends), probe);
+        }
+    }
+
+    fn walk(&self, cell: Cell, visit: &mut dyn FnMut(&Cell, &Node)) {
+        visit(&cell, &self.nodes[cell.node]);
+        self.children(cell)
+            .for_each(|child| self.walk(child, visit));
+    }
+}
+
+fn centre_of(entry: &Entry) -> DVec3 {
+    [0, 1, 2].map(|axis| entry.bounds.centre(axis)).into()
+}
+
+fn reach_of(entry: &Entry) -> f64 {
+    DVec3::from([0, 1, 2].map(|axis| entry.bounds.half_width(axis))).max_element()
+}
+
+impl Layout for Orthtree {
+    fn insert(&mut self, entry: Entry) {
+        self.strays += usize::from(self.is_stray(&entry));
+        let mut cell = self.root;
+        while let Some(child) = self.below(&cell, &entry) {
+            let node = &mut self.nodes[cell.node];
+            (node.count, node.reach, cell) =
+                (node.count + 1, node.reach.max(reach_of(&entry)), child);
+        }
+        self.nodes[cell.node].count += 1;
+        self.nodes[cell.node].entries.push(entry);
+        if reach_of(&entry) <= 0.5 * cell.half {
+            self.split_if_due(cell);
+        }
+    }
+
+    fn remove(&mut self, entry: Entry) {
+        self.strays -= usize::from(self.is_stray(&entry));
+        let mut next = Some(self.root);
+        while let Some(cell) = next {
+            self.nodes[cell.node].count -= 1;
+            if self.nodes[cell.node].count as usize <= CAPACITY / 2 && !self.is_full {
+                self.join(cell.node);
+            }
+            next = self.below(&cell, &entry);
+            if next.is_none() {
+                (self.nodes[cell.node].entries).retain(|other| other.slot != entry.slot);
+            }
+        }
+    }
+
+    fn search(&self, bounds: &Bounds, probe: &mut impl Probe) {
+        let ends = [bounds.min, bounds.max].map(|corner| corner.map(f64::from).into());
+        self.search_in(&self.root, (bounds, &ends), probe);
+    }
+
+    fn entries(&self) -> Vec<Entry> {
+        let mut entries = Vec::with_capacity(self.nodes[0].count as usize);
+        self.walk(self.root, &mut |_, node| entries.extend(&node.entries));
+        entries
+    }
+
+    fn is_stale(&self) -> bool {
+        // A rebuild is paid for by the edits that led to it.
+        self.strays > self.first_strays + self.nodes[0].count as usize / 4 + self.nodes.len() / 64
+    }
+
+    fn for_each_node(&self, visit: &mut dyn FnMut(Bounds, u32)) {
+        self.walk(self.root, &mut |cell, _| {
+            let [min, max] = [-cell.half, cell.half].map(|to| (cell.centre + to).as_vec3().into());
+            visit(Bounds { min, max }, cell.depth);
+        });
+    }
+
+    fn bytes(&self) -> usize {
+        bytes_of(&self.nodes)
+            + self
+                .nodes
+                .iter()
+                .map(|node| bytes_of(&node.entries))
+                .sum::<usize>()
+    }
+
+    #[cfg(test)]
+    fn check(&self) {
+        self.walk(self.root, &mut |cell, node| {
+            let below: u32 = self
+                .children(*cell)
+                .map(|child| self.nodes[child.node].count)
+                .sum();
+            assert_eq!(node.count, below + node.entries.len() as u32);
+            assert!(cell.depth <= self.max_depth);
+            match self.is_full {
+                true => assert_eq!(node.children == LEAF, cell.depth == self.max_depth),
+                false => assert!(node.children == LEAF || node.count as usize > CAPACITY / 2),
+            }
+            for entry in &node.entries {
+                let mut home = self.root;
+                while let Some(child) = self.below(&home, entry) {
+                    assert!(reach_of(entry) <= self.nodes[home.node].reach);
+                    home = child;
+                }
+                assert_eq!(home.node, cell.node);
+            }
+        });
+        assert_eq!(
+            self.strays,
+            self.entries()
+                .iter()
+                .filter(|entry| self.is_stray(entry))
+                .count()
+        );
+    }
+}
