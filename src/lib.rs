@@ -43,14 +43,15 @@ pub use pairs::{Clusters, NeighbourLists, Pair, PairList, PairTracker};
 pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};
 
 /// Runs the manual's code as tests.
-#[cfg(doctest)]
-#[doc = concat!(include_str!("../README.md"), include_str!("../docs/pairs.md"), include_str!("../docs/queries.md"), include_str!("../docs/engines.md"), include_str!("../docs/soft.md"), include_str!("../docs/checkpoints.md"), include_str!("../docs/scenes.md"))]
-struct Manual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/meshes.md")]
-struct MeshManual;
-
 #[cfg(all(doctest, feature = "render"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/checkpoints.md")]
+#[doc = include_str!("../docs/engines.md")]
+#[doc = include_str!("../docs/meshes.md")]
+#[doc = include_str!("../docs/pairs.md")]
+#[doc = include_str!("../docs/queries.md")]
+#[doc = include_str!("../docs/rigid.md")]
+#[doc = include_str!("../docs/scenes.md")]
+#[doc = include_str!("../docs/soft.md")]
 #[doc = include_str!("../docs/viewer.md")]
-struct ViewerManual;
+struct Manual;

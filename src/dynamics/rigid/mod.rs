@@ -149,9 +149,15 @@ impl RigidSolver {
             .with_min_len(GRAIN)
             .map(Body::solid)
             .collect();
-        let each = links.par_iter().with_min_len(GRAIN);
-        each.filter_map(|&link| Touch::ahead(link, &self.bodies, &solids, step))
-            .collect()
+        let mut touches = Vec::new();
+        // Threads gather into lists of their own first, so all at once would take twice the memory.
+        for batch in links.chunks(8 * GRAIN * rayon::current_num_threads()) {
+            let each = batch.par_iter().with_min_len(GRAIN);
+            touches.par_extend(
+                each.filter_map(|&link| Touch::ahead(link, &self.bodies, &solids, step)),
+            );
+        }
+        touches
     }
 
     fn kinetic_energy(&self) -> f64 {

@@ -258,6 +258,13 @@ impl Group {
 fn harvest(batches: Batches<Group>, touches: &[Touch], substep: f64, step: &Step) -> Outcome {
     let of_block = |block: Vec<Vec<Group>>| {
         let mut outcome = Outcome::default();
+        outcome.loads.reserve_exact(
+            block
+                .iter()
+                .flatten()
+                .map(|group| group.members.len())
+                .sum(),
+        );
         for mut group in block.into_iter().flatten() {
             group.for_each(|joined, touch, _, &mut given| {
                 let touch = &touches[touch as usize];

@@ -144,7 +144,8 @@ pub fn warn_of_repairs(simulation: &Simulation) {
         stalls,
         ..
     } = simulation.totals();
-    if stalls > 0 {
+    // A rigid body that stalls is only being handed to the contact solver.
+    if stalls > 0 && simulation.solver() != cellide::Solver::Rigid {
         console::note(format_args!(
             "warning: {stalls} times a body ran out of rounds and stood still for the rest of a \
              step; shorten --dt or raise --max-rounds"
