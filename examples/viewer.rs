@@ -17,6 +17,9 @@ use winit::window::{Window, WindowId};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
+/// In pixels: how far a hand may slip in a click.
+const SLIP: f64 = 4.0;
+
 /// Shows a simulation as it runs, or plays a particle file
 #[derive(Parser)]
 struct Args {
@@ -63,6 +66,8 @@ struct App {
     shown: Option<(Arc<Window>, Screen)>,
     cursor: [f64; 2],
     held: Option<MouseButton>,
+    /// Where the left button went down, until the mouse moves far enough to make it a drag.
+    click: Option<[f64; 2]>,
     is_shifted: bool,
     outcome: Result,
 }
@@ -105,14 +110,23 @@ impl ApplicationHandler for App {
             }
             WindowEvent::ModifiersChanged(keys) => self.is_shifted = keys.state().shift_key(),
             WindowEvent::MouseInput { state, button, .. } => {
-                self.held = state.is_pressed().then_some(button)
+                self.held = state.is_pressed().then_some(button);
+                let start = (self.held == Some(MouseButton::Left)).then_some(self.cursor);
+                if std::mem::replace(&mut self.click, start).is_some() && self.held.is_none() {
+                    screen.viewer().click();
+                }
             }
+            WindowEvent::CursorLeft { .. } => _ = screen.viewer().hover(None),
             WindowEvent::CursorMoved { position, .. } => {
                 let [x, y] = std::mem::replace(&mut self.cursor, position.into());
                 let drag = [position.x - x, position.y - y];
+                let is_probing = screen.viewer().hover(Some(self.cursor));
+                self.click
+                    .take_if(|[x, y]| (position.x - *x).hypot(position.y - *y) > SLIP);
                 match self.held {
                     Some(MouseButton::Left) if !self.is_shifted => screen.viewer().orbit(drag),
                     Some(_) => screen.viewer().pan(drag),
+                    None if is_probing => {}
                     None => return,
                 }
             }
@@ -144,6 +158,7 @@ fn run(source: Source) -> Result {
         shown: None,
         cursor: [0.0; 2],
         held: None,
+        click: None,
         is_shifted: false,
         outcome: Ok(()),
     };

@@ -36,6 +36,7 @@ pub fn of_particles(
         let centre = body.position.into();
         let colour = match view.colouring {
             _ if cut.dot(space.point(centre).extend(1.0)) > 0.0 => [0; 4],
+            _ if let Some(marks) = &view.marks => marks.colour(index, centre, space),
             Colouring::Speed => shade(body.speed_squared().sqrt()),
             Colouring::Type => colour::of_kind(body.kind),
             Colouring::Contacts => shade(contacts[index].into()),

@@ -35,10 +35,36 @@ impl Bounds {
         self.low.distance(self.high)
     }
 
-    fn corners(&self) -> impl Iterator<Item = DVec3> {
-        let is_high = |code: u8| [1, 2, 4].map(|bit| code & bit != 0).into();
-        (0..8).map(move |code| DVec3::select(is_high(code), self.high, self.low))
+    pub fn edges(&self, dim: usize) -> impl Iterator<Item = [DVec3; 2]> {
+        edges(dim).map(|ends| ends.map(|code| self.corner(code)))
     }
+
+    /// The middle of a line's way through the box, as a multiple of `along` from `from`.
+    pub fn halfway(&self, from: DVec3, along: DVec3) -> Option<f64> {
+        let [low, high] = [self.low, self.high].map(|side| (side - from) / along);
+        let (enters, leaves) = (low.min(high).max_element(), low.max(high).min_element());
+        (enters <= leaves).then(|| enters.midpoint(leaves))
+    }
+
+    fn corner(&self, code: usize) -> DVec3 {
+        DVec3::select(
+            [1, 2, 4].map(|bit| code & bit != 0).into(),
+            self.high,
+            self.low,
+        )
+    }
+
+    fn corners(&self) -> impl Iterator<Item = DVec3> {
+        (0..8).map(|code| self.corner(code))
+    }
+}
+
+/// The corners at the ends of a box's edges. Each bit of a corner says which side it is on.
+pub fn edges(dim: usize) -> impl Iterator<Item = [usize; 2]> {
+    (0..1 << dim).flat_map(move |code| {
+        let free = (0..dim).filter(move |axis| code >> axis & 1 == 0);
+        free.map(move |axis| [code, code | 1 << axis])
+    })
 }
 
 /// A camera that circles a target, with z up. In 2D it looks straight down, with y up.

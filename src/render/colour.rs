@@ -7,6 +7,9 @@ pub type Rgba = [u8; 4];
 pub const BACKGROUND: Rgba = [18, 21, 28, 255];
 pub const STONE: Rgba = [150, 160, 178, 255];
 pub const TRAIL: Rgba = [255, 244, 120, 255];
+pub const HIT: Rgba = [245, 35, 45, 255];
+pub const TESTED: Rgba = [255, 160, 30, 255];
+pub const UNTESTED: Rgba = [70, 100, 165, 255];
 
 /// From slow to fast, growing lighter all the way.
 const RAMP: [[f64; 3]; 5] = [

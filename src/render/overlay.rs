@@ -22,15 +22,29 @@ pub struct Overlay {
 #[derive(PartialEq)]
 enum Legend {
     Ramp(&'static str, f64),
-    Types(Vec<(u32, String)>),
+    Swatches(&'static str, Vec<(Rgba, String)>),
 }
 
 impl Overlay {
     pub fn of(view: &View) -> Self {
         let legend = view.has_legend.then(|| match view.colouring {
+            _ if view.marks.is_some() => {
+                let names = [
+                    (colour::HIT, "hit"),
+                    (colour::TESTED, "tested"),
+                    (colour::UNTESTED, "passed over"),
+                ];
+                Legend::Swatches(
+                    "probe",
+                    names.map(|(colour, name)| (colour, name.to_owned())).into(),
+                )
+            }
             Colouring::Speed => Legend::Ramp("speed", view.colour_limit()),
             Colouring::Contacts => Legend::Ramp("contacts", view.colour_limit()),
-            Colouring::Type => Legend::Types(view.kinds.clone()),
+            Colouring::Type => {
+                let swatch = |(kind, name): &(u32, String)| (colour::of_kind(*kind), name.clone());
+                Legend::Swatches("type", view.kinds.iter().map(swatch).collect())
+            }
         });
         Self {
             caption: view.caption.clone(),
@@ -62,7 +76,7 @@ impl Overlay {
         page.panel([line, height - line * (rows + 1.0)], &self.footer);
         match &self.legend {
             Some(Legend::Ramp(name, limit)) => page.ramp(name, *limit),
-            Some(Legend::Types(kinds)) => page.types(kinds),
+            Some(Legend::Swatches(title, kinds)) => page.swatches(title, kinds),
             None => {}
         }
         page.pixels
@@ -110,8 +124,8 @@ impl Page {
         }
     }
 
-    fn types(&mut self, kinds: &[(u32, String)]) {
-        let (mut text, shown) = ("type".to_owned(), &kinds[..kinds.len().min(MOST_TYPES)]);
+    fn swatches(&mut self, title: &str, kinds: &[(Rgba, String)]) {
+        let (mut text, shown) = (title.to_owned(), &kinds[..kinds.len().min(MOST_TYPES)]);
         for (_, name) in shown {
             text += "\n  ";
             text.extend(
@@ -124,11 +138,11 @@ impl Page {
             text += &format!("\n{} more", kinds.len() - shown.len());
         }
         let ([left, top], line) = (self.legend(&text), self.line);
-        for (row, &(kind, _)) in shown.iter().enumerate() {
+        for (row, &(colour, _)) in shown.iter().enumerate() {
             self.fill(
                 [left, top + line * (row as f32 + 1.1)],
                 [0.7 * line; 2],
-                colour::of_kind(kind),
+                colour,
                 1.0,
             );
         }

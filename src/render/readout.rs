@@ -21,6 +21,10 @@ pub struct Readout {
     drawn: Drawn,
 }
 
+pub fn row((name, value): &(&str, String)) -> String {
+    format!("{name:<10}{value}")
+}
+
 impl Readout {
     pub fn new() -> Self {
         Self {
@@ -94,10 +98,7 @@ impl Readout {
             }
         }
         rows.extend(self.rate.map(|rate| ("frames/s", brief(rate))));
-        let mut lines: Vec<_> = rows
-            .iter()
-            .map(|(name, value)| format!("{name:<10}{value}"))
-            .collect();
+        let mut lines: Vec<_> = rows.iter().map(row).collect();
         if !self.timings.is_empty() {
             lines.push("ms per step".to_owned());
             lines.extend_from_slice(&self.timings);

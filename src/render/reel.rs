@@ -1,9 +1,13 @@
 //! What the viewer plays: a job, step by step, or a file, frame by frame.
 
+use glam::DVec3;
+
 use super::source::Frames;
-use super::{Renderer, Source, Subject};
+use super::{Renderer, Source, Subject, obstacle};
 use crate::io::{Frame, Job};
 use crate::{Error, Result};
+
+const NO_SIMULATION: &str = "needs a simulation, and this is a particle file";
 
 pub enum Reel {
     Job {
@@ -65,12 +69,17 @@ impl Reel {
         Ok(true)
     }
 
+    /// Returns how many bodies were moved out of its way, and how many were taken out.
+    pub fn add_obstacle(&mut self, sphere: (DVec3, f64), scene: f64) -> Result<[usize; 2]> {
+        let Self::Job { job, .. } = self else {
+            return Err(Error::setting("obstacle", NO_SIMULATION));
+        };
+        obstacle::add(job, sphere, scene)
+    }
+
     pub fn toggle_gravity(&mut self) -> Result<()> {
         let Self::Job { job, gravity } = self else {
-            return Err(Error::setting(
-                "gravity",
-                "needs a simulation, and this is a particle file",
-            ));
+            return Err(Error::setting("gravity", NO_SIMULATION));
         };
         let present = job.simulation().gravity();
         if present == [0.0; 3] {

@@ -216,7 +216,7 @@ impl Renderer {
         let skins: Vec<_> = subject.skins().iter().chain(&view.skins).collect();
         let resident = subject
             .simulation()
-            .filter(|_| skins.is_empty())
+            .filter(|_| skins.is_empty() && view.marks.is_none())
             .and_then(|own| own.shown_on(gpu));
         let suffices = |has_contacts: bool| view.tracer.is_none() && (has_contacts || !by_contacts);
         if let Some(resident) = resident.filter(|(shown, _)| suffices(shown.has_contacts)) {
@@ -309,6 +309,9 @@ impl Renderer {
         }
         if let Some(&(_, at)) = self.trail.back() {
             mesh.ring(at, self.tracer_radius, TRAIL);
+        }
+        if let Some(marks) = &view.marks {
+            marks.draw(&mut mesh, view.dim());
         }
         upload(&self.gpu, &mut self.obstacles, &obstacles);
         for (buffer, vertices) in self.layers.iter_mut().zip(&mesh.layers) {

@@ -29,7 +29,7 @@ pub(super) struct Cast {
     pub particles: Vec<Particle>,
     pub ids: Vec<u64>,
     /// One for each body, or none.
-    forms: Vec<Form>,
+    pub forms: Vec<Form>,
 }
 
 impl Cast {

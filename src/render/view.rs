@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{DVec3, DVec4};
 
 use super::camera::{Bounds, Camera, Space};
+use super::probe::Marks;
 use super::subject::Cast;
 use super::{Colouring, Subject, walls};
 use crate::contact::Surface;
@@ -29,6 +30,8 @@ pub struct View {
     ids: Option<usize>,
     pub(super) has_legend: bool,
     pub(super) caption: String,
+    /// Only while the viewer draws with its probe.
+    pub(super) marks: Option<Marks>,
 }
 
 impl View {
@@ -72,6 +75,7 @@ impl View {
             ids: subject.ids(particles.len()),
             has_legend: true,
             caption: String::new(),
+            marks: None,
         })
     }
 
@@ -205,6 +209,21 @@ impl View {
         let ((axis, share), mut point) = (self.cut?, self.bounds.middle());
         point[axis] = self.bounds.low.lerp(self.bounds.high, share)[axis];
         Some((point, DVec3::AXES[axis]))
+    }
+
+    /// The point that a pixel shows: on the cut, or else halfway through the scene.
+    pub(super) fn point_under(&self, [x, y]: [f64; 2], size: [u32; 2]) -> DVec3 {
+        let (space, [width, height]) = (self.camera.space(size), size.map(f64::from));
+        let seen = DVec3::new(x - 0.5 * width, 0.5 * height - y, 0.0) * space.pixel;
+        let from = space.origin + space.axes * seen * space.unit;
+        if self.camera.is_flat {
+            return from.with_z(0.0);
+        }
+        let along = (space.axes * space.towards_eye(seen)).normalize();
+        let on_cut = (self.cut_in_world())
+            .filter(|(_, normal)| normal.dot(along).abs() > 0.1)
+            .map(|(point, normal)| normal.dot(point - from) / normal.dot(along));
+        from + along * on_cut.or(self.bounds.halfway(from, along)).unwrap_or(0.0)
     }
 
     /// The plane in view space above which bodies are hidden.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::overlay::{Overlay, brief};
+use super::probe::Probe;
 use super::readout::Readout;
 use super::reel::Reel;
 use super::{Colouring, Picture, Renderer, Source, Subject, View};
@@ -21,6 +22,9 @@ g           gravity
 c, u        colours, refit
 x y z, < >  cut, move it
 t           tracer
+p, 1-5      probe, structure
+b, 9 0      cells, probe's size
+click       add an obstacle
 s           save a PNG
 i, h        figures, help
 q           quit";
@@ -42,14 +46,13 @@ pub struct Viewer {
     pub(crate) renderer: Renderer,
     view: View,
     readout: Readout,
+    probe: Probe,
     is_running: bool,
     shows_help: bool,
     shows_figures: bool,
     is_stale: bool,
     /// What the last key did, or why the run stopped.
     notice: String,
-    /// The status at the last reading.
-    text: String,
     size: [u32; 2],
     bodies: usize,
     /// Steps a second, if the machine keeps up, and how many are due.
@@ -80,12 +83,12 @@ impl Viewer {
             renderer,
             view,
             readout: Readout::new(),
+            probe: Probe::new(),
             is_running: true,
             shows_help: true,
             shows_figures: true,
             is_stale: true,
             notice: String::new(),
-            text: String::new(),
             size: [1280, 720],
             bodies: 0,
             pace: pace.clamp(FILE_FRAMES_A_SECOND, 1e9),
@@ -118,6 +121,7 @@ impl Viewer {
             let state = if self.is_running { "" } else { ", paused" };
             lines.push(format!("{name}{state}"));
             lines.extend(self.readout.lines(&self.reel));
+            lines.extend_from_slice(&self.probe.lines);
         }
         let mut width = NOTICE_WIDTH;
         for word in self.notice.split_whitespace() {
@@ -185,6 +189,19 @@ impl Viewer {
                 *share = (*share + change).clamp(0.0, 1.0);
             }
             't' => _ = view.set_tracer(view.tracer.is_none().then_some(0))?,
+            'p' => self.probe.is_on ^= true,
+            '1'..='5' => {
+                (self.probe.is_on, self.probe.choice) = (true, usize::from(key as u8 - b'1'))
+            }
+            'b' => self.probe.shows_cells ^= true,
+            '9' | '0' => {
+                let share = self.probe.share * if key == '9' { 0.8 } else { 1.25 };
+                self.probe.share = share.clamp(1e-6, 0.25);
+                let radius = brief(self.probe.share * view.bounds.diagonal());
+                return Ok(format!(
+                    "the probe and new obstacles have a radius of {radius}"
+                ));
+            }
             '+' | '=' => self.scroll(2.0),
             '-' => self.scroll(-2.0),
             's' => return self.screenshot(),
@@ -193,6 +210,30 @@ impl Viewer {
             _ => {}
         }
         Ok(String::new())
+    }
+
+    /// Puts the mouse so many pixels from the window's left and top, or with `None` outside it.
+    /// Returns whether that changes the picture.
+    pub fn hover(&mut self, pointer: Option<[f64; 2]>) -> bool {
+        self.probe.pointer = pointer.filter(|at| at.iter().all(|along| along.abs() < 1e9));
+        self.probe.is_on
+    }
+
+    /// Adds an obstacle of the probe's size under the [mouse](Self::hover), and moves the bodies in
+    /// its way to free places, or takes them out if there are none. A failure is shown on screen.
+    pub fn click(&mut self) {
+        let Some(sphere) = self.probe.sphere(&self.view, self.size) else {
+            return;
+        };
+        self.notice = match self.reel.add_obstacle(sphere, self.view.bounds.diagonal()) {
+            Ok([0, 0]) => "added an obstacle".to_owned(),
+            Ok([moved, 0]) => format!("added an obstacle, and moved {moved} out of its way"),
+            Ok([moved, lost]) => {
+                format!("added an obstacle, moved {moved}, and took out {lost} that found no room")
+            }
+            Err(error) => error.to_string(),
+        };
+        self.is_stale = true;
     }
 
     /// Turns the scene with a drag of so many pixels to the right and down. In 2D it pans.
@@ -221,7 +262,18 @@ impl Viewer {
     /// # Errors
     /// As for [`Renderer::render`].
     pub fn picture(&mut self, size: [u32; 2]) -> Result<Picture> {
-        self.renderer.render(self.reel.subject(), &self.view, size)
+        let view = self.marked_view();
+        self.renderer.render(self.reel.subject(), &view, size)
+    }
+
+    /// A probe that fails is put away, and says why.
+    fn marked_view(&mut self) -> View {
+        let mut view = self.view.clone();
+        match self.probe.look(self.reel.subject(), &view, self.size) {
+            Ok(marks) => view.marks = marks,
+            Err(error) => (self.notice, self.probe.is_on) = (error.to_string(), false),
+        }
+        view
     }
 
     fn screenshot(&mut self) -> Result<String> {
@@ -275,18 +327,19 @@ impl Viewer {
         let is_smoothed = self.bodies <= MOST_SMOOTHED
             && self.size[0].max(self.size[1]) <= 2048
             && gpu.device.adapter_info().device_type != wgpu::DeviceType::Cpu;
+        let view = self.marked_view();
         gpu.guarded(|| {
             let counts_pairs = reads && self.shows_figures;
             let drawn =
-                (self.renderer).load(self.reel.subject(), &self.view, self.size, counts_pairs)?;
+                (self.renderer).load(self.reel.subject(), &view, self.size, counts_pairs)?;
             if reads {
                 self.readout.read(&self.reel, drawn, self.is_running);
-                (self.text, self.bodies) = (self.status(), drawn.bodies);
+                self.bodies = drawn.bodies;
             }
             let help = if self.shows_help { HELP } else { "" };
-            let overlay = Overlay::of(&self.view).with_text(&self.text, help);
+            let overlay = Overlay::of(&view).with_text(&self.status(), help);
             self.renderer
-                .draw(&self.view, overlay, target, 1 + u32::from(is_smoothed));
+                .draw(&view, overlay, target, 1 + u32::from(is_smoothed));
             Ok(())
         })
     }

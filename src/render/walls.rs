@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::camera::Bounds;
+use super::camera::{Bounds, edges};
 use super::colour::{Rgba, STONE};
 use super::field::{creases, normal_of, triangles};
 use super::mesh::{Layer, Mesh, arcs};
@@ -11,13 +11,13 @@ use crate::{Boundary, Domain};
 
 /// The edges of the box, unless nothing bounds it.
 pub fn box_edges(domain: &Domain) -> Vec<[DVec3; 2]> {
-    let (dim, mut edges) = (domain.dim(), Vec::new());
+    let dim = domain.dim();
     if domain
         .boundaries()
         .iter()
         .all(|&kind| kind == Boundary::Open)
     {
-        return edges;
+        return Vec::new();
     }
     let corner = |code: usize| {
         let along = (0..dim).filter(|axis| code >> axis & 1 == 1);
@@ -26,11 +26,7 @@ pub fn box_edges(domain: &Domain) -> Vec<[DVec3; 2]> {
                 .map(|axis| DVec3::from(domain.edge(axis)))
                 .sum::<DVec3>()
     };
-    for code in 0..1 << dim {
-        let free = (0..dim).filter(|axis| code >> axis & 1 == 0);
-        edges.extend(free.map(|axis| [corner(code), corner(code | 1 << axis)]));
-    }
-    edges
+    edges(dim).map(|ends| ends.map(corner)).collect()
 }
 
 /// The bounds, grown to take in the walls that stand near them.

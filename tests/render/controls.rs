@@ -2,13 +2,13 @@ use cellide::render::{Source, Viewer};
 
 use crate::common::*;
 
-fn viewer(source: Source) -> Option<Viewer> {
+pub fn viewer(source: Source) -> Option<Viewer> {
     let mut viewer = Viewer::new(source, renderer()?).unwrap();
     viewer.view_mut().set_legend(false);
     Some(viewer)
 }
 
-fn file(folder: &tempfile::TempDir, name: &str, text: &str) -> Source {
+pub fn file(folder: &tempfile::TempDir, name: &str, text: &str) -> Source {
     std::fs::write(folder.path().join(name), text).unwrap();
     Source::new(folder.path().join(name))
 }

@@ -4,6 +4,7 @@ mod colours;
 mod command;
 mod common;
 mod controls;
+mod probe;
 mod resident;
 mod shapes;
 mod solids;

@@ -149,6 +149,8 @@ impl Stage {
             names.push(name);
             present.extend(part);
         }
+        // Parts that were added from outside the scene have no names, and stay last.
+        present.extend(parts);
         has_changed
     }
 
