@@ -44,6 +44,7 @@ pub use impact::{
     impact_point_triangle, impact_sphere_plane, impact_sphere_sphere,
 };
 pub use mesh::Mesh;
+pub(crate) use nearest::between_segments;
 pub use shapes::{Ball, OrientedBox, Plane, Segment, Triangle};
 pub use solid::Solid;
 pub(crate) use touch::touches;
