@@ -98,10 +98,12 @@ pub(super) fn spread(count: usize, value: impl Fn(usize) -> f64) -> [f64; 3] {
         }
     };
     let mut sample: Vec<f64> = (0..taken).map(|turn| value(place(turn))).collect();
-    sample.sort_unstable_by(f64::total_cmp);
+    if sample.is_empty() {
+        return [0.0; 3];
+    }
     let trimmed = taken / 100;
-    [trimmed, taken / 2, taken.saturating_sub(trimmed + 1)]
-        .map(|rank| sample.get(rank).copied().unwrap_or(0.0))
+    [trimmed, taken / 2, taken - 1 - trimmed]
+        .map(|rank| *sample.select_nth_unstable_by(rank, f64::total_cmp).1)
 }
 
 /// The same, of the entries' centres along each axis.

@@ -17,6 +17,8 @@ pub(super) struct Chart {
     origin: [f64; 3],
     /// A power of two that brings the scene to about unit size.
     pub scale: f64,
+    /// The half width of a usual body.
+    usual: f64,
     is_periodic: bool,
     /// Images are this far from the origin, and round as such values do.
     span: f64,
@@ -33,12 +35,13 @@ struct Place {
 
 impl Chart {
     pub fn new(domain: Domain, count: usize, body: impl Fn(usize) -> Rounded) -> Self {
-        let mut size = 0.0_f64;
+        let (mut size, mut usual) = (0.0_f64, 0.0_f64);
         let origin = from_fn(|axis| {
             let [low, middle, high] = spread(count, |index| body(index).centre(axis));
             let [_, half_width, _] = spread(count, |index| body(index).half_width(axis));
             let is_periodic = domain.is_periodic(axis);
             if axis < domain.dim() {
+                usual = usual.max(half_width);
                 size = size.max(if is_periodic {
                     domain.length(axis)
                 } else {
@@ -62,9 +65,20 @@ impl Chart {
             } else {
                 1.0
             },
+            usual,
             is_periodic: domain.any_periodic(),
             span: edges.map(f64::abs).sum::<f64>() * 4.0,
         }
+    }
+
+    /// Whether it is nearly as good as a fresh one, in where it is, in scale, and in its bodies' size.
+    pub fn serves_for(&self, fresh: &Self) -> bool {
+        const LEEWAY: f64 = 8.0;
+        let is_alike = |a: f64, b: f64| a.max(b) <= LEEWAY * a.min(b);
+        let drift = |axis: usize| (self.origin[axis] - fresh.origin[axis]).abs() * fresh.scale;
+        is_alike(self.scale, fresh.scale)
+            && is_alike(self.usual, fresh.usual)
+            && (0..self.domain.dim()).all(|axis| drift(axis) <= LEEWAY)
     }
 
     #[inline(always)]
@@ -132,9 +146,10 @@ impl Chart {
         from_fn(|axis| {
             let [low, high] =
                 [bounds.min[axis], bounds.max[axis]].map(|end| f64::from(end) / self.scale);
-            let is_periodic = self.domain.is_periodic(axis);
-            if is_periodic {
-                (-low).max(high - self.domain.length(axis)).max(0.0)
+            if self.domain.is_periodic(axis) {
+                // No body sticks out a whole period, though rounding may say so of a very short one.
+                let length = self.domain.length(axis);
+                (-low).max(high - length).max(0.0).min(length)
             } else {
                 0.0
             }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hash, Hasher};
 
 use super::bounds::{Bounds, Entry, spread, spread_of_centres};
-use super::layout::{Layout, Probe, bytes_of};
+use super::layout::{Layout, Probe, bytes_of, discard};
 use super::naive::Naive;
 
 /// The most cells that a body is listed in.
@@ -92,7 +92,7 @@ impl Grid {
         let cells = &mut self.levels[block.level];
         block.for_each(except, |cell| {
             if let Some(slots) = cells.get_mut(&cell) {
-                slots.retain(|&other| other != slot);
+                discard(slots, |&other| other == slot);
                 if slots.is_empty() {
                     cells.remove(&cell);
                 }

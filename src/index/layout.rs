@@ -127,6 +127,13 @@ pub(super) fn set_at<T: Copy>(list: &mut Vec<T>, slot: u32, value: T, vacant: T)
     list[slot as usize] = value;
 }
 
+/// Takes one item out of a list whose order does not matter.
+pub(super) fn discard<T>(list: &mut Vec<T>, is_it: impl Fn(&T) -> bool) {
+    if let Some(place) = list.iter().position(is_it) {
+        list.swap_remove(place);
+    }
+}
+
 pub(super) fn bytes_of<T>(list: &Vec<T>) -> usize {
     list.capacity() * size_of::<T>()
 }

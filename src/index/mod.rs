@@ -18,6 +18,7 @@
 //! # Ok::<(), cellide::Error>(())
 //! ```
 
+mod admit;
 mod bounds;
 mod chart;
 mod counters;
@@ -39,7 +40,9 @@ mod tree;
 
 use rayon::prelude::*;
 
+use self::admit::{check, check_all, check_count, fault};
 use self::bounds::Bounds;
+use self::chart::Chart;
 pub use self::counters::{Census, Counters};
 use self::engine::{Engine, GRAIN};
 use self::layout::{Layout, bytes_of, with_layout};
@@ -48,8 +51,7 @@ pub(crate) use self::once::search_once;
 pub use self::proximity::{EdgePair, Proximity};
 pub use self::structure::{Build, Structure, Subdivision};
 use crate::geometry::{Body, Rounded};
-use crate::search::{Settings, body_fault};
-use crate::{Boundary, Domain, Error, MAX_BODIES, Result, Shape};
+use crate::{Domain, Error, Result, Shape};
 
 /// `f32` or `f64`. It is sealed.
 pub trait Real: Copy + Default + Into<f64> + Send + Sync + sealed::Sealed {}
@@ -83,6 +85,10 @@ impl Handle {
 ///
 /// The domain gives the dimension and the periodic axes. On an axis with walls, every centre must
 /// lie between them.
+///
+/// An edit may rebuild the structure, once the scene has moved or changed scale many times over.
+/// Bodies are sorted in f32 about the scene's middle, so those within a ten-millionth of their distance
+/// from it are all tested against each other. That costs time, and never an answer.
 pub struct Index<T = f32> {
     structure: Structure,
     shapes: Vec<Shape<T>>,
@@ -90,6 +96,8 @@ pub struct Index<T = f32> {
     generations: Vec<u32>,
     vacant: Vec<u32>,
     count: usize,
+    /// Bodies placed since the chart was last compared with the scene.
+    placed: usize,
     engine: Engine,
 }
 
@@ -127,6 +135,7 @@ impl<T: Real> Index<T> {
             generations: vec![0; shapes.len()],
             vacant: Vec::new(),
             count: shapes.len(),
+            placed: 0,
             shapes,
         })
     }
@@ -156,12 +165,7 @@ impl<T: Real> Index<T> {
         let entry = self.engine.entry(slot, &shape.rounded());
         self.engine.expect(&entry.bounds);
         with_layout!(&mut self.engine.layout, layout => layout.insert(entry));
-        // The first bodies say where the scene is, and how large.
-        if self.count <= 2 {
-            self.rebuild()
-        } else {
-            self.refresh()
-        }
+        self.refresh(1);
         Ok(self.handle_of(slot))
     }
 
@@ -196,7 +200,7 @@ impl<T: Real> Index<T> {
         );
         self.engine.expect(&bounds);
         with_layout!(&mut self.engine.layout, layout => layout.shift(entry, bounds));
-        self.refresh();
+        self.refresh(1);
         Ok(())
     }
 
@@ -229,13 +233,13 @@ impl<T: Real> Index<T> {
             self.engine.expect(&Bounds::around(bounds.iter().copied()));
         }
         with_layout!(&mut self.engine.layout, layout => layout.shift_all(&bounds));
-        self.refresh();
+        self.refresh(self.slots());
         Ok(())
     }
 
     /// Builds the structure afresh. Handles stay as they are.
     pub fn rebuild(&mut self) {
-        let slots: Vec<u32> = self.iter().map(|(handle, _)| handle.slot).collect();
+        let slots = self.live_slots();
         let body = |index: usize| (slots[index], self.rounded(slots[index]));
         self.engine = Engine::new(self.structure, self.domain(), slots.len(), body);
     }
@@ -251,10 +255,29 @@ impl<T: Real> Index<T> {
         Ok(())
     }
 
-    fn refresh(&mut self) {
-        if with_layout!(&self.engine.layout, layout => layout.is_stale()) {
+    /// Rebuilds if the scene has outgrown the structure. The edits between surveys pay for them.
+    fn refresh(&mut self, placed: usize) {
+        self.placed += placed;
+        let mut is_stale = with_layout!(&self.engine.layout, layout => layout.is_stale());
+        if self.placed > self.count / 4 + self.slots() / 64 {
+            self.placed = 0;
+            is_stale |= !self.engine.chart.serves_for(&self.survey());
+        }
+        if is_stale {
             self.rebuild();
         }
+    }
+
+    /// The chart that a rebuild would choose.
+    fn survey(&self) -> Chart {
+        let slots = (self.count < self.slots()).then(|| self.live_slots());
+        Chart::new(self.domain(), self.count, |index| {
+            self.rounded(slots.as_ref().map_or(index as u32, |slots| slots[index]))
+        })
+    }
+
+    fn live_slots(&self) -> Vec<u32> {
+        self.iter().map(|(handle, _)| handle.slot).collect()
     }
 
     /// A body as it was last given.
@@ -341,58 +364,4 @@ impl<T: Real> std::fmt::Debug for Index<T> {
             .field("len", &self.count);
         fields.finish_non_exhaustive()
     }
-}
-
-fn check_count(count: usize) -> Result<()> {
-    let reason = || format!("{count} would be past the limit of {MAX_BODIES}");
-    (count <= MAX_BODIES)
-        .then_some(())
-        .ok_or_else(|| Error::setting("bodies", reason()))
-}
-
-#[inline(always)]
-fn fault(body: &Rounded, domain: &Domain) -> Option<String> {
-    body_fault(
-        body,
-        &Settings {
-            domain: *domain,
-            ..Settings::default()
-        },
-    )
-}
-
-#[inline(always)]
-fn check(index: usize, body: &Rounded, domain: &Domain) -> Result<()> {
-    if let Some(reason) = fault(body, domain) {
-        return Err(Error::body(index, reason));
-    }
-    for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-        let (min, max, at) = (domain.min()[axis], domain.max()[axis], body.centre(axis));
-        if domain.boundaries()[axis] == Boundary::Wall && !(min..=max).contains(&at) {
-            let reason = format!(
-                "{name} is {at:?}, outside the walls at {min:?} and {max:?}; widen the domain, or open that axis"
-            );
-            return Err(Error::body(index, reason));
-        }
-    }
-    Ok(())
-}
-
-fn check_all<T: Real, B: Copy + Into<Shape<T>> + Sync>(
-    bodies: &[B],
-    domain: &Domain,
-    is_live: impl Fn(usize) -> bool + Sync,
-) -> Result<()> {
-    let first_of = |(block, bodies): (usize, &[B])| {
-        let mut each = (block * GRAIN..)
-            .zip(bodies)
-            .filter(|&(index, _)| is_live(index));
-        each.try_for_each(|(index, &body)| check(index, &body.into().rounded(), domain))
-            .err()
-    };
-    bodies
-        .par_chunks(GRAIN)
-        .enumerate()
-        .find_map_first(first_of)
-        .map_or(Ok(()), Err)
 }

@@ -69,10 +69,7 @@ impl<T: Real> Index<T> {
             self.limit(best.0)
         };
         let bounds = self.engine.chart.bounds(&start);
-        match self
-            .tree()
-            .filter(|tree| !tree.bounds().join(bounds).is_clamped())
-        {
+        match self.tree().filter(|_| !bounds.is_clamped()) {
             Some(tree) => tree.cast(
                 &Beam::new(&bounds, direction.into()),
                 self.limit(max_distance),

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::Subdivision;
 use super::bounds::{Bounds, Entry, spread_of_centres};
-use super::layout::{Layout, Probe, bytes_of};
+use super::layout::{Layout, Probe, bytes_of, discard};
 
 /// A leaf with more bodies is split, and a branch with half as many is joined.
 const CAPACITY: usize = 16;
@@ -213,7 +213,9 @@ impl Layout for Orthtree {
             }
             next = self.below(&cell, &entry);
             if next.is_none() {
-                (self.nodes[cell.node].entries).retain(|other| other.slot != entry.slot);
+                discard(&mut self.nodes[cell.node].entries, |other| {
+                    other.slot == entry.slot
+                });
             }
         }
     }

@@ -65,6 +65,14 @@ impl Sweep {
             .fold(0.0, f64::max);
     }
 
+    /// Measures again, unless some body still needs half of the reach.
+    fn trim_reach(&mut self) {
+        let is_wide = |entry: &Entry| entry.bounds.half_width(self.axis) > 0.5 * self.reach;
+        if !self.entries.iter().any(is_wide) {
+            self.measure();
+        }
+    }
+
     fn rank(&self, entry: &Entry) -> usize {
         self.entries
             .partition_point(|other| order(self.axis, other, entry).is_lt())
@@ -94,7 +102,7 @@ impl Layout for Sweep {
     fn remove(&mut self, entry: Entry) {
         self.entries.remove(self.rank(&entry));
         if entry.bounds.half_width(self.axis) > 0.5 * self.reach {
-            self.measure();
+            self.trim_reach();
         }
     }
 
@@ -108,8 +116,8 @@ impl Layout for Sweep {
         }
         let [before, now] = [entry.bounds, bounds].map(|bounds| bounds.half_width(self.axis));
         self.reach = self.reach.max(now);
-        if before > 0.5 * self.reach && now < 0.5 * before {
-            self.measure();
+        if before > 0.5 * self.reach && now <= 0.5 * self.reach {
+            self.trim_reach();
         }
     }
 

@@ -45,10 +45,6 @@ impl Tree {
         tree
     }
 
-    pub fn bounds(&self) -> Bounds {
-        self.nodes[self.root as usize].bounds()
-    }
-
     /// Takes nodes that know only their children, and whose last is the root.
     fn adopt(&mut self, nodes: Vec<Node>) {
         (self.root, self.nodes) = (nodes.len() as u32 - 1, nodes);

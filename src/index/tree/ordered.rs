@@ -4,7 +4,7 @@ use glam::Vec4;
 
 use super::Tree;
 use super::node::{Node, WIDTH, lanes};
-use crate::index::bounds::Bounds;
+use crate::index::bounds::{Bounds, FAR};
 
 /// Covers the few roundings in an f32 distance.
 const SHORTER: f32 = 1.0 - 8.0 * f32::EPSILON;
@@ -62,6 +62,15 @@ impl Tree {
             &mut limit,
             test,
         );
+        // A body whose bounds were clamped may be hit beyond them, so each of those is tested.
+        let if_clamped = |node: &Node, half: usize| {
+            let along = |axis: usize| {
+                let [min, max] = node.ends(axis, half);
+                min.cmple(Vec4::splat(-FAR)) | max.cmpge(Vec4::splat(FAR))
+            };
+            Vec4::select(along(0) | along(1) | along(2), Vec4::ZERO, Vec4::INFINITY)
+        };
+        self.descend(self.root, &if_clamped, &mut limit, test);
     }
 
     /// The same, for the bodies that may be within the limit of `point`.

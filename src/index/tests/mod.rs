@@ -1,5 +1,7 @@
 //! Random edits and queries against brute force, with the invariants checked after each.
 
+mod extremes;
+
 use std::array::from_fn;
 
 use glam::DVec3;
@@ -8,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::*;
 use crate::query::touches;
-use crate::{Aabb, Pair, Sphere};
+use crate::{Aabb, Boundary, Pair, Sphere};
 
 const STRUCTURES: [Structure; 10] = [
     Structure::Naive,
