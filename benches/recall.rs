@@ -28,7 +28,7 @@ fn main() -> cellide::Result<()> {
             .sum();
         100.0 * hits.iter().sum::<usize>() as f64 / wanted as f64
     };
-    for samples in [10, 30, 100, 300, 1000, 3000] {
+    for samples in [10, 30, 100, 300, 1000] {
         let (mut first, mut later, mut worst, mut tests) = (0.0, 0.0, f64::INFINITY, 0);
         for seed in 0..SEEDS {
             let mut proximity = Proximity::new(&frames[0][0], &frames[0][1], seed);

@@ -49,6 +49,7 @@ pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};
 #[doc = include_str!("../docs/engines.md")]
 #[doc = include_str!("../docs/meshes.md")]
 #[doc = include_str!("../docs/pairs.md")]
+#[doc = include_str!("../docs/proximity.md")]
 #[doc = include_str!("../docs/queries.md")]
 #[doc = include_str!("../docs/rigid.md")]
 #[doc = include_str!("../docs/scenes.md")]

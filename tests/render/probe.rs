@@ -107,7 +107,10 @@ fn the_probe_shows_inside_a_crowd_and_few_cells_are_drawn() {
 fn a_click_among_bodies_adds_an_obstacle_under_every_solver() {
     let solver = |name: &str| Source::new("gas").set(format!("solver.name = {name:?}"));
     let flat = ["impulse", "event", "soft"].map(|name| solver(name).set("dim = 2"));
-    let solid = [solver("event"), Source::new("pile"), Source::new("boxes")];
+    let grains = Source::new("pile")
+        .set("solver.name = \"soft\"")
+        .backend(cellide::Backend::Gpu);
+    let solid = [solver("event"), grains, Source::new("boxes")];
     for source in flat.into_iter().chain(solid) {
         let Some(mut viewer) = viewer(source.clone().set("bodies.count = 60")) else {
             return;
@@ -136,4 +139,24 @@ fn a_click_among_bodies_adds_an_obstacle_under_every_solver() {
             |body: &cellide::Particle| simulation.walls()[walls].distance(body.position) > 0.0;
         assert!(state.particles().iter().all(is_outside));
     }
+}
+
+#[test]
+fn an_obstacle_outlasts_a_stage_that_changes_the_walls() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = "preset = 'mix'\ndim = 2\nbodies.count = 20\n[[stage]]\nsteps = 2\n[[stage]]\nsteps = 2\n\
+                 [[stage.wall]]\nshape = 'sphere'\ncentre = [-900, -900]\nradius = 1\n";
+    let Some(mut viewer) = viewer(file(&folder, "stages.toml", scene)) else {
+        return;
+    };
+    let walls = |viewer: &Viewer| viewer.subject().simulation().unwrap().walls().to_vec();
+    viewer.hover(Some([0.0; 2]));
+    viewer.click();
+    assert!(viewer.status().contains("outside the walls"));
+    viewer.hover(Some(MIDDLE));
+    viewer.click();
+    let clicked = walls(&viewer);
+    "....".chars().for_each(|key| viewer.press(key));
+    assert_eq!(walls(&viewer)[1..], clicked, "{}", viewer.status());
+    assert_eq!(clicked.len(), 1);
 }
