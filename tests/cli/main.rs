@@ -8,6 +8,7 @@ mod data;
 mod dumps;
 mod grains;
 mod gsd;
+mod methods;
 mod outputs;
 mod pairs;
 mod plots;

@@ -14,6 +14,18 @@ pub struct Timed {
     pub report: Report,
 }
 
+#[derive(serde::Serialize)]
+pub struct Stage {
+    pub name: &'static str,
+    pub seconds: f64,
+}
+
+impl From<&cellide::Stage> for Stage {
+    fn from(&cellide::Stage { name, seconds, .. }: &cellide::Stage) -> Self {
+        Self { name, seconds }
+    }
+}
+
 /// Runs `search` at least once, and moves the bar on after each run.
 pub fn best_of(
     repeats: u32,

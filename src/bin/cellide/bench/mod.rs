@@ -2,6 +2,7 @@
 
 mod bed;
 mod gas;
+pub mod methods;
 
 use std::fmt;
 
@@ -10,8 +11,9 @@ use cellide::{Backend, Bodies, Error, Method, Pair, PairFinder, Report};
 
 use self::bed::{Bed, Plan};
 use self::gas::{GasArgs, Run};
+use self::methods::MethodArgs;
 use crate::common::{Common, count, one_of, other_backend};
-use crate::timing::{Timed, best_of, compare, hash};
+use crate::timing::{Stage, Timed, best_of, compare, hash};
 use crate::{Result, console};
 
 /// The brute-force check takes as many bodies as this many pair tests allow.
@@ -39,6 +41,8 @@ pub struct Args {
     warmup: f64,
     #[command(flatten)]
     gas: GasArgs,
+    #[command(flatten)]
+    methods: MethodArgs,
 }
 
 #[derive(Clone, Copy)]
@@ -85,19 +89,10 @@ struct Search {
     verified: Vec<String>,
 }
 
-#[derive(serde::Serialize)]
-struct Stage {
-    name: &'static str,
-    seconds: f64,
-}
-
-impl From<&cellide::Stage> for Stage {
-    fn from(&cellide::Stage { name, seconds, .. }: &cellide::Stage) -> Self {
-        Self { name, seconds }
-    }
-}
-
 pub fn run(args: &Args, common: &Common) -> Result {
+    if args.methods.are_wanted()? {
+        return methods::run(args, common);
+    }
     let backends = backends(common)?;
     let (mut scenes, mut simulations, mut beds) = (Vec::new(), Vec::new(), Vec::new());
     if args.scenes.is_empty() {

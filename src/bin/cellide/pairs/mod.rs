@@ -1,12 +1,12 @@
 //! `cellide pairs`: the touching pairs in a file, or between two.
 
 mod files;
-mod set;
+pub mod set;
 mod summary;
 
 use std::path::{Path, PathBuf};
 
-use cellide::{Boundary, DEFAULT_MAX_PAIRS, Domain, Method, PairFinder};
+use cellide::{Backend, Boundary, DEFAULT_MAX_PAIRS, Domain, Method, PairFinder};
 
 use crate::common::{Common, count, one_of, other_backend};
 use crate::input::Input;
@@ -14,7 +14,15 @@ use crate::timing::{Timed, best_of, compare, hash};
 use crate::{Result, console};
 use files::{FileOptions, Files};
 use set::{Set, shared_domain};
-use summary::{Summary, Trajectory};
+use summary::{Stats, Summary, Trajectory};
+
+const METHODS: [(&str, Method); 5] = [
+    ("grid", Method::Grid),
+    ("brute", Method::Brute),
+    ("sweep", Method::Sweep),
+    ("tree", Method::Tree),
+    ("orthtree", Method::Orthtree),
+];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,9 +39,12 @@ pub struct Args {
         allow_negative_numbers = true
     )]
     margin: f64,
-    /// How to search; the answer is the same
-    #[arg(long, default_value = "grid", value_parser = one_of(&[("grid", Method::Grid), ("brute", Method::Brute)]))]
+    /// How to search; the answer is the same, and all but grid run on the CPU
+    #[arg(long, default_value = "grid", value_parser = one_of(&METHODS))]
     method: Method,
+    /// Print the stages' times, and for methods other than grid the work that they did
+    #[arg(long)]
+    stats: bool,
     /// The grid's cell size, as S or X,Y,Z; the answer is the same [default: chosen to fit]
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = cell_size)]
     cell_size: Option<[f64; 3]>,
@@ -53,6 +64,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result {
+    if common.backend == Backend::Gpu && args.method != Method::Grid {
+        let method = args.method_name();
+        return Err(format!(
+            "--method {method} runs only on the CPU; leave out --backend gpu, or use --method grid"
+        )
+        .into());
+    }
     let inputs: Vec<&Path> = [&args.file]
         .into_iter()
         .chain(&args.against)
@@ -80,6 +98,13 @@ pub fn run(args: &Args, common: &Common) -> Result {
     common.print(&summary)
 }
 
+impl Args {
+    fn method_name(&self) -> &'static str {
+        let named = METHODS.iter().find(|(_, method)| *method == self.method);
+        named.map_or("", |(name, _)| name)
+    }
+}
+
 /// What lasts from frame to frame.
 struct Session<'a> {
     args: &'a Args,
@@ -87,7 +112,7 @@ struct Session<'a> {
     files: Files<'a>,
     finder: PairFinder,
     /// The finder for `--verify`, with the back end that it is there to check.
-    checker: Option<(cellide::Backend, PairFinder)>,
+    checker: Option<(Backend, PairFinder)>,
 }
 
 impl Session<'_> {
@@ -149,6 +174,7 @@ impl Session<'_> {
             .verify
             .then(|| self.verify(&job, &found))
             .transpose()?;
+        let stats = args.stats.then(|| self.stats(&job, &found)).transpose()?;
         let clusters = args.files.wants_clusters().then(|| found.pairs.clusters());
         let spinner = console::progress("writing", None);
         let sets = [first, second.unwrap_or(first)];
@@ -167,6 +193,8 @@ impl Session<'_> {
                 .map(|(axis, _)| axis)
                 .collect(),
             pairs: found.pairs.len(),
+            method: args.method_name(),
+            stats,
             backend: found.report.backend.to_string(),
             adapter: found.report.adapter,
             hash: hash(&found.pairs),
@@ -176,6 +204,17 @@ impl Session<'_> {
             largest_cluster: sizes.map(|sizes| sizes.iter().copied().max().unwrap_or(0)),
             verified,
         })
+    }
+
+    /// Counting slows a search, so it has one of its own, which is not timed.
+    fn stats(&mut self, job: &Job, found: &Timed) -> Result<Stats> {
+        let mut work = None;
+        if self.args.method != Method::Grid {
+            let counted = job.search(self.finder.set_counting(true), self.args.method, 1)?;
+            self.finder.set_counting(false);
+            work = counted.report.work;
+        }
+        Ok(Stats::new(&found.report, work))
     }
 
     /// Returns the name of the back end that agreed.

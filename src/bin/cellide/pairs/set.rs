@@ -15,13 +15,13 @@ pub struct Set<'a> {
     pub path: &'a Path,
     pub ids: Option<Vec<i64>>,
     pub step: Option<u64>,
-    domain: Domain,
-    shapes: Shapes,
+    pub domain: Domain,
+    pub shapes: Shapes,
     /// Where there are oriented boxes, which `shapes` then only bounds.
     solids: Option<Vec<Solid>>,
 }
 
-enum Shapes {
+pub enum Shapes {
     Spheres32(Vec<Sphere<f32>>),
     Spheres64(Vec<Sphere<f64>>),
     Boxes32(Vec<Aabb<f32>>),

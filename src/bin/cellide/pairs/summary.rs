@@ -2,6 +2,11 @@
 
 use std::fmt;
 
+use cellide::Report;
+use cellide::index::{Census, Counters};
+
+use crate::timing::Stage;
+
 #[derive(serde::Serialize)]
 pub struct Summary {
     pub step: Option<u64>,
@@ -10,6 +15,7 @@ pub struct Summary {
     pub dim: usize,
     pub periodic: String,
     pub pairs: usize,
+    pub method: &'static str,
     pub backend: String,
     pub adapter: Option<String>,
     pub hash: String,
@@ -19,6 +25,58 @@ pub struct Summary {
     pub largest_cluster: Option<u32>,
     /// The back end that gave the same pairs.
     pub verified: Option<String>,
+    pub stats: Option<Stats>,
+}
+
+#[derive(serde::Serialize)]
+pub struct Stats {
+    stages: Vec<Stage>,
+    /// The grid keeps no counters.
+    #[serde(flatten)]
+    work: Option<Work>,
+}
+
+#[derive(serde::Serialize)]
+struct Work {
+    tests: u64,
+    hits: u64,
+    nodes_visited: u64,
+    depth: u32,
+    nodes: usize,
+}
+
+impl Stats {
+    pub fn new(report: &Report, work: Option<(Counters, Census)>) -> Self {
+        Self {
+            stages: report.stages.iter().map(Stage::from).collect(),
+            work: work.map(|(counters, census)| Work {
+                tests: counters.tests,
+                hits: counters.hits,
+                nodes_visited: counters.nodes_visited,
+                depth: census.depth,
+                nodes: census.nodes,
+            }),
+        }
+    }
+}
+
+impl fmt::Display for Stats {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let time = |stage: &Stage| format!("{} {:.3} ms", stage.name, 1e3 * stage.seconds);
+        let stages: Vec<_> = self.stages.iter().map(time).collect();
+        writeln!(out, "stages    {}", stages.join(", "))?;
+        let Some(work) = &self.work else {
+            return writeln!(
+                out,
+                "tests     not counted by the grid; use --method tree, orthtree, sweep or brute"
+            );
+        };
+        writeln!(out, "tests     {}", work.tests)?;
+        writeln!(out, "hits      {}", work.hits)?;
+        writeln!(out, "visited   {} nodes", work.nodes_visited)?;
+        writeln!(out, "nodes     {}", work.nodes)?;
+        writeln!(out, "depth     {}", work.depth)
+    }
 }
 
 /// The summary of every frame, with the sums of their pairs and their times.
@@ -59,9 +117,13 @@ impl fmt::Display for Summary {
         if let Some((count, largest)) = self.clusters.zip(self.largest_cluster) {
             writeln!(out, "clusters  {count}, the largest of {largest} bodies")?;
         }
+        writeln!(out, "method    {}", self.method)?;
         writeln!(out, "backend   {}{adapter}", self.backend)?;
         writeln!(out, "seconds   {:.6}", self.seconds)?;
         writeln!(out, "hash      {}", self.hash)?;
+        if let Some(stats) = &self.stats {
+            write!(out, "bytes     {}\n{stats}", self.bytes)?;
+        }
         self.verified
             .iter()
             .try_for_each(|other| writeln!(out, "verified  the {other} back end agrees"))
@@ -93,6 +155,15 @@ impl fmt::Display for Trajectory {
             )?;
             let verified = frame.verified.as_ref().map_or("", |_| "  verified");
             writeln!(out, "{largest:>10}  {backend:<7}  {hash}{verified}")?;
+            for line in frame
+                .stats
+                .iter()
+                .map(Stats::to_string)
+                .collect::<String>()
+                .lines()
+            {
+                writeln!(out, "{:11}{line}", "")?;
+            }
         }
         writeln!(out, "{} pairs in {:.6} seconds", self.pairs, self.seconds)
     }

@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::figure::{Bar, Line, Marks, Panel};
 use super::label;
+use super::methods::{self, Comparison};
 use crate::Result;
 
 #[derive(serde::Deserialize)]
 struct Results {
-    searches: Vec<Timing>,
+    searches: Option<Vec<Timing>>,
+    comparisons: Option<Vec<Comparison>>,
     #[serde(default)]
     simulations: Vec<Timing>,
     #[serde(default)]
@@ -36,9 +38,15 @@ struct Stage {
 
 /// A panel for each scene: its stages if it was timed at one size, and otherwise time against size.
 pub fn panels(files: &[PathBuf]) -> Result<(Vec<Panel>, Option<String>)> {
-    let mut timings = Vec::new();
+    let (mut timings, mut comparisons) = (Vec::new(), Vec::new());
     for file in files {
-        for mut timing in read(file).map_err(|error| format!("{}: {error}", file.display()))? {
+        let (timed, compared) =
+            read(file).map_err(|error| format!("{}: {error}", file.display()))?;
+        for mut comparison in compared {
+            comparison.subject = label(&comparison.subject, file, files);
+            comparisons.push(comparison);
+        }
+        for mut timing in timed {
             let kind = if timing.software { " in software" } else { "" };
             timing.backend = label(&format!("{}{kind}", timing.backend), file, files);
             timings.push(timing);
@@ -47,14 +55,22 @@ pub fn panels(files: &[PathBuf]) -> Result<(Vec<Panel>, Option<String>)> {
     let note = timings.iter().any(|timing| timing.software);
     let note = note.then(|| "A software adapter's times say nothing about a GPU".to_owned());
     let scenes = grouped(&timings, |timing| &timing.scene);
-    Ok((scenes.iter().map(|scene| panel(scene)).collect(), note))
+    let subjects = grouped(&comparisons, |comparison| &comparison.subject);
+    let panels = (scenes.iter().map(|scene| panel(scene)))
+        .chain(subjects.iter().flat_map(|sizes| methods::panels(sizes)));
+    Ok((panels.collect(), note))
 }
 
-fn read(file: &Path) -> Result<Vec<Timing>> {
+fn read(file: &Path) -> Result<(Vec<Timing>, Vec<Comparison>)> {
+    const FOREIGN: &str = "this is not the output of `cellide bench --json`";
     let text = std::fs::read_to_string(file)?;
     let results: Results = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| format!("this is not the output of `cellide bench --json`: {error}"))?;
-    let mut timings = results.searches;
+        .map_err(|error| format!("{FOREIGN}: {error}"))?;
+    if results.searches.is_none() && results.comparisons.is_none() {
+        return Err(FOREIGN.into());
+    }
+    let mut timings = results.searches.unwrap_or_default();
+    let comparisons = results.comparisons.unwrap_or_default();
     for (preset, runs) in [("gas", results.simulations), ("bed", results.beds)] {
         for mut run in runs {
             run.scene = (run.solver.iter())
@@ -68,17 +84,17 @@ fn read(file: &Path) -> Result<Vec<Timing>> {
     };
     match timings.iter().find(|timing| !is_sound(timing)) {
         Some(timing) => Err(format!("a time of {} is negative or too long", timing.scene).into()),
-        None if timings.is_empty() => Err("it holds no results".into()),
-        None => Ok(timings),
+        None if timings.is_empty() && comparisons.is_empty() => Err("it holds no results".into()),
+        None => Ok((timings, comparisons)),
     }
 }
 
 /// In order of first appearance.
-fn grouped<'a>(
-    timings: impl IntoIterator<Item = &'a Timing>,
-    key: impl Fn(&Timing) -> &String,
-) -> Vec<Vec<&'a Timing>> {
-    let mut groups: Vec<Vec<&Timing>> = Vec::new();
+fn grouped<'a, T>(
+    timings: impl IntoIterator<Item = &'a T>,
+    key: impl Fn(&T) -> &String,
+) -> Vec<Vec<&'a T>> {
+    let mut groups: Vec<Vec<&T>> = Vec::new();
     for timing in timings {
         match groups.iter_mut().find(|group| key(group[0]) == key(timing)) {
             Some(group) => group.push(timing),

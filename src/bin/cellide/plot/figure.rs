@@ -1,4 +1,4 @@
-//! Panels of lines or of stacked bars, and drawing them in a grid.
+//! Panels of lines, dots or stacked bars, and drawing them in a grid.
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
@@ -26,8 +26,13 @@ pub struct Panel {
 }
 
 pub enum Marks {
-    Lines { lines: Vec<Line>, log: [bool; 2] },
+    Lines {
+        lines: Vec<Line>,
+        log: [bool; 2],
+    },
     Bars(Vec<Bar>),
+    /// A row for each name, with its value, if it has one, on a logarithmic axis.
+    Dots(Vec<(String, Option<f64>)>),
 }
 
 pub struct Line {
@@ -92,6 +97,7 @@ pub fn draw<B: DrawingBackend>(area: Area<B>, panels: &[Panel], title: Option<&s
             match &panel.marks {
                 Marks::Lines { lines, log } => draw_lines(&cell, panel, lines, *log)?,
                 Marks::Bars(bars) => draw_bars(&cell, panel, bars)?,
+                Marks::Dots(rows) => draw_dots(&cell, panel, rows)?,
             }
         }
         area.present()
@@ -181,6 +187,45 @@ fn draw_lines<B: DrawingBackend>(
                 chart.draw_series(run.iter().map(marker))?;
             }
         }
+    }
+    Ok(())
+}
+
+fn draw_dots<B: DrawingBackend>(
+    area: &Area<B>,
+    panel: &Panel,
+    rows: &[(String, Option<f64>)],
+) -> Drawn<B> {
+    let shown = |value: &Option<f64>| value.filter(|&value| Axis::shows(value, true));
+    let axis = Axis::around(rows.iter().filter_map(|(_, value)| shown(value)), true, 0.2);
+    let mut widest = 0;
+    for (name, _) in rows {
+        widest = widest.max(area.estimate_text_size(&printable(name), &text_style())?.0);
+    }
+    let mut chart = ChartBuilder::on(area)
+        .x_label_area_size(42)
+        .margin_left((widest + 16).min(area.dim_in_pixel().0 / 2))
+        .build_cartesian_2d(axis, Axis::linear(rows.len() as f64, 0.0))?;
+    (chart.configure_mesh().x_labels(3).y_labels(0))
+        .max_light_lines(0)
+        .bold_line_style(RGBColor(230, 230, 230))
+        .label_style(text_style())
+        .x_desc(printable(&panel.x_label))
+        .draw()?;
+    let [before, after] =
+        [HPos::Right, HPos::Left].map(|side| text_style().pos(Pos::new(side, VPos::Center)));
+    for (row, (name, value)) in rows.iter().enumerate() {
+        let start = (axis.range().start, row as f64 + 0.5);
+        let end = (shown(value).unwrap_or(start.0), start.1);
+        if shown(value).is_some() {
+            chart.draw_series([PathElement::new([start, end], colour(row))])?;
+            chart.draw_series([Circle::new(end, 4, colour(row).filled())])?;
+        }
+        let figure = value.map_or("not timed".to_owned(), |value| figures(value, 3));
+        chart.draw_series([
+            EmptyElement::at(start) + Text::new(printable(name), (-8, 0), before.clone()),
+            EmptyElement::at(end) + Text::new(figure, (8, 0), after.clone()),
+        ])?;
     }
     Ok(())
 }

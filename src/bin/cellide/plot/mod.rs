@@ -3,6 +3,7 @@
 mod axis;
 mod benchmarks;
 mod figure;
+mod methods;
 mod tables;
 
 use std::fmt;
