@@ -54,5 +54,6 @@ pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};
 #[doc = include_str!("../docs/rigid.md")]
 #[doc = include_str!("../docs/scenes.md")]
 #[doc = include_str!("../docs/soft.md")]
+#[doc = include_str!("../docs/structures.md")]
 #[doc = include_str!("../docs/viewer.md")]
 struct Manual;
