@@ -50,8 +50,8 @@ pub fn with_finder(backend: Backend, test: impl FnOnce(&mut PairFinder)) {
 /// Makes a `cpu` and a `gpu` test of each function that takes a finder.
 macro_rules! on_both_back_ends {
     ($($test:ident),* $(,)?) => {
-        on_both_back_ends!(cpu Cpu: $($test)*);
-        on_both_back_ends!(gpu Gpu: $($test)*);
+        crate::case::on_both_back_ends!(cpu Cpu: $($test)*);
+        crate::case::on_both_back_ends!(gpu Gpu: $($test)*);
     };
     ($module:ident $backend:ident: $($test:ident)*) => {
         mod $module {$(
@@ -63,6 +63,28 @@ macro_rules! on_both_back_ends {
     };
 }
 pub(crate) use on_both_back_ends;
+
+/// Makes those tests, and one for each method that builds a structure.
+macro_rules! with_every_method {
+    ($($test:ident),* $(,)?) => {
+        crate::case::on_both_back_ends!(cpu Cpu: $($test)*);
+        crate::case::on_both_back_ends!(gpu Gpu: $($test)*);
+        with_every_method!(sweep Sweep: $($test)*);
+        with_every_method!(tree Tree: $($test)*);
+        with_every_method!(orthtree Orthtree: $($test)*);
+    };
+    ($module:ident $method:ident: $($test:ident)*) => {
+        mod $module {$(
+            #[test]
+            fn $test() {
+                crate::case::with_finder(cellide::Backend::Cpu, |finder| {
+                    super::$test(finder.set_method(cellide::Method::$method));
+                });
+            }
+        )*}
+    };
+}
+pub(crate) use with_every_method;
 
 pub fn sphere(centre: [f64; 3], radius: f64) -> Shape<f64> {
     Sphere::new(centre, radius).into()

@@ -5,14 +5,13 @@ use std::array::from_fn;
 use cellide::{Aabb, Boundary, Domain, Pair, PairFinder, Shape, Sphere};
 use rand::RngExt;
 
-use crate::case::{Case, cuboid, on_both_back_ends, rng, sphere};
+use crate::case::{Case, cuboid, rng, sphere, with_every_method};
 
-on_both_back_ends!(
+with_every_method!(
     no_bodies_and_one,
     radii_over_six_decades,
     points,
     a_box_around_everything,
-    one_body_touching_200_000,
     a_few_giants,
     rods_along_mixed_axes,
     stacked_plates,
@@ -28,6 +27,15 @@ on_both_back_ends!(
     periodic_boxes_of_few_cells,
     tilted_boxes,
 );
+
+/// One giant widens a sweep's window to every body, which at this size takes minutes.
+mod unswept {
+    use super::one_body_touching_200_000;
+
+    crate::case::on_both_back_ends!(one_body_touching_200_000);
+    crate::case::with_every_method!(tree Tree: one_body_touching_200_000);
+    crate::case::with_every_method!(orthtree Orthtree: one_body_touching_200_000);
+}
 
 fn scatter(count: usize, side: f64, seed: u64) -> impl Iterator<Item = [f64; 3]> {
     let mut rng = rng(seed);

@@ -2,10 +2,10 @@
 
 use cellide::PairFinder;
 
-use crate::case::on_both_back_ends;
+use crate::case::with_every_method;
 use crate::generator::random_case;
 
-on_both_back_ends!(small_scenes, larger_scenes);
+with_every_method!(small_scenes, larger_scenes);
 
 fn small_scenes(finder: &mut PairFinder) {
     check_seeds(finder, 0..600, 200);
