@@ -98,6 +98,8 @@ pub struct Index<T = f32> {
     count: usize,
     /// Bodies placed since the chart was last compared with the scene.
     placed: usize,
+    /// Kept between calls of `move_all`, since fresh memory is slow to touch.
+    scratch: Vec<Bounds>,
     engine: Engine,
 }
 
@@ -136,6 +138,7 @@ impl<T: Real> Index<T> {
             vacant: Vec::new(),
             count: shapes.len(),
             placed: 0,
+            scratch: Vec::new(),
             shapes,
         })
     }
@@ -228,11 +231,12 @@ impl<T: Real> Index<T> {
             }
         };
         let each = self.shapes.par_iter_mut().zip(bodies).enumerate();
-        let bounds: Vec<Bounds> = each.with_min_len(GRAIN).map(place).collect();
+        let bounds = &mut self.scratch;
+        each.with_min_len(GRAIN).map(place).collect_into_vec(bounds);
         if chart.domain.any_periodic() {
             self.engine.expect(&Bounds::around(bounds.iter().copied()));
         }
-        with_layout!(&mut self.engine.layout, layout => layout.shift_all(&bounds));
+        with_layout!(&mut self.engine.layout, layout => layout.shift_all(bounds));
         self.refresh(self.slots());
         Ok(())
     }
@@ -333,8 +337,10 @@ impl<T: Real> Index<T> {
     /// Its depth, nodes and memory, the bodies' included. It walks the whole structure.
     pub fn census(&self) -> Census {
         let mut census = self.engine.census();
-        census.bytes +=
-            bytes_of(&self.shapes) + bytes_of(&self.generations) + bytes_of(&self.vacant);
+        census.bytes += bytes_of(&self.shapes)
+            + bytes_of(&self.generations)
+            + bytes_of(&self.vacant)
+            + bytes_of(&self.scratch);
         census
     }
 
