@@ -17,6 +17,7 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 const QUERIES: usize = 20_000;
+const ROUNDS: usize = 3;
 
 /// A body as a user of parry would handle it, in f32.
 trait Body: Copy + Into<Shape> + Sync {
@@ -81,18 +82,14 @@ struct Outcome {
     distances: Vec<Option<f32>>,
 }
 
-/// The least milliseconds of 3 to 15 rounds, and the last one's result. The last has an even number.
+/// The least milliseconds of a few rounds, and the last round's result.
 fn time<R>(mut run: impl FnMut(usize) -> R) -> (f64, R) {
     let (mut least, mut last) = (f64::INFINITY, None);
-    let began = Instant::now();
-    for round in 0..15 {
+    for round in 0..ROUNDS {
         let start = Instant::now();
         let result = black_box(run(round));
         least = least.min(start.elapsed().as_secs_f64() * 1e3);
         last = Some(result);
-        if round >= 2 && round % 2 == 0 && began.elapsed().as_millis() > 150 {
-            break;
-        }
     }
     (least, last.expect("there are rounds"))
 }
@@ -124,7 +121,7 @@ impl<B: Body> Work<B> {
     fn cellide(&self) -> cellide::Result<Outcome> {
         let (build, index) = time(|_| Index::build(Structure::TREE, Domain::OPEN, &self.frames[0]));
         let mut index = index?;
-        let (refit, moved) = time(|round| index.move_all(&self.frames[round % 2]));
+        let (refit, moved) = time(|round| index.move_all(&self.frames[(ROUNDS - 1 - round) % 2]));
         moved?;
         let count = |probe: &PeerBox| {
             let (probe, mut count) = (Aabb::new(probe.mins.into(), probe.maxs.into()), 0);
@@ -157,7 +154,7 @@ impl<B: Body> Work<B> {
         let mut workspace = BvhWorkspace::default();
         // This refit also puts the nodes in the order that suits the queries.
         let (refit, ()) = time(|round| {
-            let frame = self.frames[round % 2].par_iter().enumerate();
+            let frame = self.frames[(ROUNDS - 1 - round) % 2].par_iter().enumerate();
             frame
                 .map(|(slot, body)| (body.bounds(), slot as u32, 0.0))
                 .collect_into_vec(&mut updates);

@@ -38,6 +38,10 @@ pub enum Error {
         limit: usize,
     },
 
+    /// The flag of [`PairFinder::set_interrupt`](crate::PairFinder::set_interrupt) was set.
+    #[error("the search was interrupted")]
+    Interrupted,
+
     /// A soft simulation became unstable. It stands at the end of the step that went wrong.
     #[error("the run blew up in step {step}: grain {id} {reason}")]
     #[non_exhaustive]

@@ -63,7 +63,7 @@ impl Storage {
         let single = |set: &Bodies| {
             matches!(
                 set.slice,
-                Slice::Spheres32(_) | Slice::Boxes32(_) | Slice::Mixed32(_)
+                Slice::Points32(_) | Slice::Spheres32(_) | Slice::Boxes32(_) | Slice::Mixed32(_)
             )
         };
         if sets.iter().all(single) && !domain.any_periodic() {

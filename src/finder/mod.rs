@@ -6,6 +6,9 @@ mod meshes;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
 pub use contacts::PairContact;
 pub use impacts::{Keep, PairImpact};
 pub use meshes::MeshImpact;
@@ -92,6 +95,7 @@ pub struct PairFinder {
     backend: Backend,
     method: Method,
     counts: bool,
+    interrupt: Option<Arc<AtomicBool>>,
     settings: Settings,
     cpu: CpuGrid,
     gpu: GpuSlot,
@@ -120,6 +124,7 @@ impl PairFinder {
             backend,
             method: Method::Grid,
             counts: false,
+            interrupt: None,
             settings: Settings::default(),
             cpu: CpuGrid::default(),
             gpu,
@@ -163,6 +168,12 @@ impl PairFinder {
     /// Whether methods other than the grid count their [work](Report::work), which slows them.
     pub fn set_counting(&mut self, counts: bool) -> &mut Self {
         self.counts = counts;
+        self
+    }
+
+    /// Gives a flag that another thread can set, to end a search early with [`Error::Interrupted`].
+    pub fn set_interrupt(&mut self, flag: Option<Arc<AtomicBool>>) -> &mut Self {
+        self.interrupt = flag;
         self
     }
 
@@ -236,7 +247,8 @@ impl PairFinder {
             return Ok(false);
         };
         let mut watch = Stopwatch::start();
-        let sink = Sink::new(&mut self.pairs.pairs, search.settings.max_pairs);
+        let sink = Sink::new(&mut self.pairs.pairs, search.settings.max_pairs)
+            .until(self.interrupt.as_deref());
         match grid.find(search, &sink, &mut watch) {
             Err(error @ Error::Gpu { .. }) if self.backend == Backend::Auto => {
                 self.gpu = GpuSlot::failed(&error);
@@ -257,7 +269,8 @@ impl PairFinder {
 
     fn search_on_cpu(&mut self, search: &Search) -> Result<()> {
         let mut watch = Stopwatch::start();
-        let sink = Sink::new(&mut self.pairs.pairs, search.settings.max_pairs);
+        let sink = Sink::new(&mut self.pairs.pairs, search.settings.max_pairs)
+            .until(self.interrupt.as_deref());
         let structure = match self.method {
             Method::Grid => None,
             Method::Brute => self.counts.then_some(Structure::Naive),

@@ -28,8 +28,8 @@ impl Filter {
     }
 }
 
-/// The input of a search. It converts from a slice, array or `Vec` of [`Sphere`], [`Aabb`] or
-/// [`Shape`], in `f32` or `f64`, or from a [`StaticSet`](crate::StaticSet), so it is only named to
+/// The input of a search. It converts from a slice, array or `Vec` of [`Sphere`], [`Aabb`],
+/// [`Shape`] or points `[T; 3]`, in `f32` or `f64`, or from a [`StaticSet`](crate::StaticSet), so it is only named to
 /// add filters.
 #[derive(Clone, Copy, Debug)]
 pub struct Bodies<'a> {
@@ -41,6 +41,8 @@ pub struct Bodies<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Slice<'a> {
+    Points32(&'a [[f32; 3]]),
+    Points64(&'a [[f64; 3]]),
     Spheres32(&'a [Sphere<f32>]),
     Spheres64(&'a [Sphere<f64>]),
     Boxes32(&'a [Aabb<f32>]),
@@ -53,6 +55,8 @@ pub(crate) enum Slice<'a> {
 macro_rules! with_slice {
     ($slice:expr, $name:ident => $body:expr) => {
         match $slice {
+            $crate::geometry::Slice::Points32($name) => $body,
+            $crate::geometry::Slice::Points64($name) => $body,
             $crate::geometry::Slice::Spheres32($name) => $body,
             $crate::geometry::Slice::Spheres64($name) => $body,
             $crate::geometry::Slice::Boxes32($name) => $body,
@@ -86,7 +90,10 @@ impl<'a> Bodies<'a> {
     }
 
     pub(crate) fn only_spheres(&self) -> bool {
-        matches!(self.slice, Slice::Spheres32(_) | Slice::Spheres64(_))
+        matches!(
+            self.slice,
+            Slice::Points32(_) | Slice::Points64(_) | Slice::Spheres32(_) | Slice::Spheres64(_)
+        )
     }
 
     #[inline]
@@ -123,6 +130,8 @@ macro_rules! bodies_from {
 }
 
 bodies_from!(
+    Points32([f32; 3]),
+    Points64([f64; 3]),
     Spheres32(Sphere<f32>),
     Spheres64(Sphere<f64>),
     Boxes32(Aabb<f32>),

@@ -107,6 +107,13 @@ impl<T: Copy + Into<f64> + Send + Sync> Body for Sphere<T> {
     }
 }
 
+impl<T: Copy + Into<f64> + Send + Sync> Body for [T; 3] {
+    #[inline(always)]
+    fn rounded(&self) -> Rounded {
+        Sphere::new(widen(*self), 0.0).rounded()
+    }
+}
+
 impl<T: Copy + Into<f64> + Send + Sync> Body for Aabb<T> {
     #[inline(always)]
     fn rounded(&self) -> Rounded {

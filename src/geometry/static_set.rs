@@ -29,6 +29,8 @@ pub struct StaticSet {
 
 #[derive(Clone, Debug)]
 enum Owned {
+    Points32(Vec<[f32; 3]>),
+    Points64(Vec<[f64; 3]>),
     Spheres32(Vec<Sphere<f32>>),
     Spheres64(Vec<Sphere<f64>>),
     Boxes32(Vec<Aabb<f32>>),
@@ -44,6 +46,8 @@ impl StaticSet {
         let bodies = bodies.into();
         Self {
             shapes: match bodies.slice {
+                Slice::Points32(slice) => Owned::Points32(slice.to_vec()),
+                Slice::Points64(slice) => Owned::Points64(slice.to_vec()),
                 Slice::Spheres32(slice) => Owned::Spheres32(slice.to_vec()),
                 Slice::Spheres64(slice) => Owned::Spheres64(slice.to_vec()),
                 Slice::Boxes32(slice) => Owned::Boxes32(slice.to_vec()),
@@ -61,6 +65,8 @@ impl<'a> From<&'a StaticSet> for Bodies<'a> {
     fn from(set: &'a StaticSet) -> Self {
         Self {
             slice: match &set.shapes {
+                Owned::Points32(shapes) => Slice::Points32(shapes),
+                Owned::Points64(shapes) => Slice::Points64(shapes),
                 Owned::Spheres32(shapes) => Slice::Spheres32(shapes),
                 Owned::Spheres64(shapes) => Slice::Spheres64(shapes),
                 Owned::Boxes32(shapes) => Slice::Boxes32(shapes),

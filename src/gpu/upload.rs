@@ -22,7 +22,9 @@ pub struct Upload {
 /// The tightest format that holds `bodies`.
 pub fn format_of(bodies: Bodies) -> Format {
     let (high, radius, words) = match bodies.slice {
-        Slice::Spheres32(_) | Slice::Spheres64(_) => (None, Some(3), 4),
+        Slice::Points32(_) | Slice::Points64(_) | Slice::Spheres32(_) | Slice::Spheres64(_) => {
+            (None, Some(3), 4)
+        }
         Slice::Boxes32(_) | Slice::Boxes64(_) => (Some(3), None, 6),
         Slice::Mixed32(_) | Slice::Mixed64(_) => (Some(3), Some(6), 7),
     };

@@ -82,16 +82,21 @@ impl Chart {
     }
 
     #[inline(always)]
-    fn unwrapped(&self, body: &Rounded, margin: f64) -> Place {
+    fn place(&self, body: &Rounded, margin: f64) -> Place {
         let reach = body.radius + margin;
         let pad = |axis: usize| {
             let size = body.min[axis].abs() + body.max[axis].abs() + self.origin[axis].abs();
             reach + (size + reach + self.span) * SLACK + REACH_PAD
         };
-        Place {
+        let place = Place {
             low: from_fn(|axis| body.min[axis] - self.origin[axis] - pad(axis)),
             high: from_fn(|axis| body.max[axis] - self.origin[axis] + pad(axis)),
             is_wide: [false; 3],
+        };
+        if self.is_periodic {
+            self.wrapped(place)
+        } else {
+            place
         }
     }
 
@@ -133,11 +138,7 @@ impl Chart {
     /// What a structure keeps for a body.
     #[inline(always)]
     pub fn bounds(&self, body: &Rounded) -> Bounds {
-        let place = self.unwrapped(body, 0.0);
-        match self.is_periodic {
-            false => self.narrowed(&place),
-            true => self.narrowed(&self.wrapped(place)),
-        }
+        self.narrowed(&self.place(body, 0.0))
     }
 
     /// How far these bounds stick out of the periodic box on each axis, or further.
@@ -164,10 +165,10 @@ impl Chart {
         overhang: &[f64; 3],
         mut visit: impl FnMut(&Bounds),
     ) {
-        let place = self.unwrapped(probe, margin);
+        let place = self.place(probe, margin);
         match self.is_periodic {
             false => visit(&self.narrowed(&place)),
-            true => self.images(3, self.wrapped(place), overhang, &mut visit),
+            true => self.images(3, place, overhang, &mut visit),
         }
     }
 

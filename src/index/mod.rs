@@ -78,6 +78,19 @@ impl Handle {
     pub fn slot(self) -> usize {
         self.slot as usize
     }
+
+    /// As one number, to be kept outside Rust. For the first bodies it equals the slot.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.slot)
+    }
+
+    /// Undoes [`to_bits`](Self::to_bits). Any other number gives a handle that is stale, or another body's.
+    pub fn from_bits(bits: u64) -> Self {
+        Self {
+            slot: bits as u32,
+            generation: (bits >> 32) as u32,
+        }
+    }
 }
 
 /// Spheres and boxes in one of the classic [structures](Structure). Touching means what it does to a
@@ -98,8 +111,6 @@ pub struct Index<T = f32> {
     count: usize,
     /// Bodies placed since the chart was last compared with the scene.
     placed: usize,
-    /// Kept between calls of `move_all`, since fresh memory is slow to touch.
-    scratch: Vec<Bounds>,
     engine: Engine,
 }
 
@@ -138,7 +149,6 @@ impl<T: Real> Index<T> {
             vacant: Vec::new(),
             count: shapes.len(),
             placed: 0,
-            scratch: Vec::new(),
             shapes,
         })
     }
@@ -231,12 +241,11 @@ impl<T: Real> Index<T> {
             }
         };
         let each = self.shapes.par_iter_mut().zip(bodies).enumerate();
-        let bounds = &mut self.scratch;
-        each.with_min_len(GRAIN).map(place).collect_into_vec(bounds);
+        let bounds: Vec<Bounds> = each.with_min_len(GRAIN).map(place).collect();
         if chart.domain.any_periodic() {
             self.engine.expect(&Bounds::around(bounds.iter().copied()));
         }
-        with_layout!(&mut self.engine.layout, layout => layout.shift_all(bounds));
+        with_layout!(&mut self.engine.layout, layout => layout.shift_all(&bounds));
         self.refresh(self.slots());
         Ok(())
     }
@@ -337,10 +346,8 @@ impl<T: Real> Index<T> {
     /// Its depth, nodes and memory, the bodies' included. It walks the whole structure.
     pub fn census(&self) -> Census {
         let mut census = self.engine.census();
-        census.bytes += bytes_of(&self.shapes)
-            + bytes_of(&self.generations)
-            + bytes_of(&self.vacant)
-            + bytes_of(&self.scratch);
+        census.bytes +=
+            bytes_of(&self.shapes) + bytes_of(&self.generations) + bytes_of(&self.vacant);
         census
     }
 

@@ -66,6 +66,12 @@ impl PairList {
     }
 }
 
+impl From<PairList> for Vec<Pair> {
+    fn from(list: PairList) -> Self {
+        list.pairs
+    }
+}
+
 impl std::ops::Deref for PairList {
     type Target = [Pair];
 

@@ -71,16 +71,10 @@ impl Tree {
         }
     }
 
-    #[inline(always)]
-    fn warm_children(&self, node: &Node, mask: u32) {
-        lanes(mask).for_each(|lane| self.nodes[node.children[lane] as usize].warm());
-    }
-
     fn search_in<P: Probe>(&self, node: &Node, bounds: &Bounds, probe: &mut P) {
         probe.node();
         let meeting = node.meeting(bounds);
         if node.height > 0 {
-            self.warm_children(node, meeting);
             return lanes(meeting).for_each(|lane| {
                 self.search_in(&self.nodes[node.children[lane] as usize], bounds, probe)
             });

@@ -15,8 +15,8 @@ type Ends = [[[f32; 4]; 2]; 3];
 #[derive(Clone)]
 #[repr(C, align(64))]
 pub struct Node {
-    /// The lower ends, and the upper.
-    sides: [Ends; 2],
+    min: Ends,
+    max: Ends,
     /// Slots of bodies at height zero, and otherwise nodes.
     pub children: [u32; WIDTH],
     pub parent: u32,
@@ -26,10 +26,8 @@ pub struct Node {
 
 impl Node {
     pub const EMPTY: Self = Self {
-        sides: [
-            [[[f32::INFINITY; 4]; 2]; 3],
-            [[[f32::NEG_INFINITY; 4]; 2]; 3],
-        ],
+        min: [[[f32::INFINITY; 4]; 2]; 3],
+        max: [[[f32::NEG_INFINITY; 4]; 2]; 3],
         children: [NONE; WIDTH],
         parent: NONE,
         count: 0,
@@ -48,10 +46,8 @@ impl Node {
 
     #[inline(always)]
     pub fn get(&self, lane: usize) -> Entry {
-        let [min, max] = self
-            .sides
-            .each_ref()
-            .map(|ends| from_fn(|axis| ends[axis].as_flattened()[lane]));
+        let [min, max] =
+            [&self.min, &self.max].map(|ends| from_fn(|axis| ends[axis].as_flattened()[lane]));
         Entry {
             bounds: Bounds { min, max },
             slot: self.children[lane],
@@ -61,8 +57,8 @@ impl Node {
     #[inline(always)]
     pub fn set(&mut self, lane: usize, bounds: Bounds) {
         for axis in 0..3 {
-            self.sides[0][axis].as_flattened_mut()[lane] = bounds.min[axis];
-            self.sides[1][axis].as_flattened_mut()[lane] = bounds.max[axis];
+            self.min[axis].as_flattened_mut()[lane] = bounds.min[axis];
+            self.max[axis].as_flattened_mut()[lane] = bounds.max[axis];
         }
     }
 
@@ -95,29 +91,19 @@ impl Node {
     #[inline]
     pub fn bounds(&self) -> Bounds {
         Bounds {
-            min: self.sides[0].map(|[a, b]| Vec4::from(a).min(b.into()).min_element()),
-            max: self.sides[1].map(|[a, b]| Vec4::from(a).max(b.into()).max_element()),
+            min: self
+                .min
+                .map(|[a, b]| Vec4::from(a).min(b.into()).min_element()),
+            max: self
+                .max
+                .map(|[a, b]| Vec4::from(a).max(b.into()).max_element()),
         }
     }
 
     /// The lower and upper ends along an axis, of one half of the lanes.
     #[inline(always)]
     pub fn ends(&self, axis: usize, half: usize) -> [Vec4; 2] {
-        [self.end(0, axis, half), self.end(1, axis, half)]
-    }
-
-    /// The lower ends for side 0, and the upper for side 1, with no branch.
-    #[inline(always)]
-    pub fn end(&self, side: usize, axis: usize, half: usize) -> Vec4 {
-        self.sides[side & 1][axis][half].into()
-    }
-
-    /// Reads from each cache line, so that several nodes come from memory at once.
-    #[inline(always)]
-    pub fn warm(&self) {
-        let values = self.sides.as_flattened().as_flattened().as_flattened();
-        let bits = |place: usize| values[place].to_bits();
-        std::hint::black_box(bits(0) | bits(16) | bits(32) | self.parent);
+        [self.min[axis][half].into(), self.max[axis][half].into()]
     }
 
     /// A bit for each lane whose box meets `bounds`.

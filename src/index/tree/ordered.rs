@@ -11,32 +11,25 @@ const SHORTER: f32 = 1.0 - 8.0 * f32::EPSILON;
 
 /// A ray from somewhere within some bounds.
 pub struct Beam {
-    axes: [Course; 3],
-}
-
-/// A beam along one axis, in every lane.
-struct Course {
-    /// The end of a box that it meets first: 0 for the lower, and 1 for the upper.
-    side: usize,
-    /// The start's ends.
-    leading: Vec4,
-    trailing: Vec4,
-    /// The distance along the ray for each unit along the axis.
-    slope: Vec4,
+    /// For each axis: whether it runs backwards, the start's leading and trailing ends, and the
+    /// distance along the ray for each unit along the axis.
+    axes: [(bool, [f32; 2], f32); 3],
 }
 
 impl Beam {
     /// `direction` has unit length.
     pub fn new(start: &Bounds, direction: [f64; 3]) -> Self {
         let along = |axis: usize| {
-            let ends = [start.min[axis], start.max[axis]];
-            let side = usize::from(direction[axis].is_sign_negative());
-            Course {
-                side,
-                leading: Vec4::splat(ends[1 - side]),
-                trailing: Vec4::splat(ends[side]),
-                slope: Vec4::splat(direction[axis].recip() as f32),
-            }
+            let (ends, is_backward) = (
+                [start.max[axis], start.min[axis]],
+                direction[axis].is_sign_negative(),
+            );
+            let ends = if is_backward {
+                [ends[1], ends[0]]
+            } else {
+                ends
+            };
+            (is_backward, ends, direction[axis].recip() as f32)
         };
         Self {
             axes: [0, 1, 2].map(along),
@@ -47,9 +40,10 @@ impl Beam {
     #[inline(always)]
     fn distances(&self, node: &Node, half: usize) -> Vec4 {
         let (mut enter, mut leave) = (Vec4::ZERO, Vec4::INFINITY);
-        for (axis, course) in self.axes.iter().enumerate() {
-            let near = (node.end(course.side, axis, half) - course.leading) * course.slope;
-            let far = (node.end(course.side ^ 1, axis, half) - course.trailing) * course.slope;
+        for (axis, &(is_backward, [leading, trailing], slope)) in self.axes.iter().enumerate() {
+            let [min, max] = node.ends(axis, half);
+            let (near, far) = if is_backward { (max, min) } else { (min, max) };
+            let (near, far) = ((near - leading) * slope, (far - trailing) * slope);
             // A ray in the plane of a face gives a NaN, which these pass over.
             enter = Vec4::select(near.cmpgt(enter), near, enter);
             leave = Vec4::select(far.cmplt(leave), far, leave);
@@ -106,9 +100,6 @@ impl Tree {
         let [low, high] = halves.map(|half| half.cmple(Vec4::splat(*limit)).bitmask());
         let (halves, mut waiting) = (halves.map(|half| half.to_array()), low | high << 4);
         let distances: &[f32] = halves.as_flattened();
-        if node.height > 0 {
-            self.warm_children(node, waiting);
-        }
         // The bits of a distance sort as it does, and leave room for the lane.
         let key = |lane: usize| u64::from(distances[lane].to_bits()) << 3 | lane as u64;
         while let Some(nearest) = lanes(waiting).map(key).min() {
