@@ -1,0 +1,51 @@
+"""Keyword arguments as the keys of a scene file."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+SOLVER_KEYS = ("dt", "response", "max_rounds", "law")
+BODY_KEYS = ("packing", "sizes", "lattice")
+LISTS = ("wall", "material", "interaction", "inlet", "outlet", "stage")
+
+
+def scene_keys(settings: Mapping[str, Any]) -> list[str]:
+    """A line of TOML for each. The keys that are used most need no table around them."""
+    lines = []
+    for key, value in settings.items():
+        if value is None:
+            continue
+        if key == "solver" and isinstance(value, str):
+            path = "solver.name"
+        elif key == "bodies" and not isinstance(value, list | tuple):
+            path = "bodies.count"
+        else:
+            table = "solver." if key in SOLVER_KEYS else "bodies." if key in BODY_KEYS else ""
+            path = table + _text(key)
+        if key in LISTS and isinstance(value, Mapping):
+            value = [value]
+        lines.append(f"{path} = {_value(key, value)}")
+    return lines
+
+
+def _text(text: str) -> str:
+    # JSON's escapes are TOML's too, but for this one character.
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _value(name: str, value: Any) -> str:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, str | os.PathLike):
+        return _text(os.fspath(value))
+    if isinstance(value, int | float):
+        return repr(value).lower()
+    if isinstance(value, Mapping):
+        parts = (f"{_text(key)} = {_value(key, part)}" for key, part in value.items())
+        return "{" + ", ".join(parts) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(_value(name, part) for part in value) + "]"
+    raise ValueError(f"{name} is {value!r}, and must be a number, text, a list or a dict")

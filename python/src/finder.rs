@@ -1,0 +1,81 @@
+//! `PairFinder`.
+
+use cellide::{Method, PairFinder};
+use pyo3::prelude::*;
+
+use crate::bodies::{Set, SetView, Space, flat};
+use crate::errors::{Result, choose};
+use crate::runtime::{Shared, backend};
+
+const METHODS: [(&str, Method); 5] = [
+    ("grid", Method::Grid),
+    ("brute", Method::Brute),
+    ("sweep", Method::Sweep),
+    ("tree", Method::Tree),
+    ("orthtree", Method::Orthtree),
+];
+
+#[pyclass(frozen)]
+pub struct Finder(Shared<PairFinder>);
+
+#[pymethods]
+impl Finder {
+    #[new]
+    fn new(py: Python, backend_name: &str, method: &str, max_pairs: usize) -> Result<Self> {
+        let (method, backend) = (choose("method", method, &METHODS)?, backend(backend_name)?);
+        let mut finder = py.detach(|| PairFinder::new(backend))?;
+        finder.set_method(method).set_max_pairs(max_pairs);
+        let mut report = finder.report().clone();
+        report.backend = backend;
+        let shared = Shared::new(finder);
+        shared.note(&report)?;
+        Ok(Self(shared))
+    }
+
+    /// The sorted pairs, and if asked the vectors between their centres.
+    fn find<'py>(
+        &self,
+        py: Python<'py>,
+        first: Set,
+        second: Option<Set>,
+        space: Space,
+        margin: f64,
+        with_vectors: bool,
+    ) -> Result<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
+        let (first, second, domain) = (
+            first.view()?,
+            second.as_ref().map(Set::view).transpose()?,
+            space.domain()?,
+        );
+        let (pairs, vectors) = self.0.run(py, |finder, interrupt| {
+            finder
+                .set_domain(domain)
+                .set_margin(margin)
+                .set_interrupt(Some(interrupt.clone()));
+            let (first, second) = (first.pack(), second.as_ref().map(SetView::pack));
+            let list = match &second {
+                Some(second) => finder.find_between(first.bodies(), second.bodies()),
+                None => finder.find(first.bodies()),
+            }?;
+            let list = std::mem::take(list.sort());
+            self.0.note(finder.report())?;
+            let partners = second.as_ref().unwrap_or(&first).bodies();
+            let vectors = with_vectors
+                .then(|| list.separations(first.bodies(), partners))
+                .transpose()?;
+            let mut pairs = Vec::from(list);
+            pairs.shrink_to_fit();
+            Ok((pairs, vectors.unwrap_or_default()))
+        })?;
+        Ok((flat::<i32, _>(py, pairs), flat::<f64, _>(py, vectors)))
+    }
+
+    /// The last search's back end and adapter.
+    fn report(&self) -> Result<(String, Option<String>)> {
+        let finder = self.0.lock()?;
+        Ok((
+            finder.report().backend.to_string(),
+            finder.report().adapter.clone(),
+        ))
+    }
+}

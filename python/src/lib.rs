@@ -1,0 +1,34 @@
+//! The native half of the Python package. `cellide/*.py` checks and shapes the arguments, and
+//! `cellide/_native.pyi` lists what is here.
+
+mod bodies;
+mod errors;
+mod files;
+mod finder;
+mod frames;
+mod index;
+mod render;
+mod runtime;
+mod simulation;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _native(module: &Bound<PyModule>) -> PyResult<()> {
+    let py = module.py();
+    runtime::start();
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add("DEFAULT_MAX_PAIRS", cellide::DEFAULT_MAX_PAIRS)?;
+    module.add("BodyError", py.get_type::<errors::BodyError>())?;
+    module.add(
+        "TooManyPairsError",
+        py.get_type::<errors::TooManyPairsError>(),
+    )?;
+    module.add_class::<finder::Finder>()?;
+    module.add_class::<index::Index>()?;
+    module.add_class::<files::Reader>()?;
+    module.add_class::<simulation::Job>()?;
+    module.add_function(wrap_pyfunction!(files::write, module)?)?;
+    module.add_function(wrap_pyfunction!(render::draw_frame, module)?)?;
+    module.add_function(wrap_pyfunction!(runtime::set_threads, module)?)
+}

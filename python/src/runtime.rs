@@ -1,0 +1,212 @@
+//! Running the library beside the interpreter: without the GIL, open to Ctrl-C, and after a fork.
+
+use std::ffi::CString;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::Duration;
+
+use cellide::{Backend, Report};
+use pyo3::exceptions::{PyRuntimeError, PyUserWarning};
+use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::errors::{Result, choose};
+
+const SIGNAL_PERIOD: Duration = Duration::from_millis(20);
+
+/// With the process that made it, since a fork copies no threads. It is locked only under the GIL.
+static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
+static THREADS: AtomicUsize = AtomicUsize::new(0);
+static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// The processes that imported the module and that first opened a GPU, or zero.
+static IMPORTER: AtomicU32 = AtomicU32::new(0);
+static GPU_OPENER: AtomicU32 = AtomicU32::new(0);
+
+/// Set when the user presses Ctrl-C.
+pub type Interrupt = Arc<AtomicBool>;
+
+pub fn start() {
+    IMPORTER.store(std::process::id(), Relaxed);
+    if log::set_logger(&Collector).is_ok() {
+        log::set_max_level(log::LevelFilter::Warn);
+    }
+}
+
+#[pyfunction]
+pub fn set_threads(count: usize) {
+    THREADS.store(count, Relaxed);
+    forget_if_forked(locked(&POOL).take());
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Dropping a pool tells its threads, which a child does not have.
+fn forget_if_forked(pool: Option<(u32, Arc<ThreadPool>)>) {
+    std::mem::forget(pool.filter(|(process, _)| *process != std::process::id()));
+}
+
+fn pool() -> PyResult<Arc<ThreadPool>> {
+    let mut kept = locked(&POOL);
+    if let Some((_, pool)) = kept
+        .as_ref()
+        .filter(|(process, _)| *process == std::process::id())
+    {
+        return Ok(pool.clone());
+    }
+    let built = ThreadPoolBuilder::new()
+        .num_threads(THREADS.load(Relaxed))
+        .build();
+    let pool = Arc::new(built.map_err(|error| PyRuntimeError::new_err(error.to_string()))?);
+    forget_if_forked(kept.replace((std::process::id(), pool.clone())));
+    Ok(pool)
+}
+
+/// Runs `work` on the pool, while this thread lets go of the GIL and watches for signals.
+pub fn run<T: Send>(py: Python, work: impl FnOnce(&Interrupt) -> Result<T> + Send) -> Result<T> {
+    let (pool, interrupt, mut signal) = (pool()?, &Interrupt::default(), None);
+    let outcome = py.detach(|| {
+        let (sender, receiver) = channel();
+        pool.in_place_scope(|scope| {
+            scope.spawn(move |_| _ = sender.send(work(interrupt)));
+            loop {
+                match receiver.recv_timeout(SIGNAL_PERIOD) {
+                    Err(RecvTimeoutError::Timeout) if signal.is_none() => {
+                        signal = Python::try_attach(|py| py.check_signals().err()).flatten();
+                        interrupt.store(signal.is_some(), Relaxed);
+                    }
+                    Err(RecvTimeoutError::Timeout) => {}
+                    ended => break ended.ok(),
+                }
+            }
+        })
+    });
+    let warnings = std::mem::take(&mut *locked(&WARNINGS));
+    if let Some(signal) = signal {
+        return Err(signal.into());
+    }
+    for warning in warnings
+        .into_iter()
+        .filter_map(|text| CString::new(text).ok())
+    {
+        PyErr::warn(py, &py.get_type::<PyUserWarning>(), &warning, 2)?;
+    }
+    outcome.unwrap_or_else(|| Err(PyRuntimeError::new_err("the work ended with no result").into()))
+}
+
+/// In a forked child, `auto` is the CPU: the parent may have loaded a driver.
+pub fn backend(name: &str) -> Result<Backend> {
+    let choices = [
+        ("auto", Backend::Auto),
+        ("cpu", Backend::Cpu),
+        ("gpu", Backend::Gpu),
+    ];
+    match choose("backend", name, &choices)? {
+        Backend::Auto if IMPORTER.load(Relaxed) != std::process::id() => Ok(Backend::Cpu),
+        Backend::Gpu => claim_gpu().map(|()| Backend::Gpu),
+        other => Ok(other),
+    }
+}
+
+/// Call it before a GPU is opened.
+pub fn claim_gpu() -> Result<()> {
+    match GPU_OPENER.compare_exchange(0, std::process::id(), Relaxed, Relaxed) {
+        Err(opener) if opener != std::process::id() => Err(forked_gpu().into()),
+        _ => Ok(()),
+    }
+}
+
+fn forked_gpu() -> PyErr {
+    PyRuntimeError::new_err(
+        "this process was forked from one that had opened the GPU, and a driver does not survive a \
+         fork; use multiprocessing.get_context(\"spawn\"), or backend=\"cpu\"",
+    )
+}
+
+/// A value that Python's threads share, one at a time, and that may hold a GPU.
+pub struct Shared<T> {
+    value: Arc<Mutex<T>>,
+    process: u32,
+    has_gpu: AtomicBool,
+}
+
+impl<T: Send> Shared<T> {
+    pub fn new(value: T) -> Self {
+        Self {
+            value: Arc::new(Mutex::new(value)),
+            process: std::process::id(),
+            has_gpu: AtomicBool::new(false),
+        }
+    }
+
+    /// Notes whether the last work was on a GPU.
+    pub fn note(&self, report: &Report) -> Result<()> {
+        if report.backend == Backend::Gpu {
+            self.has_gpu.store(true, Relaxed);
+            claim_gpu()?;
+        }
+        Ok(())
+    }
+
+    /// Waiting could deadlock: on the GIL, on the pool, or on a thread that a fork left behind.
+    pub fn lock(&self) -> Result<MutexGuard<'_, T>> {
+        if self.is_stranded() {
+            return Err(forked_gpu().into());
+        }
+        self.value.try_lock().map_err(|error| {
+            PyRuntimeError::new_err(match error {
+                TryLockError::WouldBlock => {
+                    "another thread is using this object; give each its own"
+                }
+                TryLockError::Poisoned(_) => {
+                    "an earlier call failed within this object; make a new one"
+                }
+            })
+            .into()
+        })
+    }
+
+    pub fn run<R: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut T, &Interrupt) -> Result<R> + Send,
+    ) -> Result<R> {
+        let value = &mut *self.lock()?;
+        run(py, |interrupt| work(value, interrupt))
+    }
+}
+
+impl<T> Shared<T> {
+    fn is_stranded(&self) -> bool {
+        self.has_gpu.load(Relaxed) && self.process != std::process::id()
+    }
+}
+
+impl<T> Drop for Shared<T> {
+    fn drop(&mut self) {
+        // Closing a device waits for the driver's threads, which a child does not have.
+        if self.is_stranded() {
+            std::mem::forget(self.value.clone());
+        }
+    }
+}
+
+/// Keeps the library's warnings until a thread with the GIL can raise them.
+struct Collector;
+
+impl log::Log for Collector {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        metadata.target().starts_with("cellide")
+    }
+
+    fn log(&self, record: &log::Record) {
+        if self.enabled(record.metadata()) {
+            locked(&WARNINGS).push(record.args().to_string());
+        }
+    }
+
+    fn flush(&self) {}
+}

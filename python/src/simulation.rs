@@ -1,0 +1,299 @@
+//! `Simulation`, as a scene's job.
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use cellide::io::SceneFile;
+use cellide::observe::{Distribution, Series};
+use cellide::{Checkpoint, Partner};
+use numpy::PyReadonlyArray2;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::bodies::{flat, vector};
+use crate::errors::{Result, choose, refuse};
+use crate::frames::{Columns, columns_of};
+use crate::render::Options;
+use crate::runtime::{Shared, backend, run};
+
+/// About how long a batch of steps may keep Ctrl-C waiting.
+const BATCH: Duration = Duration::from_millis(50);
+
+const SERIES: &str = "python/series";
+
+struct Running {
+    job: cellide::io::Job,
+    /// From the first sample on.
+    series: Option<Series>,
+    batch: u64,
+}
+
+#[pyclass(frozen)]
+pub struct Job(Shared<Running>);
+
+#[derive(IntoPyObject)]
+struct Status {
+    solver: String,
+    backend: String,
+    time: f64,
+    dt: f64,
+    steps: u64,
+    collisions: u64,
+    stage: Option<String>,
+    is_finished: bool,
+    is_warming_up: bool,
+}
+
+impl Job {
+    fn of(job: cellide::io::Job, series: Option<Series>) -> Result<Self> {
+        let report = job.simulation().search_report().clone();
+        let shared = Shared::new(Running {
+            job,
+            series,
+            batch: 1,
+        });
+        shared.note(&report)?;
+        Ok(Self(shared))
+    }
+}
+
+#[pymethods]
+impl Job {
+    #[new]
+    fn new(
+        py: Python,
+        path: Option<PathBuf>,
+        keys: Vec<String>,
+        bodies: Option<Columns>,
+        backend_name: &str,
+    ) -> Result<Self> {
+        let (frame, backend) = (
+            bodies.as_ref().map(Columns::frame).transpose()?,
+            backend(backend_name)?,
+        );
+        run(py, |_| {
+            let mut scene = path.map_or_else(|| Ok(SceneFile::default()), SceneFile::open)?;
+            keys.iter().try_for_each(|keys| scene.set(keys))?;
+            frame
+                .into_iter()
+                .try_for_each(|frame| scene.set_bodies(frame))?;
+            Self::of(scene.start(backend)?, None)
+        })
+    }
+
+    #[staticmethod]
+    fn resume(py: Python, path: PathBuf, backend_name: &str) -> Result<Self> {
+        let backend = backend(backend_name)?;
+        run(py, |_| {
+            let checkpoint = Checkpoint::open(path)?;
+            Self::of(
+                cellide::io::Job::resume(&checkpoint, backend)?,
+                checkpoint.kept(SERIES)?,
+            )
+        })
+    }
+
+    fn checkpoint(&self, py: Python, path: PathBuf) -> Result<()> {
+        self.0.run(py, |running, _| {
+            let mut checkpoint = running.job.checkpoint()?;
+            running
+                .series
+                .iter()
+                .for_each(|series| checkpoint.keep(SERIES, series));
+            Ok(checkpoint.save(path)?)
+        })
+    }
+
+    fn stop_after(&self, steps: Option<u64>, time: Option<f64>) -> Result<()> {
+        let job = &mut self.0.lock()?.job;
+        match (steps, time) {
+            (Some(steps), _) => job.stop_after_steps(steps),
+            (_, Some(time)) => job.stop_after_time(time),
+            _ => job.stop_after_stages(),
+        }
+        Ok(())
+    }
+
+    /// Takes this many steps, or fewer if the warm-up or the job ends.
+    fn advance(&self, py: Python, mut left: u64) -> Result<()> {
+        self.0.run(py, |Running { job, batch, .. }, interrupt| {
+            let phase = job.is_warming_up();
+            while left > 0
+                && !job.is_finished()
+                && job.is_warming_up() == phase
+                && !interrupt.load(Relaxed)
+            {
+                let started = Instant::now();
+                let taken = job.advance(left.min(*batch))?;
+                left -= taken;
+                *batch = match started.elapsed() < BATCH {
+                    true => (*batch).max(2 * taken),
+                    false => (*batch / 2).max(1),
+                };
+            }
+            self.0.note(job.simulation().search_report())
+        })
+    }
+
+    fn status(&self) -> Result<Status> {
+        let job = &self.0.lock()?.job;
+        let simulation = job.simulation();
+        Ok(Status {
+            solver: simulation.solver().to_string(),
+            backend: simulation.search_report().backend.to_string(),
+            time: simulation.time(),
+            dt: simulation.dt(),
+            steps: simulation.totals().steps,
+            collisions: simulation.totals().collisions,
+            stage: job.stage().map(str::to_owned),
+            is_finished: job.is_finished(),
+            is_warming_up: job.is_warming_up(),
+        })
+    }
+
+    fn state<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyDict>> {
+        let frame = self.0.run(py, |Running { job, .. }, _| {
+            let simulation = job.simulation();
+            let mut frame = job.labels().frame(&simulation.state()?);
+            (frame.step, frame.time) = (Some(simulation.totals().steps), Some(simulation.time()));
+            Ok(frame)
+        })?;
+        columns_of(py, frame)
+    }
+
+    fn state_hash(&self, py: Python) -> Result<u64> {
+        self.0.run(py, |running, _| {
+            Ok(running.job.simulation().state()?.hash())
+        })
+    }
+
+    fn max_overlap(&self, py: Python) -> Result<f64> {
+        self.0.run(py, |running, _| {
+            Ok(running.job.simulation().state()?.max_overlap()?)
+        })
+    }
+
+    fn sample(&self, py: Python) -> Result<Vec<(String, Option<f64>)>> {
+        self.0.run(py, |Running { job, series, .. }, _| {
+            let series = match series {
+                Some(series) => series,
+                None => series.insert(Series::new(job.simulation())?),
+            };
+            let mut sample = series.sample(job.simulation())?;
+            job.align_walls(&mut sample);
+            Ok(sample.columns())
+        })
+    }
+
+    /// Rows of a bin's centre and its value.
+    fn distribution<'py>(
+        &self,
+        py: Python<'py>,
+        kind: &str,
+        bins: usize,
+        range: Option<f64>,
+    ) -> Result<Bound<'py, PyAny>> {
+        type Make = fn(&cellide::State, usize, Option<f64>) -> cellide::Result<Distribution>;
+        let makers: [(&str, Make); 3] = [
+            ("rdf", Distribution::radial),
+            ("speeds", |_, bins, _| Distribution::speeds(bins)),
+            ("heights", |state, bins, _| {
+                Distribution::heights(state, bins, None)
+            }),
+        ];
+        let make = choose("kind", kind, &makers)?;
+        let rows = self.0.run(py, |running, _| {
+            let state = running.job.simulation().state()?;
+            let mut distribution = make(&state, bins, range)?;
+            distribution.add(&state)?;
+            Ok(distribution
+                .bins()
+                .iter()
+                .map(|bin| [bin.centre(), bin.value])
+                .collect())
+        })?;
+        Ok(flat::<f64, [f64; 2]>(py, rows))
+    }
+
+    /// Rows of the grain, the other grain and the wall, with −1 for neither; and rows of the point,
+    /// the normal, the force and the overlap.
+    fn contact_forces<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> Result<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
+        let (sides, values): (Vec<[i32; 3]>, Vec<[f64; 10]>) = self.0.run(py, |running, _| {
+            let row = |contact: cellide::ContactForce| {
+                let [other, wall] = match contact.partner {
+                    Partner::Body(other) => [other.cast_signed(), -1],
+                    Partner::Wall(wall) => [-1, wall.cast_signed()],
+                    _ => [-1; 2],
+                };
+                let vectors = [contact.point, contact.normal, contact.force];
+                let values = std::array::from_fn(|at| {
+                    vectors
+                        .as_flattened()
+                        .get(at)
+                        .copied()
+                        .unwrap_or(contact.overlap)
+                });
+                ([contact.body.cast_signed(), other, wall], values)
+            };
+            Ok(running
+                .job
+                .simulation()
+                .forces()?
+                .contacts()
+                .map(row)
+                .unzip())
+        })?;
+        Ok((flat::<i32, _>(py, sides), flat::<f64, _>(py, values)))
+    }
+
+    fn update(
+        &self,
+        py: Python,
+        positions: Option<PyReadonlyArray2<f64>>,
+        velocities: Option<PyReadonlyArray2<f64>>,
+    ) -> Result<()> {
+        let [positions, velocities] =
+            [&positions, &velocities].map(|given| given.as_ref().map(|table| table.as_array()));
+        self.0.run(py, |running, _| {
+            let mut bodies = running.job.simulation().state()?.into_particles();
+            for (name, table) in [("positions", positions), ("velocities", velocities)] {
+                if let Some(rows) = table
+                    .map(|table| table.nrows())
+                    .filter(|&rows| rows != bodies.len())
+                {
+                    return refuse(format!(
+                        "{name} has {rows} rows, and there are {} bodies",
+                        bodies.len()
+                    ));
+                }
+            }
+            for (row, body) in bodies.iter_mut().enumerate() {
+                body.position = positions.map_or(body.position, |table| vector(&table, row));
+                body.velocity = velocities.map_or(body.velocity, |table| vector(&table, row));
+            }
+            Ok(running.job.simulation_mut().set_particles(bodies)?)
+        })
+    }
+
+    fn set_gravity(&self, py: Python, gravity: [f64; 3]) -> Result<()> {
+        self.0.run(py, |running, _| {
+            Ok(running.job.simulation_mut().set_gravity(gravity)?)
+        })
+    }
+
+    fn dim(&self) -> Result<usize> {
+        Ok(self.0.lock()?.job.simulation().domain().dim())
+    }
+
+    fn draw<'py>(&self, py: Python<'py>, options: Options) -> Result<Bound<'py, PyAny>> {
+        Ok(flat::<u8, _>(
+            py,
+            self.0
+                .run(py, |running, _| options.draw((&running.job).into()))?,
+        ))
+    }
+}
