@@ -168,18 +168,26 @@ impl Case {
         })
     }
 
-    pub fn brute_force(&self, single: bool) -> Vec<Pair> {
-        let mut brute = PairFinder::new(Backend::Cpu).unwrap();
-        self.pairs(brute.set_method(Method::Brute), single).unwrap()
+    pub fn brute_force(&self, single: bool) -> cellide::Result<Vec<Pair>> {
+        let mut brute = PairFinder::new(Backend::Cpu)?;
+        self.pairs(brute.set_method(Method::Brute), single)
     }
 
     /// Compares with brute force at one precision, and returns the number of pairs.
     #[track_caller]
     pub fn check_as(&self, finder: &mut PairFinder, single: bool, label: &str) -> usize {
-        let (found, expected) = (
-            self.pairs(finder, single).unwrap(),
-            self.brute_force(single),
-        );
+        self.check_against(&self.brute_force(single).unwrap(), finder, single, label)
+    }
+
+    #[track_caller]
+    pub fn check_against(
+        &self,
+        expected: &[Pair],
+        finder: &mut PairFinder,
+        single: bool,
+        label: &str,
+    ) -> usize {
+        let found = self.pairs(finder, single).unwrap();
         let absent = |from: &[Pair], list: &[Pair]| -> Vec<Pair> {
             let absent = from.iter().filter(|pair| list.binary_search(pair).is_err());
             absent.take(3).copied().collect()
@@ -189,8 +197,8 @@ impl Case {
             "{label}, f32: {single}: {} pairs for {}; lost {:?}, added {:?}",
             found.len(),
             expected.len(),
-            absent(&expected, &found),
-            absent(&found, &expected),
+            absent(expected, &found),
+            absent(&found, expected),
         );
         found.len()
     }

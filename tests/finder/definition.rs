@@ -71,7 +71,7 @@ fn brute_force_pairs_bodies_whose_images_are_within_the_margin() {
             }
         }
         assert!(!expected.is_empty());
-        assert_eq!(case.brute_force(false), expected, "seed {seed}");
+        assert_eq!(case.brute_force(false).unwrap(), expected, "seed {seed}");
     }
 }
 
@@ -105,5 +105,8 @@ fn filters_must_agree_both_ways() {
         bits.map(|(groups, mask)| Filter::new(groups, mask))
             .to_vec(),
     );
-    assert_eq!(case.brute_force(false), [Pair::new(0, 1), Pair::new(2, 3)]);
+    assert_eq!(
+        case.brute_force(false).unwrap(),
+        [Pair::new(0, 1), Pair::new(2, 3)]
+    );
 }

@@ -45,7 +45,7 @@ fn static_sets_give_the_same_pairs(finder: &mut PairFinder) {
                 finder.find_between(movers, &fixed).unwrap().sort().to_vec()
             });
             assert!(
-                found == case.brute_force(single),
+                found == case.brute_force(single).unwrap(),
                 "seed {seed}, frame {frame}"
             );
         }

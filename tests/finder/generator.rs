@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 
 use super::case::{Case, Rng, Set, cuboid, rng, sphere};
 
-fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+pub fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     *choices.choose(rng).unwrap()
 }
 
@@ -23,8 +23,13 @@ struct World {
 }
 
 pub fn random_case(seed: u64, most: usize) -> Case {
+    case_between(seed, 2, most)
+}
+
+/// A scene whose first set has from `least` to `most` bodies.
+pub fn case_between(seed: u64, least: usize, most: usize) -> Case {
     let rng = &mut rng(seed);
-    let count = rng.random_range(2..=most);
+    let count = rng.random_range(least..=most);
     let dim = pick(rng, &[2, 3, 3]);
     let side = (count as f64).powf(1.0 / f64::from(dim)) * pick(rng, &[0.6, 1.0, 1.0, 2.0]);
     let world = World {

@@ -1,10 +1,11 @@
 //! Finders whose GPU is made small or made to fail.
 
 #[allow(dead_code, unused_imports, unused_macros)]
-#[path = "../../tests/finder/case.rs"]
+#[path = "../../../tests/finder/case.rs"]
 mod case;
-#[path = "../../tests/finder/generator.rs"]
+#[path = "../../../tests/finder/generator.rs"]
 mod generator;
+mod soak;
 
 use super::{Backend, GPU_WORTHWHILE_BODIES, GpuSlot, PairFinder};
 use crate::gpu::tests::{DEFAULT_LIMITS, cloud, lose_device, open, starve};
@@ -42,7 +43,7 @@ fn tiny_tiles_and_buffers_match_brute_force() {
     let mut tiled = 0;
     for seed in 0..120 {
         let (case, single) = (random_case(seed, 600), seed % 2 == 0);
-        let limit = case.brute_force(single).len();
+        let limit = case.brute_force(single).unwrap().len();
         case.check_as(finder.set_max_pairs(limit), single, &format!("seed {seed}"));
         tiled += usize::from(was_tiled(&finder));
         if limit > 0 && seed % 4 == 0 {
