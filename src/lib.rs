@@ -1,7 +1,14 @@
 //! Finds every touching pair among millions of bodies, on any GPU or on the CPU, and simulates
 //! particles on top of that.
 //!
-//! [`PairFinder`] takes bodies in and gives pairs out. [`Simulation`] moves particles.
+//! | To | Start at |
+//! |---|---|
+//! | Find all the pairs | [`PairFinder`] |
+//! | Keep bodies and pairs in your own GPU buffers | [`interop`] |
+//! | Edit and query a standing set | [`index`] |
+//! | Learn where and when two shapes touch | [`query`] |
+//! | Move particles, and measure them | [`Simulation`], [`scene`] and [`observe`] |
+//! | Read and write files, and draw | `io` and `render`, behind the features of those names |
 
 #![warn(missing_docs)]
 

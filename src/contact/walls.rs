@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{Placed, Surface, Wall};
-use crate::geometry::Lattice;
+use crate::geometry::{Branch, Lattice, plant};
 use crate::{Boundary, Domain, Error, Result};
 
 /// The box's walls, lower then upper along each walled axis, and then the user's in their order.
@@ -16,18 +16,12 @@ pub(crate) struct Walls {
     planes: Vec<u32>,
     /// Neither planes nor obstacles.
     others: Vec<u32>,
-    /// A tree of the obstacles. The middle of a slice is its root, and the halves its branches.
+    /// A tree of the obstacles.
     tree: Vec<Node>,
     domain: Domain,
 }
 
-/// An obstacle, and the bounds of its branch.
-#[derive(Clone, Copy, Debug)]
-struct Node {
-    wall: u32,
-    low: DVec3,
-    high: DVec3,
-}
+type Node = Branch<u32>;
 
 impl std::ops::Deref for Walls {
     type Target = [Wall];
@@ -66,7 +60,11 @@ impl Walls {
                 Surface::Plane { .. } => planes.push(wall),
                 Surface::Sphere { centre, radius } => {
                     let (low, high) = (centre - radius, centre + radius);
-                    tree.push(Node { wall, low, high });
+                    tree.push(Node {
+                        item: wall,
+                        low,
+                        high,
+                    });
                 }
                 _ => others.push(wall),
             }
@@ -225,21 +223,6 @@ impl Walls {
     }
 }
 
-/// Splits the obstacles at the median of their longest axis, again and again.
-fn plant(nodes: &mut [Node]) {
-    let corners = nodes.iter().map(|node| (node.low, node.high));
-    let Some((low, high)) = corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))) else {
-        return;
-    };
-    let axis = (high - low).max_position();
-    let along = |node: &Node| node.low[axis] + node.high[axis];
-    let (before, root, after) =
-        nodes.select_nth_unstable_by(nodes.len() / 2, |a, b| along(a).total_cmp(&along(b)));
-    (root.low, root.high) = (low, high);
-    plant(before);
-    plant(after);
-}
-
 fn search(nodes: &[Node], position: DVec3, reach: f64, visit: &mut impl FnMut(u32)) {
     let middle = nodes.len() / 2;
     if let Some(root) = nodes.get(middle)
@@ -248,7 +231,7 @@ fn search(nodes: &[Node], position: DVec3, reach: f64, visit: &mut impl FnMut(u3
             .max_element()
             <= reach
     {
-        visit(root.wall);
+        visit(root.item);
         search(&nodes[..middle], position, reach, visit);
         search(&nodes[middle + 1..], position, reach, visit);
     }

@@ -27,7 +27,7 @@ impl PairFinder {
     /// # Errors
     /// If a mesh's two forms have different triangles, the tolerance is negative or not finite, the
     /// domain is periodic or 2D, or as for [`find`](Self::find).
-    pub fn first_mesh_impact(
+    pub fn find_mesh_impact(
         &mut self,
         first: [&Mesh; 2],
         second: [&Mesh; 2],

@@ -1,6 +1,7 @@
 //! Shapes as plain data, sets of them, and the space they live in.
 
 mod bodies;
+mod branch;
 mod domain;
 mod morton;
 mod periodic;
@@ -9,6 +10,7 @@ mod static_set;
 
 pub use bodies::{Bodies, Filter};
 pub(crate) use bodies::{Slice, with_slice};
+pub(crate) use branch::{Branch, plant};
 pub(crate) use domain::MAX_IMAGE_PERIODS;
 pub use domain::{Boundary, Domain};
 pub(crate) use morton::morton_code;

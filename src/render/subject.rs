@@ -72,6 +72,7 @@ impl<'a> From<&'a Frame> for Subject<'a> {
 
 impl<'a> Subject<'a> {
     /// The simulation, unless it is a file's frame.
+    #[doc(hidden)]
     pub fn simulation(self) -> Option<&'a Simulation> {
         match self.0 {
             Held::Simulation(simulation) => Some(simulation),

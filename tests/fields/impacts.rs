@@ -60,7 +60,7 @@ fn the_earliest_impact_is_that_of_brute_force() {
         let expected = by_brute_force(first.each_ref(), second.each_ref());
         hits += usize::from(expected.is_some());
         for finder in &mut finders {
-            let found = finder.first_mesh_impact(first.each_ref(), second.each_ref(), TOLERANCE);
+            let found = finder.find_mesh_impact(first.each_ref(), second.each_ref(), TOLERANCE);
             assert_eq!(found.unwrap().map(|impact| impact.time), expected);
         }
     }
@@ -82,7 +82,7 @@ fn crossed_bars_meet_edge_to_edge_or_already_cross() {
     };
     let mut time = |from, to| {
         finder
-            .first_mesh_impact([&bar; 2], [&across(from), &across(to)], TOLERANCE)
+            .find_mesh_impact([&bar; 2], [&across(from), &across(to)], TOLERANCE)
             .unwrap()
             .map(|impact| impact.time)
     };
@@ -90,11 +90,11 @@ fn crossed_bars_meet_edge_to_edge_or_already_cross() {
     assert_eq!(time(0.37, 0.37), Some(0.0));
     assert_eq!(time(3.0, 1.01), None);
     assert_refused(
-        finder.first_mesh_impact([&bar, &torus(4)], [&bar; 2], 0.0),
+        finder.find_mesh_impact([&bar, &torus(4)], [&bar; 2], 0.0),
         "other triangles",
     );
     assert_refused(
-        finder.first_mesh_impact([&bar; 2], [&bar; 2], f64::NAN),
+        finder.find_mesh_impact([&bar; 2], [&bar; 2], f64::NAN),
         "tolerance",
     );
 }

@@ -244,6 +244,7 @@ impl Job {
 
     /// Gives a sample a load for every wall of any stage, so that a series keeps its columns. A
     /// wall that is not there bears none.
+    #[doc(hidden)]
     pub fn align_walls(&self, sample: &mut Sample) {
         let (present, Some(grains)) = (&self.progress.names.walls, &mut sample.grains) else {
             return;

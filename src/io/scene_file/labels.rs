@@ -38,6 +38,7 @@ impl Labels {
     }
 
     /// Whether grains come or go, in any stage.
+    #[doc(hidden)]
     pub fn has_flow(&self) -> bool {
         self.columns.flow
     }

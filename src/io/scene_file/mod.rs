@@ -102,6 +102,7 @@ impl SceneFile {
     ///
     /// # Errors
     /// If writing fails.
+    #[doc(hidden)]
     pub fn save(&self) -> Result<()> {
         let written = atomic::replace(&self.path, |out| Ok(out.write_all(self.text.as_bytes())?));
         written.map(drop).map_err(|fault| fault.in_file(&self.path))
@@ -157,6 +158,7 @@ impl SceneFile {
     ///
     /// # Errors
     /// If a value under `[output]` is bad.
+    #[doc(hidden)]
     pub fn outputs(&self) -> Result<Outputs> {
         self.located(
             self.root
@@ -191,6 +193,7 @@ impl SceneFile {
     ///
     /// # Errors
     /// As for [`start`](Self::start), and those of `adjust`.
+    #[doc(hidden)]
     pub fn start_with<E: From<Error>>(
         mut self,
         adjust: impl FnOnce(SimulationBuilder, &Labels) -> Result<SimulationBuilder, E>,

@@ -9,6 +9,7 @@ use super::node::{Node, Read};
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Outputs {
     /// The final state, or with `every` the trajectory.
     pub file: Option<PathBuf>,

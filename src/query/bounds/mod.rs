@@ -12,8 +12,8 @@ use crate::{Aabb, Error, Result};
 /// A shape, or a slice of points, that has bounding volumes. They hold it to within rounding.
 ///
 /// Each method fails for a plane, for no points, or for a value that is not finite and within
-/// ±1e60.
-pub trait Bounded {
+/// ±1e60. It is sealed.
+pub trait Bounded: sealed::Sealed {
     /// The smallest axis-aligned box.
     fn bounding_aabb(&self) -> Result<Aabb<f64>>;
 
@@ -23,6 +23,18 @@ pub trait Bounded {
     /// A close box at any angle. It is no larger than the axis-aligned one, and the corners of a box
     /// give that box back. For other points it may not be the smallest.
     fn bounding_box(&self) -> Result<OrientedBox>;
+}
+
+mod sealed {
+    use crate::query::{Ball, OrientedBox, Segment, Solid, Triangle};
+
+    pub trait Sealed {}
+    impl Sealed for [[f64; 3]] {}
+    impl Sealed for Ball {}
+    impl Sealed for OrientedBox {}
+    impl Sealed for Segment {}
+    impl Sealed for Solid {}
+    impl Sealed for Triangle {}
 }
 
 impl Bounded for [[f64; 3]] {
