@@ -138,10 +138,13 @@ class Simulation:
         return from_columns(self._job.state())
 
     def distribution(
-        self, kind: Literal["rdf", "speeds", "heights"], bins: int = 100, r_max: float | None = None
+        self,
+        kind: Literal["rdf", "speeds", "heights"],
+        bins: int = 100,
+        rdf_range: float | None = None,
     ) -> tuple[Floats, Floats]:
-        """The centres of the bins and their values, in the present state. `r_max` is for g(r)."""
-        flat = self._job.distribution(kind, whole("bins", bins), r_max)
+        """The centres of the bins and their values, in the present state."""
+        flat = self._job.distribution(kind, whole("bins", bins), rdf_range)
         return flat[0::2].copy(), flat[1::2].copy()
 
     def contact_forces(self) -> dict[str, NDArray[Any]]:

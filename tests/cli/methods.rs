@@ -111,7 +111,7 @@ fn slow_searches_are_skipped_and_the_rest_is_drawn() {
             format!("bench --methods=brute,grid poly --bodies {sizes} --time-limit 1e-12");
         let results = sandbox.json(&command);
         let brute = &rows(&results)[0];
-        assert!(brute["seconds"]["pairs"].is_null() && brute["foretold_pairs_seconds"].is_f64());
+        assert!(brute["seconds"]["pairs"].is_null() && brute["estimated_pairs_seconds"].is_f64());
         assert_eq!(brute["queries"], 50);
         let text = String::from_utf8(sandbox.run(&command).stdout).unwrap();
         assert!(text.contains("brute: all pairs skipped"), "{text}");

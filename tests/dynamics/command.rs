@@ -33,7 +33,7 @@ fn a_run_carries_on_exactly_from_a_generated_or_written_file() {
         let written = json(format!("generate {gas} --output start.csv"));
         let options = format!(
             "{} --dt 0.03 --steps 20",
-            written["domain"].as_str().unwrap()
+            written["box_options"].as_str().unwrap()
         );
         json(format!("run --input start.csv {options} --output half.csv"));
         let rest = json(format!("run --input half.csv {options}"));

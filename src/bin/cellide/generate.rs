@@ -80,7 +80,7 @@ struct Summary {
     seed: u64,
     output: String,
     /// As the options that give it.
-    domain: Option<String>,
+    box_options: Option<String>,
 }
 
 pub fn run(args: &Args, common: &Common) -> Result {
@@ -118,7 +118,7 @@ pub fn run(args: &Args, common: &Common) -> Result {
         bodies: frame.len(),
         seed: args.seed,
         output: args.output.display().to_string(),
-        domain: box_options(&frame.domain),
+        box_options: box_options(&frame.domain),
     })
 }
 
@@ -136,7 +136,7 @@ fn write_scene(args: &Args, common: &Common) -> Result {
         bodies: frame.len(),
         seed: args.seed,
         output: args.output.display().to_string(),
-        domain: None,
+        box_options: None,
     })
 }
 
@@ -201,12 +201,12 @@ impl fmt::Display for Summary {
             bodies,
             seed,
             output,
-            domain,
+            box_options,
         } = self;
         write!(
             out,
             "wrote {bodies} bodies of {scene}, seed {seed}, to {output}"
         )?;
-        (domain.iter()).try_for_each(|options| write!(out, "\nread it with {options}"))
+        (box_options.iter()).try_for_each(|options| write!(out, "\nread it with {options}"))
     }
 }

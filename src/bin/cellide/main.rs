@@ -2,8 +2,10 @@
 
 mod bench;
 mod common;
+mod completions;
 mod console;
 mod convert;
+mod examples;
 mod generate;
 mod info;
 mod input;
@@ -16,7 +18,7 @@ mod validate;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Any error ends the program with its message and status 1. Bad usage is clap's, with status 2.
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -51,10 +53,16 @@ enum Command {
     Validate(validate::Args),
     /// List the GPU adapters and the limits
     Info,
+    /// Print a script that completes the options in a shell
+    Completions(completions::Args),
+}
+
+fn command() -> clap::Command {
+    examples::add(Cli::command())
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     console::show_warnings();
     match dispatch(&cli) {
         Ok(()) => ExitCode::SUCCESS,
@@ -81,5 +89,6 @@ fn dispatch(Cli { command, common }: &Cli) -> Result {
         Command::Bench(args) => bench::run(args, common),
         Command::Validate(args) => validate::run(args, common),
         Command::Info => info::run(common),
+        Command::Completions(args) => completions::run(args, self::command(), common),
     }
 }

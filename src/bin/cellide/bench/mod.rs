@@ -68,7 +68,7 @@ struct Summary {
     threads: usize,
     repeat: u32,
     searches: Vec<Search>,
-    simulations: Vec<Run>,
+    gases: Vec<Run>,
     beds: Vec<Bed>,
 }
 
@@ -86,7 +86,7 @@ struct Search {
     hash: String,
     stages: Vec<Stage>,
     /// What the pairs were compared with.
-    verified: Vec<String>,
+    verified_against: Vec<String>,
 }
 
 pub fn run(args: &Args, common: &Common) -> Result {
@@ -94,7 +94,7 @@ pub fn run(args: &Args, common: &Common) -> Result {
         return methods::run(args, common);
     }
     let backends = backends(common)?;
-    let (mut scenes, mut simulations, mut beds) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut scenes, mut gases, mut beds) = (Vec::new(), Vec::new(), Vec::new());
     if args.scenes.is_empty() {
         scenes.extend(Scene::ALL);
     }
@@ -115,7 +115,7 @@ pub fn run(args: &Args, common: &Common) -> Result {
             Subject::Gas => {
                 for bodies in args.sizes(gas::USUAL_BODIES) {
                     let steps = args.steps.unwrap_or(gas::USUAL_STEPS);
-                    simulations.extend(args.gas.time_all((bodies, steps), args.seed, &backends)?);
+                    gases.extend(args.gas.time_all((bodies, steps), args.seed, &backends)?);
                 }
             }
         }
@@ -124,7 +124,7 @@ pub fn run(args: &Args, common: &Common) -> Result {
         threads: rayon::current_num_threads(),
         repeat: args.repeat,
         searches: time_searches(args, &scenes, &backends)?,
-        simulations,
+        gases,
         beds,
     })
 }
@@ -254,7 +254,7 @@ impl Search {
             bytes_per_body: report.bytes as f64 / (bodies + against).max(1) as f64,
             hash: hash(&timed.pairs),
             stages: report.stages.iter().map(Stage::from).collect(),
-            verified,
+            verified_against: verified,
         }
     }
 }
@@ -270,7 +270,7 @@ impl fmt::Display for Summary {
             )?,
         }
         (self.searches.iter()).try_for_each(|search| write!(out, "\n{search}"))?;
-        (self.simulations.iter()).try_for_each(|run| write!(out, "\n{run}"))?;
+        (self.gases.iter()).try_for_each(|run| write!(out, "\n{run}"))?;
         (self.beds.iter()).try_for_each(|bed| write!(out, "\n{bed}"))
     }
 }
@@ -295,7 +295,7 @@ impl fmt::Display for Search {
         writeln!(
             out,
             "  {bytes_per_body:.0} bytes a body, pairs included; agrees with {}",
-            self.verified.join(" and with the ")
+            self.verified_against.join(" and with the ")
         )
     }
 }

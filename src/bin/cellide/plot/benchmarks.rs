@@ -12,7 +12,7 @@ struct Results {
     searches: Option<Vec<Timing>>,
     comparisons: Option<Vec<Comparison>>,
     #[serde(default)]
-    simulations: Vec<Timing>,
+    gases: Vec<Timing>,
     #[serde(default)]
     beds: Vec<Timing>,
 }
@@ -71,7 +71,7 @@ fn read(file: &Path) -> Result<(Vec<Timing>, Vec<Comparison>)> {
     }
     let mut timings = results.searches.unwrap_or_default();
     let comparisons = results.comparisons.unwrap_or_default();
-    for (preset, runs) in [("gas", results.simulations), ("bed", results.beds)] {
+    for (preset, runs) in [("gas", results.gases), ("bed", results.beds)] {
         for mut run in runs {
             run.scene = (run.solver.iter())
                 .fold(preset.into(), |scene, solver| format!("{scene}, {solver}"));

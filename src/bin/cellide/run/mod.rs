@@ -47,7 +47,7 @@ pub struct Args {
     file: Option<PathBuf>,
     /// Carry on from a checkpoint, which holds the scene, its settings and its outputs
     #[arg(long, value_name = "FILE", conflicts_with_all = [
-        "scene", "file", "bodies", "seed", "warmup", "GasOptions", "PhysicsOptions", "WallOptions", "MaterialOptions", "Input",
+        "scene", "file", "bodies", "seed", "set", "warmup", "GasOptions", "PhysicsOptions", "WallOptions", "MaterialOptions", "Input",
     ])]
     resume: Option<PathBuf>,
     /// The preset's number of bodies [default: 100000 for gas, 30000 for bed, 1000 for boxes, 5000 for the others]
@@ -58,6 +58,9 @@ pub struct Args {
     /// The same seed gives the same run [default: 0]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
+    /// Override any key of the scene, such as 'bodies.temperature = 2'
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
     #[command(flatten)]
     physics: PhysicsOptions,
     #[command(flatten)]
@@ -164,6 +167,8 @@ impl Args {
             Some(Source::Preset(preset)) => set(&mut scene, "preset", Some(Preset::name(*preset)))?,
             None => {}
         }
+        self.set.iter().try_for_each(|keys| scene.set(keys))?;
+        inputs.extend(scene.inputs());
         self.gas.apply(&mut scene, self.bodies, self.seed)?;
         self.physics.apply(&mut scene)?;
         self.materials.apply(&mut scene)?;

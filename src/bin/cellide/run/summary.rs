@@ -7,14 +7,15 @@ use cellide::{Backend, Forces, Simulation, State};
 use super::grains::Grains;
 use super::observe::{Tally, kinetic_energy, rigid_spin_energy};
 use super::start::box_options;
+use crate::timing::Stage;
 use crate::{Result, console};
 
 #[derive(serde::Serialize)]
 pub struct Summary {
     bodies: usize,
     dim: usize,
-    /// As the options that give it.
-    domain: Option<String>,
+    /// The options that give a reader this domain.
+    box_options: Option<String>,
     solver: String,
     backend: String,
     adapter: Option<String>,
@@ -51,12 +52,6 @@ pub struct Summary {
     grains: Option<Grains>,
 }
 
-#[derive(serde::Serialize)]
-struct Stage {
-    name: &'static str,
-    seconds: f64,
-}
-
 impl Summary {
     /// The results, with the final state and forces.
     pub(super) fn of(
@@ -66,8 +61,7 @@ impl Summary {
     ) -> Result<(Self, State, Option<Forces>)> {
         let (totals, dt, time) = (simulation.totals(), simulation.dt(), simulation.time());
         let (domain, report) = (simulation.domain(), simulation.search_report().clone());
-        let stage = |&cellide::Stage { name, seconds, .. }| Stage { name, seconds };
-        let stages = simulation.stages().iter().map(stage).collect();
+        let stages = simulation.stages().iter().map(Stage::from).collect();
         let contacts = simulation.contacts().len();
         let (solver, gauge) = (simulation.solver(), tally.pressure.as_ref());
         let (state, forces) = simulation.finish()?;
@@ -81,7 +75,7 @@ impl Summary {
         let summary = Self {
             bodies: state.particles().len(),
             dim: domain.dim(),
-            domain: box_options(&domain),
+            box_options: box_options(&domain),
             solver: solver.to_string(),
             backend: report.backend.to_string(),
             adapter: report.adapter,
@@ -173,7 +167,7 @@ impl fmt::Display for Summary {
             ..
         } = self;
         let adapter = (self.adapter.as_ref()).map_or(String::new(), |name| format!(" ({name})"));
-        let domain = self.domain.as_deref().unwrap_or("open");
+        let domain = self.box_options.as_deref().unwrap_or("open");
         let rate = *collisions as f64 / seconds.max(1e-9);
         let (start, end) = (self.kinetic_energy_start, self.kinetic_energy_end);
         line("bodies", format_args!("{bodies}"))?;

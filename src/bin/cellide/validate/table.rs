@@ -17,6 +17,7 @@ pub struct Finding {
     #[serde(skip)]
     is_relative: bool,
     /// Whether all that is above the expected value passes.
+    #[serde(rename = "lower_bound")]
     is_lower_bound: bool,
 }
 

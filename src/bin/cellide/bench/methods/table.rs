@@ -26,7 +26,7 @@ pub struct Row {
     pub queries: usize,
     pub moves: usize,
     /// Where the search for all pairs was skipped, what a query for every body would take.
-    pub foretold_pairs_seconds: Option<f64>,
+    pub estimated_pairs_seconds: Option<f64>,
     pub bytes_per_body: f64,
 }
 
@@ -110,7 +110,7 @@ impl fmt::Display for Comparison {
                     "  {method}: moves nothing, as all pairs includes a build; takes its {queries} queries together"
                 )?;
             }
-            if let Some(seconds) = row.foretold_pairs_seconds {
+            if let Some(seconds) = row.estimated_pairs_seconds {
                 writeln!(
                     out,
                     "  {method}: all pairs skipped, as {queries} queries foretell {seconds:.1} s; raise --time-limit to time it"

@@ -80,7 +80,7 @@ impl<'a, B: Body> Trial<'a, B> {
             },
             queries: probes.len(),
             moves: 0,
-            foretold_pairs_seconds: None,
+            estimated_pairs_seconds: None,
             bytes_per_body: bytes as f64 / bodies.len() as f64,
         })
     }
@@ -125,7 +125,7 @@ impl<'a, B: Body> Trial<'a, B> {
             },
             queries,
             moves,
-            foretold_pairs_seconds: pairs.is_none().then_some(foretold),
+            estimated_pairs_seconds: pairs.is_none().then_some(foretold),
             bytes_per_body: bytes as f64 / count,
         })
     }
