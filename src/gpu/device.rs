@@ -115,7 +115,8 @@ impl Gpu {
         visited.map_err(failure)
     }
 
-    fn wait(&self) -> Result<()> {
+    /// Blocks until the device has run all that was submitted.
+    pub fn wait(&self) -> Result<()> {
         // wgpu panics if the driver reports a lost device or no memory during the wait.
         let poll = AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
         let status = catch_unwind(poll).map_err(|_| failure("the device failed while it ran"))?;

@@ -20,16 +20,17 @@ pub enum Kernel {
     Spacing,
     Grids,
     Keys,
-    SortCount,
-    SortScan,
-    SortScatter,
-    Gather,
+    RangesSum,
     Ranges,
+    Scatter,
     Pairing,
     Pairs(Variant),
     HeavyPlan,
     Heavy(Variant),
     Deliver,
+    SortCount,
+    SortScan,
+    SortScatter,
     Soft(Stage),
 }
 
@@ -51,21 +52,22 @@ impl Kernel {
             Self::Spacing => wgsl!("shape", "source", "input", "bins", "plan"; "spacing"),
             Self::Grids => wgsl!("shape", "source", "bins", "plan"; "grids"),
             Self::Keys => wgsl!("shape", "source", "input", "bins", "plan"; "keys"),
-            Self::SortCount => wgsl!("sort"; "sort_count"),
-            Self::SortScan => wgsl!("sort"; "sort_scan"),
-            Self::SortScatter => wgsl!("sort"; "sort_scatter"),
-            Self::Gather => wgsl!("shape", "source", "input", "plan"; "gather"),
-            Self::Ranges => wgsl!("plan"; "ranges"),
+            Self::RangesSum => wgsl!("plan", "spans"; "ranges_sum"),
+            Self::Ranges => wgsl!("plan", "spans", "scan"; "ranges"),
+            Self::Scatter => wgsl!("shape", "source", "input", "bins", "plan"; "scatter"),
             Self::Pairing => wgsl!("plan", "tally"; "pairing"),
             Self::Pairs(_) => wgsl!("shape", "plan", "tally", "touch", "emit", "query"; "pairs"),
             Self::HeavyPlan => wgsl!("plan", "tally"; "heavy_plan"),
             Self::Heavy(_) => wgsl!("shape", "plan", "tally", "touch", "emit", "query"; "heavy"),
             Self::Deliver => wgsl!("plan", "tally"; "deliver"),
+            Self::SortCount => wgsl!("sort"; "sort_count"),
+            Self::SortScan => wgsl!("sort", "scan"; "sort_scan"),
+            Self::SortScatter => wgsl!("sort", "scan"; "sort_scatter"),
             Self::Soft(stage) => stage.source(),
         }
     }
 
-    fn constants(self) -> Vec<(&'static str, f64)> {
+    pub fn constants(self) -> Vec<(&'static str, f64)> {
         let variant = match self {
             Self::Pairs(variant) | Self::Heavy(variant) => variant,
             Self::Soft(stage) => return stage.constants(),

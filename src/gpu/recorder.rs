@@ -30,7 +30,8 @@ impl Recorder<'_> {
     }
 
     pub fn clear(&mut self, buffer: &Buffer) {
-        self.encoder.clear_buffer(&buffer.raw, 0, None);
+        self.encoder
+            .clear_buffer(&buffer.raw, 0, Some(buffer.used()));
     }
 }
 

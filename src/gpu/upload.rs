@@ -10,8 +10,9 @@ use crate::Result;
 use crate::geometry::{Bodies, Body, Slice, with_slice};
 use crate::search::Tile;
 
-/// Bodies go up this many at a time, which bounds the staging memory.
-const BATCH: usize = 1 << 16;
+/// Bodies go up in batches, which bounds the staging memory. Each costs a wait for the device.
+const MOST_BATCHES: usize = 16;
+const LEAST_BATCH: usize = 1 << 16;
 const BODIES_PER_TASK: usize = 1 << 12;
 
 #[derive(Default)]
@@ -50,19 +51,23 @@ impl Upload {
         let (stride, count) = (format_of(tile.source(set)).stride as usize, tile.count(set));
         buffer.resize(gpu, (4 * stride * count.max(1)) as u64);
         let mut loss = Loss::default();
-        for first in (0..count).step_by(BATCH) {
-            self.batch.resize(stride * BATCH.min(count - first), 0);
+        let batch = count.div_ceil(MOST_BATCHES).max(LEAST_BATCH);
+        for first in (0..count).step_by(batch) {
+            self.batch.resize(stride * batch.min(count - first), 0);
             let tasks = self.batch.par_chunks_mut(stride * BODIES_PER_TASK);
             let losses = tasks.enumerate().map(|(task, words)| {
                 encode(frame, (tile, set), first + task * BODIES_PER_TASK, words)
             });
             loss = loss.join(losses.reduce(Loss::default, Loss::join));
             if first > 0 {
-                // Frees the last batch's staging buffer.
-                gpu.run(gpu.device.create_command_encoder(&Default::default()))?;
+                // Frees the last batch's staging buffer. It was copied while this one was encoded.
+                gpu.wait()?;
             }
             let (offset, bytes) = (4 * stride * first, bytemuck::cast_slice(&self.batch));
             gpu.queue.write_buffer(&buffer.raw, offset as u64, bytes);
+            if first + batch < count {
+                gpu.queue.submit([]);
+            }
         }
         Ok(loss)
     }

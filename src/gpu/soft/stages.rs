@@ -59,7 +59,7 @@ impl Stage {
             Self::Drift => wgsl!("space", "field", "walls"; "drift"),
             Self::Stash => wgsl!(; "stash"),
             Self::Bin => wgsl!("space"; "bin"),
-            Self::ClaimBuckets | Self::ClaimLists => wgsl!("../../common/sort"; "claim"),
+            Self::ClaimBuckets | Self::ClaimLists => wgsl!("../../common/scan"; "claim"),
             Self::Order => wgsl!("space"; "order"),
             Self::Settle => wgsl!(; "settle"),
             Self::Search => wgsl!("space", "field", "walls"; "search"),

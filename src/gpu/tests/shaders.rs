@@ -33,12 +33,14 @@ fn shaders_are_valid_and_agree_with_the_host() {
     use crate::gpu::layout::*;
     use Kernel::*;
     let variant = Variant::default();
-    let building = [Bounds, Classes, Spacing, Grids, Keys, Gather, Ranges];
+    let building = [
+        Bounds, Classes, Spacing, Grids, Keys, RangesSum, Ranges, Scatter,
+    ];
     let sorting = [SortCount, SortScan, SortScatter];
     let searching = [Pairing, Pairs(variant), HeavyPlan, Heavy(variant), Deliver];
-    let integers = named!(U32: WORKGROUP, BODIES_PER_THREAD, DIGITS, SORT_TILE, RANGE_BLOCK,
+    let integers = named!(U32: WORKGROUP, BODIES_PER_THREAD, DIGITS, SORT_TILE, CHUNK_BUCKETS,
         MAX_CLASSES, BUCKETS_PER_BODY, SPARE_BUCKETS, HISTOGRAMS, DISTANCES, ABSENT, FAILED,
-        MAX_FOUND, TOO_MANY, SATURATED, CUT_SHORT, WITHIN, FORWARD, BACKWARD);
+        MAX_SPANS, MAX_FOUND, TOO_MANY, SATURATED, CUT_SHORT, WITHIN, FORWARD, BACKWARD);
     let constants = [&integers[..], &named!(F32: FAR, TINY)].concat();
     compare(
         &[&building[..], &sorting, &searching].concat(),
