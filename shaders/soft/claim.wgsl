@@ -6,7 +6,6 @@ override LISTS: bool;
 // Buckets or tracks. Both begin with `first` and `count`.
 @group(0) @binding(2) var<storage, read_write> runs: array<vec2u>;
 
-var<workgroup> is_wanted: u32;
 var<workgroup> start: u32;
 
 fn claim(total: u32) -> u32 {
@@ -22,10 +21,7 @@ fn claim(total: u32) -> u32 {
 
 @compute @workgroup_size(WORKGROUP)
 fn main(thread: Thread) {
-    if thread.lane == 0u {
-        is_wanted = u32(is_rebuilding(FULL_LISTS));
-    }
-    if workgroupUniformLoad(&is_wanted) == 0u {
+    if !is_rebuilding(thread.lane, FULL_LISTS) {
         return;
     }
     let is_real = index_of(thread) < select(setup.buckets, setup.count, LISTS);

@@ -22,11 +22,11 @@ fn is_listed(slot: u32, wall: u32) -> bool {
 fn main(thread: Thread) {
     let slot = index_of(thread);
     let step = board.control.done;
-    let is_sound = atomicLoad(&board.control.stop) == 0u && atomicLoad(&board.control.halt) == NONE;
-    let is_due = step < board.control.steps && is_sound;
+    let is_due = step < board.control.steps;
     if slot == 0u {
+        let is_sound = atomicLoad(&board.control.stop) == 0u && atomicLoad(&board.control.halt) == NONE;
         board.control.current = step;
-        board.control.is_due = u32(is_due);
+        board.control.is_due = u32(is_due && is_sound);
     }
     if slot >= setup.count || !is_due || atomicLoad(&board.control.is_stale) != 0u {
         return;

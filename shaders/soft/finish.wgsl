@@ -2,7 +2,7 @@
 
 @compute @workgroup_size(1)
 fn main() {
-    if !is_rebuilding(setup.zero) {
+    if !is_rebuilding(0u, setup.zero) {
         return;
     }
     board.control.is_stashed = 0u;

@@ -7,7 +7,7 @@
 @compute @workgroup_size(WORKGROUP)
 fn main(thread: Thread) {
     let entry = index_of(thread);
-    if !is_rebuilding(0u) || entry >= atomicLoad(&board.control.listed) {
+    if !is_rebuilding(thread.lane, 0u) || entry >= atomicLoad(&board.control.listed) {
         return;
     }
     let word = entry * setup.width;

@@ -9,7 +9,7 @@
 @compute @workgroup_size(WORKGROUP)
 fn main(thread: Thread) {
     let entry = index_of(thread);
-    if !is_rebuilding(0u) || entry >= atomicLoad(&board.control.listed) {
+    if !is_rebuilding(thread.lane, 0u) || entry >= atomicLoad(&board.control.listed) {
         return;
     }
     // Every draft of one list names the same grain, so ranking has not parted them from it.

@@ -83,7 +83,7 @@ fn search_level(seeker: Seeker, place: Wide, level: u32) {
 @compute @workgroup_size(WORKGROUP)
 fn main(thread: Thread) {
     let slot = index_of(thread);
-    if slot >= setup.count || !is_rebuilding(0u) {
+    if !is_rebuilding(thread.lane, 0u) || slot >= setup.count {
         return;
     }
     is_filling = atomicLoad(&board.control.listed) != 0u;

@@ -8,7 +8,7 @@
 @compute @workgroup_size(WORKGROUP)
 fn main(thread: Thread) {
     let slot = index_of(thread);
-    if slot >= setup.count || !is_rebuilding(0u) {
+    if !is_rebuilding(thread.lane, 0u) || slot >= setup.count {
         return;
     }
     let body = middles[slot];

@@ -9,6 +9,8 @@
 @group(0) @binding(7) var<storage, read_write> stash: array<u32>;
 @group(0) @binding(8) var<storage, read_write> buckets: array<vec2u>;
 
+var<workgroup> share: u32;
+
 // The partner's id, or NONE if this grain has nothing to keep.
 fn kept_partner(body: Body, entry: u32) -> u32 {
     let partner = partners[entry] ^ TOUCHING;
@@ -25,23 +27,35 @@ fn kept_partner(body: Body, entry: u32) -> u32 {
 @compute @workgroup_size(WORKGROUP)
 fn main(thread: Thread) {
     let slot = index_of(thread);
-    if slot >= setup.count || !is_rebuilding(FULL_STASH) {
+    if !is_rebuilding(thread.lane, FULL_STASH) {
         return;
     }
-    for (var bucket = slot; bucket < setup.buckets; bucket += setup.count) {
+    for (var bucket = slot; slot < setup.count && bucket < setup.buckets; bucket += setup.count) {
         buckets[bucket] = vec2(0u);
     }
-    if board.control.is_stashed != 0u {
-        return;
+    let is_saving = slot < setup.count && board.control.is_stashed == 0u;
+    var body = Body();
+    var first = 0u;
+    var end = 0u;
+    if is_saving {
+        body = bodies[slot];
+        first = atomicLoad(&tracks[slot].first);
+        end = first + atomicLoad(&tracks[slot].count);
     }
-    let body = bodies[slot];
-    let first = atomicLoad(&tracks[slot].first);
-    let end = first + atomicLoad(&tracks[slot].count);
     var count = 0u;
     for (var entry = first; entry < end; entry++) {
         count += u32(kept_partner(body, entry) != NONE);
     }
-    let start = atomicAdd(&board.control.stashed, count);
+    // A workgroup claims its share with one atomic.
+    let before = sum_before(thread.lane, count);
+    if thread.lane == WORKGROUP - 1u {
+        share = atomicAdd(&board.control.stashed, before + count);
+    }
+    workgroupBarrier();
+    if !is_saving {
+        return;
+    }
+    let start = share + before;
     homes[id_of(body.tag)].first = start;
     homes[id_of(body.tag)].count = count;
     if start + count > setup.stash_room {

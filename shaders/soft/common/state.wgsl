@@ -162,10 +162,16 @@ fn mark(place: Wide) -> vec3u {
     return shifted(place, 32 + MARK_BITS - exponent_of(to_float(place).w)).high.xyz;
 }
 
-// A stage passes the stop that it may raise itself, so that it counts all the room it needs.
-fn is_rebuilding(despite: u32) -> bool {
-    let is_stopped = (atomicLoad(&board.control.stop) & ~despite) != 0u;
-    return board.control.is_due != 0u && atomicLoad(&board.control.is_stale) != 0u && !is_stopped;
+var<workgroup> must_rebuild: u32;
+
+// A barrier. One lane asks for all, or every thread would queue for one cache line. A stage passes
+// the stop that it may raise itself, so that it counts all the room it needs.
+fn is_rebuilding(lane: u32, despite: u32) -> bool {
+    if lane == 0u {
+        let is_wanted = board.control.is_due != 0u && atomicLoad(&board.control.is_stale) != 0u;
+        must_rebuild = u32(is_wanted && (atomicLoad(&board.control.stop) & ~despite) == 0u);
+    }
+    return workgroupUniformLoad(&must_rebuild) != 0u;
 }
 
 // Some drivers end every loop at once after 65,535 turns in all. Call this last.

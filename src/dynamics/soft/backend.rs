@@ -5,7 +5,8 @@ use crate::cpu::soft::CpuStepper;
 use crate::gpu::soft::GpuStepper;
 use crate::{Backend, Error, Report, Result};
 
-/// With fewer grains, the launches of a step are taken to cost more than the CPU's whole step.
+/// With fewer grains, the launches of a step are taken to cost more than the CPU's whole step. The
+/// back ends round differently, so this is a fixed estimate: a clock would make runs differ.
 const GPU_WORTHWHILE_GRAINS: usize = 20_000;
 
 /// A stepper that holds the snapshot, and a report of where. `expected` counts future grains too.

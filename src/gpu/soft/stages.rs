@@ -57,7 +57,7 @@ impl Stage {
     pub fn source(self) -> &'static str {
         match self {
             Self::Drift => wgsl!("space", "field", "walls"; "drift"),
-            Self::Stash => wgsl!(; "stash"),
+            Self::Stash => wgsl!("../../common/scan"; "stash"),
             Self::Bin => wgsl!("space"; "bin"),
             Self::ClaimBuckets | Self::ClaimLists => wgsl!("../../common/scan"; "claim"),
             Self::Order => wgsl!("space"; "order"),
