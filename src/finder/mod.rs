@@ -1,6 +1,7 @@
 //! One finder over both back ends.
 
 mod contacts;
+mod crossover;
 mod impacts;
 mod meshes;
 #[cfg(test)]
@@ -13,6 +14,7 @@ pub use contacts::PairContact;
 pub use impacts::{Keep, PairImpact};
 pub use meshes::MeshImpact;
 
+use self::crossover::Crossover;
 use crate::cpu::CpuGrid;
 use crate::gpu::GpuGrid;
 use crate::index::{Census, Counters, Structure, search_once};
@@ -20,14 +22,12 @@ use crate::pairs::Origin;
 use crate::search::{Search, Settings, Sink, Stage, Stopwatch, brute_force};
 use crate::{Bodies, Domain, Error, Pair, PairList, Result};
 
-/// With fewer bodies, a round trip to the GPU is taken to cost more than the CPU's whole search.
-const GPU_WORTHWHILE_BODIES: usize = 500_000;
-
 /// Where the work runs. The answer is the same everywhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU for large inputs, and otherwise, or if the GPU fails, the CPU.
+    /// The CPU, or for large inputs a hardware GPU. A finder that is reused times both and keeps
+    /// the quicker. If the GPU fails, it carries on on the CPU.
     #[default]
     Auto,
     /// The adapter that wgpu chooses, even a software one. It never falls back to the CPU.
@@ -99,11 +99,12 @@ pub struct PairFinder {
     settings: Settings,
     cpu: CpuGrid,
     gpu: GpuSlot,
+    crossover: Crossover,
     pairs: PairList,
     report: Report,
 }
 
-/// `Auto` opens the GPU only when an input is large enough, since that takes a while.
+/// `Auto` opens the GPU only when it first picks it, since that takes a while.
 enum GpuSlot {
     Untried,
     Open(Box<GpuGrid>),
@@ -128,6 +129,7 @@ impl PairFinder {
             settings: Settings::default(),
             cpu: CpuGrid::default(),
             gpu,
+            crossover: Crossover::default(),
             pairs: PairList::default(),
             report: Report::default(),
         })
@@ -211,8 +213,13 @@ impl PairFinder {
             settings: &settings,
         };
         search.validate_settings()?;
-        if !self.search_on_gpu(&search)? {
+        let count = bodies.len() + against.map_or(0, |set| set.len());
+        if !(self.wants_gpu(count)? && self.search_on_gpu(&search)?) {
             self.search_on_cpu(&search)?;
+        }
+        if self.backend == Backend::Auto && self.method == Method::Grid {
+            let seconds = self.report.stages.iter().map(|stage| stage.seconds).sum();
+            self.crossover.record(count, self.report.backend, seconds);
         }
         self.report.bytes += self.pairs.pairs.capacity() * size_of::<Pair>();
         self.pairs.origin = Origin {
@@ -223,19 +230,21 @@ impl PairFinder {
         Ok(&mut self.pairs)
     }
 
-    /// Returns false if the CPU should do this search.
-    fn search_on_gpu(&mut self, search: &Search) -> Result<bool> {
-        let count = search.bodies.len() + search.against.map_or(0, |set| set.len());
+    fn wants_gpu(&self, count: usize) -> Result<bool> {
         let is_grid = self.method == Method::Grid;
         match self.backend {
-            Backend::Gpu if is_grid => {}
+            Backend::Gpu if is_grid => Ok(true),
             Backend::Gpu => {
                 let reason = "only the grid runs on the GPU; use the cpu or auto back end";
-                return Err(Error::setting("method", reason));
+                Err(Error::setting("method", reason))
             }
-            Backend::Auto if is_grid && count >= GPU_WORTHWHILE_BODIES => {}
-            _ => return Ok(false),
+            Backend::Auto => Ok(is_grid && self.crossover.pick(count) == Backend::Gpu),
+            Backend::Cpu => Ok(false),
         }
+    }
+
+    /// Returns false if the CPU must do this search after all.
+    fn search_on_gpu(&mut self, search: &Search) -> Result<bool> {
         if matches!(self.gpu, GpuSlot::Untried) {
             self.gpu = match GpuGrid::new(false) {
                 Ok(grid) => GpuSlot::Open(Box::new(grid)),

@@ -7,7 +7,8 @@ mod case;
 mod generator;
 mod soak;
 
-use super::{Backend, GPU_WORTHWHILE_BODIES, GpuSlot, PairFinder};
+use super::crossover::LEAST_BODIES;
+use super::{Backend, GpuSlot, PairFinder};
 use crate::gpu::tests::{DEFAULT_LIMITS, cloud, lose_device, open, starve};
 use crate::gpu::{Caps, GpuGrid};
 use crate::{Bodies, Boundary, Domain, Error, Filter};
@@ -24,6 +25,12 @@ fn finder_on(grid: GpuGrid, backend: Backend) -> PairFinder {
 
 fn gpu_finder(caps: Caps) -> Option<PairFinder> {
     open(caps).map(|grid| finder_on(grid, Backend::Gpu))
+}
+
+fn make_cpu_look_slow(finder: &mut PairFinder, bodies: usize) {
+    for _ in 0..2 {
+        finder.crossover.record(bodies, Backend::Cpu, 1e6);
+    }
 }
 
 fn was_tiled(finder: &PairFinder) -> bool {
@@ -98,8 +105,29 @@ fn the_widest_bodies_take_under_128_bytes() {
 }
 
 #[test]
+fn auto_starts_on_the_cpu_and_follows_the_times() {
+    let Some(grid) = open(DEFAULT_LIMITS) else {
+        return;
+    };
+    let (mut finder, spheres) = (finder_on(grid, Backend::Auto), cloud(LEAST_BODIES, 0.5));
+    let search = |finder: &mut PairFinder| {
+        let pairs = finder.find(&spheres).unwrap().sort().to_vec();
+        (finder.report().backend, pairs)
+    };
+    let (first, expected) = search(&mut finder);
+    assert_eq!(first, Backend::Cpu);
+    make_cpu_look_slow(&mut finder, spheres.len());
+    for _ in 0..2 {
+        assert!(search(&mut finder) == (Backend::Gpu, expected.clone()));
+    }
+    // This can only win if the finder has noted its own searches on the GPU.
+    finder.crossover.record(spheres.len(), Backend::Cpu, 0.0);
+    assert!(search(&mut finder) == (Backend::Cpu, expected));
+}
+
+#[test]
 fn a_failed_gpu_is_an_error_or_gives_way_to_the_cpu() {
-    let spheres = cloud(GPU_WORTHWHILE_BODIES, 1.2);
+    let spheres = cloud(500_000, 1.2);
     let mut cpu = PairFinder::new(Backend::Cpu).unwrap();
     let expected = cpu.find(&spheres).unwrap().sort().to_vec();
     for backend in [Backend::Auto, Backend::Gpu] {
@@ -113,6 +141,7 @@ fn a_failed_gpu_is_an_error_or_gives_way_to_the_cpu() {
                 None => lose_device(&grid),
             }
             let mut finder = finder_on(grid, backend);
+            make_cpu_look_slow(&mut finder, spheres.len());
             let found = finder.find(&spheres).map(|pairs| pairs.sort().to_vec());
             if backend == Backend::Auto {
                 assert!(found.unwrap() == expected);
