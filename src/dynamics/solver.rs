@@ -154,7 +154,7 @@ impl Physics {
             let reason = match body.is_frozen {
                 false => walls.fault_at(body.position.into())?,
                 true if matches!(self.solver, Solver::Soft | Solver::Rigid) => return None,
-                true => "it is frozen, which needs the soft or rigid solver; make it an obstacle"
+                true => "it is frozen, which needs the soft solver or the rigid one; make it an obstacle"
                     .to_owned(),
             };
             Some(Error::body(index, reason))

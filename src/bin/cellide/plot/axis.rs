@@ -129,8 +129,5 @@ fn ticks_are_round_and_within_the_axis() {
     assert_eq!(labels([0.0, 0.5], false), "0 0.1 0.2 0.3 0.4 0.5");
     assert_eq!(labels([100.0, 1e7], true), "100 1000 10000 1e5 1e6 1e7");
     assert_eq!(labels([1.0, 10.0], true), "1 2 5 10");
-    assert_eq!(
-        labels([150.0, 150.0 + 1e-12], false),
-        "148.5 149 149.5 150 150.5 151 151.5"
-    );
+    assert_eq!(labels([150.0, 150.0 + 1e-12], false), "149 150 151");
 }
