@@ -67,7 +67,7 @@ impl Kernel {
         }
     }
 
-    pub fn constants(self) -> Vec<(&'static str, f64)> {
+    fn constants(self) -> Vec<(&'static str, f64)> {
         let variant = match self {
             Self::Pairs(variant) | Self::Heavy(variant) => variant,
             Self::Soft(stage) => return stage.constants(),
