@@ -7,11 +7,13 @@ use fearless_simd::prelude::*;
 use super::hits::Hits;
 use super::images::{images, is_interior};
 use super::index::Sorted;
-use super::overlap::{Probe, Tolerance, read};
+use super::overlap::{Tolerance, read};
 use super::plan::Grid;
-use super::storage::{LANES, Real};
+use super::queue::Queue;
+use super::runs::{Columns, MAX_RUNS, Runs};
+use super::storage::{LANES, Real, encode};
 use crate::Result;
-use crate::geometry::Domain;
+use crate::geometry::{Domain, Rounded};
 
 /// Which of a target's bodies a walk pairs with each asker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +29,7 @@ pub enum Scope {
 }
 
 pub struct Walk<'a, T, const COLUMNS: usize> {
-    pub askers: Sorted<'a, T, COLUMNS>,
+    pub askers: Columns<'a, T, COLUMNS>,
     pub slots: Range<usize>,
     pub target: Sorted<'a, T, COLUMNS>,
     pub grid: &'a Grid,
@@ -42,52 +44,63 @@ impl<T: Real, const COLUMNS: usize> Walk<'_, T, COLUMNS> {
     /// The walk for [`Scope::Neighbours`]: five runs per body, at fixed offsets from its bucket.
     #[inline(always)]
     pub fn neighbours<S: Simd>(&self, simd: S, hits: &mut Hits) -> Result<()> {
-        let (grid, sorted, tolerance) = (self.grid, self.target.trimmed(), self.tolerance);
-        let (buckets, width) = (grid.cells.buckets, grid.cells.row_width());
-        let table = &sorted.table[grid.first_bucket..][..buckets + 1];
-        let (rows, columns) = (grid.cells.half_neighbourhood(), &sorted.columns);
-        let furthest = rows.iter().max().map_or(2, |offset| offset + width);
-        let mut queued = 0;
-        for slot in self.slots.clone() {
-            let bucket = sorted.keys[slot] as usize - grid.first_bucket;
-            let probe = Probe::of_slot(simd, columns, slot, &tolerance);
-            let asker = (sorted.ids[slot], &probe);
-            let own_row = slot as u32 + 1..table[buckets.min(bucket + 2)];
-            queued = hits.scan(simd, asker, columns, own_row, queued);
-            if let ([a, b, c, d], Some(near)) = (&rows[..], table.get(bucket..=bucket + furthest)) {
-                queued = hits.scan(simd, asker, columns, near[*a]..near[a + width], queued);
-                queued = hits.scan(simd, asker, columns, near[*b]..near[b + width], queued);
-                queued = hits.scan(simd, asker, columns, near[*c]..near[c + width], queued);
-                queued = hits.scan(simd, asker, columns, near[*d]..near[d + width], queued);
-            } else {
-                // Runs may pass the end of the table, and go on from its start.
-                if bucket + 2 > buckets {
-                    queued = hits.scan(simd, asker, columns, table[0]..table[1], queued);
+        let (cells, first_bucket) = (&self.grid.cells, self.grid.first_bucket as u32);
+        let table = &self.target.table[self.grid.first_bucket..][..cells.buckets + 1];
+        let buckets = cells.buckets as u32;
+        let others = cells.half_neighbourhood().into_iter();
+        let others = others.map(|offset| (offset as u32, cells.row_width() as u32, false));
+        let rows: Vec<_> = [(0, 2, true)].into_iter().chain(others).collect();
+        let mut runs = Runs::new();
+        let tiles = self.target.keys[self.slots.clone()].chunks(MAX_RUNS);
+        for (first, keys) in (self.slots.start as u32..).step_by(MAX_RUNS).zip(tiles) {
+            for &(offset, width, is_own) in &rows {
+                let row = |key: u32| {
+                    let bucket = key - first_bucket + offset;
+                    bucket.min(bucket.wrapping_sub(buckets))
+                };
+                runs.fill(first, keys, table, |key| row(key)..row(key) + width);
+                if is_own {
+                    runs.start_after_askers();
                 }
-                for offset in &rows {
-                    let first = (bucket + offset).min((bucket + offset).wrapping_sub(buckets));
-                    let run = table[first]..table[buckets.min(first + width)];
-                    queued = hits.scan(simd, asker, columns, run, queued);
-                    if first + width > buckets {
-                        std::hint::cold_path();
-                        let run = table[0]..table[first + width - buckets];
-                        queued = hits.scan(simd, asker, columns, run, queued);
-                    }
+                self.finish(simd, &mut runs, hits)?;
+                // Runs may pass the end of the table, and go on from its start.
+                let beyond = |key: u32| (row(key) + width).saturating_sub(buckets);
+                if keys.iter().fold(0, |any, &key| any | beyond(key)) != 0 {
+                    runs.fill(first, keys, table, |key| 0..beyond(key));
+                    self.finish(simd, &mut runs, hits)?;
                 }
             }
-            queued = hits.flush_if_full(simd, queued)?;
         }
-        hits.flush(simd, queued)
+        hits.flush(simd)
+    }
+
+    #[inline(always)]
+    fn finish<S: Simd>(&self, simd: S, runs: &mut Runs, hits: &mut Hits) -> Result<()> {
+        while !runs.is_empty() {
+            runs.advance(
+                simd,
+                [&self.askers, &self.target.bodies],
+                self.tolerance,
+                hits,
+            );
+            if hits.is_full() {
+                hits.flush(simd)?;
+            }
+        }
+        Ok(())
     }
 
     /// The walk for every other scope: the cells within reach of each image of each body.
     #[inline(always)]
     pub fn ranges<S: Simd>(&self, simd: S, hits: &mut Hits) -> Result<()> {
         let (domain, is_periodic) = (self.domain, self.domain.any_periodic());
-        let (mut shifts, mut queued) = (Vec::new(), 0);
+        let (mut shifts, mut queue) = (
+            Vec::new(),
+            Queue::new(simd, self.target.bodies, self.tolerance, hits),
+        );
         let pad = self.grid.half.map(|half| half + self.pad);
         for slot in self.slots.clone() {
-            let (min, max, radius) = read(&self.askers.columns, slot);
+            let (min, max, radius) = read(&self.askers.values, slot);
             let (min, max, wide_radius) = (widen(min), widen(max), radius.into());
             let reach = each(|axis| (wide_radius + pad[axis]) * (1.0 + 16.0 * T::EPSILON));
             let centre = each(|axis| 0.5 * (min[axis] + max[axis]));
@@ -108,58 +121,59 @@ impl<T: Real, const COLUMNS: usize> Walk<'_, T, COLUMNS> {
             } else if images(domain, centre, extent, only_images, &mut shifts) {
                 &shifts[..]
             } else {
-                queued = hits.scan_exactly(simd, id, slots.clone(), queued);
+                queue.drain();
+                let targets = &self.target.bodies.ids[first..self.grid.slots.end];
+                queue.hits.add_exactly(id, targets);
                 &[]
             };
             for shift in shifts {
                 let (min, max) = (each(|a| min[a] + shift[a]), each(|a| max[a] + shift[a]));
-                let probe = Probe::new(simd, narrow(min), narrow(max), radius, &self.tolerance);
+                let image = Rounded {
+                    min,
+                    max,
+                    radius: wide_radius,
+                    is_box: false,
+                };
+                queue.ask(id, encode(&image));
                 // The last term covers the rounding of these sums and of the target's centres.
                 let low = each(|axis| min[axis] - reach[axis] - 1e-15 * min[axis].abs());
                 let high = each(|axis| max[axis] + reach[axis] + 1e-15 * max[axis].abs());
-                queued = self.scan_cells(simd, hits, (id, &probe), (low, high), &slots, queued);
+                self.scan_cells(&mut queue, (low, high), &slots);
             }
-            queued = hits.flush_if_full(simd, queued)?;
+            if queue.hits.is_full() {
+                queue.flush()?;
+            }
         }
-        hits.flush(simd, queued)
+        queue.flush()
     }
 
-    /// Scans those of `slots` whose centres may lie between `low` and `high`.
+    /// Queues those of `slots` whose centres may lie between `low` and `high`.
     #[inline(always)]
     fn scan_cells<S: Simd>(
         &self,
-        simd: S,
-        hits: &mut Hits,
-        asker: (u32, &Probe<S, T>),
+        queue: &mut Queue<S, T, COLUMNS>,
         (low, high): ([f64; 3], [f64; 3]),
         slots: &Range<u32>,
-        mut queued: usize,
-    ) -> usize {
-        let (cells, target) = (self.grid.cells, self.target.trimmed());
+    ) {
+        let (cells, target) = (&self.grid.cells, &self.target);
         let first = each(|axis| cells.at(axis, low[axis]));
         let last = each(|axis| cells.at(axis, high[axis]));
         let [across, up, deep] = each(|axis| (last[axis] - first[axis] + 1) as f64);
         let too_many_rows = up * deep * LANES as f64 > slots.len() as f64;
         let laps_table = cells.is_hashed && 2.0 * across * up * deep > cells.buckets as f64;
-        let columns = &target.columns;
         if too_many_rows || laps_table {
-            return hits.scan(simd, asker, columns, slots.clone(), queued);
+            return queue.push(slots.clone());
         }
         let table = &target.table[self.grid.first_bucket..][..cells.buckets + 1];
         let slot = |bucket: usize| slots.start.max(table[bucket]);
-        for z in first[2]..last[2] + 1 {
-            for y in first[1]..last[1] + 1 {
-                let mut start = cells.bucket([first[0], y, z]);
-                let end = cells.bucket([last[0], y, z]) + 1;
-                if end <= start {
-                    std::hint::cold_path();
-                    queued = hits.scan(simd, asker, columns, slot(start)..slots.end, queued);
-                    start = 0;
-                }
-                queued = hits.scan(simd, asker, columns, slot(start)..slot(end), queued);
+        for Range { mut start, end } in cells.rows(first, last) {
+            if end <= start {
+                std::hint::cold_path();
+                queue.push(slot(start)..slots.end);
+                start = 0;
             }
+            queue.push(slot(start)..slot(end));
         }
-        queued
     }
 }
 
@@ -172,9 +186,4 @@ fn each<U>(value: impl Fn(usize) -> U) -> [U; 3] {
 #[inline(always)]
 fn widen<T: Real>(values: [T; 3]) -> [f64; 3] {
     each(|axis| values[axis].into())
-}
-
-#[inline(always)]
-fn narrow<T: Real>(values: [f64; 3]) -> [T; 3] {
-    each(|axis| T::nearest(values[axis]))
 }

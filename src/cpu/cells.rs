@@ -6,6 +6,8 @@
 //! is one run of buckets, and a cell's neighbours lie at fixed offsets.
 
 use std::array::from_fn;
+use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use super::bounds::Span;
 
@@ -19,14 +21,21 @@ const ROW_STEPS: [u64; 2] = [0xC13F_A9A9_02A6_328F, 0x91E1_0DA5_C79E_7B1D];
 /// Enough to keep the nine rows around a cell apart.
 const MIN_HASHED_BUCKETS: usize = 128;
 
+const EVEN_UP_TO: f64 = (1_u64 << 42) as f64;
+
+/// Rounds with plain arithmetic, which vectorises on any processor.
+#[inline(always)]
+fn nearest(t: f64) -> i64 {
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    (t + ROUNDER).to_bits() as i64 - ROUNDER.to_bits() as i64
+}
+
 /// The cell at `t` cell widths from zero. Past 2^42, where f64 can no longer place a body within
 /// a cell, cells widen with the spacing of the floats. It never decreases as `t` grows.
 #[inline(always)]
 pub fn cell(t: f64) -> i64 {
-    const EVEN_UP_TO: f64 = (1_u64 << 42) as f64;
-    const ROUNDER: f64 = (3_u64 << 51) as f64;
     if t.abs() < EVEN_UP_TO {
-        return (t + ROUNDER).to_bits() as i64 - ROUNDER.to_bits() as i64;
+        return nearest(t);
     }
     std::hint::cold_path();
     let away = (1 << 42) + ((t.abs().to_bits() - EVEN_UP_TO.to_bits()) >> 10) as i64;
@@ -100,6 +109,56 @@ impl Cells {
     #[inline(always)]
     pub fn bucket(&self, cell: [i64; 3]) -> usize {
         self.scale(self.phase(cell).wrapping_sub(self.origin))
+    }
+
+    #[inline(always)]
+    pub fn bucket_at(&self, [x, y, z]: [f64; 3]) -> u32 {
+        self.bucket([self.at(0, x), self.at(1, y), self.at(2, z)]) as u32
+    }
+
+    /// [`Self::bucket_at`] for each row, in a form that vectorises.
+    #[inline(always)]
+    pub fn buckets_at<const ROWS: usize>(&self, centres: &[[f64; ROWS]; 3]) -> [u32; ROWS] {
+        let mut buckets = [0; ROWS];
+        let (first, last) = (self.first.map(|c| c as f64), self.last.map(|c| c as f64));
+        if (0..3).any(|axis| last[axis].max(-first[axis]) >= EVEN_UP_TO) {
+            for (row, bucket) in buckets.iter_mut().enumerate() {
+                *bucket = self.bucket_at([centres[0][row], centres[1][row], centres[2][row]]);
+            }
+            return buckets;
+        }
+        let count = u64::from(self.buckets as u32);
+        for (row, bucket) in buckets.iter_mut().enumerate() {
+            let at = |axis: usize| {
+                let t = centres[axis][row] * self.inverse[axis];
+                let t = if t > first[axis] { t } else { first[axis] };
+                nearest(if t < last[axis] { t } else { last[axis] })
+            };
+            let phase = self.phase([at(0), at(1), at(2)]).wrapping_sub(self.origin);
+            // `scale`, from two products of 32 bits.
+            let low = (phase & u64::from(u32::MAX)) * count;
+            *bucket = (((phase >> 32) * count + (low >> 32)) >> 32) as u32;
+        }
+        buckets
+    }
+
+    /// The buckets of each row in a block of cells. One that passes the end of the table ends
+    /// before it starts. This is one loop, since the end of each is often mispredicted.
+    #[inline(always)]
+    pub fn rows(&self, first: [i64; 3], last: [i64; 3]) -> impl Iterator<Item = Range<usize>> {
+        let span = |axis: usize| (last[axis] - first[axis]) as u64;
+        let (across, top) = (span(0).wrapping_mul(self.steps[0]), span(1));
+        let next_layer = self.steps[2].wrapping_sub(top.wrapping_mul(self.steps[1]));
+        let (mut phase, mut y) = (self.phase(first).wrapping_sub(self.origin), 0);
+        (0..(top + 1) * (span(2) + 1)).map(move |_| {
+            let row = self.scale(phase)..self.scale(phase.wrapping_add(across)) + 1;
+            let step = select_unpredictable(y == top, next_layer, self.steps[1]);
+            (phase, y) = (
+                phase.wrapping_add(step),
+                select_unpredictable(y == top, 0, y + 1),
+            );
+            row
+        })
     }
 
     /// How many buckets a run of three cells may span.

@@ -1,40 +1,30 @@
-//! One thread's pairs: the tests' verdicts are queued, expanded, and handed over in batches.
-//!
-//! Storing hits as they are found would make each store's address wait on the test before it,
-//! and many processors then hold back every later load. So a verdict goes to a place that is
-//! known beforehand, and a second loop visits the few that are not empty.
+//! One thread's pairs: verdicts are expanded, close calls settled, and batches handed over.
 
-use std::ops::Range;
+use std::mem::take;
 
-use fearless_simd::{mask32x8, prelude::*, u8x64, u32x8};
+use fearless_simd::{mask32x8, prelude::*, u32x8};
 
-use super::overlap::Probe;
-use super::storage::{LANES, Real};
+use super::overlap::Verdict;
+use super::storage::LANES;
 use crate::search::{Search, Sink};
 use crate::{Pair, Result};
 
-const QUEUE: usize = 1024;
-const BATCH: usize = 4096;
+const BATCH: usize = 2048;
 
-/// Entry `k` says which of the eight bodies from `slots[k]` on touch the body `askers[k]`.
-struct Queue {
-    askers: [u32; QUEUE],
-    slots: [u32; QUEUE],
-    yes: [u8; QUEUE],
-    yes_or_close: [u8; QUEUE],
+/// Entry `k` says which of the eight targets from `starts[k]` on touch the asker `askers[k]`.
+pub struct Verdicts<'a> {
+    pub askers: &'a [u32],
+    pub starts: &'a [u32],
+    pub lanes: &'a [Verdict],
 }
 
-/// Methods take the queue's length and return the new one, which keeps it in a register.
 pub struct Hits<'a, 'p> {
     search: &'a Search<'a>,
     sink: &'a Sink<'p>,
-    /// The ids of the bodies that are searched, by slot.
-    ids: &'a [u32],
     /// Whether the askers are from the second of two sets.
     is_reversed: bool,
     /// Whether an asker may find a body more than once.
     has_repeats: bool,
-    queue: Queue,
     /// The first `len` of these are the hits so far.
     askers: Vec<u32>,
     found: Vec<u32>,
@@ -47,15 +37,8 @@ impl<'a, 'p> Hits<'a, 'p> {
         Self {
             search,
             sink,
-            ids: &[],
             is_reversed: false,
             has_repeats: false,
-            queue: Queue {
-                askers: [0; QUEUE],
-                slots: [0; QUEUE],
-                yes: [0; QUEUE],
-                yes_or_close: [0; QUEUE],
-            },
             askers: Vec::new(),
             found: Vec::new(),
             len: 0,
@@ -63,71 +46,54 @@ impl<'a, 'p> Hits<'a, 'p> {
         }
     }
 
-    pub fn start(&mut self, ids: &'a [u32], is_reversed: bool, has_repeats: bool) {
-        (self.ids, self.is_reversed, self.has_repeats) = (ids, is_reversed, has_repeats);
-        self.len = 0;
+    pub fn start(&mut self, is_reversed: bool, has_repeats: bool) {
+        (self.is_reversed, self.has_repeats, self.len) = (is_reversed, has_repeats, 0);
     }
 
-    /// Tests the bodies in `slots`.
     #[inline(always)]
-    pub fn scan<S: Simd, T: Real, const COLUMNS: usize>(
-        &mut self,
-        simd: S,
-        (asker, probe): (u32, &Probe<S, T>),
-        columns: &[&[T]; COLUMNS],
-        slots: Range<u32>,
-        mut queued: usize,
-    ) -> usize {
-        let (mut slot, mut left) = (slots.start, slots.end - slots.start);
-        loop {
-            if queued >= QUEUE {
-                std::hint::cold_path();
-                self.expand(simd, QUEUE);
-                queued = 0;
+    pub fn add<S: Simd>(&mut self, simd: S, verdicts: Verdicts, askers: &[u32], targets: &[u32]) {
+        self.make_room(LANES * verdicts.lanes.len());
+        let (mut firsts, mut seconds) = (take(&mut self.askers), take(&mut self.found));
+        let (first, second) = (&mut firsts[..seconds.len()], &mut seconds[..]);
+        let mut len = self.len;
+        let runs = verdicts.askers.iter().zip(verdicts.starts);
+        for ((&asker, &start), &verdict) in runs.zip(verdicts.lanes) {
+            let (asker, ids) = (askers[asker as usize], &targets[start as usize..][..LANES]);
+            let mut lanes = !verdict.no;
+            let close = lanes & !verdict.yes;
+            if close != 0 {
+                lanes ^= self.misses(asker, ids, close);
             }
-            let verdict = probe.test(columns, slot as usize);
-            self.queue.askers[queued] = asker;
-            self.queue.slots[queued] = slot;
-            self.queue.yes[queued] = verdict.yes as u8;
-            self.queue.yes_or_close[queued] = verdict.yes_or_close as u8;
-            queued += 1;
-            if left <= LANES as u32 {
-                self.queue.yes_or_close[queued - 1] = (verdict.yes_or_close & !(!0 << left)) as u8;
-                return queued;
-            }
-            (slot, left) = (slot + LANES as u32, left - LANES as u32);
+            let mask = mask32x8::from_bitmask(simd, lanes.into());
+            let ids = u32x8::from_slice(simd, ids).compress(mask);
+            ids.store_slice(&mut second[len..len + LANES]);
+            first[len..len + LANES].fill(asker);
+            len += lanes.count_ones() as usize;
         }
+        (self.askers, self.found, self.len) = (firsts, seconds, len);
     }
 
-    /// Like [`Self::scan`], with the exact test alone.
-    pub fn scan_exactly(
-        &mut self,
-        simd: impl Simd,
-        asker: u32,
-        slots: Range<u32>,
-        queued: usize,
-    ) -> usize {
-        self.expand(simd, queued);
-        self.make_room(slots.len());
-        for &id in &self.ids[slots.start as usize..slots.end as usize] {
+    /// Adds those of `targets` that pass the exact test.
+    pub fn add_exactly(&mut self, asker: u32, targets: &[u32]) {
+        self.make_room(targets.len());
+        for &id in targets {
             (self.askers[self.len], self.found[self.len]) = (asker, id);
             self.len += usize::from(self.is_pair(asker, id));
         }
-        0
-    }
-
-    /// Call between askers, so that all of one asker's hits are in one batch.
-    #[inline(always)]
-    pub fn flush_if_full(&mut self, simd: impl Simd, queued: usize) -> Result<usize> {
-        if self.len < BATCH {
-            return Ok(queued);
-        }
-        self.flush(simd, queued).map(|()| 0)
     }
 
     #[inline(always)]
-    pub fn flush(&mut self, simd: impl Simd, queued: usize) -> Result<()> {
-        self.expand(simd, queued);
+    pub fn has_repeats(&self) -> bool {
+        self.has_repeats
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.len >= BATCH
+    }
+
+    /// Where there may be repeats, each asker's hits must lie together in one batch.
+    #[inline(never)]
+    pub fn flush(&mut self, simd: impl Simd) -> Result<()> {
         simd.vectorize(
             #[inline(always)]
             || self.make_pairs(),
@@ -135,45 +101,9 @@ impl<'a, 'p> Hits<'a, 'p> {
         self.sink.push(&self.pairs)
     }
 
-    /// Turns the first `queued` verdicts into hits.
-    #[inline(never)]
-    fn expand<S: Simd>(&mut self, simd: S, queued: usize) {
-        self.make_room(LANES * queued);
-        self.queue.yes_or_close[queued..queued.next_multiple_of(64)].fill(0);
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let mut len = self.len;
-                for first in (0..queued).step_by(64) {
-                    let verdicts =
-                        u8x64::from_slice(simd, &self.queue.yes_or_close[first..first + 64]);
-                    let mut occupied = !verdicts.simd_eq(0).to_bitmask();
-                    while occupied != 0 {
-                        let entry = (first + occupied.trailing_zeros() as usize) % QUEUE;
-                        occupied &= occupied - 1;
-                        let (asker, slot) =
-                            (self.queue.askers[entry], self.queue.slots[entry] as usize);
-                        let ids = &self.ids[slot..slot + LANES];
-                        let mut lanes = self.queue.yes_or_close[entry];
-                        let close = lanes & !self.queue.yes[entry];
-                        if close != 0 {
-                            lanes ^= self.misses(asker, ids, close);
-                        }
-                        let ids = u32x8::from_slice(simd, ids)
-                            .compress(mask32x8::from_bitmask(simd, lanes.into()));
-                        ids.store_slice(&mut self.found[len..len + LANES]);
-                        self.askers[len..len + LANES].fill(asker);
-                        len += lanes.count_ones() as usize;
-                    }
-                }
-                self.len = len;
-            },
-        );
-    }
-
     #[inline(always)]
     fn make_pairs(&mut self) {
-        let len = std::mem::take(&mut self.len);
+        let len = take(&mut self.len);
         if self.has_repeats {
             let mut rest = &mut self.found[..len];
             for group in self.askers[..len].chunk_by(|a, b| a == b) {

@@ -8,6 +8,7 @@ use super::bounds::Bounds;
 use super::classes::Classifier;
 use super::keys::{self, Scratch};
 use super::plan::{Grid, plan};
+use super::runs::Columns;
 use super::sort::{self, Output};
 use super::storage::{LANES, Real, reuse, view};
 use crate::geometry::Bodies;
@@ -45,9 +46,7 @@ pub struct Index {
 /// An index's arrays. Those per body run [`LANES`] past the last, so any slot starts a full load.
 #[derive(Clone, Copy)]
 pub struct Sorted<'a, T, const COLUMNS: usize> {
-    pub columns: [&'a [T]; COLUMNS],
-    /// Each body's position in the input.
-    pub ids: &'a [u32],
+    pub bodies: Columns<'a, T, COLUMNS>,
     /// Each body's bucket.
     pub keys: &'a [u32],
     /// Each bucket's first slot, and then the number of bodies.
@@ -90,8 +89,10 @@ impl Index {
         let (padded, stride) = (self.len + LANES, self.stride());
         let columns = view::<T>(&self.columns, COLUMNS * stride);
         Sorted {
-            columns: from_fn(|column| &columns[column * stride..][..padded]),
-            ids: view(&self.ids, padded),
+            bodies: Columns {
+                values: from_fn(|column| &columns[column * stride..][..padded]),
+                ids: view(&self.ids, padded),
+            },
             keys: view(&self.keys, padded),
             table: view(&self.table, self.buckets + 1),
         }
@@ -104,22 +105,5 @@ impl Index {
     /// An odd number of cache lines, so that the columns do not compete for one cache set.
     fn stride(&self) -> usize {
         16 * ((self.len + LANES).div_ceil(16) | 1)
-    }
-}
-
-impl<T, const COLUMNS: usize> Sorted<'_, T, COLUMNS> {
-    /// The same arrays, cut so that the compiler sees one length and checks it once.
-    #[inline(always)]
-    pub fn trimmed(&self) -> Self {
-        let (mut columns, len) = (self.columns, self.ids.len());
-        columns
-            .iter_mut()
-            .for_each(|column| *column = &column[..len]);
-        Self {
-            columns,
-            ids: self.ids,
-            keys: &self.keys[..len],
-            table: self.table,
-        }
     }
 }

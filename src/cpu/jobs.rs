@@ -86,7 +86,7 @@ pub fn run<T: Real, const COLUMNS: usize>(
         || Hits::new(search, sink),
         |hits, job| {
             let walk = Walk::<T, COLUMNS> {
-                askers: job.askers.index.sorted(),
+                askers: job.askers.index.sorted().bodies,
                 slots: job.slots,
                 target: job.target.index.sorted(),
                 grid: job.target.grid,
@@ -98,7 +98,7 @@ pub fn run<T: Real, const COLUMNS: usize>(
             // Hashed rows can share buckets, and two images can touch one body.
             let may_repeat = walk.grid.cells.is_hashed || domain.any_periodic();
             let has_repeats = may_repeat && job.scope != Scope::Neighbours;
-            hits.start(walk.target.ids, job.askers.is_second, has_repeats);
+            hits.start(job.askers.is_second, has_repeats);
             match job.scope {
                 Scope::Neighbours => dispatch!(level, simd => walk.neighbours(simd, hits)),
                 _ => dispatch!(level, simd => walk.ranges(simd, hits)),

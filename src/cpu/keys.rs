@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, prelude::*, u8x64};
 use rayon::prelude::*;
 
 use super::classes::Classifier;
@@ -82,7 +82,7 @@ pub fn assign<'a, T: Real, const COLUMNS: usize>(
         .for_each_init(Vec::new, |local, ((records, starts), range)| {
             let first = range.start as u32;
             let keyed = reuse(local, range.len());
-            dispatch!(source.level, _ => key(source, classifier, grids, range, keyed));
+            dispatch!(source.level, simd => key(simd, source, classifier, grids, range, keyed));
             partition(keyed, shift, records, starts);
             starts.iter_mut().for_each(|start| *start += first);
         });
@@ -95,7 +95,8 @@ pub fn assign<'a, T: Real, const COLUMNS: usize>(
 }
 
 #[inline(always)]
-fn key<T: Real, const COLUMNS: usize>(
+fn key<S: Simd, T: Real, const COLUMNS: usize>(
+    simd: S,
     source: &Source,
     classifier: &Classifier,
     grids: &[Grid],
@@ -104,6 +105,8 @@ fn key<T: Real, const COLUMNS: usize>(
 ) {
     let domain = &source.settings.domain;
     let wraps = source.bounds.needs_wrapping(domain);
+    let largest = (0..grids.len()).max_by_key(|&class| grids[class].slots.len());
+    let largest = largest.unwrap_or_default();
     let (mut tile, mut classes) = (Tile::new(), [0; TILE]);
     for (start, records) in range.clone().step_by(TILE).zip(records.chunks_mut(TILE)) {
         tile.load(source.bodies, start..range.end);
@@ -113,20 +116,33 @@ fn key<T: Real, const COLUMNS: usize>(
         if wraps {
             tile.wrap(domain);
         }
+        let centres = if COLUMNS == 4 {
+            &tile.min
+        } else {
+            &tile.centres()
+        };
+        // Every row is keyed as the largest class, and the rest are then put right.
+        let mut keys = grids[largest].cells.buckets_at(centres);
+        keys.iter_mut()
+            .for_each(|key| *key += grids[largest].first_bucket as u32);
+        if grids.len() > 1 {
+            for (first, classes) in (0..).step_by(64).zip(classes.as_chunks().0) {
+                let is_largest = u8x64::load_array_ref(simd, classes).simd_eq(largest as u8);
+                let mut others = !is_largest.to_bitmask();
+                while others != 0 {
+                    let lane = others.trailing_zeros() as usize;
+                    others &= others - 1;
+                    let (row, grid) = (first + lane, &grids[usize::from(classes[lane])]);
+                    let centre = [centres[0][row], centres[1][row], centres[2][row]];
+                    keys[row] = grid.first_bucket as u32 + grid.cells.bucket_at(centre);
+                }
+            }
+        }
         for (row, record) in (0..TILE).zip(records) {
-            let (body, grid) = (tile.body(row), &grids[usize::from(classes[row])]);
-            let at = |axis: usize| {
-                let centre = if COLUMNS == 4 {
-                    body.min[axis]
-                } else {
-                    body.centre(axis)
-                };
-                grid.cells.at(axis, centre)
-            };
             *record = Record {
-                values: encode(&body),
+                values: encode(&tile.body(row)),
                 id: (start + row) as u32,
-                key: (grid.first_bucket + grid.cells.bucket([at(0), at(1), at(2)])) as u32,
+                key: keys[row],
             };
         }
     }
@@ -144,6 +160,8 @@ fn partition<T: Real, const COLUMNS: usize>(
     from.iter()
         .for_each(|record| cursors[(record.key >> shift) as usize] += 1);
     super::sort::counts_to_starts(cursors, 0);
+    // Writing in order brings `to` into the cache far sooner than scattered writes do.
+    to.fill(Record::zeroed());
     for record in from {
         let cursor = &mut cursors[(record.key >> shift) as usize];
         to[*cursor as usize] = *record;

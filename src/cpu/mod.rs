@@ -14,6 +14,8 @@ mod jobs;
 mod keys;
 mod overlap;
 mod plan;
+mod queue;
+mod runs;
 pub(crate) mod soft;
 mod sort;
 mod storage;

@@ -1,5 +1,6 @@
 //! Tests one body against eight, and answers yes, no or too close to call.
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 
 use super::plan::Grid;
@@ -50,10 +51,14 @@ pub struct Probe<S: Simd, T: Real> {
     depth: T::Lanes<S>,
 }
 
-/// A bit per lane.
+/// A bit per lane. A lane in neither, such as a NaN from overflow, is a close call.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Verdict {
-    pub yes: u32,
-    pub yes_or_close: u32,
+    pub yes: u8,
+    pub no: u8,
+    /// Fills a lane of 32 bits.
+    pub unused: u16,
 }
 
 impl<S: Simd, T: Real> Probe<S, T> {
@@ -65,11 +70,6 @@ impl<S: Simd, T: Real> Probe<S, T> {
         tolerance: &Tolerance<T>,
     ) -> Self {
         let (min, max, radius) = read(columns, slot);
-        Self::new(simd, min, max, radius, tolerance)
-    }
-
-    #[inline(always)]
-    pub fn new(simd: S, min: [T; 3], max: [T; 3], radius: T, tolerance: &Tolerance<T>) -> Self {
         let splat = T::Lanes::<S>::splat;
         Self {
             simd,
@@ -83,7 +83,7 @@ impl<S: Simd, T: Real> Probe<S, T> {
                 splat(simd, max[1]),
                 splat(simd, max[2]),
             ],
-            reach: splat(simd, radius + tolerance.margin),
+            reach: splat(simd, radius) + splat(simd, tolerance.margin),
             tolerance: splat(simd, tolerance.square),
             slack: splat(simd, tolerance.slack),
             depth: splat(simd, tolerance.depth),
@@ -111,7 +111,7 @@ impl<S: Simd, T: Real> Probe<S, T> {
         let z = (z - self.max[2]).max(self.min[2] - sixth.max(z)) - self.depth;
         let gaps = [x.max(zero), y.max(zero), z.max(zero)];
         let mut verdict = self.compare(gaps, is_sphere.select(fourth, zero));
-        verdict.yes |= x.max(y).max(z).simd_le(-self.slack).to_bitmask() as u32;
+        verdict.yes |= x.max(y).max(z).simd_le(-self.slack).to_bitmask() as u8;
         verdict
     }
 
@@ -120,9 +120,9 @@ impl<S: Simd, T: Real> Probe<S, T> {
         let reach = self.reach + radius;
         let excess = z.mul_add(z, y.mul_add(y, x.mul_sub(x, reach * reach)));
         Verdict {
-            yes: excess.simd_lt(-self.tolerance).to_bitmask() as u32,
-            // Negated, so that a NaN from overflow is a close call.
-            yes_or_close: !excess.simd_gt(self.tolerance).to_bitmask() as u32,
+            yes: excess.simd_lt(-self.tolerance).to_bitmask() as u8,
+            no: excess.simd_gt(self.tolerance).to_bitmask() as u8,
+            unused: 0,
         }
     }
 }

@@ -65,6 +65,11 @@ fn sort_block<T: Real, const COLUMNS: usize>(
         table,
     } = output;
     let first_key = (block << blocks.shift) as u32;
+    // A read of each cache line, with nothing waiting on it, fetches many lines at once.
+    for piece in blocks.pieces(block) {
+        let lines = blocks.records[piece].iter().step_by(2);
+        std::hint::black_box(lines.fold(0, |any, record| any | record.key));
+    }
     table.fill(0);
     // Each body's rank within its bucket, kept in `ids` until the ids are written.
     let mut ranks = ids.iter_mut();

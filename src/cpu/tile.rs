@@ -28,6 +28,7 @@ impl Tile {
     }
 
     /// Loads up to [`TILE`] bodies from the start of `range`.
+    #[inline(always)]
     pub fn load(&mut self, bodies: Bodies, range: Range<usize>) {
         self.only_spheres = bodies.only_spheres();
         self.len = range.len().min(TILE);
@@ -75,6 +76,17 @@ impl Tile {
             radius: self.radius[row],
             is_box: false,
         }
+    }
+
+    #[inline(always)]
+    pub fn centres(&self) -> [[f64; TILE]; 3] {
+        let mut centres = [[0.0; TILE]; 3];
+        for (axis, column) in centres.iter_mut().enumerate() {
+            for (row, centre) in column.iter_mut().enumerate() {
+                *centre = self.body(row).centre(axis);
+            }
+        }
+        centres
     }
 
     /// Drops z in a 2D domain.
