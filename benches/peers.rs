@@ -13,7 +13,8 @@ use criterion::{
 };
 
 fn all_pairs(criterion: &mut Criterion) {
-    let contenders = common::contenders();
+    let mut contenders = common::contenders();
+    contenders.retain(|contender| !matches!(contender.name, "parry-serial" | "auto"));
     for scene in Scene::ALL {
         let mut group = criterion.benchmark_group(scene.name());
         group.sampling_mode(SamplingMode::Flat).sample_size(10);

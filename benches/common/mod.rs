@@ -20,13 +20,15 @@ enum Engine {
     Peer(fn(&Sample) -> Option<Run<'_>>),
 }
 
-/// The peers, the CPU grid, and the GPU if there is an adapter.
+/// The peers, the CPU grid, the automatic choice, and the GPU if there is an adapter.
 pub fn contenders() -> Vec<Contender> {
     let mut all = vec![
         ("parry", Engine::Peer(peers::parry)),
+        ("parry-serial", Engine::Peer(peers::parry_serial)),
         ("parry-refit", Engine::Peer(peers::parry_refit)),
         ("kiddo", Engine::Peer(peers::kiddo)),
         ("cpu", Engine::Cellide(Backend::Cpu)),
+        ("auto", Engine::Cellide(Backend::Auto)),
     ];
     match describe_gpu() {
         Ok(()) => all.push(("gpu", Engine::Cellide(Backend::Gpu))),

@@ -1,7 +1,7 @@
 //! Other libraries' quickest calls for all the touching pairs.
 
-use cellide::Sphere;
 use cellide::scene::{BodySet, Sample};
+use cellide::{Bodies, Sphere};
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Vector;
@@ -25,6 +25,24 @@ pub fn parry(sample: &Sample) -> Option<Run<'_>> {
             pairs
         });
         pairs.map(|pairs| pairs.len()).sum()
+    }))
+}
+
+/// From scratch on one thread, for scenes so small that this may be the quicker way.
+pub fn parry_serial(sample: &Sample) -> Option<Run<'_>> {
+    if sample.against.is_some() || Bodies::from(&sample.bodies).len() > 100_000 {
+        return None;
+    }
+    let (mut workspace, mut pairs) = (BvhWorkspace::default(), Vec::new());
+    Some(Box::new(move || {
+        pairs.clear();
+        let mut keep = |i, j| {
+            if touch(sample, (i, j)) {
+                pairs.push((i, j));
+            }
+        };
+        tree(sample, &sample.bodies).traverse_bvtt_single_tree::<false>(&mut workspace, &mut keep);
+        pairs.len()
     }))
 }
 
@@ -70,15 +88,20 @@ fn tree(sample: &Sample, set: &BodySet) -> Bvh {
 
 fn pairs_within(tree: &Bvh, sample: &Sample) -> Vec<(u32, u32)> {
     let candidates = tree.traverse_bvtt_single_tree_parallel::<false>();
-    let Some(spheres) = sample.bodies.spheres() else {
+    if sample.bodies.spheres().is_none() {
         return candidates;
-    };
-    let touch = |&(i, j): &(u32, u32)| {
+    }
+    let candidates = candidates.into_par_iter();
+    candidates.filter(|&pair| touch(sample, pair)).collect()
+}
+
+/// Whether two bodies whose bounds overlap are a pair.
+fn touch(sample: &Sample, (i, j): (u32, u32)) -> bool {
+    sample.bodies.spheres().is_none_or(|spheres| {
         let (first, second) = (&spheres[i as usize], &spheres[j as usize]);
         let reach = first.radius + second.radius + sample.margin as f32;
         Vector::from(first.centre).distance_squared(second.centre.into()) <= reach * reach
-    };
-    candidates.into_par_iter().filter(touch).collect()
+    })
 }
 
 /// Spheres only.
