@@ -5,6 +5,7 @@ mod searches;
 mod shaders;
 mod stages;
 mod static_set;
+mod translations;
 
 use std::io::Write;
 

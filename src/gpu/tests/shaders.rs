@@ -6,6 +6,7 @@ use std::fmt::Debug;
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{Expression, Literal, Module, TypeInner};
 
+use super::translations::translate;
 use crate::contact::soft::{INERTIA, MAX_OVERLAP, MAX_TRAVEL};
 use crate::gpu::kernels::{Kernel, Variant};
 use crate::gpu::soft::stages::Stage;
@@ -28,9 +29,7 @@ fn validated((kernel, source): (impl Debug, &str)) -> Module {
     module
 }
 
-#[test]
-fn shaders_are_valid_and_agree_with_the_host() {
-    use crate::gpu::layout::*;
+fn grid_kernels() -> Vec<Kernel> {
     use Kernel::*;
     let variant = Variant::default();
     let building = [
@@ -38,15 +37,31 @@ fn shaders_are_valid_and_agree_with_the_host() {
     ];
     let sorting = [SortCount, SortScan, SortScatter];
     let searching = [Pairing, Pairs(variant), HeavyPlan, Heavy(variant), Deliver];
+    [&building[..], &sorting, &searching].concat()
+}
+
+#[test]
+fn every_shader_translates_to_spirv_msl_and_hlsl() {
+    for kernel in grid_kernels()
+        .into_iter()
+        .chain(Stage::FULL_STEP.map(Kernel::Soft))
+    {
+        translate(&format!("{kernel:?}"), kernel.source());
+    }
+    #[cfg(feature = "render")]
+    for (name, source) in crate::render::layout::SHADERS {
+        translate(name, source);
+    }
+}
+
+#[test]
+fn shaders_are_valid_and_agree_with_the_host() {
+    use crate::gpu::layout::*;
     let integers = named!(U32: WORKGROUP, BODIES_PER_THREAD, DIGITS, SORT_TILE, CHUNK_BUCKETS,
         MAX_CLASSES, BUCKETS_PER_BODY, SPARE_BUCKETS, HISTOGRAMS, DISTANCES, ABSENT, FAILED,
         MAX_SPANS, MAX_FOUND, TOO_MANY, SATURATED, CUT_SHORT, WITHIN, FORWARD, BACKWARD);
     let constants = [&integers[..], &named!(F32: FAR, TINY)].concat();
-    compare(
-        &[&building[..], &sorting, &searching].concat(),
-        &constants,
-        STRUCTS,
-    );
+    compare(&grid_kernels(), &constants, STRUCTS);
 }
 
 #[test]
