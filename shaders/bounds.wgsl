@@ -5,7 +5,7 @@ const BODIES_PER_THREAD = 16u;
 const CACHED_BINS = 61u;
 
 @group(0) @binding(3) var<storage, read_write> census: array<atomic<u32>>;
-@group(0) @binding(4) var<storage, read_write> bins: array<u32>;
+@group(0) @binding(4) var<storage, read_write> entries: array<vec2u>;
 @group(0) @binding(5) var<storage> counters: array<u32>;
 
 // A cached bin's BIN_CLASS word holds one more than the bin's number.
@@ -81,7 +81,7 @@ fn main(
     var sum = Sum();
     let count = body_count();
     let first = group_index(group, groups) * WORKGROUP * BODIES_PER_THREAD;
-    let end = min(first + WORKGROUP * BODIES_PER_THREAD, slot_count());
+    let end = min(first + WORKGROUP * BODIES_PER_THREAD, arrayLength(&entries));
     for (var index = first + lane; index < end; index += WORKGROUP) {
         var bin = SKIPPED;
         if index < count && is_enabled(index) {
@@ -102,7 +102,7 @@ fn main(
             }
         }
         // Later stages read the bin back, since another shader might round differently.
-        bins[index] = bin;
+        entries[index] = vec2(bin, index);
     }
     if sum.count > 0u {
         flush(sum);

@@ -3,7 +3,7 @@
 // not fooled by strays or by clouds far apart. A workgroup compares two tiles of samples.
 
 @group(0) @binding(3) var<storage, read_write> census: array<atomic<u32>>;
-@group(0) @binding(4) var<storage> bins: array<u32>;
+@group(0) @binding(4) var<storage> entries: array<vec2u>;
 @group(0) @binding(5) var<uniform> plan: Plan;
 
 struct Sample {
@@ -15,8 +15,8 @@ struct Sample {
 var<workgroup> tile: array<Sample, WORKGROUP>;
 
 fn draw(number: u32) -> Sample {
-    let body = scramble(scramble(number + 1u)) % slot_count();
-    let bin = bins[body];
+    let body = scramble(scramble(number + 1u)) % arrayLength(&entries);
+    let bin = entries[body].x;
     if bin == SKIPPED {
         return Sample(vec3(0.0), SKIPPED, body);
     }

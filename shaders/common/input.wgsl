@@ -9,11 +9,6 @@ struct Body {
     is_valid: bool,
 }
 
-// A binding cannot be empty, so a set of no bodies has one slot.
-fn slot_count() -> u32 {
-    return max(source.count, 1u);
-}
-
 fn word_of(body: u32, place: u32) -> u32 {
     return bodies[source.offset + body * source.stride + place];
 }

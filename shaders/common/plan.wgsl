@@ -28,6 +28,7 @@ struct Class {
 struct Plan {
     classes: array<Class, MAX_CLASSES>,
     class_count: u32,
+    // Also the key of skipped bodies.
     buckets: u32,
     // The bodies that were not skipped. They fill the first slots.
     count: u32,
@@ -54,10 +55,6 @@ fn row_bucket(grid: Class, y: u32, z: u32) -> u32 {
         return grid.first_bucket + grid.cells.x * (y + grid.cells.y * z);
     }
     return grid.first_bucket + scramble(y + z * 0x3779b1u) % grid.row_starts;
-}
-
-fn bucket_of(grid: Class, cell: vec3u) -> u32 {
-    return row_bucket(grid, cell.y, cell.z) + (cell.x >> grid.x_shift);
 }
 
 // A grid has under 2^21 cells on each axis.

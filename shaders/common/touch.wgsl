@@ -31,8 +31,7 @@ fn test_image(a: Shape, b: Shape, shift: vec3f, shift_size: vec3f, space: Space)
     let above_error = space.rounding * above_size + space.slack;
     let below_error = space.rounding * below_size + space.slack;
     let least = clamp(max(above - above_error, below - below_error), vec3(0.0), vec3(SQUARABLE));
-    // Either body of a cell may be `a`, and must get the same sum however it is regrouped.
-    let reach = min(a.radius, b.radius) + max(a.radius, b.radius) + space.margin;
+    let reach = a.radius + b.radius + space.margin;
     let outer = min(reach, 2.0 * SQUARABLE);
     if dot(least, least) > outer * outer * SQUARES_ERROR {
         return APART;

@@ -4,10 +4,11 @@ use super::buffer::{Buffer, bytes_of};
 use super::device::{Gpu, failure};
 use super::kernels::Kernel;
 use super::layout::{
-    ABSENT, BODIES_PER_THREAD, BUCKETS_PER_BODY, CHUNK_BUCKETS, DISTANCES, HISTOGRAMS, MAX_CLASSES,
-    MAX_SPANS, Plan, SPARE_BUCKETS, Source, WORKGROUP,
+    ABSENT, BODIES_PER_THREAD, BUCKETS_PER_BODY, DISTANCES, HISTOGRAMS, MAX_CLASSES, Plan,
+    RANGE_BLOCK, SPARE_BUCKETS, Source, WORKGROUP,
 };
 use super::recorder::Recorder;
+use super::sort::Sorter;
 use crate::Result;
 
 const VECTOR_BYTES: u64 = 16;
@@ -87,15 +88,12 @@ impl Input<'_> {
 pub struct Index {
     pub plan: Buffer,
     pub shapes: Buffer,
-    /// It holds each body's bin until the bodies are scattered.
     pub marks: Buffer,
     pub ranges: Buffer,
-    /// Where each body goes, and once it is there, the heavy list of a search.
-    pub places: Buffer,
+    pub sorter: Sorter,
     pub slots: u32,
     pub has_boxes: bool,
     census: Buffer,
-    totals: Buffer,
 }
 
 impl Index {
@@ -106,11 +104,10 @@ impl Index {
             shapes: Buffer::storage(gpu, "sorted shapes"),
             marks: Buffer::storage(gpu, "sorted marks"),
             ranges: Buffer::storage(gpu, "cell ranges"),
-            places: Buffer::storage(gpu, "places"),
+            sorter: Sorter::new(gpu),
             slots: 0,
             has_boxes: false,
             census: Buffer::storage(gpu, "census"),
-            totals: Buffer::storage(gpu, "span totals"),
         }
     }
 
@@ -133,52 +130,48 @@ impl Index {
         let (source, bodies) = (&Buffer::uniform(recorder.gpu, &source), input.bodies);
         let groups = self.slots.div_ceil(WORKGROUP);
 
-        let Self {
+        let (census, plan, ranges) = (&self.census, &self.plan, &self.ranges);
+        let buffers = [
+            space,
+            source,
+            bodies,
             census,
+            &self.sorter.entries,
             plan,
             ranges,
-            places,
-            shapes,
-            marks,
-            totals,
-            ..
-        } = &*self;
-        let bins = marks;
+        ];
         recorder.clear(census);
-        recorder.clear(ranges);
         let tiles = groups.div_ceil(BODIES_PER_THREAD);
         let counters = live.count.map_or(bodies, |(buffer, _)| buffer);
-        let counted = [space, source, bodies, census, bins, counters];
+        let counted = [&buffers[..5], &[counters]].concat();
         recorder
             .stage("bounds")
             .run(Kernel::Bounds, &counted, tiles);
-
-        let keyed = [space, source, bodies, census, bins, plan, ranges, places];
         let mut pass = recorder.stage("plan");
         pass.run(Kernel::Classes, &[census, plan], 1);
-        pass.run_grid(Kernel::Spacing, &keyed[..6], [sample_tiles; 2]);
+        pass.run_grid(Kernel::Spacing, &buffers[..6], [sample_tiles; 2]);
         pass.run(Kernel::Grids, &[space, source, census, plan], 1);
         drop(pass);
-        recorder.stage("keys").run(Kernel::Keys, &keyed, groups);
+        recorder.stage("keys").run(Kernel::Keys, &buffers, groups);
 
-        let mut pass = recorder.stage("ranges");
-        for kernel in [Kernel::RangesSum, Kernel::Ranges] {
-            pass.run(
-                kernel,
-                &[plan, ranges, totals],
-                self.chunks().min(MAX_SPANS),
-            );
-        }
-        drop(pass);
-        let scattered = [space, source, bodies, places, plan, ranges, shapes, marks];
+        let max_key = self.max_key();
+        self.sorter.record(recorder, max_key);
+
+        let (entries, shapes, marks) = (&self.sorter.entries, &self.shapes, &self.marks);
+        let buffers = [space, source, bodies, entries, plan, ranges, shapes, marks];
         recorder
-            .stage("scatter")
-            .run(Kernel::Scatter, &scattered, groups);
+            .stage("gather")
+            .run(Kernel::Gather, &buffers, groups);
+        let groups = (self.slots + 1)
+            .max(max_key / RANGE_BLOCK)
+            .div_ceil(WORKGROUP);
+        recorder
+            .stage("ranges")
+            .run(Kernel::Ranges, &[plan, entries, ranges], groups);
     }
 
-    /// The most that any plan's buckets, and one more, can fill.
-    fn chunks(&self) -> u32 {
-        (BUCKETS_PER_BODY * self.slots + SPARE_BUCKETS * MAX_CLASSES) / CHUNK_BUCKETS + 1
+    fn max_key(&self) -> u32 {
+        BUCKETS_PER_BODY * self.slots + SPARE_BUCKETS * MAX_CLASSES
     }
 
     fn resize(&mut self, gpu: &Gpu, input: Input) {
@@ -190,12 +183,10 @@ impl Index {
         self.shapes
             .resize(gpu, shape_bytes.next_multiple_of(VECTOR_BYTES));
         self.marks.resize(gpu, slots * VECTOR_BYTES);
-        self.ranges
-            .resize(gpu, 4 * u64::from(self.chunks() * CHUNK_BUCKETS));
+        self.ranges.resize(gpu, 4 * u64::from(self.max_key() + 1));
         self.census
             .resize(gpu, 4 * u64::from(HISTOGRAMS + MAX_CLASSES * DISTANCES));
-        self.places.resize(gpu, slots * VECTOR_BYTES);
-        self.totals.resize(gpu, 4 * u64::from(MAX_SPANS));
+        self.sorter.resize(gpu, self.slots);
     }
 
     pub fn bytes(&self) -> usize {
@@ -204,10 +195,8 @@ impl Index {
             &self.shapes,
             &self.marks,
             &self.ranges,
-            &self.places,
             &self.census,
-            &self.totals,
         ];
-        bytes_of(&own)
+        bytes_of(&own) + self.sorter.bytes()
     }
 }

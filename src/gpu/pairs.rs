@@ -73,7 +73,7 @@ impl Searcher {
             }
             let queriers = [space, job, &own.plan, &own.shapes, &own.marks];
             let searched = [&other.plan, &other.shapes, &other.marks, &other.ranges];
-            let results = [tally, output, &own.places];
+            let results = [tally, output, &own.sorter.spare];
             let buffers = [&queriers[..], &searched, &results].concat();
             let slots = query
                 .window

@@ -122,7 +122,7 @@ impl Lister {
             .stage("deliver")
             .run(Kernel::Deliver, &buffers, threads.div_ceil(WORKGROUP));
         if output.is_sorted {
-            self.sorter.record(recorder, &output.pairs, slots - 1);
+            self.sorter.record_pairs(recorder, &output.pairs, slots - 1);
         }
     }
 }

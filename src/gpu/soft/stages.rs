@@ -57,9 +57,9 @@ impl Stage {
     pub fn source(self) -> &'static str {
         match self {
             Self::Drift => wgsl!("space", "field", "walls"; "drift"),
-            Self::Stash => wgsl!("../../common/scan"; "stash"),
+            Self::Stash => wgsl!("../../common/sort"; "stash"),
             Self::Bin => wgsl!("space"; "bin"),
-            Self::ClaimBuckets | Self::ClaimLists => wgsl!("../../common/scan"; "claim"),
+            Self::ClaimBuckets | Self::ClaimLists => wgsl!("../../common/sort"; "claim"),
             Self::Order => wgsl!("space"; "order"),
             Self::Settle => wgsl!(; "settle"),
             Self::Search => wgsl!("space", "field", "walls"; "search"),

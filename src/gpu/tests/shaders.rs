@@ -32,9 +32,7 @@ fn validated((kernel, source): (impl Debug, &str)) -> Module {
 fn grid_kernels() -> Vec<Kernel> {
     use Kernel::*;
     let variant = Variant::default();
-    let building = [
-        Bounds, Classes, Spacing, Grids, Keys, RangesSum, Ranges, Scatter,
-    ];
+    let building = [Bounds, Classes, Spacing, Grids, Keys, Gather, Ranges];
     let sorting = [SortCount, SortScan, SortScatter];
     let searching = [Pairing, Pairs(variant), HeavyPlan, Heavy(variant), Deliver];
     [&building[..], &sorting, &searching].concat()
@@ -57,9 +55,9 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
 #[test]
 fn shaders_are_valid_and_agree_with_the_host() {
     use crate::gpu::layout::*;
-    let integers = named!(U32: WORKGROUP, BODIES_PER_THREAD, DIGITS, SORT_TILE, CHUNK_BUCKETS,
+    let integers = named!(U32: WORKGROUP, BODIES_PER_THREAD, DIGITS, SORT_TILE, RANGE_BLOCK,
         MAX_CLASSES, BUCKETS_PER_BODY, SPARE_BUCKETS, HISTOGRAMS, DISTANCES, ABSENT, FAILED,
-        MAX_SPANS, MAX_FOUND, TOO_MANY, SATURATED, CUT_SHORT, WITHIN, FORWARD, BACKWARD);
+        MAX_FOUND, TOO_MANY, SATURATED, CUT_SHORT, WITHIN, FORWARD, BACKWARD);
     let constants = [&integers[..], &named!(F32: FAR, TINY)].concat();
     compare(&grid_kernels(), &constants, STRUCTS);
 }

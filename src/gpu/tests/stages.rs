@@ -20,7 +20,7 @@ fn sizes() -> impl Iterator<Item = usize> {
 }
 
 #[test]
-fn pairs_are_sorted_on_every_digit() {
+fn sort_is_stable_on_every_digit() {
     let Some(grid) = open(DEFAULT_LIMITS) else {
         return;
     };
@@ -29,19 +29,23 @@ fn pairs_are_sorted_on_every_digit() {
     let max_keys = [u32::MAX, 3, 70_000, 256].into_iter().cycle();
     for (count, max_key) in sizes().skip(1).zip(max_keys) {
         let mut key = || (next().to_bits().wrapping_mul(0x9e37_79b1) >> 1) % max_key * 2 % max_key;
-        let mut pairs: Vec<_> = (0..count).map(|_| [key(), key()]).collect();
-        let buffer =
-            Buffer::storage_with(gpu, "test", wgpu::BufferUsages::empty(), 8 * count as u64);
-        gpu.queue.write_buffer(&buffer.raw, 0, cast_slice(&pairs));
-        record(gpu, |recorder| sorter.record(recorder, &buffer, max_key));
-        pairs.sort_unstable();
-        assert!(read::<[u32; 2]>(gpu, &buffer) == pairs, "{count} pairs");
+        let mut entries: Vec<_> = (0..count as u32).map(|value| [key(), value]).collect();
+        sorter.resize(gpu, count as u32);
+        gpu.queue
+            .write_buffer(&sorter.entries.raw, 0, cast_slice(&entries));
+        record(gpu, |recorder| sorter.record(recorder, max_key));
+        entries.sort_by_key(|entry| entry[0]);
+        assert!(
+            read::<[u32; 2]>(gpu, &sorter.entries) == entries,
+            "{count} entries"
+        );
     }
 }
 
 /// An index, read back.
 struct Built {
     plan: Plan,
+    entries: Vec<[u32; 2]>,
     marks: Vec<[u32; 4]>,
     shapes: Vec<Sphere>,
     ranges: Vec<u32>,
@@ -81,6 +85,7 @@ fn build(gpu: &Gpu, spheres: &[Sphere]) -> Built {
     });
     Built {
         plan: read(gpu, &index.plan)[0],
+        entries: read(gpu, &index.sorter.entries),
         marks: read(gpu, &index.marks),
         shapes: read(gpu, &index.shapes),
         ranges: read(gpu, &index.ranges),
@@ -99,18 +104,20 @@ impl Built {
         bodies.sort_unstable();
         assert!(bodies == valid);
         self.check_bounds(marks);
-        let mut keys = Vec::new();
         for (slot, &[x, y, class, body]) in marks.iter().enumerate() {
-            assert_eq!(self.shapes[slot], spheres[body as usize]);
+            assert_eq!(
+                (self.entries[slot][1], self.shapes[slot]),
+                (body, spheres[body as usize])
+            );
             let cell = [x & 0x1f_ffff, y & 0x1f_ffff, x >> 21 | y >> 21 << 11];
             let grid = &self.classes()[class as usize];
             assert_eq!(cell, cell_of(grid, self.shapes[slot].centre));
-            keys.push(key_of(grid, cell));
+            assert_eq!(self.entries[slot][0], key_of(grid, cell));
         }
-        assert!(keys.is_sorted());
+        assert!(self.entries.is_sorted());
         let mut slot = 0;
         for bucket in 0..=self.plan.buckets {
-            while slot < valid.len() && keys[slot] < bucket {
+            while slot < valid.len() && self.entries[slot][0] < bucket {
                 slot += 1;
             }
             assert_eq!(
@@ -175,8 +182,7 @@ fn index_matches_its_twin() {
         return;
     };
     for (turn, count) in sizes().enumerate() {
-        // The last is sparse, so that its table has several chunks to a span.
-        let is_dense = turn % 2 == 1;
+        let is_dense = turn % 2 == 0;
         let built = build_and_check(&grid.gpu, &cloud(count, if is_dense { 1.0 } else { 0.01 }));
         if count > 100 {
             assert_eq!(built.classes().len(), 1);

@@ -1,8 +1,8 @@
-// Scatter: copies the bodies into cell order, so that a search reads runs of memory.
+// Gather: copies the bodies into cell order, so that a search reads runs of memory.
 
-@group(0) @binding(3) var<storage> places: array<vec4u>;
+@group(0) @binding(3) var<storage> entries: array<vec2u>;
 @group(0) @binding(4) var<uniform> plan: Plan;
-@group(0) @binding(5) var<storage> ranges: array<u32>;
+@group(0) @binding(5) var<storage> places: array<array<u32, 3>>;
 // In half vectors, since two slots share a vector of filters.
 @group(0) @binding(6) var<storage, read_write> shapes: array<vec2u>;
 // Per slot: the packed cell, the class, and the body's index in the input.
@@ -14,16 +14,13 @@ fn main(
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    let body = group_index(group, groups) * WORKGROUP + lane;
-    if body >= source.count {
+    let slot = group_index(group, groups) * WORKGROUP + lane;
+    if slot >= plan.count {
         return;
     }
+    let body = entries[slot].y;
     let place = places[body];
-    if place.z == SKIPPED {
-        return;
-    }
-    let slot = ranges[bucket_of(plan.classes[place.z], unpack_cell(place.xy))] + place.w;
-    marks[slot] = vec4(place.xyz, body);
+    marks[slot] = vec4(place[0], place[1], place[2], body);
     let shape = load_body(body).shape;
     let at = 2u * slot * plan.stride;
     shapes[at] = bitcast<vec2u>(shape.low.xy);
