@@ -1,5 +1,6 @@
 """Finding touching pairs."""
 
+import os
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
@@ -71,7 +72,8 @@ class PairFinder:
         method: Method = "grid",
         max_pairs: int = _native.DEFAULT_MAX_PAIRS,
     ) -> None:
-        self._finder = _native.Finder(backend, method, whole("max_pairs", max_pairs))
+        self._settings = (backend, method, whole("max_pairs", max_pairs))
+        self._process, self._finder = os.getpid(), _native.Finder(*self._settings)
 
     @property
     def backend(self) -> str:
@@ -116,6 +118,9 @@ class PairFinder:
         space: tuple[BoxLike, Periodic],
         with_vectors: bool,
     ) -> Neighbours:
+        if self._process != os.getpid():
+            # The one from before the fork may hold a GPU, or be about to open one.
+            self._process, self._finder = os.getpid(), _native.Finder(*self._settings)
         positions, radii, against = sets
         first = Checked(positions, radii, None)
         second = None if against is None else _second(against, radii, first)
@@ -184,7 +189,8 @@ def pairs(
         box: Lengths from the origin, two corners, a `Domain`, or a box of freud's.
         periodic: For all axes, for each, or by name, as in "xy". A pair counts once if any of its
             images touch.
-        backend: "auto" takes a hardware GPU for large inputs.
+        backend: "auto" is the CPU for one search. A `PairFinder` that is reused on large inputs
+            times a hardware GPU too, and keeps the quicker.
         method: How the pairs are found.
         max_pairs: More raise `TooManyPairsError`.
 

@@ -126,13 +126,14 @@ impl Job {
             {
                 let started = Instant::now();
                 let taken = job.advance(left.min(*batch))?;
+                self.0.note(job.simulation().search_report())?;
                 left -= taken;
                 *batch = match started.elapsed() < BATCH {
                     true => (*batch).max(2 * taken),
                     false => (*batch / 2).max(1),
                 };
             }
-            self.0.note(job.simulation().search_report())
+            Ok(())
         })
     }
 

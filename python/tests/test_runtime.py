@@ -55,9 +55,12 @@ def test_a_long_call_lets_a_thread_send_ctrl_c_and_then_stops(endless):
 
 def test_a_forked_child_has_threads_of_its_own():
     code = """
-        wanted = count("auto")
+        finder = cellide.PairFinder()
+        def inherited():
+            return len(finder.pairs(x, 0.5))
+        wanted = inherited()
         with multiprocessing.get_context("fork").Pool(2) as pool:
-            print(pool.map(count, ["auto", "cpu"]) == [wanted] * 2)
+            print([*pool.map(count, ["auto", "cpu"]), pool.apply(inherited)] == [wanted] * 3)
     """
     assert output_of(code) == "True"
 

@@ -11,7 +11,7 @@ use crate::{Result, console};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Common options")]
 pub struct Common {
-    /// Where the work runs; auto takes a hardware GPU for large inputs
+    /// Where the work runs; auto takes a hardware GPU where it pays
     #[arg(long, global = true, default_value = "auto", value_parser = one_of(&[
         ("auto", Backend::Auto), ("gpu", Backend::Gpu), ("cpu", Backend::Cpu),
     ]))]
