@@ -36,6 +36,13 @@ pub(super) struct Point {
     impulse: f64,
 }
 
+/// Friction about the normal.
+struct Twist {
+    arms: Arms,
+    mass: f64,
+    impulse: f64,
+}
+
 /// Friction along two directions at once.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Grip {
@@ -52,7 +59,7 @@ pub(super) struct Constraint {
     /// The most torque against rolling, for each unit of load.
     rolling: f64,
     slide: Grip,
-    twist: Point,
+    twist: Twist,
     /// The fastest that an overlap is undone.
     fastest_push: f64,
     restitution: f64,
@@ -204,11 +211,10 @@ impl Constraint {
                 mobility,
                 in_plane(load.drag),
             ),
-            twist: Point {
+            twist: Twist {
                 arms: twist,
                 mass: twist.dot(&twist).recip(),
                 impulse: normal.dot(load.couple),
-                ..Point::default()
             },
             fastest_push: push_rate * thinness,
             restitution: finish.restitution,
@@ -261,9 +267,10 @@ impl Joined<'_> {
     pub fn repeat(&self, ends: &mut Ends) {
         let this = &*self.constraint;
         this.give(self.impulse(), ends);
-        for point in self.points.iter().chain([&this.twist]) {
+        for point in &*self.points {
             point.arms.give(point.impulse, ends);
         }
+        this.twist.arms.give(this.twist.impulse, ends);
         this.slide.give(this.slide.impulse, ends);
         self.roll
             .iter()

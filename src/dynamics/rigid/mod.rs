@@ -173,10 +173,11 @@ impl Engine for RigidSolver {
     }
 
     fn step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
-        match self.count < GRAIN {
-            true => self.take_step(dt, physics, ledger),
+        match (GRAIN..16 * GRAIN).contains(&self.count) {
             // From inside the pool, a pass starts without waking a thread.
-            false => rayon::scope(|_| self.take_step(dt, physics, ledger)),
+            true => rayon::scope(|_| self.take_step(dt, physics, ledger)),
+            // But each thread that led a step would keep its large lists' memory.
+            false => self.take_step(dt, physics, ledger),
         }
     }
 

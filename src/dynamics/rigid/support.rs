@@ -168,6 +168,7 @@ fn gather(
                 constraint,
             });
         }
+        group.rolls.shrink_to_fit();
         vec![group]
     };
     Batches(

@@ -1,6 +1,6 @@
 """Times a whole call beside scipy's and freud's, on points at the density of `uniform`.
 
-python bench.py [POINTS]
+python peers.py [POINTS]
 """
 
 import resource
