@@ -5,7 +5,7 @@ const BODIES_PER_THREAD = 16u;
 const CACHED_BINS = 61u;
 
 @group(0) @binding(3) var<storage, read_write> census: array<atomic<u32>>;
-@group(0) @binding(4) var<storage, read_write> entries: array<vec2u>;
+@group(0) @binding(4) var<storage, read_write> bins: array<u32>;
 @group(0) @binding(5) var<storage> counters: array<u32>;
 
 // A cached bin's BIN_CLASS word holds one more than the bin's number.
@@ -31,7 +31,9 @@ fn bin_of(half: vec3f) -> u32 {
 
 fn add_to_census(bin: u32, word: u32, value: u32) {
     if word == BIN_COUNT {
-        atomicAdd(&census[bin * BIN_WORDS], value);
+        if atomicAdd(&census[bin * BIN_WORDS], value) == 0u {
+            atomicOr(&census[OCCUPIED + bin / THINNESSES], 1u << (bin % THINNESSES));
+        }
     } else {
         atomicMax(&census[bin * BIN_WORDS + word], value);
     }
@@ -81,13 +83,13 @@ fn main(
     var sum = Sum();
     let count = body_count();
     let first = group_index(group, groups) * WORKGROUP * BODIES_PER_THREAD;
-    let end = min(first + WORKGROUP * BODIES_PER_THREAD, arrayLength(&entries));
+    let end = min(first + WORKGROUP * BODIES_PER_THREAD, slot_count(source));
     for (var index = first + lane; index < end; index += WORKGROUP) {
         var bin = SKIPPED;
         if index < count && is_enabled(index) {
             let body = load_body(index);
             if body.is_valid {
-                let extent = extent_of(body.shape, space);
+                let extent = extent_of_body(body);
                 bin = bin_of(extent.half);
                 if bin != sum.bin && sum.count > 0u {
                     flush(sum);
@@ -96,13 +98,14 @@ fn main(
                 sum.bin = bin;
                 sum.count++;
                 sum.half = max(sum.half, bitcast<vec3u>(extent.half));
-                sum.low = max(sum.low, ~ordered(extent.centre));
-                sum.high = max(sum.high, ordered(extent.centre));
+                let centre = ordered(bitcast<vec3u>(extent.centre));
+                sum.low = max(sum.low, ~centre);
+                sum.high = max(sum.high, centre);
                 sum.least = max(sum.least, ~bitcast<u32>(longest(extent.half)));
             }
         }
         // Later stages read the bin back, since another shader might round differently.
-        entries[index] = vec2(bin, index);
+        bins[index] = bin;
     }
     if sum.count > 0u {
         flush(sum);

@@ -1,12 +1,75 @@
-// Gather: copies the bodies into cell order, so that a search reads runs of memory.
+// Gather: copies the bodies into cell order, so that a search reads runs of memory, and fills the
+// ranges table, which gives for each bucket the first slot whose key is not below it.
+//
+// A slot fills the gap in the table before its key, but only within the blocks at the gap's two
+// ends, so its work is bounded. Blocks that hold no key find their slot by bisection.
+
+const RANGE_BLOCK = 32u;
 
 @group(0) @binding(3) var<storage> entries: array<vec2u>;
 @group(0) @binding(4) var<uniform> plan: Plan;
-@group(0) @binding(5) var<storage> places: array<array<u32, 3>>;
+@group(0) @binding(5) var<storage, read_write> ranges: array<u32>;
 // In half vectors, since two slots share a vector of filters.
 @group(0) @binding(6) var<storage, read_write> shapes: array<vec2u>;
-// Per slot: the packed cell, the class, and the body's index in the input.
-@group(0) @binding(7) var<storage, read_write> marks: array<vec4u>;
+
+fn copy_body(slot: u32) {
+    let body = entries[slot].y;
+    let bits = load_body(body).bits;
+    let at = 2u * slot * plan.stride;
+    shapes[at] = bits.low.xy;
+    shapes[at + 1u] = vec2(bits.low.z, bits.radius);
+    if plan.has_corners != 0u {
+        shapes[at + 2u] = bits.high.xy;
+        shapes[at + 3u] = vec2(bits.high.z, 0u);
+    }
+    if plan.has_filters != 0u {
+        let groups_and_mask = vec2(word_of(body, source.groups), word_of(body, source.groups + 1u));
+        shapes[2u * plan.count * plan.stride + slot] = groups_and_mask;
+    }
+}
+
+fn fill(first: u32, end: u32, slot: u32) {
+    for (var bucket = first; bucket < end; bucket++) {
+        ranges[bucket] = slot;
+    }
+}
+
+// One slot past the last stands for the end of the table.
+fn key_at(slot: u32) -> u32 {
+    if slot < plan.count {
+        return entries[slot].x;
+    }
+    return plan.buckets;
+}
+
+fn fill_gap_before(slot: u32) {
+    let key = key_at(slot);
+    var first = key & ~(RANGE_BLOCK - 1u);
+    if slot > 0u {
+        let previous = key_at(slot - 1u);
+        if previous < first {
+            fill(previous + 1u, (previous | (RANGE_BLOCK - 1u)) + 1u, slot);
+        }
+        first = max(first, previous + 1u);
+    }
+    fill(first, key + 1u, slot);
+}
+
+fn fill_if_empty(first: u32) {
+    var low = 0u;
+    var high = plan.count;
+    while low < high {
+        let middle = (low + high) / 2u;
+        if entries[middle].x < first {
+            low = middle + 1u;
+        } else {
+            high = middle;
+        }
+    }
+    if key_at(low) >= first + RANGE_BLOCK {
+        fill(first, first + RANGE_BLOCK, low);
+    }
+}
 
 @compute @workgroup_size(WORKGROUP)
 fn main(
@@ -14,23 +77,14 @@ fn main(
     @builtin(num_workgroups) groups: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    let slot = group_index(group, groups) * WORKGROUP + lane;
-    if slot >= plan.count {
-        return;
+    let index = group_index(group, groups) * WORKGROUP + lane;
+    if index < plan.count {
+        copy_body(index);
     }
-    let body = entries[slot].y;
-    let place = places[body];
-    marks[slot] = vec4(place[0], place[1], place[2], body);
-    let shape = load_body(body).shape;
-    let at = 2u * slot * plan.stride;
-    shapes[at] = bitcast<vec2u>(shape.low.xy);
-    shapes[at + 1u] = bitcast<vec2u>(vec2(shape.low.z, shape.radius));
-    if plan.has_corners != 0u {
-        shapes[at + 2u] = bitcast<vec2u>(shape.high.xy);
-        shapes[at + 3u] = bitcast<vec2u>(vec2(shape.high.z, 0.0));
+    if index <= plan.count {
+        fill_gap_before(index);
     }
-    if plan.has_filters != 0u {
-        let bits = vec2(word_of(body, source.groups), word_of(body, source.groups + 1u));
-        shapes[2u * plan.count * plan.stride + slot] = bits;
+    if index < plan.buckets / RANGE_BLOCK {
+        fill_if_empty(index * RANGE_BLOCK);
     }
 }

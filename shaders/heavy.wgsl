@@ -1,41 +1,135 @@
-// Heavy: whole workgroups search for the bodies that are huge or in a crowd. Each lane looks up a
-// run, and searches it if it is short. The long ones are then searched by all lanes together.
+// Heavy: whole workgroups finish the searches of bodies that are huge or in a crowd. Each lane looks
+// up a run, and searches it if it is short. The long ones are then searched by all lanes together.
+//
+// A body's search is cut into slices when the bodies are few, or what they search is large. A task
+// is one slice of one body's search.
 
+const HEAVY_WORKGROUP = 64u;
 const SHORT_RUN = 16u;
 
-var<workgroup> task: vec2u;
+const BUSY_WORKGROUPS = 2048u;
+const MOST_SLOTS_PER_SLICE = 1u << 19u;
+const LEAST_SLOTS_PER_SLICE = 1u << 12u;
+
+// lavapipe would let the first workgroup draw every task, and then end its loops early. So on a
+// software adapter, each workgroup but the last stops once it has made this many tests. A task
+// counts as some more, for the loops that set it up.
+const SOFTWARE_ALLOWANCE = 1u << 17u;
+const TESTS_PER_TASK = 256u;
+
+struct Task {
+    deferred: Deferred,
+    slice: u32,
+    slices: u32,
+}
+
+// The part of a block that one slice walks: of every `stride` runs or slots, those from `first`.
+struct Share {
+    first: u32,
+    stride: u32,
+}
+
+var<workgroup> drawn: Task;
+var<workgroup> run_count: u32;
 var<workgroup> long_runs: array<Run, HEAVY_WORKGROUP>;
 var<workgroup> long_count: atomic<u32>;
 
-fn search_block(own: Querier, block: Block, lane: u32, slice: u32, slices: u32) {
-    // Slices share out the runs if there are enough, and otherwise each run's slots.
-    let by_runs = block.runs >= HEAVY_WORKGROUP * slices;
-    let batch = select(vec2(0u, 1u), vec2(slice, slices), by_runs) * HEAVY_WORKGROUP;
-    let share = select(vec2(slice, slices), vec2(0u, 1u), by_runs);
-    for (var first = batch.x; first < block.runs; first += batch.y) {
-        if lane == 0u {
-            atomicStore(&long_count, 0u);
+fn slices_for(bodies: u32) -> u32 {
+    let least = plan.count / MOST_SLOTS_PER_SLICE + 1u;
+    let most = plan.count / LEAST_SLOTS_PER_SLICE + 1u;
+    // The tasks must also be few enough to number.
+    return min(clamp(BUSY_WORKGROUPS / bodies, least, most), 0x7fffffffu / bodies);
+}
+
+// A task with no classes if there are no more, or if the search is to stop.
+fn draw_task() -> Task {
+    let bodies = atomicLoad(&tally.progress[job.direction].deferred);
+    if bodies != 0u && atomicLoad(&tally.flags) == 0u {
+        let slices = slices_for(bodies);
+        let number = atomicAdd(&tally.progress[job.direction].tasks, 1u);
+        if number < bodies * slices {
+            return Task(heavy[number / slices], number % slices, slices);
         }
-        workgroupBarrier();
-        var run = Run();
-        if first + lane < block.runs {
-            run = run_of(own, block, first + lane);
-        }
-        if run.end - run.first > SHORT_RUN {
-            long_runs[atomicAdd(&long_count, 1u)] = run;
-            run = Run();
-        }
-        workgroupBarrier();
-        let count = atomicLoad(&long_count);
-        var stride = share;
-        for (var turn = 0u; turn <= count; turn++) {
-            if turn > 0u {
-                run = long_runs[turn - 1u];
-                stride = share * HEAVY_WORKGROUP + vec2(lane, 0u);
+    }
+    return Task();
+}
+
+// The run numbered `number`, less any cells that come before `start`.
+fn run_from(own: Querier, block: Block, number: u32, start: vec3u) -> Run {
+    let row = number / runs_per_row(block);
+    let step = vec3(number % runs_per_row(block), row % block.cells.y, row / block.cells.y);
+    var cell = first_cell(block, step);
+    let last = last_x(block, step);
+    if all(cell.yz == start.yz) {
+        cell.x = max(cell.x, start.x);
+    }
+    if cell.x > last || cell.z < start.z || (cell.z == start.z && cell.y < start.y) {
+        return Run();
+    }
+    return run_of_cells(own, block, cell, last, false);
+}
+
+// Searches one run for each lane. Call it from every lane.
+fn search_runs(own: Querier, lane_run: Run, slots: Share, lane: u32) {
+    if lane == 0u {
+        atomicStore(&long_count, 0u);
+    }
+    workgroupBarrier();
+    var run = lane_run;
+    atomicAdd(&test_count, 1u + (run.end - run.first) / slots.stride);
+    if run.end - run.first > SHORT_RUN {
+        long_runs[atomicAdd(&long_count, 1u)] = run;
+        run = Run();
+    }
+    workgroupBarrier();
+    let count = atomicLoad(&long_count);
+    run.first += slots.first;
+    var stride = slots.stride;
+    var taken = 0u;
+    var offered = STAGED_CANDIDATES + 1u;
+    while offered > STAGED_CANDIDATES {
+        loop {
+            run.first = search_run(own, run, stride);
+            if run.first < run.end || taken == count {
+                break;
             }
-            search_run(own, block, run, stride.x, stride.y);
+            run = long_runs[taken];
+            run.first += slots.first * HEAVY_WORKGROUP + lane;
+            stride = slots.stride * HEAVY_WORKGROUP;
+            taken++;
         }
-        workgroupBarrier();
+        offered = offered_count(lane);
+        if offered > STAGED_CANDIDATES {
+            flush(lane, HEAVY_WORKGROUP, offered);
+        }
+    }
+}
+
+fn search_block(own: Querier, block: Block, start: vec3u, task: Task, lane: u32) {
+    // A scan cannot leave out the cells that the first stage has searched.
+    let scans = all(start == vec3(0u)) && is_scan(block);
+    if lane == 0u {
+        run_count = select(runs_per_row(block) * block.cells.y * block.cells.z, 1u, scans);
+    }
+    let count = workgroupUniformLoad(&run_count);
+    // Slices share out the runs if there are enough, and otherwise each run's slots.
+    var runs = Share(0u, 1u);
+    var slots = Share(task.slice, task.slices);
+    if count >= HEAVY_WORKGROUP * task.slices {
+        runs = slots;
+        slots = Share(0u, 1u);
+    }
+    let stride = runs.stride * HEAVY_WORKGROUP;
+    for (var first = runs.first * HEAVY_WORKGROUP; first < count; first += stride) {
+        var run = Run();
+        if first + lane < count {
+            if scans {
+                run = run_of_cells(own, block, vec3(0u), 0u, true);
+            } else {
+                run = run_from(own, block, first + lane, start);
+            }
+        }
+        search_runs(own, run, slots, lane);
     }
 }
 
@@ -46,20 +140,30 @@ fn main(
     @builtin(local_invocation_index) lane: u32,
 ) {
     if lane == 0u {
-        let index = group_index(group, groups);
-        task = vec2(0u);
-        if index < atomicLoad(&tally.heavy[job.direction]) && atomicLoad(&tally.flags) == 0u {
-            task = heavy[index];
-        }
+        reset_output();
+        drawn = draw_task();
     }
-    let listed = workgroupUniformLoad(&task);
-    if listed.y == 0u {
+    var task = workgroupUniformLoad(&drawn);
+    if task.deferred.classes == 0u {
         return;
     }
-    begin_output(lane);
-    let own = load_querier(listed.x);
-    for (var left = listed.y; left != 0u; left &= left - 1u) {
-        search_block(own, block_around(own, firstTrailingBit(left)), lane, group.z, groups.z);
+    var spent = 0u;
+    while task.deferred.classes != 0u {
+        let own = load_querier(task.deferred.slot);
+        var start = unpack_cell(task.deferred.cell);
+        for (var left = task.deferred.classes; left != 0u; left &= left - 1u) {
+            search_block(own, block_around(own, firstTrailingBit(left)), start, task, lane);
+            start = vec3(0u);
+        }
+        if lane == 0u {
+            spent += charge_tests() + TESTS_PER_TASK;
+            drawn = Task();
+            if !SOFTWARE || spent < SOFTWARE_ALLOWANCE || group.x + 1u == groups.x {
+                drawn = draw_task();
+            }
+        }
+        task = workgroupUniformLoad(&drawn);
     }
-    end_output(lane, HEAVY_WORKGROUP);
+    flush(lane, HEAVY_WORKGROUP, offered_count(lane));
+    check_loops_ran();
 }

@@ -1,68 +1,119 @@
-// Sort, third step: a workgroup moves one tile's entries to their places, a lane's worth at a time.
-// Lanes sign a bit mask per digit, and an entry's rank is the number of bits below its own.
+// Sort, third step: a workgroup moves one tile's entries to their places. It first orders the tile
+// in workgroup memory, so that neighbouring lanes write to neighbouring addresses.
 
-@group(0) @binding(0) var<uniform> shift: u32;
-@group(0) @binding(1) var<storage> entries: array<vec2u>;
-@group(0) @binding(2) var<storage> counts: array<u32>;
+// Whether the input is bare keys, whose values are their indices.
+override BARE_KEYS: bool;
+
+const SCAN_LANES = DIGITS;
+// An item stands for an entry: it is the entry's digit, above its index in the tile.
+const INDEX_BITS = 11u;
+// The items are sorted on this many bits at a time. Eight counts of 16 bits then fit one vector.
+const ROUND_BITS = 3u;
+
+const_assert SORT_TILE == 1u << INDEX_BITS;
+
+@group(0) @binding(0) var<uniform> sort: SortPass;
+@group(0) @binding(1) var<storage> counts: array<u32>;
+@group(0) @binding(2) var<storage> unsorted: array<u32>;
 @group(0) @binding(3) var<storage, read_write> sorted: array<vec2u>;
 
-const_assert WORKGROUP == 4u * 32u && DIGITS == 2u * WORKGROUP;
-
-var<workgroup> masks: array<atomic<u32>, 4u * DIGITS>;
+var<workgroup> items: array<u32, SORT_TILE + SORT_TILE / 32u>;
+// Per digit, what to add to an item's place in the tile to get its place in the output.
 var<workgroup> offsets: array<u32, DIGITS>;
 
-fn lanes_with(digit: u32) -> vec4u {
-    return vec4(
-        atomicLoad(&masks[digit]),
-        atomicLoad(&masks[digit + DIGITS]),
-        atomicLoad(&masks[digit + 2u * DIGITS]),
-        atomicLoad(&masks[digit + 3u * DIGITS]),
-    );
+// Lanes read items eight apart. A gap after every 32 puts those in different memory banks.
+fn padded(place: u32) -> u32 {
+    return place + place / 32u;
 }
 
-@compute @workgroup_size(WORKGROUP)
+fn entry_at(index: u32) -> vec2u {
+    if BARE_KEYS {
+        return vec2(unsorted[index], index);
+    }
+    return vec2(unsorted[2u * index], unsorted[2u * index + 1u]);
+}
+
+// Spreads four bytes over the halves of two words.
+fn widened(bytes: u32) -> vec2u {
+    let pairs = vec2(bytes, bytes >> 16u);
+    return (pairs & vec2(0xffu)) | ((pairs & vec2(0xff00u)) << vec2(8u));
+}
+
+// The one numbered `bin` among eight counts of 16 bits.
+fn count_of(packed: vec4u, bin: u32) -> u32 {
+    let half = select(packed.xy, packed.zw, (bin & 4u) != 0u);
+    return (select(half.x, half.y, (bin & 2u) != 0u) >> (16u * (bin & 1u))) & 0xffffu;
+}
+
+// From the size of each of eight bins, where each starts.
+fn bin_starts(sizes: vec4u) -> vec4u {
+    let pairs = (sizes & vec4(0xffffu)) + (sizes >> vec4(16u));
+    let before = vec4(0u, pairs.x, pairs.x + pairs.y, pairs.x + pairs.y + pairs.z);
+    return before * 0x10001u + (sizes << vec4(16u));
+}
+
+// One round of a counting sort, in which a lane takes KEYS_PER_LANE consecutive items.
+fn sort_items(lane: u32, shift: u32) {
+    var own: array<u32, KEYS_PER_LANE>;
+    // Each item's rank among the lane's items of the same bin, in four bits.
+    var ranks = 0u;
+    // The lane's count of each bin, in eight bits.
+    var lane_counts = vec2(0u);
+    for (var turn = 0u; turn < KEYS_PER_LANE; turn++) {
+        own[turn] = items[padded(lane * KEYS_PER_LANE + turn)];
+        let bin = (own[turn] >> shift) % 8u;
+        let byte = 8u * (bin % 4u);
+        ranks |= ((select(lane_counts.x, lane_counts.y, bin >= 4u) >> byte) & 0xfu) << (4u * turn);
+        lane_counts += select(vec2(1u << byte, 0u), vec2(0u, 1u << byte), bin >= 4u);
+    }
+    // The scan has a barrier, after which every lane has read its items.
+    let sums = scan(lane, vec4(widened(lane_counts.x), widened(lane_counts.y)));
+    let starts = bin_starts(sums.total) + sums.before;
+    for (var turn = 0u; turn < KEYS_PER_LANE; turn++) {
+        let rank = (ranks >> (4u * turn)) & 0xfu;
+        items[padded(count_of(starts, (own[turn] >> shift) % 8u) + rank)] = own[turn];
+    }
+    workgroupBarrier();
+}
+
+@compute @workgroup_size(DIGITS)
 fn main(
     @builtin(workgroup_id) group: vec3u,
     @builtin(num_workgroups) groups: vec3u,
-    @builtin(local_invocation_index) lane: u32,
+    @builtin(local_invocation_index) local_index: u32,
 ) {
     let tile = group_index(group, groups);
-    let tiles = tile_count(arrayLength(&entries));
+    let tiles = tile_count(sort.count);
     if tile >= tiles {
         return;
     }
-    for (var word = lane; word < 4u * DIGITS; word += WORKGROUP) {
-        atomicStore(&masks[word], 0u);
-    }
-    let rows = (2u * lane + vec2(0u, 1u)) * (tiles + 1u);
-    let totals = vec2(counts[rows.x + tiles], counts[rows.y + tiles]);
-    let start = sum_before(lane, totals.x + totals.y);
-    offsets[2u * lane] = start + counts[rows.x + tile];
-    offsets[2u * lane + 1u] = start + totals.x + counts[rows.y + tile];
+    let lane = scan_lane(local_index);
+    let first = tile * SORT_TILE;
+    let length = min(SORT_TILE, sort.count - first);
 
-    let bit = 1u << (lane % 32u);
-    let words = vec4(0u, 1u, 2u, 3u);
-    let own_word = vec4(lane / 32u);
-    let below = select(vec4u(words == own_word) * (bit - 1u), vec4(~0u), words < own_word);
-    let end = min((tile + 1u) * SORT_TILE, arrayLength(&entries));
-    for (var first = tile * SORT_TILE; first < end; first += WORKGROUP) {
-        let is_active = first + lane < end;
-        let entry = entries[min(first + lane, end - 1u)];
-        let digit = digit_of(entry, shift);
-        let word = digit + own_word.x * DIGITS;
-        // Toggled, so that one lane's signing commutes with another's erasing of the last round.
-        atomicXor(&masks[word], select(0u, bit, is_active));
-        workgroupBarrier();
-        let peers = lanes_with(digit);
-        let rank = dot(countOneBits(peers & below), vec4(1u));
-        let offset = offsets[digit];
-        workgroupBarrier();
-        if is_active {
-            sorted[offset + rank] = entry;
-            atomicXor(&masks[word], bit);
-            if rank == 0u {
-                offsets[digit] = offset + dot(countOneBits(peers), vec4(1u));
-            }
+    // Each lane sees to the digit of its own number. The tile's count of that digit is the step
+    // from its offset to the next tile's.
+    let own_count = count_place(lane, tile, sort.count);
+    let in_earlier_tiles = counts[own_count];
+    let in_tile = counts[own_count + 1u] - in_earlier_tiles;
+    let in_all_tiles = counts[count_place(lane, tiles, sort.count)];
+    let lower_digits = scan(lane, vec4(in_all_tiles, in_tile, 0u, 0u)).before;
+    offsets[lane] = lower_digits.x + in_earlier_tiles - lower_digits.y;
+
+    for (var place = lane; place < SORT_TILE; place += DIGITS) {
+        // Items past the end take the highest digit, and so stay last.
+        var digit = DIGITS - 1u;
+        if place < length {
+            digit = digit_of(entry_at(first + place), sort.shift);
         }
+        items[padded(place)] = (digit << INDEX_BITS) | place;
+    }
+    workgroupBarrier();
+    for (var shift = INDEX_BITS; shift < INDEX_BITS + 8u; shift += ROUND_BITS) {
+        sort_items(lane, shift);
+    }
+    for (var place = lane; place < length; place += DIGITS) {
+        let item = items[padded(place)];
+        sorted[offsets[item >> INDEX_BITS] + place] = entry_at(first + item % SORT_TILE);
     }
 }

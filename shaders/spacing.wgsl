@@ -2,9 +2,11 @@
 // samples. By the birthday bound some of those are neighbours. Unlike count over volume, this is
 // not fooled by strays or by clouds far apart. A workgroup compares two tiles of samples.
 
+// One for each of the lanes that `find_classes` needs.
+const SAMPLE_TILE = OCTAVES;
+
 @group(0) @binding(3) var<storage, read_write> census: array<atomic<u32>>;
-@group(0) @binding(4) var<storage> entries: array<vec2u>;
-@group(0) @binding(5) var<uniform> plan: Plan;
+@group(0) @binding(4) var<storage> bins: array<u32>;
 
 struct Sample {
     centre: vec3f,
@@ -12,41 +14,54 @@ struct Sample {
     body: u32,
 }
 
-var<workgroup> tile: array<Sample, WORKGROUP>;
+var<workgroup> tile: array<Sample, SAMPLE_TILE>;
 
 fn draw(number: u32) -> Sample {
-    let body = scramble(scramble(number + 1u)) % arrayLength(&entries);
-    let bin = entries[body].x;
+    let body = scramble(scramble(number + 1u)) % slot_count(source);
+    let bin = bins[body];
     if bin == SKIPPED {
         return Sample(vec3(0.0), SKIPPED, body);
     }
-    let size_class = atomicLoad(&census[bin * BIN_WORDS + BIN_CLASS]);
-    return Sample(extent_of(load_body(body).shape, space).centre, size_class, body);
+    return Sample(extent_of_body(load_body(body)).centre, class_of(bin), body);
 }
 
-@compute @workgroup_size(WORKGROUP)
+fn three_totals(size_class: u32, word: u32) -> vec3u {
+    let at = size_class * BIN_WORDS + word;
+    return vec3(atomicLoad(&totals[at]), atomicLoad(&totals[at + 1u]), atomicLoad(&totals[at + 2u]));
+}
+
+@compute @workgroup_size(SAMPLE_TILE)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    // A lone class that only searches itself does best with cells as small as its bodies.
-    if group.y < group.x || (plan.class_count < 2u && source.is_shared == 0u) {
+    if group.y < group.x {
         return;
     }
-    tile[lane] = draw(group.y * WORKGROUP + lane);
+    let classes = find_classes(lane);
+    if group.y == 0u {
+        publish_classes(lane);
+    }
+    // A lone class that only searches itself does best with cells as small as its bodies.
+    if classes < 2u && source.is_shared == 0u {
+        return;
+    }
+    tile[lane] = draw(group.y * SAMPLE_TILE + lane);
     workgroupBarrier();
-    let own = draw(group.x * WORKGROUP + lane);
+    let own = draw(group.x * SAMPLE_TILE + lane);
     if own.size_class == SKIPPED {
         return;
     }
-    let grid = plan.classes[own.size_class];
+    let width = 2.0 * bitcast<vec3f>(three_totals(own.size_class, BIN_HALF));
     var nearest = 8.0 * FAR;
-    for (var place = select(0u, lane + 1u, group.x == group.y); place < WORKGROUP; place++) {
+    for (var place = select(0u, lane + 1u, group.x == group.y); place < SAMPLE_TILE; place++) {
         if tile[place].size_class == own.size_class && tile[place].body != own.body {
             // Cells are never smaller than the bodies, so shorter offsets do not count.
             let offset = abs(tile[place].centre - own.centre);
-            nearest = min(nearest, longest(select(vec3(0.0), offset, offset > 2.0 * grid.half)));
+            nearest = min(nearest, longest(select(vec3(0.0), offset, offset > width)));
         }
     }
-    if half_octave(nearest) <= grid.span {
-        let depth = min(grid.span - half_octave(nearest), DISTANCES - 1u);
+    let low = unordered(~three_totals(own.size_class, BIN_LOW));
+    let span = span_of(low, unordered(three_totals(own.size_class, BIN_HIGH)));
+    if half_octave(nearest) <= span {
+        let depth = min(span - half_octave(nearest), DISTANCES - 1u);
         atomicAdd(&census[HISTOGRAMS + own.size_class * DISTANCES + depth], 1u);
     }
 }

@@ -14,11 +14,23 @@ const BIN_LEAST = 10u;
 const BIN_CLASS = 11u;
 const BIN_WORDS = 12u;
 
-// After the bins comes a histogram per class of the distances between sampled bodies, in half
-// octaves down from the class's span.
+// The census is an array of words. After the bins come three more tables, which start here.
+// Per octave, a bit for each of its bins that holds a body.
+const OCCUPIED = BINS * BIN_WORDS;
+// Per class, the totals of its bins, in the words of a bin.
+const TOTALS = OCCUPIED + OCTAVES;
+// Per class, a histogram of the distances between sampled bodies, in half octaves down from the
+// class's span.
+const HISTOGRAMS = TOTALS + MAX_CLASSES * BIN_WORDS;
 const DISTANCES = 64u;
-const HISTOGRAMS = BINS * BIN_WORDS;
+const CENSUS_WORDS = HISTOGRAMS + MAX_CLASSES * DISTANCES;
 
+// A logarithm that is exact and monotone, which WGSL does not promise of `log2`.
 fn half_octave(length: f32) -> u32 {
     return bitcast<u32>(length) >> 22u;
+}
+
+// The half octave of the longest side of a class's bounds.
+fn span_of(low: vec3f, high: vec3f) -> u32 {
+    return half_octave(max(longest(high - low), TINY));
 }

@@ -5,7 +5,7 @@
 @group(0) @binding(2) var<storage> bodies: array<u32>;
 
 struct Body {
-    shape: Shape,
+    bits: ShapeBits,
     is_valid: bool,
 }
 
@@ -19,9 +19,9 @@ fn corner_of(body: u32, place: u32) -> vec3u {
 }
 
 // Works on the bits, since float operations may flush subnormals and assume there is no NaN.
-fn limited(bits: vec3u, limit: f32) -> vec3f {
+fn limited(bits: vec3u, limit: f32) -> vec3u {
     let size = bits & vec3(0x7fffffffu);
-    return bitcast<vec3f>((bits ^ size) | min(size, vec3(bitcast<u32>(limit))));
+    return (bits ^ size) | min(size, vec3(bitcast<u32>(limit)));
 }
 
 fn load_body(body: u32) -> Body {
@@ -34,9 +34,13 @@ fn load_body(body: u32) -> Body {
     if source.radius != ABSENT {
         radius = vec3(word_of(body, source.radius));
     }
-    let shape = Shape(limited(low, FAR), limited(high, FAR), limited(radius, 4.0 * FAR).x);
+    let bits = ShapeBits(limited(low, FAR), limited(high, FAR), limited(radius, 4.0 * FAR).x);
     let exponent = vec3(0x7f800000u);
     let is_finite = all(max(max(low & exponent, high & exponent), radius & exponent) < exponent);
-    let is_upright = all(ordered(shape.low) <= ordered(shape.high)) && radius.x <= 0x80000000u;
-    return Body(shape, is_finite && is_upright);
+    let is_upright = all(ordered(low) <= ordered(high)) && radius.x <= 0x80000000u;
+    return Body(bits, is_finite && is_upright);
+}
+
+fn extent_of_body(body: Body) -> Extent {
+    return extent_of(shape_of(body.bits), space, true);
 }

@@ -18,11 +18,9 @@ struct Class {
     // How many buckets a hashed row may start at. Zero if every cell has a bucket of its own.
     row_starts: u32,
     origin: vec3i,
-    // Hashed rows that are longer than the table put 2^x_shift cells in a bucket.
-    x_shift: u32,
+    // In a search within the set, a bit for each class that this one's bodies search.
+    searched: u32,
     cells: vec3u,
-    // The half octave of the longest side of the bounds.
-    span: u32,
 }
 
 struct Plan {
@@ -32,6 +30,8 @@ struct Plan {
     buckets: u32,
     // The bodies that were not skipped. They fill the first slots.
     count: u32,
+    // All the bodies, skipped or not.
+    slots: u32,
     // Vectors per sorted body: its low corner and radius, then its high corner. The filters follow
     // the last body, two to a vector.
     stride: u32,
@@ -49,25 +49,28 @@ fn wrap_cell(grid: Class, cell: vec3u, is_periodic: vec3<bool>) -> vec3u {
     return select(min(cell, grid.cells - 1u), cell % grid.cells, is_periodic);
 }
 
-// The cells of a row along x are consecutive buckets from here, hashed or not.
-fn row_bucket(grid: Class, y: u32, z: u32) -> u32 {
+// A row is the cells along x at one y and z. They are consecutive buckets from here, hashed or not.
+fn row_bucket(grid: Class, row: vec2u) -> u32 {
     if grid.row_starts == 0u {
-        return grid.first_bucket + grid.cells.x * (y + grid.cells.y * z);
+        return grid.first_bucket + grid.cells.x * (row.x + grid.cells.y * row.y);
     }
-    return grid.first_bucket + scramble(y + z * 0x3779b1u) % grid.row_starts;
-}
-
-// A grid has under 2^21 cells on each axis.
-fn pack_cell(cell: vec3u) -> vec2u {
-    return cell.xy | (vec2(cell.z, cell.z >> 11u) << vec2(21u));
-}
-
-fn unpack_cell(bits: vec2u) -> vec3u {
-    return vec3(bits & vec2(0x1fffffu), (bits.x >> 21u) | ((bits.y >> 21u) << 11u));
+    // This is `hash * row_starts / 2^32`, in halves. It is far cheaper than a remainder.
+    let hash = scramble(row.x + row.y * 0x3779b1u);
+    let high = (hash >> 16u) * (grid.row_starts >> 16u);
+    let low = ((hash >> 16u) * (grid.row_starts & 0xffffu)) >> 16u;
+    let fine = ((hash & 0xffffu) * (grid.row_starts >> 16u)) >> 16u;
+    return grid.first_bucket + high + low + fine;
 }
 
 // The cost, in tests, of looking through a block of cells.
 fn block_cost(grid: Class, cells: vec3f) -> f32 {
-    let buckets = cells.x / f32(1u << grid.x_shift);
-    return cells.y * cells.z * (4.0 + buckets * min(f32(grid.count) / f32(grid.buckets), 1.0));
+    let bodies_per_bucket = min(f32(grid.count) / f32(grid.buckets), 1.0);
+    return cells.y * cells.z * (4.0 + cells.x * bodies_per_bucket);
+}
+
+// The cost, in tests, of one class's bodies looking for those of another.
+fn search_cost(queriers: Class, grid: Class) -> f32 {
+    let width = min(2.0 * (queriers.half + grid.half), grid.high - grid.low);
+    let cells = min(1.0 + width * grid.cells_per_length, vec3f(grid.cells));
+    return f32(queriers.count) * (8.0 + min(block_cost(grid, cells), f32(grid.count)));
 }

@@ -2,51 +2,84 @@
 
 @group(0) @binding(0) var<uniform> space: Space;
 @group(0) @binding(1) var<uniform> job: Job;
+// The index of the bodies that search, and then the index that is searched. They may be the same.
 @group(0) @binding(2) var<uniform> own_plan: Plan;
 @group(0) @binding(3) var<storage> own_shapes: array<vec4u>;
-@group(0) @binding(4) var<storage> own_marks: array<vec4u>;
+@group(0) @binding(4) var<storage> own_entries: array<vec2u>;
 @group(0) @binding(5) var<uniform> plan: Plan;
 @group(0) @binding(6) var<storage> shapes: array<vec4u>;
-@group(0) @binding(7) var<storage> marks: array<vec4u>;
+// Per slot, its key and its body. Then per body of a hashed class, its row.
+@group(0) @binding(7) var<storage> entries: array<vec2u>;
 @group(0) @binding(8) var<storage> ranges: array<u32>;
-// Queriers with too much work for one thread: a slot, and a bit for each class left to search.
-@group(0) @binding(11) var<storage, read_write> heavy: array<vec2u>;
+@group(0) @binding(11) var<storage, read_write> heavy: array<Deferred>;
+
+// What is left of a search that was too much for one thread.
+struct Deferred {
+    slot: u32,
+    // A bit for each class that is still to be searched.
+    classes: u32,
+    // In the lowest of those, the first cell that was not searched, as packed by `pack_cell`.
+    cell: vec2u,
+}
 
 struct Querier {
     shape: Shape,
-    extent: Extent,
+    padded_radius: f32,
     slot: u32,
-    body: u32,
-    size_class: u32,
-    cell: vec3u,
+    key: u32,
     groups_and_mask: vec2u,
 }
 
+// A block is walked in rising order of z, y and x. So one cell says how far a walk has come, even
+// to another shader that rounds the block's edges differently.
 struct Block {
     grid: Class,
     first: vec3u,
+    // Zero if the querier is out of the class's reach.
     cells: vec3u,
-    runs: u32,
-    // One if each row is two runs, because it crosses a periodic side.
-    split: u32,
-    // Whether the block is so large that the whole class is read as one run instead.
-    is_scan: bool,
-    // Within a class, a pair belongs to the body that comes first by z, y and slot.
-    is_own: bool,
-    // Whether every touching body in its runs is wanted: there is no filter and no hash.
-    wants_all: bool,
+    // How many of those lie past a periodic side, and so are the grid's lowest cells.
+    wrapped: vec3u,
+    // Within a class, a pair belongs to the body in the lower slot.
+    is_own_class: bool,
 }
 
+// The slots of some consecutive cells in one row.
 struct Run {
     first: u32,
     end: u32,
-    // The cells meant. A hashed run also holds bodies from others.
-    low: vec3u,
-    high: vec3u,
+    // The y and z of the row, if it is hashed, since bodies of other rows then share its buckets.
+    row: vec2u,
 }
 
-fn shape_from(first: vec4u, corner: vec4u) -> Shape {
-    return Shape(bitcast<vec3f>(first.xyz), bitcast<vec3f>(corner.xyz), bitcast<f32>(first.w));
+const ANY_ROW = 0xffffffffu;
+
+// A grid has under 2^21 cells on each axis.
+fn pack_cell(cell: vec3u) -> vec2u {
+    return cell.xy | (vec2(cell.z, cell.z >> 11u) << vec2(21u));
+}
+
+fn unpack_cell(bits: vec2u) -> vec3u {
+    return vec3(bits & vec2(0x1fffffu), (bits.x >> 21u) | ((bits.y >> 21u) << 11u));
+}
+
+fn load_own_shape(slot: u32) -> ShapeBits {
+    if BOXES {
+        let at = slot * own_plan.stride;
+        let first = own_shapes[at];
+        return ShapeBits(first.xyz, own_shapes[at + own_plan.has_corners].xyz, first.w);
+    }
+    let sphere = own_shapes[slot];
+    return ShapeBits(sphere.xyz, sphere.xyz, sphere.w);
+}
+
+fn load_shape(slot: u32) -> ShapeBits {
+    if BOXES {
+        let at = slot * plan.stride;
+        let first = shapes[at];
+        return ShapeBits(first.xyz, shapes[at + plan.has_corners].xyz, first.w);
+    }
+    let sphere = shapes[slot];
+    return ShapeBits(sphere.xyz, sphere.xyz, sphere.w);
 }
 
 fn filter_from(two: vec4u, slot: u32) -> vec2u {
@@ -54,125 +87,101 @@ fn filter_from(two: vec4u, slot: u32) -> vec2u {
 }
 
 fn load_querier(slot: u32) -> Querier {
-    let at = slot * own_plan.stride;
-    let shape = shape_from(own_shapes[at], own_shapes[at + select(0u, own_plan.has_corners, BOXES)]);
-    let mark = own_marks[slot];
+    let shape = shape_of(load_own_shape(slot));
     var bits = vec2(~0u);
-    if own_plan.has_filters != 0u {
+    if FILTERS && own_plan.has_filters != 0u {
         bits = filter_from(own_shapes[own_plan.count * own_plan.stride + slot / 2u], slot);
     }
-    return Querier(shape, extent_of(shape, space), slot, mark.w, mark.z, unpack_cell(mark.xy), bits);
+    return Querier(shape, padded_radius(shape, space), slot, own_entries[slot].x, bits);
+}
+
+fn holds_key(grid: Class, key: u32) -> bool {
+    return key - grid.first_bucket < grid.buckets;
 }
 
 fn block_around(own: Querier, size_class: u32) -> Block {
     let grid = plan.classes[size_class];
     let is_periodic = (space.period > vec3(0.0)) & vec3(PERIODIC);
-    let low = own.extent.centre - (own.extent.half + grid.half);
-    let high = own.extent.centre + (own.extent.half + grid.half);
-    let is_own = job.direction == WITHIN && size_class == own.size_class;
+    let extent = extent_of(own.shape, space, TILTED);
+    let low = extent.centre - (extent.half + grid.half);
+    let high = extent.centre + (extent.half + grid.half);
     var first = unwrapped_cell(grid, low);
     var last = unwrapped_cell(grid, high);
     first = select(min(first, grid.cells - 1u), first, is_periodic);
     last = select(min(last, grid.cells - 1u), last, is_periodic);
-    if is_own && !is_periodic.z {
-        first.z = own.cell.z;
-    }
-    var cells = max(last + 1u, first) - first;
+    var cells = last + 1u - first;
+    var wrapped = vec3(0u);
     if PERIODIC {
         let is_whole = is_periodic & ((cells >= grid.cells) | (low <= grid.low) | (high >= grid.high));
         first = select(wrap_cell(grid, first, is_periodic), vec3(0u), is_whole);
         cells = select(cells, grid.cells, is_whole);
+        wrapped = max(first + cells, grid.cells) - grid.cells;
     }
-    let split = u32(PERIODIC && first.x + cells.x > grid.cells.x);
-    let is_scan = block_cost(grid, vec3f(cells)) > f32(grid.count);
     let misses = any(!is_periodic & ((high < grid.low) | (low > grid.high)));
-    let runs = select(select((cells.y * cells.z) << split, 1u, is_scan), 0u, misses);
-    let wants_all = (own_plan.has_filters | plan.has_filters | grid.row_starts) == 0u;
-    return Block(grid, first, cells, runs, split, is_scan, is_own, wants_all);
+    cells = select(cells, vec3(0u), misses);
+    return Block(grid, first, cells, wrapped, job.is_within != 0u && holds_key(grid, own.key));
 }
 
-fn is_later_row(cell: vec3u, than: vec3u) -> bool {
-    return cell.z > than.z || (cell.z == than.z && cell.y > than.y);
+// Whether the block is so large that reading the whole class as one run is quicker.
+fn is_scan(block: Block) -> bool {
+    return block_cost(block.grid, vec3f(block.cells)) > f32(block.grid.count);
 }
 
-fn run_of(own: Querier, block: Block, number: u32) -> Run {
-    let grid = block.grid;
-    let row = number >> block.split;
-    let z = row / block.cells.y;
-    var low = block.first + vec3(0u, row - z * block.cells.y, z);
-    var last_x = low.x + block.cells.x - 1u;
-    if PERIODIC {
-        low -= select(vec3(0u), grid.cells, low >= grid.cells);
-        let is_wrapped = (number & block.split) != 0u;
-        last_x = select(min(last_x, grid.cells.x - 1u), last_x - grid.cells.x, is_wrapped);
-        low.x = select(low.x, 0u, is_wrapped);
-    }
-    var high = vec3(last_x, low.yz);
-    var buckets = row_bucket(grid, low.y, low.z) + (vec2(low.x, last_x) >> vec2(grid.x_shift));
-    var starts_at_own = all(low.yz == own.cell.yz);
-    if block.is_scan {
-        low = vec3(0u);
-        high = grid.cells;
-        buckets = grid.first_bucket + vec2(0u, grid.buckets - 1u);
-        starts_at_own = grid.row_starts == 0u;
-    } else if block.is_own && is_later_row(own.cell, low) {
+// A row that crosses a periodic side is two runs.
+fn runs_per_row(block: Block) -> u32 {
+    return 1u + u32(block.wrapped.x != 0u);
+}
+
+// The first cell of a run. `step` counts the run within its row, and the row along y and z.
+fn first_cell(block: Block, step: vec3u) -> vec3u {
+    let row = step.yz + select(block.first.yz - block.wrapped.yz, vec2(0u), step.yz < block.wrapped.yz);
+    return vec3(select(block.first.x, 0u, step.x + 1u < runs_per_row(block)), row);
+}
+
+// The x of the same run's last cell.
+fn last_x(block: Block, step: vec3u) -> u32 {
+    let end = block.first.x + block.cells.x - block.wrapped.x;
+    return select(end, block.wrapped.x, step.x + 1u < runs_per_row(block)) - 1u;
+}
+
+// The slots from cell `first` along its row to `last_x`, or with `scans` all those of the class.
+fn run_of_cells(own: Querier, block: Block, first: vec3u, last_x: u32, scans: bool) -> Run {
+    let whole_class = block.grid.first_bucket + vec2(0u, block.grid.buckets - 1u);
+    let buckets = select(row_bucket(block.grid, first.yz) + vec2(first.x, last_x), whole_class, scans);
+    // Every slot of such buckets is below the querier's, so they need not even be looked up.
+    if block.is_own_class && buckets.y < own.key {
         return Run();
     }
-    let first = max(ranges[buckets.x], select(0u, own.slot + 1u, block.is_own && starts_at_own));
-    return Run(first, max(first, ranges[buckets.y + 1u]), low, high);
+    let start = max(ranges[buckets.x], select(0u, own.slot + 1u, block.is_own_class));
+    let row = select(first.yz, vec2(ANY_ROW), scans || block.grid.row_starts == 0u);
+    return Run(start, max(start, ranges[buckets.y + 1u]), row);
 }
 
-fn is_wanted(own: Querier, block: Block, run: Run, slot: u32, cell: vec3u) -> bool {
-    let is_later = is_later_row(cell, own.cell) || (all(cell.yz == own.cell.yz) && slot > own.slot);
+fn is_candidate(own: Querier, slot: u32, row: vec2u) -> bool {
+    if !may_touch(own.shape, own.padded_radius, shape_of(load_shape(slot)), space) {
+        return false;
+    }
     var bits = vec2(~0u);
-    if plan.has_filters != 0u {
+    if FILTERS && plan.has_filters != 0u {
         bits = filter_from(shapes[plan.count * plan.stride + slot / 2u], slot);
     }
-    let is_allowed = all((own.groups_and_mask & bits.yx) != vec2(0u));
-    return is_allowed && all((cell >= run.low) & (cell <= run.high)) && (is_later || !block.is_own);
-}
-
-fn load_shape(slot: u32) -> Shape {
-    let first = shapes[slot * plan.stride];
-    if BOXES {
-        return shape_from(first, shapes[slot * plan.stride + plan.has_corners]);
+    var is_wanted = all((own.groups_and_mask & bits.yx) != vec2(0u));
+    if row.x != ANY_ROW {
+        is_wanted &= all(entries[plan.slots + entries[slot].y] == row);
     }
-    return shape_from(first, first);
+    return is_wanted;
 }
 
-fn report(own: Querier, block: Block, run: Run, slot: u32, is_close: bool) {
-    let mark = marks[slot];
-    if is_wanted(own, block, run, slot, unpack_cell(mark.xy)) {
-        let is_swapped = job.direction == BACKWARD || (job.direction == WITHIN && mark.w < own.body);
-        emit(select(vec2(own.body, mark.w), vec2(mark.w, own.body), is_swapped), is_close);
-    }
-}
-
-// Tests every `step`th slot of the run, after the first `skip`. Verdicts gather as bits, 32 slots
-// at a time, so that lanes stay together in the test and only part over the few hits.
-fn search_run(own: Querier, block: Block, run: Run, skip: u32, step: u32) {
-    var slot = run.first + skip;
-    while slot < run.end {
-        let first = slot;
-        var hits = 0u;
-        var close = 0u;
-        for (var bit = 1u; bit != 0u && slot < run.end; bit <<= 1u) {
-            let other = load_shape(slot);
-            var verdict = test_shapes(own.shape, other, space);
-            if verdict == CLOSE {
-                verdict = decide_by_corners(own.shape, other, space);
+// Stages the candidates in every `stride`th slot of the run. If the staging area fills, this
+// returns the slot to go on from, and otherwise one that is past the run.
+fn search_run(own: Querier, run: Run, stride: u32) -> u32 {
+    var slot = run.first;
+    for (; slot < run.end; slot += stride) {
+        if is_candidate(own, slot, run.row) {
+            if !stage(own.slot, slot) {
+                break;
             }
-            hits |= select(0u, bit, verdict != APART);
-            close |= select(0u, bit, verdict == CLOSE);
-            slot += step;
-        }
-        if is_full && block.wants_all {
-            count_only(countOneBits(hits & ~close), countOneBits(close));
-            hits = 0u;
-        }
-        for (; hits != 0u; hits &= hits - 1u) {
-            let place = firstTrailingBit(hits);
-            report(own, block, run, first + place * step, ((close >> place) & 1u) != 0u);
         }
     }
+    return slot;
 }

@@ -25,6 +25,8 @@ struct Space {
     cell_wish: vec3f,
     // Whether comparing corners decides a pair that has no radius.
     corners_decide: u32,
+    // For each shear, the length past which their product could overflow.
+    shear_limit: vec3f,
 }
 
 // A box swollen by a radius.
@@ -34,30 +36,49 @@ struct Shape {
     radius: f32,
 }
 
+// A shape as the bits of its floats. Shapes are copied and compared in this form, because WGSL
+// lets even a `bitcast` turn a subnormal float into zero.
+struct ShapeBits {
+    low: vec3u,
+    high: vec3u,
+    radius: u32,
+}
+
 // A shape's bounds, with half the margin and its rounding error, along the periodic box's edges.
 struct Extent {
     centre: vec3f,
     half: vec3f,
 }
 
+fn shape_of(bits: ShapeBits) -> Shape {
+    return Shape(bitcast<vec3f>(bits.low), bitcast<vec3f>(bits.high), bitcast<f32>(bits.radius));
+}
+
 fn magnitude(shape: Shape) -> vec3f {
     return max(abs(shape.low), abs(shape.high));
 }
 
-fn extent_of(shape: Shape, space: Space) -> Extent {
+// `length` times the shear numbered `tilt`: xy, xz or yz.
+fn sheared(length: f32, tilt: u32, space: Space) -> f32 {
+    return space.shear[tilt] * clamp(length, -space.shear_limit[tilt], space.shear_limit[tilt]);
+}
+
+fn extent_of(shape: Shape, space: Space, may_be_tilted: bool) -> Extent {
     var centre = 0.5 * (shape.low + shape.high);
     var half = 0.5 * (shape.high - shape.low) + (shape.radius + 0.5 * space.margin);
     half += PAD * (half + magnitude(shape)) + space.slack;
-    centre.y -= space.shear.z * centre.z;
-    centre.x -= space.shear.x * centre.y + space.shear.y * centre.z;
-    half.y += abs(space.shear.z) * half.z;
-    half.x += abs(space.shear.x) * half.y + abs(space.shear.y) * half.z;
-    return Extent(clamp(centre, vec3(-2.0 * FAR), vec3(2.0 * FAR)), min(half, vec3(4.0 * FAR)));
+    if may_be_tilted {
+        centre.y -= sheared(centre.z, 2u, space);
+        centre.x -= sheared(centre.y, 0u, space) + sheared(centre.z, 1u, space);
+        centre = clamp(centre, vec3(-2.0 * FAR), vec3(2.0 * FAR));
+        half.y += abs(sheared(half.z, 2u, space));
+        half.x += abs(sheared(half.y, 0u, space)) + abs(sheared(half.z, 1u, space));
+    }
+    return Extent(centre, min(half, vec3(4.0 * FAR)));
 }
 
-// Integers that sort as the floats do, with both zeros equal.
-fn ordered(value: vec3f) -> vec3u {
-    let bits = bitcast<vec3u>(value);
+// From the bits of floats, integers that sort as the floats do, with both zeros equal.
+fn ordered(bits: vec3u) -> vec3u {
     let size = bits & vec3(0x7fffffffu);
     return select(0x80000000u + size, 0x80000000u - size, bits != size);
 }

@@ -20,3 +20,8 @@ struct Source {
     // The place, in a buffer of its own, of a count that may be lower than `count`; or ABSENT.
     counter: u32,
 }
+
+// An empty set has one slot, since a binding cannot be empty.
+fn slot_count(source: Source) -> u32 {
+    return max(source.count, 1u);
+}

@@ -1,42 +1,56 @@
 // What a search is told, and what it reports.
 
-// Each of these flags ends the search early.
+// Once any of these flags is up, no workgroup starts on new work.
 const TOO_MANY = 1u;
 const SATURATED = 2u;
 const CUT_SHORT = 4u;
+// The submission's budget is spent. The host lowers this flag and submits the search again.
+const PAUSED = 8u;
 
-// Two sets are searched in two directions, since either may hold the better queriers.
-const WITHIN = 0u;
-const FORWARD = 1u;
-const BACKWARD = 2u;
-
-const HEAVY_WORKGROUP = 64u;
+// Two sets are searched in two directions, since either may hold the better queriers. A search
+// within one set goes forward.
+const FORWARD = 0u;
+const BACKWARD = 1u;
 
 struct Job {
     // The slots that query.
     first_slot: u32,
     end_slot: u32,
     direction: u32,
+    // Whether a set is searching itself.
+    is_within: u32,
     // How many pairs the output holds.
     capacity: u32,
     // More certain pairs than this raise TOO_MANY.
     max_certain: u32,
     // More close calls than this raise SATURATED.
     max_close: u32,
-    // Two, in a form that no compiler can see through.
-    two: u32,
-    // Set in a pair's first index if f32 could not decide it.
-    close_mark: u32,
+    // More tests than this in one submission raise PAUSED, in a search for the host.
+    max_tests: u32,
+    // Whether close calls fill the output from its far end. If not, they count as certain.
+    separates_close: u32,
+    // Zero, in a form that no compiler can see through.
+    zero: u32,
+}
+
+// How far one direction has come. Workgroups draw their work from these counters, so a search that
+// was paused goes on from where it stopped.
+struct Progress {
+    // Batches of WORKGROUP queriers that have been drawn.
+    batches: atomic<u32>,
+    // The length of the heavy list, and the tasks that have been drawn from it.
+    deferred: atomic<u32>,
+    tasks: atomic<u32>,
 }
 
 struct Tally {
+    flags: atomic<u32>,
+    // Rows looked up and bodies tested in this submission, if there is a limit on them.
+    tests: atomic<u32>,
     // Pairs found, whether or not they fitted.
-    found: atomic<u32>,
     certain: atomic<u32>,
     close: atomic<u32>,
-    flags: atomic<u32>,
-    // Per direction, the length of the heavy list.
-    heavy: array<atomic<u32>, 3>,
-    // Per direction and class, a bit for each class that it queries.
-    quarry: array<atomic<u32>, 3u * MAX_CLASSES>,
+    progress: array<Progress, 2>,
+    // Between two sets, per direction and class, a bit for each class that it searches.
+    searched: array<atomic<u32>, 2u * MAX_CLASSES>,
 }

@@ -1,7 +1,8 @@
 // The f32 test of two shapes. It brackets the gap between them, so it may also answer CLOSE.
 
-// Whether either set has boxes, any axis is periodic, and the periodic box is tilted.
+// Whether either set has boxes or filters, any axis is periodic, and the periodic box is tilted.
 override BOXES: bool;
+override FILTERS: bool;
 override PERIODIC: bool;
 override TILTED: bool;
 
@@ -12,6 +13,39 @@ const TOUCHING = 2u;
 // Lengths are capped near here before they are squared, in the direction that gives CLOSE.
 const SQUARABLE = 0x1p60f;
 const SQUARES_ERROR = 1.0 + 0x1p-19f;
+
+// More than any rounding error that a shape's coordinates can bring to `may_touch`.
+fn coordinate_error(shape: Shape, space: Space) -> f32 {
+    return 4.0 * space.rounding * dot(magnitude(shape), vec3(1.0));
+}
+
+// The part of `may_touch` that depends on its first shape alone.
+fn padded_radius(shape: Shape, space: Space) -> f32 {
+    return shape.radius + space.margin + 3.0 * space.slack + coordinate_error(shape, space);
+}
+
+// A cheap test that rules out most candidates, and never a pair that touches.
+fn may_touch(a: Shape, padded_radius_of_a: f32, b: Shape, space: Space) -> bool {
+    if TILTED {
+        return true;
+    }
+    var above = a.low - b.high;
+    var below = b.low - a.high;
+    var reach = padded_radius_of_a + b.radius;
+    if PERIODIC {
+        let shift = space.period * round(0.5 * (above - below) * space.inverse_period);
+        above -= shift;
+        below += shift;
+        // In open space `b` is near `a` if they touch, so the error of `a` stands for both.
+        reach += coordinate_error(b, space);
+    }
+    var gap = min(abs(above), vec3(SQUARABLE));
+    if BOXES {
+        gap = clamp(max(above, below), vec3(0.0), vec3(SQUARABLE));
+    }
+    reach = min(reach, 2.0 * SQUARABLE);
+    return dot(gap, gap) <= reach * reach * SQUARES_ERROR;
+}
 
 // `shift` moves `b`, and `shift_size` is the sum of the magnitudes that made it.
 fn test_image(a: Shape, b: Shape, shift: vec3f, shift_size: vec3f, space: Space) -> u32 {
@@ -84,9 +118,9 @@ fn test_shapes(a: Shape, b: Shape, space: Space) -> u32 {
     return test_image(a, b, shift, abs(shift), space);
 }
 
-// Decides a close call between boxes or points whose corners are exact.
-fn decide_by_corners(a: Shape, b: Shape, space: Space) -> u32 {
-    if space.corners_decide == 0u || (bitcast<u32>(a.radius) | bitcast<u32>(b.radius)) << 1u != 0u {
+// Decides a close call between boxes whose corners are exact.
+fn decide_by_corners(a: ShapeBits, b: ShapeBits, space: Space) -> u32 {
+    if !BOXES || space.corners_decide == 0u || (a.radius | b.radius) << 1u != 0u {
         return CLOSE;
     }
     let meet = all(ordered(a.low) <= ordered(b.high)) && all(ordered(b.low) <= ordered(a.high));

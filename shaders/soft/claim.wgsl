@@ -3,6 +3,8 @@
 
 override LISTS: bool;
 
+const SCAN_LANES = WORKGROUP;
+
 // Buckets or tracks. Both begin with `first` and `count`.
 @group(0) @binding(2) var<storage, read_write> runs: array<vec2u>;
 
@@ -30,7 +32,7 @@ fn main(thread: Thread) {
     if is_real {
         count = runs[run].y;
     }
-    let end = sum_before(thread.lane, count) + count;
+    let end = scan(thread.lane, vec4(count, 0u, 0u, 0u)).before.x + count;
     if thread.lane == WORKGROUP - 1u {
         start = claim(end);
     }

@@ -89,6 +89,12 @@ fn accelerate(slot: u32, before: vec3f, kick: vec3f) -> vec3f {
     return sum;
 }
 
+// Whether a vector is on its way to overflow, or is not finite. WGSL lets arithmetic and comparisons
+// do anything with an infinity or a NaN, so this looks at the bits, and stops a run before them.
+fn is_huge(vector: vec3f) -> bool {
+    return any((bitcast<vec3u>(vector) & vec3(0x7fffffffu)) > vec3(bitcast<u32>(0x1p60f)));
+}
+
 fn wrapped(slot: u32, id: u32, place: Wide) -> Wide {
     let periods = crossings(place);
     if all(periods == vec3(0)) {
@@ -137,9 +143,8 @@ fn main(thread: Thread) {
     }
     bodies[slot] = body;
 
-    // By their bits, which puts NaN above everything.
-    let travel = bitcast<u32>(length(body.velocity * setup.dt)) & 0x7fffffffu;
-    let is_fast = travel > bitcast<u32>(MAX_TRAVEL * radius);
+    let is_wild = is_huge(sum.force) || is_huge(sum.torque) || is_huge(body.velocity) || is_huge(body.spin);
+    let is_fast = is_wild || length(body.velocity * setup.dt) > MAX_TRAVEL * radius;
     let is_far = any(magnitude(body.place).high.xyz >= vec3(1u << 30u));
     if sum.is_crushed || is_fast || is_far {
         let cause = select(select(2u, 1u, is_fast), 0u, sum.is_crushed);

@@ -1,5 +1,7 @@
 // Rebuild, first stage: saves each contact's history under its keeper's id, and empties the grid.
 
+const SCAN_LANES = WORKGROUP;
+
 @group(0) @binding(2) var<storage> bodies: array<Body>;
 @group(0) @binding(3) var<storage, read_write> tracks: array<Track>;
 @group(0) @binding(4) var<storage> partners: array<u32>;
@@ -47,7 +49,7 @@ fn main(thread: Thread) {
         count += u32(kept_partner(body, entry) != NONE);
     }
     // A workgroup claims its share with one atomic.
-    let before = sum_before(thread.lane, count);
+    let before = scan(thread.lane, vec4(count, 0u, 0u, 0u)).before.x;
     if thread.lane == WORKGROUP - 1u {
         share = atomicAdd(&board.control.stashed, before + count);
     }

@@ -218,7 +218,7 @@ impl Checkpoint {
             return Err(refuse("it does not start as a cellide checkpoint does"));
         }
         let is_whole = |(body, sum): &(&[u8], &[u8; 8])| {
-            u64::from_le_bytes(**sum) == crc32fast::hash(body).into()
+            u64::from_le_bytes(**sum) == u64::from(crc32fast::hash(body))
         };
         let Some((body, _)) = bytes.split_last_chunk().filter(is_whole) else {
             return Err(refuse(

@@ -378,6 +378,11 @@ impl Simulation {
         &self.ledger.watch.stages
     }
 
+    /// The part of the [stages](Self::stages) in which the host only waited for a GPU.
+    pub fn device_seconds(&self) -> f64 {
+        self.ledger.watch.device_seconds
+    }
+
     /// How the last pair search ran, and on which back end.
     pub fn search_report(&self) -> &Report {
         self.engine.search_report()

@@ -4,6 +4,7 @@ mod contacts;
 mod crossover;
 mod impacts;
 mod meshes;
+mod rows;
 #[cfg(test)]
 mod tests;
 
@@ -75,6 +76,8 @@ pub struct Report {
     pub fallback: Option<String>,
     /// The time of each stage, in order.
     pub stages: Vec<Stage>,
+    /// The part of that time in which the host only waited for the GPU. Zero on the CPU.
+    pub device_seconds: f64,
     /// Bytes that the back end's buffers and the pair list hold, on the host and the GPU.
     pub bytes: usize,
     /// The work and the structure's size, if they were [asked for](PairFinder::set_counting).
@@ -214,13 +217,8 @@ impl PairFinder {
         };
         search.validate_settings()?;
         let count = bodies.len() + against.map_or(0, |set| set.len());
-        if !(self.wants_gpu(count)? && self.search_on_gpu(&search)?) {
-            self.search_on_cpu(&search)?;
-        }
-        if self.backend == Backend::Auto && self.method == Method::Grid {
-            let seconds = self.report.stages.iter().map(|stage| stage.seconds).sum();
-            self.crossover.record(count, self.report.backend, seconds);
-        }
+        self.search_on(self.wants_gpu(count)?, &search)?;
+        self.note_time(count);
         self.report.bytes += self.pairs.pairs.capacity() * size_of::<Pair>();
         self.pairs.origin = Origin {
             first: bodies.len(),
@@ -243,8 +241,27 @@ impl PairFinder {
         }
     }
 
-    /// Returns false if the CPU must do this search after all.
-    fn search_on_gpu(&mut self, search: &Search) -> Result<bool> {
+    /// Tells `Auto` how long the last search took.
+    fn note_time(&mut self, bodies: usize) {
+        if self.backend == Backend::Auto && self.method == Method::Grid {
+            let seconds = self.report.stages.iter().map(|stage| stage.seconds).sum();
+            self.crossover.record(bodies, self.report.backend, seconds);
+        }
+    }
+
+    fn search_on(&mut self, wants_gpu: bool, search: &Search) -> Result<()> {
+        let find = |grid: &mut GpuGrid, sink: &Sink, watch: &mut _| grid.find(search, sink, watch);
+        if wants_gpu && self.on_gpu(find)?.is_some() {
+            return Ok(());
+        }
+        self.search_on_cpu(search)
+    }
+
+    /// Runs a search on the GPU, and reports it. `None` if the CPU must do it after all.
+    fn on_gpu<T>(
+        &mut self,
+        search: impl FnOnce(&mut GpuGrid, &Sink, &mut Stopwatch) -> Result<T>,
+    ) -> Result<Option<T>> {
         if matches!(self.gpu, GpuSlot::Untried) {
             self.gpu = match GpuGrid::new(false) {
                 Ok(grid) => GpuSlot::Open(Box::new(grid)),
@@ -253,27 +270,28 @@ impl PairFinder {
             };
         }
         let GpuSlot::Open(grid) = &mut self.gpu else {
-            return Ok(false);
+            return Ok(None);
         };
         let mut watch = Stopwatch::start();
-        let sink = Sink::new(&mut self.pairs.pairs, search.settings.max_pairs)
+        let sink = Sink::new(&mut self.pairs.pairs, self.settings.max_pairs)
             .until(self.interrupt.as_deref());
-        match grid.find(search, &sink, &mut watch) {
+        let found = match search(grid, &sink, &mut watch) {
             Err(error @ Error::Gpu { .. }) if self.backend == Backend::Auto => {
                 self.gpu = GpuSlot::failed(&error);
-                return Ok(false);
+                return Ok(None);
             }
             result => result?,
-        }
+        };
         self.report = Report {
             backend: Backend::Gpu,
             adapter: Some(grid.adapter_name().to_owned()),
             fallback: None,
             stages: watch.stages,
+            device_seconds: watch.device_seconds,
             bytes: grid.bytes(),
             work: None,
         };
-        Ok(true)
+        Ok(Some(found))
     }
 
     fn search_on_cpu(&mut self, search: &Search) -> Result<()> {
@@ -303,6 +321,7 @@ impl PairFinder {
                 _ => None,
             },
             stages: watch.stages,
+            device_seconds: watch.device_seconds,
             bytes: work.map_or(self.cpu.bytes(), |(_, census)| census.bytes),
             work: work.filter(|_| self.counts),
         };

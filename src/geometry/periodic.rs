@@ -1,6 +1,6 @@
 //! Periodic images, in the form that inner loops need.
 
-use glam::DVec3;
+use glam::{BVec3, DVec3};
 
 use super::Domain;
 
@@ -10,6 +10,8 @@ pub(crate) struct Lattice {
     domain: Domain,
     /// Half of each period, and infinite on other axes.
     half: DVec3,
+    /// The corners of a box in which nothing needs wrapping. It is empty if the domain is tilted.
+    inside: [DVec3; 2],
 }
 
 impl Lattice {
@@ -19,7 +21,19 @@ impl Lattice {
             false => f64::INFINITY,
         });
         let half = half.into();
-        Self { domain, half }
+        let is_periodic = BVec3::from([0, 1, 2].map(|axis| domain.is_periodic(axis)));
+        let inside = match domain.is_tilted() {
+            true => [DVec3::ZERO; 2],
+            false => [
+                DVec3::select(is_periodic, domain.min().into(), DVec3::NEG_INFINITY),
+                DVec3::select(is_periodic, domain.max().into(), DVec3::INFINITY),
+            ],
+        };
+        Self {
+            domain,
+            half,
+            inside,
+        }
     }
 
     /// Infinite if no axis is periodic.
@@ -62,8 +76,14 @@ impl Lattice {
     }
 
     /// Brings `position` into the box, and counts the periods that it crossed in `image`.
-    #[inline]
+    #[inline(always)]
     pub fn wrap(&self, position: &mut DVec3, image: &mut [i32; 3]) {
+        if !(position.cmpge(self.inside[0]) & position.cmplt(self.inside[1])).all() {
+            self.wrap_by_axes(position, image);
+        }
+    }
+
+    fn wrap_by_axes(&self, position: &mut DVec3, image: &mut [i32; 3]) {
         let domain = &self.domain;
         let is_tilted = domain.tilt() != [0.0; 3];
         let mut skew = DVec3::ZERO;

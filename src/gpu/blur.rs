@@ -28,6 +28,12 @@ pub fn is_blurred(tile: &Tile, frame: &Frame) -> bool {
     // A grid has a bounded number of cells to a period.
     let floors = frame.space(loss).period;
     let floors = floors.map(|period| f64::from(TINY) + BLUR / 4.0 * f64::from(period));
+    let is_sharp = |&(_, extent): &(usize, [(f64, f64); 3])| {
+        (0..3).all(|axis| extent[axis].1 >= floors[axis].max(BLUR * extent[axis].0.abs()))
+    };
+    if samples.iter().all(is_sharp) {
+        return false;
+    }
     let pairs_sharing_cells = |blur: f64, floors: [f64; 3]| {
         let cells = samples.iter().map(|(set, extent)| {
             let cell = [0, 1, 2].map(|axis| {

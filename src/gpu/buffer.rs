@@ -6,7 +6,7 @@ use wgpu::BufferUsages as Usage;
 use super::device::Gpu;
 
 /// A buffer, and how much of it is in use. Shaders see that much as its length.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Buffer {
     pub raw: wgpu::Buffer,
     label: &'static str,
@@ -30,7 +30,7 @@ impl Buffer {
         Self::new(gpu, label, Usage::MAP_READ | Usage::COPY_DST, bytes, false)
     }
 
-    /// A constant. Each recording makes its own, so that several can wait in one encoder.
+    /// A constant. It is never written again, so that several searches can wait in one encoder.
     pub fn uniform<T: Pod>(gpu: &Gpu, value: &T) -> Self {
         let mut bytes = bytemuck::bytes_of(value).to_vec();
         bytes.resize(bytes.len().next_multiple_of(16), 0);
@@ -73,9 +73,18 @@ impl Buffer {
         if bytes > self.raw.size() {
             // The spare room is for a set that grows a little in every frame.
             let roomy = (self.raw.size() / 512 * 528).min(gpu.max_binding());
-            *self = Self::new(gpu, self.label, self.raw.usage(), bytes.max(roomy), false);
+            let (label, usage, size) = (self.label, self.raw.usage(), bytes.max(roomy));
+            // Bind groups would keep the old memory alive beside the new.
+            gpu.cache.clear();
+            *self = Self::new(gpu, label, usage, 0, false);
+            *self = gpu.allocating(size, || Self::new(gpu, label, usage, size, false));
         }
         self.used = bytes;
+    }
+
+    /// The first `bytes` of it, to bind.
+    pub fn head(&self, bytes: u64) -> Self {
+        Self::borrowed(&self.raw, self.start, bytes)
     }
 
     pub fn used(&self) -> u64 {

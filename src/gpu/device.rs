@@ -1,8 +1,11 @@
 //! Opening a device, and turning its failures into errors.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
+use super::cache::Cache;
 use super::kernels::Pipelines;
 use crate::{Error, Result};
 
@@ -11,8 +14,38 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub pipelines: Pipelines,
+    pub cache: Cache,
     pub name: String,
+    pub is_software: bool,
     lost: Arc<OnceLock<String>>,
+    waited_nanoseconds: AtomicU64,
+    /// How many allocations the device has refused, and the size of the last.
+    refusals: AtomicU64,
+    refused_bytes: AtomicU64,
+}
+
+/// A buffer's contents, on their way to the host.
+pub struct Mapping(Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>);
+
+impl Mapping {
+    /// Asks for the first `bytes` of `buffer`, once the work submitted so far is done with it.
+    pub fn request(buffer: &wgpu::Buffer, mode: wgpu::MapMode, bytes: u64) -> Self {
+        let outcome = Arc::new(OnceLock::new());
+        let notice = Arc::clone(&outcome);
+        buffer.map_async(mode, ..bytes, move |result| {
+            notice.get_or_init(|| result);
+        });
+        Self(outcome)
+    }
+
+    /// Call it after waiting for that work.
+    pub fn check(self) -> Result<()> {
+        let outcome = self
+            .0
+            .get()
+            .ok_or_else(|| failure("a buffer was not mapped in time"))?;
+        outcome.clone().map_err(failure)
+    }
 }
 
 pub fn failure(reason: impl ToString) -> Error {
@@ -33,11 +66,15 @@ impl Gpu {
 
     /// Opens a device of this adapter, with the same limits.
     pub fn of(adapter: &wgpu::Adapter, max_binding: u64) -> Result<Self> {
+        let mut wanted = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::SUBGROUP;
+        if std::env::var_os("CELLIDE_NO_SUBGROUPS").is_some() {
+            wanted.remove(wgpu::Features::SUBGROUP);
+        }
         let offered = adapter.limits();
         let max_binding = max_binding.min(offered.max_storage_buffer_binding_size);
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("cellide"),
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.features() & wanted,
             required_limits: wgpu::Limits {
                 max_storage_buffer_binding_size: max_binding.min(offered.max_buffer_size),
                 max_buffer_size: offered.max_buffer_size,
@@ -58,12 +95,18 @@ impl Gpu {
 
     /// Uses a device as it is, and leaves its callbacks to its owner.
     pub fn on(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        let info = device.adapter_info();
         Self {
-            name: device.adapter_info().name,
+            name: info.name,
+            is_software: info.device_type == wgpu::DeviceType::Cpu,
             device,
             queue,
             pipelines: Pipelines::default(),
+            cache: Cache::default(),
             lost: Arc::default(),
+            waited_nanoseconds: AtomicU64::new(0),
+            refusals: AtomicU64::new(0),
+            refused_bytes: AtomicU64::new(0),
         }
     }
 
@@ -75,25 +118,78 @@ impl Gpu {
 
     /// Runs `work`, and reports any error that wgpu raised meanwhile in place of its result.
     pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes = [Validation, Internal, OutOfMemory].map(|f| self.device.push_error_scope(f));
-        let result = work();
-        let mut cause = None;
-        // Running out of memory comes first, since invalid buffers follow from it.
-        for scope in scopes.into_iter().rev() {
-            let error = pollster::block_on(scope.pop());
-            cause = cause.or(error.map(|error| error.to_string()));
+        let refusals = self.refusals();
+        let (result, mut cause) = self.catching(work);
+        // A refused allocation comes first, since invalid buffers follow from it.
+        if self.refusals() > refusals {
+            let bytes = self.refused_bytes.load(Relaxed);
+            cause = Some(format!(
+                "{} has no memory for {bytes} more bytes",
+                self.name
+            ));
         }
         match self.lost.get().cloned().or(cause) {
-            Some(reason) => Err(failure(reason.trim_end())),
+            Some(reason) => {
+                // It may hold bind groups that are invalid.
+                self.cache.clear();
+                Err(failure(reason.trim_end()))
+            }
             None => result,
         }
     }
 
+    /// Runs `create`, and notes it if the device refuses these `bytes`. The buffer is then invalid,
+    /// and the [`guarded`](Self::guarded) work that asked for it fails.
+    pub fn allocating<T>(&self, bytes: u64, create: impl FnOnce() -> T) -> T {
+        let (buffer, error) = self.catching(create);
+        if error.is_some() {
+            self.refused_bytes.store(bytes, Relaxed);
+            self.refusals.fetch_add(1, Relaxed);
+        }
+        buffer
+    }
+
+    /// How many allocations the device has refused.
+    pub fn refusals(&self) -> u64 {
+        self.refusals.load(Relaxed)
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost.get().is_some()
+    }
+
+    fn catching<T>(&self, work: impl FnOnce() -> T) -> (T, Option<String>) {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Validation, Internal, OutOfMemory].map(|f| self.device.push_error_scope(f));
+        let result = work();
+        let mut cause = None;
+        for scope in scopes.into_iter().rev() {
+            let error = pollster::block_on(scope.pop());
+            cause = cause.or(error.map(|error| error.to_string()));
+        }
+        (result, cause)
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
     /// Submits `encoder`, and blocks until the device has run it.
     pub fn run(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
-        self.queue.submit([encoder.finish()]);
-        self.wait()
+        self.submit(encoder);
+        self.wait(None)
+    }
+
+    /// Submits `encoder`, and leaves the device to run it while the host goes on.
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Option<wgpu::SubmissionIndex> {
+        let submission = self.queue.submit([encoder.finish()]);
+        // A software adapter would only take cores from the host, and block its next submission,
+        // where that time would count as the host's own. Tests keep the overlap, to exercise it.
+        if self.is_software && !cfg!(test) {
+            // If the device has failed, the caller's own wait says so.
+            _ = self.wait(None);
+        }
+        submission
     }
 
     /// Lends `visit` the first `bytes` of a mappable buffer.
@@ -103,24 +199,32 @@ impl Gpu {
         bytes: u64,
         visit: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
-        let (sender, receiver) = mpsc::channel();
-        buffer.map_async(wgpu::MapMode::Read, ..bytes, move |result| {
-            // Nobody listens if the wait has failed.
-            sender.send(result).ok();
-        });
-        self.wait()?;
-        receiver.try_recv().map_err(failure)?.map_err(failure)?;
+        let mapping = Mapping::request(buffer, wgpu::MapMode::Read, bytes);
+        self.wait(None)?;
+        mapping.check()?;
         let visited = buffer.get_mapped_range(..bytes).map(|view| visit(&view));
         buffer.unmap();
         visited.map_err(failure)
     }
 
-    /// Blocks until the device has run all that was submitted.
-    pub fn wait(&self) -> Result<()> {
+    /// Blocks until the device has run one submission, or with `None` all of them.
+    pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        let started = Instant::now();
+        let wait = wgpu::PollType::Wait {
+            submission_index,
+            timeout: None,
+        };
         // wgpu panics if the driver reports a lost device or no memory during the wait.
-        let poll = AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely()));
-        let status = catch_unwind(poll).map_err(|_| failure("the device failed while it ran"))?;
+        let status = catch_unwind(AssertUnwindSafe(|| self.device.poll(wait)));
+        let nanoseconds = started.elapsed().as_nanos() as u64;
+        self.waited_nanoseconds.fetch_add(nanoseconds, Relaxed);
+        let status = status.map_err(|_| failure("the device failed while it ran"))?;
         status.map(drop).map_err(failure)
+    }
+
+    /// All the time that the host has spent waiting for this device.
+    pub fn waited(&self) -> Duration {
+        Duration::from_nanos(self.waited_nanoseconds.load(Relaxed))
     }
 }
 

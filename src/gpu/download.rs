@@ -1,68 +1,56 @@
 //! Brings pairs back from the device, and settles the close calls among them.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use rayon::prelude::*;
 
-use super::buffer::{Buffer, bytes_of};
+use super::buffer::Buffer;
 use super::device::Gpu;
-use super::layout::CLOSE_CALL;
+use super::layout::Tally;
 use super::pairs::PAIR_BYTES;
+use super::staging::Staging;
 use crate::search::{Sink, Tile};
 use crate::{Pair, Result};
 
-/// Pairs come down this many at a time, which bounds the staging memory.
-const BATCH: u64 = 1 << 21;
 const PAIRS_PER_TASK: usize = 1 << 13;
 
-pub struct Download {
-    staging: Buffer,
-}
-
-impl Download {
-    pub fn new(gpu: &Gpu) -> Self {
-        let staging = Buffer::readback(gpu, "pairs readback", 0);
-        Self { staging }
+/// Gives `sink` the tile's true pairs, from a search that left the certain ones at the start of
+/// `output` and the close calls at its end. Returns how many there were.
+pub fn download(
+    gpu: &Gpu,
+    staging: &mut Staging,
+    (output, tally): (&Buffer, &Tally),
+    tile: &Tile,
+    sink: &Sink,
+) -> Result<usize> {
+    let kept = AtomicUsize::new(0);
+    // A tile numbers its bodies anew, and leaves some of its pairs to other tiles.
+    let sift = |found: &[Pair], is_certain: bool| {
+        let tasks = found.par_chunks(PAIRS_PER_TASK);
+        tasks.try_for_each_init(Vec::new, |pairs, task| {
+            pairs.clear();
+            let owned = task.iter().filter_map(|found| tile.pair(found.i, found.j));
+            pairs.extend(owned.filter(|pair| is_certain || tile.search.is_pair(pair.i, pair.j)));
+            kept.fetch_add(pairs.len(), Relaxed);
+            sink.push(pairs)
+        })
+    };
+    let certain = tally.certain as usize;
+    let close = tally.close as usize;
+    if tile.is_whole() {
+        // Reserving for the close calls too saves moving the list, unless that passes the limit.
+        sink.reserve(certain + close)
+            .or_else(|_| sink.reserve(certain))?;
+        staging.download(gpu, output, 0..certain, |found| {
+            sink.push_in_parallel(found)
+        })?;
+        kept.store(certain, Relaxed);
+    } else {
+        staging.download(gpu, output, 0..certain, |found| sift(found, true))?;
     }
-
-    /// Gives `sink` the tile's true pairs among the first `count` of `pairs`. Returns how many.
-    pub fn settle(
-        &mut self,
-        gpu: &Gpu,
-        (pairs, count): (&Buffer, u32),
-        tile: &Tile,
-        sink: &Sink,
-    ) -> Result<usize> {
-        let mut kept = 0;
-        for first in (0..u64::from(count)).step_by(BATCH as usize) {
-            let bytes = BATCH.min(u64::from(count) - first) * PAIR_BYTES;
-            self.staging.resize(gpu, bytes);
-            let staging = &self.staging.raw;
-            // Guarded by itself, so that a failed copy is never read as pairs.
-            gpu.guarded(|| {
-                let mut encoder = gpu.device.create_command_encoder(&Default::default());
-                encoder.copy_buffer_to_buffer(&pairs.raw, first * PAIR_BYTES, staging, 0, bytes);
-                gpu.run(encoder)
-            })?;
-            kept += gpu.read(staging, bytes, |bytes| {
-                settle_batch(bytemuck::cast_slice(bytes), tile, sink)
-            })??;
-        }
-        Ok(kept)
-    }
-
-    pub fn bytes(&self) -> usize {
-        bytes_of(&[&self.staging])
-    }
-}
-
-fn settle_batch(marked: &[Pair], tile: &Tile, sink: &Sink) -> Result<usize> {
-    let tasks = marked.par_chunks(PAIRS_PER_TASK);
-    let counts = tasks.map_init(Vec::new, |kept, task| {
-        kept.clear();
-        kept.extend(task.iter().filter_map(|found| {
-            let pair = tile.pair(found.i & !CLOSE_CALL, found.j)?;
-            (found.i & CLOSE_CALL == 0 || tile.search.is_pair(pair.i, pair.j)).then_some(pair)
-        }));
-        sink.push(kept).map(|()| kept.len())
-    });
-    counts.sum()
+    let capacity = (output.used() / PAIR_BYTES) as usize;
+    staging.download(gpu, output, capacity - close..capacity, |found| {
+        sift(found, false)
+    })?;
+    Ok(kept.into_inner())
 }

@@ -1,5 +1,7 @@
 //! The origin and unit in which the host's bodies are given to the shaders as f32.
 
+use bytemuck::Zeroable;
+
 use super::device::failure;
 use super::layout::{FAR, Space, TINY};
 use crate::Result;
@@ -21,6 +23,8 @@ const PERIOD_RANGE: f64 = 6e7;
 /// What encoding did to the bodies.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Loss {
+    /// Whether one of them is not valid, so that the search must be refused.
+    pub is_invalid: bool,
     pub is_rounded: bool,
     /// The furthest that wrapping moved a body.
     pub shift: f64,
@@ -31,6 +35,7 @@ pub struct Loss {
 impl Loss {
     pub fn join(self, other: Self) -> Self {
         Self {
+            is_invalid: self.is_invalid | other.is_invalid,
             is_rounded: self.is_rounded | other.is_rounded,
             shift: self.shift.max(other.shift),
             reach: [0, 1, 2].map(|axis| self.reach[axis].max(other.reach[axis])),
@@ -44,6 +49,8 @@ pub struct Frame {
     origin: [f64; 3],
     /// A power of two.
     scale: f64,
+    /// How far the middle half of the bodies spreads, or how large they are if that is more.
+    size: f64,
     /// The step to the next image along each periodic axis, with tilts at their least.
     edges: [Option<[f64; 3]>; 3],
 }
@@ -59,6 +66,7 @@ impl Frame {
             settings,
             origin: [0.0; 3],
             scale: 1.0,
+            size: 0.0,
             edges,
         };
         let mut size = median(samples.iter().map(|body| body.half_width(0))) + settings.margin;
@@ -80,6 +88,7 @@ impl Frame {
                 *x = 0.0;
             }
         }
+        frame.size = size;
         let periods = || (0..3).filter_map(|axis| Some(edges[axis]?[axis]));
         if let Some(shortest) = periods().reduce(f64::min) {
             let longest = periods().fold(0.0, f64::max);
@@ -111,8 +120,28 @@ impl Frame {
             settings: *settings,
             origin: [0.0; 3],
             scale: 1.0,
+            size: 0.0,
             edges: least_edges(settings),
         }
+    }
+
+    /// On each axis, how far from zero f32 bodies may lie and still be copied to the device as they
+    /// are. Such bodies are valid, too, if they are upright. `None` if all must be moved or scaled.
+    pub fn plain_limits(&self) -> Option<[f32; 3]> {
+        let domain = &self.settings.domain;
+        if self.origin != [0.0; 3] || self.scale != 1.0 || domain.is_tilted() {
+            return None;
+        }
+        let mut limits = [FAR; 3];
+        for axis in (0..3).filter(|&axis| domain.is_periodic(axis)) {
+            let period = domain.length(axis);
+            if domain.min()[axis].abs() > PLAIN_SIZES * period {
+                return None;
+            }
+            // The shaders wrap bodies too. The host only needs to when that keeps precision.
+            limits[axis] = (PLAIN_DISTANCE * self.size).clamp(0.5 * period, 2.0 * period) as f32;
+        }
+        Some(limits)
     }
 
     /// A body's low corner, high corner and radius.
@@ -215,6 +244,8 @@ impl Frame {
             dim: domain.dim() as u32,
             cell_wish: cell_wish.map(|length| self.scaled(length, FAR)),
             corners_decide: (rounding == 0.0 && margin == 0.0).into(),
+            shear_limit: tilts.map(|(tilt, axis)| 8.0 * FAR / over(tilt, axis).abs().max(1.0)),
+            ..Zeroable::zeroed()
         }
     }
 

@@ -4,11 +4,11 @@ use super::buffer::{Buffer, bytes_of};
 use super::device::{Gpu, failure};
 use super::kernels::Kernel;
 use super::layout::{
-    ABSENT, BODIES_PER_THREAD, BUCKETS_PER_BODY, DISTANCES, HISTOGRAMS, MAX_CLASSES, Plan,
-    RANGE_BLOCK, SPARE_BUCKETS, Source, WORKGROUP,
+    ABSENT, BODIES_PER_THREAD, BUCKETS_PER_BODY, CENSUS_WORDS, Deferred, MAX_CLASSES, Plan,
+    RANGE_BLOCK, SAMPLE_TILE, SORT_TILE, SPARE_BUCKETS, Source, Space, WORKGROUP,
 };
-use super::recorder::Recorder;
-use super::sort::Sorter;
+use super::recorder::{Groups, Recorder};
+use super::sort::{ENTRY_BYTES, Sorter};
 use crate::Result;
 
 const VECTOR_BYTES: u64 = 16;
@@ -30,10 +30,15 @@ impl Format {
         VECTOR_BYTES * (1 + u64::from(self.high.is_some())) + 8 * u64::from(self.filter.is_some())
     }
 
+    /// The most bodies whose index fits the device's bindings.
+    pub fn max_bodies(&self, gpu: &Gpu) -> usize {
+        (gpu.max_binding() / VECTOR_BYTES * VECTOR_BYTES / self.sorted_bytes()) as usize
+    }
+
     /// Refuses a count whose index would not fit the device's bindings.
     pub fn check_fits(&self, gpu: &Gpu, count: usize) -> Result<()> {
-        let limit = gpu.max_binding() / VECTOR_BYTES * VECTOR_BYTES / self.sorted_bytes();
-        if count as u64 > limit {
+        let limit = self.max_bodies(gpu);
+        if count > limit {
             return Err(failure(format!(
                 "{count} bodies were given, and {} holds {limit} of this kind; use the cpu back end",
                 gpu.name
@@ -76,7 +81,9 @@ impl Input<'_> {
             radius: self.format.radius.unwrap_or(ABSENT),
             groups: self.format.filter.unwrap_or(ABSENT),
             is_shared: self.is_shared.into(),
-            samples: (4 * self.count.isqrt()).max(1).next_multiple_of(WORKGROUP),
+            samples: (4 * self.count.isqrt())
+                .max(1)
+                .next_multiple_of(SAMPLE_TILE),
             low: live.low,
             flags,
             enabled_bits,
@@ -88,12 +95,17 @@ impl Input<'_> {
 pub struct Index {
     pub plan: Buffer,
     pub shapes: Buffer,
-    pub marks: Buffer,
+    /// Each slot's key and body, and then the row of each body whose class is hashed.
+    pub entries: Buffer,
+    /// The first slot of each bucket. Before the sort it holds each body's bin, and then its key.
     pub ranges: Buffer,
-    pub sorter: Sorter,
+    /// The sort's second buffer, and then a search's heavy list.
+    pub spare: Buffer,
     pub slots: u32,
     pub has_boxes: bool,
+    pub has_filters: bool,
     census: Buffer,
+    sorter: Sorter,
 }
 
 impl Index {
@@ -102,17 +114,19 @@ impl Index {
         Self {
             plan: Buffer::storage_with(gpu, "plan", uniform, size_of::<Plan>() as u64),
             shapes: Buffer::storage(gpu, "sorted shapes"),
-            marks: Buffer::storage(gpu, "sorted marks"),
+            entries: Buffer::storage(gpu, "sort entries"),
             ranges: Buffer::storage(gpu, "cell ranges"),
-            sorter: Sorter::new(gpu),
+            spare: Buffer::storage(gpu, "spare entries"),
             slots: 0,
             has_boxes: false,
+            has_filters: false,
             census: Buffer::storage(gpu, "census"),
+            sorter: Sorter::new(gpu),
         }
     }
 
     /// Records the build. The input must have passed [`Format::check_fits`].
-    pub fn record(&mut self, recorder: &mut Recorder, space: &Buffer, input: Input) {
+    pub fn record(&mut self, recorder: &mut Recorder, space: &Space, input: Input) {
         self.record_live(recorder, space, input, Live::default());
     }
 
@@ -120,54 +134,54 @@ impl Index {
     pub fn record_live(
         &mut self,
         recorder: &mut Recorder,
-        space: &Buffer,
+        space: &Space,
         input: Input,
         live: Live,
     ) {
         self.resize(recorder.gpu, input);
         let source = input.source(live);
-        let sample_tiles = source.samples / WORKGROUP;
-        let (source, bodies) = (&Buffer::uniform(recorder.gpu, &source), input.bodies);
-        let groups = self.slots.div_ceil(WORKGROUP);
-
-        let (census, plan, ranges) = (&self.census, &self.plan, &self.ranges);
-        let buffers = [
-            space,
-            source,
-            bodies,
+        let uniforms = [recorder.uniform(space), recorder.uniform(&source)];
+        let given = [&uniforms[0], &uniforms[1], input.bodies];
+        let Self {
             census,
-            &self.sorter.entries,
             plan,
+            entries,
             ranges,
-        ];
+            ..
+        } = &*self;
+
         recorder.clear(census);
-        let tiles = groups.div_ceil(BODIES_PER_THREAD);
-        let counters = live.count.map_or(bodies, |(buffer, _)| buffer);
-        let counted = [&buffers[..5], &[counters]].concat();
-        recorder
-            .stage("bounds")
-            .run(Kernel::Bounds, &counted, tiles);
-        let mut pass = recorder.stage("plan");
-        pass.run(Kernel::Classes, &[census, plan], 1);
-        pass.run_grid(Kernel::Spacing, &buffers[..6], [sample_tiles; 2]);
-        pass.run(Kernel::Grids, &[space, source, census, plan], 1);
-        drop(pass);
-        recorder.stage("keys").run(Kernel::Keys, &buffers, groups);
+        recorder.stage("bounds");
+        let counters = live.count.map_or(input.bodies, |(buffer, _)| buffer);
+        let buffers = [given, [census, ranges, counters]].concat();
+        let groups = Groups::over(self.slots, WORKGROUP * BODIES_PER_THREAD);
+        recorder.run(Kernel::Bounds, &buffers, groups);
 
-        let max_key = self.max_key();
-        self.sorter.record(recorder, max_key);
+        recorder.stage("plan");
+        let groups = Groups {
+            grid: [source.samples / SAMPLE_TILE; 2],
+            cost: u64::from(source.samples).pow(2) / 16,
+        };
+        recorder.run(
+            Kernel::Spacing,
+            &[&given[..], &[census, ranges]].concat(),
+            groups,
+        );
 
-        let (entries, shapes, marks) = (&self.sorter.entries, &self.shapes, &self.marks);
-        let buffers = [space, source, bodies, entries, plan, ranges, shapes, marks];
-        recorder
-            .stage("gather")
-            .run(Kernel::Gather, &buffers, groups);
-        let groups = (self.slots + 1)
-            .max(max_key / RANGE_BLOCK)
-            .div_ceil(WORKGROUP);
-        recorder
-            .stage("ranges")
-            .run(Kernel::Ranges, &[plan, entries, ranges], groups);
+        recorder.stage("keys");
+        let buffers = [
+            &given[..],
+            &[census, ranges, plan, entries, &self.sorter.counts],
+        ]
+        .concat();
+        recorder.run(Kernel::Keys, &buffers, Groups::over(self.slots, SORT_TILE));
+
+        (self.sorter).sort_counted_keys(recorder, ranges, [entries, &self.spare], self.max_key());
+
+        recorder.stage("gather");
+        let buffers = [&given[..], &[entries, plan, ranges, &self.shapes]].concat();
+        let threads = (self.slots + 1).max(self.max_key() / RANGE_BLOCK);
+        recorder.run(Kernel::Gather, &buffers, Groups::over(threads, WORKGROUP));
     }
 
     fn max_key(&self) -> u32 {
@@ -178,25 +192,20 @@ impl Index {
         // A binding cannot be empty.
         self.slots = input.count.max(1);
         self.has_boxes = input.format.high.is_some();
+        self.has_filters = input.format.filter.is_some();
         let slots = u64::from(self.slots);
         let shape_bytes = slots * input.format.sorted_bytes();
         self.shapes
             .resize(gpu, shape_bytes.next_multiple_of(VECTOR_BYTES));
-        self.marks.resize(gpu, slots * VECTOR_BYTES);
+        self.entries.resize(gpu, 2 * slots * ENTRY_BYTES);
+        self.spare.resize(gpu, slots * size_of::<Deferred>() as u64);
         self.ranges.resize(gpu, 4 * u64::from(self.max_key() + 1));
-        self.census
-            .resize(gpu, 4 * u64::from(HISTOGRAMS + MAX_CLASSES * DISTANCES));
+        self.census.resize(gpu, 4 * u64::from(CENSUS_WORDS));
         self.sorter.resize(gpu, self.slots);
     }
 
     pub fn bytes(&self) -> usize {
-        let own = [
-            &self.plan,
-            &self.shapes,
-            &self.marks,
-            &self.ranges,
-            &self.census,
-        ];
-        bytes_of(&own) + self.sorter.bytes()
+        let per_body = [&self.shapes, &self.entries, &self.spare, &self.ranges];
+        bytes_of(&per_body) + bytes_of(&[&self.plan, &self.census, &self.sorter.counts])
     }
 }

@@ -2,16 +2,22 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
+
 use super::buffer::Buffer;
 use super::device::Gpu;
 use super::index::Index;
 use super::kernels::{Kernel, Variant};
-use super::layout::{
-    BACKWARD, CLOSE_CALL, FORWARD, Job, MAX_CLASSES, Space, Tally, WITHIN, WORKGROUP,
-};
-use super::recorder::Recorder;
+use super::layout::{BACKWARD, FORWARD, Job, MAX_CLASSES, Space, Tally, WORKGROUP};
+use super::recorder::{Groups, Recorder};
 
 pub const PAIR_BYTES: u64 = 8;
+
+/// The heavy stage's workgroups draw their tasks from a list, so it needs no more than fill a device.
+/// With an empty list they end at once.
+const MOST_HEAVY_GROUPS: u64 = 8192;
+/// A body's search is not cut into slices that are smaller than this.
+const SLOTS_PER_HEAVY_GROUP: u32 = 4096;
 
 /// One search: within `first`, or between it and `second`. Both were built in `space`.
 pub struct Query<'a> {
@@ -24,95 +30,96 @@ pub struct Query<'a> {
     pub max_certain: u32,
     /// The search stops with `SATURATED` past this many close calls.
     pub max_close: u32,
+    /// The search stops with `PAUSED` past this many tests. Only the host can resume it, so this
+    /// is `None` for a search that leaves its pairs on the device.
+    pub max_tests: Option<u32>,
+    /// Whether close calls fill the output from its far end, or are written like other pairs.
+    pub separates_close: bool,
+    /// It takes as many pairs as fit. All are counted.
+    pub output: &'a Buffer,
 }
 
 pub struct Searcher {
     /// A [`Tally`] of the last search.
     pub tally: Buffer,
-    heavy_groups: Buffer,
-    close_mark: u32,
 }
 
 impl Searcher {
     pub fn new(gpu: &Gpu) -> Self {
-        let (plain, indirect) = (wgpu::BufferUsages::empty(), wgpu::BufferUsages::INDIRECT);
-        Self {
-            tally: Buffer::storage_with(gpu, "tally", plain, size_of::<Tally>() as u64),
-            heavy_groups: Buffer::storage_with(gpu, "heavy dispatch", indirect, 12),
-            close_mark: CLOSE_CALL,
-        }
+        let usage = wgpu::BufferUsages::empty();
+        let tally = Buffer::storage_with(gpu, "tally", usage, size_of::<Tally>() as u64);
+        Self { tally }
     }
 
-    /// A searcher that writes close calls like any other pair, for shaders to read.
-    pub fn unmarked(gpu: &Gpu) -> Self {
-        Self {
-            close_mark: 0,
-            ..Self::new(gpu)
+    pub fn record(&self, recorder: &mut Recorder, query: &Query) {
+        recorder.clear(&self.tally);
+        if let Some(second) = query.second {
+            recorder.stage("pairs");
+            let buffers = [&query.first.plan, &second.plan, &self.tally];
+            recorder.run(Kernel::Pairing, &buffers, Groups::uncounted(MAX_CLASSES));
         }
+        self.record_rest(recorder, query, &Tally::zeroed());
     }
 
-    /// Records a search that writes as many pairs as fit to `output`, and counts them all.
-    pub fn record(&self, recorder: &mut Recorder, query: &Query, output: &Buffer) {
-        let (gpu, first, tally) = (recorder.gpu, query.first, &self.tally);
-        let directions = match query.second {
-            None => vec![(WITHIN, first, first)],
-            Some(second) => vec![(FORWARD, first, second), (BACKWARD, second, first)],
-        };
-        let space = &Buffer::uniform(gpu, query.space);
-        let variant = query.variant();
-        recorder.clear(tally);
+    /// Records the next part of a search that paused with this tally.
+    pub fn resume(&self, recorder: &mut Recorder, query: &Query, paused: &Tally) {
+        let flags_and_tests = std::mem::offset_of!(Tally, certain) as u64;
+        recorder.clear(&self.tally.head(flags_and_tests));
+        self.record_rest(recorder, query, paused);
+    }
+
+    fn record_rest(&self, recorder: &mut Recorder, query: &Query, so_far: &Tally) {
+        let first = query.first;
+        let mut directions = vec![(FORWARD, first, query.second.unwrap_or(first))];
+        directions.extend(query.second.map(|second| (BACKWARD, second, first)));
+        let space = &recorder.uniform(query.space);
+        let variant = query.variant(recorder.gpu);
         for (direction, own, other) in directions {
-            let job = &Buffer::uniform(gpu, &query.job(direction, output, self.close_mark));
-            let mut pass = recorder.stage("pairs");
-            if direction != BACKWARD {
-                pass.run(
-                    Kernel::Pairing,
-                    &[job, &own.plan, &other.plan, tally],
-                    MAX_CLASSES,
-                );
-            }
-            let queriers = [space, job, &own.plan, &own.shapes, &own.marks];
-            let searched = [&other.plan, &other.shapes, &other.marks, &other.ranges];
-            let results = [tally, output, &own.sorter.spare];
+            let job = &recorder.uniform(&query.job(direction));
+            let queriers = [space, job, &own.plan, &own.shapes, &own.entries];
+            let searched = [&other.plan, &other.shapes, &other.entries, &other.ranges];
+            let results = [&self.tally, query.output, &own.spare];
             let buffers = [&queriers[..], &searched, &results].concat();
-            let slots = query
-                .window
-                .end
-                .min(own.slots)
-                .saturating_sub(query.window.start);
-            pass.run(Kernel::Pairs(variant), &buffers, slots.div_ceil(WORKGROUP));
-            drop(pass);
 
-            let mut pass = recorder.stage("heavy pairs");
-            pass.run(
-                Kernel::HeavyPlan,
-                &[job, &other.plan, tally, &self.heavy_groups],
-                1,
-            );
-            pass.run_indirect(Kernel::Heavy(variant), &buffers, &self.heavy_groups);
+            let slots = (query.window.end.min(own.slots)).saturating_sub(query.window.start);
+            let drawn = so_far.progress[direction as usize].batches;
+            let batches = slots.div_ceil(WORKGROUP).saturating_sub(drawn);
+            recorder.stage("pairs");
+            recorder.run(Kernel::Pairs(variant), &buffers, Groups::uncounted(batches));
+
+            let most_tasks = u64::from(slots) * u64::from(other.slots / SLOTS_PER_HEAVY_GROUP + 1);
+            let groups = most_tasks.min(MOST_HEAVY_GROUPS) as u32;
+            recorder.stage("heavy pairs");
+            recorder.run(Kernel::Heavy(variant), &buffers, Groups::uncounted(groups));
         }
     }
 }
 
 impl Query<'_> {
-    fn variant(&self) -> Variant {
+    fn variant(&self, gpu: &Gpu) -> Variant {
+        let either = |has: fn(&Index) -> bool| has(self.first) || self.second.is_some_and(has);
         Variant {
-            boxes: self.first.has_boxes || self.second.is_some_and(|index| index.has_boxes),
+            boxes: either(|index| index.has_boxes),
+            filters: either(|index| index.has_filters),
             periodic: self.space.period != [0.0; 3],
             tilted: self.space.tilt != [0.0; 3],
+            for_host: self.max_tests.is_some(),
+            software: gpu.is_software,
         }
     }
 
-    fn job(&self, direction: u32, output: &Buffer, close_mark: u32) -> Job {
+    fn job(&self, direction: u32) -> Job {
         Job {
             first_slot: self.window.start,
             end_slot: self.window.end,
             direction,
-            capacity: (output.used() / PAIR_BYTES) as u32,
+            is_within: self.second.is_none().into(),
+            capacity: (self.output.used() / PAIR_BYTES) as u32,
             max_certain: self.max_certain,
             max_close: self.max_close,
-            two: 2,
-            close_mark,
+            max_tests: self.max_tests.unwrap_or(0),
+            separates_close: self.separates_close.into(),
+            zero: 0,
         }
     }
 }

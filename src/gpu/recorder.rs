@@ -1,163 +1,190 @@
-//! Records dispatches as named stages, and times them where the adapter can.
+//! Records dispatches as named stages, and keeps each submission within a budget.
+
+use bytemuck::Pod;
 
 use super::buffer::Buffer;
 use super::device::Gpu;
 use super::kernels::Kernel;
-use crate::Result;
+use super::timer::Timer;
 
 const MAX_GROUPS_PER_AXIS: u32 = 65_535;
-const MAX_TIMESTAMPS: u32 = 64;
-const TIMESTAMP_BYTES: u64 = 8;
 
-/// Adds work to an encoder. It never submits, polls or reads back.
-pub struct Recorder<'a> {
-    pub gpu: &'a Gpu,
-    pub encoder: &'a mut wgpu::CommandEncoder,
-    pub timer: Option<&'a mut Timer>,
+/// The work that one submission may hold, in pair tests. Windows and amdgpu reset a device that
+/// spends two seconds on one. The dispatches whose cost the host knows get this much, and a search,
+/// which counts its own tests, as much again.
+pub const BUDGET: u64 = 1 << 26;
+
+/// What it costs to take one body or pair through a simple kernel, in pair tests.
+pub const COST_PER_ITEM: u64 = 4;
+
+/// The size of a dispatch.
+#[derive(Clone, Copy)]
+pub struct Groups {
+    pub grid: [u32; 2],
+    /// In pair tests.
+    pub cost: u64,
 }
 
-impl Recorder<'_> {
-    /// Begins a compute pass, which ends when the result is dropped.
-    pub fn stage(&mut self, name: &'static str) -> Pass<'_> {
-        let timestamp_writes = self.timer.as_deref_mut().map(|timer| timer.around(name));
-        let descriptor = wgpu::ComputePassDescriptor {
-            label: Some(name),
-            timestamp_writes,
-        };
-        let pass = self.encoder.begin_compute_pass(&descriptor);
-        let gpu = self.gpu;
-        Pass { gpu, pass }
+impl Groups {
+    /// At least `count` workgroups, numbered by `group_index`, that cost too little to matter or
+    /// count their own tests.
+    pub fn uncounted(count: u32) -> Self {
+        let rows = count.div_ceil(MAX_GROUPS_PER_AXIS).max(1);
+        Self {
+            grid: [count.div_ceil(rows), rows],
+            cost: 0,
+        }
+    }
+
+    /// Enough workgroups for a simple kernel to take `items`.
+    pub fn over(items: u32, items_per_group: u32) -> Self {
+        Self {
+            cost: COST_PER_ITEM * u64::from(items),
+            ..Self::uncounted(items.div_ceil(items_per_group))
+        }
+    }
+}
+
+/// Adds work to an encoder. It never polls or reads back.
+pub struct Recorder<'a> {
+    pub gpu: &'a Gpu,
+    encoder: &'a mut wgpu::CommandEncoder,
+    timer: Option<&'a mut Timer>,
+    /// `None` if the encoder is the caller's, to submit as one.
+    budget: Option<u64>,
+    /// The cost of what is in the encoder.
+    spent: u64,
+    stage: &'static str,
+    /// While it is open, the encoder takes no other command.
+    pass: Option<wgpu::ComputePass<'static>>,
+}
+
+impl<'a> Recorder<'a> {
+    /// A recorder that never submits.
+    pub fn new(gpu: &'a Gpu, encoder: &'a mut wgpu::CommandEncoder) -> Self {
+        Self {
+            gpu,
+            encoder,
+            timer: None,
+            budget: None,
+            spent: 0,
+            stage: "cellide",
+            pass: None,
+        }
+    }
+
+    /// Submits what it has, without waiting, before any dispatch that would take it past `budget`.
+    pub fn with_budget(mut self, budget: u64) -> Self {
+        self.budget = Some(budget);
+        self
+    }
+
+    pub fn with_timer(mut self, timer: Option<&'a mut Timer>) -> Self {
+        self.timer = timer;
+        self
+    }
+
+    /// Names the dispatches that follow. Only timing needs a compute pass for each stage.
+    pub fn stage(&mut self, name: &'static str) {
+        if self.timer.is_some() {
+            self.stage = name;
+            self.pass = None;
+        }
+    }
+
+    /// The encoder, for a command that is not a dispatch.
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.pass = None;
+        self.encoder
     }
 
     pub fn clear(&mut self, buffer: &Buffer) {
-        self.encoder
+        self.encoder()
             .clear_buffer(&buffer.raw, 0, Some(buffer.used()));
     }
+
+    pub fn uniform<T: Pod>(&self, value: &T) -> Buffer {
+        let key = bytemuck::bytes_of(value).to_vec();
+        (self.gpu.cache.uniforms).get(key, || Buffer::uniform(self.gpu, value))
+    }
+
+    /// Runs a kernel on `buffers`, which are in the order of the shader's bindings.
+    pub fn run(&mut self, kernel: Kernel, buffers: &[&Buffer], groups: Groups) {
+        let gpu = self.gpu;
+        let pipeline = gpu.pipelines.get(&gpu.device, kernel);
+        let key = (kernel, buffers.iter().copied().cloned().collect());
+        let bind_group = (gpu.cache.bind_groups).get(key, || bind(gpu, &pipeline, buffers));
+        self.dispatch(&Dispatch {
+            pipeline,
+            bind_group,
+            groups,
+        });
+    }
+
+    pub fn dispatch(&mut self, dispatch: &Dispatch) {
+        let Groups { grid, cost } = dispatch.groups;
+        if self.spent > 0 && self.budget.is_some_and(|budget| self.spent + cost > budget) {
+            self.submit();
+        }
+        self.spent += cost;
+        let pass = self.pass.get_or_insert_with(|| {
+            let timer = self.timer.as_deref_mut();
+            let descriptor = wgpu::ComputePassDescriptor {
+                label: Some(self.stage),
+                timestamp_writes: timer.and_then(|timer| timer.around(self.stage)),
+            };
+            self.encoder
+                .begin_compute_pass(&descriptor)
+                .forget_lifetime()
+        });
+        pass.set_pipeline(&dispatch.pipeline);
+        pass.set_bind_group(0, &dispatch.bind_group, &[]);
+        pass.dispatch_workgroups(grid[0], grid[1], 1);
+        #[cfg(test)]
+        super::tests::note_dispatch(cost, self.spent);
+    }
+
+    fn submit(&mut self) {
+        let empty = self.gpu.encoder();
+        let full = std::mem::replace(self.encoder(), empty);
+        self.gpu.submit(full);
+        self.spent = 0;
+    }
 }
 
-/// One stage's dispatches. Each takes its buffers in the order of the shader's bindings.
-pub struct Pass<'a> {
-    gpu: &'a Gpu,
-    pass: wgpu::ComputePass<'a>,
-}
-
-impl Pass<'_> {
-    /// Runs at least `groups` workgroups, numbered by `group_index`.
-    pub fn run(&mut self, kernel: Kernel, buffers: &[&Buffer], groups: u32) {
-        self.repeat(&Dispatch::new(self.gpu, kernel, buffers, groups));
-    }
-
-    pub fn run_grid(&mut self, kernel: Kernel, buffers: &[&Buffer], grid: [u32; 2]) {
-        let bound = Dispatch::new(self.gpu, kernel, buffers, 0);
-        self.repeat(&Dispatch { grid, ..bound });
-    }
-
-    pub fn run_indirect(&mut self, kernel: Kernel, buffers: &[&Buffer], groups: &Buffer) {
-        self.bind(&Dispatch::new(self.gpu, kernel, buffers, 0));
-        self.pass.dispatch_workgroups_indirect(&groups.raw, 0);
-    }
-
-    pub fn repeat(&mut self, dispatch: &Dispatch) {
-        self.bind(dispatch);
-        let [x, y] = dispatch.grid;
-        self.pass.dispatch_workgroups(x, y, 1);
-    }
-
-    fn bind(&mut self, dispatch: &Dispatch) {
-        self.pass.set_pipeline(&dispatch.pipeline);
-        self.pass.set_bind_group(0, &dispatch.group, &[]);
+/// Having this makes the compiler hold the encoder's borrow until the open pass has been dropped.
+impl Drop for Recorder<'_> {
+    fn drop(&mut self) {
+        self.pass = None;
     }
 }
 
 /// A kernel with its buffers bound, which can be recorded many times.
 pub struct Dispatch {
     pipeline: wgpu::ComputePipeline,
-    group: wgpu::BindGroup,
-    grid: [u32; 2],
+    bind_group: wgpu::BindGroup,
+    groups: Groups,
 }
 
 impl Dispatch {
-    pub fn new(gpu: &Gpu, kernel: Kernel, buffers: &[&Buffer], groups: u32) -> Self {
+    pub fn new(gpu: &Gpu, kernel: Kernel, buffers: &[&Buffer], groups: Groups) -> Self {
         let pipeline = gpu.pipelines.get(&gpu.device, kernel);
-        let entries = (0..).zip(buffers).map(|(binding, buffer)| {
-            let resource = buffer.binding();
-            wgpu::BindGroupEntry { binding, resource }
-        });
-        let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &entries.collect::<Vec<_>>(),
-        });
-        let rows = groups.div_ceil(MAX_GROUPS_PER_AXIS).max(1);
         Self {
+            bind_group: bind(gpu, &pipeline, buffers),
             pipeline,
-            group,
-            grid: [groups.div_ceil(rows), rows],
+            groups,
         }
     }
 }
 
-/// GPU timestamps around the stages of one submission.
-pub struct Timer {
-    queries: wgpu::QuerySet,
-    resolved: Buffer,
-    readback: Buffer,
-    names: Vec<&'static str>,
-}
-
-impl Timer {
-    /// `None` if the device has no timestamps.
-    pub fn new(gpu: &Gpu) -> Option<Self> {
-        let features = gpu.device.features();
-        let bytes = u64::from(MAX_TIMESTAMPS) * TIMESTAMP_BYTES;
-        let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
-        let descriptor = wgpu::QuerySetDescriptor {
-            label: Some("stage times"),
-            ty: wgpu::QueryType::Timestamp,
-            count: MAX_TIMESTAMPS,
-        };
-        features
-            .contains(wgpu::Features::TIMESTAMP_QUERY)
-            .then(|| Self {
-                queries: gpu.device.create_query_set(&descriptor),
-                resolved: Buffer::new(gpu, "stage times", usage, bytes, false),
-                readback: Buffer::readback(gpu, "stage times", bytes),
-                names: Vec::new(),
-            })
-    }
-
-    fn around(&mut self, name: &'static str) -> wgpu::ComputePassTimestampWrites<'_> {
-        let first = self.timestamps();
-        self.names.push(name);
-        wgpu::ComputePassTimestampWrites {
-            query_set: &self.queries,
-            beginning_of_pass_write_index: Some(first),
-            end_of_pass_write_index: Some(first + 1),
-        }
-    }
-
-    fn timestamps(&self) -> u32 {
-        2 * self.names.len() as u32
-    }
-
-    /// Call after the last stage.
-    pub fn resolve(&self, encoder: &mut wgpu::CommandEncoder) {
-        let (resolved, readback) = (&self.resolved.raw, &self.readback.raw);
-        encoder.resolve_query_set(&self.queries, 0..self.timestamps(), resolved, 0);
-        encoder.copy_buffer_to_buffer(resolved, 0, readback, 0, resolved.size());
-    }
-
-    /// The seconds of each stage since the last call, once they have run.
-    pub fn take(&mut self, gpu: &Gpu) -> Result<Vec<(&'static str, f64)>> {
-        let tick = f64::from(gpu.queue.get_timestamp_period()) * 1e-9;
-        gpu.read(&self.readback.raw, self.readback.used(), |bytes| {
-            let spans = bytes
-                .chunks_exact(2 * TIMESTAMP_BYTES as usize)
-                .map(|span| {
-                    let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(span);
-                    end.saturating_sub(start) as f64 * tick
-                });
-            self.names.drain(..).zip(spans).collect()
-        })
-    }
+fn bind(gpu: &Gpu, pipeline: &wgpu::ComputePipeline, buffers: &[&Buffer]) -> wgpu::BindGroup {
+    let entries = (0..).zip(buffers).map(|(binding, buffer)| {
+        let resource = buffer.binding();
+        wgpu::BindGroupEntry { binding, resource }
+    });
+    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout: &pipeline.get_bind_group_layout(0),
+        entries: &entries.collect::<Vec<_>>(),
+    })
 }

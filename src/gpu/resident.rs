@@ -3,7 +3,9 @@
 use super::frame::{Frame, Loss};
 use super::kernels::Kernel;
 use super::layout::{Delivery, WORKGROUP};
+use super::neighbours::Links;
 use super::pairs::{Query, Searcher};
+use super::recorder::Groups;
 use super::sort::Sorter;
 use crate::search::Settings;
 use crate::{Error, Result};
@@ -12,6 +14,7 @@ pub use super::buffer::Buffer;
 pub use super::device::{Gpu, failure};
 pub use super::index::{Format, Index, Input, Live};
 pub use super::layout::{FAILED, Space, Status};
+pub use super::neighbours::Lists;
 pub use super::pairs::PAIR_BYTES;
 pub use super::recorder::Recorder;
 
@@ -66,63 +69,119 @@ impl Output {
     }
 }
 
+/// The sets of one search, indexed in `space`.
+pub struct Indexed<'a> {
+    pub space: &'a Space,
+    pub first: &'a Index,
+    /// `None` for a search within the first.
+    pub second: Option<&'a Index>,
+}
+
+impl Indexed<'_> {
+    fn most_slots(&self) -> u32 {
+        (self.first.slots).max(self.second.map_or(0, |index| index.slots))
+    }
+}
+
 /// Lists every pair that touches or is too close to call.
 pub struct Lister {
     searcher: Searcher,
     sorter: Sorter,
+    /// The second buffer of a sort of pairs.
+    spare: Buffer,
+    /// The pairs that neighbour lists are made from.
+    links: Buffer,
 }
 
 impl Lister {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            searcher: Searcher::unmarked(gpu),
+            searcher: Searcher::new(gpu),
             sorter: Sorter::new(gpu),
+            spare: Buffer::storage(gpu, "spare pairs"),
+            links: Buffer::storage(gpu, "links"),
         }
     }
 
-    /// Records a search within `first`, or between it and `second`. Both were built in `space`.
-    pub fn record(
-        &mut self,
-        recorder: &mut Recorder,
-        space: &Space,
-        (first, second): (&Index, Option<&Index>),
-        output: &Output,
-    ) {
-        let slots = first.slots.max(second.map_or(0, |index| index.slots));
-        // Counting further than any list could hold would only keep the device busy.
-        let most = (recorder.gpu.max_binding() / PAIR_BYTES) as u32;
-        let query = Query {
-            space,
-            first,
-            second,
-            window: 0..slots,
-            max_certain: most,
-            max_close: most,
-        };
-        self.searcher.record(recorder, &query, &output.pairs);
-
-        let delivery = Delivery {
-            capacity: output.capacity(),
+    pub fn record_pairs(&mut self, recorder: &mut Recorder, sets: &Indexed, output: &Output) {
+        self.record_search(recorder, sets, &output.pairs);
+        let capacity = output.capacity();
+        let delivery = &recorder.uniform(&Delivery {
+            capacity,
             workgroup_size: output.workgroup_size,
-            pads: output.is_sorted.into(),
-        };
-        let threads = if output.is_sorted {
-            delivery.capacity
-        } else {
-            1
-        };
-        let delivery = &Buffer::uniform(recorder.gpu, &delivery);
+            is_sorted: output.is_sorted.into(),
+        });
+        let threads = if output.is_sorted { capacity } else { 1 };
         let buffers = [
             delivery,
             &self.searcher.tally,
             &output.status,
             &output.pairs,
         ];
-        recorder
-            .stage("deliver")
-            .run(Kernel::Deliver, &buffers, threads.div_ceil(WORKGROUP));
+        recorder.run(Kernel::Deliver, &buffers, Groups::over(threads, WORKGROUP));
         if output.is_sorted {
-            self.sorter.record_pairs(recorder, &output.pairs, slots - 1);
+            self.prepare_sort(recorder.gpu, capacity);
+            (self.sorter).sort_pairs(
+                recorder,
+                [&output.pairs, &self.spare],
+                sets.most_slots() - 1,
+            );
         }
+    }
+
+    /// `bodies` is the size of the first set.
+    pub fn record_lists(
+        &mut self,
+        recorder: &mut Recorder,
+        sets: &Indexed,
+        bodies: u32,
+        lists: &Lists,
+    ) {
+        let links_per_pair = if sets.second.is_none() { 2 } else { 1 };
+        let pairs = lists.capacity() / links_per_pair;
+        let mut stored = pairs;
+        if lists.is_sorted {
+            stored *= links_per_pair;
+            self.prepare_sort(recorder.gpu, stored);
+        }
+        self.links
+            .resize(recorder.gpu, PAIR_BYTES * u64::from(stored));
+        self.record_search(
+            recorder,
+            sets,
+            &self.links.head(PAIR_BYTES * u64::from(pairs)),
+        );
+        let links = Links {
+            pairs: &self.links,
+            tally: &self.searcher.tally,
+            index: sets.first,
+            bodies,
+            links_per_pair,
+        };
+        lists.record(recorder, &links, |recorder| {
+            (self.sorter).sort_pairs(recorder, [&self.links, &self.spare], sets.most_slots() - 1);
+        });
+    }
+
+    fn record_search(&self, recorder: &mut Recorder, sets: &Indexed, output: &Buffer) {
+        // Counting further than any list could hold would only keep the device busy.
+        let most = (recorder.gpu.max_binding() / PAIR_BYTES) as u32;
+        let query = Query {
+            space: sets.space,
+            first: sets.first,
+            second: sets.second,
+            window: 0..sets.most_slots(),
+            max_certain: most,
+            max_close: most,
+            max_tests: None,
+            separates_close: false,
+            output,
+        };
+        self.searcher.record(recorder, &query);
+    }
+
+    fn prepare_sort(&mut self, gpu: &Gpu, pairs: u32) {
+        self.sorter.resize(gpu, pairs);
+        self.spare.resize(gpu, PAIR_BYTES * u64::from(pairs));
     }
 }

@@ -2,6 +2,7 @@
 
 mod clusters;
 mod neighbours;
+mod rows;
 mod tracker;
 
 use rayon::slice::ParallelSliceMut;
@@ -9,6 +10,7 @@ use rayon::slice::ParallelSliceMut;
 use crate::Domain;
 pub use clusters::Clusters;
 pub use neighbours::NeighbourLists;
+pub(crate) use rows::Rows;
 pub use tracker::PairTracker;
 
 /// Two touching bodies, by their positions in the input. Within one set `i < j`. Between two

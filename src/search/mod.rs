@@ -14,7 +14,7 @@ use crate::query::touches;
 pub(crate) use brute::brute_force;
 pub(crate) use sink::Sink;
 pub(crate) use tiles::Tile;
-pub(crate) use validate::{MAX_PERIODS_AWAY, body_fault, validate_cell_size};
+pub(crate) use validate::{MAX_PERIODS_AWAY, body_fault, is_valid_body, validate_cell_size};
 
 /// The most bodies in one set.
 pub const MAX_BODIES: usize = 500_000_000;
@@ -85,6 +85,8 @@ pub struct Stage {
 pub(crate) struct Stopwatch {
     last: Instant,
     pub stages: Vec<Stage>,
+    /// The part of the stages in which the host only waited for a GPU.
+    pub device_seconds: f64,
 }
 
 impl Stopwatch {
@@ -92,6 +94,7 @@ impl Stopwatch {
         Self {
             last: Instant::now(),
             stages: Vec::new(),
+            device_seconds: 0.0,
         }
     }
 

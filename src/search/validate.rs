@@ -74,6 +74,11 @@ pub(crate) fn body_fault(body: &Rounded, settings: &Settings) -> Option<String> 
     fault(body, settings).map(|fault| fault.explain(body))
 }
 
+#[inline(always)]
+pub(crate) fn is_valid_body(body: &Rounded, settings: &Settings) -> bool {
+    fault(body, settings).is_none()
+}
+
 /// Names the first bad body of one set.
 pub(crate) fn validate_bodies(bodies: Bodies, settings: &Settings) -> Result<()> {
     let first = with_slice!(bodies.slice, slice => slice

@@ -2,5 +2,6 @@
 
 mod engine;
 mod misuse;
+mod neighbours;
 mod output;
 mod searches;

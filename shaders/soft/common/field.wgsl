@@ -34,8 +34,8 @@ fn from_box(point: vec3f, half: vec3f) -> vec4f {
     let most = max(beyond.x, max(beyond.y, beyond.z));
     let signs = select(vec3(1.0), vec3(-1.0), point < vec3(0.0));
     var face = vec3(0.0, 0.0, 1.0);
-    face = select(face, vec3(0.0, 1.0, 0.0), beyond.y == most);
-    face = select(face, vec3(1.0, 0.0, 0.0), beyond.x == most);
+    face = select(face, vec3(0.0, 1.0, 0.0), beyond.y >= beyond.z);
+    face = select(face, vec3(1.0, 0.0, 0.0), beyond.x >= beyond.y && beyond.x >= beyond.z);
     let outside = max(beyond, vec3(0.0));
     return vec4(unit_or(outside, face) * signs, length(outside) + min(most, 0.0));
 }

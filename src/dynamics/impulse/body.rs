@@ -1,12 +1,11 @@
 //! A body as the solver holds it.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use crate::dynamics::solver::Physics;
 use crate::dynamics::{Particle, batches};
 
-/// Ends a chain of legs.
+/// The entry of a leg that began before the window.
 pub(super) const NO_ENTRY: u32 = u32::MAX;
 
 /// Light passes over the bodies give a thread at least this many.
@@ -24,8 +23,8 @@ pub(super) struct Leg {
     pub depth: u32,
     /// The body's impacts so far in this step.
     pub rounds: u32,
-    /// The log entry of the leg before, while that may still be restored.
-    pub previous: u32,
+    /// The log entry of the impact that began it, while that may still be undone.
+    pub entry: u32,
 }
 
 impl Leg {
@@ -37,7 +36,7 @@ impl Leg {
             start: 0.0,
             depth: 0,
             rounds: 0,
-            previous: NO_ENTRY,
+            entry: NO_ENTRY,
         }
     }
 
@@ -95,37 +94,15 @@ impl Body {
             .with_velocity(self.leg.velocity.into())
             .with_mass(self.mass)
     }
-}
 
-/// The kinetic energy between steps. It is summed in integers, so the order does not matter.
-pub(super) fn kinetic_energy(bodies: &[Body]) -> f64 {
-    let each = bodies.par_iter().with_min_len(GRAIN);
-    let energies = each.map(|body| 0.5 * body.mass * body.leg.velocity.length_squared());
-    let largest = energies.clone().reduce(|| 0.0, f64::max);
-    let unit = (largest / (1u64 << 62) as f64).max(f64::MIN_POSITIVE);
-    let units = energies.map(|energy| i128::from((energy / unit) as i64));
-    units.sum::<i128>() as f64 * unit
+    /// Between steps.
+    #[inline(always)]
+    pub fn kinetic_energy(&self) -> f64 {
+        0.5 * self.mass * self.leg.velocity.length_squared()
+    }
 }
 
 /// The slots along a Morton curve through the positions.
 pub(super) fn morton_order(bodies: &[Body]) -> Vec<u32> {
     batches::morton_order(bodies, |body| (body.leg.position, body.id))
-}
-
-/// Puts the bodies in Morton order, so that any run of slots is a compact region.
-pub(super) fn sort_by_cell(bodies: &mut [Body]) {
-    let mut order = morton_order(bodies);
-    // Following each cycle of the permutation saves a second copy of the bodies.
-    for first in 0..bodies.len() {
-        let (displaced, mut slot) = (bodies[first], first);
-        while order[slot] as usize != slot {
-            let source = std::mem::replace(&mut order[slot], slot as u32) as usize;
-            bodies[slot] = if source == first {
-                displaced
-            } else {
-                bodies[source]
-            };
-            slot = source;
-        }
-    }
 }

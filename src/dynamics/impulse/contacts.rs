@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use super::body::{Body, GRAIN, Leg, morton_order};
 use super::event::FIRST_WALL;
 use super::link::Link;
-use super::neighbours::{NEAR, Neighbours};
+use super::neighbours::Neighbours;
+use super::skin::NEAR;
 use crate::dynamics::batches::{Batches, RANKS, joins_between};
 use crate::dynamics::solver::Physics;
 use crate::dynamics::state::overlap_scale;
@@ -141,7 +142,7 @@ impl Gatherer<'_> {
     fn block(&self, slots: &[u32]) -> Vec<Vec<Contact>> {
         let (mut batches, mut row) = (vec![Vec::new()], Vec::new());
         for &slot in slots {
-            for &other in self.neighbours.of(slot) {
+            for &other in self.neighbours.rows().of(slot) {
                 if self.ranks[other as usize] > self.ranks[slot as usize] {
                     self.pair([slot, other], &mut row);
                 }

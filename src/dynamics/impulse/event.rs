@@ -28,6 +28,9 @@ pub(super) struct Event {
     pub ids: [u32; 2],
     /// In the order of `ids`.
     pub slots: [u32; 2],
+    /// The [entries](super::body::Leg::entry) of the legs that it was predicted from. It happens
+    /// only if the bodies are still on those.
+    pub legs: [u32; 2],
 }
 
 impl Event {
@@ -38,6 +41,7 @@ impl Event {
             depth: 0,
             ids: [0; 2],
             slots: [0; 2],
+            legs: [0; 2],
         }
     }
 

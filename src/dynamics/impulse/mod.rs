@@ -1,37 +1,48 @@
 //! The impulse solver: hard spheres in fixed steps, with every impact at its own time.
 //!
 //! A step is cut into windows, during each of which one neighbour list holds. `rules` says what
-//! happens, `region` and `window` take it in order, and `support` and `project` deal with what
-//! impacts cannot: resting contacts and overlaps. `discrete` has the cheap responses.
+//! happens, and `region` and `window` take it in order. `trace` and `swept` rule out most pairs
+//! before the rules are asked. `support` and `project` deal with what impacts cannot: resting
+//! contacts and overlaps. `discrete` has the cheap responses.
 
+mod blocks;
 mod body;
 mod checkpoint;
 mod contacts;
 mod discrete;
 mod event;
 mod field;
+mod landing;
 mod link;
+mod log;
 mod neighbours;
 mod project;
+mod queue;
 mod region;
 mod rules;
+mod skin;
+mod slot_pairs;
+mod sum;
 mod support;
+mod swept;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod window;
 
 use rayon::prelude::*;
 
-use self::body::{Body, GRAIN, Leg, kinetic_energy};
+use self::body::{Body, GRAIN};
 use self::contacts::Contacts;
 use self::event::FIRST_WALL;
 use self::neighbours::Neighbours;
 use self::project::{Overlap, project};
 use self::rules::Rules;
+use self::sum::ExactSum;
 use self::support::Loads;
+use self::trace::Traces;
 use self::window::Windows;
 use super::ledger::Ledger;
-use super::scales::typical_length;
 use super::solver::{Bodies, Engine, Physics};
 use super::{Particle, Response};
 use crate::stored::Sections;
@@ -65,6 +76,7 @@ pub(super) struct ImpulseSolver {
 struct Crowd {
     bodies: Vec<Body>,
     neighbours: Neighbours,
+    traces: Traces,
     loads: Loads,
     kinetic_energy: f64,
 }
@@ -113,17 +125,18 @@ impl Engine for ImpulseSolver {
             finder,
             ledger,
         };
+        let energy_before = crowd.kinetic_energy;
         let mut reached = 0.0;
         let outcome = if physics.response == Response::Rewind {
             let flown = crowd.fly(dt, &mut reached, &mut self.windows, context);
+            self.windows.finish_step(&mut context.ledger.totals);
             let has_stalled = crowd.land(reached, context);
             flown.and_then(|()| crowd.settle(dt, has_stalled, context))
         } else {
             reached = dt;
             crowd.leap(dt, context)
         };
-        let before = std::mem::replace(&mut crowd.kinetic_energy, kinetic_energy(&crowd.bodies));
-        ledger.totals.kinetic_integral += 0.5 * (before + crowd.kinetic_energy) * reached;
+        ledger.totals.kinetic_integral += 0.5 * (energy_before + crowd.kinetic_energy) * reached;
         ledger.time += reached;
         ledger.watch.lap("flight");
         outcome
@@ -133,8 +146,7 @@ impl Engine for ImpulseSolver {
         let crowd = &mut self.crowd;
         let each = crowd.bodies.par_iter_mut().with_min_len(GRAIN);
         each.for_each(|body| body.leg.velocity = velocities[body.id as usize]);
-        crowd.neighbours.wrap_and_check(&mut crowd.bodies, physics);
-        crowd.kinetic_energy = kinetic_energy(&crowd.bodies);
+        crowd.take_stock(physics);
         Ok(())
     }
 
@@ -149,7 +161,10 @@ impl Engine for ImpulseSolver {
     }
 
     fn finish(mut self: Box<Self>, _: f64) -> Result<(Bodies, Option<Forces>)> {
-        (self.windows, self.crowd.neighbours) = (Windows::default(), Neighbours::new(0.0));
+        // The buffers go before the copy of the bodies is made, to lower the peak of memory.
+        self.windows = Windows::default();
+        self.crowd.neighbours = Neighbours::new(&[]);
+        self.crowd.traces = Traces::default();
         Ok((self.read()?, None))
     }
 
@@ -166,10 +181,15 @@ impl Crowd {
     fn new(particles: &[Particle]) -> Self {
         let each = particles.par_iter().enumerate();
         let bodies: Vec<Body> = each.map(|(id, particle)| Body::new(id, particle)).collect();
+        let mut kinetic_energy = ExactSum::default();
+        for body in &bodies {
+            kinetic_energy.add(body.kinetic_energy());
+        }
         Self {
-            kinetic_energy: kinetic_energy(&bodies),
+            kinetic_energy: kinetic_energy.total(),
             bodies,
-            neighbours: Neighbours::new(typical_length(particles)),
+            neighbours: Neighbours::new(particles),
+            traces: Traces::default(),
             loads: Loads::default(),
         }
     }
@@ -182,17 +202,25 @@ impl Crowd {
         windows: &mut Windows,
         context: &mut Context,
     ) -> Result<()> {
+        self.neighbours.begin_step(dt);
         let mut lists = 0;
         while *reached < dt {
             self.refresh(*reached, context)?;
             let rules = Rules {
                 physics: context.physics,
                 neighbours: &self.neighbours,
+                fall: context.physics.gravity.length(),
                 dt,
                 start: *reached,
                 end: dt,
             };
-            let horizon = windows.run(rules, &mut self.bodies, context.ledger);
+            let horizon = windows.run(
+                rules,
+                &mut self.bodies,
+                &mut self.traces,
+                context.finder,
+                context.ledger,
+            )?;
             *reached = horizon.time;
             if horizon.is_escape() {
                 self.neighbours.is_current = false;
@@ -215,26 +243,32 @@ impl Crowd {
         let contacts = self.contacts(context)?;
         let (physics, time) = (context.physics, context.ledger.time + dt);
         discrete::respond(&mut self.bodies, &contacts, (physics, time), context.ledger);
-        self.neighbours.wrap_and_check(&mut self.bodies, physics);
+        self.take_stock(physics);
         context.ledger.watch.lap("response");
         Ok(())
     }
 
     /// Brings every body to `time`, where the next step starts. Returns whether any had stalled.
     fn land(&mut self, time: f64, context: &mut Context) -> bool {
-        let physics = context.physics;
-        let each = self.bodies.par_iter_mut().with_min_len(GRAIN);
-        let stalled = each.map(|body| {
-            let is_stalled = body.leg.is_stalled(physics);
-            let (position, velocity) = body.leg.reached(time, physics);
-            body.leg = Leg::first(position, velocity);
-            u64::from(is_stalled)
-        });
-        let stalls: u64 = stalled.sum();
-        self.neighbours.wrap_and_check(&mut self.bodies, physics);
-        context.ledger.totals.stalls += stalls;
+        let landing = (self.neighbours).land(
+            &mut self.bodies,
+            &mut self.traces,
+            Some(time),
+            context.physics,
+        );
+        self.kinetic_energy = landing.kinetic_energy.total();
+        context.ledger.totals.stalls += landing.stalls;
         context.ledger.watch.lap("flight");
-        stalls > 0
+        landing.stalls > 0
+    }
+
+    /// After bodies have changed between steps, wraps them into the box, checks the neighbour list
+    /// and sums the kinetic energy.
+    fn take_stock(&mut self, physics: &Physics) {
+        let landing = self
+            .neighbours
+            .land(&mut self.bodies, &mut self.traces, None, physics);
+        self.kinetic_energy = landing.kinetic_energy.total();
     }
 
     /// Deals with what the impacts of a step left: resting contacts, and stalled bodies.
@@ -266,8 +300,7 @@ impl Crowd {
 
     /// Projects new bodies apart for as long as that makes headway.
     fn separate_start(&mut self, context: &mut Context) -> Result<()> {
-        self.neighbours
-            .wrap_and_check(&mut self.bodies, context.physics);
+        self.take_stock(context.physics);
         if context.physics.response == Response::Report {
             return self.refresh(0.0, context);
         }
@@ -313,8 +346,7 @@ impl Crowd {
         context: &mut Context,
     ) -> Option<Overlap> {
         let worst = project(&mut self.bodies, contacts, context.physics, tolerance);
-        self.neighbours
-            .wrap_and_check(&mut self.bodies, context.physics);
+        self.take_stock(context.physics);
         context.ledger.watch.lap("projection");
         worst
     }

@@ -3,52 +3,61 @@
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::body::{Body, GRAIN, sort_by_cell};
+use super::blocks::sort_into_blocks;
+use super::body::{Body, GRAIN};
+use super::landing::{Landing, land, land_and_renew};
+use super::skin::{Envelopes, Skin};
+use super::trace::{Frame, Tracer, Traces};
+use crate::dynamics::Particle;
 use crate::dynamics::solver::Physics;
+use crate::pairs::Rows;
 use crate::search::Stopwatch;
-use crate::{Backend, Pair, PairFinder, Report, Result, Sphere};
-
-/// Pairs within this many times their touching distance are always listed.
-pub(super) const NEAR: f64 = 1.02;
-
-/// The first skin and the thinnest, in mean diameters.
-const FIRST_SKIN: f64 = 0.2;
-const THINNEST_SKIN: f64 = 0.05;
-
-/// The skin is steered towards this many pairs a body, for each dimension.
-const PAIRS_PER_AXIS: f64 = 1.6;
-
-/// A body over this many times the rms speed gets a skin in proportion, up to [`LONGEST_REACH`]
-/// times the usual.
-const FAST: f64 = 2.5;
-const LONGEST_REACH: f64 = 8.0;
+use crate::{Backend, PairFinder, Report, Result, Sphere};
 
 /// Bodies move less than a spacing between builds, so their order decays slowly.
 const BUILDS_PER_SORT: u32 = 32;
+
+const PAIR_SEARCH: &str = "pair search";
 
 /// Its size and its age change the speed of a run, and never the result.
 pub(super) struct Neighbours {
     /// For each slot, a sphere about where the body was, which holds it and its skin.
     envelopes: Vec<Sphere<f64>>,
     rows: Rows,
-    skin: f64,
-    thinnest: f64,
+    skin: Skin,
+    /// About the bodies as they were last sorted.
+    frame: Frame,
     builds: u32,
+    /// The length of the last step that began.
+    dt: f64,
     spans_images: bool,
+    /// The sum over the bodies at the last landing, which saves the next build a pass.
+    squared_speeds: Option<f64>,
+    /// At the last build.
+    rms_speed: f64,
+    /// Whether the last landing made the envelopes of the next build.
+    has_new_envelopes: bool,
+    /// Whether the list is unlikely to last through another step.
+    foresees_escape: bool,
     /// False once a body may have left its skin.
     pub is_current: bool,
 }
 
 impl Neighbours {
-    /// An empty list, for bodies of this mean diameter.
-    pub fn new(diameter: f64) -> Self {
+    /// An empty list, with a skin to suit these bodies.
+    pub fn new(particles: &[Particle]) -> Self {
         Self {
             envelopes: Vec::new(),
             rows: Rows::default(),
-            skin: FIRST_SKIN * diameter,
-            thinnest: THINNEST_SKIN * diameter,
+            skin: Skin::new(particles),
+            frame: Frame::around(&[]),
             builds: 0,
+            dt: 0.0,
             spans_images: false,
+            squared_speeds: None,
+            rms_speed: 0.0,
+            has_new_envelopes: false,
+            foresees_escape: false,
             is_current: false,
         }
     }
@@ -58,8 +67,15 @@ impl Neighbours {
     pub fn unbounded(count: usize) -> Self {
         Self {
             envelopes: vec![Sphere::new([0.0; 3], 1e100); count],
-            ..Self::new(1.0)
+            ..Self::new(&[])
         }
+    }
+
+    /// Drops a list that the coming step would outrun. It would be built again either way, and
+    /// doing so first saves cutting the step into two windows.
+    pub fn begin_step(&mut self, dt: f64) {
+        self.dt = dt;
+        self.is_current &= !self.foresees_escape;
     }
 
     /// Unless the list is current, builds it about the positions at `time`. Slots may change.
@@ -74,43 +90,90 @@ impl Neighbours {
         if self.is_current {
             return Ok(());
         }
-        if self.builds.is_multiple_of(BUILDS_PER_SORT) {
-            sort_by_cell(bodies);
+        if self.is_due_a_sort() {
+            self.frame = Frame::around(bodies);
+            sort_into_blocks(bodies, &self.frame);
+            watch.lap("sorting");
         }
         self.builds = self.builds.wrapping_add(1);
-        self.wrap_in_envelopes(bodies, time, physics);
-        watch.lap("neighbour list");
-        let pairs = finder.find(&self.envelopes)?;
-        watch.lap("pair search");
-        self.rows.fill(bodies.len(), pairs);
-        watch.lap("neighbour list");
-
-        let dim = physics.domain.dim() as f64;
-        let shortfall = PAIRS_PER_AXIS * dim * bodies.len() as f64 / pairs.len().max(1) as f64;
-        self.skin = (self.skin * shortfall.powf(1.0 / dim).min(1.5)).clamp(self.thinnest, 1e100);
+        self.rms_speed = self.measure_rms_speed(bodies, time, physics);
+        if !std::mem::take(&mut self.has_new_envelopes) {
+            self.wrap_in_envelopes(bodies, time, physics);
+            watch.lap("envelopes");
+        }
+        self.fill_rows(finder, watch)?;
+        (self.skin).steer(bodies, &self.rows, self.rms_speed * self.dt, physics);
         self.is_current = true;
-        split_gpu_time(finder.report(), watch);
+        self.foresees_escape = false;
         Ok(())
     }
 
-    fn wrap_in_envelopes(&mut self, bodies: &[Body], time: f64, physics: &Physics) {
-        // With skins this thin, only the images next to the nearest can be hit.
-        let period = physics.lattice.shortest_period();
-        let thickest = 0.1 * period;
-        self.skin = self.skin.min(thickest);
+    fn is_due_a_sort(&self) -> bool {
+        self.builds.is_multiple_of(BUILDS_PER_SORT)
+    }
+
+    /// Lists every two envelopes that touch.
+    fn fill_rows(&mut self, finder: &mut PairFinder, watch: &mut Stopwatch) -> Result<()> {
+        finder.find_rows(&self.envelopes, &mut self.rows)?;
+        watch.lap(PAIR_SEARCH);
+        split_search_time(finder.report(), watch);
+        Ok(())
+    }
+
+    fn measure_rms_speed(&mut self, bodies: &[Body], time: f64, physics: &Physics) -> f64 {
         let each = bodies.par_iter().with_min_len(GRAIN);
-        let speed_squared = |body: &Body| body.leg.reached(time, physics).1.length_squared();
-        let squares: f64 = each.clone().map(speed_squared).sum();
-        let fast = (FAST * (squares / bodies.len() as f64).sqrt()).max(f64::MIN_POSITIVE);
-        let usual = self.skin;
-        let envelope = |body: &Body| {
+        let squared_speed = |body: &Body| body.leg.reached(time, physics).1.length_squared();
+        let squared_speeds = (self.squared_speeds.take().filter(|_| time == 0.0))
+            .unwrap_or_else(|| each.map(squared_speed).sum());
+        (squared_speeds / bodies.len() as f64).sqrt()
+    }
+
+    fn wrap_in_envelopes(&mut self, bodies: &[Body], time: f64, physics: &Physics) {
+        let sizes = Envelopes::new(self.skin, self.rms_speed, physics);
+        self.envelopes.resize(bodies.len(), Sphere::default());
+        let each = bodies.par_iter().with_min_len(GRAIN);
+        let radii = each.zip(&mut self.envelopes).map(|(body, envelope)| {
             let (position, velocity) = body.leg.reached(time, physics);
-            let skin = usual * (velocity.length() / fast).clamp(1.0, LONGEST_REACH);
-            Sphere::new(position.into(), NEAR * body.radius + skin.min(thickest))
+            *envelope = sizes.around(position, velocity, body.radius);
+            envelope.radius
+        });
+        let largest = radii.reduce(|| 0.0, f64::max);
+        self.note_largest_envelope(largest, physics);
+    }
+
+    fn note_largest_envelope(&mut self, radius: f64, physics: &Physics) {
+        self.spans_images = 8.0 * radius >= physics.lattice.shortest_period();
+    }
+
+    /// [Lands](land) the bodies, and finds out whether the list still holds. If it was not meant to,
+    /// the same pass makes the next step's envelopes and `traces`.
+    pub fn land(
+        &mut self,
+        bodies: &mut [Body],
+        traces: &mut Traces,
+        time: Option<f64>,
+        physics: &Physics,
+    ) -> Landing {
+        self.envelopes.resize(bodies.len(), Sphere::default());
+        let renews = self.skin.lasts_one_step && !self.is_due_a_sort();
+        self.has_new_envelopes = renews && time.is_some();
+        traces.forget();
+        let landing = match time.filter(|_| renews) {
+            Some(time) => {
+                let sizes = Envelopes::new(self.skin, self.rms_speed, physics);
+                let tracer = Tracer::new(self.frame, physics.gravity, 0.0, self.dt);
+                let envelopes = (&mut self.envelopes[..], &sizes);
+                let traces = (traces.to_fill(bodies.len(), tracer), &tracer);
+                let landing = land_and_renew(bodies, envelopes, traces, time, physics);
+                self.note_largest_envelope(landing.largest_envelope, physics);
+                landing
+            }
+            None => land(bodies, &mut self.envelopes, time, physics),
         };
-        each.map(envelope).collect_into_vec(&mut self.envelopes);
-        let radii = self.envelopes.iter().map(|envelope| envelope.radius);
-        self.spans_images = 8.0 * radii.fold(0.0, f64::max) >= period;
+        self.is_current &= !landing.has_escape && !self.has_new_envelopes;
+        self.foresees_escape |= landing.foresees_escape;
+        self.squared_speeds = Some(landing.squared_speeds);
+        landing
     }
 
     /// Whether the box is so small that a pair may meet at an image other than the nearest.
@@ -119,122 +182,42 @@ impl Neighbours {
         self.spans_images
     }
 
-    /// How far `position` is from where the body was listed, and how far it may be.
+    /// How far `position` is from where the body was listed, and how far it may be within a step.
     #[inline(always)]
     pub fn strayed(&self, slot: u32, body: &Body, position: DVec3) -> (DVec3, f64) {
         let envelope = &self.envelopes[slot as usize];
         // The last thousandth is kept back for rounding.
-        let skin = 0.999 * (envelope.radius - NEAR * body.radius);
+        let skin = 0.999 * (envelope.radius - body.radius);
         (position - DVec3::from(envelope.centre), skin)
     }
 
-    /// Wraps the bodies into the box between steps, and finds out whether the list still holds.
-    pub fn wrap_and_check(&mut self, bodies: &mut [Body], physics: &Physics) {
-        self.envelopes.resize(bodies.len(), Sphere::default());
-        let each = bodies.par_iter_mut().zip(&mut self.envelopes);
-        let escaped = each.with_min_len(GRAIN).map(|(body, envelope)| {
-            let strayed = body.leg.position - DVec3::from(envelope.centre);
-            physics
-                .lattice
-                .wrap(&mut body.leg.position, &mut body.image);
-            envelope.centre = (body.leg.position - strayed).into();
-            usize::from(strayed.length() + NEAR * body.radius >= envelope.radius)
-        });
-        self.is_current &= escaped.sum::<usize>() == 0;
+    #[inline(always)]
+    pub fn envelope(&self, slot: u32) -> &Sphere<f64> {
+        &self.envelopes[slot as usize]
     }
 
-    /// All of a slot's neighbours.
     #[inline(always)]
-    pub fn of(&self, slot: u32) -> &[u32] {
-        let (rows, slot) = (&self.rows, slot as usize);
-        &rows.slots[rows.starts[slot] as usize..rows.starts[slot + 1] as usize]
+    pub fn rows(&self) -> &Rows {
+        &self.rows
     }
 
-    /// The neighbours in later slots.
-    #[inline(always)]
-    pub fn after(&self, slot: u32) -> &[u32] {
-        let (rows, slot) = (&self.rows, slot as usize);
-        &rows.slots[rows.cursors[slot][0] as usize..rows.starts[slot + 1] as usize]
+    pub fn frame(&self) -> &Frame {
+        &self.frame
     }
 }
 
-/// Moves a GPU search's time from the pair search to its three parts.
-fn split_gpu_time(report: &Report, watch: &mut Stopwatch) {
-    for stage in report
-        .stages
-        .iter()
-        .filter(|_| report.backend == Backend::Gpu)
-    {
-        let part = match stage.name {
-            "validate" | "tiles" | "upload" => "upload",
-            "download" => "readback",
-            _ => "GPU",
+/// Moves the time of the parts that are worth showing out of the pair search.
+fn split_search_time(report: &Report, watch: &mut Stopwatch) {
+    for stage in &report.stages {
+        let part = match (report.backend, stage.name) {
+            (_, "neighbour rows") => "neighbour rows",
+            (Backend::Gpu, "tiles" | "upload") => "upload",
+            (Backend::Gpu, "download") => "readback",
+            (Backend::Gpu, _) => "GPU",
+            _ => continue,
         };
         watch.add(part, stage.seconds);
-        watch.add("pair search", -stage.seconds);
+        watch.add(PAIR_SEARCH, -stage.seconds);
     }
-}
-
-/// Each body's neighbours, those in earlier slots first.
-#[derive(Default)]
-struct Rows {
-    starts: Vec<u32>,
-    /// A row fills from both ends, and these meet where its later slots begin.
-    cursors: Vec<[u32; 2]>,
-    slots: Vec<u32>,
-}
-
-impl Rows {
-    /// Each thread reads all the pairs and fills a share of the rows, which needs no atomics.
-    fn fill(&mut self, count: usize, pairs: &[Pair]) {
-        let share = count.div_ceil(rayon::current_num_threads()).max(GRAIN);
-        self.cursors.clear();
-        self.cursors.resize(count, [0; 2]);
-        let shares = self.cursors.par_chunks_mut(share).enumerate();
-        shares.for_each(|(index, cursors)| count_rows(index * share, cursors, pairs));
-
-        self.starts.clear();
-        let mut total = 0;
-        for cursor in &mut self.cursors {
-            self.starts.push(total);
-            *cursor = [total, total + cursor[0]];
-            total = cursor[1];
-        }
-        self.starts.push(total);
-
-        self.slots.resize(total as usize, 0);
-        let mut rest = &mut self.slots[..];
-        let mut shares = Vec::new();
-        for cursors in self.cursors.chunks_mut(share) {
-            let length = cursors[cursors.len() - 1][1] - cursors[0][0];
-            let (slots, later) = rest.split_at_mut(length as usize);
-            shares.push((cursors, slots));
-            rest = later;
-        }
-        let shares = shares.into_par_iter().enumerate();
-        shares
-            .for_each(|(index, (cursors, slots))| fill_rows(index * share, cursors, slots, pairs));
-    }
-}
-
-fn count_rows(first: usize, cursors: &mut [[u32; 2]], pairs: &[Pair]) {
-    for &slot in bytemuck::cast_slice::<Pair, u32>(pairs) {
-        if let Some(cursor) = cursors.get_mut((slot as usize).wrapping_sub(first)) {
-            cursor[0] += 1;
-        }
-    }
-}
-
-fn fill_rows(first: usize, cursors: &mut [[u32; 2]], slots: &mut [u32], pairs: &[Pair]) {
-    let base = cursors[0][0];
-    for pair in pairs {
-        if let Some([_, back]) = cursors.get_mut((pair.i as usize).wrapping_sub(first)) {
-            *back -= 1;
-            slots[(*back - base) as usize] = pair.j;
-        }
-        if let Some([front, _]) = cursors.get_mut((pair.j as usize).wrapping_sub(first)) {
-            slots[(*front - base) as usize] = pair.i;
-            *front += 1;
-        }
-    }
+    watch.device_seconds += report.device_seconds;
 }

@@ -2,271 +2,62 @@
 //!
 //! Every impact is logged with the leg that it ended. An impact that turns out to come earlier in
 //! a body's history undoes the later ones, and all that followed from them.
+//!
+//! That also allows impacts to be taken a batch at a time, before looking ahead from any of them.
+//! The few that this takes too soon are undone. In return, each loop runs over independent work,
+//! which fills the vector lanes and lets the processor overlap its cache misses.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::cmp::Ordering;
 
-use glam::DVec3;
-
+use super::blocks::{BLOCK, middle};
 use super::body::{Body, Leg, NO_ENTRY};
 use super::event::Event;
+use super::log::{Log, Undone};
+use super::queue::Queue;
 use super::rules::{Flight, Kick, Rules};
+use super::slot_pairs::SlotPairs;
+use super::swept::{Change, Paths, SweptTest};
+use super::trace::{Trace, Tracer};
 use crate::Pair;
 use crate::dynamics::Partner;
 
-/// Each block of this many slots has a log, and starts a window as a region of its own.
-pub(super) const BLOCK: usize = if cfg!(test) { 32 } else { 4096 };
+/// The events in a batch. It is small beside a block, so that few of them share a body.
+const BATCH: usize = if cfg!(test) { 6 } else { 48 };
 
-/// One body's side of an impact.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Entry {
-    pub event: Event,
-    pub slot: u32,
-    pub ended: Leg,
-    pub kick: Kick,
-    pub is_undone: bool,
+/// The bodies of some whole blocks, with all that changes along with them.
+pub(super) struct Blocks<'a> {
+    /// The slot of the first body.
+    pub first: u32,
+    pub bodies: &'a mut [Body],
+    pub traces: &'a mut [Trace],
+    pub logs: &'a mut [Log],
 }
 
-/// Whole blocks, with their logs and the events that await them.
-pub(super) struct Region<'a> {
-    rules: Rules<'a>,
-    first: u32,
-    bodies: &'a mut [Body],
-    logs: &'a mut [Vec<Entry>],
-    queue: BinaryHeap<Reverse<Event>>,
-}
-
-impl<'a> Region<'a> {
-    pub fn new(
-        rules: Rules<'a>,
-        first: usize,
-        bodies: &'a mut [Body],
-        logs: &'a mut [Vec<Entry>],
-    ) -> Self {
-        Self {
-            rules,
-            first: first as u32,
-            bodies,
-            logs,
-            queue: BinaryHeap::new(),
-        }
-    }
-
-    /// Queues the events of bodies that have no history yet. Returns their pairs with later slots
-    /// outside the region.
-    pub fn queue_all(&mut self) -> Vec<Pair> {
-        let (mut events, mut outward) = (Vec::new(), Vec::new());
-        let slots = self.first..self.first + self.bodies.len() as u32;
-        // A pass of its own streams the block into the cache, before the pairs jump about in it.
-        for slot in slots.clone() {
-            if let Some(event) = self.rules.lone_event(self.latest(slot)) {
-                events.push(Reverse(event));
-            }
-        }
-        for slot in slots {
-            let flight = self.latest(slot);
-            for &other in self.rules.neighbours.after(slot) {
-                if !self.holds(other) {
-                    outward.push(Pair::new(slot, other));
-                } else if let Some(event) = self.rules.pair_impact(flight, self.latest(other)) {
-                    events.push(Reverse(event));
-                }
-            }
-        }
-        self.queue = events.into();
-        outward
-    }
-
-    /// Queues the impacts that the histories of these pairs have overlooked. Returns the pairs
-    /// that reach outside the region.
-    pub fn queue_pairs(&mut self, pairs: Vec<Pair>) -> Vec<Pair> {
-        let mut queue = std::mem::take(&mut self.queue);
-        let (inside, outward): (Vec<Pair>, _) =
-            pairs.into_iter().partition(|pair| self.holds(pair.j));
-        for pairs in inside.chunks(64) {
-            self.prefetch(bytemuck::cast_slice(pairs));
-            for pair in pairs {
-                let mut flight = Some(self.latest(pair.i));
-                while let Some(current) = flight {
-                    self.predict_against(current, pair.j, &mut queue);
-                    flight = self.before(current);
-                }
-            }
-        }
-        self.queue = queue;
-        outward
-    }
-
-    /// Loads these slots' last two legs in loops with no branch to wait on, so that their cache
-    /// misses overlap.
-    #[inline(always)]
-    fn prefetch(&self, slots: &[u32]) {
-        let ends = |leg: &Leg| leg.position.x.to_bits() ^ u64::from(leg.previous);
-        let bodies = || slots.iter().map(|slot| (slot - self.first) as usize);
-        let mut sum = 0;
-        for body in bodies().map(|index| &self.bodies[index]) {
-            sum ^= ends(&body.leg) ^ body.radius.to_bits();
-        }
-        for index in bodies() {
-            let (log, entry) = (
-                &self.logs[index / BLOCK],
-                self.bodies[index].leg.previous as usize,
-            );
-            let entry = log.get(entry.min(log.len().wrapping_sub(1)));
-            sum ^= entry.map_or(0, |entry| ends(&entry.ended));
-        }
-        std::hint::black_box(sum);
-    }
-
-    /// Takes the events before `horizon`. Returns the event that it had to stop at: `horizon`, an
-    /// escape, or the impact that would have made the logs too long.
-    pub fn run(&mut self, horizon: Event) -> Event {
-        let mut budget = self.bodies.len() / 2 + BLOCK / 4;
-        let mut changed = Vec::new();
-        while let Some(Reverse(event)) = self.queue.pop().filter(|next| next.0 < horizon) {
-            if !self.is_due(&event) {
-                continue;
-            }
-            if event.is_escape() || budget == 0 {
-                return event;
-            }
-            budget -= 1;
-            self.undo_from(&event, &mut changed);
-            self.respond(&event);
-            let mut queue = std::mem::take(&mut self.queue);
-            for slot in changed.drain(..) {
-                self.predict(slot, &mut queue);
-            }
-            self.queue = queue;
-        }
-        horizon
-    }
-
-    /// Whether the legs that lead up to a queued event still give it, and it is not yet taken.
-    fn is_due(&self, event: &Event) -> bool {
-        let Some(a) = self.leading_to(event, event.slots[0]) else {
-            return false;
+impl Blocks<'_> {
+    /// There must be two blocks at least.
+    pub fn halves(&mut self) -> [Blocks<'_>; 2] {
+        let middle = middle(self.bodies.len());
+        let (low_bodies, high_bodies) = self.bodies.split_at_mut(middle);
+        let (low_traces, high_traces) = self.traces.split_at_mut(middle);
+        let (low_logs, high_logs) = self.logs.split_at_mut(middle / BLOCK);
+        let low = Blocks {
+            first: self.first,
+            bodies: low_bodies,
+            traces: low_traces,
+            logs: low_logs,
         };
-        let predicted = match *event.bodies() {
-            [_, other] => {
-                (self.leading_to(event, other)).and_then(|b| self.rules.pair_impact(a, b))
-            }
-            _ => self.rules.lone_event(a),
+        let high = Blocks {
+            first: self.first + middle as u32,
+            bodies: high_bodies,
+            traces: high_traces,
+            logs: high_logs,
         };
-        predicted == Some(*event)
-    }
-
-    /// The body's flight just before `event`, unless its history already has that event.
-    fn leading_to(&self, event: &Event, slot: u32) -> Option<Flight<'_>> {
-        let mut flight = self.latest(slot);
-        while let Some(entry) = self.origin(flight).filter(|entry| entry.event >= *event) {
-            if entry.event == *event {
-                return None;
-            }
-            flight.leg = &entry.ended;
-        }
-        Some(flight)
-    }
-
-    /// Undoes whatever the event's bodies did after it, and whatever depended on that. Lists every
-    /// body whose future is now open.
-    fn undo_from(&mut self, event: &Event, changed: &mut Vec<u32>) {
-        let mut pending = Vec::new();
-        for &slot in event.bodies() {
-            self.rewind(slot, event, &mut pending);
-            changed.push(slot);
-        }
-        while let Some((slot, undone)) = pending.pop() {
-            if self.rewind(slot, &undone, &mut pending) {
-                changed.push(slot);
-            }
-        }
-    }
-
-    /// Takes one body back to just before `event`, and notes the partners that must follow.
-    /// Returns whether there was anything to undo.
-    fn rewind(&mut self, slot: u32, event: &Event, partners: &mut Vec<(u32, Event)>) -> bool {
-        let index = (slot - self.first) as usize;
-        let (leg, log) = (&mut self.bodies[index].leg, &mut self.logs[index / BLOCK]);
-        let latest = leg.previous;
-        while let Some(entry) = log.get_mut(leg.previous as usize) {
-            if entry.event < *event {
-                break;
-            }
-            (*leg, entry.is_undone) = (entry.ended, true);
-            let others = entry.event.bodies().iter().filter(|&&other| other != slot);
-            partners.extend(others.map(|&other| (other, entry.event)));
-        }
-        leg.previous != latest
-    }
-
-    fn respond(&mut self, event: &Event) {
-        let flight = self.latest(event.slots[0]);
-        let kick = match event.partner() {
-            Partner::Wall(wall) => self.rules.wall_kick(flight, wall, event.time),
-            Partner::Body(_) => {
-                let other = self.latest(event.slots[1]);
-                self.rules.pair_kick(flight, other, event.time)
-            }
-        };
-        for (&slot, impulse) in event.bodies().iter().zip([kick.impulse, -kick.impulse]) {
-            self.begin_leg(slot, event, impulse, kick);
-        }
-    }
-
-    fn begin_leg(&mut self, slot: u32, event: &Event, impulse: DVec3, kick: Kick) {
-        let index = (slot - self.first) as usize;
-        let (body, log) = (&mut self.bodies[index], &mut self.logs[index / BLOCK]);
-        let ended = body.leg;
-        let (position, velocity) = ended.at(event.time, self.rules.physics.gravity);
-        body.leg = Leg {
-            position,
-            velocity: velocity + impulse / body.mass,
-            start: event.time,
-            depth: event.depth,
-            rounds: ended.rounds + 1,
-            previous: log.len() as u32,
-        };
-        log.push(Entry {
-            event: *event,
-            slot,
-            ended,
-            kick,
-            is_undone: false,
-        });
-    }
-
-    /// Queues all that a body's latest leg may run into.
-    fn predict(&self, slot: u32, queue: &mut BinaryHeap<Reverse<Event>>) {
-        let flight = self.latest(slot);
-        if let Some(event) = self.rules.lone_event(flight) {
-            queue.push(Reverse(event));
-        }
-        for &other in self.rules.neighbours.of(slot) {
-            if self.holds(other) {
-                self.predict_against(flight, other, queue);
-            }
-        }
-    }
-
-    /// Queues the flight's impacts with every leg of `other` that it may share a moment with.
-    #[inline(always)]
-    fn predict_against(&self, flight: Flight, other: u32, queue: &mut BinaryHeap<Reverse<Event>>) {
-        let mut next = Some(self.latest(other));
-        while let Some(other) = next {
-            if let Some(event) = self.rules.pair_impact(flight, other) {
-                queue.push(Reverse(event));
-            }
-            if (other.leg.start, other.leg.depth) < (flight.leg.start, flight.leg.depth) {
-                break;
-            }
-            next = self.before(other);
-        }
+        [low, high]
     }
 
     #[inline(always)]
-    fn holds(&self, slot: u32) -> bool {
-        (slot.wrapping_sub(self.first) as usize) < self.bodies.len()
+    fn log(&self, slot: u32) -> &Log {
+        &self.logs[(slot - self.first) as usize / BLOCK]
     }
 
     #[inline(always)]
@@ -276,19 +67,410 @@ impl<'a> Region<'a> {
         Flight { slot, body, leg }
     }
 
-    /// The entry of the impact that began a flight, if that was in this window.
+    /// The same body's flight before this one, if that ended in this window.
     #[inline(always)]
-    fn origin(&self, flight: Flight) -> Option<&Entry> {
-        let (block, entry) = (
-            (flight.slot - self.first) as usize / BLOCK,
-            flight.leg.previous,
-        );
-        (entry != NO_ENTRY).then(|| &self.logs[block][entry as usize])
+    fn before<'s>(&'s self, flight: Flight<'s>) -> Option<Flight<'s>> {
+        let leg = &self.log(flight.slot).origin(flight.leg)?.ended;
+        Some(Flight { leg, ..flight })
+    }
+
+    /// Visits the body's flights that end after `time`, from the latest back, each with its end.
+    #[inline(always)]
+    fn flights_since(&self, slot: u32, time: f64, mut visit: impl FnMut(Flight, f64)) {
+        let mut next = Some(self.latest(slot));
+        let mut end = f64::INFINITY;
+        while let Some(flight) = next {
+            visit(flight, end);
+            end = flight.leg.start;
+            if end < time {
+                break;
+            }
+            next = self.before(flight);
+        }
+    }
+
+    /// The traces from this share of the window on.
+    #[inline(always)]
+    fn paths(&self, from: f32) -> Paths<'_> {
+        Paths {
+            first: self.first,
+            traces: self.traces,
+            from,
+        }
+    }
+}
+
+/// What the regions of a window share.
+#[derive(Clone, Copy)]
+pub(super) struct Window<'a> {
+    pub rules: Rules<'a>,
+    pub tracer: Tracer,
+    pub swept_test: SweptTest,
+}
+
+/// How far a region got, and what it leaves to the joins.
+pub(super) struct Outcome {
+    /// The histories of its bodies are complete before this event.
+    pub horizon: Event,
+    /// The pairs that may meet, of a slot `i` in the region and a slot `j` outside it.
+    pub outward: SlotPairs,
+}
+
+/// Whole blocks, and the events that await them.
+pub(super) struct Region<'a> {
+    window: Window<'a>,
+    blocks: Blocks<'a>,
+    queue: Queue,
+    outward: SlotPairs,
+    /// The bodies whose paths this batch has changed.
+    changes: Vec<Change>,
+    /// Whether the batch has undone any impact.
+    has_undone: bool,
+    /// The changed bodies with their neighbours, and those pairs of them that may meet.
+    listed: SlotPairs,
+    candidates: SlotPairs,
+}
+
+impl<'a> Region<'a> {
+    fn new(window: Window<'a>, blocks: Blocks<'a>, expected_events: usize) -> Self {
+        Self {
+            queue: Queue::new(window.rules.start, window.rules.end, expected_events),
+            window,
+            blocks,
+            outward: SlotPairs::default(),
+            changes: Vec::new(),
+            has_undone: false,
+            listed: SlotPairs::default(),
+            candidates: SlotPairs::default(),
+        }
+    }
+
+    /// One block with no history yet. `candidates` are the culled pairs whose `i` is in it.
+    pub fn of_block(window: Window<'a>, block: Blocks<'a>, candidates: &SlotPairs) -> Self {
+        let mut region = Self::new(window, block, candidates.len());
+        let blocks = &region.blocks;
+        let rules = &window.rules;
+        let slots = blocks.first..blocks.first + blocks.bodies.len() as u32;
+        // Memory that is read in order comes far faster than it would as the events jump about.
+        load_into_cache(bytemuck::cast_slice(blocks.traces));
+        load_into_cache(rules.neighbours.rows().of_all(slots.clone()));
+        for slot in slots {
+            if let Some(event) = rules.lone_event(blocks.latest(slot)) {
+                region.queue.push(event);
+            }
+        }
+        let inside = &mut region.candidates;
+        (window.swept_test).partition(candidates, &blocks.paths(0.0), inside, &mut region.outward);
+        for pair in inside.iter() {
+            if let Some(event) = rules.pair_impact(blocks.latest(pair.i), blocks.latest(pair.j)) {
+                region.queue.push(event);
+            }
+        }
+        region
+    }
+
+    /// Two halves that have each been run, with the impacts across their seam queued.
+    pub fn of_halves(window: Window<'a>, blocks: Blocks<'a>, halves: [SlotPairs; 2]) -> Self {
+        let paths = &blocks.paths(0.0);
+        let mut outward = SlotPairs::default();
+        let mut across = SlotPairs::default();
+        for half in &halves {
+            (window.swept_test).partition(half, paths, &mut across, &mut outward);
+        }
+        let mut candidates = SlotPairs::default();
+        window.swept_test.filter(&across, paths, &mut candidates);
+        // Both halves may have listed a pair.
+        let in_order = |pair: Pair| Pair::new(pair.i.min(pair.j), pair.i.max(pair.j));
+        let mut seam: Vec<Pair> = candidates.iter().map(in_order).collect();
+        seam.sort_unstable_by_key(|pair| u64::from(pair.i) << 32 | u64::from(pair.j));
+        seam.dedup();
+
+        let mut region = Self::new(window, blocks, seam.len());
+        region.outward = outward;
+        for pairs in seam.chunks(BATCH) {
+            region.prefetch(pairs.iter().flat_map(|pair| [pair.i, pair.j]));
+            for &pair in pairs {
+                region.predict_since(pair, f64::NEG_INFINITY);
+            }
+        }
+        region
+    }
+
+    /// A single block was loaded whole when its region was made.
+    fn is_in_cache(&self) -> bool {
+        self.blocks.logs.len() == 1
+    }
+
+    /// Loads these slots' last two legs in loops with no branch to wait on, so that their cache
+    /// misses overlap.
+    #[inline(always)]
+    fn prefetch(&self, slots: impl Iterator<Item = u32> + Clone) {
+        if self.is_in_cache() {
+            return;
+        }
+        let ends = |leg: &Leg| leg.position.x.to_bits() ^ u64::from(leg.entry);
+        let flights = slots.map(|slot| self.blocks.latest(slot));
+        let mut sum = 0;
+        for flight in flights.clone() {
+            sum ^= ends(flight.leg) ^ u64::from(flight.body.id);
+        }
+        for flight in flights {
+            sum ^= ends(self.blocks.before(flight).unwrap_or(flight).leg);
+        }
+        std::hint::black_box(sum);
+    }
+
+    /// Loads all that the events' bodies will need in an impact and after it.
+    fn prefetch_for(&self, events: &[Event]) {
+        if self.is_in_cache() {
+            return;
+        }
+        let mut slots = [0; 2 * BATCH];
+        for (slots, event) in slots.as_chunks_mut().0.iter_mut().zip(events) {
+            *slots = [event.slots[0], event.bodies()[event.bodies().len() - 1]];
+        }
+        let slots = &slots[..2 * events.len()];
+        let neighbours = self.window.rules.neighbours;
+        let mut sum = 0;
+        for &slot in slots {
+            sum ^= self.blocks.traces[(slot - self.blocks.first) as usize].history;
+            let envelope = neighbours.envelope(slot);
+            sum ^= (envelope.centre[0].to_bits() ^ envelope.radius.to_bits()) as u32;
+            sum ^= neighbours.rows().starts[slot as usize];
+        }
+        self.prefetch(slots.iter().copied());
+        for &slot in slots {
+            let row = neighbours.rows().of(slot);
+            sum ^= row.first().unwrap_or(&0) ^ row.last().unwrap_or(&0);
+        }
+        std::hint::black_box(sum);
+    }
+
+    /// Takes the events before `horizon`. It stops sooner at an escape, or at the impact that
+    /// would have made the logs too long.
+    pub fn run(mut self, mut horizon: Event) -> Outcome {
+        let mut budget = self.blocks.bodies.len() / 2 + BLOCK / 4;
+        let mut batch = Vec::with_capacity(BATCH);
+        'batches: loop {
+            batch.clear();
+            let due = std::iter::from_fn(|| self.queue.pop().filter(|next| *next < horizon));
+            batch.extend(due.take(BATCH));
+            let Some(earliest) = batch.first() else {
+                break;
+            };
+            self.prefetch_for(&batch);
+            for (place, event) in batch.iter().enumerate() {
+                if !self.is_due(event) {
+                    continue;
+                } else if !event.is_escape() && budget > 0 {
+                    budget -= 1;
+                    self.undo_from(event);
+                    self.respond(event);
+                } else if self.changes.is_empty() {
+                    horizon = *event;
+                    break 'batches;
+                } else {
+                    // The batch's changes may yet lead to something earlier.
+                    batch[place..]
+                        .iter()
+                        .for_each(|&event| self.queue.push(event));
+                    break;
+                }
+            }
+            self.look_ahead(earliest.time);
+        }
+        Outcome {
+            horizon,
+            outward: self.outward,
+        }
+    }
+
+    /// Whether the legs that gave a queued event still lead up to it, and it is not yet taken.
+    #[inline(always)]
+    fn is_due(&self, event: &Event) -> bool {
+        let mut sides = event.bodies().iter().zip(event.legs);
+        sides.all(|(&slot, leg)| {
+            let latest = self.blocks.latest(slot);
+            latest.leg.entry == leg || self.leg_before(latest, event) == Some(leg)
+        })
+    }
+
+    /// The body's leg just before `event`, unless its history already has that event.
+    #[inline(always)]
+    fn leg_before<'s>(&'s self, mut flight: Flight<'s>, event: &Event) -> Option<u32> {
+        let log = self.blocks.log(flight.slot);
+        loop {
+            match log.compare(flight.body.id, flight.leg, event) {
+                Ordering::Less => return Some(flight.leg.entry),
+                Ordering::Equal => return None,
+                Ordering::Greater => flight = self.blocks.before(flight)?,
+            }
+        }
+    }
+
+    /// Undoes whatever the event's bodies did after it, and whatever depended on that.
+    #[inline(always)]
+    fn undo_from(&mut self, event: &Event) {
+        let mut pending = Vec::new();
+        for (&slot, leg) in event.bodies().iter().zip(event.legs) {
+            if self.blocks.latest(slot).leg.entry != leg {
+                self.rewind(slot, event, &mut pending);
+            }
+        }
+        while let Some(undone) = pending.pop() {
+            if let Some(slot) = undone.partner_slot
+                && self.rewind(slot, &undone.event, &mut pending)
+            {
+                self.has_undone = true;
+                self.changes.push(Change {
+                    slot,
+                    except: slot,
+                    lists_outside: false,
+                });
+            }
+        }
+    }
+
+    /// Takes one body back to just before `event`, and notes the impacts that its partners must
+    /// undo too. Returns whether there were any.
+    fn rewind(&mut self, slot: u32, event: &Event, pending: &mut Vec<Undone>) -> bool {
+        let index = (slot - self.blocks.first) as usize;
+        let body = &mut self.blocks.bodies[index];
+        let log = &mut self.blocks.logs[index / BLOCK];
+        let latest = body.leg.entry;
+        pending.extend(std::iter::from_fn(|| log.undo_latest(body, event)));
+        let has_changed = body.leg.entry != latest;
+        if has_changed {
+            let trace = &mut self.blocks.traces[index];
+            *trace = self.window.tracer.after_undo(body, trace);
+        }
+        has_changed
     }
 
     #[inline(always)]
-    fn before<'s>(&'s self, flight: Flight<'s>) -> Option<Flight<'s>> {
-        let leg = &self.origin(flight)?.ended;
-        Some(Flight { leg, ..flight })
+    fn respond(&mut self, event: &Event) {
+        let rules = &self.window.rules;
+        let flight = self.blocks.latest(event.slots[0]);
+        match event.partner() {
+            Partner::Wall(wall) => {
+                let kick = rules.wall_kick(flight, wall, event.time);
+                self.begin_leg(event, 0, &kick);
+            }
+            Partner::Body(_) => {
+                let kick = rules.pair_kick(flight, self.blocks.latest(event.slots[1]), event.time);
+                self.begin_leg(event, 0, &kick);
+                self.begin_leg(event, 1, &kick);
+            }
+        }
     }
+
+    /// Kicks the event's first body or its second, for a `side` of 0 or 1.
+    #[inline(always)]
+    fn begin_leg(&mut self, event: &Event, side: usize, kick: &Kick) {
+        let index = (event.slots[side] - self.blocks.first) as usize;
+        let body = &mut self.blocks.bodies[index];
+        let entry = self.blocks.logs[index / BLOCK].push(body, event, side, kick);
+        let (position, velocity) = body.leg.at(event.time, self.window.rules.physics.gravity);
+        let change = [kick.impulse, -kick.impulse][side] / body.mass;
+        body.leg = Leg {
+            position,
+            velocity: velocity + change,
+            start: event.time,
+            depth: event.depth,
+            rounds: body.leg.rounds + 1,
+            entry,
+        };
+        let trace = &mut self.blocks.traces[index];
+        *trace = self.window.tracer.after_impact(body, trace, change);
+        self.changes.push(Change {
+            slot: event.slots[side],
+            except: event.slots[0],
+            // The cull no longer speaks for a body once it has left its first leg.
+            lists_outside: event.legs[side] == NO_ENTRY,
+        });
+    }
+
+    /// Queues the events that follow from the changes of a batch that began at `time`.
+    fn look_ahead(&mut self, time: f64) {
+        let Window {
+            rules,
+            tracer,
+            swept_test,
+        } = &self.window;
+        let paths = &self.blocks.paths(tracer.share(time));
+        self.listed.clear();
+        self.candidates.clear();
+        let rows = rules.neighbours.rows();
+        swept_test.list_neighbours(
+            rows,
+            &self.changes,
+            paths,
+            &mut self.listed,
+            &mut self.outward,
+        );
+        swept_test.filter(&self.listed, paths, &mut self.candidates);
+
+        // Only a body's latest leg is new, unless an undo gave it back an earlier one, which a
+        // later event of the batch then ended.
+        let since = match std::mem::take(&mut self.has_undone) {
+            true => time,
+            false => f64::INFINITY,
+        };
+        for change in self.changes.drain(..) {
+            self.blocks.flights_since(change.slot, since, |flight, _| {
+                if let Some(event) = rules.lone_event(flight) {
+                    self.queue.push(event);
+                }
+            });
+        }
+        let candidates = std::mem::take(&mut self.candidates);
+        self.prefetch(candidates.iter().map(|pair| pair.j));
+        for pair in candidates.iter() {
+            self.predict_since(pair, since);
+        }
+        self.candidates = candidates;
+    }
+
+    /// Queues the impacts of `j` with each flight of `i` that ends after `time`.
+    #[inline(always)]
+    fn predict_since(&mut self, pair: Pair, time: f64) {
+        let Self {
+            window,
+            blocks,
+            queue,
+            ..
+        } = self;
+        blocks.flights_since(
+            pair.i,
+            time,
+            #[inline(always)]
+            |own, own_end| {
+                blocks.flights_since(
+                    pair.j,
+                    own.leg.start,
+                    #[inline(always)]
+                    |other, other_end| {
+                        // What lies past the end of a leg is predicted again if that end is undone.
+                        let end = if own_end < other_end {
+                            own_end
+                        } else {
+                            other_end
+                        };
+                        if other.leg.start <= end
+                            && own.leg.start <= end
+                            && let Some(event) = window.rules.pair_impact(own, other)
+                            && event.time <= end
+                        {
+                            queue.push(event);
+                        }
+                    },
+                );
+            },
+        );
+    }
+}
+
+/// Reads a word from each cache line.
+fn load_into_cache(words: &[u32]) {
+    std::hint::black_box(words.iter().step_by(16).fold(0, |sum, word| sum ^ word));
 }

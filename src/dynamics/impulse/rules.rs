@@ -5,7 +5,8 @@ use glam::DVec3;
 
 use super::body::{Body, Leg};
 use super::event::{ESCAPE, Event, FIRST_WALL};
-use super::neighbours::{NEAR, Neighbours};
+use super::neighbours::Neighbours;
+use super::skin::NEAR;
 use crate::contact::{meeting, rebound_impulse};
 use crate::dynamics::solver::Physics;
 
@@ -52,6 +53,7 @@ impl Flight<'_> {
             depth: self.depth_at(time),
             ids: [self.body.id, other],
             slots: [self.slot, other],
+            legs: [self.leg.entry; 2],
         }
     }
 
@@ -76,6 +78,8 @@ pub(super) struct Kick {
 pub(super) struct Rules<'a> {
     pub physics: &'a Physics,
     pub neighbours: &'a Neighbours,
+    /// The length of the gravity vector.
+    pub fall: f64,
     pub dt: f64,
     pub start: f64,
     /// Events at this time or later are not predicted.
@@ -83,25 +87,6 @@ pub(super) struct Rules<'a> {
 }
 
 impl Rules<'_> {
-    /// The first impact of two flights, if they go on undisturbed.
-    #[inline(always)]
-    pub fn pair_impact(&self, a: Flight, b: Flight) -> Option<Event> {
-        let (from, offset, velocity) = self.shared_start(a, b);
-        let offset = offset
-            - self
-                .physics
-                .lattice
-                .nearest(self.probe(from, offset, velocity));
-        // The squared distance falls no faster than its tangent, which rules out most pairs.
-        let distance = a.body.radius + b.body.radius;
-        let fall = 2.001 * offset.dot(velocity) * (self.end - from);
-        let is_clear = offset.length_squared() - distance * distance + fall > 0.0;
-        if is_clear && !self.neighbours.spans_images() {
-            return None;
-        }
-        self.solve_pair(a, b)
-    }
-
     /// When the later of two flights began, and their relative position and velocity then.
     #[inline(always)]
     fn shared_start(&self, a: Flight, b: Flight) -> (f64, DVec3, DVec3) {
@@ -121,15 +106,21 @@ impl Rules<'_> {
         offset + velocity * if since > 0.0 { since } else { 0.0 }
     }
 
-    #[inline(never)]
-    fn solve_pair(&self, a: Flight, b: Flight) -> Option<Event> {
+    /// The first impact of two flights, if they go on undisturbed.
+    #[inline(always)]
+    pub fn pair_impact(&self, a: Flight, b: Flight) -> Option<Event> {
         let (from, offset, velocity) = self.shared_start(a, b);
         let probe = self.probe(from, offset, velocity);
-        let mut first = f64::INFINITY;
         let lattice = &self.physics.lattice;
-        lattice.for_each_image(probe, self.neighbours.spans_images(), |shift| {
-            first = first.min(from + self.pair_delay(a, b, offset - shift, velocity));
-        });
+        let mut delay = f64::INFINITY;
+        if self.neighbours.spans_images() {
+            lattice.for_each_image(probe, true, |shift| {
+                delay = delay.min(self.pair_delay(a, b, offset - shift, velocity));
+            });
+        } else {
+            delay = self.pair_delay(a, b, offset - lattice.nearest(probe), velocity);
+        }
+        let first = from + delay;
         (first < self.end).then(|| {
             let (a, b) = if a.body.id < b.body.id {
                 (a, b)
@@ -141,6 +132,7 @@ impl Rules<'_> {
                 depth: a.depth_at(first).max(b.depth_at(first)),
                 ids: [a.body.id, b.body.id],
                 slots: [a.slot, b.slot],
+                legs: [a.leg.entry, b.leg.entry],
             }
         })
     }
@@ -161,17 +153,25 @@ impl Rules<'_> {
     }
 
     /// Infinite if there is no impact to take.
+    #[inline(always)]
     fn pair_delay(&self, a: Flight, b: Flight, offset: DVec3, velocity: DVec3) -> f64 {
         let physics = self.physics;
         let distance = a.body.radius + b.body.radius;
-        let resting = rest_speed(physics, physics.restitution, self.dt)
-            .min(REST_SINKING * distance / self.dt);
+        let Some(approach) = meeting(offset, velocity, distance) else {
+            return f64::INFINITY;
+        };
+        let mut resting = 0.0;
+        if self.fall > 0.0 {
+            resting = rest_speed(physics, physics.restitution, self.dt)
+                .min(REST_SINKING * distance / self.dt);
+        }
         let speeds = (a.leg.velocity.abs() + b.leg.velocity.abs()).max_element();
         let least = resting.max(ROUNDING_SPEED * speeds.max(velocity.abs().max_element()));
         let is_stalled = a.leg.is_stalled(physics) || b.leg.is_stalled(physics);
-        meeting(offset, velocity, distance)
-            .filter(|approach| approach.speed > least && !is_stalled)
-            .map_or(f64::INFINITY, |approach| approach.delay)
+        match approach.speed > least && !is_stalled {
+            true => approach.delay,
+            false => f64::INFINITY,
+        }
     }
 
     /// The flight's first event that involves no other body.
@@ -209,7 +209,7 @@ impl Rules<'_> {
         let (from, gravity) = (flight.leg.start.max(self.start), self.physics.gravity);
         let (position, velocity) = flight.leg.at(from, gravity);
         let span = (self.end - from).max(0.0);
-        let travel = (velocity.length() + 0.5 * gravity.length() * span) * span;
+        let travel = (velocity.length() + 0.5 * self.fall * span) * span;
         let (strayed, skin) = self.neighbours.strayed(flight.slot, flight.body, position);
         let reach = flight.body.radius + travel.min(skin + strayed.length());
         (position, NEAR * reach)
@@ -240,19 +240,30 @@ impl Rules<'_> {
     /// A time no later than the one when the flight leaves its skin.
     #[inline(always)]
     fn escape(&self, flight: Flight) -> Option<Event> {
-        let from = flight.leg.start.max(self.start);
-        let (position, velocity) = flight.leg.at(from, self.physics.gravity);
+        let leg = flight.leg;
+        let (from, (position, velocity)) = match leg.start >= self.start {
+            true => (leg.start, (leg.position, leg.velocity)),
+            false => (self.start, leg.at(self.start, self.physics.gravity)),
+        };
         let (strayed, skin) = self.neighbours.strayed(flight.slot, flight.body, position);
         // The skin is convex, so it is enough to test the ends of the tangent, less the fall.
-        let (span, gravity) = (self.end - from, self.physics.gravity.length());
+        let span = self.end - from;
+        let gravity = self.fall;
         let room = (skin - 0.5 * gravity * span * span).max(0.0);
         let furthest = (strayed + velocity * span).length_squared();
-        if furthest.max(strayed.length_squared()) < room * room {
+        if furthest < room * room && strayed.length_squared() < room * room {
             return None;
         }
         let (left, speed) = ((skin - strayed.length()).max(0.0), velocity.length());
         let pace = 0.5 * (speed + (speed * speed + 2.0 * gravity * left).sqrt());
-        let time = from + left / pace;
+        let mut delay = left / pace;
+        // That supposes a flight straight outwards. Along the tangent the way is often longer.
+        let clearance = room * room - strayed.length_squared();
+        if clearance > 0.0 {
+            let outward = strayed.dot(velocity) / speed;
+            delay = delay.max(((outward * outward + clearance).sqrt() - outward) / speed);
+        }
+        let time = from + delay;
         (time < self.end).then(|| flight.event(time, ESCAPE))
     }
 

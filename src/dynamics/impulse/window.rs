@@ -6,104 +6,184 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use glam::DVec3;
 use rayon::prelude::*;
 
-use super::body::{Body, NO_ENTRY};
+use super::blocks::BLOCK;
+use super::body::{Body, GRAIN, NO_ENTRY};
 use super::event::Event;
-use super::region::{BLOCK, Entry, Region};
+use super::log::{Log, Tally};
+use super::region::{Blocks, Outcome, Region, Window};
 use super::rules::Rules;
-use crate::Pair;
-use crate::dynamics::Impact;
+use super::slot_pairs::SlotPairs;
+use super::swept::SweptTest;
+use super::trace::{Trace, Tracer, Traces};
 use crate::dynamics::ledger::Ledger;
+use crate::dynamics::{Impact, Totals};
+use crate::{Pair, PairFinder, Result};
 
-/// The buffers that windows reuse.
+/// The buffers that windows reuse, and the sums over the windows of a step.
 #[derive(Default)]
 pub(super) struct Windows {
-    logs: Vec<Vec<Entry>>,
-    /// The time, the block and the entry of each impact that stands.
-    impacts: Vec<(u64, u32, u32)>,
+    /// The pairs that the cull left, by the block of their first slot.
+    candidates_by_block: Vec<SlotPairs>,
+    /// The same as they come from a GPU.
+    candidates: Vec<Pair>,
+    logs: Vec<Log>,
+    tally: Tally,
 }
 
 impl Windows {
     /// Takes every impact up to the end of the window, or up to an event that cuts it short, and
     /// returns where it stopped.
-    pub fn run(&mut self, rules: Rules, bodies: &mut [Body], ledger: &mut Ledger) -> Event {
-        let blocks = bodies.len().div_ceil(BLOCK).max(1);
-        self.logs.resize_with(blocks, Vec::new);
+    pub fn run(
+        &mut self,
+        rules: Rules,
+        bodies: &mut [Body],
+        traces: &mut Traces,
+        finder: &mut PairFinder,
+        ledger: &mut Ledger,
+    ) -> Result<Event> {
+        let frame = rules.neighbours.frame();
+        let window = Window {
+            rules,
+            tracer: Tracer::new(*frame, rules.physics.gravity, rules.start, rules.end),
+            swept_test: SweptTest::new(rules.physics, frame),
+        };
+        let traces = traces.for_window(bodies, &window.tracer);
+        ledger.watch.lap("traces");
+
+        let block_count = bodies.len().div_ceil(BLOCK).max(1);
+        self.cull(&window, traces, block_count, finder, ledger)?;
+        ledger.watch.lap("swept cull");
+
+        self.logs.resize_with(block_count, Log::default);
+        for log in &mut self.logs {
+            log.keep_impulses(ledger.impacts.is_some());
+        }
+        let blocks = Blocks {
+            first: 0,
+            bodies,
+            traces,
+            logs: &mut self.logs,
+        };
         let end = AtomicU64::new(rules.end.to_bits());
-        let (horizon, _) = solve(rules, &end, 0, bodies, &mut self.logs);
+        let horizon = solve(window, &end, blocks, &self.candidates_by_block).horizon;
+        self.commit(&horizon, horizon.time < rules.end, bodies, ledger);
         ledger.watch.lap("response");
-        self.commit(&horizon, bodies, ledger);
-        ledger.watch.lap("ordering");
-        horizon
+        Ok(horizon)
+    }
+
+    /// Finds the listed pairs that may meet in the window, on the GPU if that holds the list.
+    fn cull(
+        &mut self,
+        window: &Window,
+        traces: &[Trace],
+        block_count: usize,
+        finder: &mut PairFinder,
+        ledger: &mut Ledger,
+    ) -> Result<()> {
+        let by_block = &mut self.candidates_by_block;
+        by_block.resize_with(block_count, SlotPairs::default);
+        by_block.iter_mut().for_each(SlotPairs::clear);
+        let periods = window.swept_test.periods();
+        let words = bytemuck::cast_slice(traces);
+        if finder.cull_on_gpu(&periods, words, &mut self.candidates, &mut ledger.watch)? {
+            for &pair in &self.candidates {
+                by_block[pair.i as usize / BLOCK].push(pair);
+            }
+        } else {
+            let rows = window.rules.neighbours.rows();
+            window.swept_test.cull(rows, traces, by_block);
+        }
+        Ok(())
+    }
+
+    /// Adds the sums of a step to the totals. Once a window would round them by where it was cut.
+    pub fn finish_step(&mut self, totals: &mut Totals) {
+        std::mem::take(&mut self.tally).add_to(totals);
     }
 
     /// Undoes what lies past the horizon, and records the rest for good.
-    fn commit(&mut self, horizon: &Event, bodies: &mut [Body], ledger: &mut Ledger) {
-        let blocks = bodies.par_chunks_mut(BLOCK).zip(&mut self.logs).enumerate();
-        self.impacts.clear();
-        self.impacts
-            .par_extend(blocks.flat_map_iter(|(block, (bodies, log))| {
-                let latest_first = log.iter().enumerate().rev();
-                let taken = latest_first.filter(|(_, entry)| !entry.is_undone);
-                taken.filter_map(move |(index, entry)| {
-                    let leg = &mut bodies[entry.slot as usize % BLOCK].leg;
-                    let stands = entry.event < *horizon;
-                    if !stands {
-                        *leg = entry.ended;
-                    }
-                    leg.previous = NO_ENTRY;
-                    let key = (entry.event.time.to_bits(), block as u32, index as u32);
-                    (stands && entry.slot == entry.event.slots[0]).then_some(key)
-                })
-            }));
-        let entry = |key: &(u64, u32, u32)| &self.logs[key.1 as usize][key.2 as usize];
-        self.impacts.par_sort_unstable_by(|a, b| {
-            (a.0.cmp(&b.0)).then_with(|| entry(a).event.cmp(&entry(b).event))
-        });
-        for Entry { event, kick, .. } in self.impacts.iter().map(entry) {
-            let impact = Impact {
-                time: ledger.time + event.time,
-                body: event.ids[0],
-                partner: event.partner(),
-                impulse: kick.impulse.into(),
-            };
-            ledger.record(impact, kick.virial);
+    fn commit(&mut self, horizon: &Event, is_cut: bool, bodies: &mut [Body], ledger: &mut Ledger) {
+        if is_cut {
+            let blocks = bodies.par_chunks_mut(BLOCK).zip(&mut self.logs);
+            blocks.for_each(|(bodies, log)| {
+                for body in bodies {
+                    while log.undo_latest(body, horizon).is_some() {}
+                }
+            });
         }
-        self.logs.iter_mut().for_each(Vec::clear);
+        if let Some(impacts) = &mut ledger.impacts {
+            list_impacts(bodies, &self.logs, ledger.time, impacts);
+        }
+        // The last window of a step leaves this to the landing, which replaces every leg.
+        if is_cut {
+            let each = bodies.par_iter_mut().with_min_len(GRAIN);
+            each.for_each(|body| body.leg.entry = NO_ENTRY);
+        }
+        for log in &mut self.logs {
+            log.drain_into(&mut self.tally);
+        }
     }
 }
 
-/// Solves the blocks from slot `first` on. Returns the event before which their histories are
-/// complete, and their pairs with later slots. `end` holds the bits of a time past which some
-/// region has already found the window cut, which spares the others from going further.
+/// Solves some blocks. `end` holds the bits of a time past which some region has already found the
+/// window cut, which spares the others from going further.
 fn solve(
-    mut rules: Rules,
+    mut window: Window,
     end: &AtomicU64,
-    first: usize,
-    bodies: &mut [Body],
-    logs: &mut [Vec<Entry>],
-) -> (Event, Vec<Pair>) {
-    let halves = (logs.len() > 1).then(|| {
-        let (low_logs, high_logs) = logs.split_at_mut(logs.len() / 2);
-        let (low, high) = bodies.split_at_mut(low_logs.len() * BLOCK);
-        let middle = first + low.len();
+    mut blocks: Blocks,
+    candidates_by_block: &[SlotPairs],
+) -> Outcome {
+    let halves = (blocks.logs.len() > 1).then(|| {
+        let [low, high] = blocks.halves();
         rayon::join(
-            || solve(rules, end, first, low, low_logs),
-            || solve(rules, end, middle, high, high_logs),
+            || solve(window, end, low, candidates_by_block),
+            || solve(window, end, high, candidates_by_block),
         )
     });
-    rules.end = f64::from_bits(end.load(Relaxed));
-    let mut horizon = Event::opening(rules.end);
-    let mut region = Region::new(rules, first, bodies, logs);
-    let outward = match halves {
-        None => region.queue_all(),
-        Some(((low_horizon, seam), (high_horizon, beyond))) => {
-            horizon = horizon.min(low_horizon).min(high_horizon);
-            [region.queue_pairs(seam), beyond].concat()
+    window.rules.end = f64::from_bits(end.load(Relaxed));
+    let horizon = Event::opening(window.rules.end);
+    let outcome = match halves {
+        None => {
+            let candidates = &candidates_by_block[blocks.first as usize / BLOCK];
+            Region::of_block(window, blocks, candidates).run(horizon)
         }
+        Some((low, high)) => Region::of_halves(window, blocks, [low.outward, high.outward])
+            .run(horizon.min(low.horizon).min(high.horizon)),
     };
-    let horizon = region.run(horizon);
-    end.fetch_min(horizon.time.next_up().to_bits(), Relaxed);
-    (horizon, outward)
+    end.fetch_min(outcome.horizon.time.next_up().to_bits(), Relaxed);
+    outcome
+}
+
+/// Appends the logged impacts in their order, for a step that began at `step_start`.
+fn list_impacts(bodies: &[Body], logs: &[Log], step_start: f64, impacts: &mut Vec<Impact>) {
+    struct Logged {
+        event: Event,
+        impulse: DVec3,
+    }
+    let blocks = bodies.par_chunks(BLOCK).zip(logs);
+    let of_blocks = blocks.flat_map_iter(|(bodies, log)| {
+        let mut found = Vec::new();
+        for body in bodies {
+            let mut leg = &body.leg;
+            while let Some((entry, impulse)) = log.origin(leg).zip(log.impulse(leg)) {
+                if body.id < entry.partner_id {
+                    let event = log.event_of(body.id, leg);
+                    found.push(Logged { event, impulse });
+                }
+                leg = &entry.ended;
+            }
+        }
+        found
+    });
+    let mut logged: Vec<Logged> = of_blocks.collect();
+    logged.par_sort_unstable_by(|a, b| a.event.cmp(&b.event));
+    impacts.extend(logged.iter().map(|Logged { event, impulse }| Impact {
+        time: step_start + event.time,
+        body: event.ids[0],
+        partner: event.partner(),
+        impulse: (*impulse).into(),
+    }));
 }

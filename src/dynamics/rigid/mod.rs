@@ -108,6 +108,7 @@ impl RigidSolver {
         let mut reaches = links::reaches(&self.bodies, step);
         let mut links = links::search(&mut self.finder, &self.bodies, &reaches, step)?;
         ledger.watch.lap("pairs");
+        ledger.watch.device_seconds += self.finder.report().device_seconds;
         let touches = self.touches(&links, step);
         ledger.watch.lap("contacts");
         let support = support::solve(

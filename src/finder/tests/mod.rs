@@ -15,16 +15,18 @@ use crate::{Bodies, Boundary, Domain, Error, Filter};
 use case::{Case, cuboid, sphere};
 use generator::random_case;
 
-fn finder_on(grid: GpuGrid, backend: Backend) -> PairFinder {
-    PairFinder {
-        backend,
-        gpu: GpuSlot::Open(Box::new(grid)),
-        ..PairFinder::new(Backend::Cpu).unwrap()
+impl PairFinder {
+    pub(crate) fn on(grid: GpuGrid, backend: Backend) -> Self {
+        Self {
+            backend,
+            gpu: GpuSlot::Open(Box::new(grid)),
+            ..Self::new(Backend::Cpu).unwrap()
+        }
     }
 }
 
 fn gpu_finder(caps: Caps) -> Option<PairFinder> {
-    open(caps).map(|grid| finder_on(grid, Backend::Gpu))
+    open(caps).map(|grid| PairFinder::on(grid, Backend::Gpu))
 }
 
 fn make_cpu_look_slow(finder: &mut PairFinder, bodies: usize) {
@@ -109,7 +111,10 @@ fn auto_starts_on_the_cpu_and_follows_the_times() {
     let Some(grid) = open(DEFAULT_LIMITS) else {
         return;
     };
-    let (mut finder, spheres) = (finder_on(grid, Backend::Auto), cloud(LEAST_BODIES, 0.5));
+    let (mut finder, spheres) = (
+        PairFinder::on(grid, Backend::Auto),
+        cloud(LEAST_BODIES, 0.5),
+    );
     let search = |finder: &mut PairFinder| {
         let pairs = finder.find(&spheres).unwrap().sort().to_vec();
         (finder.report().backend, pairs)
@@ -127,12 +132,13 @@ fn auto_starts_on_the_cpu_and_follows_the_times() {
 
 #[test]
 fn a_failed_gpu_is_an_error_or_gives_way_to_the_cpu() {
-    let spheres = cloud(500_000, 1.2);
+    let cube = |body: crate::Sphere| cuboid(body.centre.map(f64::from), [0.4; 3]);
+    let cubes: Vec<_> = cloud(500_000, 1.2).into_iter().map(cube).collect();
     let mut cpu = PairFinder::new(Backend::Cpu).unwrap();
-    let expected = cpu.find(&spheres).unwrap().sort().to_vec();
+    let expected = cpu.find(&cubes).unwrap().sort().to_vec();
     for backend in [Backend::Auto, Backend::Gpu] {
-        // No room for the bodies, then room for them and not for their pairs, then no device.
-        for room in [Some(1 << 20), Some(1 << 23), None] {
+        // No room for the smallest tile, and then no device.
+        for room in [Some(220_000), None] {
             let Some(mut grid) = open(DEFAULT_LIMITS) else {
                 return;
             };
@@ -140,17 +146,81 @@ fn a_failed_gpu_is_an_error_or_gives_way_to_the_cpu() {
                 Some(bytes) => starve(&mut grid, bytes),
                 None => lose_device(&grid),
             }
-            let mut finder = finder_on(grid, backend);
-            make_cpu_look_slow(&mut finder, spheres.len());
-            let found = finder.find(&spheres).map(|pairs| pairs.sort().to_vec());
+            let mut finder = PairFinder::on(grid, backend);
+            make_cpu_look_slow(&mut finder, cubes.len());
+            let found = finder.find(&cubes).map(|pairs| pairs.sort().to_vec());
             if backend == Backend::Auto {
                 assert!(found.unwrap() == expected);
                 assert_eq!(finder.report().backend, Backend::Cpu);
                 assert!(finder.report().fallback.is_some());
             } else {
-                assert!(matches!(found, Err(Error::Gpu { .. })));
+                let error = found.unwrap_err();
+                assert!(matches!(error, Error::Gpu { .. }));
+                let numbers = ["more bytes, even for a tile of", "of the 500000 bodies"];
+                let has_numbers = numbers
+                    .iter()
+                    .all(|words| error.to_string().contains(words));
+                assert_eq!(has_numbers, room.is_some(), "{error}");
             }
-            assert_eq!(finder.find(&[spheres[0]; 3]).unwrap().len(), 3);
+            assert_eq!(finder.find(&[cubes[0]; 3]).unwrap().len(), 3);
         }
+    }
+}
+
+#[test]
+fn a_refused_allocation_is_tried_again_in_smaller_tiles() {
+    let spheres = cloud(500_000, 1.2);
+    let mut cpu = PairFinder::new(Backend::Cpu).unwrap();
+    let expected = cpu.find(&spheres).unwrap().sort().to_vec();
+    // No room for the bodies, and then room for them and not for their pairs.
+    for room in [1 << 21, 1 << 23] {
+        let Some(mut grid) = open(DEFAULT_LIMITS) else {
+            return;
+        };
+        starve(&mut grid, room);
+        let mut finder = PairFinder::on(grid, Backend::Gpu);
+        for _ in 0..2 {
+            assert!(finder.find(&spheres).unwrap().sort()[..] == expected[..]);
+            assert!(was_tiled(&finder));
+        }
+    }
+}
+
+#[test]
+fn rows_are_made_on_the_device_or_else_from_its_pairs() {
+    let widen = |body: crate::Sphere| crate::Sphere::new(body.centre.map(f64::from), 0.5);
+    let spheres: Vec<_> = cloud(3000, 3.0).into_iter().map(widen).collect();
+    let mut brute = PairFinder::new(Backend::Cpu).unwrap();
+    brute.set_method(crate::Method::Brute);
+    let expected = brute.find(&spheres).unwrap().neighbour_lists();
+    let few_bodies = Caps {
+        bodies: 1000,
+        ..DEFAULT_LIMITS
+    };
+    let few_pairs = Caps {
+        pairs: 5000,
+        ..DEFAULT_LIMITS
+    };
+    for (caps, is_on_device) in [
+        (DEFAULT_LIMITS, true),
+        (few_bodies, false),
+        (few_pairs, false),
+    ] {
+        let Some(mut finder) = gpu_finder(caps) else {
+            return;
+        };
+        let mut rows = crate::pairs::Rows::default();
+        finder.find_rows(&spheres, &mut rows).unwrap();
+        for body in 0..3000 {
+            let mut row = rows.of(body).to_vec();
+            row.sort_unstable();
+            assert_eq!(row, expected.get(body as usize).unwrap());
+        }
+        // Traces that are all zero touch, so the cull keeps every pair.
+        let (periods, traces) = (&bytemuck::Zeroable::zeroed(), &[[0; 8]; 3000]);
+        let (mut kept, watch) = (Vec::new(), &mut crate::search::Stopwatch::start());
+        let has_culled = finder.cull_on_gpu(periods, traces, &mut kept, watch);
+        assert_eq!(has_culled.unwrap(), is_on_device);
+        assert_eq!(2 * kept.len(), usize::from(is_on_device) * rows.slots.len());
     }
 }

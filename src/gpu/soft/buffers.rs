@@ -9,7 +9,7 @@ use crate::Result;
 use crate::gpu::buffer::{Buffer, bytes_of};
 use crate::gpu::device::{Gpu, failure};
 
-/// The most steps in one submission.
+/// The most steps that are recorded before the host looks at the result.
 pub const BATCH: usize = 256;
 
 /// Reads go through this much staging memory.
@@ -133,7 +133,7 @@ pub fn read<T: Pod>(gpu: &Gpu, buffer: &Buffer) -> Result<Vec<T>> {
         let parts = bytemuck::cast_slice_mut::<T, u8>(&mut values);
         for (part, index) in parts.chunks_mut(STAGING_BYTES as usize).zip(0..) {
             let (start, bytes) = (index * STAGING_BYTES, part.len() as u64);
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            let mut encoder = gpu.encoder();
             encoder.copy_buffer_to_buffer(&buffer.raw, start, &staging, 0, bytes);
             gpu.run(encoder)?;
             gpu.read(&staging, bytes, |bytes| part.copy_from_slice(bytes))?;

@@ -21,7 +21,7 @@ use self::history::Format;
 use self::layout::{Body, Control, FULL_LISTS, FULL_STASH, Home, LOOP_ENDED, NONE, Setup, Track};
 use self::stages::Pace;
 use super::device::{Gpu, failure};
-use super::recorder::Recorder;
+use super::recorder::{BUDGET, Recorder};
 use crate::Result;
 use crate::contact::soft::{Cause, Halt, Progress, Snapshot, Stepper, World};
 use crate::search::Stopwatch;
@@ -37,6 +37,8 @@ pub(crate) struct GpuStepper {
     /// Each grain's radius and mass, which the shaders only have rounded.
     sizes: Vec<[f64; 2]>,
     pace: Pace,
+    /// The work in one submission.
+    budget: u64,
 }
 
 impl GpuStepper {
@@ -54,6 +56,7 @@ impl GpuStepper {
             control: Control::zeroed(),
             sizes: Vec::new(),
             pace: Pace::START,
+            budget: BUDGET,
         })
     }
 
@@ -72,14 +75,16 @@ impl GpuStepper {
             write(gpu, &buffers.board, 0, &[control]);
             let walls = encode::walls(world, middles);
             write(gpu, &buffers.board, size_of::<Control>(), &walls);
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            let recorder = &mut Recorder {
-                gpu,
-                encoder: &mut encoder,
-                timer: None,
-            };
+            let mut encoder = gpu.encoder();
+            let mut recorder = Recorder::new(gpu, &mut encoder).with_budget(self.budget);
             let is_stale = control.is_stale != 0;
-            (self.pace).record(recorder, (buffers, &self.setup), control.steps, is_stale);
+            (self.pace).record(
+                &mut recorder,
+                (buffers, &self.setup),
+                control.steps,
+                is_stale,
+            );
+            drop(recorder);
             buffers.finish(gpu, encoder)
         })
     }
@@ -169,7 +174,7 @@ impl Stepper for GpuStepper {
                     fields::samples(field),
                 );
             }
-            gpu.run(gpu.device.create_command_encoder(&Default::default()))
+            gpu.run(gpu.encoder())
         })?;
         (self.buffers, self.setup) = (buffers, setup);
         (self.control.is_stale, self.control.is_stashed) = (1, 1);
@@ -180,6 +185,7 @@ impl Stepper for GpuStepper {
 
     fn run(&mut self, middles: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress> {
         let (mut steps, mut halt) = (0, None);
+        let waited = self.gpu.waited();
         while steps < middles.len() && halt.is_none() {
             let Some(world) = &self.world else {
                 steps = middles.len();
@@ -204,6 +210,7 @@ impl Stepper for GpuStepper {
             });
         }
         watch.lap("steps");
+        watch.device_seconds += (self.gpu.waited() - waited).as_secs_f64();
         Ok(Progress { steps, halt })
     }
 

@@ -6,7 +6,10 @@ use crate::gpu::buffer::Buffer;
 use crate::gpu::device::Gpu;
 use crate::gpu::kernels::Kernel;
 use crate::gpu::layout::WORKGROUP;
-use crate::gpu::recorder::{Dispatch, Recorder};
+use crate::gpu::recorder::{Dispatch, Groups, Recorder};
+
+/// What a stage that walks the lists spends on each entry, in pair tests.
+const COST_PER_NEIGHBOUR: u64 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stage {
@@ -57,9 +60,9 @@ impl Stage {
     pub fn source(self) -> &'static str {
         match self {
             Self::Drift => wgsl!("space", "field", "walls"; "drift"),
-            Self::Stash => wgsl!("../../common/sort"; "stash"),
+            Self::Stash => wgsl!("../../common/scan"; "stash"),
             Self::Bin => wgsl!("space"; "bin"),
-            Self::ClaimBuckets | Self::ClaimLists => wgsl!("../../common/sort"; "claim"),
+            Self::ClaimBuckets | Self::ClaimLists => wgsl!("../../common/scan"; "claim"),
             Self::Order => wgsl!("space"; "order"),
             Self::Settle => wgsl!(; "settle"),
             Self::Search => wgsl!("space", "field", "walls"; "search"),
@@ -112,7 +115,11 @@ impl Stage {
             _ => setup.count,
         };
         let bound = [&[&buffers.setup, &buffers.board], own].concat();
-        Dispatch::new(gpu, Kernel::Soft(self), &bound, threads.div_ceil(WORKGROUP))
+        let mut groups = Groups::over(threads, WORKGROUP);
+        if matches!(self, Self::Kick | Self::Search | Self::Stash) {
+            groups.cost += COST_PER_NEIGHBOUR * u64::from(setup.list_room);
+        }
+        Dispatch::new(gpu, Kernel::Soft(self), &bound, groups)
     }
 }
 
@@ -145,13 +152,12 @@ impl Pace {
         // As many dispatches then go on chances not taken as on idle steps.
         let balanced = (rebuild.len() as u32 * self.lifetime).isqrt();
         let interval = balanced.min(self.lifetime.div_ceil(2));
-        let mut pass = recorder.stage("steps");
         for attempt in 0..steps + steps * (interval - 1) / self.lifetime {
-            pass.repeat(drift);
+            recorder.dispatch(drift);
             if attempt % interval == 0 && (attempt > 0 || is_stale) {
-                rebuild.iter().for_each(|stage| pass.repeat(stage));
+                rebuild.iter().for_each(|stage| recorder.dispatch(stage));
             }
-            pass.repeat(kick);
+            recorder.dispatch(kick);
         }
     }
 }

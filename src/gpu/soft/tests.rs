@@ -14,7 +14,7 @@ use crate::contact::soft::reference::Reference;
 use crate::contact::soft::{Grain, PairLaw, Stepper};
 use crate::gpu::Caps;
 use crate::gpu::device::Gpu;
-use crate::gpu::tests::{DEFAULT_LIMITS, open};
+use crate::gpu::tests::{DEFAULT_LIMITS, open, take_counts};
 use crate::search::Stopwatch;
 use crate::{Boundary, Domain, Error, Wall};
 
@@ -260,4 +260,20 @@ fn a_list_too_long_for_the_driver_is_summed_whole_or_refused() {
         Ok(_) => assert_eq!(stepper.read(false).unwrap().grains[0].velocity.z, expected),
         Err(error) => assert!(error.to_string().contains("ended a loop early"), "{error}"),
     }
+}
+
+#[test]
+fn steps_are_cut_into_submissions_by_their_work_and_no_bit_changes() {
+    let Some(make) = maker(DEFAULT_LIMITS) else {
+        return;
+    };
+    let trial = implosion();
+    let expected = finish(&mut make(), &trial);
+    let whole = take_counts();
+
+    let mut stepper = make();
+    stepper.budget = 3 * whole.dearest_dispatch;
+    assert!(whole.dearest_submission > 10 * stepper.budget);
+    assert!(finish(&mut stepper, &trial) == expected);
+    assert!(take_counts().dearest_submission <= stepper.budget);
 }

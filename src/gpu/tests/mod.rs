@@ -1,10 +1,12 @@
 //! Tests that need the GPU grid's insides. `tests/finder` has those that use the public API.
 
+mod budgets;
 mod faults;
 mod searches;
 mod shaders;
 mod stages;
 mod static_set;
+mod tint;
 mod translations;
 
 use std::io::Write;
@@ -13,16 +15,19 @@ use bytemuck::Pod;
 
 use super::buffer::Buffer;
 use super::device::Gpu;
-use super::recorder::Recorder;
+use super::recorder::{BUDGET, Recorder};
 use super::{Caps, GpuGrid};
 use crate::search::{Search, Sink, Stopwatch};
 use crate::{Error, Pair, Result, Sphere};
+
+pub use budgets::{note_dispatch, note_search, take_counts};
 
 /// WebGPU's default limit on a binding.
 pub const DEFAULT_LIMITS: Caps = Caps {
     binding_bytes: 128 << 20,
     bodies: usize::MAX,
     pairs: u32::MAX,
+    budget: BUDGET,
 };
 
 /// `None`, and a message that the test harness does not capture, if there is no adapter.
@@ -79,22 +84,16 @@ fn find(grid: &mut GpuGrid, search: &Search) -> Result<Vec<Pair>> {
 }
 
 fn record(gpu: &Gpu, work: impl FnOnce(&mut Recorder)) {
-    let encoder = &mut gpu.device.create_command_encoder(&Default::default());
-    let timer = None;
-    work(&mut Recorder {
-        gpu,
-        encoder,
-        timer,
-    });
-    let spent = gpu.device.create_command_encoder(&Default::default());
-    gpu.run(std::mem::replace(encoder, spent)).unwrap();
+    let mut encoder = gpu.encoder();
+    work(&mut Recorder::new(gpu, &mut encoder));
+    gpu.run(encoder).unwrap();
 }
 
 fn read<T: Pod>(gpu: &Gpu, buffer: &Buffer) -> Vec<T> {
     let bytes = buffer.used();
     let staging = Buffer::readback(gpu, "test", bytes).raw;
     record(gpu, |recorder| {
-        let encoder = &mut recorder.encoder;
+        let encoder = recorder.encoder();
         encoder.copy_buffer_to_buffer(&buffer.raw, 0, &staging, 0, bytes);
     });
     let copy = |bytes: &[u8]| bytemuck::cast_slice(bytes).to_vec();

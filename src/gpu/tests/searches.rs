@@ -148,3 +148,78 @@ fn one_body_may_touch_more_than_a_loop_can_count() {
     );
     assert!(found > 250_000);
 }
+
+/// Sizes on both sides of a power of two fall in different octaves, however close they are.
+#[test]
+fn sizes_one_float_apart_lose_no_pair() {
+    let Some(mut grid) = open(DEFAULT_LIMITS) else {
+        return;
+    };
+    let settings = &Settings::default();
+    for exponent in [-40, -7, -1, 0, 1, 3, 20, 60] {
+        let size = 2f32.powi(exponent);
+        // The shaders pad each size by several floats before they take its octave.
+        let radii = std::iter::successors(Some(size), |radius| Some(radius.next_down()));
+        let radii: Vec<f32> = radii.take(40).collect();
+        for two in radii.windows(2) {
+            let spheres = [two[0], two[1]].map(|radius| Sphere::new([0.0; 3], radius));
+            assert_eq!(check(&mut grid, (&spheres).into(), None, settings), 1);
+        }
+        let mut spheres = cloud(400, 1.0);
+        for (sphere, &radius) in spheres.iter_mut().zip(radii.iter().cycle()) {
+            *sphere = Sphere::new(sphere.centre.map(|x| 2.0 * size * x), radius);
+        }
+        assert!(check(&mut grid, (&spheres).into(), None, settings) > 400);
+    }
+}
+
+#[test]
+fn subnormal_gaps_and_radii_count() {
+    let Some(mut grid) = open(DEFAULT_LIMITS) else {
+        return;
+    };
+    let tiny = |steps: u32| f32::from_bits(steps);
+    let slab = |low, high| Shape::from(Aabb::new([low, -1.0, -1.0], [high, 1.0, 1.0]));
+    let shapes = [
+        slab(-1.0, tiny(1)),
+        slab(tiny(2), 1.0),
+        slab(-1.0, tiny(2)),
+        slab(-1.0, -tiny(5)),
+        Sphere::new([-tiny(3), 0.0, 0.0], tiny(2)).into(),
+    ];
+    // The first two miss, as do the second and each of the last two.
+    assert_eq!(
+        check(&mut grid, (&shapes).into(), None, &Settings::default()),
+        7
+    );
+}
+
+/// A thread gives up part of the way through its block, and the heavy stage goes on from there.
+#[test]
+fn crowds_are_shared_between_the_two_stages() {
+    let Some(mut grid) = open(DEFAULT_LIMITS) else {
+        return;
+    };
+    let periodic = Domain::new([-2.0; 3], [2.0; 3], [Boundary::Periodic; 3]).unwrap();
+    for domain in [
+        Domain::OPEN,
+        periodic,
+        periodic.with_tilt([0.7, 0.0, -0.4]).unwrap(),
+    ] {
+        let settings = &Settings {
+            domain,
+            ..Settings::default()
+        };
+        let mut spheres = cloud(4000, 70.0);
+        assert!(check(&mut grid, (&spheres).into(), None, settings) > 300_000);
+        // A stray makes the grid too large for a table, so that its rows are hashed.
+        spheres[0].centre = [3e3; 3];
+        check(&mut grid, (&spheres).into(), None, settings);
+        check(
+            &mut grid,
+            spheres[..900].into(),
+            Some(spheres[900..].into()),
+            settings,
+        );
+    }
+}

@@ -1,7 +1,8 @@
 //! Checks on the shaders that need no adapter.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Debug;
+use std::path::PathBuf;
 
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{Expression, Literal, Module, TypeInner};
@@ -11,6 +12,8 @@ use crate::contact::soft::{INERTIA, MAX_OVERLAP, MAX_TRAVEL};
 use crate::gpu::kernels::{Kernel, Variant};
 use crate::gpu::soft::stages::Stage;
 
+pub const WITH_SUBGROUPS: &str = "_subgroups";
+
 type Struct = (&'static str, usize, &'static [(&'static str, usize)]);
 
 macro_rules! named {
@@ -19,7 +22,8 @@ macro_rules! named {
     };
 }
 
-fn validated((kernel, source): (impl Debug, &str)) -> Module {
+fn validated((kernel, source): (impl Debug, impl AsRef<str>)) -> Module {
+    let source = source.as_ref();
     let module = wgpu::naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|error| panic!("{kernel:?}: {}", error.emit_to_string(source)));
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
@@ -32,23 +36,55 @@ fn validated((kernel, source): (impl Debug, &str)) -> Module {
 fn grid_kernels() -> Vec<Kernel> {
     use Kernel::*;
     let variant = Variant::default();
-    let building = [Bounds, Classes, Spacing, Grids, Keys, Gather, Ranges];
-    let sorting = [SortCount, SortScan, SortScatter];
-    let searching = [Pairing, Pairs(variant), HeavyPlan, Heavy(variant), Deliver];
-    [&building[..], &sorting, &searching].concat()
+    let searching = [Pairing, Pairs(variant), Heavy(variant), Deliver];
+    let listing = [
+        CountNeighbours,
+        ReduceNeighbours,
+        ScanNeighbours,
+        FillNeighbours,
+        Swept,
+    ];
+    [&Kernel::INDEXING[..], &searching, &listing].concat()
 }
 
-#[test]
-fn every_shader_translates_to_spirv_msl_and_hlsl() {
+/// Every shader's name and whole source. Those for devices with subgroups are named so.
+pub fn all_sources() -> BTreeMap<String, String> {
+    let mut sources = BTreeMap::new();
     for kernel in grid_kernels()
         .into_iter()
         .chain(Stage::FULL_STEP.map(Kernel::Soft))
     {
-        translate(&format!("{kernel:?}"), kernel.source());
+        let name = match kernel {
+            Kernel::Soft(stage) => format!("Soft{stage:?}"),
+            _ => format!("{kernel:?}").replace(|c: char| !c.is_alphabetic(), " "),
+        };
+        let name = name.split(' ').next().unwrap();
+        if kernel.source(true) != kernel.source(false) {
+            sources.insert(format!("{name}{WITH_SUBGROUPS}"), kernel.source(true));
+        }
+        sources.insert(name.to_owned(), kernel.source(false));
     }
     #[cfg(feature = "render")]
     for (name, source) in crate::render::layout::SHADERS {
-        translate(name, source);
+        sources.insert(format!("render_{name}"), source.to_owned());
+    }
+    sources
+}
+
+/// With `CELLIDE_SHADER_DIR` set, this also leaves the WGSL and the HLSL there for other compilers.
+#[test]
+fn every_shader_translates_to_spirv_msl_and_hlsl() {
+    let folder = std::env::var_os("CELLIDE_SHADER_DIR").map(PathBuf::from);
+    for (name, source) in all_sources() {
+        let translations = translate(&name, &source, name.ends_with(WITH_SUBGROUPS));
+        let Some(folder) = &folder else {
+            continue;
+        };
+        std::fs::create_dir_all(folder).unwrap();
+        std::fs::write(folder.join(format!("{name}.wgsl")), source).unwrap();
+        for (number, hlsl) in translations.iter().enumerate() {
+            std::fs::write(folder.join(format!("{name}_{number}.hlsl")), hlsl).unwrap();
+        }
     }
 }
 
@@ -56,8 +92,9 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
 fn shaders_are_valid_and_agree_with_the_host() {
     use crate::gpu::layout::*;
     let integers = named!(U32: WORKGROUP, BODIES_PER_THREAD, DIGITS, SORT_TILE, RANGE_BLOCK,
-        MAX_CLASSES, BUCKETS_PER_BODY, SPARE_BUCKETS, HISTOGRAMS, DISTANCES, ABSENT, FAILED,
-        MAX_FOUND, TOO_MANY, SATURATED, CUT_SHORT, WITHIN, FORWARD, BACKWARD);
+        MAX_CLASSES, BUCKETS_PER_BODY, SPARE_BUCKETS, CENSUS_WORDS, SAMPLE_TILE, DEGREE_TILE, ABSENT,
+        FAILED,
+        MAX_FOUND, TOO_MANY, SATURATED, CUT_SHORT, PAUSED, FORWARD, BACKWARD);
     let constants = [&integers[..], &named!(F32: FAR, TINY)].concat();
     compare(&grid_kernels(), &constants, STRUCTS);
 }
@@ -73,7 +110,7 @@ fn soft_shaders_are_valid_and_agree_with_the_host() {
 }
 
 fn compare(kernels: &[Kernel], constants: &[(&str, Literal)], structs: &[Struct]) {
-    let sources = kernels.iter().map(|kernel| (kernel, kernel.source()));
+    let sources = kernels.iter().map(|kernel| (kernel, kernel.source(false)));
     compare_modules(sources.map(validated), constants, structs);
 }
 

@@ -26,19 +26,25 @@ fn sort_is_stable_on_every_digit() {
     };
     let (gpu, mut next) = (&grid.gpu, random(1));
     let mut sorter = Sorter::new(gpu);
+    let [mut pairs, mut spare] = [(); 2].map(|()| Buffer::storage(gpu, "test"));
     let max_keys = [u32::MAX, 3, 70_000, 256].into_iter().cycle();
     for (count, max_key) in sizes().skip(1).zip(max_keys) {
         let mut key = || (next().to_bits().wrapping_mul(0x9e37_79b1) >> 1) % max_key * 2 % max_key;
-        let mut entries: Vec<_> = (0..count as u32).map(|value| [key(), value]).collect();
+        // Digits above those of `max_key` are not sorted on, so they show the order of equals.
+        let sorted_bits = (max_key.ilog2() + 1).next_multiple_of(8);
+        let tag = |number: u32| number.unbounded_shl(sorted_bits);
+        let mut entries: Vec<_> = (0..count as u32)
+            .map(|number| [key(), key() | tag(number)])
+            .collect();
         sorter.resize(gpu, count as u32);
-        gpu.queue
-            .write_buffer(&sorter.entries.raw, 0, cast_slice(&entries));
-        record(gpu, |recorder| sorter.record(recorder, max_key));
-        entries.sort_by_key(|entry| entry[0]);
-        assert!(
-            read::<[u32; 2]>(gpu, &sorter.entries) == entries,
-            "{count} entries"
-        );
+        pairs.resize(gpu, 8 * count as u64);
+        spare.resize(gpu, 8 * count as u64);
+        gpu.queue.write_buffer(&pairs.raw, 0, cast_slice(&entries));
+        record(gpu, |recorder| {
+            sorter.sort_pairs(recorder, [&pairs, &spare], max_key)
+        });
+        entries.sort_by_key(|&[key, value]| (key, value & !tag(!0)));
+        assert!(read::<[u32; 2]>(gpu, &pairs) == entries, "{count} entries");
     }
 }
 
@@ -46,7 +52,8 @@ fn sort_is_stable_on_every_digit() {
 struct Built {
     plan: Plan,
     entries: Vec<[u32; 2]>,
-    marks: Vec<[u32; 4]>,
+    /// Per body of a hashed class, its cell along y and z.
+    rows: Vec<[u32; 2]>,
     shapes: Vec<Sphere>,
     ranges: Vec<u32>,
 }
@@ -80,13 +87,12 @@ fn build(gpu: &Gpu, spheres: &[Sphere]) -> Built {
         .unwrap()
         .space(Loss::default());
     let mut index = Index::new(gpu);
-    record(gpu, |recorder| {
-        index.record(recorder, &Buffer::uniform(gpu, &space), input)
-    });
+    record(gpu, |recorder| index.record(recorder, &space, input));
+    let mut entries = read(gpu, &index.entries);
     Built {
         plan: read(gpu, &index.plan)[0],
-        entries: read(gpu, &index.sorter.entries),
-        marks: read(gpu, &index.marks),
+        rows: entries.split_off(index.slots as usize),
+        entries,
         shapes: read(gpu, &index.shapes),
         ranges: read(gpu, &index.ranges),
     }
@@ -99,20 +105,17 @@ impl Built {
 
     fn check(&self, spheres: &[Sphere], valid: &[u32]) {
         assert_eq!(self.plan.count as usize, valid.len());
-        let marks = &self.marks[..valid.len()];
-        let mut bodies: Vec<u32> = marks.iter().map(|mark| mark[3]).collect();
+        let entries = &self.entries[..valid.len()];
+        let mut bodies: Vec<u32> = entries.iter().map(|entry| entry[1]).collect();
         bodies.sort_unstable();
         assert!(bodies == valid);
-        self.check_bounds(marks);
-        for (slot, &[x, y, class, body]) in marks.iter().enumerate() {
-            assert_eq!(
-                (self.entries[slot][1], self.shapes[slot]),
-                (body, spheres[body as usize])
-            );
-            let cell = [x & 0x1f_ffff, y & 0x1f_ffff, x >> 21 | y >> 21 << 11];
-            let grid = &self.classes()[class as usize];
-            assert_eq!(cell, cell_of(grid, self.shapes[slot].centre));
-            assert_eq!(self.entries[slot][0], key_of(grid, cell));
+        self.check_bounds(entries);
+        for (&[key, body], &shape) in entries.iter().zip(&self.shapes) {
+            assert_eq!(shape, spheres[body as usize]);
+            let grid = &self.classes()[self.class_of(key)];
+            let cell = cell_of(grid, shape.centre);
+            assert_eq!(key, key_of(grid, cell));
+            assert!(grid.row_starts == 0 || self.rows[body as usize] == cell[1..]);
         }
         assert!(self.entries.is_sorted());
         let mut slot = 0;
@@ -127,12 +130,18 @@ impl Built {
         }
     }
 
-    fn check_bounds(&self, marks: &[[u32; 4]]) {
+    fn class_of(&self, key: u32) -> usize {
+        self.classes()
+            .partition_point(|class| class.first_bucket <= key)
+            - 1
+    }
+
+    fn check_bounds(&self, entries: &[[u32; 2]]) {
         for (number, class) in (0..).zip(self.classes()) {
-            let members = marks
+            let members = entries
                 .iter()
                 .zip(&self.shapes)
-                .filter(|(mark, _)| mark[2] == number);
+                .filter(|(entry, _)| self.class_of(entry[0]) == number);
             let members: Vec<&Sphere> = members.map(|(_, sphere)| sphere).collect();
             assert_eq!(class.count as usize, members.len());
             let radius = members
@@ -163,9 +172,11 @@ fn key_of(grid: &Class, [x, y, z]: [u32; 3]) -> u32 {
             .wrapping_add(z.wrapping_mul(0x37_79b1))
             .wrapping_mul(0x9e37_79b1);
         let bits = (bits ^ bits >> 15).wrapping_mul(0x85eb_ca6b);
-        (bits ^ bits >> 13) % grid.row_starts
+        let hash = bits ^ bits >> 13;
+        let [high, low] = [grid.row_starts >> 16, grid.row_starts & 0xffff];
+        (hash >> 16) * high + (((hash >> 16) * low) >> 16) + (((hash & 0xffff) * high) >> 16)
     };
-    let bucket = row + (x >> grid.x_shift);
+    let bucket = row + x;
     assert!(bucket < grid.buckets);
     grid.first_bucket + bucket
 }

@@ -4,10 +4,13 @@ use naga::back::pipeline_constants::process_overrides;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-/// Translates each entry point, with each setting of the source's switches.
-pub fn translate(label: &str, source: &str) {
+/// Translates each entry point, with each setting of the source's switches. Returns the HLSL.
+pub fn translate(label: &str, source: &str, has_subgroups: bool) -> Vec<String> {
+    let mut capabilities = Capabilities::empty();
+    capabilities.set(Capabilities::SUBGROUP, has_subgroups);
+    let mut translations = Vec::new();
     let module = naga::front::wgsl::parse_str(source).expect(label);
-    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
+    let mut validator = Validator::new(ValidationFlags::all(), capabilities);
     let info = validator.validate(&module).expect(label);
     assert!(!module.entry_points.is_empty(), "{label}");
     for setting in 0..1_u32 << module.overrides.len() {
@@ -35,10 +38,17 @@ pub fn translate(label: &str, source: &str) {
                 msl::write_string(&module, &info, &options, &Default::default()).expect(label);
             assert!(matches!(metal.entry_point_names[..], [Ok(_)]), "{label}");
 
-            let (options, pipeline) = Default::default();
-            let mut writer = hlsl::Writer::new(String::new(), &options, &pipeline);
+            let (mut options, pipeline): (hlsl::Options, _) = Default::default();
+            if has_subgroups {
+                options.shader_model = hlsl::ShaderModel::V6_0;
+            }
+            options.zero_initialize_workgroup_memory = false;
+            let mut text = String::new();
+            let mut writer = hlsl::Writer::new(&mut text, &options, &pipeline);
             let direct3d = writer.write(&module, &info, None).expect(label);
             assert!(matches!(direct3d.entry_point_names[..], [Ok(_)]), "{label}");
+            translations.push(text);
         }
     }
+    translations
 }

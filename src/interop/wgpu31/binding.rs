@@ -91,3 +91,12 @@ pub fn check_usable(gpu: &Gpu, name: &'static str, buffer: &Buffer) -> Result<()
         Error::setting(name, reason)
     })
 }
+
+/// The size of the caller's workgroups, if dispatch arguments can be worked out for it.
+pub fn checked_workgroup_size(size: u32) -> Result<u32> {
+    if !(1..=1 << 20).contains(&size) {
+        let reason = format!("is {size}, and must be from 1 to 2^20");
+        return Err(Error::setting("workgroup_size", reason));
+    }
+    Ok(size)
+}

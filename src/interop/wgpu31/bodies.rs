@@ -1,7 +1,7 @@
 //! Where bodies lie in the caller's buffer.
 
 use super::binding::{WORD, bind, words};
-use crate::gpu::resident::{Buffer, Format, Gpu, Index, Input, Live, Recorder};
+use crate::gpu::resident::{Buffer, Format, Gpu, Index, Input, Live, Recorder, Space};
 use crate::{Error, Result};
 
 const NAME: &str = "bodies";
@@ -155,7 +155,7 @@ impl<'a> BodyBuffer<'a> {
 pub(super) struct Checked {
     bodies: Buffer,
     format: Format,
-    count: u32,
+    pub count: u32,
     low: u32,
     enabled: Option<(u32, u32)>,
     counter: Option<(Buffer, u32)>,
@@ -165,7 +165,7 @@ impl Checked {
     pub fn record(
         &self,
         recorder: &mut Recorder,
-        space: &Buffer,
+        space: &Space,
         index: &mut Index,
         is_shared: bool,
     ) {

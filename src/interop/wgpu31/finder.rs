@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::binding::check_usable;
-use super::{BodyBuffer, PairBuffer};
-use crate::gpu::resident::{Buffer, Gpu, Index, Lister, Recorder, Space, space_of};
+use super::{BodyBuffer, NeighbourBuffer, PairBuffer};
+use crate::gpu::resident::{Gpu, Index, Indexed, Lister, Recorder, Space, space_of};
 use crate::search::Settings;
 use crate::{Domain, Error, Result};
 
@@ -16,6 +16,11 @@ use crate::{Domain, Error, Result};
 ///
 /// Any number of searches may share an encoder or a submission. A refused search leaves the
 /// encoder as it was. After a failed allocation, drop the encoder.
+///
+/// # Worst case
+/// The submission is the caller's, so a search cannot be spread over several. Bodies that all
+/// overlap cost a test for each two of them, even if filters exclude the pairs, and some systems
+/// reset a device that spends two seconds on one submission. `docs/engines.md` has the bounds.
 pub struct ResidentFinder {
     pub(super) gpu: Arc<Gpu>,
     settings: Settings,
@@ -40,8 +45,15 @@ enum Against<'a> {
     Static(&'a StaticIndex),
 }
 
+#[derive(Clone, Copy)]
+enum Target<'a> {
+    Pairs(&'a PairBuffer),
+    Neighbours(&'a NeighbourBuffer),
+}
+
 impl ResidentFinder {
-    /// A finder for open 3D space with no margin. It needs no features, and sets no callbacks.
+    /// A finder for open 3D space with no margin. It sets no callbacks and needs no features, but
+    /// its sort uses `SUBGROUP` if the device has it.
     ///
     /// # Errors
     /// If one of the device's limits is too low. WebGPU's defaults are enough.
@@ -83,7 +95,7 @@ impl ResidentFinder {
         bodies: &BodyBuffer,
         pairs: &PairBuffer,
     ) -> Result<()> {
-        self.search(encoder, bodies, Against::Itself, pairs)
+        self.search(encoder, bodies, Against::Itself, Target::Pairs(pairs))
     }
 
     /// Records a search for the pairs with `i` in `first` and `j` in `second`.
@@ -97,7 +109,12 @@ impl ResidentFinder {
         second: &BodyBuffer,
         pairs: &PairBuffer,
     ) -> Result<()> {
-        self.search(encoder, first, Against::Bodies(second), pairs)
+        self.search(
+            encoder,
+            first,
+            Against::Bodies(second),
+            Target::Pairs(pairs),
+        )
     }
 
     /// Records the indexing of bodies that do not move. Submit it before, or with, the first
@@ -114,8 +131,9 @@ impl ResidentFinder {
         let bodies = gpu.guarded(|| bodies.check(gpu, space.dim))?;
         gpu.guarded(|| {
             let (mut index, settings) = (Index::new(gpu), self.settings);
-            let space = Buffer::uniform(gpu, &space);
-            bodies.record(&mut recorder(gpu, encoder), &space, &mut index, true);
+            bodies.record(&mut Recorder::new(gpu, encoder), &space, &mut index, true);
+            // The index is built once, and its buffers should go when it does.
+            gpu.cache.clear();
             Ok(StaticIndex { index, settings })
         })
     }
@@ -131,13 +149,69 @@ impl ResidentFinder {
         fixed: &StaticIndex,
         pairs: &PairBuffer,
     ) -> Result<()> {
-        let (then, now) = (&fixed.settings, &self.settings);
-        if (then.domain, then.margin) != (now.domain, now.margin) {
-            let reason = "was built with another domain or margin; call encode_static again";
-            return Err(Error::setting("static index", reason));
-        }
-        check_usable(&self.gpu, "static index", &fixed.index.plan)?;
-        self.search(encoder, bodies, Against::Static(fixed), pairs)
+        self.search(
+            encoder,
+            bodies,
+            Against::Static(fixed),
+            Target::Pairs(pairs),
+        )
+    }
+
+    /// Records a search that lists each body's neighbours among `bodies`. A body is not its own
+    /// neighbour, and each pair is in the lists of both its bodies.
+    ///
+    /// # Errors
+    /// As [`encode`](Self::encode), or if there are more bodies than `neighbours` has room for.
+    pub fn encode_neighbours(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        bodies: &BodyBuffer,
+        neighbours: &NeighbourBuffer,
+    ) -> Result<()> {
+        self.search(
+            encoder,
+            bodies,
+            Against::Itself,
+            Target::Neighbours(neighbours),
+        )
+    }
+
+    /// Records a search that lists, for each body of `first`, its neighbours in `second`.
+    ///
+    /// # Errors
+    /// As [`encode_neighbours`](Self::encode_neighbours).
+    pub fn encode_neighbours_between(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        first: &BodyBuffer,
+        second: &BodyBuffer,
+        neighbours: &NeighbourBuffer,
+    ) -> Result<()> {
+        self.search(
+            encoder,
+            first,
+            Against::Bodies(second),
+            Target::Neighbours(neighbours),
+        )
+    }
+
+    /// Records a search that lists, for each of `bodies`, its neighbours in `fixed`.
+    ///
+    /// # Errors
+    /// As [`encode_neighbours`](Self::encode_neighbours) and [`encode_against`](Self::encode_against).
+    pub fn encode_neighbours_against(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        bodies: &BodyBuffer,
+        fixed: &StaticIndex,
+        neighbours: &NeighbourBuffer,
+    ) -> Result<()> {
+        self.search(
+            encoder,
+            bodies,
+            Against::Static(fixed),
+            Target::Neighbours(neighbours),
+        )
     }
 
     fn space(&self) -> Result<Space> {
@@ -145,21 +219,40 @@ impl ResidentFinder {
         space_of(&self.settings)
     }
 
+    fn check_static(&self, fixed: &StaticIndex) -> Result<()> {
+        let (then, now) = (&fixed.settings, &self.settings);
+        if (then.domain, then.margin) != (now.domain, now.margin) {
+            let reason = "was built with another domain or margin; call encode_static again";
+            return Err(Error::setting("static index", reason));
+        }
+        check_usable(&self.gpu, "static index", &fixed.index.plan)
+    }
+
     fn search(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         bodies: &BodyBuffer,
         against: Against,
-        pairs: &PairBuffer,
+        target: Target,
     ) -> Result<()> {
-        let (gpu, space) = (&*self.gpu, self.space()?);
+        if let Against::Static(fixed) = against {
+            self.check_static(fixed)?;
+        }
+        let gpu = &*self.gpu;
+        let space = &self.space()?;
         let check = |bodies: &BodyBuffer| gpu.guarded(|| bodies.check(gpu, space.dim));
         let mut sets = vec![check(bodies)?];
         if let Against::Bodies(second) = against {
             sets.push(check(second)?);
         }
-        check_usable(gpu, "pairs", &pairs.output.pairs)?;
-        check_usable(gpu, "pairs", &pairs.output.status)?;
+        match target {
+            Target::Pairs(pairs) => {
+                check_usable(gpu, "pairs", &pairs.output.pairs)?;
+                check_usable(gpu, "pairs", &pairs.output.status)?;
+            }
+            Target::Neighbours(neighbours) => neighbours.check(gpu, sets[0].count)?,
+        }
+        gpu.cache.begin_search();
         // A failure drops the scratch buffers, since it may have left some of them invalid.
         let kept = self.scratch.take();
         self.scratch = Some(gpu.guarded(|| {
@@ -167,31 +260,30 @@ impl ResidentFinder {
                 indices: [Index::new(gpu), Index::new(gpu)],
                 lister: Lister::new(gpu),
             });
-            let (recorder, constants) = (&mut recorder(gpu, encoder), Buffer::uniform(gpu, &space));
+            let Scratch { indices, lister } = &mut scratch;
+            let recorder = &mut Recorder::new(gpu, encoder);
             let is_shared = !matches!(against, Against::Itself);
-            for (bodies, index) in sets.iter().zip(&mut scratch.indices) {
-                bodies.record(recorder, &constants, index, is_shared);
+            for (bodies, index) in sets.iter().zip(&mut *indices) {
+                bodies.record(recorder, space, index, is_shared);
             }
-            let second = match against {
-                Against::Itself => None,
-                Against::Bodies(_) => Some(&scratch.indices[1]),
-                Against::Static(fixed) => Some(&fixed.index),
+            let indexed = Indexed {
+                space,
+                first: &indices[0],
+                second: match against {
+                    Against::Itself => None,
+                    Against::Bodies(_) => Some(&indices[1]),
+                    Against::Static(fixed) => Some(&fixed.index),
+                },
             };
-            let indices = (&scratch.indices[0], second);
-            scratch
-                .lister
-                .record(recorder, &space, indices, &pairs.output);
+            match target {
+                Target::Pairs(pairs) => lister.record_pairs(recorder, &indexed, &pairs.output),
+                Target::Neighbours(neighbours) => {
+                    lister.record_lists(recorder, &indexed, sets[0].count, &neighbours.lists);
+                }
+            }
             Ok(scratch)
         })?);
         Ok(())
-    }
-}
-
-fn recorder<'a>(gpu: &'a Gpu, encoder: &'a mut wgpu::CommandEncoder) -> Recorder<'a> {
-    Recorder {
-        gpu,
-        encoder,
-        timer: None,
     }
 }
 
@@ -210,8 +302,8 @@ fn check_limits(limits: &wgpu::Limits) -> Result<()> {
         max_uniform_buffers_per_shader_stage: 4,
         max_uniform_buffer_binding_size: 4096,
         max_storage_buffer_binding_size: 1_048_576,
-        max_compute_invocations_per_workgroup: 160,
-        max_compute_workgroup_size_x: 160,
+        max_compute_invocations_per_workgroup: 256,
+        max_compute_workgroup_size_x: 256,
         max_compute_workgroup_storage_size: 16_000,
         max_compute_workgroups_per_dimension: 65_535
     );

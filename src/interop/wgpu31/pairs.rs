@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::ResidentFinder;
-use super::binding::bind;
+use super::binding::{bind, checked_workgroup_size};
 use super::size::SizeRequest;
 use crate::gpu::resident::{Buffer, Gpu, Output, PAIR_BYTES};
 use crate::{Error, Result};
@@ -90,11 +90,7 @@ struct PairStatus {
     /// # Errors
     /// If `size` is not from 1 to 2^20.
     pub fn set_workgroup_size(&mut self, size: u32) -> Result<&mut Self> {
-        if !(1..=1 << 20).contains(&size) {
-            let reason = format!("is {size}, and must be from 1 to 2^20");
-            return Err(Error::setting("workgroup_size", reason));
-        }
-        self.output.workgroup_size = size;
+        self.output.workgroup_size = checked_workgroup_size(size)?;
         Ok(self)
     }
 

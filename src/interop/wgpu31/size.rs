@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use crate::gpu::resident::{Buffer, FAILED, Gpu, Status, failure};
 use crate::{Error, Result};
 
-/// A pair list's size, on its way to the host. See
+/// A list's size, on its way to the host. See
 /// [`PairBuffer::request_size`](super::PairBuffer::request_size).
 #[derive(Debug)]
 pub struct SizeRequest {
@@ -29,7 +29,7 @@ impl SizeRequest {
         Ok(Self { copy, mapped })
     }
 
-    /// The number of pairs if they fitted, and otherwise a lower bound that is above the capacity.
+    /// The number of pairs or neighbours if they fitted, and otherwise a lower bound that is above the capacity.
     ///
     /// It never blocks, and is `None` until the commands have run and one of the caller's later
     /// submits or polls has let wgpu notice that.
@@ -50,7 +50,7 @@ impl SizeRequest {
             Some(result) => result.clone().map_err(failure)?,
         }
         let bytes = self.copy.get_mapped_range(..).map_err(failure)?;
-        let status: Status = bytemuck::pod_read_unaligned(&bytes);
+        let status: Status = bytemuck::pod_read_unaligned(&bytes[..size_of::<Status>()]);
         if status.overflow == FAILED {
             return Err(failure("the driver cut a loop short"));
         }

@@ -3,6 +3,7 @@
 mod bed;
 mod gas;
 pub mod methods;
+mod resident;
 
 use std::fmt;
 
@@ -12,6 +13,7 @@ use cellide::{Backend, Bodies, Error, Method, Pair, PairFinder, Report};
 use self::bed::{Bed, Plan};
 use self::gas::{GasArgs, Run};
 use self::methods::MethodArgs;
+use self::resident::{Engine, Resident};
 use crate::common::{Common, count, one_of, other_backend};
 use crate::timing::{Stage, Timed, best_of, compare, hash};
 use crate::{Result, console};
@@ -19,9 +21,12 @@ use crate::{Result, console};
 /// The brute-force check takes as many bodies as this many pair tests allow.
 const BRUTE_FORCE_TESTS: usize = 50_000_000;
 
+/// With a hardware GPU and no choice of scene or size, `uniform` is also timed with this many.
+const LARGE_BODIES: usize = 16_000_000;
+
 #[derive(clap::Args)]
 pub struct Args {
-    /// The scenes to time [default: all but gas and bed, which are simulations]
+    /// The scenes to time [default: all the searches, and with a hardware GPU also gas and bed]
     #[arg(value_parser = subject_name())]
     scenes: Vec<Subject>,
     /// The number of bodies, or several with commas between [default: 1000000, or 200000 boxes, or 30000 grains]
@@ -45,7 +50,7 @@ pub struct Args {
     methods: MethodArgs,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Subject {
     Search(Scene),
     Gas,
@@ -68,6 +73,7 @@ struct Summary {
     threads: usize,
     repeat: u32,
     searches: Vec<Search>,
+    resident: Vec<Resident>,
     gases: Vec<Run>,
     beds: Vec<Bed>,
 }
@@ -94,39 +100,35 @@ pub fn run(args: &Args, common: &Common) -> Result {
         return methods::run(args, common);
     }
     let backends = backends(common)?;
-    let (mut scenes, mut gases, mut beds) = (Vec::new(), Vec::new(), Vec::new());
-    if args.scenes.is_empty() {
-        scenes.extend(Scene::ALL);
-    }
-    for &subject in &args.scenes {
+    let mut summary = Summary {
+        threads: rayon::current_num_threads(),
+        repeat: args.repeat,
+        searches: Vec::new(),
+        resident: Vec::new(),
+        gases: Vec::new(),
+        beds: Vec::new(),
+    };
+    let has_card = backends.contains(&Backend::Gpu) && has_card()?;
+    for (subject, bodies) in args.trials(has_card) {
         match subject {
-            Subject::Search(scene) => scenes.push(scene),
+            Subject::Search(scene) => time_search(args, scene, bodies, &backends, &mut summary)?,
             Subject::Bed => {
-                for bodies in args.sizes(Preset::Bed.usual_bodies()) {
-                    let plan = Plan {
-                        bodies,
-                        seed: args.seed,
-                        warmup: args.warmup,
-                        steps: args.steps.unwrap_or(bed::USUAL_STEPS),
-                    };
-                    beds.extend(plan.time_all(&backends)?);
-                }
+                let plan = Plan {
+                    bodies,
+                    seed: args.seed,
+                    warmup: args.warmup,
+                    steps: args.steps.unwrap_or(bed::USUAL_STEPS),
+                };
+                summary.beds.extend(plan.time_all(&backends)?);
             }
             Subject::Gas => {
-                for bodies in args.sizes(gas::USUAL_BODIES) {
-                    let steps = args.steps.unwrap_or(gas::USUAL_STEPS);
-                    gases.extend(args.gas.time_all((bodies, steps), args.seed, &backends)?);
-                }
+                let steps = args.steps.unwrap_or(gas::USUAL_STEPS);
+                let runs = args.gas.time_all((bodies, steps), args.seed, &backends)?;
+                summary.gases.extend(runs);
             }
         }
     }
-    common.print(&Summary {
-        threads: rayon::current_num_threads(),
-        repeat: args.repeat,
-        searches: time_searches(args, &scenes, &backends)?,
-        gases,
-        beds,
-    })
+    common.print(&summary)
 }
 
 impl Args {
@@ -134,39 +136,69 @@ impl Args {
         let usual = self.bodies.is_empty().then_some(usual);
         self.bodies.iter().copied().chain(usual)
     }
+
+    /// What to time, and with how many bodies. A card's owner gets every headline figure unasked,
+    /// which would take a software adapter too long.
+    fn trials(&self, has_card: bool) -> Vec<(Subject, usize)> {
+        let mut subjects = self.scenes.clone();
+        let wants_headlines = has_card && subjects.is_empty() && self.bodies.is_empty();
+        if subjects.is_empty() {
+            subjects.extend(Scene::ALL.iter().copied().map(Subject::Search));
+        }
+        if wants_headlines {
+            subjects.extend([Subject::Gas, Subject::Bed]);
+        }
+        let mut trials = Vec::new();
+        for subject in subjects {
+            let usual = match subject {
+                Subject::Search(scene) => scene.usual_bodies(),
+                Subject::Gas => gas::USUAL_BODIES,
+                Subject::Bed => Preset::Bed.usual_bodies(),
+            };
+            trials.extend(self.sizes(usual).map(|bodies| (subject, bodies)));
+        }
+        trials.extend(wants_headlines.then_some((Subject::Search(Scene::Uniform), LARGE_BODIES)));
+        trials
+    }
 }
 
-fn time_searches(args: &Args, scenes: &[Scene], backends: &[Backend]) -> Result<Vec<Search>> {
-    let runs = scenes.len() * args.bodies.len().max(1) * backends.len() * args.repeat as usize;
-    let bar = console::progress("timing", Some(runs as u64));
-    let mut searches = Vec::new();
-    for &scene in scenes {
-        for bodies in args.sizes(scene.usual_bodies()) {
-            let sample = scene.generate(bodies, args.seed)?;
-            // A new finder each time, so that its memory is this scene's alone.
-            let time = |&backend| {
-                best_of(
-                    args.repeat,
-                    &mut PairFinder::new(backend)?,
-                    &bar,
-                    |finder| sample.search(finder),
-                )
-            };
-            let results = backends
-                .iter()
-                .map(time)
-                .collect::<cellide::Result<Vec<_>>>()?;
-            let checks = verify(&sample, &results)
-                .map_err(|error| format!("{scene}, {bodies} bodies: {error}"))?;
-            searches.extend(
-                results
-                    .iter()
-                    .zip(checks)
-                    .map(|(timed, checks)| Search::new(scene, &sample, timed, checks)),
-            );
+/// Whether the adapter that the GPU back end takes is hardware.
+fn has_card() -> Result<bool> {
+    let mut finder = PairFinder::new(Backend::Gpu)?;
+    finder.find(&[] as &[cellide::Sphere])?;
+    Ok(!is_software(finder.report()))
+}
+
+/// Times one scene from host to host on each back end, and then resident if one of them is a GPU.
+fn time_search(
+    args: &Args,
+    scene: Scene,
+    bodies: usize,
+    backends: &[Backend],
+    summary: &mut Summary,
+) -> Result {
+    let runs = backends.len() as u64 * u64::from(args.repeat);
+    let bar = console::progress(scene.name(), Some(runs));
+    let sample = scene.generate(bodies, args.seed)?;
+    let mut results = Vec::new();
+    for &backend in backends {
+        // A new finder each time, so that its memory is this scene's alone.
+        let finder = &mut PairFinder::new(backend)?;
+        results.push(best_of(args.repeat, finder, &bar, |finder| {
+            sample.search(finder)
+        })?);
+    }
+    let checks =
+        verify(&sample, &results).map_err(|error| format!("{scene}, {bodies} bodies: {error}"))?;
+    for (timed, checks) in results.iter().zip(checks) {
+        (summary.searches).push(Search::new(scene, &sample, timed, checks));
+        if let Some(adapter) = &timed.report.adapter {
+            let resident =
+                Engine::open(adapter)?.time(scene, &sample, &timed.pairs, args.repeat)?;
+            summary.resident.extend(resident);
         }
     }
-    Ok(searches)
+    Ok(())
 }
 
 /// `auto` means all that there are.
@@ -270,6 +302,7 @@ impl fmt::Display for Summary {
             )?,
         }
         (self.searches.iter()).try_for_each(|search| write!(out, "\n{search}"))?;
+        (self.resident.iter()).try_for_each(|search| write!(out, "\n{search}"))?;
         (self.gases.iter()).try_for_each(|run| write!(out, "\n{run}"))?;
         (self.beds.iter()).try_for_each(|bed| write!(out, "\n{bed}"))
     }
@@ -324,4 +357,32 @@ fn write_stages(
     let stages = stages.iter().map(|stage| (stage.name, stage.seconds));
     (stages.chain([("total", total)]))
         .try_for_each(|(name, seconds)| writeln!(out, "  {name:<20} {:>10.3} ms", 1e3 * seconds))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Command {
+        #[command(flatten)]
+        args: Args,
+    }
+
+    #[test]
+    fn only_a_card_with_no_choices_gets_the_headlines() {
+        let trials =
+            |line: &str, has_card| Command::parse_from(line.split(' ')).args.trials(has_card);
+        let headlines = [
+            (Subject::Gas, 1_000_000),
+            (Subject::Bed, 30_000),
+            (Subject::Search(Scene::Uniform), 16_000_000),
+        ];
+        assert_eq!(trials("bench", true)[Scene::ALL.len()..], headlines);
+        assert_eq!(trials("bench", false).len(), Scene::ALL.len());
+        assert_eq!(trials("bench --bodies 100", true).len(), Scene::ALL.len());
+        assert_eq!(trials("bench gas", true), headlines[..1]);
+    }
 }

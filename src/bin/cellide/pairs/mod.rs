@@ -199,6 +199,7 @@ impl Session<'_> {
             adapter: found.report.adapter,
             hash: hash(&found.pairs),
             seconds: found.seconds,
+            device_seconds: found.report.device_seconds,
             bytes: found.report.bytes,
             clusters: sizes.map(<[u32]>::len),
             largest_cluster: sizes.map(|sizes| sizes.iter().copied().max().unwrap_or(0)),

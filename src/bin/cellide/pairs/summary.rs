@@ -20,6 +20,8 @@ pub struct Summary {
     pub adapter: Option<String>,
     pub hash: String,
     pub seconds: f64,
+    /// The part of that in which the host only waited for a GPU.
+    pub device_seconds: f64,
     pub bytes: usize,
     pub clusters: Option<usize>,
     pub largest_cluster: Option<u32>,
@@ -84,6 +86,7 @@ impl fmt::Display for Stats {
 pub struct Trajectory {
     pairs: usize,
     seconds: f64,
+    device_seconds: f64,
     frames: Vec<Summary>,
 }
 
@@ -92,6 +95,7 @@ impl Trajectory {
         Self {
             pairs: frames.iter().map(|frame| frame.pairs).sum(),
             seconds: frames.iter().map(|frame| frame.seconds).sum(),
+            device_seconds: frames.iter().map(|frame| frame.device_seconds).sum(),
             frames,
         }
     }

@@ -96,6 +96,7 @@ impl Earlier {
                 energy_at_start: list("run/energy")?,
                 pressure: checkpoint.kept::<PressureGauge>("run/pressure")?,
                 seconds: list("run/seconds")?.unwrap_or(0.0),
+                device_seconds: list("run/device seconds")?.unwrap_or(0.0),
             },
             series: checkpoint.kept("run/series")?,
             distributions: [rdf?, speeds?, heights?],
@@ -168,6 +169,7 @@ impl Keeper {
         checkpoint.keep("run/marks", &toml::to_string(&observers.marks()?)?);
         checkpoint.keep("run/energy", &Vec::from_iter(tally.energy_at_start));
         checkpoint.keep("run/seconds", &vec![tally.seconds]);
+        checkpoint.keep("run/device seconds", &vec![tally.device_seconds]);
         if let Some(gauge) = &tally.pressure {
             checkpoint.keep("run/pressure", gauge);
         }

@@ -23,6 +23,8 @@ pub struct Tally {
     pub pressure: Option<PressureGauge>,
     /// In stepping alone.
     pub seconds: f64,
+    /// The part of that in which the host only waited for a GPU.
+    pub device_seconds: f64,
 }
 
 /// The files, and what has been gathered for them.

@@ -69,6 +69,7 @@ pub fn run(job: &mut Job, observers: &mut Observers, keeper: &mut Keeper) -> Res
             .map(|period| period.max(1))
             .map(|period| period - step % period)
             .fold(batch, u64::min);
+        let waited_before = job.simulation().device_seconds();
         let started = Instant::now();
         let taken = job.advance(most)?;
         let seconds = started.elapsed().as_secs_f64();
@@ -79,6 +80,7 @@ pub fn run(job: &mut Job, observers: &mut Observers, keeper: &mut Keeper) -> Res
         }
         if is_counted {
             observers.tally.seconds += seconds;
+            observers.tally.device_seconds += job.simulation().device_seconds() - waited_before;
         }
         if !job.is_warming_up() {
             observers.observe(job, false)?;

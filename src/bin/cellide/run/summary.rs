@@ -25,6 +25,8 @@ pub struct Summary {
     /// That of a scene file in which the run ended.
     scene_stage: Option<String>,
     seconds: f64,
+    /// The part of that in which the host only waited for a GPU.
+    device_seconds: f64,
     stages: Vec<Stage>,
     collisions: u64,
     wall_impacts: u64,
@@ -84,6 +86,7 @@ impl Summary {
             time,
             scene_stage,
             seconds: tally.seconds,
+            device_seconds: tally.device_seconds,
             stages,
             collisions: totals.collisions,
             wall_impacts: totals.wall_impacts,
