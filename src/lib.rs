@@ -17,37 +17,42 @@
 extern crate self as cellide;
 
 mod contact;
-mod cpu;
+mod device;
 mod dynamics;
 mod error;
-mod finder;
 mod geometry;
-mod gpu;
 pub mod index;
 pub mod interop;
 #[cfg(feature = "io")]
 pub mod io;
+#[cfg(feature = "io")]
+mod job;
 mod pairs;
+mod parallel;
 pub mod query;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod scene;
 mod search;
+#[cfg(test)]
+mod shader_tests;
+mod stopwatch;
 mod stored;
 
-pub use contact::Wall;
-pub use contact::soft::{ContactLaw, Interaction, Material};
+pub use contact::{ContactLaw, Interaction, Material, Wall};
+pub use device::adapters::{Adapter, adapters};
 pub use dynamics::observe;
 pub use dynamics::{
     Bulk, Checkpoint, ContactForce, Forces, Form, Impact, Inlet, Keepable, Outlet, Particle,
     Partner, Penetration, Response, Simulation, SimulationBuilder, Solver, State, Totals, WallLoad,
 };
 pub use error::{Error, Result};
-pub use finder::{Backend, Keep, MeshImpact, Method, PairContact, PairFinder, PairImpact, Report};
-pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, Shape, Sphere, StaticSet};
-pub use gpu::adapters::{Adapter, adapters};
-pub use pairs::{Clusters, NeighbourLists, Pair, PairList, PairTracker};
-pub use search::{DEFAULT_MAX_PAIRS, MAX_BODIES, Stage};
+pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, MAX_BODIES, Shape, Sphere, StaticSet};
+pub use pairs::{Clusters, DEFAULT_MAX_PAIRS, NeighbourLists, Pair, PairList, PairTracker};
+pub use search::finder::{
+    Backend, Keep, MeshImpact, Method, PairContact, PairFinder, PairImpact, Report,
+};
+pub use stopwatch::Stage;
 
 /// Runs the manual's code as tests.
 #[cfg(all(doctest, feature = "render"))]

@@ -1,9 +1,7 @@
 //! Walls and materials in a checkpoint.
 
+use super::material::{ContactLaw, Damping, Interaction, Material};
 use super::motion::Motion;
-use super::soft::{
-    ContactLaw, Damping, Grain, Interaction, Link, Material, Materials, Springs, Units,
-};
 use super::{Surface, Wall};
 use crate::stored::stored;
 
@@ -23,9 +21,3 @@ stored! { Material { youngs_modulus, poissons_ratio, density, friction, rolling_
 stored! { Interaction {
     stiffness, tangential_stiffness, damping, tangential_damping, friction, rolling_friction,
 } }
-stored! { Materials { law, common, by_kind, everywhere, by_pair } }
-
-stored! { Units { length, mass, time } }
-stored! { Grain { position, residue, image, velocity, spin, radius, mass, row, is_frozen } }
-stored! { Springs { slide, roll } }
-stored! { Link { first, second, springs } }

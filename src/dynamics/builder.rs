@@ -11,8 +11,8 @@ use super::soft::{Granular, SoftSolver};
 use super::solver::{Engine, Physics};
 use super::thermostat::Thermostat;
 use super::{Form, Inlet, Outlet, Particle, Response, Simulation, Solver};
-use crate::contact::soft::Materials;
 use crate::contact::{Wall, Walls};
+use crate::dynamics::soft::mixing::Materials;
 use crate::geometry::Lattice;
 use crate::{Backend, Boundary, ContactLaw, Domain, Error, Interaction, Material, Result};
 

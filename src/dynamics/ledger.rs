@@ -1,7 +1,7 @@
 //! What a solver reports as it runs.
 
 use super::Penetration;
-use crate::search::Stopwatch;
+use crate::stopwatch::Stopwatch;
 
 /// What a body ran into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -16,7 +16,7 @@ mod response;
 mod rigid;
 mod scales;
 mod simulation;
-mod soft;
+pub(crate) mod soft;
 mod solver;
 mod state;
 mod thermostat;

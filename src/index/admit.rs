@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::Real;
 use super::engine::GRAIN;
+use crate::geometry::body_fault;
 use crate::geometry::{Body, Rounded};
-use crate::search::{Settings, body_fault};
 use crate::{Boundary, Domain, Error, MAX_BODIES, Result, Shape};
 
 pub(super) fn check_count(count: usize) -> Result<()> {
@@ -17,13 +17,7 @@ pub(super) fn check_count(count: usize) -> Result<()> {
 
 #[inline(always)]
 pub(super) fn fault(body: &Rounded, domain: &Domain) -> Option<String> {
-    body_fault(
-        body,
-        &Settings {
-            domain: *domain,
-            ..Settings::default()
-        },
-    )
+    body_fault(body, domain, 0.0)
 }
 
 #[inline(always)]

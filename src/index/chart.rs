@@ -3,8 +3,8 @@
 use std::array::from_fn;
 
 use super::bounds::{Bounds, FAR, spread};
+use crate::geometry::REACH_PAD;
 use crate::geometry::Rounded;
-use crate::search::REACH_PAD;
 use crate::{Aabb, Domain};
 
 /// Shares of a value that cover all the rounding on the way in f64, and the one step to f32.

@@ -6,18 +6,19 @@ use rayon::prelude::*;
 
 use super::bounds::{Bounds, Entry};
 use super::chart::Chart;
+use super::counters::Census;
 use super::layout::{Any, Layout, Probe, with_layout};
 use super::{Counters, Structure};
 use crate::geometry::Rounded;
-use crate::search::Sink;
+use crate::pairs::Sink;
 use crate::{Domain, Pair, Result};
 
 /// The fewest bodies that are worth a thread's while, and that go to the sink at once.
 pub(super) const GRAIN: usize = 1024;
 
-pub(super) struct Engine {
-    pub chart: Chart,
-    pub layout: Any,
+pub(crate) struct Engine {
+    pub(super) chart: Chart,
+    pub(super) layout: Any,
     /// No less than any body sticks out of a periodic box.
     overhang: [f64; 3],
 }
@@ -84,13 +85,23 @@ impl Engine {
         }
     }
 
-    pub fn entry(&self, slot: u32, body: &Rounded) -> Entry {
+    pub fn census(&self) -> Census {
+        let ((depth, nodes), bytes) =
+            with_layout!(&self.layout, layout => (layout.size(), layout.bytes()));
+        Census {
+            depth,
+            nodes,
+            bytes,
+        }
+    }
+
+    pub(super) fn entry(&self, slot: u32, body: &Rounded) -> Entry {
         let bounds = self.chart.bounds(body);
         Entry { bounds, slot }
     }
 
     /// Makes room for bounds that are about to be stored.
-    pub fn expect(&mut self, bounds: &Bounds) {
+    pub(super) fn expect(&mut self, bounds: &Bounds) {
         let needed = self.chart.overhang(bounds);
         self.overhang = [0, 1, 2].map(|axis| self.overhang[axis].max(needed[axis]));
     }
@@ -98,7 +109,7 @@ impl Engine {
     /// Visits once each body whose bounds are within `margin` of the probe's, with `true`. With
     /// `COUNTS`, it also visits the others that were tested, and returns the nodes visited.
     #[inline(always)]
-    pub fn search<const COUNTS: bool>(
+    pub(super) fn search<const COUNTS: bool>(
         &self,
         probe: &Rounded,
         margin: f64,

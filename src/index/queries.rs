@@ -4,8 +4,8 @@ use super::layout::{Layout, with_layout};
 use super::{Counters, Handle, Index, Real, fault};
 use crate::geometry::{Body, Rounded};
 use crate::pairs::Origin;
+use crate::pairs::Sink;
 use crate::query::touches;
-use crate::search::Sink;
 use crate::{Aabb, DEFAULT_MAX_PAIRS, Error, PairList, Result, Shape, Sphere};
 
 impl<T: Real> Index<T> {

@@ -87,7 +87,7 @@ impl Structure {
                     .then_some(())
                     .ok_or_else(|| Error::setting("max_depth", reason()))
             }
-            Self::Grid { cell_size } => crate::search::validate_cell_size(cell_size, domain),
+            Self::Grid { cell_size } => crate::geometry::validate_cell_size(cell_size, domain),
             _ => Ok(()),
         }
     }

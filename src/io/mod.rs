@@ -33,7 +33,6 @@ mod npy;
 mod observations;
 mod output;
 mod reader;
-mod scene_file;
 mod series;
 mod table;
 mod table_output;
@@ -41,13 +40,11 @@ mod text;
 mod vtk;
 mod xyz;
 
+pub use crate::job::{Job, Labels, Outputs, SceneFile};
 pub use format::Format;
 pub use frame::{Frame, Geometry, Types};
 pub use mesh::read_mesh;
 pub use observations::Observations;
 pub use output::Output;
 pub use reader::{ReadOptions, Reader};
-#[cfg(feature = "render")]
-pub(crate) use scene_file::Skin;
-pub use scene_file::{Job, Labels, Outputs, SceneFile};
 pub use table_output::TableOutput;

@@ -3,6 +3,7 @@
 mod clusters;
 mod neighbours;
 mod rows;
+mod sink;
 mod tracker;
 
 use rayon::slice::ParallelSliceMut;
@@ -11,6 +12,8 @@ use crate::Domain;
 pub use clusters::Clusters;
 pub use neighbours::NeighbourLists;
 pub(crate) use rows::Rows;
+pub use sink::DEFAULT_MAX_PAIRS;
+pub(crate) use sink::Sink;
 pub use tracker::PairTracker;
 
 /// Two touching bodies, by their positions in the input. Within one set `i < j`. Between two

@@ -10,9 +10,9 @@ use super::canvas::{bind, module};
 use super::colour::{self, Rgba};
 use super::layout::{BY_CONTACTS, BY_SPEED, BY_TYPE, Ball, SHADERS, SHADES, Staging, WORKGROUP};
 use super::{Colouring, View};
-use crate::gpu::buffer::Buffer;
-use crate::gpu::device::Gpu;
-use crate::gpu::soft::shown::Shown;
+use crate::device::buffer::Buffer;
+use crate::device::gpu::Gpu;
+use crate::dynamics::soft::gpu::shown::Shown;
 use crate::{Particle, Result};
 
 pub fn ball(space: &Space, centre: DVec3, radius: f64, colour: Rgba) -> Ball {

@@ -5,8 +5,8 @@ use wgpu::{CompareFunction, TextureFormat, TextureUsages as Usage};
 use super::colour::BACKGROUND;
 use super::layout::{Ball, Instance, Lens, SHADERS, Vertex};
 use super::solids::Model;
-use crate::gpu::buffer::Buffer;
-use crate::gpu::device::Gpu;
+use crate::device::buffer::Buffer;
+use crate::device::gpu::Gpu;
 
 /// Colours are kept as they are shown, with no conversion to linear light.
 pub const COLOUR: TextureFormat = TextureFormat::Rgba8Unorm;

@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-pub use crate::gpu::layout::WORKGROUP;
-use crate::gpu::layout::shared_structs;
-use crate::gpu::soft::layout::Wide;
+pub use crate::device::layout::WORKGROUP;
+use crate::device::layout::shared_structs;
+use crate::dynamics::soft::gpu::layout::Wide;
 
 pub const SHADES: usize = 256;
 pub const BY_SPEED: u32 = 0;

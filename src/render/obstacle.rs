@@ -8,7 +8,7 @@ use super::Subject;
 use super::probe::{shapes_of, unwalled};
 use crate::contact::Surface;
 use crate::index::{Handle, Index, Structure};
-use crate::io::Job;
+use crate::job::Job;
 use crate::{Boundary, Domain, Error, Particle, Result, Sphere, Wall};
 
 /// Each body's search for room widens over this many tries, to the size of the scene.

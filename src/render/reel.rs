@@ -4,7 +4,8 @@ use glam::DVec3;
 
 use super::source::Frames;
 use super::{Renderer, Source, Subject, obstacle};
-use crate::io::{Frame, Job};
+use crate::io::Frame;
+use crate::job::Job;
 use crate::{Error, Result};
 
 const NO_SIMULATION: &str = "needs a simulation, and this is a particle file";

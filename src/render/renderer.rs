@@ -18,8 +18,8 @@ use super::subject::Cast;
 use super::walls::{self, Glazier};
 use super::{Colouring, Picture, Subject, View};
 use crate::contact::Surface;
-use crate::gpu::buffer::Buffer;
-use crate::gpu::device::Gpu;
+use crate::device::buffer::Buffer;
+use crate::device::gpu::Gpu;
 use crate::{Error, Particle, Result, Simulation};
 
 /// The longest side of a picture. With two samples to a side, that is WebGPU's largest texture.

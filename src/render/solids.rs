@@ -7,9 +7,9 @@ use super::camera::Space;
 use super::layout::{Ball, Instance};
 use super::renderer::upload;
 use super::subject::Cast;
-use crate::gpu::buffer::Buffer;
-use crate::gpu::device::Gpu;
-use crate::io::Skin;
+use crate::device::buffer::Buffer;
+use crate::device::gpu::Gpu;
+use crate::job::Skin;
 use crate::query::Mesh;
 
 /// Each bit of a corner's number says which side it is on, along one axis.

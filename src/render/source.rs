@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::io::fault::Fault;
-use crate::io::{Frame, Geometry, Job, ReadOptions, SceneFile};
+use crate::io::{Frame, Geometry, ReadOptions};
+use crate::job::{Job, SceneFile};
 use crate::scene::Preset;
 use crate::{Backend, Checkpoint, Error, Result, Sphere};
 

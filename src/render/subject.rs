@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 
 use crate::contact::Surface;
-use crate::io::{Frame, Geometry, Job, Skin};
+use crate::io::{Frame, Geometry};
+use crate::job::{Job, Skin};
 use crate::query::{OrientedBox, Solid};
 use crate::scene::Preset;
 use crate::{

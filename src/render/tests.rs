@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::canvas::{COLOUR, texture};
 use super::{Renderer, Source, Viewer};
 use crate::Backend;
-use crate::gpu::tests::{DEFAULT_LIMITS, open};
+use crate::search::gpu::tests::{DEFAULT_LIMITS, open};
 
 #[test]
 fn the_figures_are_those_of_the_run_which_drawing_leaves_alone() {

@@ -9,7 +9,7 @@ use super::probe::Marks;
 use super::subject::Cast;
 use super::{Colouring, Subject, walls};
 use crate::contact::Surface;
-use crate::io::Skin;
+use crate::job::Skin;
 use crate::scene::Proxy;
 use crate::{Error, Particle, Result};
 

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::{Search, Sink};
+use super::request::Search;
+use crate::pairs::Sink;
 use crate::{Pair, Result};
 
 pub(crate) fn brute_force(search: &Search, sink: &Sink) -> Result<()> {

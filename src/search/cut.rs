@@ -1,6 +1,7 @@
 //! A plane that divides space in two, and the sides of it that a body reaches.
 
-use super::{REACH_PAD, Settings};
+use super::request::Settings;
+use crate::geometry::REACH_PAD;
 use crate::geometry::Rounded;
 
 pub const BELOW: u8 = 1;

@@ -5,8 +5,8 @@
 
 use rayon::prelude::*;
 
-use super::Search;
 use super::cut::{ABOVE, BELOW, Cut, MAX_SHARE};
+use super::request::Search;
 use crate::Pair;
 use crate::geometry::{Bodies, Rounded};
 

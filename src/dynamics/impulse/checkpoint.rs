@@ -4,7 +4,7 @@ use super::{Crowd, Engine, ImpulseSolver};
 use crate::dynamics::Particle;
 use crate::dynamics::checkpoint::check_stored;
 use crate::dynamics::solver::Physics;
-use crate::search::Stopwatch;
+use crate::stopwatch::Stopwatch;
 use crate::stored::{Sections, ensure};
 use crate::{Backend, Result};
 

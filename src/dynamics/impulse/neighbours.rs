@@ -11,7 +11,7 @@ use super::trace::{Frame, Tracer, Traces};
 use crate::dynamics::Particle;
 use crate::dynamics::solver::Physics;
 use crate::pairs::Rows;
-use crate::search::Stopwatch;
+use crate::stopwatch::Stopwatch;
 use crate::{Backend, PairFinder, Report, Result, Sphere};
 
 /// Bodies move less than a spacing between builds, so their order decays slowly.

@@ -13,8 +13,8 @@ use super::slot_pairs::{LANES, PairLanes, SlotPairs};
 use super::trace::{Frame, LARGEST_COORDINATE, SHARE_BITS, SHARE_UNIT, Trace};
 use crate::Domain;
 use crate::dynamics::solver::Physics;
-use crate::gpu::Periods;
 use crate::pairs::Rows;
+use crate::search::gpu::Periods;
 
 /// The cull lists the pairs of this many rows before it tests them.
 const ROWS_PER_BATCH: usize = 256;

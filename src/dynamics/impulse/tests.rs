@@ -15,8 +15,8 @@ use super::slot_pairs::SlotPairs;
 use super::swept::SweptTest;
 use super::trace::{Trace, Tracer};
 use crate::dynamics::solver::Physics;
-use crate::gpu::tests::{DEFAULT_LIMITS, open};
-use crate::search::Stopwatch;
+use crate::search::gpu::tests::{DEFAULT_LIMITS, open};
+use crate::stopwatch::Stopwatch;
 use crate::{Backend, Boundary, Domain, Pair, PairFinder, Particle, Partner, Simulation};
 
 /// One step with no blocks, lists or logs: the first event of all pairs, again and again.
@@ -187,7 +187,7 @@ fn grazing_pairs(corner: f64, unit: f64) -> Vec<Particle> {
 
 #[test]
 fn both_culls_keep_every_pair_that_meets_and_few_others() {
-    let small_budget = crate::gpu::Caps {
+    let small_budget = crate::search::gpu::Caps {
         budget: 4000,
         ..DEFAULT_LIMITS
     };

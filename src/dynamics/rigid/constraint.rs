@@ -7,7 +7,7 @@ use glam::{DMat3, DVec2, DVec3};
 use super::body::{Body, Shape};
 use super::loads::Load;
 use super::touch::{MAX_POINTS, SLOP, Touch};
-use crate::contact::soft::Finish;
+use crate::dynamics::soft::mixing::Finish;
 
 /// A body's velocities, and how far they have carried it within the step.
 #[derive(Clone, Copy, Default)]

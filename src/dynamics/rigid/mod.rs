@@ -24,7 +24,7 @@ use self::touch::Touch;
 use super::ledger::Ledger;
 use super::solver::{Bodies, Engine, Physics};
 use super::{Form, Impact, Particle, Partner};
-use crate::contact::soft::Finish;
+use crate::dynamics::soft::mixing::Finish;
 use crate::stored::Sections;
 use crate::{Backend, Error, PairFinder, Report, Result};
 

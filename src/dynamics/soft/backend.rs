@@ -1,8 +1,8 @@
 //! Choosing where the grains live.
 
-use crate::contact::soft::{Snapshot, Stepper, World};
-use crate::cpu::soft::CpuStepper;
-use crate::gpu::soft::GpuStepper;
+use super::cpu::CpuStepper;
+use super::gpu::GpuStepper;
+use super::stepper::{Snapshot, Stepper, World};
 use crate::{Backend, Error, Report, Result};
 
 /// With fewer grains, the launches of a step are taken to cost more than the CPU's whole step. The

@@ -2,14 +2,22 @@
 
 use super::exchange::Feed;
 use super::flow::Region;
+use super::law::{Springs, Units};
+use super::mixing::Materials;
+use super::stepper::{Grain, Link, Snapshot, World};
 use super::world::{Granular, MAX_TABLE, Survey, laws_of};
 use super::{Inlet, Outlet, SoftSolver, backend};
-use crate::contact::soft::{Grain, Link, Snapshot, Units, World};
 use crate::dynamics::checkpoint::check_stored;
 use crate::dynamics::solver::Physics;
 use crate::stored::{Sections, ensure, stored};
 use crate::{Backend, Result};
 
+stored! { Materials { law, common, by_kind, everywhere, by_pair } }
+
+stored! { Units { length, mass, time } }
+stored! { Grain { position, residue, image, velocity, spin, radius, mass, row, is_frozen } }
+stored! { Springs { slide, roll } }
+stored! { Link { first, second, springs } }
 stored! { Granular { materials, inlets, outlets } }
 stored! { Inlet { min, max, rate, grains, limit, seed } }
 stored! { Outlet { 0 } }

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use glam::{DVec3, I64Vec3};
 
+use super::stepper::{Grain, Link, Snapshot};
 use super::world::Survey;
 use super::{Inlet, Outlet};
 use crate::MAX_BODIES;
 use crate::contact::Placed;
-use crate::contact::soft::{Grain, Link, Snapshot};
 use crate::dynamics::solver::Physics;
 use crate::geometry::Lattice;
 

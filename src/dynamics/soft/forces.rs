@@ -4,9 +4,10 @@ use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
 
+use super::law::Springs;
+use super::stepper::{Grain, Snapshot, World};
 use super::touches::{Touches, partner_of};
 use crate::Result;
-use crate::contact::soft::{Grain, Snapshot, Springs, World};
 use crate::dynamics::Partner;
 
 /// The force at one contact.

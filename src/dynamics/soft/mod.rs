@@ -2,23 +2,33 @@
 
 mod backend;
 mod checkpoint;
+#[cfg(test)]
+mod conformance;
+mod cpu;
 mod exchange;
 mod flow;
 mod forces;
+pub(crate) mod gpu;
+pub(crate) mod law;
+pub(super) mod mixing;
+#[cfg(test)]
+mod reference;
 #[cfg(feature = "render")]
 mod shown;
+pub(crate) mod stepper;
+mod touch;
 mod touches;
 mod world;
 
 use glam::DVec3;
 
 use self::exchange::{Feed, is_leaving, renumbered};
+use self::stepper::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, Snapshot, Stepper};
 use self::touches::{check_overlaps, check_start};
 use self::world::Survey;
 use super::ledger::Ledger;
 use super::solver::{Bodies, Engine, Physics};
 use super::{Particle, Partner};
-use crate::contact::soft::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, Snapshot, Stepper};
 use crate::stored::Sections;
 use crate::{Backend, ContactLaw, Error, Report, Result};
 

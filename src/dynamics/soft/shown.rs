@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::SoftSolver;
+use super::gpu::GpuStepper;
+use super::gpu::shown::Shown;
+use super::stepper::Stepper;
 use crate::contact::Surface;
-use crate::contact::soft::Stepper;
-use crate::gpu::device::Gpu;
-use crate::gpu::soft::GpuStepper;
-use crate::gpu::soft::shown::Shown;
+use crate::device::gpu::Gpu;
 use crate::{Result, Simulation};
 
 impl Simulation {

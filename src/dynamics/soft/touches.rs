@@ -2,8 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
+use super::stepper::{Grain, World};
+use super::touch::Touch;
 use crate::contact::Placed;
-use crate::contact::soft::{Grain, Touch, World};
 use crate::dynamics::Partner;
 use crate::geometry::Lattice;
 use crate::{Backend, Error, PairFinder, Result, Sphere};

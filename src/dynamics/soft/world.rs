@@ -5,8 +5,11 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
+use super::law::{PairLaw, Units};
+use super::mixing::Materials;
+use super::stepper::{Grain, World};
 use super::{Inlet, Outlet};
-use crate::contact::soft::{Damping, Grain, Materials, PairLaw, Units, World};
+use crate::contact::Damping;
 use crate::dynamics::Particle;
 use crate::dynamics::solver::{Bodies, Physics};
 use crate::{ContactLaw, Error, Interaction, Result};

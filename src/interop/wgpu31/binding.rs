@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use crate::gpu::resident::{Buffer, Gpu};
+use crate::device::buffer::Buffer;
+use crate::device::gpu::Gpu;
 use crate::{Error, Result};
 
 pub const WORD: u64 = 4;

@@ -1,7 +1,10 @@
 //! Where bodies lie in the caller's buffer.
 
 use super::binding::{WORD, bind, words};
-use crate::gpu::resident::{Buffer, Format, Gpu, Index, Input, Live, Recorder, Space};
+use crate::device::buffer::Buffer;
+use crate::device::gpu::Gpu;
+use crate::device::recorder::Recorder;
+use crate::search::gpu::resident::{Format, Index, Input, Live, Space};
 use crate::{Error, Result};
 
 const NAME: &str = "bodies";

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use super::binding::check_usable;
 use super::{BodyBuffer, NeighbourBuffer, PairBuffer};
-use crate::gpu::resident::{Gpu, Index, Indexed, Lister, Recorder, Space, space_of};
+use crate::device::gpu::Gpu;
+use crate::device::recorder::Recorder;
 use crate::search::Settings;
+use crate::search::gpu::resident::{Index, Indexed, Lister, Space, space_of};
 use crate::{Domain, Error, Result};
 
 /// Records pair searches for the caller to submit, and keeps its working buffers between them.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::ResidentFinder;
 use super::binding::{WORD, check_usable, checked_workgroup_size};
 use super::size::SizeRequest;
-use crate::gpu::resident::{Gpu, Lists, PAIR_BYTES};
+use crate::device::gpu::Gpu;
+use crate::search::gpu::resident::{Lists, PAIR_BYTES};
 use crate::{Error, Result};
 
 const NAME: &str = "neighbours";
@@ -44,7 +45,7 @@ struct NeighbourStatus {
         let bytes = gpu.max_binding().min(gpu.device.limits().max_buffer_size);
         // On its way to a list, a neighbour is stored as a pair.
         let limit = bytes / PAIR_BYTES;
-        if !(2..=limit).contains(&capacity.into()) {
+        if !(2..=limit).contains(&u64::from(capacity)) {
             let reason = format!("is {capacity}, and this device allows 2 to {limit} neighbours");
             return Err(Error::setting("capacity", reason));
         }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::ResidentFinder;
 use super::binding::{bind, checked_workgroup_size};
 use super::size::SizeRequest;
-use crate::gpu::resident::{Buffer, Gpu, Output, PAIR_BYTES};
+use crate::device::buffer::Buffer;
+use crate::device::gpu::Gpu;
+use crate::search::gpu::resident::{Output, PAIR_BYTES};
 use crate::{Error, Result};
 
 const NAME: &str = "pairs";
@@ -35,7 +37,7 @@ struct PairStatus {
     pub fn new(finder: &ResidentFinder, capacity: u32) -> Result<Self> {
         let gpu = &finder.gpu;
         let limit = gpu.max_binding().min(gpu.device.limits().max_buffer_size) / PAIR_BYTES;
-        if !(1..=limit).contains(&capacity.into()) {
+        if !(1..=limit).contains(&u64::from(capacity)) {
             let reason = format!("is {capacity}, and this device allows 1 to {limit} pairs");
             return Err(Error::setting("capacity", reason));
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use wgpu::CurrentSurfaceTexture as Acquired;
 use wgpu::rwh::{HasDisplayHandle, HasWindowHandle};
 
-use crate::gpu::device::{Gpu, choose_adapter, failure};
+use crate::device::gpu::{Gpu, choose_adapter, failure};
 use crate::render::{Renderer, Source, Viewer};
 use crate::{Error, Result};
 

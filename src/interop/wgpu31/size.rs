@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::gpu::resident::{Buffer, FAILED, Gpu, Status, failure};
+use crate::device::buffer::Buffer;
+use crate::device::gpu::{Gpu, failure};
+use crate::search::gpu::resident::{FAILED, Status};
 use crate::{Error, Result};
 
 /// A list's size, on its way to the host. See

@@ -1,0 +1,27 @@
+//! What the host shares with every shader.
+
+/// The threads in a workgroup, as in `shaders/common/base.wgsl`.
+pub const WORKGROUP: u32 = 128;
+
+/// Declares structs whose fields are described in the shaders, and lists them for the test.
+macro_rules! shared_structs {
+    ($($name:ident { $($field:ident: $kind:ty),* $(; $padding:ident: $words:literal)? })*) => {
+        $(
+            #[derive(Clone, Copy, Debug, Pod, Zeroable)]
+            #[repr(C)]
+            pub struct $name {
+                $(pub $field: $kind,)*
+                $(pub $padding: [u32; $words],)?
+            }
+        )*
+
+        /// Each struct's name and size, with its fields' names and offsets.
+        #[cfg(test)]
+        pub const STRUCTS: &[(&str, usize, &[(&str, usize)])] = &[$((
+            stringify!($name),
+            size_of::<$name>(),
+            &[$((stringify!($field), std::mem::offset_of!($name, $field))),*],
+        )),*];
+    };
+}
+pub(crate) use shared_structs;

@@ -1,0 +1,72 @@
+//! Compute pipelines, which are compiled when first used.
+
+use std::collections::HashMap;
+use std::fmt::Debug;
+use std::sync::{Mutex, PoisonError};
+
+/// A compute shader whose entry point is `main`. Values that differ must differ in their `Debug`
+/// form, which names the pipeline.
+pub trait Shader: Debug {
+    /// The whole WGSL source, for a device with or without subgroups.
+    fn source(&self, has_subgroups: bool) -> String;
+
+    /// The values of its overrides.
+    fn constants(&self) -> Vec<(&'static str, f64)>;
+
+    /// Whether it may be compiled without naga's checks on indices and loops.
+    fn trust(&self) -> Option<Trusted> {
+        None
+    }
+}
+
+/// A promise that a shader stays within its buffers and ends, whatever the user's data.
+pub struct Trusted(());
+
+impl Trusted {
+    /// # Safety
+    /// The shader must take no index or loop bound from memory that the user can write.
+    pub unsafe fn new() -> Self {
+        Self(())
+    }
+}
+
+/// One device's pipelines.
+#[derive(Default)]
+pub struct Pipelines(Mutex<HashMap<String, wgpu::ComputePipeline>>);
+
+impl Pipelines {
+    pub fn get<S: Shader>(&self, device: &wgpu::Device, shader: &S) -> wgpu::ComputePipeline {
+        let label = format!("{}::{shader:?}", std::any::type_name::<S>());
+        let mut compiled = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let entry = compiled.entry(label);
+        (entry.or_insert_with_key(|label| compile(device, label, shader))).clone()
+    }
+}
+
+fn compile(device: &wgpu::Device, label: &str, shader: &dyn Shader) -> wgpu::ComputePipeline {
+    let source = shader.source(device.features().contains(wgpu::Features::SUBGROUP));
+    let descriptor = wgpu::ShaderModuleDescriptor {
+        label: Some(label),
+        source: wgpu::ShaderSource::Wgsl(source.into()),
+    };
+    // Debug builds keep the checks, so that the tests run with them.
+    let module = match shader.trust().filter(|_| !cfg!(debug_assertions)) {
+        // SAFETY: that is what a `Trusted` promises.
+        Some(_) => unsafe {
+            device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
+        },
+        None => device.create_shader_module(descriptor),
+    };
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some(label),
+        layout: None,
+        module: &module,
+        entry_point: Some("main"),
+        compilation_options: wgpu::PipelineCompilationOptions {
+            constants: &shader.constants(),
+            // The shaders clear what they need, with all lanes rather than one.
+            zero_initialize_workgroup_memory: false,
+        },
+        cache: None,
+    })
+}

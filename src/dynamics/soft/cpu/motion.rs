@@ -1,0 +1,297 @@
+//! Kicks and drifts the grains of a patch in f64, and adds the walls' forces on the way.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, f64x4};
+use glam::{BVec3, DVec3};
+
+use super::forces::Motion;
+use super::patch::{Load, Patch};
+use super::walls::Berth;
+use crate::Sphere;
+use crate::contact::Placed;
+use crate::dynamics::soft::law::{INERTIA, Springs};
+use crate::dynamics::soft::stepper::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, World};
+use crate::dynamics::soft::touch::Touch;
+use crate::geometry::Lattice;
+
+/// The grains that go through each of the short loops of a step together.
+const BATCH: usize = 64;
+
+/// One patch's part of each array.
+pub struct Share<'a> {
+    pub patch: &'a mut Patch,
+    pub ids: &'a [u32],
+    pub grains: &'a mut [Grain],
+    pub places: &'a mut [Sphere<f64>],
+    pub motions: &'a mut [Motion],
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Outcome {
+    pub halt: Option<Halt>,
+    /// The highest, squared.
+    pub speed: f64,
+}
+
+impl Outcome {
+    pub fn merge(self, other: Self) -> Self {
+        let halts = self.halt.into_iter().chain(other.halt);
+        Self {
+            halt: halts.min_by_key(|halt| halt.grain),
+            speed: self.speed.max(other.speed),
+        }
+    }
+}
+
+pub struct Mover<'a> {
+    world: &'a World,
+    lattice: Lattice,
+    dt: f64,
+    force_unit: f64,
+    /// The upright box, which ends at the world's range along axes that are not periodic.
+    upright: [DVec3; 2],
+    /// The tilts xy, xz and yz, over the lengths that they build up along.
+    shear: [f64; 3],
+}
+
+/// What a step keeps in registers. A vector holds x, y, z and a spare.
+#[derive(Clone, Copy)]
+struct Constants<S: Simd> {
+    half_step: f64x4<S>,
+    /// Between these a position needs no care.
+    plain: [f64x4<S>; 2],
+    /// From a velocity and from a spin to the world's units.
+    scales: [f64x4<S>; 2],
+}
+
+#[inline(always)]
+fn wide<S: Simd>(simd: S, vector: DVec3, fourth: f64) -> f64x4<S> {
+    f64x4::load_array(simd, vector.extend(fourth).into())
+}
+
+#[inline(always)]
+fn narrow<S: Simd>(vector: f64x4<S>) -> DVec3 {
+    DVec3::from_slice(vector.as_slice())
+}
+
+impl<'a> Mover<'a> {
+    pub fn new(world: &'a World, dt: f64) -> Self {
+        let (domain, range) = (world.domain, DVec3::splat(world.range.next_down()));
+        let periodic = BVec3::from([0, 1, 2].map(|axis| domain.is_periodic(axis)));
+        let slope = |tilt: usize, axis| match domain.length(axis) {
+            0.0 => 0.0,
+            length => domain.tilt()[tilt] / length,
+        };
+        Self {
+            world,
+            lattice: Lattice::new(domain),
+            dt,
+            force_unit: world.units.mass * world.units.length / world.units.time.powi(2),
+            upright: [
+                DVec3::select(periodic, domain.min().into(), -range),
+                DVec3::select(periodic, domain.max().into(), range),
+            ],
+            shear: [slope(0, 1), slope(1, 2), slope(2, 2)],
+        }
+    }
+
+    #[inline(always)]
+    fn constants<S: Simd>(&self, simd: S) -> Constants<S> {
+        let (units, [low, high]) = (self.world.units, self.upright);
+        let high = if self.shear == [0.0; 3] { high } else { low };
+        let (speed, spin) = (
+            DVec3::splat(units.time / units.length),
+            DVec3::splat(units.time),
+        );
+        Constants {
+            half_step: wide(simd, DVec3::splat(0.5 * self.dt), 0.0),
+            plain: [wide(simd, low, f64::MIN), wide(simd, high, f64::MAX)],
+            scales: [
+                wide(simd, speed, units.mass),
+                wide(simd, spin, units.length.recip()),
+            ],
+        }
+    }
+
+    /// Sets out where the grains will be for the forces of the next step.
+    #[inline(always)]
+    pub fn prepare<S: Simd>(&self, simd: S, share: Share) -> Outcome {
+        let (constants, mut outcome) = (self.constants(simd), Outcome::default());
+        let seen = share.places.iter_mut().zip(share.motions);
+        for (grain, seen) in share.grains.iter().zip(seen) {
+            let lightness = f64::from(!grain.is_frozen) / grain.mass;
+            let position = wide(simd, grain.position, grain.radius);
+            let velocity = wide(simd, grain.velocity, lightness);
+            self.publish(
+                constants,
+                [position, velocity, wide(simd, grain.spin, grain.radius)],
+                seen,
+            );
+            outcome.speed = outcome.speed.max(grain.velocity.length_squared());
+        }
+        outcome
+    }
+
+    /// Takes a step with the patch's loads, clears them, and prepares the next.
+    #[inline(always)]
+    pub fn step<S: Simd>(&self, simd: S, share: Share, walls: &[Placed]) -> Outcome {
+        let (constants, dt) = (self.constants(simd), self.dt);
+        let (mut halt, mut fastest) = (None, 0.0);
+        let Patch {
+            slots,
+            loads,
+            berths,
+            ..
+        } = share.patch;
+        let mut berths = &mut berths[..];
+        for (grains, start) in share.grains.chunks_mut(BATCH).zip((0..).step_by(BATCH)) {
+            let loads = &mut loads[start..start + grains.len()];
+            let first_slot = slots.start + start;
+            let near =
+                berths.partition_point(|berth| (berth.slot as usize) < first_slot + grains.len());
+            for grain in grains.iter_mut().filter(|grain| !grain.is_frozen) {
+                let (position, velocity) = (
+                    wide(simd, grain.position, 0.0),
+                    wide(simd, grain.velocity, 0.0),
+                );
+                grain.position = narrow(
+                    self.drift(constants, position, velocity, &mut grain.image)
+                        .0,
+                );
+            }
+            for berth in berths.split_off_mut(..near).unwrap_or_default() {
+                let index = berth.slot as usize - first_slot;
+                self.lean(&grains[index], berth, walls, &mut loads[index]);
+            }
+            self.kick(simd, grains, loads);
+            let seen = share.places[start..]
+                .iter_mut()
+                .zip(&mut share.motions[start..]);
+            for (index, ((grain, load), seen)) in grains.iter_mut().zip(loads).zip(seen).enumerate()
+            {
+                let (radius, is_crushed) = (grain.radius, std::mem::take(load)[7] > 0.0);
+                if grain.is_frozen {
+                    continue;
+                }
+                let middle = wide(simd, grain.position, radius);
+                let velocity = wide(simd, grain.velocity, grain.mass.recip());
+                let speed = grain.velocity.length_squared();
+                let spin = wide(simd, grain.spin, radius);
+                let (position, is_far) = self.drift(constants, middle, velocity, &mut grain.image);
+                grain.position = narrow(position);
+                self.publish(constants, [position, velocity, spin], seen);
+                fastest = if speed > fastest { speed } else { fastest };
+                let is_slow = speed * (dt * dt) <= (MAX_TRAVEL * radius).powi(2);
+                if is_crushed || !is_slow || is_far {
+                    note(&mut halt, share.ids[start + index], is_crushed, is_slow);
+                }
+            }
+        }
+        Outcome {
+            halt,
+            speed: fastest,
+        }
+    }
+
+    #[inline(always)]
+    fn kick<S: Simd>(&self, simd: S, grains: &mut [Grain], loads: &[Load]) {
+        let impulse = self.force_unit * self.dt;
+        let turn = impulse * self.world.units.length / INERTIA;
+        let fall = wide(simd, self.world.gravity * self.dt, 0.0);
+        for (grain, load) in grains
+            .iter_mut()
+            .zip(loads)
+            .filter(|each| !each.0.is_frozen)
+        {
+            let (force, torque) = f32x8::load_array_ref(simd, load).widen();
+            let inertia = grain.mass * grain.radius * grain.radius;
+            let velocity =
+                wide(simd, grain.velocity, 0.0) + (force * (impulse / grain.mass) + fall);
+            let spin = wide(simd, grain.spin, 0.0) + torque * (turn / inertia);
+            (grain.velocity, grain.spin) = (narrow(velocity), narrow(spin));
+        }
+    }
+
+    /// Adds a wall's force and torque to the grain's load.
+    #[inline(always)]
+    fn lean(&self, grain: &Grain, berth: &mut Berth, walls: &[Placed], load: &mut Load) {
+        let (world, wall) = (self.world, berth.wall as usize);
+        let touch = Touch::against(grain, &walls[wall], &self.lattice);
+        let Some((touch, _)) = touch.filter(|_| !grain.is_frozen) else {
+            berth.springs = Springs::default();
+            return;
+        };
+        let law = world.law(grain.row.into(), world.rows + wall);
+        let (force, couple) = law.push(&touch, &mut berth.springs, self.dt);
+        let scale = self.force_unit.recip();
+        let torque = (touch.arm(grain.radius).cross(force) + couple) * (scale / world.units.length);
+        for axis in 0..3 {
+            load[axis] += (force[axis] * scale) as f32;
+            load[4 + axis] += torque[axis] as f32;
+        }
+        load[7] += f32::from(touch.overlap > MAX_OVERLAP * grain.radius);
+    }
+
+    /// Where half a step leads, and whether that is out of range.
+    #[inline(always)]
+    fn drift<S: Simd>(
+        &self,
+        constants: Constants<S>,
+        from: f64x4<S>,
+        velocity: f64x4<S>,
+        image: &mut [i32; 3],
+    ) -> (f64x4<S>, bool) {
+        let (position, [low, high]) = (from + velocity * constants.half_step, constants.plain);
+        if (position.simd_ge(low) & position.simd_lt(high)).all_true() {
+            return (position, false);
+        }
+        let (wrapped, is_far) = self.wrapped(narrow(position), image);
+        (wide(from.simd, wrapped, from[3]), is_far)
+    }
+
+    #[cold]
+    fn wrapped(&self, mut position: DVec3, image: &mut [i32; 3]) -> (DVec3, bool) {
+        let ([xy, xz, yz], corner, mut upright) = (self.shear, self.world.domain.min(), position);
+        upright.y -= yz * (position.z - corner[2]);
+        upright.x -= xz * (position.z - corner[2]) + xy * (upright.y - corner[1]);
+        if !(upright.cmpge(self.upright[0]) & upright.cmplt(self.upright[1])).all() {
+            self.lattice.wrap(&mut position, image);
+        }
+        let is_near = position.abs().cmplt(DVec3::splat(self.world.range)).all();
+        (position, !is_near)
+    }
+
+    /// Writes what a grain's partners will see. The spares hold its radius, its inverse mass and
+    /// its radius again.
+    #[inline(always)]
+    fn publish<S: Simd>(
+        &self,
+        constants: Constants<S>,
+        [position, velocity, spin]: [f64x4<S>; 3],
+        (place, motion): (&mut Sphere<f64>, &mut Motion),
+    ) {
+        let (mut middle, is_far) = self.drift(constants, position, velocity, &mut [0; 3]);
+        // Such a grain halts the run in its next step, but the search would refuse it first.
+        if is_far && !middle.abs().simd_lt(2.0 * self.world.range).all_true() {
+            middle = position;
+        }
+        middle.store_array(bytemuck::cast_mut(place));
+        let [speed_scale, spin_scale] = constants.scales;
+        (velocity * speed_scale)
+            .narrow(spin * spin_scale)
+            .store_array(motion);
+    }
+}
+
+/// Keeps the halt of the grain with the lowest id.
+#[cold]
+fn note(halt: &mut Option<Halt>, grain: u32, is_crushed: bool, is_slow: bool) {
+    let cause = match (is_crushed, is_slow) {
+        (true, _) => Cause::Crushed,
+        (_, false) => Cause::TooFast,
+        _ => Cause::OutOfRange,
+    };
+    if halt.is_none_or(|known| grain < known.grain) {
+        *halt = Some(Halt { grain, cause });
+    }
+}

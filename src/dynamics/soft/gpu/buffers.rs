@@ -1,0 +1,144 @@
+//! The soft solver's buffers, their sizes, and the ways in and out of them.
+
+use bytemuck::Pod;
+use wgpu::BufferUsages as Usage;
+
+use super::fields::ROW;
+use super::layout::{Body, Bucket, Control, Home, ID_BITS, Law, Setup, Track};
+use crate::Result;
+use crate::device::buffer::{Buffer, bytes_of};
+use crate::device::gpu::{Gpu, failure};
+
+/// The most steps that are recorded before the host looks at the result.
+pub const BATCH: usize = 256;
+
+/// Reads go through this much staging memory.
+const STAGING_BYTES: u64 = 1 << 24;
+
+#[derive(Clone)]
+pub struct Buffers {
+    pub setup: Buffer,
+    /// The [`Control`], the walls, and then their distance fields.
+    pub board: Buffer,
+    /// Between submissions, every grain at the end of the last step, in cell order.
+    pub bodies: Buffer,
+    pub middles: Buffer,
+    pub tracks: Buffer,
+    pub homes: Buffer,
+    pub buckets: Buffer,
+    pub partners: Buffer,
+    pub springs: Buffer,
+    pub stash: Buffer,
+    pub laws: Buffer,
+    staging: Buffer,
+}
+
+impl Buffers {
+    pub fn new(gpu: &Gpu) -> Self {
+        let (usage, bytes) = (Usage::UNIFORM | Usage::COPY_DST, size_of::<Setup>() as u64);
+        Self {
+            setup: Buffer::new(gpu, "soft setup", usage, bytes, false),
+            board: Buffer::storage(gpu, "control and walls"),
+            bodies: Buffer::storage(gpu, "grains"),
+            middles: Buffer::storage(gpu, "grains in mid-step"),
+            tracks: Buffer::storage(gpu, "tracks"),
+            homes: Buffer::storage(gpu, "homes"),
+            buckets: Buffer::storage(gpu, "buckets"),
+            partners: Buffer::storage(gpu, "partners"),
+            springs: Buffer::storage(gpu, "springs"),
+            stash: Buffer::storage(gpu, "stash"),
+            laws: Buffer::storage(gpu, "laws"),
+            staging: Buffer::readback(gpu, "control", size_of::<Control>() as u64),
+        }
+    }
+
+    /// The same buffers where they are large enough, and otherwise new and empty ones.
+    pub fn fitted(&self, gpu: &Gpu, setup: &Setup, board_rows: usize) -> Result<Self> {
+        let most = (gpu.max_binding() / size_of::<Body>() as u64).min(1 << ID_BITS);
+        if u64::from(setup.count) > most {
+            return Err(failure(format!(
+                "{} holds {most} soft grains, and there are {}; use the CPU",
+                gpu.name, setup.count
+            )));
+        }
+        let board = size_of::<Control>() + ROW * board_rows.max(1);
+        if board as u64 > gpu.max_binding() {
+            return Err(failure(format!(
+                "{} holds {} bytes of walls, and these take {board}; lower the resolution of the \
+                 meshes, or use the CPU",
+                gpu.name,
+                gpu.max_binding()
+            )));
+        }
+        let mut new = self.clone();
+        let laws = setup.rows * (setup.rows + setup.walls);
+        let springs = 4 * setup.width as usize;
+        let sizes = [
+            (&mut new.board, 1, board),
+            (&mut new.bodies, setup.count, size_of::<Body>()),
+            (&mut new.middles, setup.count, size_of::<Body>()),
+            (&mut new.tracks, setup.count, size_of::<Track>()),
+            (&mut new.homes, setup.count, size_of::<Home>()),
+            (&mut new.buckets, setup.buckets, size_of::<Bucket>()),
+            (&mut new.partners, setup.list_room, 4),
+            (&mut new.springs, setup.list_room, springs),
+            (&mut new.stash, setup.stash_room, 4 + springs),
+            (&mut new.laws, laws, size_of::<Law>()),
+        ];
+        gpu.guarded(|| {
+            for (buffer, count, each) in sizes {
+                buffer.resize(gpu, u64::from(count.max(1)) * each as u64);
+            }
+            Ok(())
+        })?;
+        Ok(new)
+    }
+
+    /// Runs `encoder`, and returns the control as it then stands.
+    pub fn finish(&self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder) -> Result<Control> {
+        let (staging, bytes) = (&self.staging.raw, self.staging.used());
+        encoder.copy_buffer_to_buffer(&self.board.raw, 0, staging, 0, bytes);
+        gpu.run(encoder)?;
+        gpu.read(staging, bytes, bytemuck::pod_read_unaligned)
+    }
+
+    pub fn bytes(&self) -> usize {
+        let of_grains = [&self.bodies, &self.middles, &self.tracks, &self.homes];
+        let of_contacts = [&self.buckets, &self.partners, &self.springs, &self.stash];
+        bytes_of(&of_grains) + bytes_of(&of_contacts) + bytes_of(&[&self.board, &self.laws])
+    }
+}
+
+/// Room for `needed` records of `words` each, and for some more if the adapter has it.
+pub fn room_for(gpu: &Gpu, needed: usize, words: u32) -> Result<u32> {
+    let most = (gpu.max_binding() / u64::from(4 * words)) as usize;
+    if needed > most {
+        return Err(failure(format!(
+            "{} holds {most} neighbours of soft grains, and there are {needed}; use fewer grains \
+             or the CPU",
+            gpu.name
+        )));
+    }
+    Ok((needed + needed / 16).min(most) as u32)
+}
+
+pub fn write<T: Pod>(gpu: &Gpu, buffer: &Buffer, offset: usize, values: &[T]) {
+    (gpu.queue).write_buffer(&buffer.raw, offset as u64, bytemuck::cast_slice(values));
+}
+
+pub fn read<T: Pod>(gpu: &Gpu, buffer: &Buffer) -> Result<Vec<T>> {
+    let mut values = vec![T::zeroed(); buffer.used() as usize / size_of::<T>()];
+    gpu.guarded(|| {
+        let staging = Buffer::readback(gpu, "grains", buffer.used().min(STAGING_BYTES)).raw;
+        let parts = bytemuck::cast_slice_mut::<T, u8>(&mut values);
+        for (part, index) in parts.chunks_mut(STAGING_BYTES as usize).zip(0..) {
+            let (start, bytes) = (index * STAGING_BYTES, part.len() as u64);
+            let mut encoder = gpu.encoder();
+            encoder.copy_buffer_to_buffer(&buffer.raw, start, &staging, 0, bytes);
+            gpu.run(encoder)?;
+            gpu.read(&staging, bytes, |bytes| part.copy_from_slice(bytes))?;
+        }
+        Ok(())
+    })?;
+    Ok(values)
+}

@@ -1,0 +1,54 @@
+//! The distance fields on the board. They follow the walls, and are written once for each load.
+
+use super::buffers::BATCH;
+use super::encode::{movers, quanta};
+use super::layout::{CUBOID, Field, SAMPLED, TURNED, Wall};
+use crate::dynamics::soft::stepper::World;
+use crate::query::{DistanceField, Figure};
+
+/// The board is read in rows of this many bytes.
+pub const ROW: usize = 16;
+
+/// Each wall's field, if it is one, and the row where that begins; then the row after the last.
+pub fn laid_out(world: &World) -> (Vec<Option<(&DistanceField, usize)>>, usize) {
+    let walls = world.walls.len() + BATCH * movers(world).count();
+    let mut row = walls * size_of::<Wall>() / ROW;
+    let each = world.walls.iter().map(|wall| {
+        let (field, start) = (wall.surface.field()?, row);
+        row += (size_of::<Field>() + size_of_val(samples(field))).div_ceil(ROW);
+        Some((field, start))
+    });
+    (each.collect(), row)
+}
+
+pub fn samples(field: &DistanceField) -> &[f32] {
+    match &field.figure {
+        Figure::Sampled(grid) => &grid.samples,
+        _ => &[],
+    }
+}
+
+pub fn head(world: &World, field: &DistanceField) -> Field {
+    let side = if field.is_inverted { -1.0 } else { 1.0 };
+    let per_quantum = |unit: f64| quanta(world, unit).recip() as f32;
+    let unit = world.units.length;
+    match &field.figure {
+        Figure::Sampled(grid) => Field {
+            size: grid.counts.map(|count| count as f32),
+            figure: SAMPLED,
+            per_quantum: per_quantum(grid.cell),
+            reach: grid.margin as f32,
+            rounding: 0.0,
+            side,
+        },
+        Figure::Analytic(analytic) => Field {
+            size: (analytic.half / unit).as_vec3().into(),
+            figure: analytic.ring.map_or(CUBOID, |_| TURNED),
+            per_quantum: per_quantum(unit),
+            reach: (analytic.ring.unwrap_or(0.0) / unit) as f32,
+            rounding: (analytic.rounding / unit) as f32,
+            side,
+        },
+        Figure::HalfSpace => unreachable!("`Wall::field` makes a plane of it"),
+    }
+}

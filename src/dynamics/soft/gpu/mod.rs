@@ -1,0 +1,255 @@
+//! Soft grains that live on the GPU. `docs/soft-gpu.md` explains the stages.
+
+mod buffers;
+mod encode;
+mod fields;
+mod history;
+pub mod layout;
+#[cfg(feature = "render")]
+pub mod shown;
+pub mod stages;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+use rayon::prelude::*;
+
+use self::buffers::{BATCH, Buffers, read, room_for, write};
+use self::history::Format;
+use self::layout::{Body, Control, FULL_LISTS, FULL_STASH, Home, LOOP_ENDED, NONE, Setup, Track};
+use self::stages::Pace;
+use crate::Result;
+use crate::device::gpu::{Gpu, failure};
+use crate::device::recorder::{BUDGET, Recorder};
+use crate::dynamics::soft::stepper::{Cause, Halt, Progress, Snapshot, Stepper, World};
+use crate::stopwatch::Stopwatch;
+
+pub(crate) struct GpuStepper {
+    gpu: Arc<Gpu>,
+    buffers: Buffers,
+    /// `None` while there are no grains.
+    world: Option<World>,
+    setup: Setup,
+    /// As the last submission left it.
+    control: Control,
+    /// Each grain's radius and mass, which the shaders only have rounded.
+    sizes: Vec<[f64; 2]>,
+    pace: Pace,
+    /// The work in one submission.
+    budget: u64,
+}
+
+impl GpuStepper {
+    /// Opens the adapter that wgpu's environment variables choose.
+    pub fn new(allow_software: bool) -> Result<Self> {
+        Self::on(Arc::new(Gpu::open(allow_software, u64::MAX)?))
+    }
+
+    pub fn on(gpu: Arc<Gpu>) -> Result<Self> {
+        Ok(Self {
+            buffers: gpu.guarded(|| Ok(Buffers::new(&gpu)))?,
+            gpu,
+            world: None,
+            setup: Setup::zeroed(),
+            control: Control::zeroed(),
+            sizes: Vec::new(),
+            pace: Pace::START,
+            budget: BUDGET,
+        })
+    }
+
+    /// Tries for a step at each of the `middles`, and returns the control as that leaves it.
+    fn submit(&self, world: &World, middles: &[f64]) -> Result<Control> {
+        let (gpu, buffers) = (&*self.gpu, &self.buffers);
+        let control = Control {
+            steps: middles.len() as u32,
+            is_stale: self.control.is_stale,
+            is_stashed: self.control.is_stashed,
+            halt: NONE,
+            ..Control::zeroed()
+        };
+        gpu.guarded(|| {
+            write(gpu, &buffers.setup, 0, &[self.setup]);
+            write(gpu, &buffers.board, 0, &[control]);
+            let walls = encode::walls(world, middles);
+            write(gpu, &buffers.board, size_of::<Control>(), &walls);
+            let mut encoder = gpu.encoder();
+            let mut recorder = Recorder::new(gpu, &mut encoder).with_budget(self.budget);
+            let is_stale = control.is_stale != 0;
+            (self.pace).record(
+                &mut recorder,
+                (buffers, &self.setup),
+                control.steps,
+                is_stale,
+            );
+            drop(recorder);
+            buffers.finish(gpu, encoder)
+        })
+    }
+
+    /// Grows the buffer that stopped the last submission. The history is then in the other one.
+    fn make_room(&mut self) -> Result<()> {
+        let (gpu, control, mut setup) = (&*self.gpu, &self.control, self.setup);
+        if control.stop & LOOP_ENDED != 0 {
+            return Err(failure(format!(
+                "{} ended a loop early, as some drivers do when a grain has tens of thousands of \
+                 neighbours; freeze the largest grains, make them walls, or use the CPU",
+                gpu.name
+            )));
+        }
+        if control.stop & FULL_STASH != 0 {
+            setup.stash_room = room_for(gpu, control.stashed as usize, 1 + setup.width)?;
+        }
+        if control.stop & FULL_LISTS != 0 {
+            let has_wrapped = control.listed <= setup.list_room;
+            let needed = if has_wrapped {
+                u32::MAX
+            } else {
+                control.listed
+            };
+            setup.list_room = room_for(gpu, needed as usize, setup.width)?;
+        }
+        let board_rows = self
+            .world
+            .as_ref()
+            .map_or(0, |world| fields::laid_out(world).1);
+        (self.buffers, self.setup) = (self.buffers.fitted(gpu, &setup, board_rows)?, setup);
+        Ok(())
+    }
+}
+
+fn format_of(world: &World, setup: &Setup) -> Format {
+    Format {
+        width: setup.width as usize,
+        length: world.units.length,
+    }
+}
+
+impl Stepper for GpuStepper {
+    fn load(&mut self, world: &World, snapshot: Snapshot) -> Result<()> {
+        let (gpu, grains) = (&*self.gpu, &snapshot.grains);
+        let mut setup = encode::setup(world, grains);
+        // Buffers keep the room that they have grown to.
+        let held = |buffer: &wgpu::Buffer, words: u32| (buffer.size() / 4) as u32 / words;
+        setup.list_room = held(&self.buffers.springs.raw, setup.width).max(1);
+        setup.stash_room = held(&self.buffers.stash.raw, 1 + setup.width);
+        if snapshot.links.len() > setup.stash_room as usize {
+            setup.stash_room = room_for(gpu, snapshot.links.len(), 1 + setup.width)?;
+        }
+        let (placed_fields, board_rows) = fields::laid_out(world);
+        let buffers = self.buffers.fitted(gpu, &setup, board_rows)?;
+
+        let (mut bodies, mut tracks, mut homes) = (Vec::new(), Vec::new(), Vec::new());
+        for (grain, id) in grains.iter().zip(0..) {
+            let ((body, fine), image) = (encode::body(world, grain, id), grain.image);
+            bodies.push(body);
+            tracks.push(Track {
+                fine,
+                ..Track::zeroed()
+            });
+            homes.push(Home {
+                image,
+                ..Home::zeroed()
+            });
+        }
+        let stash = format_of(world, &setup).stash(&snapshot, &mut homes);
+        gpu.guarded(|| {
+            write(gpu, &buffers.bodies, 0, &bodies);
+            write(gpu, &buffers.tracks, 0, &tracks);
+            write(gpu, &buffers.homes, 0, &homes);
+            write(gpu, &buffers.stash, 0, &stash);
+            write(gpu, &buffers.laws, 0, &encode::laws(world));
+            for &(field, row) in placed_fields.iter().flatten() {
+                let (start, head) = (
+                    size_of::<Control>() + fields::ROW * row,
+                    fields::head(world, field),
+                );
+                write(gpu, &buffers.board, start, &[head]);
+                write(
+                    gpu,
+                    &buffers.board,
+                    start + size_of_val(&head),
+                    fields::samples(field),
+                );
+            }
+            gpu.run(gpu.encoder())
+        })?;
+        (self.buffers, self.setup) = (buffers, setup);
+        (self.control.is_stale, self.control.is_stashed) = (1, 1);
+        self.sizes = grains.iter().map(|each| [each.radius, each.mass]).collect();
+        self.world = (!grains.is_empty()).then(|| world.clone());
+        Ok(())
+    }
+
+    fn run(&mut self, middles: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress> {
+        let (mut steps, mut halt) = (0, None);
+        let waited = self.gpu.waited();
+        while steps < middles.len() && halt.is_none() {
+            let Some(world) = &self.world else {
+                steps = middles.len();
+                break;
+            };
+            encode::set_step(&mut self.setup, world, dt);
+            let batch = &middles[steps..middles.len().min(steps + BATCH)];
+            let control = self.submit(world, batch)?;
+            self.control = control;
+            steps += control.done as usize;
+            self.pace.learn(control.done, control.rebuilds);
+            if control.stop != 0 {
+                self.make_room()?;
+            }
+            halt = (control.halt != NONE).then_some(Halt {
+                grain: control.halt / 4,
+                cause: match control.halt % 4 {
+                    0 => Cause::Crushed,
+                    1 => Cause::TooFast,
+                    _ => Cause::OutOfRange,
+                },
+            });
+        }
+        watch.lap("steps");
+        watch.device_seconds += (self.gpu.waited() - waited).as_secs_f64();
+        Ok(Progress { steps, halt })
+    }
+
+    fn read(&self, with_links: bool) -> Result<Snapshot> {
+        let (gpu, buffers) = (&*self.gpu, &self.buffers);
+        let Some(world) = &self.world else {
+            return Ok(Snapshot::default());
+        };
+        let bodies: Vec<Body> = read(gpu, &buffers.bodies)?;
+        let tracks: Vec<Track> = read(gpu, &buffers.tracks)?;
+        let homes: Vec<Home> = read(gpu, &buffers.homes)?;
+        let format = format_of(world, &self.setup);
+        let mut links = if !with_links {
+            Vec::new()
+        } else if self.control.is_stashed != 0 {
+            format.stashed_links(&homes, &read(gpu, &buffers.stash)?)
+        } else {
+            let (partners, springs) = (read(gpu, &buffers.partners)?, read(gpu, &buffers.springs)?);
+            format.listed_links((&bodies, &tracks), &partners, &springs)
+        };
+        links.par_sort_unstable_by_key(|link| (link.first, link.second));
+
+        let mut slots = vec![0; bodies.len()];
+        for (slot, body) in bodies.iter().enumerate() {
+            slots[body.id() as usize] = slot;
+        }
+        let grains = slots.par_iter().enumerate().map(|(id, &slot)| {
+            let moving = (&bodies[slot], tracks[slot].fine);
+            encode::grain(world, moving, homes[id].image, self.sizes[id])
+        });
+        let grains = grains.collect();
+        Ok(Snapshot { grains, links })
+    }
+
+    fn adapter(&self) -> Option<String> {
+        Some(self.gpu.name.clone())
+    }
+
+    fn bytes(&self) -> usize {
+        self.buffers.bytes() + size_of_val(&self.sizes[..])
+    }
+}

@@ -1,0 +1,166 @@
+//! The soft solver's shaders, and the order in which they run.
+
+use super::buffers::Buffers;
+use super::layout::Setup;
+use crate::device::buffer::Buffer;
+use crate::device::gpu::Gpu;
+use crate::device::layout::WORKGROUP;
+use crate::device::pipelines::Shader;
+use crate::device::recorder::{Dispatch, Groups, Recorder};
+
+/// What a stage that walks the lists spends on each entry, in pair tests.
+const COST_PER_NEIGHBOUR: u64 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stage {
+    Drift,
+    Stash,
+    Bin,
+    ClaimBuckets,
+    Order,
+    Settle,
+    Search,
+    ClaimLists,
+    Rank,
+    Restore,
+    Finish,
+    Kick,
+}
+
+macro_rules! wgsl {
+    ($($common:literal),*; $stage:literal) => {
+        concat!(
+            include_str!("../../../../shaders/common/base.wgsl"),
+            include_str!("../../../../shaders/soft/common/wide.wgsl"),
+            include_str!("../../../../shaders/soft/common/state.wgsl"),
+            $(include_str!(concat!("../../../../shaders/soft/common/", $common, ".wgsl")),)*
+            include_str!(concat!("../../../../shaders/soft/", $stage, ".wgsl")),
+        )
+    };
+}
+
+impl Shader for Stage {
+    fn source(&self, _: bool) -> String {
+        let source = match self {
+            Self::Drift => wgsl!("space", "field", "walls"; "drift"),
+            Self::Stash => wgsl!("../../common/scan"; "stash"),
+            Self::Bin => wgsl!("space"; "bin"),
+            Self::ClaimBuckets | Self::ClaimLists => wgsl!("../../common/scan"; "claim"),
+            Self::Order => wgsl!("space"; "order"),
+            Self::Settle => wgsl!(; "settle"),
+            Self::Search => wgsl!("space", "field", "walls"; "search"),
+            Self::Rank => wgsl!(; "rank"),
+            Self::Restore => wgsl!(; "restore"),
+            Self::Finish => wgsl!(; "finish"),
+            Self::Kick => wgsl!("space", "field", "walls", "law", "touch"; "kick"),
+        };
+        source.to_owned()
+    }
+
+    fn constants(&self) -> Vec<(&'static str, f64)> {
+        match self {
+            Self::ClaimBuckets => vec![("LISTS", 0.0)],
+            Self::ClaimLists => vec![("LISTS", 1.0)],
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl Stage {
+    /// A step with a chance to rebuild. Any other has only the first and the last.
+    pub const FULL_STEP: [Self; 13] = [
+        Self::Drift,
+        Self::Stash,
+        Self::Bin,
+        Self::ClaimBuckets,
+        Self::Order,
+        Self::Settle,
+        Self::Search,
+        Self::ClaimLists,
+        Self::Search,
+        Self::Rank,
+        Self::Restore,
+        Self::Finish,
+        Self::Kick,
+    ];
+
+    fn dispatch(self, gpu: &Gpu, buffers: &Buffers, setup: &Setup) -> Dispatch {
+        let Buffers {
+            bodies,
+            middles,
+            tracks,
+            homes,
+            buckets,
+            partners,
+            springs,
+            stash,
+            laws,
+            ..
+        } = buffers;
+        let own: &[&Buffer] = match self {
+            Self::Drift => &[bodies, middles, tracks, partners],
+            Self::Stash => &[bodies, tracks, partners, springs, homes, stash, buckets],
+            Self::Bin => &[bodies, tracks, homes, buckets],
+            Self::ClaimBuckets => &[buckets],
+            Self::Order => &[bodies, middles, buckets],
+            Self::Settle => &[bodies, middles, tracks, homes],
+            Self::Search => &[middles, buckets, tracks, springs],
+            Self::ClaimLists => &[tracks],
+            Self::Rank => &[tracks, springs, partners],
+            Self::Restore => &[bodies, homes, stash, partners, springs],
+            Self::Finish => &[],
+            Self::Kick => &[bodies, middles, tracks, partners, springs, laws, homes],
+        };
+        let threads = match self {
+            Self::ClaimBuckets => setup.buckets,
+            Self::Rank | Self::Restore => setup.list_room,
+            Self::Finish => 1,
+            _ => setup.count,
+        };
+        let bound = [&[&buffers.setup, &buffers.board], own].concat();
+        let mut groups = Groups::over(threads, WORKGROUP);
+        if matches!(self, Self::Kick | Self::Search | Self::Stash) {
+            groups.cost += COST_PER_NEIGHBOUR * u64::from(setup.list_room);
+        }
+        Dispatch::new(gpu, self, &bound, groups)
+    }
+}
+
+/// Decides which steps get a chance to rebuild. Steps idle from when the lists go stale until the
+/// next chance, so this changes the time taken and nothing else.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// The steps that lists have lately lasted.
+    lifetime: u32,
+}
+
+impl Pace {
+    pub const START: Self = Self { lifetime: 16 };
+
+    pub fn learn(&mut self, steps: u32, rebuilds: u32) {
+        let lifetime = steps.checked_div(rebuilds);
+        self.lifetime = lifetime.unwrap_or(self.lifetime + steps).clamp(1, 4096);
+    }
+
+    /// Records about enough tries for `steps`.
+    pub fn record(
+        self,
+        recorder: &mut Recorder,
+        (buffers, setup): (&Buffers, &Setup),
+        steps: u32,
+        is_stale: bool,
+    ) {
+        let full = Stage::FULL_STEP.map(|stage| stage.dispatch(recorder.gpu, buffers, setup));
+        let [drift, rebuild @ .., kick] = &full;
+        // As many dispatches then go on chances not taken as on idle steps.
+        let balanced = (rebuild.len() as u32 * self.lifetime).isqrt();
+        let interval = balanced.min(self.lifetime.div_ceil(2));
+        for attempt in 0..steps + steps * (interval - 1) / self.lifetime {
+            recorder.dispatch(drift);
+            if attempt % interval == 0 && (attempt > 0 || is_stale) {
+                rebuild.iter().for_each(|stage| recorder.dispatch(stage));
+            }
+            recorder.dispatch(kick);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What a back end of the soft solver is given, and what it must do.
+
+use glam::DVec3;
+
+use super::law::{PairLaw, Springs, Units};
+use crate::contact::Walls;
+use crate::stopwatch::Stopwatch;
+use crate::{Domain, Result};
+
+/// A run has blown up once an overlap exceeds this share of the smaller radius,
+pub(crate) const MAX_OVERLAP: f64 = 0.8;
+/// or a grain moves more than this share of its radius in a step.
+pub(crate) const MAX_TRAVEL: f64 = 0.25;
+
+/// All but the grains, already checked, in the user's units.
+#[derive(Clone, Debug)]
+pub(crate) struct World {
+    /// Each period is at least 2.5 of the largest diameter.
+    pub domain: Domain,
+    pub gravity: DVec3,
+    /// At most 256, the box's own included.
+    pub walls: Walls,
+    /// The number of kinds of grain: at most 256.
+    pub rows: usize,
+    /// A row for each kind of grain, with a column for each kind and then for each wall.
+    pub laws: Vec<PairLaw>,
+    pub units: Units,
+    /// A power of two that no coordinate may reach.
+    pub range: f64,
+}
+
+impl World {
+    pub fn law(&self, row: usize, column: usize) -> &PairLaw {
+        &self.laws[row * (self.rows + self.walls.len()) + column]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Grain {
+    /// On a periodic axis, inside the box.
+    pub position: DVec3,
+    /// What a back end knows of the position beyond f64, in units of `World::range`.
+    pub residue: [f32; 3],
+    pub image: [i32; 3],
+    pub velocity: DVec3,
+    pub spin: DVec3,
+    pub radius: f64,
+    pub mass: f64,
+    /// Its kind's row of laws.
+    pub row: u8,
+    /// It never moves, and has no contacts with walls or other frozen grains.
+    pub is_frozen: bool,
+}
+
+/// The history of a contact, as its `first` grain sees it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Link {
+    pub first: u32,
+    /// Above `first`. Walls are numbered on from the last grain.
+    pub second: u32,
+    pub springs: Springs,
+}
+
+/// All that the next step depends on: loading what was read changes no later bit.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Snapshot {
+    /// In order of id. There may be none.
+    pub grains: Vec<Grain>,
+    /// Sorted by `first` and then `second`. Slack springs may be left out.
+    pub links: Vec<Link>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// Past [`MAX_OVERLAP`].
+    Crushed,
+    /// Past [`MAX_TRAVEL`], or not finite.
+    TooFast,
+    /// Past [`World::range`].
+    OutOfRange,
+}
+
+/// The first grain of the snapshot that went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Halt {
+    pub grain: u32,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Progress {
+    /// All that were asked for, or those up to and including the one that halted.
+    pub steps: usize,
+    pub halt: Option<Halt>,
+}
+
+/// Holds the grains and moves them.
+///
+/// A step drifts for half of `dt`, kicks with the forces at those positions and the old
+/// velocities, and drifts again. Each grain sums its contacts in the order of its partners in the
+/// snapshot. So the result owes nothing to when lists are rebuilt, to the order in memory, or to
+/// how steps are split between calls.
+pub(crate) trait Stepper: Send + std::any::Any {
+    /// Replaces everything. After an error the old grains are still in place.
+    fn load(&mut self, world: &World, snapshot: Snapshot) -> Result<()>;
+
+    /// Takes a step for each of the `middles`, the ages at which the walls stand for its forces.
+    fn run(&mut self, middles: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress>;
+
+    fn read(&self, with_links: bool) -> Result<Snapshot>;
+
+    /// Reads everything for the last time, with less memory in use.
+    fn into_snapshot(self: Box<Self>) -> Result<Snapshot> {
+        self.read(true)
+    }
+
+    /// The GPU's name, if it runs on one.
+    fn adapter(&self) -> Option<String>;
+
+    /// What its buffers hold, on the host and the GPU.
+    fn bytes(&self) -> usize;
+}

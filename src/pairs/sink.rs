@@ -1,0 +1,82 @@
+//! Where threads put the pairs they find.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rayon::prelude::*;
+
+use crate::{Error, Pair, Result};
+
+/// The most pairs that a search returns unless told otherwise. They take 2 GB.
+pub const DEFAULT_MAX_PAIRS: usize = 250_000_000;
+
+/// Collects batches of pairs from any thread, up to a limit.
+pub(crate) struct Sink<'a> {
+    pairs: Mutex<&'a mut Vec<Pair>>,
+    limit: usize,
+    interrupt: Option<&'a AtomicBool>,
+}
+
+impl<'a> Sink<'a> {
+    /// Empties `pairs`, and keeps its allocation.
+    pub fn new(pairs: &'a mut Vec<Pair>, limit: usize) -> Self {
+        pairs.clear();
+        let pairs = Mutex::new(pairs);
+        Self {
+            pairs,
+            limit,
+            interrupt: None,
+        }
+    }
+
+    /// Takes no more once the flag is set, which ends the search.
+    pub fn until(self, interrupt: Option<&'a AtomicBool>) -> Self {
+        Self { interrupt, ..self }
+    }
+
+    /// Forgets the pairs so far, for a search that starts again.
+    pub fn clear(&self) {
+        self.lock().clear();
+    }
+
+    pub fn push(&self, batch: &[Pair]) -> Result<()> {
+        self.with_room(batch.len())?.extend_from_slice(batch);
+        Ok(())
+    }
+
+    /// Copies a large batch on all threads. No other thread may be pushing meanwhile.
+    pub fn push_in_parallel(&self, batch: &[Pair]) -> Result<()> {
+        let pairs = batch.par_iter().with_min_len(1 << 15).copied();
+        self.with_room(batch.len())?.par_extend(pairs);
+        Ok(())
+    }
+
+    pub fn check_interrupt(&self) -> Result<()> {
+        match self.interrupt {
+            Some(flag) if flag.load(Ordering::Relaxed) => Err(Error::Interrupted),
+            _ => Ok(()),
+        }
+    }
+
+    /// Makes room for `count` more pairs, so that the list is not moved as they arrive.
+    pub fn reserve(&self, count: usize) -> Result<()> {
+        self.with_room(count).map(drop)
+    }
+
+    fn with_room(&self, count: usize) -> Result<MutexGuard<'_, &'a mut Vec<Pair>>> {
+        self.check_interrupt()?;
+        let mut pairs = self.lock();
+        if count > self.limit - pairs.len() {
+            return Err(Error::TooManyPairs { limit: self.limit });
+        }
+        if pairs.try_reserve(count).is_err() {
+            let reason = format!("memory ran out after {} pairs", pairs.len());
+            return Err(Error::setting("max_pairs", reason));
+        }
+        Ok(pairs)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, &'a mut Vec<Pair>> {
+        self.pairs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,156 @@
+//! Decides, for each two classes, which looks into the other's grid, and shares out the work.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use super::candidates::{Scope, Walk};
+use super::hits::Hits;
+use super::index::Index;
+use super::overlap::Tolerance;
+use super::plan::Grid;
+use super::storage::{LANES, Real};
+use crate::Result;
+use crate::geometry::REACH_PAD;
+use crate::pairs::Sink;
+use crate::search::Search;
+
+/// Costs are in scans of one vector, which take a few nanoseconds.
+const COST_PER_JOB: f64 = 20_000.0;
+const COST_PER_ASKER: f64 = 5.0;
+
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    index: &'a Index,
+    grid: &'a Grid,
+    is_second: bool,
+}
+
+struct Job<'a> {
+    askers: Side<'a>,
+    slots: Range<usize>,
+    target: Side<'a>,
+    scope: Scope,
+}
+
+struct Jobs<'a> {
+    list: Vec<Job<'a>>,
+    cost: f64,
+    pad: f64,
+}
+
+pub fn run<T: Real, const COLUMNS: usize>(
+    level: Level,
+    (first, second): (&Index, Option<&Index>),
+    search: &Search,
+    slack: f64,
+    sink: &Sink,
+) -> Result<()> {
+    let (domain, margin) = (&search.settings.domain, search.settings.margin);
+    let pad = margin + slack + REACH_PAD;
+    let tolerance = |a: &Grid, b: &Grid| Tolerance::<T>::new([a, b], margin, slack, domain.dim());
+    let mut jobs = Jobs {
+        list: Vec::new(),
+        cost: 0.0,
+        pad,
+    };
+    for (class, side) in sides(first, false).enumerate() {
+        if let Some(second) = second {
+            sides(second, true).for_each(|other| jobs.between(side, other));
+            continue;
+        }
+        sides(first, false)
+            .take(class)
+            .for_each(|other| jobs.between(side, other));
+        let fuzz = pad + tolerance(side.grid, side.grid).distance();
+        let has_two_images = |axis: usize| {
+            domain.is_periodic(axis)
+                && 2.02 * (2.0 * side.grid.half[axis] + fuzz) > domain.length(axis)
+        };
+        if (0..3).any(has_two_images) {
+            jobs.add(side, side, Scope::Later, jobs.cost_each(side, side));
+        } else {
+            jobs.add(side, side, Scope::Neighbours, COST_PER_ASKER);
+            if domain.any_periodic() {
+                jobs.add(side, side, Scope::Images, 2.0);
+            }
+        }
+    }
+
+    let per_thread = if jobs.cost < COST_PER_JOB {
+        usize::MAX / 2
+    } else {
+        1
+    };
+    let jobs = jobs.list.into_par_iter().with_min_len(per_thread);
+    jobs.try_for_each_init(
+        || Hits::new(search, sink),
+        |hits, job| {
+            let walk = Walk::<T, COLUMNS> {
+                askers: job.askers.index.sorted().bodies,
+                slots: job.slots,
+                target: job.target.index.sorted(),
+                grid: job.target.grid,
+                scope: job.scope,
+                domain,
+                tolerance: tolerance(job.askers.grid, job.target.grid),
+                pad,
+            };
+            // Hashed rows can share buckets, and two images can touch one body.
+            let may_repeat = walk.grid.cells.is_hashed || domain.any_periodic();
+            let has_repeats = may_repeat && job.scope != Scope::Neighbours;
+            hits.start(job.askers.is_second, has_repeats);
+            match job.scope {
+                Scope::Neighbours => dispatch!(level, simd => walk.neighbours(simd, hits)),
+                _ => dispatch!(level, simd => walk.ranges(simd, hits)),
+            }
+        },
+    )
+}
+
+fn sides(index: &Index, is_second: bool) -> impl Iterator<Item = Side<'_>> {
+    index.grids.iter().map(move |grid| Side {
+        index,
+        grid,
+        is_second,
+    })
+}
+
+impl<'a> Jobs<'a> {
+    fn between(&mut self, a: Side<'a>, b: Side<'a>) {
+        let (forward, backward) = (self.cost_each(a, b), self.cost_each(b, a));
+        if forward * a.grid.slots.len() as f64 <= backward * b.grid.slots.len() as f64 {
+            self.add(a, b, Scope::All, forward);
+        } else {
+            self.add(b, a, Scope::All, backward);
+        }
+    }
+
+    /// What one of the askers is expected to cost.
+    fn cost_each(&self, askers: Side, target: Side) -> f64 {
+        let (cells, vectors) = (
+            &target.grid.cells,
+            target.grid.slots.len() as f64 / LANES as f64,
+        );
+        let [across, up, deep] = [0, 1, 2].map(|axis| {
+            let reach = askers.grid.half[axis] + target.grid.half[axis] + self.pad;
+            let all = (cells.last[axis] - cells.first[axis]) as f64;
+            1.0 + all.min(2.0 * reach * cells.inverse[axis])
+        });
+        let by_rows = up * deep * (1.0 + across * vectors / cells.buckets as f64);
+        COST_PER_ASKER + by_rows.min(vectors)
+    }
+
+    fn add(&mut self, askers: Side<'a>, target: Side<'a>, scope: Scope, cost_each: f64) {
+        let all = askers.grid.slots.clone();
+        self.cost += cost_each * all.len() as f64;
+        let size = (COST_PER_JOB / cost_each) as usize + 1;
+        self.list.extend(all.clone().step_by(size).map(|start| Job {
+            askers,
+            slots: start..all.end.min(start + size),
+            target,
+            scope,
+        }));
+    }
+}

@@ -1,0 +1,56 @@
+//! Neighbour lists for the impulse solver, built and culled by the GPU where the finder uses one.
+
+use super::{Backend, GpuSlot, PairFinder};
+use crate::pairs::Rows;
+use crate::search::Search;
+use crate::search::gpu::{Periods, TraceWords};
+use crate::stopwatch::{Stage, Stopwatch};
+use crate::{Error, Pair, Result, Sphere};
+
+impl PairFinder {
+    /// Lists the spheres that each touches. A GPU may add some that miss by a rounding error.
+    pub(crate) fn find_rows(&mut self, spheres: &[Sphere<f64>], rows: &mut Rows) -> Result<()> {
+        let settings = self.settings;
+        let search = Search {
+            bodies: spheres.into(),
+            against: None,
+            settings: &settings,
+        };
+        search.validate_settings()?;
+        let wants_gpu = self.wants_gpu(spheres.len())?;
+        let has_rows = wants_gpu
+            && self.on_gpu(|grid, _, watch| grid.find_rows(&search, rows, watch))? == Some(true);
+        if !has_rows {
+            self.search_on(wants_gpu, &search)?;
+            let started = std::time::Instant::now();
+            rows.fill(spheres.len(), &self.pairs);
+            self.report.stages.push(Stage {
+                name: "neighbour rows",
+                seconds: started.elapsed().as_secs_f64(),
+            });
+        }
+        self.note_time(spheres.len());
+        Ok(())
+    }
+
+    /// Replaces `candidates` with the pairs of the last [rows](Self::find_rows) whose traces may
+    /// meet. Returns false if the GPU does not hold those pairs, and the caller must cull them.
+    pub(crate) fn cull_on_gpu(
+        &mut self,
+        periods: &Periods,
+        traces: &[TraceWords],
+        candidates: &mut Vec<Pair>,
+        watch: &mut Stopwatch,
+    ) -> Result<bool> {
+        let (GpuSlot::Open(grid), Backend::Gpu) = (&mut self.gpu, self.report.backend) else {
+            return Ok(false);
+        };
+        match grid.cull(periods, traces, candidates, watch) {
+            Err(error @ Error::Gpu { .. }) if self.backend == Backend::Auto => {
+                self.gpu = GpuSlot::failed(&error);
+                Ok(false)
+            }
+            result => result,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Brings pairs back from the device, and settles the close calls among them.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::layout::Tally;
+use super::pairs::PAIR_BYTES;
+use crate::device::buffer::Buffer;
+use crate::device::gpu::Gpu;
+use crate::device::staging::Staging;
+use crate::pairs::Sink;
+use crate::search::Tile;
+use crate::{Pair, Result};
+
+const PAIRS_PER_TASK: usize = 1 << 13;
+
+/// Gives `sink` the tile's true pairs, from a search that left the certain ones at the start of
+/// `output` and the close calls at its end. Returns how many there were.
+pub fn download(
+    gpu: &Gpu,
+    staging: &mut Staging,
+    (output, tally): (&Buffer, &Tally),
+    tile: &Tile,
+    sink: &Sink,
+) -> Result<usize> {
+    let kept = AtomicUsize::new(0);
+    // A tile numbers its bodies anew, and leaves some of its pairs to other tiles.
+    let sift = |found: &[Pair], is_certain: bool| {
+        let tasks = found.par_chunks(PAIRS_PER_TASK);
+        tasks.try_for_each_init(Vec::new, |pairs, task| {
+            pairs.clear();
+            let owned = task.iter().filter_map(|found| tile.pair(found.i, found.j));
+            pairs.extend(owned.filter(|pair| is_certain || tile.search.is_pair(pair.i, pair.j)));
+            kept.fetch_add(pairs.len(), Relaxed);
+            sink.push(pairs)
+        })
+    };
+    let certain = tally.certain as usize;
+    let close = tally.close as usize;
+    if tile.is_whole() {
+        // Reserving for the close calls too saves moving the list, unless that passes the limit.
+        sink.reserve(certain + close)
+            .or_else(|_| sink.reserve(certain))?;
+        staging.download(gpu, output, 0..certain, |found| {
+            sink.push_in_parallel(found)
+        })?;
+        kept.store(certain, Relaxed);
+    } else {
+        staging.download(gpu, output, 0..certain, |found| sift(found, true))?;
+    }
+    let capacity = (output.used() / PAIR_BYTES) as usize;
+    staging.download(gpu, output, capacity - close..capacity, |found| {
+        sift(found, false)
+    })?;
+    Ok(kept.into_inner())
+}

@@ -1,0 +1,382 @@
+//! A search from the host to the host. For each tile: upload, index, search until all pairs fit, download.
+
+mod rows;
+
+use std::ops::Range;
+use std::time::Instant;
+
+use self::rows::RowBuffers;
+pub use self::rows::TraceWords;
+use super::Caps;
+use super::blur::is_blurred;
+use super::download::download;
+use super::frame::{Frame, Loss};
+use super::index::Index;
+use super::layout::{CUT_SHORT, MAX_FOUND, PAUSED, SATURATED, Space, TOO_MANY, Tally};
+use super::pairs::{PAIR_BYTES, Query, Searcher};
+use super::upload::{Upload, format_of};
+use crate::device::buffer::{Buffer, bytes_of};
+use crate::device::gpu::{Gpu, failure};
+use crate::device::recorder::Recorder;
+use crate::device::staging::Staging;
+use crate::device::timer::Timer;
+use crate::pairs::Sink;
+use crate::search::{Search, Tile};
+use crate::stopwatch::Stopwatch;
+use crate::{Error, Result};
+
+/// The stage that holds all time on the device that timestamps do not account for.
+const WAITING: &str = "submit";
+
+/// The buffers that a finder keeps between searches.
+pub struct Session {
+    staging: Staging,
+    indices: [Index; 2],
+    searcher: Searcher,
+    /// It holds the first set's bodies until they are indexed.
+    pairs: Buffer,
+    pub second_bodies: Buffer,
+    kept: Option<Kept>,
+    row_buffers: RowBuffers,
+    /// How many pairs `pairs` holds, if they are those of the last neighbour rows.
+    row_pairs: Option<u32>,
+    tally: Buffer,
+    timer: Option<Timer>,
+    caps: Caps,
+    /// The larger set of the last tile that was tried.
+    pub last_tile_bodies: usize,
+}
+
+/// The static set that `second_bodies` and the second index hold.
+#[derive(Clone, Copy)]
+struct Kept {
+    identity: u64,
+    frame: Frame,
+    loss: Loss,
+    /// What the index was built in.
+    space: Space,
+}
+
+impl Kept {
+    /// The moving set decides which periodic axes count as open, and adds to the slack.
+    fn is_indexed_for(&self, space: &Space) -> bool {
+        self.space.period == space.period && self.space.slack >= space.slack
+    }
+}
+
+impl Session {
+    pub fn new(gpu: &Gpu, caps: Caps) -> Self {
+        Self {
+            staging: Staging::new(gpu),
+            indices: [(); 2].map(|()| Index::new(gpu)),
+            second_bodies: Buffer::storage(gpu, "second set"),
+            kept: None,
+            row_buffers: RowBuffers::new(gpu),
+            row_pairs: None,
+            searcher: Searcher::new(gpu),
+            pairs: Buffer::storage(gpu, "pairs"),
+            tally: Buffer::readback(gpu, "tally readback", size_of::<Tally>() as u64),
+            timer: Timer::new(gpu),
+            caps: Caps {
+                pairs: caps.pairs.min((gpu.max_binding() / PAIR_BYTES) as u32),
+                ..caps
+            },
+            last_tile_bodies: 0,
+        }
+    }
+
+    fn kept_for(&self, search: &Search) -> Option<Kept> {
+        let identity = search.against?.identity?;
+        let serves = |kept: &Kept| kept.identity == identity && kept.frame.serves(search.settings);
+        self.kept.filter(serves)
+    }
+
+    /// Divides the search until each tile fits the device, and is sharp in a frame of its own.
+    pub fn find(
+        &mut self,
+        gpu: &Gpu,
+        search: &Search,
+        sink: &Sink,
+        watch: &mut Stopwatch,
+    ) -> Result<()> {
+        let whole = Tile::whole(*search);
+        if let Some(kept) = self.kept_for(search)
+            && self.fits(gpu, &whole)
+            && !is_blurred(&whole, &kept.frame)
+        {
+            let built = self.build(gpu, &whole, &kept.frame, Some(kept), watch)?;
+            return self.find_in(gpu, &whole, built, sink, watch);
+        }
+        let mut tiles = vec![whole];
+        while let Some(tile) = tiles.pop() {
+            let frame = Frame::choose(&tile)?;
+            let fits = self.fits(gpu, &tile);
+            let mut parts = None;
+            if !fits || is_blurred(&tile, &frame) {
+                // An upload validates its bodies as it goes, but a cut needs valid ones.
+                if tile.is_whole() {
+                    search.validate_bodies()?;
+                }
+                parts = tile.halves();
+            }
+            if !fits && parts.is_none() {
+                parts = Some(tile.thirds().ok_or_else(|| self.too_crowded(gpu, &tile))?);
+            }
+            if let Some(parts) = parts {
+                tiles.extend(parts);
+                watch.lap("tiles");
+            } else {
+                let built = self.build(gpu, &tile, &frame, None, watch)?;
+                self.find_in(gpu, &tile, built, sink, watch)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The most bodies of one of the tile's sets that the device takes.
+    fn max_bodies(&self, gpu: &Gpu, tile: &Tile, set: usize) -> usize {
+        format_of(tile.source(set))
+            .max_bodies(gpu)
+            .min(self.caps.bodies)
+    }
+
+    fn fits(&self, gpu: &Gpu, tile: &Tile) -> bool {
+        (tile.sets()).all(|set| tile.count(set) <= self.max_bodies(gpu, tile, set))
+    }
+
+    fn too_crowded(&self, gpu: &Gpu, tile: &Tile) -> Error {
+        failure(format!(
+            "{} bodies overlap too much to be divided, and {} holds {}; use the cpu back end",
+            tile.total(),
+            gpu.name,
+            self.max_bodies(gpu, tile, 0)
+        ))
+    }
+
+    /// Uploads a tile and records its indices, but for what is `kept` of them.
+    fn build(
+        &mut self,
+        gpu: &Gpu,
+        tile: &Tile,
+        frame: &Frame,
+        kept: Option<Kept>,
+        watch: &mut Stopwatch,
+    ) -> Result<Built> {
+        self.row_pairs = None;
+        self.last_tile_bodies = tile.sets().map(|set| tile.count(set)).fold(0, usize::max);
+        let [first, second] = [0, 1].map(|set| Upload { tile, set, frame });
+        // Growing the buffer once it holds the bodies would lose them.
+        let room = self.last_tile_bodies.min(self.caps.pairs as usize).max(1);
+        self.pairs
+            .resize(gpu, first.bytes().max(room as u64 * PAIR_BYTES));
+        let first_loss = first.write(gpu, &mut self.staging, &mut self.pairs)?;
+        let loss = match (kept, tile.search.against) {
+            (Some(kept), _) => kept.loss,
+            (None, Some(_)) => {
+                self.kept = None;
+                second.write(gpu, &mut self.staging, &mut self.second_bodies)?
+            }
+            (None, None) => Loss::default(),
+        };
+        watch.lap("upload");
+
+        let space = frame.space(first_loss.join(loss));
+        let started = Instant::now();
+        let mut encoder = gpu.encoder();
+        let mut recorder = Recorder::new(gpu, &mut encoder)
+            .with_budget(self.caps.budget)
+            .with_timer(self.timer.as_mut());
+        self.indices[0].record(&mut recorder, &space, first.input(&self.pairs));
+        if let Some(against) = tile.search.against
+            && !kept.is_some_and(|kept| kept.is_indexed_for(&space))
+        {
+            self.indices[1].record(&mut recorder, &space, second.input(&self.second_bodies));
+            // Only a failure of the device stops these commands from running, and it ends `self`.
+            let identity = against.identity.filter(|_| tile.is_whole());
+            self.kept = identity.map(|identity| Kept {
+                identity,
+                frame: *frame,
+                loss,
+                space,
+            });
+        }
+        drop(recorder);
+        let capacity = (self.pairs.raw.size() / PAIR_BYTES).min(self.caps.pairs.into());
+        self.pairs.resize(gpu, capacity * PAIR_BYTES);
+        Ok(Built {
+            space,
+            unsubmitted: Some((encoder, started)),
+        })
+    }
+
+    fn find_in(
+        &mut self,
+        gpu: &Gpu,
+        tile: &Tile,
+        mut built: Built,
+        sink: &Sink,
+        watch: &mut Stopwatch,
+    ) -> Result<()> {
+        let all_slots = 0..self.last_tile_bodies as u32;
+        // The device also counts pairs that other tiles have given, so only the sink can add up.
+        let limit = tile.search.settings.max_pairs;
+        let mut room = limit;
+        let mut windows = vec![all_slots.clone()];
+        while let Some(window) = windows.pop() {
+            let part = Part {
+                window: window.clone(),
+                is_between: tile.search.against.is_some(),
+                max_pairs: room,
+                separates_close: true,
+            };
+            let tally = self.search(gpu, &mut built, &part, || sink.check_interrupt(), watch)?;
+            // Coincident points are all close calls, which the device cannot count as pairs.
+            let is_swamped = tally.flags & SATURATED != 0 && window == all_slots;
+            if tally.flags & TOO_MANY != 0 || (is_swamped && tile.coincident_pairs() > limit) {
+                return Err(Error::TooManyPairs { limit });
+            } else if tally.flags == 0 && found(&tally) <= self.capacity() {
+                room -= download(gpu, &mut self.staging, (&self.pairs, &tally), tile, sink)?;
+                watch.lap("download");
+            } else {
+                windows.extend(self.make_room(gpu, window, &tally));
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a search to its end, in as many submissions as the budget asks for.
+    fn search(
+        &mut self,
+        gpu: &Gpu,
+        built: &mut Built,
+        part: &Part,
+        check_interrupt: impl Fn() -> Result<()>,
+        watch: &mut Stopwatch,
+    ) -> Result<Tally> {
+        let mut paused = None;
+        loop {
+            let new = || (gpu.encoder(), Instant::now());
+            let (mut encoder, started) = built.unsubmitted.take().unwrap_or_else(new);
+            // Counting close calls is only of use in sizing windows, and one slot cannot be divided.
+            let max_close = match part.window.len() {
+                0 | 1 => MAX_FOUND,
+                _ => self.caps.pairs.saturating_mul(2),
+            };
+            let query = Query {
+                space: &built.space,
+                first: &self.indices[0],
+                second: part.is_between.then_some(&self.indices[1]),
+                window: part.window.clone(),
+                max_certain: part.max_pairs.try_into().unwrap_or(u32::MAX),
+                max_close,
+                max_tests: Some(self.caps.budget as u32),
+                separates_close: part.separates_close,
+                output: &self.pairs,
+            };
+            let mut recorder = Recorder::new(gpu, &mut encoder).with_timer(self.timer.as_mut());
+            match &paused {
+                None => self.searcher.record(&mut recorder, &query),
+                Some(tally) => self.searcher.resume(&mut recorder, &query, tally),
+            }
+            drop(recorder);
+            let mut tally = self.run(gpu, encoder, started, watch)?;
+            #[cfg(test)]
+            crate::device::testing::note_search(tally.tests);
+            if tally.flags & CUT_SHORT != 0 {
+                return Err(failure("the driver cut a loop short; use the cpu back end"));
+            }
+            if tally.flags != PAUSED {
+                tally.flags &= !PAUSED;
+                return Ok(tally);
+            }
+            check_interrupt()?;
+            paused = Some(tally);
+        }
+    }
+
+    /// Runs `encoder`, whose recording began at `started`, and reads the tally.
+    fn run(
+        &mut self,
+        gpu: &Gpu,
+        mut encoder: wgpu::CommandEncoder,
+        started: Instant,
+        watch: &mut Stopwatch,
+    ) -> Result<Tally> {
+        let bytes = self.tally.used();
+        encoder.copy_buffer_to_buffer(&self.searcher.tally.raw, 0, &self.tally.raw, 0, bytes);
+        if let Some(timer) = &self.timer {
+            timer.resolve(&mut encoder);
+        }
+        // Guarded by itself, so that a failed run is never read as a tally.
+        gpu.guarded(|| gpu.run(encoder))?;
+        let elapsed = started.elapsed().as_secs_f64();
+        watch.lap(WAITING);
+        if let Some(timer) = &mut self.timer {
+            for stage in timer.take(gpu, elapsed)? {
+                watch.add(stage.name, stage.seconds);
+                watch.add(WAITING, -stage.seconds);
+            }
+        }
+        gpu.read(&self.tally.raw, bytes, bytemuck::pod_read_unaligned)
+    }
+
+    /// Grows the pair buffer after `window` overflowed it, and returns the windows to run instead.
+    fn make_room(&mut self, gpu: &Gpu, window: Range<u32>, tally: &Tally) -> Vec<Range<u32>> {
+        let found = found(tally);
+        let roomy = found + found / 8;
+        if window.len() == 1 {
+            // One slot has no more pairs than there are bodies, and those fit a binding.
+            self.reserve(gpu, found);
+            return vec![window];
+        }
+        self.reserve(gpu, roomy.min(self.caps.pairs));
+        let parts = if tally.flags & SATURATED != 0 {
+            16
+        } else if found <= self.capacity() {
+            1
+        } else {
+            2 * found.div_ceil(self.capacity())
+        };
+        let step = (window.len() as u32).div_ceil(parts);
+        let starts = window.clone().step_by(step as usize);
+        starts
+            .map(|start| start..window.end.min(start + step))
+            .collect()
+    }
+
+    fn capacity(&self) -> u32 {
+        (self.pairs.used() / PAIR_BYTES) as u32
+    }
+
+    fn reserve(&mut self, gpu: &Gpu, pairs: u32) {
+        let pairs = pairs.max(self.capacity());
+        self.pairs.resize(gpu, u64::from(pairs) * PAIR_BYTES);
+    }
+
+    pub fn bytes(&self) -> usize {
+        let indices: usize = self.indices.iter().map(Index::bytes).sum();
+        let own = bytes_of(&[&self.pairs, &self.second_bodies]);
+        own + indices + self.staging.bytes() + self.row_buffers.bytes()
+    }
+}
+
+/// A tile whose bodies are on the device.
+struct Built {
+    space: Space,
+    /// The last commands that index it, and when their recording began. They go with the first search.
+    unsubmitted: Option<(wgpu::CommandEncoder, Instant)>,
+}
+
+/// One run of the search stages over a tile.
+struct Part {
+    /// The slots that query.
+    window: Range<u32>,
+    is_between: bool,
+    max_pairs: usize,
+    separates_close: bool,
+}
+
+/// The pairs and the close calls, whether or not they fitted.
+fn found(tally: &Tally) -> u32 {
+    tally.certain.saturating_add(tally.close).min(MAX_FOUND)
+}

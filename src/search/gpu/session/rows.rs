@@ -1,0 +1,178 @@
+//! Neighbour lists for a solver on the host. The device builds them, and keeps their pairs so that it
+//! can cull them for each window of time.
+
+use rayon::prelude::*;
+
+use super::{Part, Session, found};
+use crate::device::buffer::{Buffer, bytes_of};
+use crate::device::gpu::Gpu;
+use crate::device::recorder::{COST_PER_ITEM, Groups, Recorder};
+use crate::device::staging::Staging;
+use crate::pairs::Rows;
+use crate::search::gpu::blur::is_blurred;
+use crate::search::gpu::frame::Frame;
+use crate::search::gpu::kernels::Kernel;
+use crate::search::gpu::layout::{PairRange, Periods, WORKGROUP};
+use crate::search::gpu::neighbours::{Links, Lists};
+use crate::search::gpu::pairs::PAIR_BYTES;
+use crate::search::{Search, Tile};
+use crate::stopwatch::Stopwatch;
+use crate::{Pair, Result};
+
+/// A swept sphere, laid out as `Trace` in `swept.wgsl`.
+pub type TraceWords = [u32; 8];
+
+/// The buffers that only a solver's lists need.
+pub(super) struct RowBuffers {
+    lists: Lists,
+    traces: Buffer,
+    kept_pairs: Buffer,
+    kept_count: Buffer,
+}
+
+impl RowBuffers {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            lists: Lists::new(gpu),
+            traces: Buffer::storage(gpu, "traces"),
+            kept_pairs: Buffer::storage(gpu, "culled pairs"),
+            kept_count: Buffer::storage_with(gpu, "culled count", wgpu::BufferUsages::empty(), 4),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.lists.bytes() + bytes_of(&[&self.traces, &self.kept_pairs])
+    }
+}
+
+impl Session {
+    /// Fills `rows` from a search within one set, with the close calls left in. Returns false if the
+    /// search would need tiles or windows, whose pairs only the host can put together.
+    pub fn find_rows(
+        &mut self,
+        gpu: &Gpu,
+        search: &Search,
+        rows: &mut Rows,
+        watch: &mut Stopwatch,
+    ) -> Result<bool> {
+        let whole = Tile::whole(*search);
+        let frame = Frame::choose(&whole)?;
+        if !self.fits(gpu, &whole) || is_blurred(&whole, &frame) {
+            return Ok(false);
+        }
+        let bodies = search.bodies.len() as u32;
+        let mut built = self.build(gpu, &whole, &frame, None, watch)?;
+        let part = Part {
+            window: 0..bodies,
+            is_between: false,
+            max_pairs: search.settings.max_pairs.min(self.caps.pairs as usize),
+            separates_close: false,
+        };
+        let pairs = loop {
+            let tally = self.search(gpu, &mut built, &part, || Ok(()), watch)?;
+            if tally.flags != 0 {
+                return Ok(false);
+            } else if found(&tally) <= self.capacity() {
+                break found(&tally);
+            }
+            self.make_room(gpu, part.window.clone(), &tally);
+        };
+
+        let lists = &mut self.row_buffers.lists;
+        lists.resize(gpu, bodies, 2 * pairs);
+        let links = Links {
+            pairs: &self.pairs,
+            tally: &self.searcher.tally,
+            index: &self.indices[0],
+            bodies,
+            links_per_pair: 2,
+        };
+        let mut encoder = gpu.encoder();
+        let mut recorder = Recorder::new(gpu, &mut encoder).with_budget(self.caps.budget);
+        lists.record(&mut recorder, &links, |_| ());
+        drop(recorder);
+        gpu.guarded(|| gpu.run(encoder))?;
+        watch.lap("neighbour rows");
+
+        let staging = &mut self.staging;
+        download_into(gpu, staging, &lists.offsets, bodies + 1, &mut rows.starts)?;
+        download_into(gpu, staging, &lists.indices, 2 * pairs, &mut rows.slots)?;
+        watch.lap("download");
+        self.row_pairs = Some(pairs);
+        Ok(true)
+    }
+
+    /// Replaces `candidates` with those pairs of the last rows whose traces may meet. Returns false
+    /// if the device does not hold those pairs, or has no room for the traces.
+    pub fn cull(
+        &mut self,
+        gpu: &Gpu,
+        periods: &Periods,
+        traces: &[TraceWords],
+        candidates: &mut Vec<Pair>,
+    ) -> Result<bool> {
+        let bytes = size_of_val(traces) as u64;
+        let Some(pairs) = self.row_pairs.filter(|_| bytes <= gpu.max_binding()) else {
+            return Ok(false);
+        };
+        self.row_buffers.traces.resize(gpu, bytes);
+        (self.staging).upload_slice(gpu, &self.row_buffers.traces, traces)?;
+
+        // The first guess is a pair a body, which few windows exceed.
+        let mut room = pairs.min(traces.len() as u32);
+        loop {
+            let kept_pairs = &mut self.row_buffers.kept_pairs;
+            let bytes = PAIR_BYTES * u64::from(room.max(1));
+            kept_pairs.resize(gpu, bytes.max(kept_pairs.used()));
+            let kept = self.run_cull(gpu, periods, pairs)?;
+            let kept_pairs = &self.row_buffers.kept_pairs;
+            if PAIR_BYTES * u64::from(kept) <= kept_pairs.used() {
+                download_into(gpu, &mut self.staging, kept_pairs, kept, candidates)?;
+                return Ok(true);
+            }
+            room = pairs.min(kept + kept / 8);
+        }
+    }
+
+    /// Returns how many pairs passed, whether or not they all fitted.
+    fn run_cull(&mut self, gpu: &Gpu, periods: &Periods, pairs: u32) -> Result<u32> {
+        let RowBuffers {
+            traces,
+            kept_pairs,
+            kept_count,
+            ..
+        } = &self.row_buffers;
+        let mut encoder = gpu.encoder();
+        let mut recorder = Recorder::new(gpu, &mut encoder).with_budget(self.caps.budget);
+        recorder.clear(kept_count);
+        let periods = &recorder.uniform(periods);
+        let per_dispatch = (self.caps.budget / COST_PER_ITEM) as u32;
+        for first in (0..pairs).step_by(per_dispatch as usize) {
+            let end = pairs.min(first + per_dispatch);
+            let range = &recorder.uniform(&PairRange { first, end });
+            let buffers = [periods, range, traces, &self.pairs, kept_count, kept_pairs];
+            let groups = Groups::over(end - first, WORKGROUP);
+            recorder.run(Kernel::Swept, &buffers, groups);
+        }
+        drop(recorder);
+        encoder.copy_buffer_to_buffer(&kept_count.raw, 0, &self.tally.raw, 0, 4);
+        gpu.guarded(|| gpu.run(encoder))?;
+        gpu.read(&self.tally.raw, 4, bytemuck::pod_read_unaligned)
+    }
+}
+
+/// Replaces `target` with the first `count` records of `source`.
+fn download_into<T: bytemuck::Pod + Send + Sync>(
+    gpu: &Gpu,
+    staging: &mut Staging,
+    source: &Buffer,
+    count: u32,
+    target: &mut Vec<T>,
+) -> Result<()> {
+    target.clear();
+    target.reserve(count as usize);
+    staging.download(gpu, source, 0..count as usize, |chunk: &[T]| {
+        target.par_extend(chunk.par_iter().with_min_len(1 << 15).copied());
+        Ok(())
+    })
+}
