@@ -217,6 +217,13 @@ impl Sections {
         };
         (self.0.get(name).and_then(whole)).ok_or_else(|| unsound(name))
     }
+
+    /// Reads a section that older checkpoints lack, or that is written only when it has something
+    /// to hold. A section that is present but malformed is still an error.
+    pub fn take_optional<T: Stored>(&self, name: &str) -> Result<Option<T>> {
+        let is_present = self.0.contains_key(name);
+        is_present.then(|| self.take(name)).transpose()
+    }
 }
 
 /// Refuses a section whose values do not fit together.
@@ -227,4 +234,19 @@ pub(crate) fn ensure(is_sound: bool, section: &str) -> Result<()> {
 fn unsound(section: &str) -> Error {
     let reason = format!("its section {section:?} is missing, or is not as cellide writes it");
     Error::setting("checkpoint", reason)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Sections;
+
+    #[test]
+    fn an_optional_section_may_be_absent_but_not_malformed() {
+        let mut sections = Sections::default();
+        assert_eq!(sections.take_optional::<f64>("twist").unwrap(), None);
+        assert!(sections.take::<f64>("twist").is_err());
+        sections.put("twist", &0.5_f64);
+        assert_eq!(sections.take_optional("twist").unwrap(), Some(0.5_f64));
+        assert!(sections.take_optional::<[f64; 2]>("twist").is_err());
+    }
 }

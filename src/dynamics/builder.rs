@@ -1,6 +1,7 @@
 //! Setting a simulation up.
 
 use super::carried::Carried;
+use super::engine::Engine;
 use super::event::EventSolver;
 use super::impulse::ImpulseSolver;
 use super::ledger::Ledger;
@@ -8,7 +9,7 @@ use super::particle::MAX_VALUE;
 use super::rigid::RigidSolver;
 use super::scales::typical_scales;
 use super::soft::{Granular, SoftSolver};
-use super::solver::{Engine, Physics};
+use super::solver::Physics;
 use super::thermostat::Thermostat;
 use super::{Form, Inlet, Outlet, Particle, Response, Simulation, Solver};
 use crate::contact::{Wall, Walls};
@@ -223,13 +224,15 @@ impl SimulationBuilder {
         };
         let mut dt = (self.dt).unwrap_or((travel * crossing).min(MAX_VALUE));
         check_step(dt)?;
-        let mut engine: Box<dyn Engine> = match self.solver {
-            Solver::Impulse => Box::new(ImpulseSolver::new(self.backend, physics.domain)?),
-            Solver::Event => Box::new(EventSolver::new(self.backend, &physics)?),
+        let mut engine = match self.solver {
+            Solver::Impulse => {
+                Engine::Impulse(Box::new(ImpulseSolver::new(self.backend, physics.domain)?))
+            }
+            Solver::Event => Engine::Event(Box::new(EventSolver::new(self.backend, &physics)?)),
             Solver::Rigid => {
                 let mut solver = RigidSolver::new(self.backend, &physics, dt)?;
                 solver.place(&self.particles, &self.forms, &physics)?;
-                Box::new(solver)
+                Engine::Rigid(Box::new(solver))
             }
             Solver::Soft => {
                 if !physics.granular.materials.has_stiffness() {
@@ -238,12 +241,14 @@ impl SimulationBuilder {
                 let step = (self.dt, if speed > 0.0 { 0.1 * dt } else { MAX_VALUE });
                 let solver = SoftSolver::new(self.backend, &self.particles, &physics, step)?;
                 dt = solver.dt();
-                Box::new(solver)
+                Engine::Soft(Box::new(solver))
             }
         };
         let (mut ledger, mut carried) = (Ledger::new(self.keep_impacts), Carried::default());
         if self.solver.is_smooth() {
-            engine.load(&self.particles, &physics, &mut ledger)?;
+            engine
+                .integrator_mut()
+                .load(&self.particles, &physics, &mut ledger)?;
             carried = Carried::new(&self.particles, &[]);
         }
         Ok(Simulation {

@@ -3,21 +3,21 @@
 use std::io::{self, Write};
 
 use super::builder::check_step;
+use super::engine::Engine;
 use super::event::EventSolver;
 use super::impulse::ImpulseSolver;
 use super::ledger::Ledger;
+use super::migration::{VERSION, migrations_from};
 use super::observe::{Distribution, PressureGauge, Series};
-use super::particle::admit;
 use super::rigid::RigidSolver;
 use super::soft::{Granular, SoftSolver};
-use super::solver::{Engine, Physics};
+use super::solver::Physics;
 use super::thermostat::Thermostat;
 use super::{Particle, Response, Simulation, Solver, Totals};
 use crate::stored::{Sections, Stored, ensure, stored};
 use crate::{Backend, Domain, Error, Result, Wall};
 
 pub(crate) const MAGIC: &[u8; 8] = b"CELLIDE\x1a";
-const VERSION: u64 = 1;
 
 /// Everything that a [`Simulation`] needs to carry on as if it had never stopped, and whatever you
 /// keep with it. Every later release opens it.
@@ -102,7 +102,7 @@ impl Simulation {
         sections.put_all("walls", walls.zip(physics.walls.births().iter().copied()));
         sections.put("granular", &physics.granular);
         sections.put("carried", &self.carried);
-        self.engine.save(&mut sections)?;
+        self.engine.integrator().save(&mut sections)?;
         Ok(Checkpoint { sections })
     }
 }
@@ -119,16 +119,22 @@ impl Checkpoint {
         check_step(settings.dt)?;
         let (time, age, totals): (f64, f64, _) = sections.take("clock")?;
         ensure(time.is_finite() && age.is_finite(), "clock")?;
-        let engine: Box<dyn Engine> = match settings.solver {
-            Solver::Impulse => Box::new(ImpulseSolver::restore(backend, &physics, sections)?),
-            Solver::Event => Box::new(EventSolver::restore(backend, &physics, sections)?),
-            Solver::Rigid => Box::new(RigidSolver::restore(
+        let engine = match settings.solver {
+            Solver::Impulse => Engine::Impulse(Box::new(ImpulseSolver::restore(
+                backend, &physics, sections,
+            )?)),
+            Solver::Event => {
+                Engine::Event(Box::new(EventSolver::restore(backend, &physics, sections)?))
+            }
+            Solver::Rigid => Engine::Rigid(Box::new(RigidSolver::restore(
                 backend,
                 &physics,
                 settings.dt,
                 sections,
-            )?),
-            Solver::Soft => Box::new(SoftSolver::restore(backend, &physics, sections)?),
+            )?)),
+            Solver::Soft => {
+                Engine::Soft(Box::new(SoftSolver::restore(backend, &physics, sections)?))
+            }
         };
         Ok(Simulation {
             engine,
@@ -179,9 +185,7 @@ impl Checkpoint {
     /// # Errors
     /// If it cannot be read as a `T`.
     pub fn kept<T: Keepable>(&self, name: &str) -> Result<Option<T>> {
-        let name = format!("kept/{name}");
-        let is_there = self.sections.0.contains_key(&name);
-        is_there.then(|| self.sections.take(&name)).transpose()
+        self.sections.take_optional(&format!("kept/{name}"))
     }
 
     /// Writes the checkpoint format.
@@ -228,17 +232,13 @@ impl Checkpoint {
         let words = body.as_chunks().0.iter().copied().map(u64::from_le_bytes);
         let words: Vec<u64> = words.collect();
         let mut words = words[1..].iter();
-        if let Some(version) = words.next().filter(|&&version| version != VERSION) {
-            return Err(refuse(&format!(
-                "its format has version {version}, and this release reads version {VERSION}; use a \
-                 newer cellide"
-            )));
+        let malformed = || refuse("its sections are malformed");
+        let migrations = migrations_from(*words.next().ok_or_else(malformed)?)?;
+        let mut sections = Sections(Stored::take(&mut words).ok_or_else(malformed)?);
+        for migrate in migrations {
+            migrate(&mut sections)?;
         }
-        let sections =
-            Stored::take(&mut words).ok_or_else(|| refuse("its sections are malformed"))?;
-        Ok(Self {
-            sections: Sections(sections),
-        })
+        Ok(Self { sections })
     }
 }
 
@@ -247,9 +247,4 @@ impl std::fmt::Debug for Checkpoint {
         let mut fields = formatter.debug_tuple("Checkpoint");
         fields.field(&self.sections.0.keys()).finish()
     }
-}
-
-/// Refuses stored bodies that no solver could have held. They may be past the walls.
-pub(super) fn check_stored(bodies: impl Iterator<Item = Particle>) -> Result<()> {
-    admit(&mut bodies.collect::<Vec<_>>(), &Domain::OPEN)
 }

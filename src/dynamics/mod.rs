@@ -4,10 +4,12 @@ mod batches;
 mod builder;
 mod carried;
 pub(crate) mod checkpoint;
+mod engine;
 mod event;
 mod form;
 mod impulse;
 mod ledger;
+mod migration;
 pub mod observe;
 mod particle;
 #[cfg(feature = "io")]
@@ -15,6 +17,8 @@ mod parts;
 mod response;
 mod rigid;
 mod scales;
+#[cfg(feature = "render")]
+mod shown;
 mod simulation;
 pub(crate) mod soft;
 mod solver;

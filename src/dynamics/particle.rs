@@ -150,3 +150,8 @@ pub(super) fn admit(particles: &mut [Particle], domain: &Domain) -> Result<()> {
         .find_map_first(|(index, particle)| Some(Error::body(index, particle.fault(domain)?)))
         .map_or(Ok(()), Err)
 }
+
+/// Refuses bodies from a checkpoint that no solver could have held. They may be past the walls.
+pub(super) fn check_stored(bodies: impl Iterator<Item = Particle>) -> Result<()> {
+    admit(&mut bodies.collect::<Vec<_>>(), &Domain::OPEN)
+}

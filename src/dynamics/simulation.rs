@@ -2,10 +2,10 @@
 
 use super::builder::check_gravity;
 use super::carried::Carried;
+use super::engine::Engine;
 use super::event::{Growth, JAMMED};
 use super::ledger::Ledger;
-use super::rigid::RigidSolver;
-use super::solver::{Engine, Physics};
+use super::solver::Physics;
 use super::thermostat::Thermostat;
 use super::{
     Forces, Form, Impact, Inlet, Outlet, Particle, Penetration, SimulationBuilder, Solver, State,
@@ -34,7 +34,7 @@ const LOOK_AHEAD: usize = 1 << 16;
 /// # Ok::<(), cellide::Error>(())
 /// ```
 pub struct Simulation {
-    pub(super) engine: Box<dyn Engine>,
+    pub(super) engine: Engine,
     pub(super) physics: Physics,
     pub(super) ledger: Ledger,
     pub(super) dt: f64,
@@ -111,12 +111,13 @@ impl Simulation {
 
     fn step_by(&mut self, count: u64, dt: f64) -> Result<()> {
         self.ledger.watch.resume();
+        let solver = self.engine.integrator_mut();
         let Some(thermostat) = self.thermostat else {
-            return (self.engine).steps(count, dt, &self.physics, &mut self.ledger);
+            return solver.steps(count, dt, &self.physics, &mut self.ledger);
         };
         for _ in 0..count {
-            self.engine.steps(1, dt, &self.physics, &mut self.ledger)?;
-            thermostat.hold(&mut *self.engine, &self.physics)?;
+            solver.steps(1, dt, &self.physics, &mut self.ledger)?;
+            thermostat.hold(solver, &self.physics)?;
             self.ledger.watch.lap("thermostat");
         }
         Ok(())
@@ -127,7 +128,7 @@ impl Simulation {
     /// # Errors
     /// If the solver keeps them on a GPU, and that fails.
     pub fn state(&self) -> Result<State> {
-        let (bodies, age) = (self.engine.read()?, self.ledger.age);
+        let (bodies, age) = (self.engine.integrator().read()?, self.ledger.age);
         Ok(State::new(
             bodies,
             (self.ids(), self.forms()),
@@ -152,11 +153,17 @@ impl Simulation {
     }
 
     fn forms(&self) -> Vec<Form> {
-        (self.engine.as_rigid()).map_or(Vec::new(), RigidSolver::forms)
+        match &self.engine {
+            Engine::Rigid(rigid) => rigid.forms(),
+            _ => Vec::new(),
+        }
     }
 
     fn ids(&self) -> Vec<u64> {
-        (self.engine.as_soft()).map_or(Vec::new(), |soft| soft.ids().to_vec())
+        match &self.engine {
+            Engine::Soft(soft) => soft.ids().to_vec(),
+            _ => Vec::new(),
+        }
     }
 
     /// The force at every contact and on every wall, from a fresh search on the CPU.
@@ -165,8 +172,10 @@ impl Simulation {
     /// If the solver is not [`Solver::Soft`](super::Solver::Soft), or as for [`state`](Self::state).
     pub fn forces(&self) -> Result<Forces> {
         let reason = "exist only under the soft solver; hard bodies have impacts instead";
-        let soft = self.engine.as_soft();
-        (soft.ok_or_else(|| Error::setting("forces", reason))?).forces(self.ledger.age)
+        match &self.engine {
+            Engine::Soft(soft) => soft.forces(self.ledger.age),
+            _ => Err(Error::setting("forces", reason)),
+        }
     }
 
     /// Replaces the bodies, in any number, as [`SimulationBuilder::build`] takes them. As many
@@ -199,7 +208,7 @@ impl Simulation {
         if images.len() != particles.len() {
             images = Vec::new();
         }
-        let Some(rigid) = self.engine.as_rigid_mut() else {
+        let Engine::Rigid(rigid) = &mut self.engine else {
             return self.load(&particles, images, self.physics.clone());
         };
         rigid.place(&particles, &forms, &self.physics)?;
@@ -263,7 +272,7 @@ impl Simulation {
         let thermostat = temperature.map(Thermostat::new).transpose()?;
         if let Some(thermostat) = thermostat {
             thermostat.start(&mut self.state()?.particles, &self.physics)?;
-            thermostat.hold(&mut *self.engine, &self.physics)?;
+            thermostat.hold(self.engine.integrator_mut(), &self.physics)?;
         }
         self.thermostat = thermostat;
         Ok(())
@@ -306,7 +315,9 @@ impl Simulation {
 
     fn load(&mut self, bodies: &[Particle], images: Vec<[i32; 3]>, physics: Physics) -> Result<()> {
         self.ledger.watch.resume();
-        self.engine.load(bodies, &physics, &mut self.ledger)?;
+        self.engine
+            .integrator_mut()
+            .load(bodies, &physics, &mut self.ledger)?;
         if physics.solver != Solver::Soft {
             let ignored = if physics.solver.is_smooth() {
                 bodies
@@ -385,7 +396,7 @@ impl Simulation {
 
     /// How the last pair search ran, and on which back end.
     pub fn search_report(&self) -> &Report {
-        self.engine.search_report()
+        self.engine.integrator().search_report()
     }
 }
 

@@ -6,8 +6,7 @@ use rayon::prelude::*;
 use super::form::admit_forms;
 use super::ledger::Ledger;
 use super::particle::admit;
-use super::rigid::RigidSolver;
-use super::soft::{Granular, SoftSolver};
+use super::soft::Granular;
 use super::{Forces, Form, Inlet, Outlet, Particle, Response};
 use crate::contact::{Wall, Walls};
 use crate::geometry::Lattice;
@@ -169,7 +168,7 @@ pub(super) type Bodies = (Vec<Particle>, Vec<[i32; 3]>);
 
 /// A solver's side of a [`Simulation`](super::Simulation). It holds the bodies in any form and
 /// order that it likes.
-pub(super) trait Engine: Send + std::any::Any {
+pub(super) trait Integrator: Send {
     /// Replaces the bodies with admitted ones. After an error the old ones are still in place.
     fn load(
         &mut self,
@@ -210,16 +209,4 @@ pub(super) trait Engine: Send + std::any::Any {
 
     /// How the last pair search ran.
     fn search_report(&self) -> &Report;
-
-    fn as_rigid(&self) -> Option<&RigidSolver> {
-        None
-    }
-
-    fn as_rigid_mut(&mut self) -> Option<&mut RigidSolver> {
-        None
-    }
-
-    fn as_soft(&self) -> Option<&SoftSolver> {
-        None
-    }
 }

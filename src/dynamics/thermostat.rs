@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::Particle;
 use super::particle::{MAX_VALUE, admit};
-use super::solver::{Engine, Physics};
+use super::solver::{Integrator, Physics};
 use crate::{Error, Result};
 
 /// Heat below this share of the drift's energy is the rounding of a common velocity.
@@ -65,9 +65,9 @@ impl Thermostat {
     }
 
     /// Brings a solver's bodies to the temperature, unless they have come to rest.
-    pub fn hold(self, engine: &mut dyn Engine, physics: &Physics) -> Result<()> {
-        let velocities = self.scaled(&engine.read()?.0, physics);
-        velocities.map_or(Ok(()), |all| engine.set_velocities(&all, physics))
+    pub fn hold(self, solver: &mut dyn Integrator, physics: &Physics) -> Result<()> {
+        let velocities = self.scaled(&solver.read()?.0, physics);
+        velocities.map_or(Ok(()), |all| solver.set_velocities(&all, physics))
     }
 
     fn scaled(self, particles: &[Particle], physics: &Physics) -> Option<Vec<DVec3>> {

@@ -121,6 +121,26 @@ fn observers_and_text_are_kept() {
     assert!(checkpoint.kept::<Series>("note").is_err());
 }
 
+#[test]
+fn a_checkpoint_resumes_with_an_unknown_section_and_without_an_optional_one() {
+    for solver in SOLVERS {
+        let mut simulation = busy(solver, 24, Backend::Cpu);
+        let mut checkpoint = simulation.checkpoint().unwrap();
+        checkpoint.keep("note", &vec![1.0, 2.0]);
+        // Renaming the section removes an optional one, and adds one that no release knows.
+        let mut bytes = bytes_of(&checkpoint);
+        let name = bytes.windows(9).position(|name| name == b"kept/note");
+        bytes[name.unwrap()..][..9].copy_from_slice(b"new/state");
+
+        let opened = Checkpoint::from_bytes(&resealed(bytes)).unwrap();
+        assert_eq!(opened.kept::<Vec<f64>>("note").unwrap(), None);
+        let mut resumed = opened.resume(Backend::Cpu).unwrap();
+        simulation.advance_steps(10).unwrap();
+        resumed.advance_steps(10).unwrap();
+        assert_eq!(positions(&resumed), positions(&simulation));
+    }
+}
+
 fn fixtures() -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/checkpoints/fixtures")
 }

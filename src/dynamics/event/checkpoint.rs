@@ -9,7 +9,7 @@ use super::link::MAX_SLOTS;
 use super::neighbours::Neighbours;
 use super::rules::Rules;
 use crate::dynamics::Particle;
-use crate::dynamics::checkpoint::check_stored;
+use crate::dynamics::particle::check_stored;
 use crate::dynamics::solver::Physics;
 use crate::stored::{Sections, ensure, stored};
 use crate::{Backend, Result, Sphere};

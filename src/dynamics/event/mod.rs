@@ -27,7 +27,7 @@ pub(super) use self::growth::{Growth, JAMMED};
 use self::rules::Rules;
 use super::Particle;
 use super::ledger::Ledger;
-use super::solver::{Bodies, Engine, Physics};
+use super::solver::{Bodies, Integrator, Physics};
 use crate::stored::Sections;
 use crate::{Backend, Error, PairFinder, Report, Result};
 
@@ -52,7 +52,7 @@ impl EventSolver {
     }
 }
 
-impl Engine for EventSolver {
+impl Integrator for EventSolver {
     fn load(
         &mut self,
         particles: &[Particle],

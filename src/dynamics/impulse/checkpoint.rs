@@ -1,8 +1,8 @@
 //! The impulse solver in a checkpoint: the bodies in the user's order, and the resting loads.
 
-use super::{Crowd, Engine, ImpulseSolver};
+use super::{Crowd, ImpulseSolver, Integrator};
 use crate::dynamics::Particle;
-use crate::dynamics::checkpoint::check_stored;
+use crate::dynamics::particle::check_stored;
 use crate::dynamics::solver::Physics;
 use crate::stopwatch::Stopwatch;
 use crate::stored::{Sections, ensure};

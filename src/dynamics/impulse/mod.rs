@@ -43,7 +43,7 @@ use self::support::Loads;
 use self::trace::Traces;
 use self::window::Windows;
 use super::ledger::Ledger;
-use super::solver::{Bodies, Engine, Physics};
+use super::solver::{Bodies, Integrator, Physics};
 use super::{Particle, Response};
 use crate::stored::Sections;
 use crate::{Backend, Domain, Error, Forces, PairFinder, Report, Result};
@@ -100,7 +100,7 @@ impl ImpulseSolver {
     }
 }
 
-impl Engine for ImpulseSolver {
+impl Integrator for ImpulseSolver {
     fn load(
         &mut self,
         particles: &[Particle],

@@ -5,7 +5,7 @@ use glam::DVec4;
 use super::RigidSolver;
 use super::body::{Body, Status};
 use super::loads::{Load, Loads};
-use crate::dynamics::checkpoint::check_stored;
+use crate::dynamics::particle::check_stored;
 use crate::dynamics::solver::Physics;
 use crate::dynamics::{Form, Particle};
 use crate::stored::{Sections, ensure, stored};

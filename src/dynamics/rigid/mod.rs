@@ -22,7 +22,7 @@ use self::loads::Loads;
 use self::path::Path;
 use self::touch::Touch;
 use super::ledger::Ledger;
-use super::solver::{Bodies, Engine, Physics};
+use super::solver::{Bodies, Integrator, Physics};
 use super::{Form, Impact, Particle, Partner};
 use crate::dynamics::soft::mixing::Finish;
 use crate::stored::Sections;
@@ -168,7 +168,7 @@ impl RigidSolver {
     }
 }
 
-impl Engine for RigidSolver {
+impl Integrator for RigidSolver {
     fn load(&mut self, particles: &[Particle], physics: &Physics, _: &mut Ledger) -> Result<()> {
         self.place(particles, &self.forms(), physics)
     }
@@ -205,14 +205,6 @@ impl Engine for RigidSolver {
 
     fn search_report(&self) -> &Report {
         self.finder.report()
-    }
-
-    fn as_rigid(&self) -> Option<&RigidSolver> {
-        Some(self)
-    }
-
-    fn as_rigid_mut(&mut self) -> Option<&mut RigidSolver> {
-        Some(self)
     }
 }
 

@@ -2,12 +2,13 @@
 
 use super::exchange::Feed;
 use super::flow::Region;
+use super::granular::Granular;
 use super::law::{Springs, Units};
 use super::mixing::Materials;
 use super::stepper::{Grain, Link, Snapshot, World};
-use super::world::{Granular, MAX_TABLE, Survey, laws_of};
+use super::world::{MAX_TABLE, Survey, laws_of};
 use super::{Inlet, Outlet, SoftSolver, backend};
-use crate::dynamics::checkpoint::check_stored;
+use crate::dynamics::particle::check_stored;
 use crate::dynamics::solver::Physics;
 use crate::stored::{Sections, ensure, stored};
 use crate::{Backend, Result};

@@ -9,6 +9,7 @@ mod exchange;
 mod flow;
 mod forces;
 pub(crate) mod gpu;
+mod granular;
 pub(crate) mod law;
 pub(super) mod mixing;
 #[cfg(test)]
@@ -27,14 +28,14 @@ use self::stepper::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, Snapshot, Stepp
 use self::touches::{check_overlaps, check_start};
 use self::world::Survey;
 use super::ledger::Ledger;
-use super::solver::{Bodies, Engine, Physics};
+use super::solver::{Bodies, Integrator, Physics};
 use super::{Particle, Partner};
 use crate::stored::Sections;
 use crate::{Backend, ContactLaw, Error, Report, Result};
 
 pub use flow::{Inlet, Outlet};
 pub use forces::{Bulk, ContactForce, Forces, WallLoad};
-pub(super) use world::Granular;
+pub(super) use granular::Granular;
 
 /// The most steps asked of a stepper at once.
 const BATCH: u64 = 4096;
@@ -167,7 +168,7 @@ impl SoftSolver {
     }
 }
 
-impl Engine for SoftSolver {
+impl Integrator for SoftSolver {
     /// As many bodies as before are the same ones, and keep their ids and their contacts' history.
     fn load(&mut self, bodies: &[Particle], physics: &Physics, ledger: &mut Ledger) -> Result<()> {
         let survey = Survey::new(bodies, physics)?;
@@ -282,9 +283,5 @@ impl Engine for SoftSolver {
             self.dt,
         )?;
         Ok((self.survey.bodies(&forces.snapshot.grains), Some(forces)))
-    }
-
-    fn as_soft(&self) -> Option<&SoftSolver> {
-        Some(self)
     }
 }

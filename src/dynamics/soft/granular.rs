@@ -1,0 +1,63 @@
+//! The settings of granular matter: materials, inlets and outlets.
+
+use std::f64::consts::PI;
+
+use super::flow::{Inlet, Outlet};
+use super::mixing::Materials;
+use crate::contact::Damping;
+use crate::dynamics::Particle;
+use crate::{ContactLaw, Interaction};
+
+/// The settings that only the soft solver has.
+#[derive(Clone, Debug, Default)]
+pub(in crate::dynamics) struct Granular {
+    pub materials: Materials,
+    pub inlets: Vec<Inlet>,
+    pub outlets: Vec<Outlet>,
+}
+
+impl Granular {
+    /// Every grain that an inlet may add.
+    pub fn templates(&self) -> impl Iterator<Item = &Particle> + Clone {
+        self.inlets.iter().flat_map(|inlet| &inlet.grains)
+    }
+
+    /// How many grains there may come to be, as far as is known.
+    pub fn expected(&self, so_far: u64) -> usize {
+        let limits = self.inlets.iter().filter_map(|inlet| inlet.limit);
+        limits.fold(so_far, u64::saturating_add) as usize
+    }
+
+    pub fn mass_of(&self, body: &Particle) -> f64 {
+        let density = self.materials.of(body.kind).and_then(|each| each.density);
+        density.map_or(body.mass, |density| {
+            density * 4.0 / 3.0 * PI * body.radius.powi(3)
+        })
+    }
+
+    /// Makes bodies with no material elastic, smooth, and stiff enough for their speeds.
+    pub fn improvise(&mut self, particles: &[Particle], speed: f64) {
+        /// The overlap, in radii, of a head-on impact at three times the typical speed.
+        const OVERLAP: f64 = 0.1;
+        let is_hertz = self.materials.law == ContactLaw::Hertz;
+        let stiffness = |body: &Particle| {
+            let (energy, depth) = (
+                0.25 * body.mass * 9.0 * speed * speed,
+                OVERLAP * body.radius,
+            );
+            match is_hertz {
+                true => 2.5 * energy / (depth * depth * (0.5 * body.radius * depth).sqrt()),
+                false => 2.0 * energy / (depth * depth),
+            }
+        };
+        let sized = particles.iter().chain(self.templates());
+        let stiffest = (sized.filter(|body| body.radius > 0.0).map(stiffness)).reduce(f64::max);
+        let made_up = Interaction {
+            stiffness: Some(stiffest.unwrap_or(1.0).clamp(1e-60, 1e60)),
+            damping: Some(Damping::Restitution(1.0)),
+            friction: Some(0.0),
+            ..Interaction::new()
+        };
+        self.materials.everywhere = self.materials.everywhere.over(made_up);
+    }
+}
