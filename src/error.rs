@@ -29,8 +29,8 @@ pub enum Error {
 
     /// More pairs touch than the search may return.
     #[error(
-        "more than {limit} pairs touch; check the sizes and the margin, or raise max_pairs \
-         (--max-pairs), at 8 bytes a pair"
+        "more than {limit} pairs touch; check the sizes and the margin, or raise `max_pairs`, \
+         at 8 bytes a pair"
     )]
     #[non_exhaustive]
     TooManyPairs {

@@ -8,6 +8,7 @@
 //! | Edit and query a standing set | [`index`] |
 //! | Learn where and when two shapes touch | [`query`] |
 //! | Move particles, and measure them | [`Simulation`], [`scene`] and [`observe`] |
+//! | Run a scene file with its outputs | `job`, behind the feature `io` |
 //! | Read and write files, and draw | `io` and `render`, behind the features of those names |
 
 #![warn(missing_docs)]
@@ -26,7 +27,7 @@ pub mod interop;
 #[cfg(feature = "io")]
 pub mod io;
 #[cfg(feature = "io")]
-mod job;
+pub mod job;
 mod pairs;
 mod parallel;
 pub mod query;
@@ -59,6 +60,7 @@ pub use stopwatch::Stage;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/checkpoints.md")]
 #[doc = include_str!("../docs/engines.md")]
+#[doc = include_str!("../docs/jobs.md")]
 #[doc = include_str!("../docs/meshes.md")]
 #[doc = include_str!("../docs/pairs.md")]
 #[doc = include_str!("../docs/proximity.md")]

@@ -15,6 +15,7 @@ from ._index import Index
 from ._native import TooManyPairsError
 from ._pairs import Neighbours, PairFinder, neighbours, pairs
 from ._render import render
+from ._run import run
 from ._simulation import Simulation
 
 __version__ = _native.VERSION
@@ -33,6 +34,7 @@ __all__ = [
     "pairs",
     "read",
     "render",
+    "run",
     "set_threads",
     "trajectory",
     "write",

@@ -45,7 +45,7 @@ def vectors(name: str, values: ArrayLike, dim: int | None = None) -> Floats:
 
 
 def per_body(name: str, array: NDArray[Any], count: int, width: int | None = None) -> NDArray[Any]:
-    """One value or row for each body, from that or from one for all."""
+    """Broadcasts to one value or row for each body. `array` has that already, or one for all."""
     each = () if width is None else (width,)
     if array.shape not in (each, (count, *each)):
         raise ValueError(
@@ -86,7 +86,10 @@ def check_values(name: str, array: NDArray[Any]) -> None:
 
 @contextmanager
 def blaming(arrays: dict[str, NDArray[Any]]) -> Iterator[None]:
-    """Looks for the argument at fault only after the library has refused a body."""
+    """If the library refuses a body, finds the argument and row at fault among `arrays`.
+
+    Checking only then keeps a pass over the arrays out of every call that succeeds.
+    """
     try:
         yield
     except BodyError as error:

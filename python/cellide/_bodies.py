@@ -80,7 +80,7 @@ class Checked:
         return float(self.radii) if self.radii is not None and self.radii.ndim == 0 else None
 
     def native(self, *, as_points: bool = False) -> tuple[Any, Any]:
-        """In the one precision that holds every value."""
+        """The set as `_native` takes it, in float32 if every array is, and otherwise in float64."""
         radii = None if as_points else self.radii
         dtype = np.result_type(*(a.dtype for a in (self.first, radii, self.upper) if a is not None))
         if radii is not None:

@@ -15,7 +15,7 @@ UPRIGHT = (0.0, 0.0, 0.0, 1.0)
 
 @dataclass(eq=False)
 class Frame:
-    """Bodies at one moment, with whatever is known of them. A column that is not is `None`.
+    """Bodies at one moment, with whatever is known of them. An unknown column is `None`.
 
     Columns have a row for each body, and vectors have as many parts as `positions`. In a frame that
     you make they may be lists, or one value for all.
@@ -50,7 +50,7 @@ class Frame:
 
 
 def from_columns(columns: dict[str, Any]) -> Frame:
-    """From what the library gives, whose arrays are flat and 3D."""
+    """A frame from the columns that `_native` gives, which are flat and always 3D."""
     domain = Domain(**{key: tuple(value) for key, value in columns["domain"].items()})
 
     def in_space(flat: Any) -> Any:
@@ -75,7 +75,7 @@ def from_columns(columns: dict[str, Any]) -> Frame:
 
 
 def to_columns(frame: Frame) -> SimpleNamespace:
-    """Checked, and as the library takes them."""
+    """Checks a frame's columns, and gives them in the form that `_native` takes."""
     if not isinstance(frame, Frame):
         raise TypeError(f"a Frame was expected, and a {type(frame).__name__} was given")
     positions = vectors("positions", frame.positions)

@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from ._arrays import whole
+
 SOLVER_KEYS = ("dt", "response", "max_rounds", "law")
 BODY_KEYS = ("packing", "sizes", "lattice")
 LISTS = ("wall", "material", "interaction", "inlet", "outlet", "stage")
 
 
 def scene_keys(settings: Mapping[str, Any]) -> list[str]:
-    """A line of TOML for each. The keys that are used most need no table around them."""
+    """A line of TOML for each setting. Common keys may be given bare: `dt` means `solver.dt`."""
     lines = []
     for key, value in settings.items():
         if value is None:
@@ -31,8 +33,17 @@ def scene_keys(settings: Mapping[str, Any]) -> list[str]:
     return lines
 
 
+def check_length(steps: int | None, time: float | None) -> int | None:
+    """Checks the two ways to give a run's length, and returns `steps` as a plain integer."""
+    if steps is not None and time is not None:
+        raise ValueError("give steps or time, and not both")
+    if time is not None and not 0 <= time < np.inf:
+        raise ValueError(f"time is {time}, and must be finite and not negative")
+    return None if steps is None else whole("steps", steps)
+
+
 def _text(text: str) -> str:
-    # JSON's escapes are TOML's too, but for this one character.
+    # A JSON string is a valid TOML string, except that TOML also wants DEL escaped.
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 

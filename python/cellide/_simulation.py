@@ -13,12 +13,10 @@ from ._domain import BoxLike, Periodic, domain_of
 from ._files import Path
 from ._frame import Frame, from_columns, to_columns
 from ._pairs import Backend
-from ._scene import scene_keys
+from ._scene import check_length, scene_keys
 
 Solver: TypeAlias = Literal["impulse", "event", "soft", "rigid"]
 Floats: TypeAlias = NDArray[np.float64]
-
-ENDLESS = 2**63 - 1
 
 
 class Simulation:
@@ -70,7 +68,7 @@ class Simulation:
 
     @classmethod
     def open(cls, path: Path, *, backend: Backend = "auto", **settings: Any) -> "Simulation":
-        """A scene file, with `settings` over its keys. Its `[output]` is not written."""
+        """A scene file, with `settings` over its keys. Only `cellide.run` writes its `[output]`."""
         return cls.__new__(cls)._start(os.fspath(path), settings, None, backend)
 
     @classmethod
@@ -104,26 +102,19 @@ class Simulation:
         With `sample_every`, returns an array for each observable, sampled at the start, after every
         so many steps and at the end. A warm-up comes first, and is not sampled.
         """
-        every = ENDLESS if sample_every is None else whole("sample_every", sample_every, 1)
-        self._aim(steps, time)
-        while self._job.status()["is_warming_up"]:
-            self._job.advance(ENDLESS)
-        samples = [] if sample_every is None else [self.observe()]
-        while not self._job.status()["is_finished"]:
-            self._job.advance(every)
-            if samples:
-                samples.append(self.observe())
+        every = None if sample_every is None else whole("sample_every", sample_every, 1)
+        self._set_length(check_length(steps, time), time)
+        samples = [_observables(sample) for sample in self._job.run(every)]
         names = samples[0] if samples else ()
         return {name: np.array([sample[name] for sample in samples]) for name in names}
 
-    def _aim(self, steps: int | None, time: float | None) -> None:
-        if steps is not None and time is not None:
-            raise ValueError("give steps or time, and not both")
-        if time is not None and not 0 <= time < np.inf:
-            raise ValueError(f"time is {time}, and must be finite and not negative")
-        if steps is not None or time is not None or self._job.status()["is_finished"]:
-            self._job.stop_after(None if steps is None else whole("steps", steps), time)
-            if steps is None and time is None and self._job.status()["is_finished"]:
+    def _set_length(self, steps: int | None, time: float | None) -> None:
+        if steps is not None or time is not None:
+            self._job.stop_after(steps, time)
+        elif self._job.status()["is_finished"]:
+            # An earlier call's length has run out, but the scene may have stages left.
+            self._job.stop_after(None, None)
+            if self._job.status()["is_finished"]:
                 raise ValueError("the scene has come to its end; give steps or time")
 
     def observe(self) -> dict[str, float]:
@@ -131,7 +122,7 @@ class Simulation:
 
         Rates and pressures are since the last sample, and means since the first.
         """
-        return {name: np.nan if value is None else value for name, value in self._job.sample()}
+        return _observables(self._job.sample())
 
     def state(self) -> Frame:
         """A copy of the bodies as they are now."""
@@ -223,3 +214,7 @@ class Simulation:
         """The scene's stage that took the last step."""
         stage: str | None = self._job.status()["stage"]
         return stage
+
+
+def _observables(sample: list[tuple[str, float | None]]) -> dict[str, float]:
+    return {name: np.nan if value is None else value for name, value in sample}

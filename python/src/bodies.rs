@@ -64,7 +64,8 @@ impl Space {
     }
 }
 
-/// Centres with radii or with none, or lower corners with upper ones. All have as many rows.
+/// A set's arrays as Python passes them: the centres or the lower corners, the radii if there are
+/// any, and the upper corners of boxes. All have the same number of rows.
 #[derive(FromPyObject)]
 pub struct Columns<'py, T: Element>(
     PyReadonlyArray2<'py, T>,
@@ -78,17 +79,21 @@ pub enum Arrays<'py> {
     Single(Columns<'py, f32>),
 }
 
-/// The arrays, and rows of groups and masks.
+/// A set of bodies: its arrays, and optionally a row of groups and mask for each body.
+///
+/// It goes to the library in two steps. `view` borrows the arrays while the GIL is held, and `pack`
+/// then copies them, if their layout needs it, without the GIL.
 #[derive(FromPyObject)]
 pub struct Set<'py>(pub Arrays<'py>, Option<PyReadonlyArray2<'py, u32>>);
 
-/// What other threads may read while the arrays are borrowed.
+/// The same arrays as [`Columns`], in a form that threads without the GIL may read.
 pub struct Views<'a, T> {
     first: ArrayView2<'a, T>,
     radii: Option<ArrayView1<'a, T>>,
     upper: Option<ArrayView2<'a, T>>,
 }
 
+/// Bodies in a layout that the library takes. Points are borrowed, and the others copied.
 pub enum Packed<'a, T> {
     Points(&'a [[T; 3]]),
     Spheres(Vec<Sphere<T>>),
@@ -208,7 +213,7 @@ impl PackedSet<'_> {
     }
 }
 
-/// A row of two or three, whose missing z is zero.
+/// A row of two or three numbers as a vector. A missing z is zero.
 pub fn vector<T: Copy + Default>(table: &ArrayView2<T>, row: usize) -> [T; 3] {
     from_fn(|axis| table.get((row, axis)).copied().unwrap_or_default())
 }

@@ -17,7 +17,8 @@ create_exception!(
     "More than `max_pairs` pairs touch."
 );
 
-/// Lets `?` take both kinds of error, away from the interpreter too.
+/// A Python exception that `?` can make from a `PyErr` or from the library's error, with or without
+/// the GIL.
 pub struct Failure(PyErr);
 
 pub type Result<T> = std::result::Result<T, Failure>;

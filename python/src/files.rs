@@ -45,7 +45,8 @@ impl Reader {
     }
 }
 
-/// The frames are drawn on the calling thread, where a generator of the user's expects to run.
+/// Writes on the calling thread and not on the pool, because `frames` may be the user's generator,
+/// which expects to run there.
 #[pyfunction]
 pub fn write(py: Python, path: PathBuf, frames: Py<PyIterator>, is_plain: bool) -> Result<()> {
     let next = || {
@@ -63,6 +64,6 @@ pub fn write(py: Python, path: PathBuf, frames: Py<PyIterator>, is_plain: bool) 
         let output = if is_plain { output.plain()? } else { output };
         output.write_frames::<Failure>(std::iter::from_fn(next))
     })?;
-    // This raises the warnings.
+    // `run` raises the warnings that the library has logged.
     run(py, |_| Ok(()))
 }

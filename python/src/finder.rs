@@ -7,14 +7,6 @@ use crate::bodies::{Set, SetView, Space, flat};
 use crate::errors::{Result, choose};
 use crate::runtime::{Shared, backend};
 
-const METHODS: [(&str, Method); 5] = [
-    ("grid", Method::Grid),
-    ("brute", Method::Brute),
-    ("sweep", Method::Sweep),
-    ("tree", Method::Tree),
-    ("orthtree", Method::Orthtree),
-];
-
 #[pyclass(frozen)]
 pub struct Finder(Shared<PairFinder>);
 
@@ -22,7 +14,12 @@ pub struct Finder(Shared<PairFinder>);
 impl Finder {
     #[new]
     fn new(py: Python, backend_name: &str, method: &str, max_pairs: usize) -> Result<Self> {
-        let (method, backend) = (choose("method", method, &METHODS)?, backend(backend_name)?);
+        let methods: Vec<_> = Method::ALL
+            .iter()
+            .map(|&method| (method.name(), method))
+            .collect();
+        let method = choose("method", method, &methods)?;
+        let backend = backend(backend_name)?;
         let mut finder = py.detach(|| PairFinder::new(backend))?;
         finder.set_method(method).set_max_pairs(max_pairs);
         let mut report = finder.report().clone();
@@ -42,17 +39,16 @@ impl Finder {
         margin: f64,
         with_vectors: bool,
     ) -> Result<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
-        let (first, second, domain) = (
-            first.view()?,
-            second.as_ref().map(Set::view).transpose()?,
-            space.domain()?,
-        );
+        let first = first.view()?;
+        let second = second.as_ref().map(Set::view).transpose()?;
+        let domain = space.domain()?;
         let (pairs, vectors) = self.0.run(py, |finder, interrupt| {
             finder
                 .set_domain(domain)
                 .set_margin(margin)
                 .set_interrupt(Some(interrupt.clone()));
-            let (first, second) = (first.pack(), second.as_ref().map(SetView::pack));
+            let first = first.pack();
+            let second = second.as_ref().map(SetView::pack);
             let list = match &second {
                 Some(second) => finder.find_between(first.bodies(), second.bodies()),
                 None => finder.find(first.bodies()),

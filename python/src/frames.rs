@@ -12,7 +12,8 @@ use crate::errors::Result;
 
 type Table<'py, T> = Option<PyReadonlyArray2<'py, T>>;
 
-/// Tables are in C order, and vectors have three parts.
+/// A frame as `to_columns` in `_frame.py` gives it. Tables are in C order, and vectors have three
+/// components even in 2D.
 #[derive(FromPyObject)]
 pub struct Columns<'py> {
     /// Rows of 3 for points, 4 for spheres and 6 for boxes.
@@ -51,24 +52,26 @@ impl Columns<'_> {
             upright.with_orientation(turn)
         };
         frame.forms = column(&self.forms)?.map(|rows| rows.into_iter().map(form).collect());
-        (frame.velocities, frame.spins) = (column(&self.velocities)?, column(&self.spins)?);
-        (frame.masses, frame.ids, frame.images) = (
-            column(&self.masses)?,
-            column(&self.ids)?,
-            column(&self.images)?,
-        );
+        frame.velocities = column(&self.velocities)?;
+        frame.spins = column(&self.spins)?;
+        frame.masses = column(&self.masses)?;
+        frame.ids = column(&self.ids)?;
+        frame.images = column(&self.images)?;
         frame.frozen = self
             .frozen
             .as_ref()
             .map(|frozen| frozen.as_array().to_vec());
         frame.types = self.types.as_ref().map(|names| names.iter().collect());
-        (frame.domain, frame.step, frame.time) = (self.domain.domain()?, self.step, self.time);
+        frame.domain = self.domain.domain()?;
+        frame.step = self.step;
+        frame.time = self.time;
         frame.single_precision = self.single_precision;
         Ok(frame)
     }
 }
 
-/// The same columns, flat, with types as their names and each body's place among them.
+/// A frame as `from_columns` in `_frame.py` takes it. The arrays are flat. The geometry comes with its
+/// width, and the types as a list of names with each body's index into it.
 pub fn columns_of(py: Python<'_>, frame: Frame) -> Result<Bound<'_, PyDict>> {
     let columns = PyDict::new(py);
     match frame.geometry {
@@ -80,7 +83,8 @@ pub fn columns_of(py: Python<'_>, frame: Frame) -> Result<Bound<'_, PyDict>> {
         _ => return crate::errors::refuse("these shapes have no arrays"),
     }?;
     let row = |form: Form| {
-        let ([x, y, z], [i, j, k, w]) = (form.half_extents.unwrap_or_default(), form.orientation);
+        let [x, y, z] = form.half_extents.unwrap_or_default();
+        let [i, j, k, w] = form.orientation;
         [x, y, z, i, j, k, w]
     };
     let forms = frame

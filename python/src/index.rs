@@ -20,7 +20,7 @@ type Array<'py> = Bound<'py, PyAny>;
 /// Queries that a thread takes at a time.
 const BLOCK: usize = 256;
 
-/// Many threads may ask at once.
+/// Many threads may query it at once, but an edit needs it alone.
 #[pyclass(frozen)]
 pub struct Index(RwLock<Inner>);
 
@@ -41,11 +41,9 @@ impl Index {
             ("sweep", Structure::Sweep),
             ("naive", Structure::Naive),
         ];
-        let (structure, domain, bodies) = (
-            choose("structure", structure, &structures)?,
-            space.domain()?,
-            bodies.view()?,
-        );
+        let structure = choose("structure", structure, &structures)?;
+        let domain = space.domain()?;
+        let bodies = bodies.view()?;
         Ok(Self(
             run(py, |_| {
                 Ok(Inner::build(structure, domain, &bodies.shapes())?)
@@ -59,9 +57,10 @@ impl Index {
     }
 
     fn insert<'py>(&self, py: Python<'py>, bodies: Set) -> Result<Array<'py>> {
-        let (bodies, index) = (bodies.view()?, &mut *self.write()?);
+        let bodies = bodies.view()?;
+        let index = &mut *self.write()?;
         let handles = run(py, |_| {
-            let shapes = admitted(index, bodies.shapes())?;
+            let shapes = checked_shapes(index, bodies.shapes())?;
             shapes
                 .into_iter()
                 .map(|shape| Ok(number(index.insert(shape)?)))
@@ -72,7 +71,7 @@ impl Index {
 
     fn remove(&self, py: Python, handles: PyReadonlyArray1<i64>) -> Result<()> {
         let index = &mut *self.write()?;
-        let handles = live(index, &handles)?;
+        let handles = live_handles(index, &handles)?;
         run(py, |_| {
             handles
                 .into_iter()
@@ -81,10 +80,13 @@ impl Index {
     }
 
     fn move_to(&self, py: Python, handles: PyReadonlyArray1<i64>, bodies: Set) -> Result<()> {
-        let (bodies, index) = (bodies.view()?, &mut *self.write()?);
-        let handles = live(index, &handles)?;
+        let bodies = bodies.view()?;
+        let index = &mut *self.write()?;
+        let handles = live_handles(index, &handles)?;
         run(py, |_| {
-            let mut moves = handles.into_iter().zip(admitted(index, bodies.shapes())?);
+            let mut moves = handles
+                .into_iter()
+                .zip(checked_shapes(index, bodies.shapes())?);
             moves.try_for_each(|(handle, shape)| Ok(index.move_to(handle, shape)?))
         })
     }
@@ -94,7 +96,8 @@ impl Index {
         let pairs = run(py, |_| {
             let of_slot = |slot: u32| index.handle(slot as usize).map_or(-1, number);
             let both = |pair: &cellide::Pair| {
-                let (a, b) = (of_slot(pair.i), of_slot(pair.j));
+                let a = of_slot(pair.i);
+                let b = of_slot(pair.j);
                 [a.min(b), a.max(b)]
             };
             let mut pairs: Vec<[i64; 2]> = index.pairs()?.par_iter().map(both).collect();
@@ -104,9 +107,10 @@ impl Index {
         Ok(flat::<i64, _>(py, pairs))
     }
 
-    /// Rows of a probe's place and a handle, sorted.
+    /// Sorted rows of a probe's index and the handle of a body that it touches.
     fn query<'py>(&self, py: Python<'py>, probes: Set, max_pairs: usize) -> Result<Array<'py>> {
-        let (probes, index) = (probes.view()?, &*self.read()?);
+        let probes = probes.view()?;
+        let index = &*self.read()?;
         let found = run(py, |interrupt| {
             let probes = probes.shapes();
             each_row(
@@ -133,8 +137,9 @@ impl Index {
         directions: PyReadonlyArray2<f64>,
         max_distance: f64,
     ) -> Result<(Array<'py>, Array<'py>)> {
-        let (origins, directions, index) =
-            (origins.as_array(), directions.as_array(), &*self.read()?);
+        let origins = origins.as_array();
+        let directions = directions.as_array();
+        let index = &*self.read()?;
         let hits = run(py, |interrupt| {
             each_row(origins.nrows(), usize::MAX, interrupt, |row, hits| {
                 hits.push(index.cast_ray(
@@ -154,7 +159,8 @@ impl Index {
         points: PyReadonlyArray2<f64>,
         count: usize,
     ) -> Result<(Array<'py>, Array<'py>)> {
-        let (points, index) = (points.as_array(), &*self.read()?);
+        let points = points.as_array();
+        let index = &*self.read()?;
         if points.nrows().saturating_mul(count) > cellide::DEFAULT_MAX_PAIRS {
             let limit = cellide::DEFAULT_MAX_PAIRS;
             return Err(PyMemoryError::new_err(format!(
@@ -194,13 +200,14 @@ fn number(handle: Handle) -> i64 {
     handle.to_bits().cast_signed()
 }
 
-/// Checks them all before the first edit, so that an error changes nothing.
-fn admitted(index: &Inner, shapes: Vec<Shape<f64>>) -> Result<Vec<Shape<f64>>> {
+/// Checks every shape before the first edit, so that an error changes nothing.
+fn checked_shapes(index: &Inner, shapes: Vec<Shape<f64>>) -> Result<Vec<Shape<f64>>> {
     Inner::build(Structure::Naive, index.domain(), &shapes)?;
     Ok(shapes)
 }
 
-fn live(index: &Inner, numbers: &PyReadonlyArray1<i64>) -> Result<Vec<Handle>> {
+/// The handles with these numbers, each of which must be in use and be given only once.
+fn live_handles(index: &Inner, numbers: &PyReadonlyArray1<i64>) -> Result<Vec<Handle>> {
     let mut seen = std::collections::HashSet::new();
     let check = |(place, &number): (usize, &i64)| match Handle::from_bits(number.cast_unsigned()) {
         handle if index.get(handle).is_err() => refuse(format!(
@@ -214,7 +221,7 @@ fn live(index: &Inner, numbers: &PyReadonlyArray1<i64>) -> Result<Vec<Handle>> {
     numbers.as_array().iter().enumerate().map(check).collect()
 }
 
-/// Collects, in order, what each row adds.
+/// Calls `add` for every row, in parallel, and joins what it adds in the order of the rows.
 fn each_row<T: Copy + Send + Sync>(
     rows: usize,
     max_pairs: usize,
@@ -245,7 +252,7 @@ fn each_row<T: Copy + Send + Sync>(
     Ok(blocks.concat())
 }
 
-/// No hit is infinitely far, and has the handle −1.
+/// A miss is given an infinite distance and the handle −1.
 fn distances_and_handles<'py>(py: Python<'py>, hits: &[Option<Hit>]) -> (Array<'py>, Array<'py>) {
     let each = hits.iter().map(|hit| {
         hit.map_or((f64::INFINITY, -1), |hit| {

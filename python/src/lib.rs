@@ -1,5 +1,9 @@
 //! The native half of the Python package. `cellide/*.py` checks and shapes the arguments, and
 //! `cellide/_native.pyi` lists what is here.
+//!
+//! `finder.rs`, `index.rs`, `files.rs`, `simulation.rs`, `run.rs` and `render.rs` each back one part
+//! of the package. `bodies.rs` and `frames.rs` convert arrays, `errors.rs` converts errors, and
+//! `runtime.rs` deals with the GIL, signals and forks.
 
 mod bodies;
 mod errors;
@@ -8,6 +12,7 @@ mod finder;
 mod frames;
 mod index;
 mod render;
+mod run;
 mod runtime;
 mod simulation;
 
@@ -30,5 +35,6 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<simulation::Job>()?;
     module.add_function(wrap_pyfunction!(files::write, module)?)?;
     module.add_function(wrap_pyfunction!(render::draw_frame, module)?)?;
+    module.add_function(wrap_pyfunction!(run::run_job, module)?)?;
     module.add_function(wrap_pyfunction!(runtime::set_threads, module)?)
 }

@@ -10,7 +10,7 @@ use crate::errors::{Result, choose};
 use crate::frames::Columns;
 use crate::runtime::{claim_gpu, run};
 
-/// Opening a device takes far longer than drawing, so idle ones are kept.
+/// Opening a device takes far longer than drawing, so renderers are kept for later calls.
 static IDLE: Mutex<Vec<Renderer>> = Mutex::new(Vec::new());
 
 #[derive(FromPyObject)]

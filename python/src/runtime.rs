@@ -15,7 +15,8 @@ use crate::errors::{Result, choose};
 
 const SIGNAL_PERIOD: Duration = Duration::from_millis(20);
 
-/// With the process that made it, since a fork copies no threads. It is locked only under the GIL.
+/// The thread pool, with the id of the process that made it. A fork copies no threads, so a child must
+/// make its own. It is locked only under the GIL, so a fork never finds it locked.
 static POOL: Mutex<Option<(u32, Arc<ThreadPool>)>> = Mutex::new(None);
 static THREADS: AtomicUsize = AtomicUsize::new(0);
 static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
@@ -44,7 +45,8 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Dropping a pool tells its threads, which a child does not have.
+/// Drops a pool of this process, and leaks one from a parent: dropping a pool signals its threads,
+/// which a forked child does not have.
 fn forget_if_forked(pool: Option<(u32, Arc<ThreadPool>)>) {
     std::mem::forget(pool.filter(|(process, _)| *process != std::process::id()));
 }
@@ -67,7 +69,9 @@ fn pool() -> PyResult<Arc<ThreadPool>> {
 
 /// Runs `work` on the pool, while this thread lets go of the GIL and watches for signals.
 pub fn run<T: Send>(py: Python, work: impl FnOnce(&Interrupt) -> Result<T> + Send) -> Result<T> {
-    let (pool, interrupt, mut signal) = (pool()?, &Interrupt::default(), None);
+    let pool = pool()?;
+    let interrupt = &Interrupt::default();
+    let mut signal = None;
     let outcome = py.detach(|| {
         let (sender, receiver) = channel();
         pool.in_place_scope(|scope| {
@@ -111,7 +115,8 @@ pub fn backend(name: &str) -> Result<Backend> {
     }
 }
 
-/// Call it before a GPU is opened.
+/// Notes that this process uses a GPU, or fails if it was forked from one that did. Call it before a
+/// GPU is opened, where that can be foreseen.
 pub fn claim_gpu() -> Result<()> {
     match GPU_OPENER.compare_exchange(0, std::process::id(), Relaxed, Relaxed) {
         Err(opener) if opener != std::process::id() => Err(forked_gpu().into()),
@@ -151,9 +156,10 @@ impl<T: Send> Shared<T> {
         Ok(())
     }
 
-    /// Waiting could deadlock: on the GIL, on the pool, or on a thread that a fork left behind.
+    /// Fails if another thread has the value. Waiting for it could deadlock: on the GIL, on the pool,
+    /// or on a thread that a fork left behind.
     pub fn lock(&self) -> Result<MutexGuard<'_, T>> {
-        if self.is_stranded() {
+        if self.has_parents_gpu() {
             return Err(forked_gpu().into());
         }
         self.value.try_lock().map_err(|error| {
@@ -180,7 +186,8 @@ impl<T: Send> Shared<T> {
 }
 
 impl<T> Shared<T> {
-    fn is_stranded(&self) -> bool {
+    /// Whether the value holds a GPU that a parent process opened.
+    fn has_parents_gpu(&self) -> bool {
         self.has_gpu.load(Relaxed) && self.process != std::process::id()
     }
 }
@@ -188,7 +195,7 @@ impl<T> Shared<T> {
 impl<T> Drop for Shared<T> {
     fn drop(&mut self) {
         // Closing a device waits for the driver's threads, which a child does not have.
-        if self.is_stranded() {
+        if self.has_parents_gpu() {
             std::mem::forget(self.value.clone());
         }
     }

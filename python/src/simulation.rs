@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
 
-use cellide::io::SceneFile;
+use cellide::job::SceneFile;
 use cellide::observe::{Distribution, Series};
 use cellide::{Checkpoint, Partner};
 use numpy::PyReadonlyArray2;
@@ -17,16 +16,24 @@ use crate::frames::{Columns, columns_of};
 use crate::render::Options;
 use crate::runtime::{Shared, backend, run};
 
-/// About how long a batch of steps may keep Ctrl-C waiting.
-const BATCH: Duration = Duration::from_millis(50);
-
+/// The checkpoint section that holds the series of `Simulation.observe`.
 const SERIES: &str = "python/series";
 
 struct Running {
-    job: cellide::io::Job,
-    /// From the first sample on.
+    job: cellide::job::Job,
+    /// It is made when the first sample is taken.
     series: Option<Series>,
-    batch: u64,
+}
+
+/// The names and values of the observables at one moment.
+type Sample = Vec<(String, Option<f64>)>;
+
+fn sample(job: &cellide::job::Job, series: &mut Option<Series>) -> Result<Sample> {
+    let series = match series {
+        Some(series) => series,
+        None => series.insert(Series::new(job.simulation())?),
+    };
+    Ok(job.sample(series)?.columns())
 }
 
 #[pyclass(frozen)]
@@ -42,17 +49,12 @@ struct Status {
     collisions: u64,
     stage: Option<String>,
     is_finished: bool,
-    is_warming_up: bool,
 }
 
 impl Job {
-    fn of(job: cellide::io::Job, series: Option<Series>) -> Result<Self> {
+    fn of(job: cellide::job::Job, series: Option<Series>) -> Result<Self> {
         let report = job.simulation().search_report().clone();
-        let shared = Shared::new(Running {
-            job,
-            series,
-            batch: 1,
-        });
+        let shared = Shared::new(Running { job, series });
         shared.note(&report)?;
         Ok(Self(shared))
     }
@@ -68,10 +70,8 @@ impl Job {
         bodies: Option<Columns>,
         backend_name: &str,
     ) -> Result<Self> {
-        let (frame, backend) = (
-            bodies.as_ref().map(Columns::frame).transpose()?,
-            backend(backend_name)?,
-        );
+        let frame = bodies.as_ref().map(Columns::frame).transpose()?;
+        let backend = backend(backend_name)?;
         run(py, |_| {
             let mut scene = path.map_or_else(|| Ok(SceneFile::default()), SceneFile::open)?;
             keys.iter().try_for_each(|keys| scene.set(keys))?;
@@ -88,7 +88,7 @@ impl Job {
         run(py, |_| {
             let checkpoint = Checkpoint::open(path)?;
             Self::of(
-                cellide::io::Job::resume(&checkpoint, backend)?,
+                cellide::job::Job::resume(&checkpoint, backend)?,
                 checkpoint.kept(SERIES)?,
             )
         })
@@ -115,25 +115,28 @@ impl Job {
         Ok(())
     }
 
-    /// Takes this many steps, or fewer if the warm-up or the job ends.
-    fn advance(&self, py: Python, mut left: u64) -> Result<()> {
-        self.0.run(py, |Running { job, batch, .. }, interrupt| {
-            let phase = job.is_warming_up();
-            while left > 0
-                && !job.is_finished()
-                && job.is_warming_up() == phase
-                && !interrupt.load(Relaxed)
-            {
-                let started = Instant::now();
-                let taken = job.advance(left.min(*batch))?;
+    /// Runs to the end. With `sample_every`, returns samples from the end of the warm-up, after
+    /// every so many steps, and at the end.
+    fn run(&self, py: Python, sample_every: Option<u64>) -> Result<Vec<Sample>> {
+        self.0.run(py, |Running { job, series }, interrupt| {
+            let mut samples = Vec::new();
+            let mut next_sample = 0;
+            job.run(|job| -> Result<u64> {
                 self.0.note(job.simulation().search_report())?;
-                left -= taken;
-                *batch = match started.elapsed() < BATCH {
-                    true => (*batch).max(2 * taken),
-                    false => (*batch / 2).max(1),
+                if interrupt.load(Relaxed) {
+                    return Ok(0);
+                }
+                let Some(every) = sample_every.filter(|_| !job.is_warming_up()) else {
+                    return Ok(u64::MAX);
                 };
-            }
-            Ok(())
+                let step = job.simulation().totals().steps;
+                if step >= next_sample || job.is_finished() {
+                    samples.push(sample(job, series)?);
+                    next_sample = step.saturating_add(every);
+                }
+                Ok(next_sample - step)
+            })?;
+            Ok(samples)
         })
     }
 
@@ -149,7 +152,6 @@ impl Job {
             collisions: simulation.totals().collisions,
             stage: job.stage().map(str::to_owned),
             is_finished: job.is_finished(),
-            is_warming_up: job.is_warming_up(),
         })
     }
 
@@ -157,7 +159,8 @@ impl Job {
         let frame = self.0.run(py, |Running { job, .. }, _| {
             let simulation = job.simulation();
             let mut frame = job.labels().frame(&simulation.state()?);
-            (frame.step, frame.time) = (Some(simulation.totals().steps), Some(simulation.time()));
+            frame.step = Some(simulation.totals().steps);
+            frame.time = Some(simulation.time());
             Ok(frame)
         })?;
         columns_of(py, frame)
@@ -175,16 +178,9 @@ impl Job {
         })
     }
 
-    fn sample(&self, py: Python) -> Result<Vec<(String, Option<f64>)>> {
-        self.0.run(py, |Running { job, series, .. }, _| {
-            let series = match series {
-                Some(series) => series,
-                None => series.insert(Series::new(job.simulation())?),
-            };
-            let mut sample = series.sample(job.simulation())?;
-            job.align_walls(&mut sample);
-            Ok(sample.columns())
-        })
+    fn sample(&self, py: Python) -> Result<Sample> {
+        self.0
+            .run(py, |Running { job, series }, _| sample(job, series))
     }
 
     /// Rows of a bin's centre and its value.
@@ -217,8 +213,9 @@ impl Job {
         Ok(flat::<f64, [f64; 2]>(py, rows))
     }
 
-    /// Rows of the grain, the other grain and the wall, with −1 for neither; and rows of the point,
-    /// the normal, the force and the overlap.
+    /// Two flat tables with a row for each contact. The first holds the grain, the other grain and
+    /// the wall, of which one is −1. The second holds the point, the normal, the force and the
+    /// overlap.
     fn contact_forces<'py>(
         &self,
         py: Python<'py>,

@@ -133,7 +133,7 @@ impl Layout {
             if let Some(twin) = layout.columns.iter().find(|column| column.field == field) {
                 return Err(format!(
                     "the columns {:?} and {name:?} mean the same; name all the columns with \
-                     --columns, and put _ for the one to skip",
+                     `columns`, and put _ for the one to skip",
                     twin.name
                 ));
             }
@@ -190,7 +190,7 @@ impl Layout {
             if !is_whole(&[Z, Hx, Hy, Hz]) || is_turned && !is_whole(&QUATERNION) {
                 return Err(
                     "oriented boxes need the columns z, hx, hy and hz, and all or none of qx, qy, \
-                            qz and qw; add the rest, or skip these with --columns"
+                            qz and qw; add the rest, or skip these with `columns`"
                         .to_owned(),
                 );
             }
@@ -221,7 +221,7 @@ impl Layout {
         let is_missing = |name: &&&str| !Field::named(name).is_some_and(|field| self.has(field));
         match needed.iter().find(is_missing) {
             Some(name) => Err(format!(
-                "there is no {name} column; name the columns with --columns"
+                "there is no {name} column; name the columns with `columns`"
             )),
             None => Ok(()),
         }

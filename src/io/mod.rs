@@ -40,7 +40,7 @@ mod text;
 mod vtk;
 mod xyz;
 
-pub use crate::job::{Job, Labels, Outputs, SceneFile};
+pub use crate::job::{Job, Labels, SceneFile};
 pub use format::Format;
 pub use frame::{Frame, Geometry, Types};
 pub use mesh::read_mesh;

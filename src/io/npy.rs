@@ -95,12 +95,12 @@ impl Array {
         };
         let layout = match (columns, width) {
             (Some(layout), _) if layout.width as u64 == width => Ok(layout),
-            (Some(layout), _) => return Err(refuse(&format!("--columns names {}", layout.width))),
+            (Some(layout), _) => return Err(refuse(&format!("`columns` names {}", layout.width))),
             (None, 2..=4) => Layout::from_user(&["x", "y", "z", "r"][..width as usize]),
             (None, 6) => Layout::from_user(&["xmin", "ymin", "zmin", "xmax", "ymax", "zmax"]),
             _ => {
                 return Err(refuse(
-                    "points have 3 columns, spheres 4 and boxes 6; name others with --columns",
+                    "points have 3 columns, spheres 4 and boxes 6; name others with `columns`",
                 ));
             }
         };

@@ -73,8 +73,7 @@ impl Output {
     ///
     /// # Errors
     /// If it cannot, with the formats that can.
-    #[doc(hidden)]
-    pub fn check_holds(&self, frame: &Frame) -> Result<()> {
+    pub(crate) fn check_holds(&self, frame: &Frame) -> Result<()> {
         (self.encoding.check_holds(frame)).map_err(|fault| fault.in_file(&self.path))
     }
 

@@ -87,7 +87,7 @@ impl ReadOptions {
             None if is_named_as_data(&name) => Format::Data,
             None => extension(&name).parse().map_err(|error: Error| {
                 Fault::new(format!(
-                    "the extension gives no known {error}; choose one with --format"
+                    "the extension gives no known {error}; choose one with `format`"
                 ))
             })?,
         };
@@ -101,7 +101,7 @@ impl ReadOptions {
             }
             Format::Gsd if layout.is_some() => {
                 return Err(Fault::new(
-                    "a GSD file names its own arrays; leave out --columns",
+                    "a GSD file names its own arrays; leave out `columns`",
                 ));
             }
             Format::Gsd => Box::new(gsd::Gsd::open(File::open(path)?)?),

@@ -12,7 +12,6 @@ use crate::Result;
 
 /// A `.csv` or `.csv.gz` file of results, which takes the place of any old one only when finished.
 #[derive(Debug)]
-#[doc(hidden)]
 pub struct TableOutput {
     path: PathBuf,
     is_packed: bool,

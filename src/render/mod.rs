@@ -15,6 +15,10 @@
 //! # Ok::<(), cellide::Error>(())
 //! ```
 
+// `subject.rs` gathers what is drawn, and `view.rs` says how, with `camera.rs`, `colour.rs` and
+// `options.rs`. `renderer.rs` draws it from the layers in `balls.rs`, `solids.rs`, `walls.rs` and
+// `overlay.rs`, onto a `canvas.rs`. `viewer.rs` adds the keys and the mouse, with `probe.rs`,
+// `obstacle.rs` and `readout.rs`.
 mod balls;
 mod camera;
 mod canvas;
@@ -23,14 +27,14 @@ mod field;
 pub(crate) mod layout;
 mod mesh;
 mod obstacle;
+mod options;
 mod overlay;
 mod picture;
+mod playback;
 mod probe;
 mod readout;
-mod reel;
 mod renderer;
 mod solids;
-mod source;
 mod subject;
 #[cfg(test)]
 mod tests;
@@ -38,10 +42,13 @@ mod view;
 mod viewer;
 mod walls;
 
+pub use crate::job::source::Source;
 pub use colour::Colouring;
+pub use options::PictureOptions;
 pub use picture::Picture;
+pub(crate) use playback::Playback;
 pub use renderer::Renderer;
-pub use source::Source;
+pub(crate) use subject::Annotations;
 pub use subject::Subject;
 pub use view::View;
 pub use viewer::Viewer;

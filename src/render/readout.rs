@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::overlay::{brief, rounded};
-use super::reel::Reel;
+use super::playback::Playback;
 use super::renderer::Drawn;
 use crate::Stage;
 
@@ -11,16 +11,19 @@ use crate::Stage;
 const PERIOD: f64 = 0.5;
 
 pub struct Readout {
-    since: Instant,
+    last_reading: Instant,
+    /// The pictures drawn since the last reading.
     pictures: u32,
-    /// The steps and the stages' times at the last reading.
+    /// The simulation's steps and its stages' times at the last reading.
     steps: u64,
     stages: Vec<Stage>,
-    rate: Option<f64>,
+    pictures_per_second: Option<f64>,
+    /// A line for each stage, with its milliseconds per step.
     timings: Vec<String>,
     drawn: Drawn,
 }
 
+/// Formats a name and a value as one line of the figures.
 pub fn row((name, value): &(&str, String)) -> String {
     format!("{name:<10}{value}")
 }
@@ -28,11 +31,11 @@ pub fn row((name, value): &(&str, String)) -> String {
 impl Readout {
     pub fn new() -> Self {
         Self {
-            since: Instant::now(),
+            last_reading: Instant::now(),
             pictures: 0,
             steps: 0,
             stages: Vec::new(),
-            rate: None,
+            pictures_per_second: None,
             timings: Vec::new(),
             drawn: Drawn::default(),
         }
@@ -41,18 +44,21 @@ impl Readout {
     /// Counts a picture, and says whether a reading is due.
     pub fn tick(&mut self) -> bool {
         self.pictures += 1;
-        self.since.elapsed().as_secs_f64() >= PERIOD
+        self.last_reading.elapsed().as_secs_f64() >= PERIOD
     }
 
-    pub fn read(&mut self, reel: &Reel, drawn: Drawn, is_running: bool) {
-        let seconds = self.since.elapsed().as_secs_f64();
+    /// Takes a reading: the averages since the last one.
+    pub fn read(&mut self, playback: &dyn Playback, drawn: Drawn, is_running: bool) {
+        let seconds = self.last_reading.elapsed().as_secs_f64();
         if !is_running {
-            self.rate = None;
-        } else if self.pictures > 1 || self.rate.is_some() && seconds >= PERIOD {
-            self.rate = Some(f64::from(self.pictures) / seconds);
+            self.pictures_per_second = None;
+        } else if self.pictures > 1 || self.pictures_per_second.is_some() && seconds >= PERIOD {
+            self.pictures_per_second = Some(f64::from(self.pictures) / seconds);
         }
-        (self.since, self.pictures, self.drawn) = (Instant::now(), 0, drawn);
-        let Some(simulation) = reel.subject().simulation() else {
+        self.last_reading = Instant::now();
+        self.pictures = 0;
+        self.drawn = drawn;
+        let Some(simulation) = playback.subject().simulation() else {
             return;
         };
         let steps = simulation.totals().steps;
@@ -65,10 +71,11 @@ impl Readout {
             };
             self.timings = simulation.stages().iter().map(line).collect();
         }
-        (self.steps, self.stages) = (steps, simulation.stages().to_vec());
+        self.steps = steps;
+        self.stages = simulation.stages().to_vec();
     }
 
-    pub fn lines(&self, reel: &Reel) -> Vec<String> {
+    pub fn lines(&self, playback: &dyn Playback) -> Vec<String> {
         let Drawn {
             bodies,
             pairs,
@@ -76,28 +83,32 @@ impl Readout {
         } = self.drawn;
         let mut rows = vec![("bodies", bodies.to_string())];
         rows.extend(pairs.map(|pairs| ("pairs", pairs.to_string())));
-        match reel {
-            Reel::File { frame, number, .. } => {
-                rows.push(("frame", number.to_string()));
-                rows.extend(frame.step.map(|step| ("step", step.to_string())));
-                rows.extend(frame.time.map(|time| ("time", rounded(time, 5))));
-            }
-            Reel::Job { job, .. } => {
-                let simulation = job.simulation();
-                let (solver, backend) = (simulation.solver(), simulation.search_report().backend);
-                let resident = if is_resident { ", drawn in place" } else { "" };
-                let has_gravity = simulation.gravity() != [0.0; 3];
-                rows.extend([
-                    ("solver", solver.to_string()),
-                    ("back end", format!("{backend}{resident}")),
-                    ("gravity", if has_gravity { "on" } else { "off" }.to_owned()),
-                    ("step", simulation.totals().steps.to_string()),
-                    ("time", rounded(simulation.time(), 5)),
-                ]);
-                rows.extend(job.stage().map(|stage| ("stage", stage.to_owned())));
-            }
+        rows.extend(
+            playback
+                .frame_number()
+                .map(|number| ("frame", number.to_string())),
+        );
+        if let Some(frame) = playback.subject().frame() {
+            rows.extend(frame.step.map(|step| ("step", step.to_string())));
+            rows.extend(frame.time.map(|time| ("time", rounded(time, 5))));
         }
-        rows.extend(self.rate.map(|rate| ("frames/s", brief(rate))));
+        if let Some(simulation) = playback.subject().simulation() {
+            let backend = simulation.search_report().backend;
+            let resident = if is_resident { ", drawn in place" } else { "" };
+            let has_gravity = simulation.gravity() != [0.0; 3];
+            rows.extend([
+                ("solver", simulation.solver().to_string()),
+                ("back end", format!("{backend}{resident}")),
+                ("gravity", if has_gravity { "on" } else { "off" }.to_owned()),
+                ("step", simulation.totals().steps.to_string()),
+                ("time", rounded(simulation.time(), 5)),
+            ]);
+            rows.extend(playback.stage().map(|stage| ("stage", stage.to_owned())));
+        }
+        rows.extend(
+            self.pictures_per_second
+                .map(|rate| ("frames/s", brief(rate))),
+        );
         let mut lines: Vec<_> = rows.iter().map(row).collect();
         if !self.timings.is_empty() {
             lines.push("ms per step".to_owned());

@@ -9,8 +9,8 @@ use super::renderer::upload;
 use super::subject::Cast;
 use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
-use crate::job::Skin;
 use crate::query::Mesh;
+use crate::scene::Skin;
 
 /// Each bit of a corner's number says which side it is on, along one axis.
 const CUBE_FACES: [[u32; 4]; 6] = [

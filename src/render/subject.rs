@@ -1,33 +1,45 @@
 //! What is drawn: a simulation, or a frame from a file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 
 use crate::contact::Surface;
 use crate::io::{Frame, Geometry};
-use crate::job::{Job, Skin};
 use crate::query::{OrientedBox, Solid};
-use crate::scene::Preset;
+use crate::scene::Skin;
 use crate::{
     Backend, Domain, Error, Form, PairFinder, Particle, Result, Simulation, Solver, Sphere,
 };
 
-/// Something to draw. It converts from a reference to a [`Simulation`], a [`Job`] or a [`Frame`].
+/// Something to draw. It converts from a reference to a [`Simulation`], a
+/// [`Job`](crate::job::Job) or a [`Frame`].
 #[derive(Clone, Copy, Debug)]
-pub struct Subject<'a>(Held<'a>);
+pub struct Subject<'a>(Content<'a>);
 
 #[derive(Clone, Copy, Debug)]
-enum Held<'a> {
-    Simulation(&'a Simulation),
-    Job(&'a Job),
+enum Content<'a> {
+    Simulation(&'a Simulation, Option<Annotations<'a>>),
     Frame(&'a Frame),
+}
+
+/// What a job knows about its bodies that its simulation does not.
+#[derive(Clone, Copy, Debug)]
+pub struct Annotations<'a> {
+    pub skins: &'a [Skin],
+    /// The name of each kind of body.
+    pub type_names: &'a BTreeMap<u32, String>,
+    /// Whether grains come or go in any stage, even a later one.
+    pub has_flow: bool,
+    /// The body that is marked unless the view chooses another.
+    pub default_tracer: Option<usize>,
 }
 
 /// A subject's bodies at one moment.
 #[derive(Default)]
 pub(super) struct Cast {
     pub particles: Vec<Particle>,
+    /// In ascending order.
     pub ids: Vec<u64>,
     /// One for each body, or none.
     pub forms: Vec<Form>,
@@ -55,38 +67,48 @@ impl Cast {
 
 impl<'a> From<&'a Simulation> for Subject<'a> {
     fn from(simulation: &'a Simulation) -> Self {
-        Self(Held::Simulation(simulation))
-    }
-}
-
-impl<'a> From<&'a Job> for Subject<'a> {
-    fn from(job: &'a Job) -> Self {
-        Self(Held::Job(job))
+        Self(Content::Simulation(simulation, None))
     }
 }
 
 impl<'a> From<&'a Frame> for Subject<'a> {
     fn from(frame: &'a Frame) -> Self {
-        Self(Held::Frame(frame))
+        Self(Content::Frame(frame))
     }
 }
 
 impl<'a> Subject<'a> {
-    /// The simulation, unless it is a file's frame.
-    #[doc(hidden)]
+    pub(crate) fn annotated(simulation: &'a Simulation, annotations: Annotations<'a>) -> Self {
+        Self(Content::Simulation(simulation, Some(annotations)))
+    }
+
+    fn annotations(self) -> Option<Annotations<'a>> {
+        match self.0 {
+            Content::Simulation(_, annotations) => annotations,
+            Content::Frame(_) => None,
+        }
+    }
+
+    /// The simulation that is shown, or `None` for a file's frame. Use it to read the state of a
+    /// [`Viewer`](super::Viewer).
     pub fn simulation(self) -> Option<&'a Simulation> {
         match self.0 {
-            Held::Simulation(simulation) => Some(simulation),
-            Held::Job(job) => Some(job.simulation()),
-            Held::Frame(_) => None,
+            Content::Simulation(simulation, _) => Some(simulation),
+            Content::Frame(_) => None,
+        }
+    }
+
+    pub(super) fn frame(self) -> Option<&'a Frame> {
+        match self.0 {
+            Content::Simulation(..) => None,
+            Content::Frame(frame) => Some(frame),
         }
     }
 
     pub(super) fn domain(self) -> Domain {
         match self.0 {
-            Held::Simulation(simulation) => simulation.domain(),
-            Held::Job(job) => job.simulation().domain(),
-            Held::Frame(frame) => frame.domain,
+            Content::Simulation(simulation, _) => simulation.domain(),
+            Content::Frame(frame) => frame.domain,
         }
     }
 
@@ -96,9 +118,8 @@ impl<'a> Subject<'a> {
 
     pub(super) fn cast(self) -> Result<Cast> {
         let state = match self.0 {
-            Held::Simulation(simulation) => simulation.state()?,
-            Held::Job(job) => job.simulation().state()?,
-            Held::Frame(frame) => return cast_of(frame),
+            Content::Simulation(simulation, _) => simulation.state()?,
+            Content::Frame(frame) => return cast_of(frame),
         };
         Ok(Cast {
             forms: state.forms().to_vec(),
@@ -108,37 +129,40 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn skins(self) -> &'a [Skin] {
-        match self.0 {
-            Held::Job(job) => &job.labels().skins,
-            _ => &[],
-        }
+        self.annotations()
+            .map_or(&[], |annotations| annotations.skins)
     }
 
-    /// How many ids have been given, unless more may be.
+    /// The number of ids in use, given the number of bodies `present`. None if bodies come or go,
+    /// since any id may then turn up.
     pub(super) fn ids(self, present: usize) -> Option<usize> {
-        let has_flow =
-            |own: &Simulation| own.totals().removed > 0 || own.inlet_corners().next().is_some();
-        let will_flow = matches!(self.0, Held::Job(job) if job.labels().has_flow());
-        (!will_flow && !self.simulation().is_some_and(has_flow)).then_some(present)
+        let has_flow = self.simulation().is_some_and(|simulation| {
+            simulation.totals().removed > 0 || simulation.inlet_corners().next().is_some()
+        });
+        let will_flow = self
+            .annotations()
+            .is_some_and(|annotations| annotations.has_flow);
+        (!has_flow && !will_flow).then_some(present)
     }
 
     pub(super) fn usual_tracer(self) -> Option<usize> {
-        matches!(self.0, Held::Job(job) if job.preset() == Some(Preset::Mix)).then_some(0)
+        self.annotations()?.default_tracer
     }
 
-    /// A number that grows from picture to picture, until the subject starts again.
+    /// The time, or a frame's step if it has no time. When this goes down, the subject has started
+    /// again.
     pub(super) fn clock(self) -> f64 {
         match self.0 {
-            Held::Frame(frame) => {
+            Content::Frame(frame) => {
                 (frame.time.or(frame.step.map(|step| step as f64))).unwrap_or(0.0)
             }
             _ => self.simulation().map_or(0.0, Simulation::time),
         }
     }
 
-    /// Each kind, with its name.
+    /// Each kind of body that is present or that an inlet will add, with its name, in order.
     pub(super) fn kinds(self, particles: &[Particle]) -> Vec<(u32, String)> {
-        if let Held::Frame(Frame {
+        if let Content::Frame(Frame {
             types: Some(types), ..
         }) = self.0
         {
@@ -150,24 +174,28 @@ impl<'a> Subject<'a> {
         let coming = self.simulation().map_or(&[][..], Simulation::soft_kinds);
         let present = particles.iter().map(|body| body.kind);
         let kinds: BTreeSet<u32> = present.chain(coming.iter().copied()).collect();
-        let name = |kind: u32| match self.0 {
-            Held::Job(job) => job.labels().name_of(kind).to_owned(),
-            _ => kind.to_string(),
+        let name = |kind: u32| match self.annotations() {
+            Some(annotations) => {
+                (annotations.type_names.get(&kind).cloned()).unwrap_or_else(|| "0".to_owned())
+            }
+            None => kind.to_string(),
         };
         kinds.into_iter().map(|kind| (kind, name(kind))).collect()
     }
 
     /// How many others each body touches, from a search on the CPU.
     pub(super) fn contacts(self, cast: &Cast, most_pairs: usize) -> Result<Vec<u32>> {
-        let (particles, domain) = (&cast.particles, self.domain());
+        let particles = &cast.particles;
+        let domain = self.domain();
         let is_hard = self
             .simulation()
-            .is_some_and(|own| own.solver() != Solver::Soft);
+            .is_some_and(|simulation| simulation.solver() != Solver::Soft);
         let each = || particles.iter().enumerate();
-        let least = each()
+        let thinnest = each()
             .map(|(index, body)| cast.form(index).thinness(body.radius))
             .reduce(f64::min);
-        let margin = least
+        // Hard bodies never quite touch, so they get a margin of 1% of the thinnest diameter.
+        let margin = thinnest
             .filter(|_| is_hard)
             .map_or(0.0, |radius| 0.02 * radius);
         let mut finder = PairFinder::new(Backend::Cpu)?;
@@ -175,8 +203,9 @@ impl<'a> Subject<'a> {
             .set_domain(domain)
             .set_margin(margin)
             .set_max_pairs(most_pairs);
+        // Oriented boxes are found by their bounding spheres, so their pairs need a further test.
         let (pairs, are_exact) = match self.0 {
-            Held::Frame(Frame {
+            Content::Frame(Frame {
                 geometry: Geometry::Boxes(boxes),
                 ..
             }) => (finder.find(boxes)?, true),
@@ -208,14 +237,14 @@ impl<'a> Subject<'a> {
 
 fn cast_of(frame: &Frame) -> Result<Cast> {
     frame.check_lengths()?;
-    let reason = "are points, which need a --radius to be drawn";
+    let reason = "are points, which need a `radius` to be drawn";
     let (spheres, forms) = frame
         .spheres_and_forms()
         .ok_or_else(|| Error::setting("bodies", reason))?;
     let kinds = (frame.types.as_ref()).map(|types| (types.numbers(), types.indices()));
     let particle = |(index, &Sphere { centre, radius }): (usize, &Sphere<f64>)| {
-        let is_sound = |value: &f64| value.abs() <= crate::geometry::MAX_MAGNITUDE;
-        if !(centre.iter().chain([&radius]).all(is_sound) && radius >= 0.0) {
+        let is_in_range = |value: &f64| value.abs() <= crate::geometry::MAX_MAGNITUDE;
+        if !(centre.iter().chain([&radius]).all(is_in_range) && radius >= 0.0) {
             let reason = format!(
                 "it is at {centre:?} with a radius of {radius:?}; all must be within 1e150, and the radius not negative"
             );

@@ -9,8 +9,8 @@ use super::probe::Marks;
 use super::subject::Cast;
 use super::{Colouring, Subject, walls};
 use crate::contact::Surface;
-use crate::job::Skin;
 use crate::scene::Proxy;
+use crate::scene::Skin;
 use crate::{Error, Particle, Result};
 
 /// A camera and a colour scale. Neither follows the bodies, so pictures of one view can be compared.

@@ -4,12 +4,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::colour::Colouring;
+use super::obstacle::{self, Displaced};
 use super::overlay::{Overlay, brief};
+use super::picture::Picture;
+use super::playback::Playback;
 use super::probe::Probe;
 use super::readout::Readout;
-use super::reel::Reel;
-use super::{Colouring, Picture, Renderer, Source, Subject, View};
-use crate::Result;
+use super::renderer::Renderer;
+use super::subject::Subject;
+use super::view::View;
+use crate::{Error, Result};
 
 const HELP: &str = "\
 drag        orbit
@@ -29,20 +34,22 @@ s           save a PNG
 i, h        figures, help
 q           quit";
 
-/// At the first pace, the fastest bodies cross the scene in this many seconds.
-const CROSSING: f64 = 8.0;
-const FILE_FRAMES_A_SECOND: f64 = 15.0;
-/// The seconds of stepping between two pictures, unless drawing itself takes longer.
-const BUDGET: f64 = 0.012;
-/// More bodies than this are drawn with one sample to a pixel.
-const MOST_SMOOTHED: usize = 200_000;
+/// The starting pace is such that the fastest bodies cross the scene in this many seconds.
+const CROSSING_SECONDS: f64 = 8.0;
+const FILE_FRAMES_PER_SECOND: f64 = 15.0;
+/// The seconds allowed for stepping between two pictures. If drawing takes longer than this,
+/// stepping is allowed as long as drawing.
+const STEP_BUDGET: f64 = 0.012;
+/// With more bodies than this, pictures are not antialiased.
+const MAX_ANTIALIASED_BODIES: usize = 200_000;
+/// Notices are wrapped at this many characters.
 const NOTICE_WIDTH: usize = 60;
 
-/// A running [`Source`] with its controls and figures. It knows no window system: give it the keys
-/// and the mouse, and show it in an [`interop::wgpu31::Screen`](crate::interop::wgpu31::Screen).
+/// A running [`Source`](super::Source) with its controls and figures. It knows no window system: give
+/// it the keys and the mouse, and show it in an
+/// [`interop::wgpu31::Screen`](crate::interop::wgpu31::Screen).
 pub struct Viewer {
-    source: Source,
-    reel: Reel,
+    playback: Box<dyn Playback>,
     pub(crate) renderer: Renderer,
     view: View,
     readout: Readout,
@@ -50,36 +57,38 @@ pub struct Viewer {
     is_running: bool,
     shows_help: bool,
     shows_figures: bool,
+    /// Whether the user has done something since the figures were last read.
     is_stale: bool,
     /// What the last key did, or why the run stopped.
     notice: String,
     size: [u32; 2],
     bodies: usize,
-    /// Steps a second, if the machine keeps up, and how many are due.
+    /// The gravity to go back to, if the user has turned it off.
+    suspended_gravity: Option<[f64; 3]>,
+    /// The steps to take in a second, if the machine keeps up.
     pace: f64,
-    owed: f64,
-    /// The most steps that fit between two pictures.
-    affordable: f64,
-    stepped: Instant,
+    /// The steps that are due by that pace, and not yet taken.
+    steps_due: f64,
+    /// The most steps that fit into the time between two pictures.
+    max_steps: f64,
+    last_stepped: Instant,
 }
 
 impl Viewer {
-    /// Opens the source, and sets it running.
-    ///
-    /// # Errors
-    /// As for [`Source::job`] and [`View::fit`], or if a particle file cannot be read.
-    pub fn new(source: Source, renderer: Renderer) -> Result<Self> {
-        let reel = Reel::open(&source, &renderer)?;
-        let view = View::fit(reel.subject())?;
-        let pace = reel
+    /// The body of `Viewer::new`, which is in `job/playback.rs` with the opening of sources.
+    pub(crate) fn playing(mut playback: Box<dyn Playback>, renderer: Renderer) -> Result<Self> {
+        if let Some(simulation) = playback.simulation_mut() {
+            renderer.adopt(simulation)?;
+        }
+        let view = View::fit(playback.subject())?;
+        let pace = playback
             .subject()
             .simulation()
-            .map_or(FILE_FRAMES_A_SECOND, |own| {
-                view.bounds.diagonal() / (view.top_speed * CROSSING * own.dt())
+            .map_or(FILE_FRAMES_PER_SECOND, |simulation| {
+                view.bounds.diagonal() / (view.top_speed * CROSSING_SECONDS * simulation.dt())
             });
         Ok(Self {
-            source,
-            reel,
+            playback,
             renderer,
             view,
             readout: Readout::new(),
@@ -91,16 +100,17 @@ impl Viewer {
             notice: String::new(),
             size: [1280, 720],
             bodies: 0,
-            pace: pace.clamp(FILE_FRAMES_A_SECOND, 1e9),
-            owed: 0.0,
-            affordable: 1.0,
-            stepped: Instant::now(),
+            suspended_gravity: None,
+            pace: pace.clamp(FILE_FRAMES_PER_SECOND, 1e9),
+            steps_due: 0.0,
+            max_steps: 1.0,
+            last_stepped: Instant::now(),
         })
     }
 
     /// What is shown now.
     pub fn subject(&self) -> Subject<'_> {
-        self.reel.subject()
+        self.playback.subject()
     }
 
     /// The camera and the colours.
@@ -117,12 +127,18 @@ impl Viewer {
     pub fn status(&self) -> String {
         let mut lines = Vec::new();
         if self.shows_figures {
-            let name = self.source.name.file_name().unwrap_or_default().display();
+            let name = self
+                .playback
+                .name()
+                .file_name()
+                .unwrap_or_default()
+                .display();
             let state = if self.is_running { "" } else { ", paused" };
             lines.push(format!("{name}{state}"));
-            lines.extend(self.readout.lines(&self.reel));
+            lines.extend(self.readout.lines(&*self.playback));
             lines.extend_from_slice(&self.probe.lines);
         }
+        // Starting with a full line puts the notice on a new one.
         let mut width = NOTICE_WIDTH;
         for word in self.notice.split_whitespace() {
             width += word.len() + 1;
@@ -144,19 +160,21 @@ impl Viewer {
         self.is_stale = true;
     }
 
+    /// Returns the notice to show.
     fn act(&mut self, key: char) -> Result<String> {
-        let (view, subject) = (&mut self.view, self.reel.subject());
+        let view = &mut self.view;
+        let subject = self.playback.subject();
         match key {
-            ' ' => (self.is_running, self.stepped) = (!self.is_running, Instant::now()),
+            ' ' => {
+                self.is_running ^= true;
+                self.last_stepped = Instant::now();
+            }
             '.' => {
                 self.is_running = false;
                 return self.take_steps(1);
             }
-            'r' => {
-                self.reel = Reel::open(&self.source, &self.renderer)?;
-                (self.readout, self.affordable) = (Readout::new(), 1.0);
-            }
-            'g' => self.reel.toggle_gravity()?,
+            'r' => self.restart()?,
+            'g' => self.toggle_gravity()?,
             '[' | ']' => {
                 self.pace = (self.pace * if key == '[' { 0.5 } else { 2.0 }).clamp(0.25, 1e9);
                 return Ok(format!("at most {} steps a second", brief(self.pace)));
@@ -170,7 +188,8 @@ impl Viewer {
             }
             'u' => {
                 let fitted = View::fit(subject)?;
-                (view.top_speed, view.kinds) = (fitted.top_speed, fitted.kinds);
+                view.top_speed = fitted.top_speed;
+                view.kinds = fitted.kinds;
             }
             'f' => {
                 view.bounds = View::fit(subject)?.bounds;
@@ -191,7 +210,8 @@ impl Viewer {
             't' => _ = view.set_tracer(view.tracer.is_none().then_some(0))?,
             'p' => self.probe.is_on ^= true,
             '1'..='5' => {
-                (self.probe.is_on, self.probe.choice) = (true, usize::from(key as u8 - b'1'))
+                self.probe.is_on = true;
+                self.probe.choice = usize::from(key as u8 - b'1');
             }
             'b' => self.probe.shows_cells ^= true,
             '9' | '0' => {
@@ -212,6 +232,32 @@ impl Viewer {
         Ok(String::new())
     }
 
+    fn restart(&mut self) -> Result<()> {
+        let mut reopened = self.playback.reopen()?;
+        if let Some(simulation) = reopened.simulation_mut() {
+            self.renderer.adopt(simulation)?;
+        }
+        self.playback = reopened;
+        self.readout = Readout::new();
+        self.suspended_gravity = None;
+        self.max_steps = 1.0;
+        Ok(())
+    }
+
+    /// A scene that never had gravity gets a unit pull along its last axis.
+    fn toggle_gravity(&mut self) -> Result<()> {
+        let Some(simulation) = self.playback.simulation_mut() else {
+            return Err(Error::setting("gravity", obstacle::NO_SIMULATION));
+        };
+        if simulation.gravity() != [0.0; 3] {
+            self.suspended_gravity = Some(simulation.gravity());
+            return simulation.set_gravity([0.0; 3]);
+        }
+        let mut down = [0.0; 3];
+        down[simulation.domain().dim() - 1] = -1.0;
+        simulation.set_gravity(self.suspended_gravity.unwrap_or(down))
+    }
+
     /// Puts the mouse so many pixels from the window's left and top, or with `None` outside it.
     /// Returns whether that changes the picture.
     pub fn hover(&mut self, pointer: Option<[f64; 2]>) -> bool {
@@ -222,14 +268,22 @@ impl Viewer {
     /// Adds an obstacle of the probe's size under the [mouse](Self::hover), and moves the bodies in
     /// its way to free places, or takes them out if there are none. A failure is shown on screen.
     pub fn click(&mut self) {
-        let Some(sphere) = self.probe.sphere(&self.view, self.size) else {
+        let Some((centre, radius)) = self.probe.sphere(&self.view, self.size) else {
             return;
         };
-        self.notice = match self.reel.add_obstacle(sphere, self.view.bounds.diagonal()) {
-            Ok([0, 0]) => "added an obstacle".to_owned(),
-            Ok([moved, 0]) => format!("added an obstacle, and moved {moved} out of its way"),
-            Ok([moved, lost]) => {
-                format!("added an obstacle, moved {moved}, and took out {lost} that found no room")
+        let diagonal = self.view.bounds.diagonal();
+        self.notice = match obstacle::add(&mut *self.playback, centre, radius, diagonal) {
+            Ok(Displaced {
+                moved: 0,
+                removed: 0,
+            }) => "added an obstacle".to_owned(),
+            Ok(Displaced { moved, removed: 0 }) => {
+                format!("added an obstacle, and moved {moved} out of its way")
+            }
+            Ok(Displaced { moved, removed }) => {
+                format!(
+                    "added an obstacle, moved {moved}, and took out {removed} that found no room"
+                )
             }
             Err(error) => error.to_string(),
         };
@@ -263,15 +317,18 @@ impl Viewer {
     /// As for [`Renderer::render`].
     pub fn picture(&mut self, size: [u32; 2]) -> Result<Picture> {
         let view = self.marked_view();
-        self.renderer.render(self.reel.subject(), &view, size)
+        self.renderer.render(self.playback.subject(), &view, size)
     }
 
-    /// A probe that fails is put away, and says why.
+    /// The view, with the probe's marks. If the probe fails, it is turned off and the notice says why.
     fn marked_view(&mut self) -> View {
         let mut view = self.view.clone();
-        match self.probe.look(self.reel.subject(), &view, self.size) {
+        match self.probe.look(self.playback.subject(), &view, self.size) {
             Ok(marks) => view.marks = marks,
-            Err(error) => (self.notice, self.probe.is_on) = (error.to_string(), false),
+            Err(error) => {
+                self.notice = error.to_string();
+                self.probe.is_on = false;
+            }
         }
         view
     }
@@ -284,23 +341,24 @@ impl Viewer {
         Ok(format!("saved {}", path.display()))
     }
 
-    /// Pauses at the end of a file, or after a failure.
+    /// Returns the notice to show. The viewer pauses at the end of a file, or after a failure.
     fn take_steps(&mut self, count: u64) -> Result<String> {
-        let has_more = self.reel.advance(count);
+        let has_more = self.playback.advance(count);
         self.is_running &= matches!(has_more, Ok(true));
-        Ok(if has_more? {
+        let notice = if has_more? {
             ""
         } else {
             "that was the last frame"
-        }
-        .to_owned())
+        };
+        Ok(notice.to_owned())
     }
 
     /// Takes the steps that are due, or as many as leave the window responsive.
     fn keep_pace(&mut self) {
-        let (drawing, start) = (self.stepped.elapsed().as_secs_f64(), Instant::now());
-        self.owed = (self.owed + self.pace * drawing).min(self.affordable);
-        let count = self.owed.floor();
+        let drawing = self.last_stepped.elapsed().as_secs_f64();
+        let start = Instant::now();
+        self.steps_due = (self.steps_due + self.pace * drawing).min(self.max_steps);
+        let count = self.steps_due.floor();
         if count > 0.0 {
             let notice = self.take_steps(count as u64);
             if !self.is_running {
@@ -308,11 +366,12 @@ impl Viewer {
                 self.is_stale = true;
             }
             let spent = start.elapsed().as_secs_f64();
-            let fitting = count * drawing.clamp(BUDGET, 0.25) / spent;
-            self.affordable = fitting.clamp(1.0, 2.0 * self.affordable) + 0.999;
-            self.owed += self.pace * spent - count;
+            let fitting = count * drawing.clamp(STEP_BUDGET, 0.25) / spent;
+            // The limit at most doubles. Its fraction lets `steps_due` carry part of a step over.
+            self.max_steps = fitting.clamp(1.0, 2.0 * self.max_steps) + 0.999;
+            self.steps_due += self.pace * spent - count;
         }
-        self.stepped = Instant::now();
+        self.last_stepped = Instant::now();
     }
 
     /// Steps if it runs, and submits a picture with its text.
@@ -322,24 +381,24 @@ impl Viewer {
         }
         self.size = [target.width(), target.height()];
         let is_due = self.readout.tick() && self.is_running;
-        let reads = std::mem::take(&mut self.is_stale) || is_due;
+        let takes_reading = std::mem::take(&mut self.is_stale) || is_due;
         let gpu = Arc::clone(&self.renderer.gpu);
-        let is_smoothed = self.bodies <= MOST_SMOOTHED
+        let is_antialiased = self.bodies <= MAX_ANTIALIASED_BODIES
             && self.size[0].max(self.size[1]) <= 2048
             && gpu.device.adapter_info().device_type != wgpu::DeviceType::Cpu;
         let view = self.marked_view();
         gpu.guarded(|| {
-            let counts_pairs = reads && self.shows_figures;
+            let counts_pairs = takes_reading && self.shows_figures;
             let drawn =
-                (self.renderer).load(self.reel.subject(), &view, self.size, counts_pairs)?;
-            if reads {
-                self.readout.read(&self.reel, drawn, self.is_running);
+                (self.renderer).load(self.playback.subject(), &view, self.size, counts_pairs)?;
+            if takes_reading {
+                self.readout.read(&*self.playback, drawn, self.is_running);
                 self.bodies = drawn.bodies;
             }
             let help = if self.shows_help { HELP } else { "" };
             let overlay = Overlay::of(&view).with_text(&self.status(), help);
             self.renderer
-                .draw(&view, overlay, target, 1 + u32::from(is_smoothed));
+                .draw(&view, overlay, target, 1 + u32::from(is_antialiased));
             Ok(())
         })
     }
@@ -348,6 +407,8 @@ impl Viewer {
 impl std::fmt::Debug for Viewer {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let mut fields = formatter.debug_struct("Viewer");
-        fields.field("source", &self.source).finish_non_exhaustive()
+        fields
+            .field("source", &self.playback.name())
+            .finish_non_exhaustive()
     }
 }

@@ -20,6 +20,8 @@ mod scatter;
 mod setup;
 mod sites;
 mod sizes;
+#[cfg(feature = "io")]
+mod skin;
 mod spheres;
 
 use rand::SeedableRng;
@@ -33,6 +35,8 @@ pub use preset::Preset;
 pub use proxy::Proxy;
 pub use setup::Setup;
 pub use sizes::Sizes;
+#[cfg(feature = "io")]
+pub(crate) use skin::Skin;
 #[cfg(feature = "io")]
 pub(crate) use {scatter::Scatter, setup::upright};
 

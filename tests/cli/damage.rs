@@ -27,7 +27,8 @@ fn damaged_files_never_panic() {
 ("a.data", data("Atoms # sphere\n\n2 1 1 1 1 2 3\n1 2 1 1 4 5 6\n\nVelocities\n\n1 0 0 1\n2 0 1 0\n").into()),
         ("a.npy", npy("<f4", false, "(2, 1, 4)", [1; 32])),
     ];
-    let (sandbox, mut rng) = (Sandbox::new(), Xoshiro256PlusPlus::seed_from_u64(5));
+    let sandbox = Sandbox::new();
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(5);
     let written = ["b.xyz", "b.dump", "b.gsd", "b.csv.gz"].map(|name| {
         write(&sandbox, name, &[sample(0), sample(1)]).unwrap();
         (name, std::fs::read(sandbox.path(name)).unwrap())

@@ -98,7 +98,8 @@ fn only_a_layer_at_zero_in_a_thin_box_is_2d() {
 
 #[test]
 fn a_bad_or_ambiguous_file_is_refused_with_the_cause() {
-    let (one, two) = ("1 1 1 1 1 2 3\n", "2 1 1 1 4 5 6\n");
+    let one = "1 1 1 1 1 2 3\n";
+    let two = "2 1 1 1 4 5 6\n";
     let moving = |rows: &str| format!("Atoms\n\n{one}{two}\nVelocities\n\n{rows}");
     for (sections, phrase) in [
         (String::new(), "only 0 follow"),

@@ -13,7 +13,9 @@ fn version_1(arrays: &[Array]) -> Vec<u8> {
     let mut names = Vec::from_iter(arrays.iter().map(|array| array.1));
     names.sort();
     names.dedup();
-    let (index, list, data) = (256, 256 + 16 * 32, 256 + 16 * 32 + 16 * 64);
+    let index = 256;
+    let list = 256 + 16 * 32;
+    let data = 256 + 16 * 32 + 16 * 64;
     let head: [u64; 6] = [
         0x65DF_65DF_65DF_65DF,
         index,
@@ -100,7 +102,8 @@ fn no_size_is_taken_on_trust() {
 
 #[test]
 fn a_frame_is_wrapped_and_inherits_nothing() {
-    let (sandbox, mut frames) = (Sandbox::new(), [sample(0), sample(1)]);
+    let sandbox = Sandbox::new();
+    let mut frames = [sample(0), sample(1)];
     frames[1].velocities = None;
     frames[1].geometry = Geometry::Spheres(vec![Sphere::new([11.0, 9.0, 0.0], 0.5); 3]);
     write(&sandbox, "a.gsd", &frames).unwrap();
@@ -119,7 +122,8 @@ fn a_frame_is_wrapped_and_inherits_nothing() {
 
 #[test]
 fn only_the_logs_of_frame_0_are_listed() {
-    let (sandbox, mut frames) = (Sandbox::new(), [sample(0), sample(1)]);
+    let sandbox = Sandbox::new();
+    let mut frames = [sample(0), sample(1)];
     (frames[0].time, frames[0].ids) = (None, None);
     write(&sandbox, "a.gsd", &frames).unwrap();
     let bytes = std::fs::read(sandbox.path("a.gsd")).unwrap();

@@ -18,7 +18,8 @@ fn full_frame(shift: f64) -> Frame {
 
 #[test]
 fn csv_keeps_every_bit_and_text_stays_text() {
-    let (sandbox, frame) = (Sandbox::new(), full_frame(0.0));
+    let sandbox = Sandbox::new();
+    let frame = full_frame(0.0);
     Output::new(sandbox.path("a.csv"))
         .unwrap()
         .write_frame(&frame)
@@ -35,7 +36,8 @@ fn csv_keeps_every_bit_and_text_stays_text() {
 fn trajectories_read_back_after_every_frame() {
     let sandbox = Sandbox::new();
     let mut outputs = ["a.csv", "a.npy"].map(|name| Output::new(sandbox.path(name)).unwrap());
-    let (mut frames, mut geometries) = (Vec::new(), Vec::new());
+    let mut frames = Vec::new();
+    let mut geometries = Vec::new();
     for step in 0..12 {
         let mut frame = full_frame(step as f64);
         (frame.step, frame.time) = (Some(10 * step), Some(0.1 * step as f64));

@@ -67,7 +67,8 @@ fn clusters_agree_with_spreading_the_lowest_index() {
     let pairs = finder.find(&spheres[..]).unwrap();
     let mut lowest = Vec::from_iter(0..300);
     for pair in (0..300).flat_map(|_| pairs.iter()) {
-        let (i, j) = (pair.i as usize, pair.j as usize);
+        let i = pair.i as usize;
+        let j = pair.j as usize;
         [lowest[i], lowest[j]] = [lowest[i].min(lowest[j]); 2];
     }
     let roots = Vec::from_iter((0..300).filter(|&body| lowest[body] == body));

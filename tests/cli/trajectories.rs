@@ -32,7 +32,8 @@ pub fn write(sandbox: &Sandbox, name: &str, frames: &[Frame]) -> cellide::Result
 
 #[test]
 fn everything_comes_back() {
-    let (sandbox, mut frames) = (Sandbox::new(), Vec::from_iter((0..20).map(sample)));
+    let sandbox = Sandbox::new();
+    let mut frames = Vec::from_iter((0..20).map(sample));
     frames[5].types = Some(["2", "10", "2"].into_iter().collect());
     for name in ["a.xyz", "a.dump", "a.xyz.gz", "a.dump.gz", "a.gsd"] {
         write(&sandbox, name, &frames).unwrap();
@@ -46,7 +47,8 @@ fn everything_comes_back() {
 
 #[test]
 fn flat_and_empty_frames_come_back() {
-    let (sandbox, disk) = (Sandbox::new(), Sphere::new([0.5, 1.0, 0.0], 0.25));
+    let sandbox = Sandbox::new();
+    let disk = Sphere::new([0.5, 1.0, 0.0], 0.25);
     let frames = [vec![], vec![disk]].map(|disks| {
         let mut frame = Frame::new(Geometry::Spheres(disks));
         frame.domain = Domain::new([-2.0; 2], [2.0; 2], [Boundary::Periodic; 2]).unwrap();
@@ -72,13 +74,13 @@ fn a_resumed_file_has_the_bytes_of_an_unbroken_one() {
         "a.pvd",
     ];
     for name in names {
-        let (whole, broken) = (Sandbox::new(), Sandbox::new());
+        let whole = Sandbox::new();
+        let broken = Sandbox::new();
         let add = |output: &mut Output, steps: std::ops::Range<u64>| {
             steps.for_each(|step| output.append_frame(&sample(step)).unwrap());
         };
-        let (path, bytes) = (broken.path(name), |of: &Sandbox| {
-            std::fs::read(of.path(name)).unwrap()
-        });
+        let path = broken.path(name);
+        let bytes = |of: &Sandbox| std::fs::read(of.path(name)).unwrap();
         let mut unbroken = Output::new(whole.path(name)).unwrap();
         add(&mut unbroken, 0..3);
         let mut output = Output::new(&path).unwrap();
@@ -148,7 +150,8 @@ fn a_series_lists_a_file_for_each_frame() {
 
 #[test]
 fn convert_takes_every_frame_or_one() {
-    let (sandbox, frames) = (Sandbox::new(), [0, 1, 2].map(sample));
+    let sandbox = Sandbox::new();
+    let frames = [0, 1, 2].map(sample);
     write(&sandbox, "a.dump", &frames).unwrap();
     assert_eq!(sandbox.json("convert a.dump b.xyz.gz")["frames"], 3);
     assert_eq!(sandbox.frames("b.xyz.gz").unwrap(), frames);

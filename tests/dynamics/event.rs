@@ -158,7 +158,10 @@ fn a_wedged_row_is_an_error_and_no_hang() {
 fn a_real_overlap_is_refused_with_its_first_pair_and_the_remedy() {
     let row = [1.0, 3.0, 7.0, 3.9, 7.2].map(|x| bead(x, 0.0));
     let message = by_events(row).build().unwrap_err().to_string();
-    for words in ["body 1: it overlaps body 3 by 0.1000", "--solver impulse"] {
+    for words in [
+        "body 1: it overlaps body 3 by 0.1000",
+        "`solver.name = 'impulse'`",
+    ] {
         assert!(message.contains(words), "{message}");
     }
     let relaxed = particles(&on_cpu(row).build().unwrap());

@@ -1,7 +1,7 @@
 //! Mistakes in scene files, and outputs that would replace an input.
 
 use cellide::Backend;
-use cellide::io::SceneFile;
+use cellide::job::SceneFile;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -41,7 +41,8 @@ fn a_scene_with_no_bodies_and_no_inlet_is_refused() {
 
 #[test]
 fn no_output_replaces_an_input() {
-    let (scene, bodies) = ("bodies.file = 'in.csv'\n", "x,y,z,r\n0,0,0,1\n");
+    let scene = "bodies.file = 'in.csv'\n";
+    let bodies = "x,y,z,r\n0,0,0,1\n";
     let sandbox = Sandbox::with("a.toml", scene);
     sandbox.write("in.csv", bodies);
     sandbox.write("b.toml", format!("{scene}output.series = './in.csv'"));
@@ -143,7 +144,8 @@ fn mutated_scenes_never_panic() {
         "9223372036854775807",
     ];
     let mut random = Xoshiro256PlusPlus::seed_from_u64(6);
-    let (mut ran, mut refused) = (0, 0);
+    let mut ran = 0;
+    let mut refused = 0;
     for original in [silo(), HARD, PRESET].repeat(300) {
         let mut lines: Vec<String> = original.lines().map(str::to_owned).collect();
         for _ in 0..random.random_range(1..3) {

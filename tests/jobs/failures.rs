@@ -42,7 +42,8 @@ impl Drop for Endless {
 }
 
 fn assert_goes_on_as_if_it_never_stopped(sandbox: &Sandbox) {
-    let (summary, whole) = (run(sandbox, "--resume c --steps 8"), Sandbox::new());
+    let summary = run(sandbox, "--resume c --steps 8");
+    let whole = Sandbox::new();
     assert_eq!(
         run(&whole, &format!("{GAS} --steps {}", summary["steps"])),
         summary

@@ -1,9 +1,10 @@
-//! Scene files, and the command line's checkpoints.
+//! Scene files, and running and resuming whole jobs.
 
 mod bad_input;
 #[cfg(unix)]
 mod failures;
 mod resume;
+mod runner;
 #[expect(dead_code, reason = "the rest of it is for particle files")]
 #[path = "../cli/sandbox.rs"]
 mod sandbox;
@@ -22,7 +23,10 @@ fn silo() -> &'static str {
 /// The summary of a run, without what depends on the real time.
 #[track_caller]
 fn run(sandbox: &Sandbox, options: &str) -> Value {
-    let mut summary = sandbox.json(&format!("run {options} --backend cpu --threads 1"));
+    untimed(sandbox.json(&format!("run {options} --backend cpu --threads 1")))
+}
+
+fn untimed(mut summary: Value) -> Value {
     for key in ["seconds", "stages", "grain_steps_per_second"] {
         summary.as_object_mut().unwrap().remove(key);
     }

@@ -13,7 +13,8 @@ fn two_halves_give_the_summary_and_the_files_of_the_whole() {
         ("bed --dt 0.002", "a.csv"),
         ("hopper", "a.pvd"),
     ] {
-        let (whole, halves) = (Sandbox::new(), Sandbox::new());
+        let whole = Sandbox::new();
+        let halves = Sandbox::new();
         let files = format!(
             "-o {path} --every 10 --series s.csv --speeds v.csv --heights h.csv --sample-every 4"
         );

@@ -130,7 +130,8 @@ fn moving_walls_materials_and_outlets_are_the_builders() {
         ]
         outlet = { point = [0, -2.1, 0], normal = [0, -1, 0] }"#,
     );
-    let (zero, up) = ([0.0; 3], [0.0, 0.0, 1.0]);
+    let zero = [0.0; 3];
+    let up = [0.0, 0.0, 1.0];
     let first = |at| {
         Particle::new(at, 0.5)
             .with_kind(1)

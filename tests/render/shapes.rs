@@ -134,7 +134,7 @@ fn a_body_smaller_than_a_pixel_still_shows() {
 fn bad_input_is_refused_by_name() {
     let fault = |frame: &Frame| View::fit(frame).unwrap_err().to_string();
     assert!(fault(&frame(&[([0.0; 3], 1.0, 0), ([f64::NAN; 3], 1.0, 0)])).contains("body 1"));
-    assert!(fault(&Frame::new(Geometry::Points(vec![[0.0; 3]]))).contains("--radius"));
+    assert!(fault(&Frame::new(Geometry::Points(vec![[0.0; 3]]))).contains("`radius`"));
     let empty = frame(&[]);
     let mut view = front(&empty);
     assert!(view.set_zoom(f64::NAN).is_err() && view.look_from(0.0, 91.0).is_err());

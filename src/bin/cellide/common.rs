@@ -65,6 +65,7 @@ pub fn open_output<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) 
     Ok(Output::new(path)?)
 }
 
+/// Refuses an output `path` that leads to one of the inputs.
 pub fn refuse_inputs<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result {
     if let Ok(target) = path.canonicalize()
         && inputs

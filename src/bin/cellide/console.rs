@@ -8,12 +8,12 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::Result;
+use crate::{Result, flags};
 
 /// Every bar on show, so that a note can be printed clear of them.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
-/// Prints a line of the result. A reader that has gone, as `head` does, is no failure.
+/// Prints a line of the result. A closed pipe, as after `| head`, is not an error.
 pub fn print(text: impl Display) -> Result {
     match writeln!(std::io::stdout(), "{text}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -65,9 +65,9 @@ impl log::Log for Warnings {
 
     fn log(&self, record: &log::Record) {
         if self.enabled(record.metadata()) {
-            // A trajectory would otherwise give the same one for every frame.
+            // Each warning is shown once. A trajectory would otherwise repeat it for every frame.
             static GIVEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-            let text = format!("warning: {}", record.args());
+            let text = flags::in_message(&format!("warning: {}", record.args()));
             if GIVEN
                 .lock()
                 .is_ok_and(|mut given| given.insert(text.clone()))

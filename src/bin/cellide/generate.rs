@@ -3,14 +3,16 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use cellide::io::{Frame, Geometry, SceneFile};
+use cellide::io::{Frame, Geometry};
+use cellide::job::{SceneFile, box_options};
 use cellide::scene::{BodySet, Preset, Scene};
 use cellide::{Aabb, Solver, Sphere};
 
 use crate::common::{Common, count, one_of, open_output};
-use crate::run::start::{GasOptions, box_options, is_scene_file};
+use crate::run::start::{GasOptions, is_scene_file};
 use crate::{Result, console};
 
+/// Commented-out tables for the scene file of a soft preset. The words with `@` are filled in.
 const SOFT_EXAMPLES: &str = "
 # What the grains and walls are made of. With a type, it is for those alone.
 #[[material]]
@@ -79,7 +81,7 @@ struct Summary {
     bodies: usize,
     seed: u64,
     output: String,
-    /// As the options that give it.
+    /// The options that give a reader the domain.
     box_options: Option<String>,
 }
 
@@ -142,7 +144,8 @@ fn write_scene(args: &Args, common: &Common) -> Result {
 
 /// The bodies of the preset with the options, and its commented scene file.
 fn scene_of(preset: Preset, args: &Args) -> Result<(Frame, String)> {
-    let (dim, seed) = (args.gas.dim.unwrap_or(3), args.seed.cast_signed());
+    let dim = args.gas.dim.unwrap_or(3);
+    let seed = args.seed.cast_signed();
     let top = format!("preset = {:?}\nseed = {seed}\ndim = {dim}", preset.name());
     let keys = args
         .gas
@@ -167,7 +170,8 @@ fn scene_of(preset: Preset, args: &Args) -> Result<(Frame, String)> {
         .replace("@soft", soft)
         .replace("@near", sideways[0])
         .replace("@far", sideways[1]);
-    // As keys that stand in no file, so that an error in an option is given no line.
+    // The text is applied as an override, so that a bad option's error cites no line of a file that
+    // the user has never seen.
     let mut scene = SceneFile::default();
     scene.set(&text)?;
     Ok((scene.frame()?, text))

@@ -98,7 +98,8 @@ impl Input {
     }
 
     fn set_sizes(&self, frame: &mut Frame) -> Result {
-        let (has_boxes, geometry) = (frame.has_oriented_boxes(), &mut frame.geometry);
+        let has_boxes = frame.has_oriented_boxes();
+        let geometry = &mut frame.geometry;
         if let Geometry::Points(centres) = geometry {
             let Some(radius) = self.radius else {
                 return self.scale_radii.map_or(Ok(()), |_| Err(NO_SIZES.into()));
@@ -156,7 +157,8 @@ pub fn sized(frame: Frame, path: &Path) -> Result<Frame> {
 
 /// Each axis of the box becomes periodic or walled.
 fn with_boundaries<const D: usize>(extent: &Domain, periodic: [bool; 3]) -> Result<Domain> {
-    let (min, max) = (extent.min(), extent.max());
+    let min = extent.min();
+    let max = extent.max();
     let mut boundaries = [Boundary::Open; D];
     for (axis, boundary) in boundaries.iter_mut().enumerate() {
         *boundary = match (periodic[axis], min[axis] < max[axis]) {

@@ -1,4 +1,9 @@
-//! The `cellide` command. Each subcommand has a file; the rest is what they share.
+//! The `cellide` command. Each subcommand has a file or a folder of its own name.
+//!
+//! They share `common.rs` (the options of every subcommand), `input.rs` (the options for reading
+//! bodies), `console.rs` (printing and progress), `flags.rs` (the library's messages in terms of
+//! options) and `timing.rs` (timing and comparing searches). `examples.rs` holds the examples in the
+//! help.
 
 mod bench;
 mod common;
@@ -6,6 +11,7 @@ mod completions;
 mod console;
 mod convert;
 mod examples;
+mod flags;
 mod generate;
 mod info;
 mod input;
@@ -71,7 +77,7 @@ fn main() -> ExitCode {
                 console::note(interrupted);
                 return ExitCode::from(interrupted.status());
             }
-            console::note(format_args!("error: {error}"));
+            console::note(flags::in_message(&format!("error: {error}")));
             ExitCode::FAILURE
         }
     }

@@ -7,13 +7,14 @@ use indicatif::ProgressBar;
 
 /// The outcome of several runs of one search.
 pub struct Timed {
-    /// Sorted.
+    /// The last run's pairs, sorted.
     pub pairs: PairList,
     /// The time and the report of the quickest run.
     pub seconds: f64,
     pub report: Report,
 }
 
+/// The library's `Stage`, in a form that can be printed as JSON.
 #[derive(serde::Serialize)]
 pub struct Stage {
     pub name: &'static str,
@@ -46,7 +47,8 @@ pub fn best_of(
             best.pairs = std::mem::take(pairs);
         }
         if seconds < best.seconds {
-            (best.seconds, best.report) = (seconds, finder.report().clone());
+            best.seconds = seconds;
+            best.report = finder.report().clone();
         }
         bar.inc(1);
     }

@@ -75,7 +75,7 @@ impl Growth {
     fn check(&self, packing: f64, domain: &Domain) -> Result<()> {
         let (wanted, rate) = (self.packing, self.rate);
         if domain.boundaries()[..domain.dim()].contains(&Boundary::Open) || packing == 0.0 {
-            let reason = "needs bodies with a size, in a box with no open axis (--box)";
+            let reason = "needs bodies with a size, in a box with no open axis (`domain`)";
             return Err(Error::setting("growth", reason));
         }
         if !(packing * (1.0 - 1e-9)..=1.0).contains(&wanted) {

@@ -85,7 +85,7 @@ impl Integrator for EventSolver {
                 let reason = format!(
                     "is {dt:?}, and at time {:?} the rest of the step would take over 1e9 events \
                      a body; if bodies are wedged with no room to move, shrink the radii \
-                     (--scale-radii), and otherwise use a shorter step",
+                     (`scale_radii`), and otherwise use a shorter step",
                     ledger.time
                 );
                 return Err(Error::setting("dt", reason));

@@ -82,8 +82,8 @@ fn real_overlap(depth: f64, a: Sphere<f64>, b: Sphere<f64>) -> Option<f64> {
 fn refusal(index: usize, other: &str, share: f64) -> Error {
     let reason = format!(
         "it overlaps {other} by {share:.4} of a diameter, and the event solver needs a start with \
-         no overlaps; relax them with the impulse solver (--solver impulse --steps 0 --output \
-         relaxed.csv) and start from its result, or shrink the radii (--scale-radii)"
+         no overlaps; relax them with the impulse solver (`solver.name = 'impulse'` `run.steps = 0` \
+         `output.file = 'relaxed.csv'`) and start from its result, or shrink the radii (`scale_radii`)"
     );
     Error::body(index, reason)
 }

@@ -359,7 +359,7 @@ fn does_not_fit(Overlap { share, ids }: Overlap) -> Error {
     };
     let reason = format!(
         "it still overlaps {other} by {share:.4} of a diameter after projection, and the limit is \
-         {WORST_START}; hard bodies do not fit this tightly, so shrink the radii (--scale-radii) \
+         {WORST_START}; hard bodies do not fit this tightly, so shrink the radii (`scale_radii`) \
          or use a larger box"
     );
     Error::body(ids[0] as usize, reason)

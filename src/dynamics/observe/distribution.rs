@@ -92,7 +92,7 @@ impl Distribution {
         let stronger = |best, axis| if pull[axis] >= pull[best] { axis } else { best };
         let axis = (1..domain.dim()).fold(0, stronger);
         if range.is_none() && domain.length(axis) == 0.0 {
-            let reason = "have no range on an open axis; give one, or a box (--box)";
+            let reason = "have no range on an open axis; give one, or a box (`domain`)";
             return Err(Error::setting("heights", reason));
         }
         let [low, high] = range.unwrap_or([domain.min()[axis], domain.max()[axis]]);

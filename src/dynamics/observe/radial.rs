@@ -93,6 +93,6 @@ fn added(ours: Vec<u128>, theirs: Vec<u128>) -> Vec<u128> {
 
 fn lengths(state: &State) -> Result<[f64; 3]> {
     let reason = "needs a density, so every axis must be periodic, or walled with room to move; \
-                  give a box (--box)";
+                  give a box (`domain`)";
     free_lengths(state).ok_or_else(|| Error::setting("g(r)", reason))
 }

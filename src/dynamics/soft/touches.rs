@@ -70,8 +70,8 @@ pub(super) fn check_start(world: &World, grains: &[Grain]) -> Result<()> {
     if deepest > LOADED {
         log::warn!(
             "grains overlap by up to {deepest:.3} of a diameter at the start, and will spring apart \
-             unless a load holds them; to relax the start, write it out with `cellide run --input \
-             FILE --solver impulse --steps 0 --output RELAXED`"
+             unless a load holds them; to relax the start, run it with `solver.name = 'impulse'` \
+             `run.steps = 0` `output.file = 'relaxed.csv'`, and start from that file"
         );
     }
     Ok(())
@@ -104,8 +104,8 @@ pub(super) fn check_overlaps(
     };
     let reason = format!(
         "it overlaps {other} by {share:.3} of a diameter, and soft grains that start more than \
-         {DEEP} deep fly apart; relax them with the impulse solver (--solver impulse --steps 0 \
-         --output relaxed.csv) and start from its result, or shrink the radii (--scale-radii)"
+         {DEEP} deep fly apart; relax them with the impulse solver (`solver.name = 'impulse'` `run.steps = 0` \
+         `output.file = 'relaxed.csv'`) and start from its result, or shrink the radii (`scale_radii`)"
     );
     Err(Error::body(grain as usize, reason))
 }

@@ -34,7 +34,7 @@ fn columns_of(style: &str) -> Result<Vec<&'static str>, String> {
     columns.ok_or_else(|| {
         let known = STYLES.map(|(name, _)| name).join(", ");
         let style = excerpt(style);
-        format!("the atom style {style} is not one of {known}; name the columns with --columns")
+        format!("the atom style {style} is not one of {known}; name the columns with `columns`")
     })
 }
 
@@ -49,7 +49,7 @@ pub fn atom_layout(
         ["hybrid"] => {
             return Err(
                 "a hybrid style does not say what its columns are; list its parts, as in \
-                        `Atoms # hybrid sphere molecular`, or name them with --columns"
+                        `Atoms # hybrid sphere molecular`, or name them with `columns`"
                     .to_owned(),
             );
         }
@@ -105,7 +105,7 @@ fn guess(row: &[&str], header: &Header, has_masses: bool) -> Result<Vec<&'static
     };
     Err(format!(
         "rows of {} values {doubt}; write the style as in `Atoms # sphere`, or name the columns \
-         with --columns",
+         with `columns`",
         row.len()
     ))
 }

@@ -100,7 +100,7 @@ impl Preamble {
         if let Some((line, text)) = self.titles.iter().rfind(|(_, text)| is_suspect(text)) {
             let reason = format!(
                 "{} is neither a row of numbers nor a header with x and y; name the columns with \
-                 --columns, or start the line with # if it is a comment",
+                 `columns`, or start the line with # if it is a comment",
                 excerpt(text)
             );
             return Err(Fault::at(*line, reason));
@@ -208,8 +208,8 @@ fn unnamed(width: Option<usize>, is_yade: bool) -> Result<Layout, String> {
         (None, true) => Layout::from_user(&names),
         (None, false) => Err("the file is empty: it has no header and no rows".to_owned()),
         (Some(width), _) => Err(format!(
-            "there are {width} columns and no header; name them with --columns, such as \
-             --columns id,x,y,z,r"
+            "there are {width} columns and no header; name them with `columns`, such as \
+             `columns = ['id', 'x', 'y', 'z', 'r']`"
         )),
     }
 }

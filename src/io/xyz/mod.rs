@@ -39,7 +39,7 @@ impl Xyz {
         let count = count_in(&text).ok_or_else(|| {
             format!(
                 "expected the count of bodies, but found {}; if the file is rows alone, add \
-                 --format table",
+                 `format = 'table'`",
                 excerpt(&text)
             )
         });

@@ -6,11 +6,11 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::domain::domain;
-use super::keys::{OF_FILE, OF_GENERATED};
-use super::labels::Labels;
+use super::keys::{FILE_KEYS, GENERATOR_KEYS};
 use super::node::{Node, Read};
 use super::shape::Shape;
 use crate::io::{Frame, Geometry, ReadOptions};
+use crate::job::labels::Labels;
 use crate::scene::{Gas, Lattice, Preset, Scatter, Sizes, upright};
 use crate::{Domain, Error, Form, Particle, Solver};
 
@@ -28,12 +28,12 @@ pub struct Start {
     pub forms: Vec<Form>,
     pub labels: Labels,
     /// How many of the first bodies the preset made.
-    pub of_preset: usize,
+    pub preset_count: usize,
 }
 
 impl Start {
-    /// Where the scene names none.
-    pub fn usual_solver(&self) -> Solver {
+    /// The solver for a scene that names none: rigid if there are boxes or meshes.
+    pub fn default_solver(&self) -> Solver {
         let has_meshes = !self.labels.skins.is_empty() && self.labels.domain.dim() == 3;
         match has_meshes || self.forms.iter().any(|form| form.half_extents.is_some()) {
             true => Solver::Rigid,
@@ -41,6 +41,7 @@ impl Start {
         }
     }
 
+    /// Appends a group. Once any group has forms, the bodies of the others get that of a sphere.
     fn add(&mut self, mut bodies: Vec<Particle>, forms: Vec<Form>) {
         if !forms.is_empty() {
             self.forms.resize(self.particles.len(), Form::SPHERE);
@@ -56,18 +57,35 @@ impl Start {
     }
 }
 
-/// What the groups share.
-struct Site<'a> {
+/// Reads groups of bodies. It holds the settings that all groups share.
+struct GroupReader<'a> {
     folder: &'a Path,
+    /// If the scene states none, the first group settles it.
     dim: Option<usize>,
     seed: u64,
     /// The `[domain]`, if it has corners.
     stated: Option<Domain>,
-    /// The axes along which a gas may reach over the faces of its own box.
+    /// The axes along which a generated gas is periodic, so that its bodies may cross its box's faces.
     periodic: [bool; 3],
 }
 
-/// `given` replaces the file's groups, and its box if it has one.
+/// The dimension that the scene states: by the key `dim`, or by the length of the first point that
+/// its domain or its first group lists.
+pub fn stated_dim(root: &Node) -> Read<Option<usize>> {
+    let first_group = root.all("bodies").first();
+    let group_point =
+        first_group.and_then(|group| group.get("min").or(group.all("positions").first()));
+    let point = root.table("domain")?.get("min").or(group_point);
+    let coordinates = point.and_then(|point| point.list().ok());
+    let dim = root.read("dim", |dim| match dim.count()? {
+        count @ (2 | 3) => Ok(count as usize),
+        count => Err(dim.error(format!("is {count}, and must be 2 or 3"))),
+    })?;
+    Ok(dim.or(coordinates.map(|coordinates| coordinates.len().clamp(2, 3))))
+}
+
+/// Reads or generates every group. A `given` frame replaces the groups, and the domain too if the
+/// frame has a box.
 pub fn start(
     root: &Node,
     folder: &Path,
@@ -75,19 +93,7 @@ pub fn start(
     given: Option<Frame>,
 ) -> Read<Start> {
     let table = root.table("domain")?;
-    let first_point = root
-        .all("bodies")
-        .first()
-        .and_then(|group| group.get("min").or(group.all("positions").first()));
-    let listed = table
-        .get("min")
-        .or(first_point)
-        .and_then(|point| point.list().ok());
-    let dim = root.read("dim", |dim| match dim.count()? {
-        count @ (2 | 3) => Ok(count as usize),
-        count => Err(dim.flaw(format!("is {count}, and must be 2 or 3"))),
-    })?;
-    let dim = dim.or(listed.map(|parts| parts.len().clamp(2, 3)));
+    let dim = stated_dim(root)?;
     let open = if dim == Some(2) {
         Domain::OPEN_2D
     } else {
@@ -101,7 +107,7 @@ pub fn start(
         particles: Vec::new(),
         forms: Vec::new(),
         labels: Labels::default(),
-        of_preset: 0,
+        preset_count: 0,
     };
     if let Some(frame) = given {
         start.labels.domain = stated
@@ -119,58 +125,57 @@ pub fn start(
             .is_none_or(|kind| kind.text().is_ok_and(|kind| kind == "periodic"))
     };
     let periodic = [0, 1, 2].map(|axis| !has_corners && is_periodic(axis));
-    let (mut site, mut own) = (
-        Site {
-            folder,
-            dim,
-            seed,
-            stated,
-            periodic,
-        },
-        None,
-    );
+    let mut reader = GroupReader {
+        folder,
+        dim,
+        seed,
+        stated,
+        periodic,
+    };
+    let mut first_box = None;
     let groups = match root.all("bodies") {
+        // A preset with no `[[bodies]]` has one group, with every key left out.
         [] if preset.is_some() => std::slice::from_ref(root.table("bodies")?),
         groups => groups,
     };
     for (number, group) in groups.iter().enumerate() {
         let shape = Shape::read(group, folder)?;
-        let ((mut bodies, mut forms), its_box) = if group.has("file") {
-            let frame = site.file(group)?;
-            let its_box = frame.domain;
+        let ((mut bodies, mut forms), group_box) = if group.has("file") {
+            let frame = reader.file(group)?;
+            let group_box = frame.domain;
             (
                 particles_of(frame, &mut start.labels, number == 0)
-                    .map_err(|error| group.blame(error))?,
-                its_box,
+                    .map_err(|error| group.locate(error))?,
+                group_box,
             )
         } else if group.has("positions") {
             (
-                (site.listed(group, &shape, &mut start.labels)?, Vec::new()),
+                (reader.listed(group, &shape, &mut start.labels)?, Vec::new()),
                 open,
             )
         } else {
             let preset = preset.filter(|_| number == 0 && !group.has("min"));
-            let (mut bodies, its_box) = site.generated(group, &shape, number, preset)?;
+            let (mut bodies, group_box) = reader.generated(group, &shape, number, preset)?;
             let forms = preset
                 .filter(|_| shape.radius().is_none())
                 .map_or(Vec::new(), |preset| preset.forms(&bodies));
             start.labels.columns.spins |= !forms.is_empty();
             if preset.is_some() {
-                start.of_preset = bodies.len();
+                start.preset_count = bodies.len();
             }
             if !group.has("type") {
-                label(&mut bodies, &mut start.labels);
+                register_kinds(&mut bodies, &mut start.labels);
             }
-            ((bodies, forms), its_box.unwrap_or(open))
+            ((bodies, forms), group_box.unwrap_or(open))
         };
-        shape.apply(&bodies, &mut forms, site.seed_of(group, number)?);
-        dress(
+        shape.apply(&bodies, &mut forms, reader.seed_of(group, number)?);
+        apply_common_keys(
             group,
             &mut bodies,
-            *site.dim.get_or_insert(its_box.dim()),
+            *reader.dim.get_or_insert(group_box.dim()),
             &mut start.labels,
         )?;
-        own = own.or(Some(its_box));
+        first_box = first_box.or(Some(group_box));
         let first = start.particles.len() as u64;
         start
             .labels
@@ -178,18 +183,19 @@ pub fn start(
             .extend(shape.skin(first..first + bodies.len() as u64));
         start.add(bodies, forms);
     }
-    let (own, is_of_file) = (
-        own.unwrap_or(open),
-        groups.first().is_some_and(|first| first.has("file")),
-    );
+    let starts_with_file = groups.first().is_some_and(|first| first.has("file"));
     start.labels.domain = match stated {
         Some(stated) => stated,
-        None => domain(table, own, preset.filter(|_| is_of_file))?,
+        None => domain(
+            table,
+            first_box.unwrap_or(open),
+            preset.filter(|_| starts_with_file),
+        )?,
     };
     Ok(start)
 }
 
-impl Site<'_> {
+impl GroupReader<'_> {
     fn seed_of(&self, group: &Node, number: usize) -> Read<u64> {
         Ok(group
             .read("seed", Node::seed)?
@@ -197,7 +203,7 @@ impl Site<'_> {
     }
 
     fn file(&self, group: &Node) -> Read<Frame> {
-        for keys in [OF_GENERATED, "positions half_extents"] {
+        for keys in [GENERATOR_KEYS, "positions half_extents"] {
             group.forbid(keys, "does not apply to bodies from a file")?;
         }
         let mut options = ReadOptions::new();
@@ -207,21 +213,21 @@ impl Site<'_> {
         if let Some(columns) = group.read("columns", Node::list)? {
             options = options.columns(columns.iter().map(Node::text).collect::<Read<Vec<_>>>()?);
         }
-        let (file, index) = (
-            group.need("file")?,
-            group.read("frame", Node::count)?.unwrap_or(0),
-        );
+        let file = group.require("file")?;
+        let index = group.read("frame", Node::count)?.unwrap_or(0);
         let reader = options.open(self.folder.join(file.text()?));
         let mut frame = reader
             .and_then(|mut reader| reader.read_frame(index as usize))
-            .map_err(|error| file.blame(error))?;
+            .map_err(|error| file.locate(error))?;
         if frame.has_oriented_boxes() || matches!(frame.geometry, Geometry::Boxes(_)) {
             group.forbid("radius scale_radii", "does not apply to a file of boxes")?;
         }
-        let radius = group.read("radius", Node::amount)?;
-        let scale = group.read("scale_radii", Node::amount)?.unwrap_or(1.0);
+        let radius = group.read("radius", Node::non_negative)?;
+        let scale = group
+            .read("scale_radii", Node::non_negative)?
+            .unwrap_or(1.0);
         if let Geometry::Points(centres) = &frame.geometry {
-            let radius = radius.ok_or_else(|| file.flaw("gives no sizes; add the key radius"))?;
+            let radius = radius.ok_or_else(|| file.error("gives no sizes; add the key radius"))?;
             frame.geometry = Geometry::Spheres(
                 centres
                     .iter()
@@ -235,7 +241,7 @@ impl Site<'_> {
                 .for_each(|sphere| sphere.radius = radius.unwrap_or(sphere.radius) * scale);
         }
         match self.dim {
-            Some(dim) if dim != frame.domain.dim() => Err(file.flaw(format!(
+            Some(dim) if dim != frame.domain.dim() => Err(file.error(format!(
                 "is {}D, and the scene is {dim}D",
                 frame.domain.dim()
             ))),
@@ -244,18 +250,18 @@ impl Site<'_> {
     }
 
     fn listed(&self, group: &Node, shape: &Shape, labels: &mut Labels) -> Read<Vec<Particle>> {
-        for keys in [OF_GENERATED, OF_FILE] {
+        for keys in [GENERATOR_KEYS, FILE_KEYS] {
             group.forbid(keys, "does not apply to listed bodies")?;
         }
-        let positions = group.need("positions")?.list()?;
+        let positions = group.require("positions")?.list()?;
         let radius = match shape.radius() {
             Some(own) if !group.has("radius") => own,
-            _ => group.need("radius")?.amount()?,
+            _ => group.require("radius")?.non_negative()?,
         };
         let kind = if group.has("type") {
             0
         } else {
-            labels.admit("0")
+            labels.register("0")
         };
         let body = |at: &Node| {
             Ok(Particle::new(at.vector(self.dim.unwrap_or(3))?, radius).with_kind(kind))
@@ -263,7 +269,8 @@ impl Site<'_> {
         positions.iter().map(body).collect()
     }
 
-    /// Bodies in a box of their own, or scattered over a region.
+    /// Generates a group: either a gas or a crystal in a box of its own, which is returned too, or
+    /// bodies that are scattered between two corners.
     fn generated(
         &self,
         group: &Node,
@@ -271,15 +278,16 @@ impl Site<'_> {
         number: usize,
         preset: Option<Preset>,
     ) -> Read<(Vec<Particle>, Option<Domain>)> {
-        group.forbid(OF_FILE, "applies only to bodies from a file")?;
+        group.forbid(FILE_KEYS, "applies only to bodies from a file")?;
         group.forbid(
             "radius",
             "does not apply to generated bodies; give their mean diameter",
         )?;
-        let (dim, blame) = (self.dim.unwrap_or(3), |error| group.blame(error));
+        let dim = self.dim.unwrap_or(3);
+        let locate = |error| group.locate(error);
         let count = match preset {
             Some(preset) if !group.has("count") => preset.usual_bodies(),
-            _ => group.need("count")?.count()? as usize,
+            _ => group.require("count")?.count()? as usize,
         };
         let seed = self.seed_of(group, number)?;
         let sizes: Sizes = group.read("sizes", Node::parsed)?.unwrap_or_default();
@@ -288,8 +296,8 @@ impl Site<'_> {
         let has_own_box = preset.is_some() || group.has("packing") || group.has("lattice");
         let region = match group.has("min") || group.has("max") {
             true => Some([
-                group.need("min")?.vector(dim)?,
-                group.need("max")?.vector(dim)?,
+                group.require("min")?.vector(dim)?,
+                group.require("max")?.vector(dim)?,
             ]),
             false => self
                 .stated
@@ -301,7 +309,9 @@ impl Site<'_> {
                 "packing lattice",
                 "does not apply between corners, where the count sets the packing",
             )?;
-            let temperature = group.read("temperature", Node::amount)?.unwrap_or(0.0);
+            let temperature = group
+                .read("temperature", Node::non_negative)?
+                .unwrap_or(0.0);
             let mut bodies = Scatter {
                 count,
                 dim,
@@ -310,7 +320,7 @@ impl Site<'_> {
                 seed,
             }
             .between(corners)
-            .map_err(blame)?;
+            .map_err(locate)?;
             scale_speeds(group, &mut bodies, temperature)?;
             return Ok((bodies, None));
         }
@@ -325,33 +335,30 @@ impl Site<'_> {
             || gas.periodic(self.periodic).generate(),
             |preset| preset.generate(gas),
         );
-        let (mut bodies, own) = generated.map_err(blame)?;
+        let (mut bodies, own) = generated.map_err(locate)?;
         for body in &mut bodies {
-            (body.position, body.radius) = (
-                body.position.map(|at| at * diameter),
-                body.radius * diameter,
-            );
+            body.position = body.position.map(|at| at * diameter);
+            body.radius *= diameter;
         }
         scale_speeds(
             group,
             &mut bodies,
-            group.read("temperature", Node::amount)?.unwrap_or(1.0),
+            group
+                .read("temperature", Node::non_negative)?
+                .unwrap_or(1.0),
         )?;
-        let ([min, max], kinds) = (
-            [own.min(), own.max()].map(|corner| corner.map(|at| at * diameter)),
-            own.boundaries(),
-        );
-        Ok((
-            bodies,
-            Some(upright(dim, [min, max], kinds).map_err(blame)?),
-        ))
+        let corners = [own.min(), own.max()].map(|corner| corner.map(|at| at * diameter));
+        let own_box = upright(dim, corners, own.boundaries()).map_err(locate)?;
+        Ok((bodies, Some(own_box)))
     }
 }
 
-/// Takes bodies of unit mean mass from kT = 1 to this one, at the mass that the group will get.
+/// Bodies are generated with unit mean mass at kT = 1. This scales their velocities so that they
+/// have `temperature` once they are given the group's `mass`.
 fn scale_speeds(group: &Node, bodies: &mut [Particle], temperature: f64) -> Read<()> {
     let scale = (temperature / group.read("mass", Node::positive)?.unwrap_or(1.0)).sqrt();
     if scale != 1.0 {
+        // Adding zero turns -0.0 into 0.0.
         bodies
             .iter_mut()
             .for_each(|body| body.velocity = body.velocity.map(|part| part * scale + 0.0));
@@ -359,35 +366,39 @@ fn scale_speeds(group: &Node, bodies: &mut [Particle], temperature: f64) -> Read
     Ok(())
 }
 
-/// Makes generated kinds known as types.
-pub fn label(bodies: &mut [Particle], labels: &mut Labels) {
+/// Gives each kind of generated body a type that is named by its number, as in `type = 1`.
+pub fn register_kinds(bodies: &mut [Particle], labels: &mut Labels) {
     let mut kinds = BTreeMap::new();
     for body in bodies {
         body.kind = *kinds
             .entry(body.kind)
-            .or_insert_with(|| labels.admit(&body.kind.to_string()));
+            .or_insert_with(|| labels.register(&body.kind.to_string()));
     }
 }
 
 /// Applies the keys that any group, or an inlet, may have.
-pub fn dress(group: &Node, bodies: &mut [Particle], dim: usize, labels: &mut Labels) -> Read<()> {
+pub fn apply_common_keys(
+    group: &Node,
+    bodies: &mut [Particle],
+    dim: usize,
+    labels: &mut Labels,
+) -> Read<()> {
     let vector = |key| group.read(key, |node| node.vector(dim).map(DVec3::from));
-    let (offset, velocity) = (vector("offset")?, vector("velocity")?);
-    let (mass, spin) = (
-        group.read("mass", Node::positive)?,
-        group.read("spin", |node| node.spin(dim))?,
-    );
+    let offset = vector("offset")?;
+    let velocity = vector("velocity")?;
+    let mass = group.read("mass", Node::positive)?;
+    let spin = group.read("spin", |node| node.spin(dim))?;
     let kind = group
         .read("type", Node::name)?
-        .map(|name| labels.admit(&name));
-    let is_frozen = group.read("frozen", Node::truth)?;
+        .map(|name| labels.register(&name));
+    let is_frozen = group.read("frozen", Node::boolean)?;
     let plus = |own: [f64; 3], more: Option<DVec3>| {
         more.map_or(own, |more| (more + DVec3::from(own)).into())
     };
     labels.columns.spins |= spin.is_some();
     for body in bodies {
-        (body.position, body.velocity) =
-            (plus(body.position, offset), plus(body.velocity, velocity));
+        body.position = plus(body.position, offset);
+        body.velocity = plus(body.velocity, velocity);
         body.mass *= mass.unwrap_or(1.0);
         body.spin = spin.unwrap_or(body.spin);
         body.kind = kind.unwrap_or(body.kind);
@@ -412,9 +423,9 @@ fn particles_of(
         Some(types) => types
             .names()
             .iter()
-            .map(|name| labels.admit(name))
+            .map(|name| labels.register(name))
             .collect(),
-        None => vec![labels.admit("0")],
+        None => vec![labels.register("0")],
     };
     let particle = |(index, sphere): (usize, &crate::Sphere<f64>)| {
         let mut particle = Particle::new(sphere.centre, sphere.radius)
@@ -436,10 +447,8 @@ fn particles_of(
     labels.columns.spins |= frame.spins.is_some();
     labels.columns.frozen |= particles.iter().any(|body| body.is_frozen);
     if is_first {
-        (labels.ids, labels.images) = (
-            frame.ids.unwrap_or_default(),
-            frame.images.unwrap_or_default(),
-        );
+        labels.ids = frame.ids.unwrap_or_default();
+        labels.images = frame.images.unwrap_or_default();
     }
     Ok((particles, forms))
 }

@@ -10,18 +10,20 @@ const BOUNDARIES: &[(&str, Boundary)] = &[
     ("periodic", Boundary::Periodic),
 ];
 
-/// The `[domain]`, with what it leaves out taken from `own`, and from the preset's periodic axes.
-pub fn domain(table: &Node, own: Domain, preset: Option<Preset>) -> Read<Domain> {
-    let (dim, mut min, mut max, mut kinds) = (own.dim(), own.min(), own.max(), own.boundaries());
+/// Reads the `[domain]` table. What it leaves out comes from `fallback`, except that a preset
+/// decides which axes are periodic, and that axes between stated corners have walls.
+pub fn domain(table: &Node, fallback: Domain, preset: Option<Preset>) -> Read<Domain> {
+    let dim = fallback.dim();
+    let mut min = fallback.min();
+    let mut max = fallback.max();
+    let mut boundaries = fallback.boundaries();
     if table.has("min") || table.has("max") {
-        (min, max) = (
-            table.need("min")?.vector(dim)?,
-            table.need("max")?.vector(dim)?,
-        );
-        kinds = [Boundary::Wall; 3];
+        min = table.require("min")?.vector(dim)?;
+        max = table.require("max")?.vector(dim)?;
+        boundaries = [Boundary::Wall; 3];
     }
     if let Some(preset) = preset.filter(|_| min != max) {
-        kinds = preset.periodic(dim).map(|is_periodic| {
+        boundaries = preset.periodic(dim).map(|is_periodic| {
             if is_periodic {
                 Boundary::Periodic
             } else {
@@ -31,19 +33,19 @@ pub fn domain(table: &Node, own: Domain, preset: Option<Preset>) -> Read<Domain>
     }
     match table.all("boundaries") {
         [] => {}
-        [every] => kinds = [every.choice(BOUNDARIES)?; 3],
+        [every] => boundaries = [every.choice(BOUNDARIES)?; 3],
         each if each.len() == dim => {
-            for (kind, given) in kinds.iter_mut().zip(each) {
-                *kind = given.choice(BOUNDARIES)?;
+            for (boundary, given) in boundaries.iter_mut().zip(each) {
+                *boundary = given.choice(BOUNDARIES)?;
             }
         }
-        each => return Err(each[0].flaw(format!("must be one name, or a list of {dim}"))),
+        each => return Err(each[0].error(format!("must be one name, or a list of {dim}"))),
     }
     let tilt = table.read("tilt", |tilt| match dim {
         2 => Ok([tilt.number()?, 0.0, 0.0]),
         _ => tilt.vector(3),
     })?;
-    (upright(dim, [min, max], kinds)
-        .and_then(|upright| upright.with_tilt(tilt.unwrap_or(own.tilt()))))
-    .map_err(|error| table.blame(error))
+    (upright(dim, [min, max], boundaries)
+        .and_then(|upright| upright.with_tilt(tilt.unwrap_or(fallback.tilt()))))
+    .map_err(|error| table.locate(error))
 }

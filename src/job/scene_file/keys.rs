@@ -2,10 +2,11 @@
 
 use super::node::Schema;
 
-pub const OF_FILE: &str = "file format columns frame scale_radii";
-pub const OF_GENERATED: &str = "count packing sizes lattice diameter min max temperature seed";
-const OF_SHAPE: &str = "half_extents orientation mesh proxy";
-const OF_BODY: &str = "type mass velocity spin";
+// The keys of a group of bodies: one from a file, one that is generated, and any group.
+pub const FILE_KEYS: &str = "file format columns frame scale_radii";
+pub const GENERATOR_KEYS: &str = "count packing sizes lattice diameter min max temperature seed";
+const SHAPE_KEYS: &str = "half_extents orientation mesh proxy";
+const BODY_KEYS: &str = "type mass velocity spin";
 
 const WALL: Schema = Schema(
     &[
@@ -15,7 +16,7 @@ const WALL: Schema = Schema(
     &[],
 );
 const INLET: Schema = Schema(
-    &["name min max rate limit seed diameter sizes", OF_BODY],
+    &["name min max rate limit seed diameter sizes", BODY_KEYS],
     &[],
 );
 const OUTLET: Schema = Schema(&["name point normal min max"], &[]);
@@ -28,11 +29,11 @@ pub const SCENE: Schema = Schema(
             "bodies",
             Schema(
                 &[
-                    OF_GENERATED,
-                    OF_FILE,
+                    GENERATOR_KEYS,
+                    FILE_KEYS,
                     "positions radius offset frozen",
-                    OF_SHAPE,
-                    OF_BODY,
+                    SHAPE_KEYS,
+                    BODY_KEYS,
                 ],
                 &[],
             ),

@@ -7,15 +7,17 @@ use toml::de::{DeTable, DeValue};
 use crate::Error;
 use crate::io::fault::{Fault, excerpt};
 
-pub type Read<T> = Result<T, Flaw>;
+/// The result of reading a value of a scene.
+pub type Read<T> = Result<T, SceneError>;
 
-/// An error, with the line of the scene file that caused it.
-pub struct Flaw {
+/// An error, with the line of the scene file that caused it, if one did.
+pub struct SceneError {
     line: Option<u64>,
     error: Error,
 }
 
-impl Flaw {
+impl SceneError {
+    /// An error with a line becomes an error about the file at `path`. Any other stays as it is.
     pub fn in_file(self, path: &Path) -> Error {
         match self.line {
             Some(line) => Fault::at(line, self.error.to_string()).in_file(path),
@@ -24,31 +26,34 @@ impl Flaw {
     }
 }
 
-impl From<Error> for Flaw {
+impl From<Error> for SceneError {
     fn from(error: Error) -> Self {
         Self { line: None, error }
     }
 }
 
-/// The keys of a table, in lists with blanks between, and the tables within it.
+/// The keys that a table may have.
 pub struct Schema(
+    /// The keys of plain values. Each string lists several, with blanks between.
     pub &'static [&'static str],
+    /// The keys of tables, or of lists of tables.
     pub &'static [(&'static str, Schema)],
 );
 
+/// A value, with the key that it stands under. The items of a list all have the list's key.
 #[derive(Clone, Debug)]
 pub struct Node {
     key: &'static str,
-    /// None if it did not come from a file.
+    /// None for a value from an override, which stands in no file.
     line: Option<u64>,
     value: Value,
 }
 
 #[derive(Clone, Debug)]
 enum Value {
-    Whole(i64),
-    Number(f64),
-    Truth(bool),
+    Integer(i64),
+    Float(f64),
+    Boolean(bool),
     Text(String),
     List(Vec<Node>),
     Table(Vec<Node>),
@@ -60,29 +65,30 @@ static EMPTY: Node = Node {
     value: Value::Table(Vec::new()),
 };
 
-/// Where each line of a text ends.
-struct Lines(Option<Vec<usize>>);
+/// Turns parsed TOML into nodes. It holds the offset of each line's end, unless the text is from no file.
+struct Converter(Option<Vec<usize>>);
 
-impl Lines {
-    fn of(&self, offset: usize) -> Option<u64> {
+impl Converter {
+    fn line_at(&self, offset: usize) -> Option<u64> {
         Some(self.0.as_ref()?.partition_point(|&end| end < offset) as u64 + 1)
     }
 
-    fn flaw(&self, offset: usize, name: &'static str, reason: impl Into<String>) -> Flaw {
-        Flaw {
-            line: self.of(offset),
+    fn error(&self, offset: usize, name: &'static str, reason: impl Into<String>) -> SceneError {
+        SceneError {
+            line: self.line_at(offset),
             error: Error::setting(name, reason),
         }
     }
 
+    /// Converts the value at byte `offset`. It must be a table, or tables, if it has a `schema`.
     fn node(
         &self,
         key: &'static str,
-        at: usize,
+        offset: usize,
         given: &DeValue,
         schema: Option<&Schema>,
     ) -> Read<Node> {
-        let unfit = |reason: &str| self.flaw(at, key, reason);
+        let refusal = |reason: &str| self.error(offset, key, reason);
         let value = match (given, schema) {
             (DeValue::Array(items), _) => Value::List(
                 (items.iter())
@@ -91,13 +97,13 @@ impl Lines {
             ),
             (DeValue::Table(table), Some(schema)) => Value::Table(self.entries(table, schema)?),
             (_, Some(_)) => {
-                return Err(unfit(&format!(
+                return Err(refusal(&format!(
                     "must be a table, under the heading [{key}]"
                 )));
             }
-            (DeValue::Integer(whole), _) => Value::Whole(
+            (DeValue::Integer(whole), _) => Value::Integer(
                 i64::from_str_radix(whole.as_str(), whole.radix())
-                    .map_err(|_| unfit("is too large for a whole number"))?,
+                    .map_err(|_| refusal("is too large for a whole number"))?,
             ),
             (DeValue::Float(number), _) => {
                 let number = number
@@ -105,19 +111,20 @@ impl Lines {
                     .parse()
                     .ok()
                     .filter(|number: &f64| number.is_finite());
-                Value::Number(number.ok_or_else(|| unfit("must be finite"))?)
+                Value::Float(number.ok_or_else(|| refusal("must be finite"))?)
             }
-            (DeValue::Boolean(truth), _) => Value::Truth(*truth),
+            (DeValue::Boolean(boolean), _) => Value::Boolean(*boolean),
             (DeValue::String(text), _) => Value::Text(text.to_string()),
-            _ => return Err(unfit(&format!("cannot be a {}", given.type_str()))),
+            _ => return Err(refusal(&format!("cannot be a {}", given.type_str()))),
         };
         Ok(Node {
             key,
-            line: self.of(at),
+            line: self.line_at(offset),
             value,
         })
     }
 
+    /// Converts a table's values. For an unknown key, the error suggests the most similar known one.
     fn entries(&self, table: &DeTable, Schema(values, tables): &Schema) -> Read<Vec<Node>> {
         let plain = values
             .iter()
@@ -126,17 +133,19 @@ impl Lines {
         let known = plain.chain(tables.iter().map(|(key, schema)| (*key, Some(schema))));
         let mut entries = Vec::new();
         for (key, value) in table {
-            let (name, at): (&str, _) = (key.get_ref(), key.span().start);
+            let name: &str = key.get_ref();
+            let offset = key.span().start;
             let Some((key, schema)) = known.clone().find(|(key, _)| *key == name) else {
                 let keys: Vec<_> = known.map(|(key, _)| key).collect();
-                let (nearest, all) = (nearest(name, &keys), keys.join(", "));
+                let nearest = nearest(name, &keys);
+                let all = keys.join(", ");
                 let reason = format!(
                     "{}; the nearest is {nearest:?}. The keys here are {all}",
                     excerpt(name)
                 );
-                return Err(self.flaw(at, "unknown key", reason));
+                return Err(self.error(offset, "unknown key", reason));
             };
-            entries.push(self.node(key, at, value.get_ref(), schema)?);
+            entries.push(self.node(key, offset, value.get_ref(), schema)?);
         }
         Ok(entries)
     }
@@ -144,34 +153,39 @@ impl Lines {
 
 fn nearest<'a>(name: &str, among: &[&'a str]) -> &'a str {
     let name = name.to_lowercase();
-    let likeness = |known: &str| {
+    let similarity = |known: &str| {
         strsim::normalized_damerau_levenshtein(&name, known) + strsim::jaro_winkler(&name, known)
     };
     let best = among
         .iter()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        .max_by(|a, b| similarity(a).total_cmp(&similarity(b)));
     best.copied().unwrap_or_default()
 }
 
 impl Node {
+    /// Values get line numbers only if the text `is_file`.
     pub fn parse(text: &str, schema: &Schema, is_file: bool) -> Read<Self> {
-        let lines = Lines(is_file.then(|| text.match_indices('\n').map(|(at, _)| at).collect()));
+        let converter = Converter(
+            is_file.then(|| text.match_indices('\n').map(|(offset, _)| offset).collect()),
+        );
         let table = DeTable::parse(text).map_err(|error| {
-            lines.flaw(
+            converter.error(
                 error.span().map_or(0, |span| span.start),
                 "not TOML",
                 error.message(),
             )
         })?;
         Ok(Self {
-            value: Value::Table(lines.entries(table.get_ref(), schema)?),
+            value: Value::Table(converter.entries(table.get_ref(), schema)?),
             ..EMPTY.clone()
         })
     }
 
-    /// Takes the values of `over`. A table goes into the first of a list of tables, and a list after it.
-    pub fn merge(&mut self, over: Self) {
-        match (&mut self.value, over.value) {
+    /// Applies an override. Tables merge key by key, and plain values are replaced. Where there is a
+    /// list of tables, such as `[[bodies]]`, a single table merges into the list's first, and a
+    /// further list is appended.
+    pub fn merge(&mut self, update: Self) {
+        match (&mut self.value, update.value) {
             (Value::Table(entries), Value::Table(more)) => {
                 for entry in more {
                     match entries.iter_mut().find(|known| known.key == entry.key) {
@@ -181,7 +195,7 @@ impl Node {
                 }
             }
             (Value::List(items), value @ Value::Table(_)) if !items.is_empty() => {
-                items[0].merge(Self { value, ..over })
+                items[0].merge(Self { value, ..update })
             }
             (Value::Table(_), Value::List(mut more)) => {
                 more.insert(0, self.clone());
@@ -194,11 +208,12 @@ impl Node {
             {
                 items.extend(more)
             }
-            (_, value) => *self = Self { value, ..over },
+            (_, value) => *self = Self { value, ..update },
         }
     }
 
-    pub fn entries(&self) -> &[Self] {
+    /// A table's values. Any other node has none.
+    fn entries(&self) -> &[Self] {
         match &self.value {
             Value::Table(entries) => entries,
             _ => &[],
@@ -213,11 +228,12 @@ impl Node {
         self.get(key).is_some()
     }
 
-    pub fn need(&self, key: &str) -> Read<&Self> {
+    pub fn require(&self, key: &str) -> Read<&Self> {
         self.get(key)
-            .ok_or_else(|| self.flaw(format!("needs the key {key}")))
+            .ok_or_else(|| self.error(format!("needs the key {key}")))
     }
 
+    /// Converts the value under `key`, if there is one.
     pub fn read<'a, T>(
         &'a self,
         key: &str,
@@ -231,11 +247,11 @@ impl Node {
         match self.all(key) {
             [] => Ok(&EMPTY),
             [table] => Ok(table),
-            [_, second, ..] => Err(second.flaw("may stand only once")),
+            [_, second, ..] => Err(second.error("may stand only once")),
         }
     }
 
-    /// The items under this key, of which one alone need not be in a list.
+    /// The items of the list under this key. A single value counts as a list of one.
     pub fn all(&self, key: &str) -> &[Self] {
         match self.get(key) {
             Some(Self {
@@ -246,48 +262,50 @@ impl Node {
         }
     }
 
-    /// Refuses any of the `keys`, which would have no effect.
+    /// Refuses the table if it has any of the `keys`, which are listed with blanks between.
     pub fn forbid(&self, keys: &str, reason: &str) -> Read<()> {
         let given = keys.split(' ').find_map(|key| self.get(key));
-        given.map_or(Ok(()), |node| Err(node.flaw(reason)))
+        given.map_or(Ok(()), |node| Err(node.error(reason)))
     }
 
-    pub fn flaw(&self, reason: impl Into<String>) -> Flaw {
-        Flaw {
+    /// An error about this value, with its key and its line.
+    pub fn error(&self, reason: impl Into<String>) -> SceneError {
+        SceneError {
             line: self.line,
             error: Error::setting(self.key, reason),
         }
     }
 
-    /// Gives an error the line of the key that it names, or else this table's.
-    pub fn blame(&self, error: Error) -> Flaw {
+    /// Gives an error from the library a line: that of the setting which it names, if this table has
+    /// such a key, and otherwise this node's own.
+    pub fn locate(&self, error: Error) -> SceneError {
         let named = match &error {
             Error::Setting { name, .. } => self.get(name),
             _ => None,
         };
-        Flaw {
+        SceneError {
             line: named.unwrap_or(self).line,
             error,
         }
     }
 
-    fn unlike(&self, wanted: &str) -> Flaw {
+    fn wrong_value(&self, wanted: &str) -> SceneError {
         let given = match &self.value {
-            Value::Whole(whole) => whole.to_string(),
-            Value::Number(number) => format!("{number:?}"),
-            Value::Truth(truth) => truth.to_string(),
+            Value::Integer(whole) => whole.to_string(),
+            Value::Float(number) => format!("{number:?}"),
+            Value::Boolean(boolean) => boolean.to_string(),
             Value::Text(text) => excerpt(text),
             Value::List(items) => format!("a list of {}", items.len()),
             Value::Table(_) => "a table".to_owned(),
         };
-        self.flaw(format!("is {given}, and must be {wanted}"))
+        self.error(format!("is {given}, and must be {wanted}"))
     }
 
     pub fn number(&self) -> Read<f64> {
         match self.value {
-            Value::Whole(whole) => Ok(whole as f64),
-            Value::Number(number) => Ok(number),
-            _ => Err(self.unlike("a number")),
+            Value::Integer(whole) => Ok(whole as f64),
+            Value::Float(number) => Ok(number),
+            _ => Err(self.wrong_value("a number")),
         }
     }
 
@@ -295,10 +313,10 @@ impl Node {
         self.number()
             .ok()
             .filter(|&number| holds(number))
-            .ok_or_else(|| self.unlike(wanted))
+            .ok_or_else(|| self.wrong_value(wanted))
     }
 
-    pub fn amount(&self) -> Read<f64> {
+    pub fn non_negative(&self) -> Read<f64> {
         self.number_that("a number, 0 or more", |number| number >= 0.0)
     }
 
@@ -308,13 +326,14 @@ impl Node {
 
     pub fn count(&self) -> Read<u64> {
         match self.value {
-            Value::Whole(whole @ 0..) => Ok(whole as u64),
+            Value::Integer(whole @ 0..) => Ok(whole as u64),
             _ => Ok(self.number_that("a whole number from 0 to 1e18", |number| {
                 (0.0..=1e18).contains(&number) && number.fract() == 0.0
             })? as u64),
         }
     }
 
+    /// A whole number above 0.
     pub fn period(&self) -> Read<u64> {
         self.positive().and(self.count())
     }
@@ -322,43 +341,42 @@ impl Node {
     /// Any 64 bits. TOML's integers are signed, so the upper half is written as negative.
     pub fn seed(&self) -> Read<u64> {
         match self.value {
-            Value::Whole(whole) => Ok(whole.cast_unsigned()),
+            Value::Integer(whole) => Ok(whole.cast_unsigned()),
             _ => self.count(),
         }
     }
 
-    pub fn truth(&self) -> Read<bool> {
+    pub fn boolean(&self) -> Read<bool> {
         match self.value {
-            Value::Truth(truth) => Ok(truth),
-            _ => Err(self.unlike("true or false")),
+            Value::Boolean(boolean) => Ok(boolean),
+            _ => Err(self.wrong_value("true or false")),
         }
     }
 
     pub fn text(&self) -> Read<&str> {
         match &self.value {
             Value::Text(text) => Ok(text),
-            _ => Err(self.unlike("text in quotes")),
+            _ => Err(self.wrong_value("text in quotes")),
         }
     }
 
     /// Text, or a whole number as text.
     pub fn name(&self) -> Read<String> {
         match self.value {
-            Value::Whole(whole) => Ok(whole.to_string()),
+            Value::Integer(whole) => Ok(whole.to_string()),
             _ => self.text().map(str::to_owned),
         }
     }
 
     pub fn parsed<T: std::str::FromStr<Err: std::fmt::Display>>(&self) -> Read<T> {
         self.text()?.parse().map_err(|error: T::Err| {
-            self.flaw(
-                error
-                    .to_string()
-                    .trim_start_matches(&format!("{}: ", self.key)),
-            )
+            // The parser's message may start with the key, which `error` adds again.
+            let prefix = format!("{}: ", self.key);
+            self.error(error.to_string().trim_start_matches(&prefix))
         })
     }
 
+    /// The value that goes with this name.
     pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Read<T> {
         let found = choices
             .iter()
@@ -369,25 +387,22 @@ impl Node {
             .collect();
         found
             .map(|choice| choice.1)
-            .ok_or_else(|| self.unlike(&format!("one of {}", names.join(", "))))
+            .ok_or_else(|| self.wrong_value(&format!("one of {}", names.join(", "))))
     }
 
     pub fn list(&self) -> Read<&[Self]> {
         match &self.value {
             Value::List(items) => Ok(items),
-            _ => Err(self.unlike("a list in square brackets")),
+            _ => Err(self.wrong_value("a list in square brackets")),
         }
     }
 
-    /// In 2D, z is zero.
+    /// A list of `dim` numbers. In 2D, the z that is returned is zero.
     pub fn vector(&self, dim: usize) -> Read<[f64; 3]> {
         let parts = self.list().ok().filter(|parts| parts.len() == dim);
+        let parts = parts.ok_or_else(|| self.wrong_value(&format!("a list of {dim} numbers")))?;
         let mut vector = [0.0; 3];
-        for (axis, part) in parts
-            .ok_or_else(|| self.unlike(&format!("a list of {dim} numbers")))?
-            .iter()
-            .enumerate()
-        {
+        for (axis, part) in parts.iter().enumerate() {
             vector[axis] = part.number()?;
         }
         Ok(vector)

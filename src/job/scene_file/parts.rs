@@ -1,13 +1,13 @@
-//! Walls, inlets and outlets, which a stage can change by name.
+//! A scene's parts: its walls, inlets and outlets, which a stage can change by name.
 
-use super::bodies::{dress, label};
-use super::fields::{self, Meshes};
-use super::labels::Labels;
+use super::bodies::{apply_common_keys, register_kinds};
 use super::node::{Node, Read};
+use super::solid_walls::{self, Meshes};
+use crate::job::labels::Labels;
 use crate::scene::{Scatter, Sizes};
 use crate::{Inlet, Outlet, Simulation, SimulationBuilder, Solver, Wall};
 
-/// Enough grains for an inlet to copy a distribution of sizes.
+/// An inlet adds copies of template grains. This many are enough to stand for a distribution of sizes.
 const TEMPLATES: usize = 1024;
 
 /// The shapes of walls, and the keys that describe each.
@@ -24,7 +24,7 @@ const SHAPES: [(&str, &str); 10] = [
     ("mesh", "file scale offset resolution inside"),
 ];
 
-/// Those of the scene itself, or of one stage. A part with no name has an empty one.
+/// The parts of the scene itself, or of one stage, with their names. A name may be empty.
 #[derive(Debug, Default)]
 pub struct Parts {
     pub walls: Vec<(String, Wall)>,
@@ -36,7 +36,7 @@ pub struct Parts {
 pub struct Context<'a> {
     pub labels: &'a mut Labels,
     pub solver: Solver,
-    /// Each inlet takes the next one.
+    /// It counts up from the scene's seed, and gives each inlet its default seed.
     pub seed: u64,
     pub meshes: &'a Meshes,
 }
@@ -46,7 +46,8 @@ impl Context<'_> {
         self.labels.domain.dim()
     }
 
-    /// Tries a setting by itself, so that its error can be given a line.
+    /// Validates one setting on an empty simulation. An error can then only be about that setting,
+    /// and is given the line of `node`.
     pub fn check(
         &self,
         node: &Node,
@@ -58,15 +59,16 @@ impl Context<'_> {
         set(bare)
             .parts()
             .map(drop)
-            .map_err(|error| node.blame(error))
+            .map_err(|error| node.locate(error))
     }
 
     pub fn parts(&mut self, table: &Node) -> Read<Parts> {
-        let (mut parts, mut names) = (Parts::default(), Vec::new());
+        let mut parts = Parts::default();
+        let mut names = Vec::new();
         let mut name = |node: &Node| {
             let name = node.read("name", Node::name)?.unwrap_or_default();
             if !name.is_empty() && names.contains(&name) {
-                return Err(node.flaw(format!("another part is already named {name:?}")));
+                return Err(node.error(format!("another part is already named {name:?}")));
             }
             names.push(name.clone());
             Ok(name)
@@ -91,19 +93,17 @@ impl Context<'_> {
     }
 
     fn wall(&mut self, node: &Node) -> Read<Wall> {
-        let (dim, shape) = (self.dim(), node.need("shape")?);
-        let (vector, radius) = (
-            |key| node.need(key)?.vector(dim),
-            || node.need("radius")?.amount(),
-        );
-        let is_own = |keys: &str, key: &str| keys.split(' ').any(|own| own == key);
-        let own = shape.choice(&SHAPES)?;
+        let dim = self.dim();
+        let shape = node.require("shape")?;
+        let vector = |key| node.require(key)?.vector(dim);
+        let radius = || node.require("radius")?.non_negative();
+        let allowed_keys = shape.choice(&SHAPES)?;
         for key in SHAPES.iter().flat_map(|(_, keys)| keys.split(' ')) {
-            if !is_own(own, key) {
+            if !allowed_keys.split(' ').any(|allowed| allowed == key) {
                 node.forbid(key, &format!("does not apply to a {}", shape.text()?))?;
             }
         }
-        // In 2D, the axis of a drum stands out of the plane unless told.
+        // In 2D, a cylinder's axis is normal to the plane by default, which makes it a circle.
         let axis = || {
             if dim == 2 && !node.has("axis") {
                 Ok([0.0, 0.0, 1.0])
@@ -113,37 +113,40 @@ impl Context<'_> {
         };
         let mut wall = match shape.text()? {
             "plane" => Wall::plane(vector("point")?, vector("normal")?),
-            "sphere" if !fields::holds_inside(node)? => Wall::sphere(vector("centre")?, radius()?),
+            "sphere" if !solid_walls::holds_inside(node)? => {
+                Wall::sphere(vector("centre")?, radius()?)
+            }
             "cylinder" => Wall::cylinder(vector("point")?, axis()?, radius()?),
             "pillar" => Wall::pillar(vector("point")?, axis()?, radius()?),
             "plate" => Wall::plate(vector("centre")?, vector("normal")?, radius()?),
-            _ if dim == 2 => return Err(shape.flaw("is a distance field, which needs a 3D scene")),
-            other => Wall::field(fields::read(node, other, self.meshes)?),
+            _ if dim == 2 => return Err(shape.error("is a distance field, which needs a 3D scene")),
+            other => Wall::field(solid_walls::read(node, other, self.meshes)?),
         };
         if let Some(restitution) = node.read("restitution", Node::number)? {
             wall = wall.with_restitution(restitution);
         }
         if let Some(name) = node.read("type", Node::name)? {
-            wall = wall.with_kind(self.labels.admit(&name));
+            wall = wall.with_kind(self.labels.register(&name));
         }
         if node.has("velocity") {
             wall = wall.with_velocity(vector("velocity")?);
         }
         if node.has("pivot") || node.has("spin") {
-            wall = wall.with_rotation(vector("pivot")?, node.need("spin")?.spin(dim)?);
+            wall = wall.with_rotation(vector("pivot")?, node.require("spin")?.spin(dim)?);
         }
         if node.has("amplitude") || node.has("frequency") {
-            wall = wall.with_vibration(vector("amplitude")?, node.need("frequency")?.amount()?);
+            wall = wall.with_vibration(
+                vector("amplitude")?,
+                node.require("frequency")?.non_negative()?,
+            );
         }
         Ok(wall)
     }
 
     fn inlet(&mut self, node: &Node) -> Read<Inlet> {
         self.seed = self.seed.wrapping_add(1);
-        let (dim, seed) = (
-            self.dim(),
-            node.read("seed", Node::seed)?.unwrap_or(self.seed),
-        );
+        let dim = self.dim();
+        let seed = node.read("seed", Node::seed)?.unwrap_or(self.seed);
         let sizes: Sizes = node.read("sizes", Node::parsed)?.unwrap_or_default();
         let count = if sizes == Sizes::Equal { 1 } else { TEMPLATES };
         let diameter = node.read("diameter", Node::positive)?.unwrap_or(1.0);
@@ -155,16 +158,15 @@ impl Context<'_> {
             seed,
         }
         .unplaced()
-        .map_err(|error| node.blame(error))?;
+        .map_err(|error| node.locate(error))?;
         if !node.has("type") {
-            label(&mut grains, self.labels);
+            register_kinds(&mut grains, self.labels);
         }
-        dress(node, &mut grains, dim, self.labels)?;
-        let (min, max) = (
-            node.need("min")?.vector(dim)?,
-            node.need("max")?.vector(dim)?,
-        );
-        let inlet = Inlet::new(min, max, node.need("rate")?.amount()?, grains).with_seed(seed);
+        apply_common_keys(node, &mut grains, dim, self.labels)?;
+        let min = node.require("min")?.vector(dim)?;
+        let max = node.require("max")?.vector(dim)?;
+        let inlet =
+            Inlet::new(min, max, node.require("rate")?.non_negative()?, grains).with_seed(seed);
         Ok(match node.read("limit", Node::count)? {
             Some(limit) => inlet.with_limit(limit),
             None => inlet,
@@ -172,7 +174,7 @@ impl Context<'_> {
     }
 
     fn outlet(&self, node: &Node) -> Read<Outlet> {
-        let vector = |key| node.need(key)?.vector(self.dim());
+        let vector = |key| node.require(key)?.vector(self.dim());
         if node.has("min") || node.has("max") {
             node.forbid(
                 "point normal",
@@ -188,7 +190,7 @@ impl Context<'_> {
         let mut gravity = [0.0; 3];
         match node.number() {
             Ok(down) if down < 0.0 => {
-                return Err(node.flaw(format!(
+                return Err(node.error(format!(
                     "is {down}, which would pull up; give {} to pull down, or a vector",
                     -down
                 )));
@@ -199,7 +201,7 @@ impl Context<'_> {
             }
             Err(_) if !node.list().is_ok_and(|parts| parts.len() == self.dim()) => {
                 let dim = self.dim();
-                return Err(node.flaw(format!(
+                return Err(node.error(format!(
                     "takes one number or {dim}, since the scene is {dim}D"
                 )));
             }

@@ -3,7 +3,7 @@
 use super::bodies::Start;
 use super::node::{Node, Read};
 use super::parts::Context;
-use super::stage::Names;
+use super::stage::PartNames;
 use crate::scene::{Preset, Setup};
 use crate::{ContactLaw, Interaction, Material, Response, Simulation, SimulationBuilder, Solver};
 
@@ -51,18 +51,17 @@ pub fn solver(root: &Node, preset: Option<Preset>) -> Read<Option<Solver>> {
     Ok(named.or(preset.map(Preset::solver)))
 }
 
-/// The bodies with the preset's own physics, and the names of the parts that it added.
-pub fn begin(
+/// Moves the bodies out of `start` into a builder, and adds the preset's physics if there is a
+/// preset. Also returns the names of the walls, inlets and outlets that the preset added.
+pub fn builder_for(
     root: &Node,
     preset: Option<Preset>,
     start: &mut Start,
     solver: Solver,
-) -> Read<(SimulationBuilder, Names)> {
-    let (mut particles, domain, mut names) = (
-        std::mem::take(&mut start.particles),
-        start.labels.domain,
-        Names::default(),
-    );
+) -> Read<(SimulationBuilder, PartNames)> {
+    let domain = start.labels.domain;
+    let mut names = PartNames::default();
+    let mut particles = std::mem::take(&mut start.particles);
     let mut forms = std::mem::take(&mut start.forms);
     if preset != Some(Preset::Hopper) {
         root.forbid("opening", "is the hopper's; in other scenes add a plate")?;
@@ -76,32 +75,36 @@ pub fn begin(
             names,
         ));
     };
-    let builder = match preset.inlet(&particles[..start.of_preset], domain) {
+    let builder = match preset.inlet(&particles[..start.preset_count], domain) {
+        // The preset pours its bodies in through the inlet, so they leave the start, and the ids of
+        // the other groups move down.
         Some(inlet) => {
             names.inlets.push("inlet".to_owned());
             let seed = root.read("seed", Node::seed)?.unwrap_or(0);
             for skin in &mut start.labels.skins {
                 let [first, end] = [skin.ids.start, skin.ids.end]
-                    .map(|id| id.saturating_sub(start.of_preset as u64));
+                    .map(|id| id.saturating_sub(start.preset_count as u64));
                 skin.ids = first..end;
             }
-            let forms = forms.split_off(start.of_preset.min(forms.len()));
-            Simulation::builder(particles.split_off(start.of_preset))
+            let forms = forms.split_off(start.preset_count.min(forms.len()));
+            Simulation::builder(particles.split_off(start.preset_count))
                 .forms(forms)
                 .inlet(inlet.with_seed(seed))
         }
         None => Simulation::builder(particles).forms(forms),
     };
     let mut setup = Setup::new(preset);
-    if let Some(opening) = root.read("opening", Node::amount)? {
+    if let Some(opening) = root.read("opening", Node::non_negative)? {
         setup = setup.opening(opening);
     }
-    // These presets' own constants would override a material's.
-    let is_usual = !matches!(preset, Preset::Bed | Preset::Boxes) || !root.has("material");
+    // `bed` and `boxes` set their contact constants directly, which would override a `[[material]]`.
+    // So by default they give those up if the scene has one.
+    let keeps_materials_by_default =
+        !matches!(preset, Preset::Bed | Preset::Boxes) || !root.has("material");
     if solver != preset.solver()
         || !root
-            .read("preset_materials", Node::truth)?
-            .unwrap_or(is_usual)
+            .read("preset_materials", Node::boolean)?
+            .unwrap_or(keeps_materials_by_default)
     {
         setup = setup.without_materials();
     }
@@ -158,7 +161,7 @@ impl Context<'_> {
             let modulus = match self.solver {
                 // Rigid bodies do not yield, so any will do.
                 Solver::Rigid if !node.has("modulus") => 1.0,
-                _ => node.need("modulus")?.positive()?,
+                _ => node.require("modulus")?.positive()?,
             };
             let material = self.constants(
                 node,
@@ -184,7 +187,7 @@ impl Context<'_> {
             builder = match node.read("between", Node::list)? {
                 None => builder.interaction(contact),
                 Some([a, b]) => builder.interaction_between(self.kind(a)?, self.kind(b)?, contact),
-                Some(_) => return Err(node.need("between")?.flaw("must list two types")),
+                Some(_) => return Err(node.require("between")?.error("must list two types")),
             };
         }
         Ok(builder)
@@ -193,7 +196,7 @@ impl Context<'_> {
     fn kind(&self, name: &Node) -> Read<u32> {
         self.labels
             .kind_named(&name.name()?)
-            .map_err(|error| name.blame(error))
+            .map_err(|error| name.locate(error))
     }
 
     fn constants<T: Copy>(

@@ -9,20 +9,27 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
 use super::node::{Node, Read};
-use super::skin::Skin;
 use crate::io::read_mesh;
-use crate::scene::Proxy;
+use crate::scene::{Proxy, Skin};
 use crate::{Form, Particle};
 
+/// The keys of a group that make its bodies more than plain spheres.
 pub struct Shape {
-    /// A body of the mean size, and the radius that holds it.
-    model: Option<(Form, f64)>,
-    turn: Option<Turn>,
+    model: Option<Model>,
+    orientation: Option<Orientation>,
+    /// The mesh that is drawn, with the box or sphere that collides in its place.
     proxy: Option<Proxy>,
 }
 
+/// A body of the group's mean size. Each body is a scaled copy of it.
 #[derive(Clone, Copy)]
-enum Turn {
+struct Model {
+    form: Form,
+    bounding_radius: f64,
+}
+
+#[derive(Clone, Copy)]
+enum Orientation {
     Random,
     Given(DQuat),
 }
@@ -34,18 +41,22 @@ impl Shape {
             let half = node.vector(3)?;
             let form = Form::cuboid(half);
             match form.fault(0.0) {
-                Some(reason) => Err(node.flaw(format!("makes no box: {reason}"))),
-                None => Ok((form, DVec3::from(half).length())),
+                Some(reason) => Err(node.error(format!("makes no box: {reason}"))),
+                None => Ok(Model {
+                    form,
+                    bounding_radius: DVec3::from(half).length(),
+                }),
             }
         })?;
-        let turn = group.read("orientation", Turn::read)?;
+        let orientation = group.read("orientation", Orientation::read)?;
         let proxy = proxy(group, folder)?;
-        let fitted = proxy
-            .as_ref()
-            .map(|proxy| (proxy.form(), proxy.particle().radius));
+        let fitted = proxy.as_ref().map(|proxy| Model {
+            form: proxy.form(),
+            bounding_radius: proxy.particle().radius,
+        });
         Ok(Self {
             model: model.or(fitted),
-            turn,
+            orientation,
             proxy,
         })
     }
@@ -54,30 +65,38 @@ impl Shape {
         self.proxy.as_ref().map(|proxy| Skin::new(ids, proxy))
     }
 
-    /// That of a body of the mean size, if the shape sets it.
+    /// The bounding radius of a body of the mean size, if the shape sets it.
     pub fn radius(&self) -> Option<f64> {
-        self.model.map(|(_, radius)| radius)
+        self.model.map(|model| model.bounding_radius)
     }
 
-    /// Gives the model to bodies with no forms yet, each scaled to its radius, and turns them all.
+    /// If the bodies have no `forms` yet, gives each the model, scaled to its radius. Then sets their
+    /// orientations.
     pub fn apply(&self, bodies: &[Particle], forms: &mut Vec<Form>, seed: u64) {
-        let (model, radius) = self.model.unwrap_or((Form::SPHERE, 1.0));
-        if forms.is_empty() && (self.model.is_some() || self.turn.is_some()) {
+        let model = self.model.map_or(Form::SPHERE, |model| model.form);
+        let radius = self.radius().unwrap_or(1.0);
+        if forms.is_empty() && (self.model.is_some() || self.orientation.is_some()) {
             forms.extend(bodies.iter().map(|body| {
-                let (mut form, scale) = (model, body.radius / radius);
+                let scale = body.radius / radius;
+                let mut form = model;
                 form.half_extents = model.half_extents.map(|half| half.map(|side| side * scale));
                 form
             }));
         }
-        let Some(turn) = self.turn else { return };
-        // The seed itself has placed the bodies.
+        let Some(orientation) = self.orientation else {
+            return;
+        };
+        // The positions came from `seed`. Its complement gives orientations that are independent of them.
         let mut random = Xoshiro256PlusPlus::seed_from_u64(!seed);
         for form in forms {
-            let turn = match turn {
-                Turn::Given(turn) => turn,
-                Turn::Random => DQuat::from_array([(); 4].map(|()| random.sample(StandardNormal))),
+            let orientation = match orientation {
+                Orientation::Given(orientation) => orientation,
+                Orientation::Random => {
+                    DQuat::from_array([(); 4].map(|()| random.sample(StandardNormal)))
+                }
             };
-            form.orientation = (turn.normalize() * DQuat::from_array(model.orientation)).into();
+            form.orientation =
+                (orientation.normalize() * DQuat::from_array(model.orientation)).into();
         }
     }
 }
@@ -95,13 +114,13 @@ fn proxy(group: &Node, folder: &Path) -> Read<Option<Proxy>> {
         Proxy::fit_box
     };
     let fitted = read_mesh(folder.join(name.text()?)).and_then(|mesh| fit(&mesh));
-    fitted.map(Some).map_err(|error| name.blame(error))
+    fitted.map(Some).map_err(|error| name.locate(error))
 }
 
-impl Turn {
+impl Orientation {
     fn read(node: &Node) -> Read<Self> {
         let refusal =
-            || node.flaw("must be \"random\", or a quaternion [x, y, z, w] that is not zero");
+            || node.error("must be \"random\", or a quaternion [x, y, z, w] that is not zero");
         if node
             .text()
             .is_ok_and(|text| text.eq_ignore_ascii_case("random"))
@@ -112,9 +131,11 @@ impl Turn {
             return Err(refusal());
         };
         let parts = DVec4::new(x.number()?, y.number()?, z.number()?, w.number()?);
-        let turn = DQuat::from_vec4(parts / parts.abs().max_element());
-        turn.is_finite()
-            .then_some(Self::Given(turn))
+        // Scaled so that normalizing it cannot overflow. All zeros become NaN, and are refused.
+        let orientation = DQuat::from_vec4(parts / parts.abs().max_element());
+        orientation
+            .is_finite()
+            .then_some(Self::Given(orientation))
             .ok_or_else(refusal)
     }
 }

@@ -4,7 +4,8 @@ use super::node::{Node, Read};
 use super::parts::{Context, Parts};
 use crate::{Result, Simulation};
 
-/// A length of a run, or a point on its clock.
+/// A number of steps or a simulated time. It is either a duration, or a reading of the
+/// simulation's clock at which something ends.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Span {
@@ -17,11 +18,12 @@ impl Span {
         if table.has("steps") {
             table.forbid("time", "and steps both set the length; give one")?;
         }
-        let time = table.read("time", Node::amount)?.map(Self::Time);
+        let time = table.read("time", Node::non_negative)?.map(Self::Time);
         Ok(table.read("steps", Node::count)?.map(Self::Steps).or(time))
     }
 
-    /// The point at which it ends, if it starts now.
+    /// Turns a duration into the reading at which it ends, if it starts now. Steps are capped at
+    /// `i64::MAX`, since checkpoints hold them as TOML.
     pub fn ahead_of(self, simulation: &Simulation) -> Self {
         match self {
             Self::Steps(steps) => Self::Steps(
@@ -35,6 +37,7 @@ impl Span {
         }
     }
 
+    /// How many steps it takes to reach this reading.
     pub fn steps_left(self, simulation: &Simulation) -> u64 {
         match self {
             Self::Steps(steps) => steps.saturating_sub(simulation.totals().steps),
@@ -43,17 +46,19 @@ impl Span {
     }
 }
 
-/// The names of a simulation's added walls, inlets and outlets, in its order.
+/// The names of a simulation's added walls, inlets and outlets, in the simulation's order. Parts
+/// that the scene leaves unnamed are given names that start with `#`.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
-pub struct Names {
+pub struct PartNames {
     pub walls: Vec<String>,
     pub inlets: Vec<String>,
     pub outlets: Vec<String>,
 }
 
-impl Names {
-    fn all(&self) -> Vec<&str> {
+impl PartNames {
+    /// The names that the scene or its preset gave.
+    fn given(&self) -> Vec<&str> {
         let all = self.walls.iter().chain(&self.inlets).chain(&self.outlets);
         all.map(String::as_str)
             .filter(|name| !name.starts_with('#'))
@@ -65,10 +70,12 @@ impl Names {
 pub struct Stage {
     pub name: String,
     pub length: Span,
-    /// The rms speed below which it ends early.
-    pub rest: Option<f64>,
+    /// `until_rest`: the stage ends early once the rms speed stays below this.
+    pub rest_speed: Option<f64>,
     gravity: Option<[f64; 3]>,
+    /// None leaves the thermostat as it is, and `Some(None)` turns it off.
     temperature: Option<Option<f64>>,
+    /// The names of the parts to remove.
     remove: Vec<String>,
     pub parts: Parts,
 }
@@ -78,44 +85,50 @@ impl Stage {
         let read = |(index, node): (usize, &Node)| {
             let length = Span::read(node)?;
             let mut parts = context.parts(node)?;
-            for (number, (name, _)) in parts
-                .walls
-                .iter_mut()
-                .enumerate()
-                .filter(|(_, wall)| wall.0.is_empty())
-            {
-                *name = format!("#{index}.{number}");
+            for (number, (name, _)) in parts.walls.iter_mut().enumerate() {
+                if name.is_empty() {
+                    *name = format!("#{index}.{number}");
+                }
             }
+            let name = node.read("name", Node::name)?;
+            let no_length =
+                "needs steps or a time, which with until_rest is the longest that it may last";
             Ok(Self {
-                name: node.read("name", Node::name)?.unwrap_or_else(|| format!("stage {}", index + 1)),
-                length: length.ok_or_else(|| node.flaw("needs steps or a time, which with until_rest is the longest that it may last"))?,
-                rest: node.read("until_rest", Node::positive)?,
+                name: name.unwrap_or_else(|| format!("stage {}", index + 1)),
+                length: length.ok_or_else(|| node.error(no_length))?,
+                rest_speed: node.read("until_rest", Node::positive)?,
                 gravity: node.read("gravity", |node| context.gravity(node))?,
-                temperature: node.read("temperature", |node| match node.truth() {
+                temperature: node.read("temperature", |node| match node.boolean() {
                     Ok(false) => Ok(None),
                     _ => node.positive().map(Some),
                 })?,
-                remove: node.all("remove").iter().map(Node::name).collect::<Read<_>>()?,
+                remove: node
+                    .all("remove")
+                    .iter()
+                    .map(Node::name)
+                    .collect::<Read<_>>()?,
                 parts,
             })
         };
         root.all("stage").iter().enumerate().map(read).collect()
     }
 
-    /// Refuses to remove what will not be there.
-    pub fn check_names(stages: &[Self], root: &Node, mut names: Names) -> Read<()> {
+    /// Goes through the stages in advance, and refuses one that removes a part which is not there by
+    /// then. `names` are the parts at the start.
+    pub fn check_names(stages: &[Self], root: &Node, mut names: PartNames) -> Read<()> {
         for (stage, node) in stages.iter().zip(root.all("stage")) {
-            let known = names.all();
+            let known = names.given();
             if let Some(index) = stage
                 .remove
                 .iter()
                 .position(|name| !known.contains(&name.as_str()))
             {
-                let (name, known) = (&stage.remove[index], known.join(", "));
+                let name = &stage.remove[index];
+                let known = known.join(", ");
                 let reason = format!(
                     "no wall, inlet or outlet is named {name:?} by then; the names are: {known}"
                 );
-                return Err(node.all("remove")[index].flaw(reason));
+                return Err(node.all("remove")[index].error(reason));
             }
             stage.edit(&mut names.walls, &mut Vec::new(), &stage.parts.walls);
             stage.edit(&mut names.inlets, &mut Vec::new(), &stage.parts.inlets);
@@ -124,7 +137,9 @@ impl Stage {
         Ok(())
     }
 
-    /// Removes parts, replaces those of the same name and adds the rest. Returns whether any changed.
+    /// Applies this stage to one kind of part: `present` holds the parts, and `names` their names.
+    /// It removes those that the stage removes. A `new` part then replaces the one with its name,
+    /// or is added. Returns whether anything changed.
     fn edit<T: Clone>(
         &self,
         names: &mut Vec<String>,
@@ -154,7 +169,8 @@ impl Stage {
         has_changed
     }
 
-    pub fn apply(&self, simulation: &mut Simulation, names: &mut Names) -> Result<()> {
+    /// Makes the changes with which the stage begins.
+    pub fn apply(&self, simulation: &mut Simulation, names: &mut PartNames) -> Result<()> {
         let (mut walls, mut inlets, mut outlets) = simulation.parts();
         if self.edit(&mut names.walls, &mut walls, &self.parts.walls) {
             simulation.set_walls(&walls)?;

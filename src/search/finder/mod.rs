@@ -67,6 +67,28 @@ pub enum Method {
     Orthtree,
 }
 
+impl Method {
+    /// Every method.
+    pub const ALL: &[Self] = &[
+        Self::Grid,
+        Self::Brute,
+        Self::Sweep,
+        Self::Tree,
+        Self::Orthtree,
+    ];
+
+    /// Its name on the command line and in Python.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Grid => "grid",
+            Self::Brute => "brute",
+            Self::Sweep => "sweep",
+            Self::Tree => "tree",
+            Self::Orthtree => "orthtree",
+        }
+    }
+}
+
 /// How the last search ran.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

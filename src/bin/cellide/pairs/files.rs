@@ -37,8 +37,9 @@ fn column<'a>(name: &'static str, value: impl Fn(usize) -> f64 + Sync + 'a) -> C
 
 pub struct Files<'a> {
     options: &'a FileOptions,
-    /// For one frame's bare pairs, which an array can hold too.
+    /// The pairs' file if it holds only the i and j of one frame, and so may be an array too.
     bare: Option<Output>,
+    /// The pairs' file if it has further columns.
     pairs: Option<TableOutput>,
     bodies: Option<TableOutput>,
 }
@@ -49,7 +50,7 @@ impl FileOptions {
             refuse_inputs(path, inputs.iter().copied())?;
         }
         if let (Some(pairs), Some(bodies)) = (&self.output, &self.per_body)
-            && place(pairs)? == place(bodies)?
+            && resolve(pairs)? == resolve(bodies)?
         {
             let name = pairs.display();
             return Err(format!("{name} is named for two outputs; give each its own").into());
@@ -70,7 +71,7 @@ impl FileOptions {
 }
 
 /// Where a file is or would be, however its folder is spelled.
-fn place(path: &Path) -> Result<PathBuf> {
+fn resolve(path: &Path) -> Result<PathBuf> {
     let whole = std::path::absolute(path)?;
     let folder = whole.parent().and_then(|folder| folder.canonicalize().ok());
     let new = folder
@@ -80,7 +81,8 @@ fn place(path: &Path) -> Result<PathBuf> {
 }
 
 impl Files<'_> {
-    /// `frame` is given when there are several. Within one file, `sets` holds it twice.
+    /// Adds one frame's results. `frame` is its number, if there are several. `sets` are the bodies
+    /// that i and j refer to: the same set twice, unless the search was between two files.
     pub fn add(
         &mut self,
         frame: Option<usize>,
@@ -117,16 +119,15 @@ fn pair_columns<'a>(
     list: &'a PairList,
 ) -> Result<Vec<Column<'a>>> {
     let pairs: &[Pair] = list;
-    let (i, j) = (
-        move |row: usize| pairs[row].i as usize,
-        move |row: usize| pairs[row].j as usize,
-    );
+    let i = move |row: usize| pairs[row].i as usize;
+    let j = move |row: usize| pairs[row].j as usize;
     let mut columns = vec![
         column("i", move |row| i(row) as f64),
         column("j", move |row| j(row) as f64),
     ];
     if options.ids {
-        let (ours, theirs) = (first.required_ids()?, second.required_ids()?);
+        let ours = first.required_ids()?;
+        let theirs = second.required_ids()?;
         columns.push(column("id_i", move |row| ours[i(row)] as f64));
         columns.push(column("id_j", move |row| theirs[j(row)] as f64));
     }

@@ -1,4 +1,7 @@
 //! `cellide pairs`: the touching pairs in a file, or between two.
+//!
+//! `set.rs` prepares a frame's bodies for the search, `files.rs` writes the results, and
+//! `summary.rs` prints them.
 
 mod files;
 pub mod set;
@@ -16,14 +19,6 @@ use files::{FileOptions, Files};
 use set::{Set, shared_domain};
 use summary::{Stats, Summary, Trajectory};
 
-const METHODS: [(&str, Method); 5] = [
-    ("grid", Method::Grid),
-    ("brute", Method::Brute),
-    ("sweep", Method::Sweep),
-    ("tree", Method::Tree),
-    ("orthtree", Method::Orthtree),
-];
-
 #[derive(clap::Args)]
 pub struct Args {
     /// A table, a .npy array, or a LAMMPS, XYZ or GSD file
@@ -40,7 +35,7 @@ pub struct Args {
     )]
     margin: f64,
     /// How to search; the answer is the same, and all but grid run on the CPU
-    #[arg(long, default_value = "grid", value_parser = one_of(&METHODS))]
+    #[arg(long, default_value = "grid", value_parser = one_of(&Method::ALL.iter().map(|&method| (method.name(), method)).collect::<Vec<_>>()))]
     method: Method,
     /// Print the stages' times, and for methods other than grid the work that they did
     #[arg(long)]
@@ -65,7 +60,7 @@ pub struct Args {
 
 pub fn run(args: &Args, common: &Common) -> Result {
     if common.backend == Backend::Gpu && args.method != Method::Grid {
-        let method = args.method_name();
+        let method = args.method.name();
         return Err(format!(
             "--method {method} runs only on the CPU; leave out --backend gpu, or use --method grid"
         )
@@ -89,23 +84,14 @@ pub fn run(args: &Args, common: &Common) -> Result {
         return common.print(&Trajectory::new(frames));
     }
     let read = |path| Set::new(path, args.input.read(path)?);
-    let (first, second) = (
-        read(&args.file)?,
-        args.against.as_deref().map(read).transpose()?,
-    );
+    let first = read(&args.file)?;
+    let second = args.against.as_deref().map(read).transpose()?;
     let summary = session.frame(None, &first, second.as_ref())?;
     session.files.finish()?;
     common.print(&summary)
 }
 
-impl Args {
-    fn method_name(&self) -> &'static str {
-        let named = METHODS.iter().find(|(_, method)| *method == self.method);
-        named.map_or("", |(name, _)| name)
-    }
-}
-
-/// What lasts from frame to frame.
+/// The finders and the open files, which are kept from frame to frame.
 struct Session<'a> {
     args: &'a Args,
     common: &'a Common,
@@ -116,7 +102,8 @@ struct Session<'a> {
 }
 
 impl Session<'_> {
-    /// A second file goes in step with the first, unless it has just one frame.
+    /// Searches every frame. A second file is read in step with the first, unless it has just one
+    /// frame, which is then used throughout.
     fn every_frame(&mut self) -> Result<Vec<Summary>> {
         let args = self.args;
         let sets = |path| {
@@ -127,12 +114,15 @@ impl Session<'_> {
             )
         };
         let mut others = args.against.as_deref().map(sets).transpose()?;
-        let (mut second, mut seconds_read, mut summaries) = (None, 0, Vec::new());
+        let mut second = None;
+        let mut second_frames_read = 0;
+        let mut summaries = Vec::new();
         let _spinner = console::progress("reading frames", None);
         for (number, first) in sets(&args.file)?.enumerate() {
             if let Some(next) = others.as_mut().and_then(Iterator::next) {
-                (second, seconds_read) = (Some(next?), seconds_read + 1);
-            } else if seconds_read > 1 {
+                second = Some(next?);
+                second_frames_read += 1;
+            } else if second_frames_read > 1 {
                 return Err(self.unequal_lengths("fewer").into());
             }
             summaries.push(self.frame(Some(number), &first?, second.as_ref())?);
@@ -156,25 +146,26 @@ impl Session<'_> {
         first: &Set,
         second: Option<&Set>,
     ) -> Result<Summary> {
-        let (args, domain) = (self.args, shared_domain(first, second)?);
-        let job = Job {
+        let args = self.args;
+        let domain = shared_domain(first, second)?;
+        let query = Query {
             args,
             domain,
             first,
             second,
         };
-        let found = job
+        let found = query
             .search(&mut self.finder, args.method, args.repeat)
             .map_err(|error| {
                 let place = number.map_or(String::new(), |number| format!("frame {number}: "));
-                place + &job.explain(error)
+                place + &query.explain(error)
             })?;
         let verified = self
             .common
             .verify
-            .then(|| self.verify(&job, &found))
+            .then(|| self.verify(&query, &found))
             .transpose()?;
-        let stats = args.stats.then(|| self.stats(&job, &found)).transpose()?;
+        let stats = args.stats.then(|| self.stats(&query, &found)).transpose()?;
         let clusters = args.files.wants_clusters().then(|| found.pairs.clusters());
         let spinner = console::progress("writing", None);
         let sets = [first, second.unwrap_or(first)];
@@ -193,7 +184,7 @@ impl Session<'_> {
                 .map(|(axis, _)| axis)
                 .collect(),
             pairs: found.pairs.len(),
-            method: args.method_name(),
+            method: args.method.name(),
             stats,
             backend: found.report.backend.to_string(),
             adapter: found.report.adapter,
@@ -207,11 +198,11 @@ impl Session<'_> {
         })
     }
 
-    /// Counting slows a search, so it has one of its own, which is not timed.
-    fn stats(&mut self, job: &Job, found: &Timed) -> Result<Stats> {
+    /// Counting the work slows a search, so it is done in a further search that is not timed.
+    fn stats(&mut self, query: &Query, found: &Timed) -> Result<Stats> {
         let mut work = None;
         if self.args.method != Method::Grid {
-            let counted = job.search(self.finder.set_counting(true), self.args.method, 1)?;
+            let counted = query.search(self.finder.set_counting(true), self.args.method, 1)?;
             self.finder.set_counting(false);
             work = counted.report.work;
         }
@@ -219,12 +210,12 @@ impl Session<'_> {
     }
 
     /// Returns the name of the back end that agreed.
-    fn verify(&mut self, job: &Job, found: &Timed) -> Result<String> {
+    fn verify(&mut self, query: &Query, found: &Timed) -> Result<String> {
         let used = found.report.backend;
         let kept = self.checker.take().filter(|(checked, _)| *checked == used);
         let check = other_backend(used, |other| {
             let finder = kept.map_or_else(|| PairFinder::new(other), |(_, finder)| Ok(finder))?;
-            job.search(&mut self.checker.insert((used, finder)).1, Method::Grid, 1)
+            query.search(&mut self.checker.insert((used, finder)).1, Method::Grid, 1)
         })?;
         let [used, other] = [found, &check].map(|timed| timed.report.backend.to_string());
         compare((&used, &found.pairs), (&other, &check.pairs))?;
@@ -232,14 +223,15 @@ impl Session<'_> {
     }
 }
 
-struct Job<'a> {
+/// One frame's search, which may be repeated with other finders and methods.
+struct Query<'a> {
     args: &'a Args,
     domain: Domain,
     first: &'a Set<'a>,
     second: Option<&'a Set<'a>>,
 }
 
-impl Job<'_> {
+impl Query<'_> {
     fn search(
         &self,
         finder: &mut PairFinder,
@@ -254,10 +246,8 @@ impl Job<'_> {
             .set_max_pairs(self.args.max_pairs);
         let bar = console::progress("searching", (repeats > 1).then_some(repeats.into()));
         if self.first.has_oriented_boxes() || self.second.is_some_and(Set::has_oriented_boxes) {
-            let (first, second) = (
-                self.first.solids()?,
-                self.second.map(Set::solids).transpose()?,
-            );
+            let first = self.first.solids()?;
+            let second = self.second.map(Set::solids).transpose()?;
             return best_of(repeats, finder, &bar, |finder| {
                 finder.find_solid_pairs(&first, second.as_deref())
             });

@@ -17,7 +17,7 @@ pub struct Set<'a> {
     pub step: Option<u64>,
     pub domain: Domain,
     pub shapes: Shapes,
-    /// Where there are oriented boxes, which `shapes` then only bounds.
+    /// The exact shapes, if any is an oriented box. `shapes` then holds only their bounds.
     solids: Option<Vec<Solid>>,
 }
 
@@ -143,7 +143,8 @@ pub fn shared_domain(first: &Set, second: Option<&Set>) -> Result<Domain> {
     let Some(second) = second else {
         return Ok(first.domain);
     };
-    let (ours, theirs) = (first.domain, second.domain);
+    let ours = first.domain;
+    let theirs = second.domain;
     let names = format!("{} and {}", first.path.display(), second.path.display());
     let is_periodic = |domain: Domain| domain.boundaries().contains(&Boundary::Periodic);
     if ours.dim() != theirs.dim() {

@@ -151,7 +151,8 @@ impl fmt::Display for Trajectory {
                 hash,
                 ..
             } = frame;
-            let (step, count) = (cell(frame.step), cell(frame.clusters));
+            let step = cell(frame.step);
+            let count = cell(frame.clusters);
             let largest = cell(frame.largest_cluster);
             write!(
                 out,

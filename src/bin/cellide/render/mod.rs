@@ -5,10 +5,10 @@ pub mod options;
 use std::fmt;
 use std::path::PathBuf;
 
-use cellide::io::Job;
-use cellide::render::{Picture, Renderer, Source, Subject, View};
+use cellide::job::Job;
+use cellide::render::{Picture, PictureOptions, Renderer, Source, Subject, View};
 
-use self::options::PictureOptions;
+use self::options::PictureArgs;
 use crate::common::{Common, count, refuse_inputs};
 use crate::input::Input;
 use crate::{Result, console};
@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "T", conflicts_with = "steps")]
     time: Option<f64>,
     #[command(flatten)]
-    picture: PictureOptions,
+    picture: PictureArgs,
     #[command(flatten)]
     input: Input,
 }
@@ -65,6 +65,7 @@ impl fmt::Display for Summary<'_> {
 pub fn run(args: &Args, common: &Common) -> Result {
     refuse_inputs(&args.output, [&*args.file])?;
     Picture::check_path(&args.output)?;
+    let options = args.picture.options()?;
     let bodies = args.bodies.map(|count| format!("bodies.count = {count}"));
     let dim = args.dim.map(|dim| format!("dim = {dim}"));
     let keys = bodies.into_iter().chain(dim).chain(args.set.clone());
@@ -78,7 +79,7 @@ pub fn run(args: &Args, common: &Common) -> Result {
         }
         Some(job) => {
             let mut renderer = Renderer::new()?;
-            let view = args.advance(job, &mut renderer)?;
+            let view = args.advance(job, &mut renderer, &options)?;
             (renderer, (&*job).into(), view)
         }
         None if args.steps.is_some() || args.time.is_some() => {
@@ -86,14 +87,10 @@ pub fn run(args: &Args, common: &Common) -> Result {
         }
         None => {
             frame = args.input.read(&args.file)?;
-            (
-                Renderer::new()?,
-                (&frame).into(),
-                args.picture.view(&frame)?,
-            )
+            (Renderer::new()?, (&frame).into(), options.view(&frame)?)
         }
     };
-    let size = args.picture.size;
+    let size = options.size();
     renderer.render(subject, &view, size)?.save(&args.output)?;
     let output = args.output.display().to_string();
     common.print(&Summary {
@@ -105,8 +102,13 @@ pub fn run(args: &Args, common: &Common) -> Result {
 
 impl Args {
     /// Runs the job for as long as was asked, and gives a view of where it ends.
-    fn advance(&self, job: &mut Job, renderer: &mut Renderer) -> Result<View> {
-        let first = self.picture.view(&*job)?;
+    fn advance(
+        &self,
+        job: &mut Job,
+        renderer: &mut Renderer,
+        options: &PictureOptions,
+    ) -> Result<View> {
+        let first = options.view(&*job)?;
         match (self.steps, self.time) {
             (Some(steps), _) => job.stop_after_steps(steps as u64),
             (_, Some(time)) if time >= 0.0 && time.is_finite() => job.stop_after_time(time),
@@ -123,6 +125,6 @@ impl Args {
             renderer.follow(&*job, &first)?;
             progress.inc(job.advance(stride)?);
         }
-        self.picture.view(&*job)
+        Ok(options.view(&*job)?)
     }
 }

@@ -1,82 +1,69 @@
-//! The options of every command that draws bodies.
+//! The options of every command that draws bodies. The library reads their values.
 
-use cellide::render::{Colouring, Subject, View};
+use cellide::render::PictureOptions;
 
 use crate::Result;
-use crate::common::one_of;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Pictures")]
-pub struct PictureOptions {
+pub struct PictureArgs {
     /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    pub size: [u32; 2],
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = checked("size"))]
+    size: Option<String>,
     /// What the colours show [default: type if there are several, or else speed]
-    #[arg(long, alias = "color", value_parser = one_of(&[
-        ("speed", Colouring::Speed), ("type", Colouring::Type), ("contacts", Colouring::Contacts),
-    ]))]
-    colour: Option<Colouring>,
+    #[arg(long, alias = "color", value_parser = ["speed", "type", "contacts"])]
+    colour: Option<String>,
     /// The speed or number of contacts that takes the last colour
-    #[arg(long, alias = "color-limit", value_name = "MAX")]
-    colour_limit: Option<f64>,
+    #[arg(long, alias = "color-limit", value_name = "MAX", value_parser = checked("colour-limit"))]
+    colour_limit: Option<String>,
     /// Where the eye is, in degrees; 0,0 looks along y, and 0,90 down [default: 28,20]
-    #[arg(long, value_name = "AZIMUTH,ELEVATION", allow_hyphen_values = true, value_parser = angles)]
-    camera: Option<[f64; 2]>,
+    #[arg(long, value_name = "AZIMUTH,ELEVATION", allow_hyphen_values = true, value_parser = checked("camera"))]
+    camera: Option<String>,
     /// Enlarge by this factor
-    #[arg(long, value_name = "K", default_value_t = 1.0)]
-    zoom: f64,
+    #[arg(long, value_name = "K", default_value = "1", value_parser = checked("zoom"))]
+    zoom: Option<String>,
     /// Hide the bodies in front of a plane, such as y for the middle, or y:0.25 for a quarter of the way
-    #[arg(long, value_name = "AXIS[:SHARE]", value_parser = cut)]
-    cut: Option<(usize, f64)>,
+    #[arg(long, value_name = "AXIS[:SHARE]", value_parser = checked("cut"))]
+    cut: Option<String>,
     /// Mark this body, and draw its trail [default: body 0 of mix]
-    #[arg(long, value_name = "BODY")]
-    tracer: Option<usize>,
+    #[arg(long, value_name = "BODY", value_parser = checked("tracer"))]
+    tracer: Option<String>,
     /// Leave out the legend
     #[arg(long)]
     no_legend: bool,
 }
 
-impl PictureOptions {
-    /// A camera and a colour scale that fit the subject as it is now, and then stay fixed.
-    pub fn view<'a>(&self, subject: impl Into<Subject<'a>>) -> Result<View> {
-        let mut view = View::fit(subject)?;
-        if let Some([azimuth, elevation]) = self.camera {
-            view.look_from(azimuth, elevation)?;
+impl PictureArgs {
+    pub fn options(&self) -> Result<PictureOptions> {
+        let mut options = PictureOptions::default();
+        for (name, value) in [
+            ("size", &self.size),
+            ("colour", &self.colour),
+            ("colour-limit", &self.colour_limit),
+            ("camera", &self.camera),
+            ("zoom", &self.zoom),
+            ("cut", &self.cut),
+            ("tracer", &self.tracer),
+            ("no-legend", &self.no_legend.then(String::new)),
+        ] {
+            if let Some(value) = value {
+                options.set(name, value)?;
+            }
         }
-        if let Some(colouring) = self.colour {
-            view.set_colouring(colouring);
-        }
-        if let Some(limit) = self.colour_limit {
-            view.set_colour_limit(limit)?;
-        }
-        view.set_zoom(self.zoom)?.set_cut(self.cut)?;
-        if self.tracer.is_some() {
-            view.set_tracer(self.tracer)?;
-        }
-        view.set_legend(!self.no_legend);
-        Ok(view)
+        Ok(options)
     }
 }
 
-fn two<T: std::str::FromStr>(text: &str, between: &[char]) -> Option<[T; 2]> {
-    let (first, second) = text.split_once(between)?;
-    Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
+/// A parser that keeps an option's text, once the library has accepted it. A malformed value is
+/// then a usage error, like any other that clap finds.
+fn checked(name: &'static str) -> impl Fn(&str) -> cellide::Result<String> + Clone {
+    move |text| {
+        PictureOptions::default()
+            .set(name, text)
+            .map(|_| text.to_owned())
+    }
 }
 
-pub fn size(text: &str) -> std::result::Result<[u32; 2], &'static str> {
-    let fits = |size: &[u32; 2]| size.iter().all(|side| (1..=4096).contains(side));
-    (two(text, &['x', 'X', '×', ',']).filter(fits))
-        .ok_or("give a width and a height from 1 to 4096, such as 1920x1080")
-}
-
-fn angles(text: &str) -> std::result::Result<[f64; 2], &'static str> {
-    two(text, &[',']).ok_or("give two angles in degrees, such as 45,30")
-}
-
-fn cut(text: &str) -> std::result::Result<(usize, f64), &'static str> {
-    let (axis, share) = text.split_once(':').unwrap_or((text, "0.5"));
-    let axis = ["x", "y", "z"]
-        .iter()
-        .position(|name| name.eq_ignore_ascii_case(axis));
-    (axis.zip(share.parse().ok())).ok_or("give x, y or z, and a share if wanted, such as y:0.25")
+pub fn size(text: &str) -> cellide::Result<[u32; 2]> {
+    Ok(PictureOptions::default().set("size", text)?.size())
 }

@@ -1,6 +1,6 @@
 //! The options that say what soft grains and rigid bodies are made of.
 
-use cellide::io::SceneFile;
+use cellide::job::SceneFile;
 use toml::Table;
 
 use super::start::set;
@@ -68,6 +68,7 @@ impl MaterialOptions {
     }
 }
 
+/// `[TYPE:]KEY=VALUE,...` as a `[[material]]` table.
 fn material(text: &str) -> Result<Table> {
     let (name, list) = text
         .rsplit_once(':')
@@ -77,6 +78,7 @@ fn material(text: &str) -> Result<Table> {
     Ok(table)
 }
 
+/// `TYPE:TYPE:KEY=VALUE,...` as an `[[interaction]]` table.
 fn pair(text: &str) -> Result<Table> {
     let [a, b, list] = text.split(':').collect::<Vec<_>>()[..] else {
         return Err("give two types and their constants, as in 1:2:friction=0.3".into());

@@ -1,38 +1,40 @@
 //! `cellide run`: a simulation of a preset, a scene file or a file's bodies.
+//!
+//! The library's `job` module does the running. `start.rs`, `physics.rs`, `materials.rs` and
+//! `walls.rs` each hold a group of options, and translate them to keys of a scene. `schedule.rs` and
+//! `outputs.rs` hold the options that also apply to a resumed run. `interrupt.rs` catches signals,
+//! `verify.rs` repeats the run on the other back end, and `summary.rs` prints the result.
 
-mod files;
-mod grains;
-mod keeper;
+mod interrupt;
 mod materials;
-mod observe;
-mod options;
+mod outputs;
 mod physics;
-mod pictures;
 mod schedule;
 pub mod start;
 mod summary;
+mod verify;
 mod walls;
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use cellide::io::{Job, Labels, Outputs, SceneFile};
+use cellide::job::{Job, Plan, Runner, SceneFile};
 use cellide::scene::Preset;
-use cellide::{Backend, Checkpoint, PairFinder, Solver};
+use cellide::{Backend, Error, PairFinder, Totals};
 
-use self::keeper::{Earlier, Keeper};
+use self::interrupt::Signals;
 use self::materials::MaterialOptions;
-use self::observe::Observers;
-use self::options::OutputOptions;
+use self::outputs::OutputOptions;
 use self::physics::PhysicsOptions;
 use self::schedule::Schedule;
 use self::start::{GasOptions, Source, set};
-use self::summary::{Summary, warn_of_repairs};
+use self::summary::Printed;
 use self::walls::WallOptions;
 use crate::common::{Common, other_backend};
 use crate::input::Input;
 use crate::{Result, console};
 
-pub use self::keeper::Interrupted;
+pub use self::interrupt::Interrupted;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -75,132 +77,133 @@ pub struct Args {
     outputs: OutputOptions,
 }
 
-/// What a job starts from.
-#[derive(Clone)]
-enum Origin {
-    Scene(Box<SceneFile>),
-    Checkpoint(Checkpoint),
-}
-
 pub fn run(args: &Args, common: &Common) -> Result {
     args.schedule.check()?;
-    let (origin, earlier, outputs) = args.plan()?;
-    let spare = common.verify.then(|| origin.clone());
-    let mut job = args.start(origin, common.backend)?;
-    let is_soft = job.simulation().solver() == Solver::Soft;
-    if args.resume.is_none() {
-        warn_of_overlaps(&mut job)?;
-    } else if job.is_finished() {
-        console::note("note: the run had come to its end; give --steps or --time to go further");
+    let mut plan = args.plan()?;
+    let checkpoint = plan.outputs_mut().checkpoint.clone();
+    let plan_to_verify = common.verify.then(|| plan.clone());
+    let mut runner = args.start(plan, common.backend)?;
+    // Looked for now, so that a missing back end does not waste the run.
+    let used = runner.job().simulation().search_report().backend;
+    let find_other = || other_backend(used, |other| PairFinder::new(other).map(|_| other));
+    let other = common.verify.then(find_other).transpose()?;
+
+    run_to_end(&mut runner, checkpoint)?;
+
+    let simulation = runner.job().simulation();
+    let Totals {
+        steps, projections, ..
+    } = simulation.totals();
+    if projections > 0 {
+        console::note(format_args!(
+            "note: overlapping bodies were projected apart in {projections} of {steps} steps"
+        ));
     }
-    // Asked now, so that a missing back end does not waste the run.
-    let used = job.simulation().search_report().backend;
-    let available = || other_backend(used, |other| PairFinder::new(other).map(|_| other));
-    let other = common.verify.then(available).transpose()?;
+    let mut verified_within = None;
+    if let Some((plan, other)) = plan_to_verify.zip(other) {
+        let _spinner = console::progress("verifying", None);
+        verified_within = verify::check(simulation, other, |backend| {
+            let mut job = plan.clone().into_job(backend)?;
+            args.schedule.limit(&mut job);
+            Ok(job)
+        })?;
+    }
+    let spinner = console::progress("writing", None);
+    let mut summary = runner.finish()?;
+    drop(spinner);
+    summary.verified = other.map(|other| other.to_string());
+    summary.verified_within = verified_within;
+    common.print(&Printed(summary))
+}
 
-    let mut keeper = Keeper::new(&outputs)?;
-    let mut observers = Observers::open(&outputs, earlier, &job)?;
-    schedule::run(&mut job, &mut observers, &mut keeper)
-        .map_err(|error| with_file_id(error, job.labels()))?;
-    // It comes before the closing frame and sample, which a longer run would not have.
-    let saved = keeper.save(&job, &observers);
-    observers.observe(&job, true)?;
-
-    warn_of_repairs(job.simulation());
-    let end = (common.verify && is_soft).then(|| job.simulation().checkpoint());
-    let stage = job.stage().map(str::to_owned);
-    let (simulation, labels) = job.into_parts();
-    let (mut summary, state, forces) = Summary::of(simulation, stage, &observers.tally)?;
-    if let Some((origin, other)) = spare.zip(other) {
-        if let Some(end) = end {
-            let start = |backend| Ok(args.start(origin.clone(), backend)?.into_parts().0);
-            summary.agrees_within(other, grains::verify(start, &end?)?);
-        } else {
-            let mut again = args.start(origin, other)?;
-            while !again.is_finished() {
-                again.advance(u64::MAX)?;
-            }
-            summary.verify(other, &again.simulation().state()?)?;
+/// Steps with a progress bar. If the run has a `checkpoint`, a signal writes it and gives
+/// [`Interrupted`]. If not, a signal ends the process as usual.
+fn run_to_end(runner: &mut Runner, checkpoint: Option<PathBuf>) -> Result {
+    let signals = Signals::default();
+    if checkpoint.is_some() {
+        signals.catch()?;
+    }
+    let bar = console::progress("stepping", Some(runner.job().steps_left()));
+    let has_ended = runner.run(|job, steps| {
+        if !bar.is_hidden() {
+            bar.set_message(activity(job).to_owned());
+            bar.inc(steps);
+            bar.set_length(bar.position().saturating_add(job.steps_left()));
         }
+        match signals.caught() {
+            Some(_) => ControlFlow::Break(()),
+            None => ControlFlow::Continue(()),
+        }
+    })?;
+    match signals.caught().zip(checkpoint) {
+        Some((signal, checkpoint)) if !has_ended => {
+            let step = runner.job().simulation().totals().steps;
+            Err(Interrupted {
+                signal,
+                step,
+                checkpoint,
+            }
+            .into())
+        }
+        _ => Ok(()),
     }
-    observers.finish(&state, forces.as_ref(), &labels)?;
-    saved?;
-    common.print(&summary)
 }
 
-fn warn_of_overlaps(job: &mut Job) -> Result {
-    if job.simulation().totals().projections > 0 {
-        console::note("warning: bodies overlapped at the start, and were projected apart");
-    }
-    // The totals count steps, and the start is none.
-    job.simulation_mut().reset_clock();
-    Ok(())
-}
-
-/// The library numbers grains from zero, and the user's file may not.
-fn with_file_id(error: Box<dyn std::error::Error>, labels: &Labels) -> Box<dyn std::error::Error> {
-    match error.downcast_ref() {
-        Some(&cellide::Error::BlowUp { id, .. }) => match labels.file_id(id) {
-            Some(theirs) => format!("{error} (grain {id} has the id {theirs} in the input)").into(),
-            None => error,
-        },
-        _ => error,
+fn activity(job: &Job) -> &str {
+    match job.stage() {
+        Some(stage) => stage,
+        None if job.is_warming_up() => "warming up",
+        None => "stepping",
     }
 }
 
 impl Args {
-    /// Settles what is read and what is written, before any long work.
-    fn plan(&self) -> Result<(Origin, Earlier, Outputs)> {
+    fn plan(&self) -> Result<Plan> {
         if let Some(path) = &self.resume {
-            let checkpoint = Checkpoint::open(path)?;
-            let earlier = Earlier::read(&checkpoint, path)?;
-            let outputs = self.outputs.over(earlier.outputs.clone())?;
-            files::check(&outputs, &[], Some(path))?;
-            return Ok((Origin::Checkpoint(checkpoint), earlier, outputs));
+            return Ok(self.outputs.apply(Plan::resume(path)?));
         }
-        let (mut scene, mut inputs) = (SceneFile::default(), Vec::from_iter(self.file.clone()));
+        let mut scene = SceneFile::default();
         match &self.scene {
-            Some(Source::File(path)) => {
-                scene = SceneFile::open(path)?;
-                inputs.extend(scene.inputs().into_iter().chain([path.clone()]));
-            }
+            Some(Source::File(path)) => scene = SceneFile::open(path)?,
             Some(Source::Preset(preset)) => set(&mut scene, "preset", Some(Preset::name(*preset)))?,
             None => {}
         }
+        // A file that the scene names stays protected, even if `--set` names another in its place.
+        let mut inputs = scene.inputs();
+        inputs.extend(self.file.clone());
         self.set.iter().try_for_each(|keys| scene.set(keys))?;
-        inputs.extend(scene.inputs());
         self.gas.apply(&mut scene, self.bodies, self.seed)?;
         self.physics.apply(&mut scene)?;
         self.materials.apply(&mut scene)?;
         self.schedule.apply(&mut scene)?;
-        let outputs = self.outputs.over(scene.outputs()?)?;
-        files::check(&outputs, &inputs, None)?;
+        // The outputs are checked before the bodies are read, which may take long.
+        self.outputs
+            .apply(Plan::new(scene.clone())?)
+            .check(&inputs)?;
         if let Some(path) = &self.file {
             scene.set_bodies(self.input.read_for(path, scene.preset()?)?)?;
         }
-        Ok((Origin::Scene(scene.into()), Earlier::default(), outputs))
+        self.walls.apply(&mut scene)?;
+        Ok(self.outputs.apply(Plan::new(scene)?))
     }
 
-    fn start(&self, origin: Origin, backend: Backend) -> Result<Job> {
+    fn start(&self, plan: Plan, backend: Backend) -> Result<Runner> {
         let _spinner = console::progress("preparing", None);
-        let started = match origin {
-            Origin::Checkpoint(checkpoint) => Ok(Job::resume(&checkpoint, backend)?),
-            Origin::Scene(scene) => scene.start_with(|builder, labels| {
-                self.walls
-                    .apply(builder.backend(backend), labels.domain().dim())
-            }),
-        };
-        let mut job = started.map_err(|error| match (error.downcast_ref(), &self.file) {
+        let mut runner = match (plan.start(backend), &self.file) {
             (
-                Some(cellide::Error::Body { .. } | cellide::Error::Setting { name: "bodies", .. }),
+                Err(error @ (Error::Body { .. } | Error::Setting { name: "bodies", .. })),
                 Some(path),
-            ) => format!("{}: {error}", path.display()).into(),
-            _ => error,
-        })?;
-        if self.resume.is_some() && job.is_finished() {
-            job.stop_after_stages();
+            ) => {
+                return Err(format!("{}: {error}", path.display()).into());
+            }
+            (started, _) => started?,
+        };
+        self.schedule.limit(runner.job_mut());
+        if self.resume.is_some() && runner.job().is_finished() {
+            console::note(
+                "note: the run had come to its end; give --steps or --time to go further",
+            );
         }
-        self.schedule.limit(&mut job);
-        Ok(job)
+        Ok(runner)
     }
 }

@@ -1,7 +1,7 @@
 //! The options that say how a run's bodies move.
 
 use cellide::Solver;
-use cellide::io::SceneFile;
+use cellide::job::SceneFile;
 
 use super::start::set;
 use crate::Result;

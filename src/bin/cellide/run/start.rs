@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use cellide::io::SceneFile;
+use cellide::job::SceneFile;
 use cellide::scene::{Preset, Sizes};
-use cellide::{Boundary, Domain};
 
 use crate::Result;
 
@@ -63,7 +62,7 @@ impl GasOptions {
         self.dim.is_some() || self.keys(None).next().is_some()
     }
 
-    /// The keys of a group of bodies.
+    /// The options that were given, and the `count`, as keys of a `[[bodies]]` table.
     pub fn keys(&self, count: Option<usize>) -> impl Iterator<Item = (&'static str, toml::Value)> {
         let keys = [
             (
@@ -84,19 +83,4 @@ impl GasOptions {
         (self.keys(count))
             .try_for_each(|(key, value)| set(scene, &format!("bodies.{key}"), Some(value)))
     }
-}
-
-/// The options that give a file's reader this box, which neither CSV nor `.npy` holds.
-pub fn box_options(domain: &Domain) -> Option<String> {
-    let axes = || domain.boundaries().into_iter().zip(['x', 'y', 'z']);
-    if axes().all(|(boundary, _)| boundary == Boundary::Open) {
-        return None;
-    }
-    let corners = [domain.min(), domain.max()];
-    let numbers = corners.iter().flat_map(|corner| &corner[..domain.dim()]);
-    let numbers: Vec<String> = numbers.map(f64::to_string).collect();
-    let periodic = axes().filter(|&(boundary, _)| boundary == Boundary::Periodic);
-    let names: String = periodic.map(|(_, name)| name).collect();
-    let names = if names.is_empty() { "none" } else { &names };
-    Some(format!("--box={} --periodic {names}", numbers.join(",")))
 }

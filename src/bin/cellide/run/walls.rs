@@ -1,7 +1,9 @@
-//! The options that add walls and outlets.
+//! The options that add walls and outlets. Each becomes a `[[wall]]` or an `[[outlet]]` of the scene.
 
-use cellide::{Outlet, SimulationBuilder, Wall};
+use cellide::job::SceneFile;
+use toml::Table;
 
+use super::start::set;
 use crate::Result;
 
 #[derive(clap::Args)]
@@ -23,69 +25,115 @@ pub struct WallOptions {
     outlet: Vec<String>,
 }
 
+/// How one option's list of numbers maps to the keys of a table.
+struct Layout {
+    flag: &'static str,
+    /// The wall's shape, or None for an outlet.
+    shape: Option<&'static str>,
+    /// The first keys, which each take as many numbers as the scene has dimensions.
+    vectors: &'static [&'static str],
+    /// Whether a radius follows them.
+    has_radius: bool,
+}
+
+const PLANE: Layout = Layout {
+    flag: "--plane",
+    shape: Some("plane"),
+    vectors: &["point", "normal"],
+    has_radius: false,
+};
+const OBSTACLE: Layout = Layout {
+    flag: "--obstacle",
+    shape: Some("sphere"),
+    vectors: &["centre"],
+    has_radius: true,
+};
+const CYLINDER: Layout = Layout {
+    flag: "--cylinder",
+    shape: Some("cylinder"),
+    vectors: &["point", "axis"],
+    has_radius: true,
+};
+const PLATE: Layout = Layout {
+    flag: "--plate",
+    shape: Some("plate"),
+    vectors: &["centre", "normal"],
+    has_radius: true,
+};
+const OUTLET: Layout = Layout {
+    flag: "--outlet",
+    shape: None,
+    vectors: &["point", "normal"],
+    has_radius: false,
+};
+
 impl WallOptions {
-    /// Planes come first, and then obstacles, cylinders and plates.
-    pub fn apply(&self, mut builder: SimulationBuilder, dim: usize) -> Result<SimulationBuilder> {
-        let vector = |parts: &[f64]| std::array::from_fn(|axis| *parts.get(axis).unwrap_or(&0.0));
-        for text in &self.plane {
-            let plane = |all: &[f64]| Wall::plane(vector(&all[..dim]), vector(&all[dim..]));
-            builder = builder.wall(parse(("--plane", text), 2 * dim, plane)?);
+    /// The walls go after the scene's own: planes first, and then obstacles, cylinders and plates.
+    pub fn apply(&self, scene: &mut SceneFile) -> Result {
+        let options = [
+            (PLANE, &self.plane),
+            (OBSTACLE, &self.obstacle),
+            (CYLINDER, &self.cylinder),
+            (PLATE, &self.plate),
+            (OUTLET, &self.outlet),
+        ];
+        // Finding the dimension may mean reading a particle file.
+        if options.iter().all(|(_, values)| values.is_empty()) {
+            return Ok(());
         }
-        for text in &self.obstacle {
-            let sphere = |all: &[f64]| Wall::sphere(vector(&all[..dim]), all[dim]);
-            builder = builder.wall(parse(("--obstacle", text), dim + 1, sphere)?);
-        }
-        for text in &self.cylinder {
-            let cylinder = |all: &[f64]| {
-                Wall::cylinder(
-                    vector(&all[..dim]),
-                    vector(&all[dim..2 * dim]),
-                    all[2 * dim],
-                )
+        let dim = scene.dim()?;
+        for (layout, values) in options {
+            let key = if layout.shape.is_some() {
+                "wall"
+            } else {
+                "outlet"
             };
-            builder = builder.wall(parse(("--cylinder", text), 2 * dim + 1, cylinder)?);
+            for text in values {
+                let table = layout.table(text, dim)?;
+                set(scene, key, Some(vec![table]))
+                    .map_err(|error| format!("{} {text}: {error}", layout.flag))?;
+            }
         }
-        for text in &self.plate {
-            let plate = |all: &[f64]| {
-                Wall::plate(
-                    vector(&all[..dim]),
-                    vector(&all[dim..2 * dim]),
-                    all[2 * dim],
-                )
-            };
-            builder = builder.wall(parse(("--plate", text), 2 * dim + 1, plate)?);
-        }
-        for text in &self.outlet {
-            let count = 2 * dim;
-            let all = numbers_in(text).filter(|all| all.len() == count).ok_or_else(|| {
-format!("--outlet is {text}, and in this scene must be {count} numbers with commas between")
-})?;
-            builder = builder.outlet(Outlet::beyond(vector(&all[..dim]), vector(&all[dim..])));
-        }
-        Ok(builder)
+        Ok(())
     }
 }
 
-fn numbers_in(text: &str) -> Option<Vec<f64>> {
-    text.split(',')
-        .map(|part| part.trim().parse().ok())
-        .collect()
-}
+impl Layout {
+    fn table(&self, text: &str, dim: usize) -> Result<Table> {
+        let is_wall = self.shape.is_some();
+        let needed = self.vectors.len() * dim + usize::from(self.has_radius);
+        let numbers: Option<Vec<f64>> = text
+            .split(',')
+            .map(|part| part.trim().parse().ok())
+            .collect();
+        let fits =
+            |numbers: &Vec<f64>| numbers.len() == needed || is_wall && numbers.len() == needed + 1;
+        let Some(numbers) = numbers.filter(fits) else {
+            let optional = if is_wall {
+                ", and then a restitution if wanted"
+            } else {
+                ""
+            };
+            return Err(format!(
+                "{} is {text}, and in this scene must be {needed} numbers with commas between{optional}",
+                self.flag
+            )
+            .into());
+        };
 
-/// A wall from `count` numbers, which a restitution may follow.
-fn parse(
-    (option, text): (&str, &str),
-    count: usize,
-    wall: impl Fn(&[f64]) -> Wall,
-) -> Result<Wall> {
-    let numbers = numbers_in(text);
-    match numbers.as_ref().and_then(|all| all.split_at_checked(count)) {
-        Some((shape, [])) => Ok(wall(shape)),
-        Some((shape, &[restitution])) => Ok(wall(shape).with_restitution(restitution)),
-        _ => Err(format!(
-            "{option} is {text}, and in this scene must be {count} numbers with commas between, \
-             and then a restitution if wanted"
-        )
-        .into()),
+        let mut table = Table::new();
+        if let Some(shape) = self.shape {
+            table.insert("shape".to_owned(), shape.into());
+        }
+        for (&key, vector) in self.vectors.iter().zip(numbers.chunks(dim)) {
+            table.insert(key.to_owned(), vector.to_vec().into());
+        }
+        if self.has_radius {
+            table.insert("radius".to_owned(), numbers[needed - 1].into());
+        }
+        if let Some(&restitution) = numbers.get(needed) {
+            table.insert("restitution".to_owned(), restitution.into());
+        }
+        Ok(table)
     }
 }

@@ -1,23 +1,26 @@
-//! What a start says beside the bodies' motion, and how that goes back into a file.
+//! What the input says about its bodies that a simulation does not keep, such as type names and
+//! ids, and how that goes back into the frames that are written.
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::skin::Skin;
 use crate::io::{Frame, Geometry};
+use crate::scene::Skin;
 use crate::{Boundary, Checkpoint, Domain, Error, Form, Particle, Result, Sphere, State};
 
 /// The names of a job's types, and the ids and image counts that its bodies came with.
 #[derive(Clone, Debug, Default)]
 pub struct Labels {
     pub(super) domain: Domain,
-    /// These are in order of the bodies' ids in the simulation, and may end early.
+    /// The input's ids and image counts, indexed by the simulation's ids. Only the first group of
+    /// bodies has them, so they may be shorter than the list of bodies.
     pub(super) ids: Vec<i64>,
     pub(super) images: Vec<[i32; 3]>,
-    pub(crate) skins: Vec<Skin>,
+    pub(super) skins: Vec<Skin>,
     pub(super) columns: Columns,
+    /// A type has a name in files, and a number, its kind, in the simulation. These map both ways.
     names: BTreeMap<u32, String>,
     kinds: HashMap<String, u32>,
-    /// No kind below this is free.
+    /// Every kind below this one is taken.
     free: u32,
 }
 
@@ -38,8 +41,7 @@ impl Labels {
     }
 
     /// Whether grains come or go, in any stage.
-    #[doc(hidden)]
-    pub fn has_flow(&self) -> bool {
+    pub(super) fn has_flow(&self) -> bool {
         self.columns.flow
     }
 
@@ -48,7 +50,7 @@ impl Labels {
         self.ids.get(id as usize).copied()
     }
 
-    /// The [kind](Particle::kind) of a type. Walls are of kind 0 unless told.
+    /// The [kind](Particle::kind) of a type. A wall that is given no type has kind 0.
     ///
     /// # Errors
     /// If nothing is of that type.
@@ -67,8 +69,9 @@ impl Labels {
         }
     }
 
-    /// A whole number is its own kind if that is free. Other names take the lowest that is.
-    pub(super) fn admit(&mut self, name: &str) -> u32 {
+    /// The kind of a type, which is registered if it is new. A type named "3" gets kind 3 if that is
+    /// free, and any other gets the lowest free kind.
+    pub(super) fn register(&mut self, name: &str) -> u32 {
         if let Some(&kind) = self.kinds.get(name) {
             return kind;
         }
@@ -80,15 +83,20 @@ impl Labels {
             .ok()
             .filter(|kind| !self.names.contains_key(kind));
         let kind = own.unwrap_or(self.free);
-        self.name(kind, name);
+        self.insert_type(kind, name);
         kind
     }
 
-    pub(crate) fn name_of(&self, kind: u32) -> &str {
+    #[cfg(feature = "render")]
+    pub(super) fn type_names(&self) -> &BTreeMap<u32, String> {
+        &self.names
+    }
+
+    fn name_of(&self, kind: u32) -> &str {
         self.names.get(&kind).map_or("0", String::as_str)
     }
 
-    fn name(&mut self, kind: u32, name: &str) {
+    fn insert_type(&mut self, kind: u32, name: &str) {
         self.columns.types |= name != "0";
         self.names.insert(kind, name.to_owned());
         self.kinds.insert(name.to_owned(), kind);
@@ -98,12 +106,13 @@ impl Labels {
     pub fn frame(&self, state: &State) -> Frame {
         let mut frame = self.frame_of(state.particles(), state.forms());
         if !self.ids.is_empty() || self.columns.flow {
-            let after = self
+            // Bodies with no id in the input are numbered on from the input's largest.
+            let first_new_id = self
                 .ids
                 .iter()
                 .max()
                 .map_or(0, |last| last.saturating_add(1));
-            let later = |id: u64| after.saturating_add(id as i64 - self.ids.len() as i64);
+            let later = |id: u64| first_new_id.saturating_add(id as i64 - self.ids.len() as i64);
             frame.ids = Some(
                 state
                     .ids()
@@ -121,11 +130,12 @@ impl Labels {
         frame
     }
 
-    /// The columns that the bodies themselves give.
+    /// A frame of these bodies, without ids or image counts.
     pub(super) fn frame_of(&self, particles: &[Particle], forms: &[Form]) -> Frame {
         let sphere = |body: &Particle| Sphere::new(body.position, body.radius);
         let name = |body: &Particle| self.name_of(body.kind);
-        let (each, columns) = (|| particles.iter(), self.columns);
+        let each = || particles.iter();
+        let columns = self.columns;
         let mut frame = Frame::new(Geometry::Spheres(each().map(sphere).collect()));
         frame.forms = (!forms.is_empty()).then(|| forms.to_vec());
         frame.velocities = Some(each().map(|body| body.velocity).collect());
@@ -171,7 +181,8 @@ impl Labels {
                 .kept::<Vec<i64>>(name)
                 .map(Option::unwrap_or_default)
         };
-        let (columns, images) = (list("labels/columns")?, list("labels/images")?);
+        let columns = list("labels/columns")?;
+        let images = list("labels/images")?;
         let images = images
             .as_chunks()
             .0
@@ -188,7 +199,7 @@ impl Labels {
         }
         for kind in list("labels/kinds")? {
             let name: Option<String> = checkpoint.kept(&format!("labels/type/{kind}"))?;
-            labels.name(kind as u32, &name.unwrap_or_default());
+            labels.insert_type(kind as u32, &name.unwrap_or_default());
         }
         let [types, frozen, spins, flow] =
             std::array::from_fn(|index| columns.get(index) == Some(&1));

@@ -2,25 +2,32 @@
 
 use std::ops::Range;
 
+use super::proxy::Proxy;
 use crate::query::Mesh;
-use crate::scene::Proxy;
 use crate::{Checkpoint, Result};
 
+/// A mesh that is drawn in place of some bodies. They still collide as boxes or spheres.
 #[derive(Clone, Debug)]
 pub struct Skin {
+    /// The ids of those bodies.
     pub ids: Range<u64>,
-    /// In the axes of a body of this radius.
+    /// The mesh in a body's own frame, at the size that suits a body of `radius`.
     pub mesh: Mesh,
     pub radius: f64,
 }
 
 impl Skin {
     pub fn new(ids: Range<u64>, proxy: &Proxy) -> Self {
-        let (mesh, radius) = (proxy.mesh().clone(), proxy.particle().radius);
-        Self { ids, mesh, radius }
+        Self {
+            ids,
+            mesh: proxy.mesh().clone(),
+            radius: proxy.particle().radius,
+        }
     }
 
-    pub(super) fn keep(&self, number: usize, checkpoint: &mut Checkpoint) {
+    /// Stores it as two lists: the range of ids and then the triangles, and the radius and then the
+    /// vertices.
+    pub fn keep(&self, number: usize, checkpoint: &mut Checkpoint) {
         let corners = self
             .mesh
             .triangles()
@@ -38,7 +45,7 @@ impl Skin {
         );
     }
 
-    pub(super) fn kept(number: usize, checkpoint: &Checkpoint) -> Result<Option<Self>> {
+    pub fn kept(number: usize, checkpoint: &Checkpoint) -> Result<Option<Self>> {
         let [indices, lengths] = sections(number);
         let indices: Vec<i64> = checkpoint.kept(&indices)?.unwrap_or_default();
         let lengths: Vec<f64> = checkpoint.kept(&lengths)?.unwrap_or_default();

@@ -2,10 +2,8 @@
 
 use std::path::PathBuf;
 
-use cellide::io::Outputs;
+use cellide::job::Plan;
 use clap::builder::RangedU64ValueParser;
-
-use crate::Result;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Outputs")]
@@ -65,54 +63,18 @@ fn period() -> RangedU64ValueParser {
 }
 
 impl OutputOptions {
-    /// Overrides `outputs`, and refuses a setting whose file is not named.
-    pub fn over(&self, mut outputs: Outputs) -> Result<Outputs> {
+    /// These are not translated to scene keys, because their paths start at the working folder and
+    /// not at the scene's, and because they also apply to a resumed run.
+    pub fn apply(&self, mut plan: Plan) -> Plan {
+        let outputs = plan.outputs_mut();
         macro_rules! take {
-            ($($key:ident)*) => { $(outputs.$key = self.$key.clone().or(outputs.$key);)* };
+            ($($key:ident)*) => { $(outputs.$key = self.$key.clone().or(outputs.$key.take());)* };
         }
         take!(file every pictures picture_every checkpoint checkpoint_every checkpoint_seconds);
         take!(series rdf speeds heights contacts sample_every bins rdf_range);
         if let Some(words) = &self.picture_options {
             outputs.picture_options = words.split_whitespace().map(str::to_owned).collect();
         }
-        let all = &outputs;
-        for (setting, is_given, file, path) in [
-            ("every", all.every.is_some(), "output", &all.file),
-            ("rdf-range", all.rdf_range.is_some(), "rdf", &all.rdf),
-            (
-                "picture-every",
-                all.picture_every.is_some(),
-                "pictures",
-                &all.pictures,
-            ),
-            (
-                "picture-options",
-                !all.picture_options.is_empty(),
-                "pictures",
-                &all.pictures,
-            ),
-            (
-                "checkpoint-every",
-                all.checkpoint_every.is_some(),
-                "checkpoint",
-                &all.checkpoint,
-            ),
-            (
-                "checkpoint-seconds",
-                all.checkpoint_seconds.is_some(),
-                "checkpoint",
-                &all.checkpoint,
-            ),
-        ] {
-            if is_given && path.is_none() {
-                return Err(format!("{setting} is set, and has no file; add --{file} FILE").into());
-            }
-        }
-        match outputs.checkpoint_seconds {
-            Some(seconds) if seconds.is_nan() || seconds <= 0.0 => {
-                Err(format!("--checkpoint-seconds is {seconds}, and must be above 0").into())
-            }
-            _ => Ok(outputs),
-        }
+        plan
     }
 }

@@ -1,10 +1,11 @@
-//! What to show, by the name that a user gives it.
+//! Opens what a user names for drawing: a preset, a scene file, a checkpoint or a particle file.
 
 use std::path::{Path, PathBuf};
 
+use super::scene_file::SceneFile;
+use super::stepping::Job;
 use crate::io::fault::Fault;
 use crate::io::{Frame, Geometry, ReadOptions};
-use crate::job::{Job, SceneFile};
 use crate::scene::Preset;
 use crate::{Backend, Checkpoint, Error, Result, Sphere};
 
@@ -85,10 +86,11 @@ impl Source {
         self.radius.map_or(Ok(()), refusal)
     }
 
-    /// A particle file's frames, of which there is at least one.
+    /// A particle file's first frame, and the frames after it.
     pub(super) fn frames(&self) -> Result<(Frame, Frames)> {
-        let (mut reader, radius) = (ReadOptions::new().open(&self.name)?, self.radius);
-        let sized = move |mut frame: Frame| {
+        let mut reader = ReadOptions::new().open(&self.name)?;
+        let radius = self.radius;
+        let with_radius = move |mut frame: Frame| {
             let has_boxes =
                 frame.has_oriented_boxes() || matches!(frame.geometry, Geometry::Boxes(_));
             if has_boxes && radius.is_some() {
@@ -109,10 +111,10 @@ impl Source {
             }
             Ok(frame)
         };
-        let first = sized(reader.read_frame(0)?)?;
+        let first = with_radius(reader.read_frame(0)?)?;
         Ok((
             first,
-            Box::new(reader.map(move |frame| frame.and_then(sized))),
+            Box::new(reader.map(move |frame| frame.and_then(with_radius))),
         ))
     }
 }

@@ -1,0 +1,38 @@
+"""Whole jobs, with their outputs."""
+
+import json
+import os
+from typing import Any
+
+from . import _native
+from ._files import Path
+from ._pairs import Backend
+from ._scene import check_length, scene_keys
+
+
+def run(
+    path: Path,
+    *,
+    steps: int | None = None,
+    time: float | None = None,
+    backend: Backend = "auto",
+    **settings: Any,
+) -> dict[str, Any]:
+    """Runs a job and writes its `[output]`, exactly as `cellide run` does.
+
+    Ctrl-C writes the checkpoint, if the job has one, and then raises `KeyboardInterrupt`.
+
+    Args:
+        path: A `.toml` scene file, or a checkpoint to resume with its outputs.
+        steps: Take this many further steps, in place of the scene's own length.
+        time: Run for exactly this much further time instead.
+        **settings: Keys that override the scene file's, as for `Simulation.open`. For example,
+            `output={"checkpoint": "run.ckpt"}`. Their paths start at the scene file's folder.
+
+    Returns:
+        The summary, with the keys of `cellide run --json`.
+    """
+    steps = check_length(steps, time)
+    text = _native.run_job(os.fspath(path), scene_keys(settings), steps, time, backend)
+    summary: dict[str, Any] = json.loads(text)
+    return summary

@@ -1,0 +1,81 @@
+//! `cellide.run`: a whole job with its outputs.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+
+use cellide::job::{Job, Plan, SceneFile, Summary};
+use cellide::{Backend, Error};
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+
+use crate::errors::{Result, refuse};
+use crate::runtime::{backend, claim_gpu, run};
+
+/// Runs a scene file or resumes a checkpoint, and returns the summary as JSON.
+#[pyfunction]
+pub fn run_job(
+    py: Python,
+    path: PathBuf,
+    keys: Vec<String>,
+    steps: Option<u64>,
+    time: Option<f64>,
+    backend_name: &str,
+) -> Result<String> {
+    let backend = backend(backend_name)?;
+    // `run` raises KeyboardInterrupt in place of any error. A checkpoint that could not be written
+    // after Ctrl-C matters more, so that error is passed around it.
+    let mut stepping_error = None;
+    let summary: Result<Summary> = run(py, |interrupt| {
+        let mut plan = plan(&path, &keys)?;
+        if plan.outputs_mut().pictures.is_some() {
+            claim_gpu()?;
+        }
+        let mut runner = plan.start(backend)?;
+        match (steps, time) {
+            (Some(steps), _) => runner.job_mut().stop_after_steps(steps),
+            (_, Some(time)) => runner.job_mut().stop_after_time(time),
+            _ => {}
+        }
+        let mut has_used_gpu = false;
+        let outcome = runner.run(|job: &Job, _| {
+            has_used_gpu |= job.simulation().search_report().backend == Backend::Gpu;
+            match interrupt.load(Relaxed) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        });
+        if has_used_gpu {
+            claim_gpu()?;
+        }
+        if let Ok(true) = outcome {
+            return Ok(runner.finish()?);
+        }
+        stepping_error = outcome.err();
+        Err(Error::Interrupted.into())
+    });
+    if let Some(error) = stepping_error {
+        return Err(error.into());
+    }
+    serde_json::to_string(&summary?)
+        .map_err(|error| PyRuntimeError::new_err(error.to_string()).into())
+}
+
+/// As on the command line, a scene file is known by its extension.
+fn plan(path: &Path, keys: &[String]) -> Result<Plan> {
+    if path
+        .extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
+    {
+        let mut scene = SceneFile::open(path)?;
+        keys.iter().try_for_each(|keys| scene.set(keys))?;
+        return Ok(Plan::new(scene)?);
+    }
+    let plan = Plan::resume(path)?;
+    match keys.first() {
+        Some(key) => refuse(format!(
+            "a checkpoint holds its own settings; leave out {key}"
+        )),
+        None => Ok(plan),
+    }
+}

@@ -1,0 +1,250 @@
+//! Sampling a job as it runs, and writing every output but the checkpoint.
+
+use std::path::{Path, PathBuf};
+
+use super::paths;
+#[cfg(feature = "render")]
+use super::pictures::Pictures;
+use super::record::{Cursor, Record};
+use super::summary::total_kinetic_energy;
+use crate::io::fault::Fault;
+use crate::io::{Observations, Output};
+use crate::job::labels::Labels;
+use crate::job::outputs::Outputs;
+use crate::job::stepping::Job;
+use crate::observe::{Distribution, PressureGauge, Series};
+use crate::{Error, Forces, Result, Simulation, Solver, State};
+
+const DEFAULT_PERIOD: u64 = 10;
+const DEFAULT_BINS: usize = 100;
+
+/// The open files, and what has been gathered for them.
+pub struct Observers {
+    pub record: Record,
+    /// The trajectory if there is a `frame_every`, and otherwise the file for the final state.
+    state_file: Option<Output>,
+    frame_every: Option<u64>,
+    series_file: Option<Observations>,
+    /// In the order of [`Record::distributions`].
+    distribution_files: [Option<Observations>; 3],
+    sample_every: u64,
+    contacts_file: Option<Observations>,
+    #[cfg(feature = "render")]
+    pictures: Option<Pictures>,
+    /// Set if there are pictures.
+    picture_every: Option<u64>,
+}
+
+impl Observers {
+    /// Checks the settings and the files before any step is taken. A resumed run passes the
+    /// `record` and the `earlier` outputs of its checkpoint. Files that kept their names are then
+    /// carried on, and the rest start afresh.
+    pub fn open(
+        outputs: &Outputs,
+        earlier: &Outputs,
+        mut record: Record,
+        job: &Job,
+    ) -> Result<Self> {
+        let simulation = job.simulation();
+        check_suitable(outputs, job)?;
+        let distribution_files = open_distributions(outputs, earlier, &mut record, simulation)?;
+        let contacts_file = (outputs.contacts.as_ref())
+            .map(Observations::new)
+            .transpose()?;
+        #[cfg(feature = "render")]
+        let pictures = Pictures::open(outputs, job)?;
+        let picture_every = (outputs.picture_every.or(outputs.every)).unwrap_or(DEFAULT_PERIOD);
+
+        let cursors = &mut record.cursors;
+        for (cursor, path, earlier_path) in [
+            (&mut cursors.trajectory, &outputs.file, &earlier.file),
+            (&mut cursors.series, &outputs.series, &earlier.series),
+            (&mut cursors.pictures, &outputs.pictures, &earlier.pictures),
+        ] {
+            if !paths::are_same(path.as_deref(), earlier_path.as_deref()) {
+                *cursor = Cursor::default();
+            }
+        }
+        let state_file = (outputs.file.as_ref())
+            .map(|path| Output::resume(path, &cursors.trajectory.file))
+            .transpose()?;
+        if let Some(file) = &state_file
+            && simulation.solver() == Solver::Rigid
+        {
+            file.check_holds(&job.labels().frame(&simulation.state()?))?;
+        }
+        let series_file = (outputs.series.as_ref())
+            .map(|path| Observations::resume(path, &cursors.series.file))
+            .transpose()?;
+        Ok(Self {
+            record,
+            state_file,
+            frame_every: outputs.every,
+            series_file,
+            distribution_files,
+            sample_every: outputs.sample_every.unwrap_or(DEFAULT_PERIOD),
+            contacts_file,
+            #[cfg(feature = "render")]
+            pictures,
+            picture_every: outputs.pictures.is_some().then_some(picture_every),
+        })
+    }
+
+    /// The periods of the outputs, in steps. Soft grains need only be observed at their multiples.
+    pub fn periods(&self) -> impl Iterator<Item = u64> + use<> {
+        let is_sampled = self.series_file.is_some() || self.has_distributions();
+        let sample_every = is_sampled.then_some(self.sample_every);
+        [self.frame_every, self.picture_every, sample_every]
+            .into_iter()
+            .flatten()
+    }
+
+    fn has_distributions(&self) -> bool {
+        self.distribution_files.iter().any(Option::is_some)
+    }
+
+    /// Records whatever is due at the job's present step. Observing a step twice counts it once.
+    pub fn observe(&mut self, job: &Job, is_last: bool) -> Result<()> {
+        let simulation = job.simulation();
+        let step = simulation.totals().steps;
+        let is_hard = simulation.solver() != Solver::Soft;
+        let has_distributions = self.has_distributions();
+        let record = &mut self.record;
+        let cursors = &mut record.cursors;
+
+        if record.kinetic_energy_at_start.is_none() {
+            record.kinetic_energy_at_start = Some(total_kinetic_energy(&simulation.state()?));
+            record.pressure = is_hard
+                .then(|| PressureGauge::new(simulation))
+                .transpose()?;
+        } else if let Some(gauge) = &mut record.pressure {
+            gauge.record(simulation)?;
+        }
+        if let Some((file, every)) = self.state_file.as_mut().zip(self.frame_every)
+            && cursors.trajectory.advance_if_due(step, every, is_last)
+        {
+            let mut frame = job.labels().frame(&simulation.state()?);
+            frame.step = Some(step);
+            frame.time = Some(simulation.time());
+            file.append_frame(&frame)?;
+        }
+        #[cfg(feature = "render")]
+        if let Some((pictures, every)) = self.pictures.as_mut().zip(self.picture_every)
+            && cursors.pictures.advance_if_due(step, every, is_last)
+        {
+            pictures.draw(job, cursors.pictures.records - 1)?;
+        }
+        if let Some(file) = &mut self.series_file {
+            let series = match &mut record.series {
+                Some(series) => series,
+                None => record.series.insert(Series::new(simulation)?),
+            };
+            if cursors
+                .series
+                .advance_if_due(step, self.sample_every, is_last)
+            {
+                file.append_sample(&job.sample(series)?)?;
+            } else if is_hard {
+                series.record(simulation)?;
+            }
+        }
+        if has_distributions
+            && cursors
+                .distributions
+                .advance_if_due(step, self.sample_every, is_last)
+        {
+            let state = simulation.state()?;
+            for distribution in record.distributions.iter_mut().flatten() {
+                distribution.add(&state)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts the growing files on disk, and notes in the record where they end.
+    pub fn sync_files(&mut self) -> Result<()> {
+        let cursors = &mut self.record.cursors;
+        cursors.trajectory.file =
+            (self.state_file.as_ref()).map_or(Ok(Vec::new()), Output::mark)?;
+        cursors.series.file =
+            (self.series_file.as_ref()).map_or(Ok(Vec::new()), Observations::mark)?;
+        Ok(())
+    }
+
+    /// Writes the files that hold only the end of the run.
+    pub fn finish(self, state: &State, forces: Option<&Forces>, labels: &Labels) -> Result<()> {
+        if let Some(file) = self.state_file.filter(|_| self.frame_every.is_none()) {
+            file.write_frame(&labels.frame(state))?;
+        }
+        if let Some((file, forces)) = self.contacts_file.zip(forces) {
+            file.write_contacts(forces)?;
+        }
+        for (file, distribution) in self
+            .distribution_files
+            .into_iter()
+            .zip(self.record.distributions)
+        {
+            if let Some((file, distribution)) = file.zip(distribution) {
+                file.write_distribution(&distribution)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Refuses outputs that this job cannot give, so that they do not fail in mid-run.
+fn check_suitable(outputs: &Outputs, job: &Job) -> Result<()> {
+    if outputs.contacts.is_some() && job.simulation().solver() != Solver::Soft {
+        let reason = "lists forces, which only the soft solver has";
+        return Err(Error::setting("contacts", reason));
+    }
+    if outputs.pictures.is_some() && cfg!(not(feature = "render")) {
+        let reason = "need cellide's Cargo feature render, which this build lacks";
+        return Err(Error::setting("pictures", reason));
+    }
+    let is_npy = |path: &Path| {
+        path.extension()
+            .is_some_and(|end| end.eq_ignore_ascii_case("npy"))
+    };
+    if let Some(path) = &outputs.file
+        && outputs.every.is_some()
+        && job.labels().has_flow()
+        && is_npy(path)
+    {
+        let reason = "grains come or go in this run, and every frame of a .npy file has the same \
+                      number; use .csv";
+        return Err(Fault::new(reason).in_file(path));
+    }
+    Ok(())
+}
+
+/// Opens the distributions' files, and leaves in `record` a distribution for each file and no other.
+/// One from the earlier run is carried on, unless its bins have changed.
+fn open_distributions(
+    outputs: &Outputs,
+    earlier: &Outputs,
+    record: &mut Record,
+    simulation: &Simulation,
+) -> Result<[Option<Observations>; 3]> {
+    let bins = outputs.bins.unwrap_or(DEFAULT_BINS);
+    let has_same_bins =
+        earlier.bins.unwrap_or(DEFAULT_BINS) == bins && earlier.rdf_range == outputs.rdf_range;
+    let open = |path: &Option<PathBuf>,
+                distribution: &mut Option<Distribution>,
+                new: &dyn Fn() -> Result<Distribution>| {
+        let carried_on = distribution.take().filter(|_| has_same_bins);
+        let Some(path) = path else {
+            return Ok(None);
+        };
+        *distribution = Some(carried_on.map_or_else(new, Ok)?);
+        Observations::new(path).map(Some)
+    };
+    let new_rdf = || Distribution::radial(&simulation.state()?, bins, outputs.rdf_range);
+    let new_heights = || Distribution::heights(&simulation.state()?, bins, None);
+    let [rdf, speeds, heights] = &mut record.distributions;
+    Ok([
+        open(&outputs.rdf, rdf, &new_rdf)?,
+        open(&outputs.speeds, speeds, &|| Distribution::speeds(bins))?,
+        open(&outputs.heights, heights, &new_heights)?,
+    ])
+}

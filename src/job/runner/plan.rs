@@ -1,0 +1,144 @@
+//! What a run will read and write, settled before any long work.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::observers::Observers;
+use super::paths;
+use super::record::{Record, StoredOutputs};
+use super::run::Runner;
+use crate::job::outputs::Outputs;
+use crate::job::scene_file::SceneFile;
+use crate::job::stepping::Job;
+use crate::{Backend, Checkpoint, Result};
+
+/// A job that is ready to [start](Self::start), with the outputs that it will write.
+#[derive(Clone)]
+pub struct Plan {
+    origin: Origin,
+    outputs: Outputs,
+    /// The files that no output may replace.
+    inputs: Vec<PathBuf>,
+}
+
+#[derive(Clone)]
+enum Origin {
+    Scene(Box<SceneFile>),
+    Checkpoint {
+        checkpoint: Checkpoint,
+        path: PathBuf,
+    },
+}
+
+impl Plan {
+    /// A new run of a scene, with the outputs of its `[output]` table.
+    ///
+    /// # Errors
+    /// If a value in that table is bad.
+    pub fn new(scene: SceneFile) -> Result<Self> {
+        Ok(Self {
+            outputs: scene.outputs()?,
+            inputs: scene
+                .inputs()
+                .into_iter()
+                .chain([scene.path().to_owned()])
+                .collect(),
+            origin: Origin::Scene(Box::new(scene)),
+        })
+    }
+
+    /// The rest of the run that wrote this checkpoint, with that run's outputs. If the checkpoint
+    /// has been copied or renamed, it is left as it is and the run writes no checkpoint.
+    ///
+    /// # Errors
+    /// As for [`Checkpoint::open`].
+    pub fn resume(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref().to_owned();
+        let checkpoint = Checkpoint::open(&path)?;
+        Ok(Self {
+            outputs: StoredOutputs::kept(&checkpoint, &path)?,
+            inputs: Vec::new(),
+            origin: Origin::Checkpoint { checkpoint, path },
+        })
+    }
+
+    /// The outputs, to be changed before the start. In a resumed run, an output with a new name
+    /// starts a new file.
+    pub fn outputs_mut(&mut self) -> &mut Outputs {
+        &mut self.outputs
+    }
+
+    /// Checks that the outputs can be written, and that none would replace the scene file, a file
+    /// that it names, or one of `further_inputs`. [`start`](Self::start) checks the same, so call
+    /// this only to name further inputs, or to learn of a bad path before other long work.
+    ///
+    /// # Errors
+    /// If a check fails, or an output's setting is bad.
+    pub fn check(&self, further_inputs: &[PathBuf]) -> Result<()> {
+        self.outputs.check_settings()?;
+        let resumed = match &self.origin {
+            Origin::Scene(_) => None,
+            Origin::Checkpoint { path, .. } => Some(path.as_path()),
+        };
+        paths::check(
+            &self.outputs,
+            &[&self.inputs, further_inputs].concat(),
+            resumed,
+        )
+    }
+
+    /// Builds or resumes the job alone, with none of its outputs.
+    ///
+    /// # Errors
+    /// As for [`SceneFile::start`] and [`Job::resume`].
+    pub fn into_job(self, backend: Backend) -> Result<Job> {
+        match self.origin {
+            Origin::Scene(scene) => {
+                let mut job = scene.start(backend)?;
+                if job.simulation().totals().projections > 0 {
+                    log::warn!("bodies overlapped at the start, and were projected apart");
+                }
+                // That projection belongs to no step, so it must not show in the run's totals.
+                job.simulation_mut().reset_clock();
+                Ok(job)
+            }
+            Origin::Checkpoint { checkpoint, .. } => {
+                let mut job = Job::resume(&checkpoint, backend)?;
+                // The earlier run may have been told to stop before its stages were over.
+                if job.is_finished() {
+                    job.stop_after_stages();
+                }
+                Ok(job)
+            }
+        }
+    }
+
+    /// Checks the outputs, builds or resumes the job, and opens its files. Whatever a resumed run's
+    /// files gained after the checkpoint is cut off.
+    ///
+    /// # Errors
+    /// If an output does not suit the job, or as for [`check`](Self::check) and
+    /// [`into_job`](Self::into_job).
+    pub fn start(self, backend: Backend) -> Result<Runner> {
+        self.check(&[])?;
+        let mut earlier_outputs = Outputs::default();
+        let mut record = Record::default();
+        if let Origin::Checkpoint { checkpoint, path } = &self.origin {
+            earlier_outputs = StoredOutputs::kept(checkpoint, path)?;
+            record = Record::kept(checkpoint, path)?;
+        }
+        let outputs = self.outputs.clone();
+        let job = self.into_job(backend)?;
+        let observers = Observers::open(&outputs, &earlier_outputs, record, &job)?;
+        Runner::new(job, observers, &outputs)
+    }
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Plan");
+        fields
+            .field("outputs", &self.outputs)
+            .finish_non_exhaustive()
+    }
+}
