@@ -6,11 +6,12 @@ use std::time::Instant;
 use cellide::scene::{Gas, Preset};
 use cellide::{Backend, Simulation};
 
-use super::{Stage, is_software, write_stages};
+use super::report::{is_software, write_stages};
+use crate::timing::Stage;
 use crate::{Result, console};
 
-/// The bed falls for about this long.
-pub const USUAL_STEPS: u32 = 2500;
+/// About as many steps as the bed takes to fall.
+pub const DEFAULT_STEPS: u32 = 2500;
 
 /// Steps left out of the timing, in which the buffers find their sizes.
 const WARM_UP: u64 = 5;
@@ -19,7 +20,8 @@ const WARM_UP: u64 = 5;
 const HEIGHT_TOLERANCE: f64 = 0.005;
 const ENERGY_TOLERANCE: f64 = 0.05;
 
-/// In a grain's weight times its diameter. What is left in a settled bed is a matter of chance.
+/// The kinetic energy left in a settled bed is chaotic, so the tolerance is never taken of a mean
+/// below this one. The unit is a grain's weight times its diameter.
 const RESTING_ENERGY: f64 = 0.01;
 
 #[derive(Clone, Copy)]
@@ -67,7 +69,8 @@ impl Plan {
         let started = Instant::now();
         simulation.advance_steps(self.steps.into())?;
         let seconds = started.elapsed().as_secs_f64();
-        let (report, state) = (simulation.search_report(), simulation.state()?);
+        let report = simulation.search_report();
+        let state = simulation.state()?;
         let count = self.bodies.max(1) as f64;
         Ok(Bed {
             bodies: self.bodies,
@@ -87,7 +90,8 @@ impl Plan {
 
 impl Bed {
     fn compare(&self, other: &Self) -> Result {
-        let (height, energy) = (self.mean_height, self.mean_kinetic_energy);
+        let height = self.mean_height;
+        let energy = self.mean_kinetic_energy;
         let energy_tolerance = ENERGY_TOLERANCE * energy.max(RESTING_ENERGY);
         for (name, ours, theirs, tolerance) in [
             (
@@ -123,9 +127,15 @@ impl fmt::Display for Bed {
             "bed on the {}: {} grains, {} steps, mean height {:.5}, mean kinetic energy {:.5}",
             self.backend, self.bodies, self.steps, self.mean_height, self.mean_kinetic_energy
         )?;
-        let adapter = self.adapter.as_deref().map(|name| (name, self.software));
-        write_stages(out, adapter, &self.stages, self.seconds)?;
-        let (rate, bytes) = (self.grain_steps_per_second, self.bytes_per_body);
+        write_stages(
+            out,
+            self.adapter.as_deref(),
+            self.software,
+            &self.stages,
+            self.seconds,
+        )?;
+        let rate = self.grain_steps_per_second;
+        let bytes = self.bytes_per_body;
         writeln!(
             out,
             "  {rate:.3e} grain-steps a second, and {bytes:.0} bytes a grain"

@@ -6,13 +6,13 @@ use std::time::Instant;
 use cellide::scene::Gas;
 use cellide::{Backend, Simulation, Solver};
 
-use super::{Stage, is_software, write_stages};
+use super::report::{is_software, write_stages};
 use crate::common::solver_name;
+use crate::timing::Stage;
 use crate::{Result, console};
 
-/// The bodies of a gas, unless told.
-pub const USUAL_BODIES: usize = 1_000_000;
-pub const USUAL_STEPS: u32 = 20;
+pub const DEFAULT_BODIES: usize = 1_000_000;
+pub const DEFAULT_STEPS: u32 = 20;
 
 /// Steps left out of the timing, in which the neighbour list finds its size.
 const WARM_UP: u32 = 5;
@@ -47,13 +47,14 @@ impl GasArgs {
     /// Times the same gas on each back end, and checks that all end in the same state.
     pub fn time_all(
         &self,
-        (bodies, steps): (usize, u32),
+        bodies: usize,
+        steps: u32,
         seed: u64,
         backends: &[Backend],
     ) -> Result<Vec<Run>> {
         let mut runs: Vec<Run> = Vec::new();
         for &backend in backends {
-            let run = self.time((bodies, steps), seed, backend)?;
+            let run = self.time(bodies, steps, seed, backend)?;
             match runs.first() {
                 Some(first) if first.state_hash != run.state_hash => {
                     return Err(format!(
@@ -64,7 +65,8 @@ impl GasArgs {
                 }
                 _ => runs.push(run),
             }
-            // The other solvers search for no pairs as they step.
+            // Only the impulse solver searches for pairs as it steps, so for the others one back end
+            // says it all.
             if self.solver != Solver::Impulse {
                 break;
             }
@@ -72,7 +74,7 @@ impl GasArgs {
         Ok(runs)
     }
 
-    fn time(&self, (bodies, steps): (usize, u32), seed: u64, backend: Backend) -> Result<Run> {
+    fn time(&self, bodies: usize, steps: u32, seed: u64, backend: Backend) -> Result<Run> {
         let bar = console::progress("stepping", Some(u64::from(WARM_UP) + u64::from(steps)));
         let (particles, domain) = Gas::new(bodies)
             .packing(self.packing)
@@ -89,7 +91,8 @@ impl GasArgs {
             (0..steps).try_for_each(|_| simulation.step().map(|()| bar.inc(1)))?;
             seconds = started.elapsed().as_secs_f64();
         }
-        let (report, collisions) = (simulation.search_report(), simulation.totals().collisions);
+        let report = simulation.search_report();
+        let collisions = simulation.totals().collisions;
         Ok(Run {
             solver: self.solver.to_string(),
             bodies,
@@ -114,9 +117,15 @@ impl fmt::Display for Run {
             "gas on the {}: {} bodies at packing {}, {} steps of the {} solver, hash {}",
             self.backend, self.bodies, self.packing, self.steps, self.solver, self.state_hash
         )?;
-        let adapter = self.adapter.as_deref().map(|name| (name, self.software));
-        write_stages(out, adapter, &self.stages, self.seconds)?;
-        let (collisions, rate) = (self.collisions, self.collisions_per_second);
+        write_stages(
+            out,
+            self.adapter.as_deref(),
+            self.software,
+            &self.stages,
+            self.seconds,
+        )?;
+        let collisions = self.collisions;
+        let rate = self.collisions_per_second;
         writeln!(out, "  {collisions} collisions, at {rate:.0} a second")
     }
 }

@@ -9,11 +9,12 @@ use cellide::interop::wgpu31::{BodyBuffer, PairBuffer, ResidentFinder};
 use cellide::scene::{BodySet, Sample, Scene};
 use rayon::slice::ParallelSliceMut;
 
-use super::write_stages;
+use super::report::write_stages;
 use crate::Result;
 use crate::timing::Stage;
 
-/// Searches in a submission on hardware, so that its latency is a small part of each one's time.
+/// On hardware, a submission holds this many searches, so that its latency is a small part of each
+/// search's time.
 const SEARCHES_PER_SUBMISSION: u32 = 10;
 
 #[derive(serde::Serialize)]
@@ -21,15 +22,15 @@ pub struct Resident {
     scene: &'static str,
     bodies: usize,
     pairs: usize,
-    /// The pairs listed besides, which miss by a rounding error.
+    /// The extra pairs in the list, which fail to touch by no more than a rounding error.
     close_calls: usize,
     adapter: String,
     software: bool,
-    /// On the device.
+    /// The time of one search on the device.
     seconds: f64,
-    /// On the host, before the submission.
+    /// The time that the host takes to record its commands.
     recording_seconds: f64,
-    /// To copy the bodies up and the pairs down, with no search between.
+    /// The time to copy the bodies up and the pairs down, with no search between.
     transfer_seconds: f64,
 }
 
@@ -74,7 +75,7 @@ impl Engine {
         // Close calls are a few in a million.
         let capacity = exact.len() + exact.len() / 10_000 + 10;
         let (bytes, bodies) = bytes_and_count(&sample.bodies)?;
-        // No sorted body takes more than 32 bytes.
+        // The largest buffers are the finder's sorted bodies, at up to 32 bytes each, and the pairs.
         let largest_binding = (32 * bodies as u64).max(8 * capacity as u64);
         let limits = self.device.limits();
         if largest_binding > (limits.max_storage_buffer_binding_size).min(limits.max_buffer_size) {
@@ -249,7 +250,7 @@ impl fmt::Display for Resident {
             stage("on the device", self.seconds),
         ];
         let total = self.recording_seconds + self.seconds;
-        write_stages(out, Some((&self.adapter, self.software)), &stages, total)?;
+        write_stages(out, Some(&self.adapter), self.software, &stages, total)?;
         writeln!(
             out,
             "  holds every pair; copying the bodies up and the pairs down would take {:.3} ms",

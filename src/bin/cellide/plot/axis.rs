@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
-/// A conserved quantity differs in its last digits only, and should be drawn flat.
+/// Values that differ by less than this share of their size are drawn as a flat line. A conserved
+/// quantity would otherwise fill its panel with rounding noise.
 const LEAST_RELATIVE_SPAN: f64 = 1e-6;
 
 #[derive(Clone, Copy)]
@@ -16,8 +17,10 @@ pub struct Axis {
 
 impl Axis {
     pub fn linear(low: f64, high: f64) -> Self {
-        let (ends, is_log) = ([low, high], false);
-        Self { ends, is_log }
+        Self {
+            ends: [low, high],
+            is_log: false,
+        }
     }
 
     /// Whether a value has a place on such an axis.
@@ -25,7 +28,7 @@ impl Axis {
         value.abs() < 1e300 && (value > 1e-300 || !is_log)
     }
 
-    /// Holds the values, with a share of their span to spare at each end.
+    /// An axis that holds the values, with a share of their span to spare at each end.
     pub fn around(values: impl Iterator<Item = f64>, is_log: bool, spare: f64) -> Self {
         let mut axis = Self {
             ends: [0.0, 1.0],
@@ -44,6 +47,7 @@ impl Axis {
         axis
     }
 
+    /// Where a value lies along the axis, in the units of `ends`. `value` is the inverse.
     fn place(&self, value: f64) -> f64 {
         if self.is_log { value.log10() } else { value }
     }
@@ -79,7 +83,8 @@ impl Ranged for Axis {
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        let (most, range) = (hint.max_num_points(), self.range());
+        let most = hint.max_num_points();
+        let range = self.range();
         if most == 0 {
             return Vec::new();
         }
@@ -111,7 +116,8 @@ impl ValueFormatter<f64> for Axis {
 /// The value to so many significant figures, as briefly as it can be written.
 pub fn figures(value: f64, count: usize) -> String {
     let rounded = format!("{value:.*e}", count - 1).parse().unwrap_or(value);
-    let (plain, short) = (format!("{rounded}"), format!("{rounded:e}"));
+    let plain = format!("{rounded}");
+    let short = format!("{rounded:e}");
     if plain.len() > 5 && short.len() < plain.len() {
         short
     } else {

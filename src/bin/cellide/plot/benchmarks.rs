@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::figure::{Bar, Line, Marks, Panel};
-use super::label;
+use super::label::label;
 use super::methods::{self, Comparison};
 use crate::Result;
 
@@ -38,7 +38,8 @@ struct Stage {
 
 /// A panel for each scene: its stages if it was timed at one size, and otherwise time against size.
 pub fn panels(files: &[PathBuf]) -> Result<(Vec<Panel>, Option<String>)> {
-    let (mut timings, mut comparisons) = (Vec::new(), Vec::new());
+    let mut timings = Vec::new();
+    let mut comparisons = Vec::new();
     for file in files {
         let (timed, compared) =
             read(file).map_err(|error| format!("{}: {error}", file.display()))?;
@@ -89,7 +90,7 @@ fn read(file: &Path) -> Result<(Vec<Timing>, Vec<Comparison>)> {
     }
 }
 
-/// In order of first appearance.
+/// Groups the items that have the same key, in order of first appearance.
 fn grouped<'a, T>(
     timings: impl IntoIterator<Item = &'a T>,
     key: impl Fn(&T) -> &String,
@@ -127,7 +128,8 @@ fn panel(timings: &[&Timing]) -> Panel {
         Line { name, points }
     };
     let backends = grouped(timings.iter().copied(), |timing| &timing.backend);
-    let (lines, log) = (backends.into_iter().map(line).collect(), [true; 2]);
+    let lines = backends.into_iter().map(line).collect();
+    let log = [true; 2];
     Panel {
         title: format!("{scene}, {unit}"),
         x_label: "bodies".to_owned(),

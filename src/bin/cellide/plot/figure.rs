@@ -11,7 +11,7 @@ const FONT: &str = "sans-serif";
 const MAX_PANELS: usize = 36;
 const SMALLEST_PANEL: [u32; 2] = [240, 160];
 /// Lines with more points are drawn without markers.
-const MOST_MARKERS: usize = 20;
+const MAX_MARKERS: usize = 20;
 
 /// Okabe and Ito's colours, which the colour-blind can tell apart, then Tol's muted ones.
 const COLOURS: [u32; 16] = [
@@ -28,6 +28,7 @@ pub struct Panel {
 pub enum Marks {
     Lines {
         lines: Vec<Line>,
+        /// Whether x and y are logarithmic.
         log: [bool; 2],
     },
     Bars(Vec<Bar>),
@@ -65,7 +66,8 @@ fn grid(panels: &[Panel]) -> [u32; 2] {
 
 /// The size that was asked for, if the panels fit in it, or else one that suits them.
 pub fn size(panels: &[Panel], asked: Option<[u32; 2]>) -> Result<[u32; 2]> {
-    let (count, [columns, rows]) = (panels.len(), grid(panels));
+    let count = panels.len();
+    let [columns, rows] = grid(panels);
     if count > MAX_PANELS {
         return Err(
             format!("{count} panels are past the limit of {MAX_PANELS}; choose fewer").into(),
@@ -127,7 +129,9 @@ fn legend<B: DrawingBackend>(
     const LEFT: i32 = 40;
     const ROW: i32 = 18;
     let (width, height) = area.dim_in_pixel();
-    let (mut x, mut y, mut used) = (LEFT, 2, 4);
+    let mut x = LEFT;
+    let mut y = 2;
+    let mut used = 4;
     for (index, name) in names
         .iter()
         .enumerate()
@@ -136,14 +140,16 @@ fn legend<B: DrawingBackend>(
         let name = printable(name);
         let length = area.estimate_text_size(&name, &text_style())?.0 as i32 + 30;
         if x > LEFT && x + length > width as i32 {
-            (x, y) = (LEFT, y + ROW);
+            x = LEFT;
+            y += ROW;
         }
         area.draw(&Rectangle::new(
             [(x, y + 3), (x + 11, y + 14)],
             colour(index).filled(),
         ))?;
         area.draw_text(&name, &text_style(), (x + 16, y))?;
-        (x, used) = (x + length, y + ROW + 10);
+        x += length;
+        used = y + ROW + 10;
     }
     Ok(area.margin(used.min(height as i32 / 3), 0, 0, 0))
 }
@@ -182,7 +188,7 @@ fn draw_lines<B: DrawingBackend>(
             .filter(|run| !run.is_empty())
         {
             chart.draw_series([PathElement::new(run, colour(index).stroke_width(2))])?;
-            if line.points.len() <= MOST_MARKERS || run.len() == 1 {
+            if line.points.len() <= MAX_MARKERS || run.len() == 1 {
                 let marker = |&point| Circle::new(point, 3, colour(index).filled());
                 chart.draw_series(run.iter().map(marker))?;
             }
@@ -253,7 +259,9 @@ fn draw_bars<B: DrawingBackend>(area: &Area<B>, panel: &Panel, bars: &[Bar]) -> 
         .x_desc(printable(&panel.x_label))
         .draw()?;
     for (row, bar) in bars.iter().enumerate() {
-        let (top, bottom, mut left) = (row as f64 + 0.5, row as f64 + 0.9, 0.0);
+        let top = row as f64 + 0.5;
+        let bottom = row as f64 + 0.9;
+        let mut left = 0.0;
         let text = format!("{}: {}", printable(&bar.name), figures(total(bar), 3));
         let above = text_style().pos(Pos::new(HPos::Left, VPos::Bottom));
         chart.draw_series([EmptyElement::at((0.0, top)) + Text::new(text, (0, -3), above)])?;

@@ -41,7 +41,8 @@ pub fn panels(sizes: &[&Comparison]) -> Vec<Panel> {
             let name = points.first().map_or(String::new(), |_| method.clone());
             Line { name, points }
         };
-        let (lines, log) = (first.methods.iter().map(line).collect(), [true; 2]);
+        let lines = first.methods.iter().map(line).collect();
+        let log = [true; 2];
         Panel {
             title: format!("{title}, {unit}"),
             x_label: "bodies".to_owned(),

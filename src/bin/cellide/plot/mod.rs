@@ -1,8 +1,12 @@
 //! `cellide plot`: observables and benchmark results as a picture.
+//!
+//! `tables.rs`, `benchmarks.rs` and `methods.rs` each turn one kind of input into panels, whose lines
+//! `label.rs` names. `figure.rs` draws the panels, with the axes of `axis.rs`.
 
 mod axis;
 mod benchmarks;
 mod figure;
+mod label;
 mod methods;
 mod tables;
 
@@ -81,7 +85,7 @@ pub fn run(args: &Args, common: &Common) -> Result {
 }
 
 impl Args {
-    /// The panels, and what a reader must know about them.
+    /// The panels, and a caveat to show if the user gives no title.
     fn panels(&self) -> Result<(Vec<Panel>, Option<String>)> {
         let is_json = |file: &PathBuf| has_extension(file, "json");
         if !self.files.iter().any(is_json) {
@@ -104,15 +108,6 @@ impl Args {
 fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
-/// Names a line after its file only where there are several.
-fn label(name: &str, file: &Path, files: &[PathBuf]) -> String {
-    match (files.len(), name) {
-        (1, _) => name.to_owned(),
-        (_, "") => file.display().to_string(),
-        _ => format!("{name}, {}", file.display()),
-    }
 }
 
 impl fmt::Display for Summary {

@@ -6,11 +6,11 @@ use cellide::io::Observations;
 
 use super::axis::Axis;
 use super::figure::{Line, Marks, Panel};
-use super::label;
+use super::label::label;
 use crate::Result;
 
-/// What a time series shows unless told: each entry is a panel, if the run filled it.
-const USUAL_SERIES: [&str; 12] = [
+/// The default panels of a time series, each a list of columns. Empty columns are left out.
+const DEFAULT_SERIES: [&str; 12] = [
     "kinetic_energy,potential_energy,total_energy",
     "temperature",
     "pressure,mean_pressure",
@@ -25,8 +25,8 @@ const USUAL_SERIES: [&str; 12] = [
     "outflow",
 ];
 
-/// These place a row, and are not worth a panel.
-const PLACES: [&str; 4] = ["step", "frame", "low", "high"];
+/// These columns only say which row it is, so they get no panel by default.
+const INDEX_COLUMNS: [&str; 4] = ["step", "frame", "low", "high"];
 
 struct Table<'a> {
     path: &'a Path,
@@ -84,7 +84,8 @@ impl Table<'_> {
         let found = (self.columns.iter()).find(|(name, _)| name.eq_ignore_ascii_case(wanted));
         found.map(|(_, values)| values.as_slice()).ok_or_else(|| {
             let names: Vec<_> = self.columns.iter().map(|(name, _)| name.as_str()).collect();
-            let (path, names) = (self.path.display(), names.join(", "));
+            let path = self.path.display();
+            let names = names.join(", ");
             format!("{path}: there is no column {wanted:?}; the columns are {names}").into()
         })
     }
@@ -93,13 +94,17 @@ impl Table<'_> {
         let says_something = |value: &f64| value.is_finite() && *value != 0.0;
         let is_worthwhile = |name: &&str| {
             !name.eq_ignore_ascii_case(x)
-                && !PLACES.iter().any(|place| place.eq_ignore_ascii_case(name))
+                && !INDEX_COLUMNS
+                    .iter()
+                    .any(|place| place.eq_ignore_ascii_case(name))
                 && self
                     .column(name)
                     .is_ok_and(|values| values.iter().any(says_something))
         };
         let mut groups: Vec<Vec<&str>> = match self.column("kinetic_energy") {
-            Ok(_) => USUAL_SERIES.map(|group| group.split(',').collect()).into(),
+            Ok(_) => DEFAULT_SERIES
+                .map(|group| group.split(',').collect())
+                .into(),
             Err(_) => self
                 .columns
                 .iter()
@@ -114,14 +119,16 @@ impl Table<'_> {
     }
 
     fn points(&self, x: &str, y: &str, log: [bool; 2]) -> Result<Vec<(f64, f64)>> {
-        let (across, up) = (self.column(x)?, self.column(y)?);
+        let across = self.column(x)?;
+        let up = self.column(y)?;
         let points: Vec<_> = across.iter().copied().zip(up.iter().copied()).collect();
         let count = |log: [bool; 2]| {
             let is_shown =
                 |&&(x, y): &&(f64, f64)| Axis::shows(x, log[0]) && Axis::shows(y, log[1]);
             points.iter().filter(is_shown).count()
         };
-        let (path, filled) = (self.path.display(), count([false; 2]));
+        let path = self.path.display();
+        let filled = count([false; 2]);
         if filled == 0 {
             return Err(
                 format!("{path}: no row has both {x} and {y}; choose another column").into(),

@@ -3,7 +3,8 @@
 use cellide::Solver;
 use cellide::scene::{Gas, Sizes};
 
-use super::{Check, Finding, HARD, Trial, collide, worst};
+use super::check::{Check, HARD, Trial, collide, worst};
+use super::table::Finding;
 use crate::Result;
 
 pub const CHECKS: &[Check] = &[
@@ -42,7 +43,8 @@ fn polydisperse(trial: Trial) -> Result<Vec<Finding>> {
     let sizes = Sizes::Normal { spread: 0.1 };
     let gas = Gas::new(BODIES).packing(0.58).sizes(sizes);
     let mut simulation = trial.builder(gas.generate()?).build()?;
-    let (energy, mut overlaps) = (simulation.state()?.kinetic_energy(), Vec::new());
+    let energy = simulation.state()?.kinetic_energy();
+    let mut overlaps = Vec::new();
     while simulation.totals().collisions < 100_000_000 {
         collide(&mut simulation, 10.0 * BODIES as f64)?;
         overlaps.push(simulation.state()?.max_overlap()?);

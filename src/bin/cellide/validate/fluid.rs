@@ -6,7 +6,8 @@ use cellide::observe::Distribution;
 use cellide::scene::{Gas, Sizes};
 use cellide::{Simulation, Solver};
 
-use super::{Check, Finding, HARD, Trial, collide, worst};
+use super::check::{Check, HARD, Trial, collide, worst};
+use super::table::Finding;
 use crate::Result;
 
 pub const CHECKS: &[Check] = &[
@@ -37,7 +38,7 @@ pub const CHECKS: &[Check] = &[
     },
 ];
 
-/// Packings and Z, from the fit of Pieprzyk et al. (2019).
+/// Packing fractions and the compressibility factor Z = PV / NkT of spheres, from the fit of Pieprzyk et al. (2019).
 const SPHERES: [(f64, f64); 5] = [
     (0.1, 1.52165),
     (0.2, 2.40940),
@@ -46,7 +47,7 @@ const SPHERES: [(f64, f64); 5] = [
     (0.45, 9.40411),
 ];
 
-/// The same, from the fit of Kolafa and Rottner (2006).
+/// The same for disks, from the fit of Kolafa and Rottner (2006).
 const DISKS: [(f64, f64); 5] = [
     (0.1, 1.23614),
     (0.2, 1.57037),
@@ -67,7 +68,8 @@ fn melt(simulation: &mut Simulation, z: f64) -> Result {
     Ok(())
 }
 
-/// The collisions that fix a sum over them to this share. Their count scatters as its root.
+/// How many collisions it takes to measure a sum over them to this relative tolerance. The relative
+/// error of a sum of N terms is about 1 / √N.
 fn collisions_for(share: f64) -> f64 {
     (MARGIN / share).powi(2)
 }
@@ -78,26 +80,32 @@ fn enskog(dim: usize, z: f64) -> f64 {
 }
 
 fn equation_of_state(trial: Trial, dim: usize, states: &[(f64, f64)]) -> Result<Vec<Finding>> {
-    let of_z = if trial.solver == Solver::Event {
+    let z_tolerance = if trial.solver == Solver::Event {
         0.002
     } else {
         0.005
     };
-    let (of_rate, mut findings) = (0.01, Vec::new());
+    let rate_tolerance = 0.01;
+    let mut findings = Vec::new();
     for (&(packing, z), seed) in states.iter().zip(1..) {
         let gas = Gas::new(BODIES).dim(dim).packing(packing).seed(seed);
         let mut simulation = trial.builder(gas.generate()?).build()?;
         melt(&mut simulation, z)?;
         // Only Z - 1 comes from collisions.
-        let share = (of_z * z / (z - 1.0)).min(of_rate);
+        let share = (z_tolerance * z / (z - 1.0)).min(rate_tolerance);
         collide(&mut simulation, collisions_for(share))?;
         let totals = simulation.totals();
         let measured = totals.compressibility().unwrap_or(f64::NAN);
         let rate = 2.0 * totals.collisions as f64 / (BODIES as f64 * simulation.time());
         let named = |quantity| format!("{quantity} at {packing:.2}");
         findings.extend([
-            Finding::relative(named("Z"), measured, z, of_z),
-            Finding::relative(named("collision rate"), rate, enskog(dim, z), of_rate),
+            Finding::relative(named("Z"), measured, z, z_tolerance),
+            Finding::relative(
+                named("collision rate"),
+                rate,
+                enskog(dim, z),
+                rate_tolerance,
+            ),
         ]);
     }
     Ok(findings)
@@ -105,7 +113,9 @@ fn equation_of_state(trial: Trial, dim: usize, states: &[(f64, f64)]) -> Result<
 
 /// The equation of Boublík, Mansoori, Carnahan, Starling and Leland.
 fn mixture(trial: Trial) -> Result<Vec<Finding>> {
-    let (packing, ratio, share) = (0.4, 5.0 / 3.0_f64, 0.5);
+    let packing = 0.4;
+    let ratio = 5.0 / 3.0_f64;
+    let share = 0.5;
     let [first, second, third] = [1, 2, 3].map(|power| 1.0 - share + share * ratio.powi(power));
     let free = 1.0 - packing;
     let z = 1.0 / free
@@ -125,7 +135,8 @@ fn mixture(trial: Trial) -> Result<Vec<Finding>> {
 /// Follows an inelastic gas down to a quarter of its temperature, before clusters form.
 fn haff(trial: Trial) -> Result<Vec<Finding>> {
     const SAMPLES: u32 = 10;
-    let ((packing, z), restitution) = (SPHERES[1], 0.95);
+    let (packing, z) = SPHERES[1];
+    let restitution = 0.95;
     let gas = Gas::new(BODIES).packing(packing);
     let mut fluid = trial.builder(gas.generate()?).build()?;
     melt(&mut fluid, z)?;
@@ -138,7 +149,8 @@ fn haff(trial: Trial) -> Result<Vec<Finding>> {
         let law = (1.0 + simulation.time() / cooling_time).powi(-2);
         ratios.push(simulation.state()?.temperature() / law);
     }
-    let (quantity, ratio) = ("T over the law, worst time", worst(ratios, 1.0));
+    let quantity = "T over the law, worst time";
+    let ratio = worst(ratios, 1.0);
     Ok(vec![Finding::relative(quantity, ratio, 1.0, 0.03)])
 }
 
@@ -147,7 +159,8 @@ fn barometric(trial: Trial) -> Result<Vec<Finding>> {
     const SAMPLES: u32 = 200;
     let gas = Gas::new(2000).packing(5e-4).periodic([true, true, false]);
     let (particles, domain) = gas.generate()?;
-    let (floor, ceiling) = (0.5, domain.max()[2] - 0.5);
+    let floor = 0.5;
+    let ceiling = domain.max()[2] - 0.5;
     let gravity = 3.0 / ceiling;
     let builder = trial.builder((particles, domain)).dt(1.0);
     let mut simulation = builder.gravity([0.0, 0.0, -gravity]).build()?;
@@ -167,6 +180,7 @@ fn barometric(trial: Trial) -> Result<Vec<Finding>> {
         let law = (above(bin.low) - above(bin.high)) / (above(floor) - above(ceiling));
         bin.value / total / law
     });
-    let (quantity, ratio) = ("density over the law, worst bin", worst(ratios, 1.0));
+    let quantity = "density over the law, worst bin";
+    let ratio = worst(ratios, 1.0);
     Ok(vec![Finding::relative(quantity, ratio, 1.0, 0.05)])
 }

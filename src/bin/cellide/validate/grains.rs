@@ -5,7 +5,8 @@ use std::f64::consts::PI;
 use cellide::scene::{Gas, Preset, Setup};
 use cellide::{Interaction, Solver};
 
-use super::{Check, Finding, Trial, worst};
+use super::check::{Check, Trial, worst};
+use super::table::Finding;
 use crate::Result;
 
 pub const CHECKS: &[Check] = &[
@@ -26,15 +27,16 @@ pub const CHECKS: &[Check] = &[
     },
 ];
 
-/// Beverloo, Leniger and van de Velde's C, and the k that Nedderman (1992) gives for spheres.
+/// Beverloo's law gives the mass flow through an opening D as C ρ √g (D - k d)^2.5. These are the C of
+/// Beverloo, Leniger and van de Velde, and the k that Nedderman (1992) gives for spheres.
 const DISCHARGE: f64 = 0.58;
 const EMPTY_RING: f64 = 1.5;
 
-/// Of frictional spheres that have been poured, or are flowing slowly.
+/// The packing fraction of frictional spheres that have been poured, or are flowing slowly.
 const POURED_PACKING: f64 = 0.58;
 const GRAIN_VOLUME: f64 = PI / 6.0;
 
-/// Of the hopper and the heap: about three times the default, which keeps the checks short.
+/// The time step of the hopper and the heap. It is about three times the default, which keeps the checks short.
 const DT: f64 = 0.002;
 
 fn weight(trial: Trial) -> Result<Vec<Finding>> {
@@ -60,7 +62,8 @@ fn weight(trial: Trial) -> Result<Vec<Finding>> {
 fn beverloo(trial: Trial) -> Result<Vec<Finding>> {
     const TIME_TO_STEADY: f64 = 10.0;
     const TIME_TO_MEASURE: f64 = 25.0;
-    let (mut findings, mut points) = (Vec::new(), Vec::new());
+    let mut findings = Vec::new();
+    let mut points = Vec::new();
     for opening in [5.0, 6.5, 8.0] {
         let (grains, domain) = Preset::Hopper.generate(Gas::new(6000))?;
         let setup = Setup::new(Preset::Hopper).opening(opening);
@@ -91,7 +94,7 @@ fn beverloo(trial: Trial) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-/// Of the least-squares line.
+/// The slope of the least-squares line.
 fn slope(points: &[(f64, f64)]) -> f64 {
     let middle = points.iter().map(|point| point.0).sum::<f64>() / points.len() as f64;
     let rise: f64 = points.iter().map(|(x, y)| (x - middle) * y).sum();
@@ -105,7 +108,8 @@ fn repose(trial: Trial) -> Result<Vec<Finding>> {
     /// In degrees. A single layer would measure 5.5.
     const LEAST_ANGLE: f64 = 10.0;
     const LEAST_GAIN: f64 = 2.0;
-    let (mut findings, mut least) = (Vec::new(), LEAST_ANGLE);
+    let mut findings = Vec::new();
+    let mut least = LEAST_ANGLE;
     for friction in [0.03, 0.1, 0.3] {
         let angle = heap_angle(trial, friction)?;
         findings.push(Finding::at_least(

@@ -1,5 +1,9 @@
-//! `cellide validate`: long runs, held to published physics. Each subject has a file of checks.
+//! `cellide validate`: long runs, held to published physics.
+//!
+//! `fluid.rs`, `dense.rs`, `pile.rs` and `grains.rs` each hold the checks of one subject. `check.rs`
+//! says what a check is, and `table.rs` prints what they find.
 
+mod check;
 mod dense;
 mod fluid;
 mod grains;
@@ -8,16 +12,14 @@ mod table;
 
 use std::time::Instant;
 
-use cellide::{Backend, Domain, Particle, Simulation, SimulationBuilder, Solver};
+use cellide::Solver;
 
+use self::check::{Check, Trial};
 use self::table::{Finding, Row, Table};
 use crate::common::{Common, one_of, solver_name};
 use crate::{Result, console};
 
 const SUBJECTS: &[&[Check]] = &[fluid::CHECKS, dense::CHECKS, pile::CHECKS, grains::CHECKS];
-
-/// The solvers of hard spheres.
-const HARD: &[Solver] = &[Solver::Impulse, Solver::Event];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,30 +29,6 @@ pub struct Args {
     /// Check this solver alone [default: all that a check applies to]
     #[arg(long, value_parser = solver_name())]
     solver: Option<Solver>,
-}
-
-/// A long run. To add one, list it in its subject's `CHECKS`, with the solvers that it holds for.
-struct Check {
-    name: &'static str,
-    solvers: &'static [Solver],
-    run: fn(Trial) -> Result<Vec<Finding>>,
-}
-
-/// What a check is run on.
-#[derive(Clone, Copy)]
-struct Trial {
-    solver: Solver,
-    backend: Backend,
-}
-
-impl Trial {
-    fn builder(self, (particles, domain): (Vec<Particle>, Domain)) -> SimulationBuilder {
-        Simulation::builder(particles)
-            .domain(domain)
-            .solver(self.solver)
-            .backend(self.backend)
-            .keep_impacts(false)
-    }
 }
 
 fn checks() -> impl Iterator<Item = &'static Check> {
@@ -66,11 +44,13 @@ pub fn run(args: &Args, common: &Common) -> Result {
     if common.verify {
         return Err("validate takes no --verify; run it once with each --backend".into());
     }
-    let (started, backend) = (Instant::now(), common.backend);
+    let started = Instant::now();
+    let backend = common.backend;
     let plan = args.plan()?;
     let mut rows = Vec::new();
     for (index, &(check, solver)) in plan.iter().enumerate() {
-        let (name, count) = (check.name, plan.len());
+        let name = check.name;
+        let count = plan.len();
         console::note(format_args!("{}/{count} {name}, {solver}", index + 1));
         // One run that breaks down should not cost the results of the others.
         let findings = (check.run)(Trial { solver, backend })
@@ -105,22 +85,4 @@ impl Args {
         }
         Ok(plan)
     }
-}
-
-/// Steps until there have been at least this many more collisions.
-fn collide(simulation: &mut Simulation, collisions: f64) -> Result {
-    let end = simulation.totals().collisions + collisions as u64;
-    while simulation.totals().collisions < end {
-        simulation.step()?;
-    }
-    Ok(())
-}
-
-/// The value that is furthest from `target`. A NaN is furthest of all.
-fn worst(values: impl IntoIterator<Item = f64>, target: f64) -> f64 {
-    let miss = |value: &f64| (value - target).abs();
-    let worst = values
-        .into_iter()
-        .max_by(|a, b| miss(a).total_cmp(&miss(b)));
-    worst.unwrap_or(f64::NAN)
 }

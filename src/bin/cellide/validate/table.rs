@@ -16,7 +16,7 @@ pub struct Finding {
     tolerance: f64,
     #[serde(skip)]
     is_relative: bool,
-    /// Whether all that is above the expected value passes.
+    /// Whether any value above the expected one passes too.
     #[serde(rename = "lower_bound")]
     is_lower_bound: bool,
 }
@@ -148,7 +148,8 @@ impl fmt::Display for Table {
             }
             writeln!(out, "|")?;
         }
-        let (count, seconds) = (self.rows.len(), self.seconds);
+        let count = self.rows.len();
+        let seconds = self.seconds;
         let passed = count - self.failures;
         write!(out, "\n{passed} of {count} pass, in {seconds:.0} s")
     }

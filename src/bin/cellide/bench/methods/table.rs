@@ -22,7 +22,7 @@ pub struct Comparison {
 pub struct Row {
     pub method: &'static str,
     pub seconds: Times,
-    /// How many were sampled.
+    /// How many queries and moves were timed.
     pub queries: usize,
     pub moves: usize,
     /// Where the search for all pairs was skipped, what a query for every body would take.
@@ -30,7 +30,7 @@ pub struct Row {
     pub bytes_per_body: f64,
 }
 
-/// In seconds, where the task was timed.
+/// The seconds for each task, or None if it was not timed.
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Times {
     pub build: Option<f64>,

@@ -13,9 +13,9 @@ use crate::Result;
 use crate::timing::compare;
 
 /// The most bodies that are asked about, or moved, one at a time.
-const MOST_SAMPLES: usize = 10_000;
-/// The clock is read after each such run of samples.
-const RUN: usize = 50;
+const MAX_SAMPLES: usize = 10_000;
+/// The clock is read once in this many samples.
+const SAMPLES_PER_READING: usize = 50;
 /// The share of the time limit after which no more samples are taken.
 const SAMPLING_SHARE: f64 = 0.05;
 /// The furthest that a body moves along an axis, as a share of its width.
@@ -23,14 +23,16 @@ const STEP: f32 = 0.1;
 
 pub struct Trial<'a, B> {
     bodies: &'a [B],
+    /// Each body after a small random move.
     moved: Vec<B>,
-    /// Bodies in random order, and the shapes that they start with.
+    /// The bodies that are sampled, in random order.
     slots: Vec<usize>,
+    /// Their shapes before the move, which serve as the queries.
     probes: Vec<B>,
     domain: Domain,
     repeat: u32,
     time_limit: f64,
-    /// The batch grid's, sorted.
+    /// The sorted pairs that the batch grid finds.
     pub pairs: Vec<Pair>,
 }
 
@@ -38,11 +40,12 @@ impl<'a, B: Body> Trial<'a, B> {
     pub fn new(
         bodies: &'a [B],
         domain: Domain,
-        (repeat, time_limit): (u32, f64),
+        repeat: u32,
+        time_limit: f64,
         seed: u64,
     ) -> Result<Self> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let samples = bodies.len().min(MOST_SAMPLES);
+        let samples = bodies.len().min(MAX_SAMPLES);
         let slots = rand::seq::index::sample(&mut rng, bodies.len(), samples).into_vec();
         let step = |body: &B| body.moved([(); 3].map(|()| rng.random_range(-STEP..STEP)));
         Ok(Self {
@@ -57,9 +60,11 @@ impl<'a, B: Body> Trial<'a, B> {
         })
     }
 
-    /// It stands as a static set, takes its queries together, and cannot move a body.
+    /// The batch grid is built as a static set, and takes all its queries in one call. It has no way to
+    /// move a body.
     pub fn time_grid(&self, method: &'static str) -> Result<Row> {
-        let (bodies, probes) = (B::set(self.bodies), B::set(&self.probes));
+        let bodies = B::set(self.bodies);
+        let probes = B::set(&self.probes);
         let mut finder = finder(self.domain)?;
         let (pairs, _) = self.best(|| Ok(finder.find(bodies)?.len()))?;
         let bytes = finder.report().bytes;
@@ -90,11 +95,11 @@ impl<'a, B: Body> Trial<'a, B> {
         let (build, mut index) =
             self.best(|| Ok(Index::build(structure, self.domain, self.bodies)?))?;
         let bytes = index.census().bytes;
-        let (query, queries) = self.ask(&index, self.bodies)?;
+        let (query, queries) = self.time_queries(&index, self.bodies)?;
 
-        let foretold = query * count / rayon::current_num_threads() as f64;
+        let predicted = query * count / rayon::current_num_threads() as f64;
         let mut pairs = None;
-        if foretold <= self.time_limit {
+        if predicted <= self.time_limit {
             let (seconds, mut found) = self.best(|| Ok(index.pairs()?))?;
             compare((method, found.sort()), ("the grid", &self.pairs))?;
             pairs = Some(seconds);
@@ -103,9 +108,9 @@ impl<'a, B: Body> Trial<'a, B> {
         let handles: Vec<_> = (self.slots.iter().filter_map(|&slot| index.handle(slot))).collect();
         let (move_one, moves) =
             self.sample(|at| index.move_to(handles[at], self.moved[self.slots[at]]))?;
-        let mut partly = self.bodies.to_vec();
-        (self.slots[..moves].iter()).for_each(|&slot| partly[slot] = self.moved[slot]);
-        self.ask(&index, &partly)?;
+        let mut partly_moved = self.bodies.to_vec();
+        (self.slots[..moves].iter()).for_each(|&slot| partly_moved[slot] = self.moved[slot]);
+        self.time_queries(&index, &partly_moved)?;
 
         // Back and forth, so that every repeat has as far to go.
         let mut places = [self.bodies, &self.moved];
@@ -113,7 +118,7 @@ impl<'a, B: Body> Trial<'a, B> {
             places.reverse();
             Ok(index.move_all(places[0])?)
         })?;
-        self.ask(&index, places[0])?;
+        self.time_queries(&index, places[0])?;
         Ok(Row {
             method,
             seconds: Times {
@@ -125,13 +130,13 @@ impl<'a, B: Body> Trial<'a, B> {
             },
             queries,
             moves,
-            estimated_pairs_seconds: pairs.is_none().then_some(foretold),
+            estimated_pairs_seconds: pairs.is_none().then_some(predicted),
             bytes_per_body: bytes as f64 / count,
         })
     }
 
     /// Samples queries of an index that should hold `bodies`, and checks the answers.
-    fn ask(&self, index: &Index<B::Real>, bodies: &[B]) -> Result<(f64, usize)> {
+    fn time_queries(&self, index: &Index<B::Real>, bodies: &[B]) -> Result<(f64, usize)> {
         let mut found = Vec::new();
         let (seconds, asked) = self.sample(|at| {
             index.query(self.probes[at], |hit| {
@@ -147,9 +152,10 @@ impl<'a, B: Body> Trial<'a, B> {
 
     /// The mean time of a sample, and how many there was time for.
     fn sample(&self, mut task: impl FnMut(usize) -> cellide::Result<()>) -> Result<(f64, usize)> {
-        let (started, mut done) = (Instant::now(), 0);
+        let started = Instant::now();
+        let mut done = 0;
         loop {
-            let end = self.slots.len().min(done + RUN);
+            let end = self.slots.len().min(done + SAMPLES_PER_READING);
             (done..end).try_for_each(&mut task)?;
             done = end;
             let seconds = started.elapsed().as_secs_f64();
@@ -161,12 +167,16 @@ impl<'a, B: Body> Trial<'a, B> {
 
     /// The best time of the repeats that there is time for, and the last result.
     fn best<R>(&self, mut task: impl FnMut() -> Result<R>) -> Result<(f64, R)> {
-        let (mut best, mut total, mut runs) = (f64::INFINITY, 0.0, 0);
+        let mut best = f64::INFINITY;
+        let mut total = 0.0;
+        let mut runs = 0;
         loop {
             let started = Instant::now();
             let result = task()?;
             let seconds = started.elapsed().as_secs_f64();
-            (best, total, runs) = (best.min(seconds), total + seconds, runs + 1);
+            best = best.min(seconds);
+            total += seconds;
+            runs += 1;
             if runs == self.repeat || total + best > self.time_limit {
                 return Ok((best, result));
             }
