@@ -109,6 +109,27 @@ pub(crate) fn extend<R: Send>(
     unsafe { values.set_len(values.len() + count) };
 }
 
+/// The results of `task(index, item)`, which may also change the item. A thread takes `chunk`
+/// items at a time.
+pub(crate) fn map_mut<T: Send, R: Send>(
+    items: &mut [T],
+    chunk: usize,
+    task: impl Fn(usize, &mut T) -> R + Sync,
+) -> Vec<R> {
+    let count = items.len();
+    let mut results = Vec::with_capacity(count);
+    let places = results.spare_capacity_mut()[..count].chunks_mut(chunk);
+    let chunks = items.chunks_mut(chunk).zip(places).enumerate();
+    for_each(chunks, |(number, (items, places))| {
+        for ((item, place), index) in items.iter_mut().zip(places).zip(number * chunk..) {
+            place.write(task(index, item));
+        }
+    });
+    // SAFETY: the loop wrote all `count` places. A panic in it does not get this far.
+    unsafe { results.set_len(count) };
+    results
+}
+
 /// Runs two tasks, at once if a thread is free.
 pub(crate) fn join<A: Send, B: Send>(
     first: impl FnOnce() -> A + Send,
@@ -166,6 +187,10 @@ mod tests {
         let squares: Vec<usize> = (0..1000).map(|n| n * n).collect();
         assert_eq!(map(0..1000, |n| n * n), squares);
         assert_eq!(collect(1000, 7, |n| n * n), squares);
+        let mut roots: Vec<usize> = (0..1000).collect();
+        let square = |index, root: &mut usize| index * std::mem::take(root);
+        assert_eq!(map_mut(&mut roots, 7, square), squares);
+        assert_eq!(roots, [0; 1000]);
         assert_eq!(join(|| 1, || "two"), (1, "two"));
         assert!(ranges(1000, 7).flatten().eq(0..1000));
     }

@@ -1,7 +1,9 @@
-//! The small boxes that every structure sorts. Each holds its body with room to spare.
+//! The f32 bounding boxes that the structures store. Each is padded, so that it contains its body
+//! despite rounding.
 
-/// Bounds are clamped to this, so that no surface overflows. Clamping keeps every overlap.
-pub(super) const FAR: f32 = 1e18;
+/// Coordinates are clamped to this, so that a surface area cannot overflow f32. Boxes that
+/// overlapped before clamping still overlap after it.
+pub(super) const MAX_COORDINATE: f32 = 1e18;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Bounds {
@@ -9,7 +11,7 @@ pub(super) struct Bounds {
     pub max: [f32; 3],
 }
 
-/// A body as a structure knows it.
+/// What a structure stores for a body. In a branch of the tree, `slot` is a child node's index.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Entry {
     pub bounds: Bounds,
@@ -17,18 +19,19 @@ pub(super) struct Entry {
 }
 
 impl Bounds {
-    /// It meets nothing, and joins anything unchanged.
+    /// Overlaps nothing, and its union with any box is that box.
     pub const EMPTY: Self = Self {
         min: [f32::INFINITY; 3],
         max: [f32::NEG_INFINITY; 3],
     };
 
+    /// The smallest box that contains them all.
     pub fn around(all: impl IntoIterator<Item = Self>) -> Self {
-        all.into_iter().fold(Self::EMPTY, Self::join)
+        all.into_iter().fold(Self::EMPTY, Self::union)
     }
 
     #[inline(always)]
-    pub fn join(self, other: Self) -> Self {
+    pub fn union(self, other: Self) -> Self {
         let pick = |is_other: bool, own: f32, other: f32| if is_other { other } else { own };
         Self {
             min: [0, 1, 2].map(|axis| {
@@ -49,18 +52,18 @@ impl Bounds {
     }
 
     #[inline(always)]
-    pub fn meets(&self, other: &Self) -> bool {
-        (0..3).fold(true, |meets, axis| {
-            meets & (self.min[axis] <= other.max[axis]) & (other.min[axis] <= self.max[axis])
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (0..3).fold(true, |overlaps, axis| {
+            overlaps & (self.min[axis] <= other.max[axis]) & (other.min[axis] <= self.max[axis])
         })
     }
 
     pub fn is_clamped(&self) -> bool {
-        (0..3).any(|axis| self.min[axis] <= -FAR || self.max[axis] >= FAR)
+        (0..3).any(|axis| self.min[axis] <= -MAX_COORDINATE || self.max[axis] >= MAX_COORDINATE)
     }
 
-    pub fn holds(&self, other: &Self) -> bool {
-        self.join(*other) == *self
+    pub fn contains(&self, other: &Self) -> bool {
+        self.union(*other) == *self
     }
 
     #[inline(always)]
@@ -73,7 +76,8 @@ impl Bounds {
         0.5 * (f64::from(self.max[axis]) - f64::from(self.min[axis]))
     }
 
-    /// Half the area, or in 2D, where alone there is no depth, half the perimeter.
+    /// The cost of a box in the surface area heuristic: half its area. Only 2D boxes have no depth,
+    /// and for those it is half the perimeter.
     #[inline(always)]
     pub fn surface(&self) -> f32 {
         let [x, y, z] = [0, 1, 2].map(|axis| self.max[axis] - self.min[axis]);
@@ -85,19 +89,20 @@ impl Bounds {
     }
 }
 
-/// The low, middle and high values of a sample, which a few strays cannot sway.
-pub(super) fn spread(count: usize, value: impl Fn(usize) -> f64) -> [f64; 3] {
+/// The 1st, 50th and 99th percentiles of a sample of the values. Unlike the minimum and maximum,
+/// they ignore a few outliers.
+pub(super) fn percentiles(count: usize, value: impl Fn(usize) -> f64) -> [f64; 3] {
     const SAMPLE: usize = 1021;
     let taken = count.min(SAMPLE);
-    // An irregular stride does not fall in step with a lattice.
-    let place = |turn: usize| {
+    // A regular stride could match the period of a lattice, and sample only one plane of it.
+    let index_of = |draw: usize| {
         if count <= SAMPLE {
-            turn
+            draw
         } else {
-            (turn as u64 * 2_654_435_761 % count as u64) as usize
+            (draw as u64 * 2_654_435_761 % count as u64) as usize
         }
     };
-    let mut sample: Vec<f64> = (0..taken).map(|turn| value(place(turn))).collect();
+    let mut sample: Vec<f64> = (0..taken).map(|draw| value(index_of(draw))).collect();
     if sample.is_empty() {
         return [0.0; 3];
     }
@@ -106,7 +111,7 @@ pub(super) fn spread(count: usize, value: impl Fn(usize) -> f64) -> [f64; 3] {
         .map(|rank| *sample.select_nth_unstable_by(rank, f64::total_cmp).1)
 }
 
-/// The same, of the entries' centres along each axis.
-pub(super) fn spread_of_centres(entries: &[Entry]) -> [[f64; 3]; 3] {
-    [0, 1, 2].map(|axis| spread(entries.len(), |index| entries[index].bounds.centre(axis)))
+/// The [`percentiles`] of the entries' centres along each axis.
+pub(super) fn centre_percentiles(entries: &[Entry]) -> [[f64; 3]; 3] {
+    [0, 1, 2].map(|axis| percentiles(entries.len(), |index| entries[index].bounds.centre(axis)))
 }

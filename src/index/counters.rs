@@ -4,9 +4,9 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counters {
-    /// Bodies, or pairs of them, that were tested.
+    /// The bodies, or pairs of bodies, that were tested.
     pub tests: u64,
-    /// Those that touched.
+    /// The tests that found a touch.
     pub hits: u64,
     /// Nodes of a tree, occupied cells of a grid, or steps of a sweep's binary search.
     pub nodes_visited: u64,
@@ -16,11 +16,11 @@ pub struct Counters {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Census {
-    /// The levels of a tree or a grid. A list has none.
+    /// The number of levels of a tree or a grid. It is zero for the naive and sweep structures.
     pub depth: u32,
     /// The nodes of a tree, or the occupied cells of a grid.
     pub nodes: usize,
-    /// The memory that it holds.
+    /// The memory that the structure holds.
     pub bytes: usize,
 }
 

@@ -1,4 +1,4 @@
-//! A mesh's edges, and which of them meet.
+//! The edges of a mesh, and which of them share a vertex.
 
 use crate::query::Mesh;
 use crate::{Error, Result};
@@ -6,8 +6,9 @@ use crate::{Error, Result};
 #[derive(Clone)]
 pub struct Edges {
     mesh: Mesh,
+    /// The two vertices of each edge, the lower first.
     ends: Vec<[u32; 2]>,
-    /// The edges at each vertex in turn, and where each vertex's begin.
+    /// The edges at vertex `v` are `fans[starts[v]..starts[v + 1]]`.
     fans: Vec<u32>,
     starts: Vec<u32>,
 }
@@ -45,7 +46,7 @@ impl Edges {
         self.ends[edge as usize]
     }
 
-    /// The other edges at its ends.
+    /// The other edges that share a vertex with this one.
     pub fn neighbours(&self, edge: u32) -> impl Iterator<Item = u32> {
         let fan = |end: u32| {
             let [from, to] = [0, 1].map(|next| self.starts[end as usize + next] as usize);
@@ -55,10 +56,11 @@ impl Edges {
         all.filter(move |&other| other != edge)
     }
 
-    /// Refuses a mesh whose edges these are not.
+    /// Refuses a mesh whose triangles differ from those that the edges were listed from.
     pub fn check(&self, which: &str, mesh: &Mesh) -> Result<()> {
-        // `Mesh::map` shares the triangles, which spares reading them.
-        let (old, new) = (self.mesh.triangles(), mesh.triangles());
+        // `Mesh::map` shares the triangles, so equal pointers usually save comparing them.
+        let old = self.mesh.triangles();
+        let new = mesh.triangles();
         if std::ptr::eq(old, new) || old == new {
             return Ok(());
         }

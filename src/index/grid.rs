@@ -1,27 +1,29 @@
-//! The occupied cells of a grid. A body is listed in each cell that it overlaps.
+//! A spatial hash grid, which stores only its occupied cells. A body is listed in each cell that it
+//! overlaps.
 //!
-//! A body that would overlap many goes to a coarser level, whose cells are four times as wide.
+//! A body that would overlap too many cells goes to a coarser level, whose cells are four times as
+//! wide.
 
 use std::array::from_fn;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hash, Hasher};
 
-use super::bounds::{Bounds, Entry, spread, spread_of_centres};
-use super::layout::{Layout, Probe, bytes_of, discard};
+use super::bounds::{Bounds, Entry, centre_percentiles, percentiles};
 use super::naive::Naive;
+use super::spatial::{SpatialStructure, Visitor, bytes_of, swap_remove_first};
 
 /// The most cells that a body is listed in.
-const MOST_CELLS: f64 = 64.0;
+const MAX_CELLS_PER_BODY: f64 = 64.0;
 
-/// Cells that suit the bodies are this many of them wide.
-const BODIES_ACROSS: f64 = 2.0;
+/// The default width of a cell, in median body widths.
+const CELL_WIDTH_IN_BODIES: f64 = 2.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Cell([i32; 3]);
 
-type Cells = HashMap<Cell, Vec<u32>, BuildHasherDefault<Mixer>>;
+type Cells = HashMap<Cell, Vec<u32>, BuildHasherDefault<CellHasher>>;
 
-/// A block of cells on one level.
+/// A range of cells on one level, with both ends included.
 #[derive(Clone, Copy, PartialEq)]
 struct Block {
     level: usize,
@@ -30,22 +32,23 @@ struct Block {
 }
 
 pub(super) struct Grid {
+    /// The bounds of each body, by slot.
     bodies: Naive,
     levels: Vec<Cells>,
-    /// Cells for each unit of length, on the finest level.
-    density: [f64; 3],
+    /// The reciprocal of the cell size on the finest level.
+    inverse_cell_size: [f64; 3],
     count: usize,
-    /// How many bodies chose the cells' size, unless the user did.
-    first_count: Option<usize>,
+    /// The number of bodies from which the cell size was chosen, or `None` if the user gave it.
+    count_at_build: Option<usize>,
 }
 
 impl Grid {
     pub fn new(dim: usize, cell_size: Option<[f64; 3]>, entries: Vec<Entry>) -> Self {
-        let sizes = cell_size.unwrap_or_else(|| suitable_sizes(dim, &entries));
+        let sizes = cell_size.unwrap_or_else(|| default_cell_size(dim, &entries));
         let mut grid = Self {
             bodies: Naive::new(Vec::new()),
             levels: Vec::new(),
-            density: from_fn(|axis| {
+            inverse_cell_size: from_fn(|axis| {
                 if axis < dim {
                     sizes[axis].recip().clamp(1e-200, 1e200)
                 } else {
@@ -53,17 +56,18 @@ impl Grid {
                 }
             }),
             count: 0,
-            first_count: cell_size.is_none().then_some(entries.len()),
+            count_at_build: cell_size.is_none().then_some(entries.len()),
         };
         entries.into_iter().for_each(|entry| grid.insert(entry));
         grid
     }
 
-    /// Far cells share the last number, which keeps their order.
+    /// The cells of the finest level that `bounds` overlaps. The cast saturates, so very distant
+    /// cells merge but stay in order.
     #[inline(always)]
     fn finest(&self, bounds: &Bounds) -> Block {
         let cell = |corner: &[f32; 3]| {
-            from_fn(|axis| (f64::from(corner[axis]) * self.density[axis]).floor() as i32)
+            from_fn(|axis| (f64::from(corner[axis]) * self.inverse_cell_size[axis]).floor() as i32)
         };
         Block {
             level: 0,
@@ -72,15 +76,17 @@ impl Grid {
         }
     }
 
-    fn home(&self, bounds: &Bounds) -> Block {
+    /// The cells that a body is listed in, on the finest level where there are few enough.
+    fn cells_of(&self, bounds: &Bounds) -> Block {
         let mut block = self.finest(bounds);
-        while block.count() > MOST_CELLS {
+        while block.count() > MAX_CELLS_PER_BODY {
             block = block.coarser();
         }
         block
     }
 
-    fn enter(&mut self, slot: u32, block: Block, except: Option<Block>) {
+    /// Lists a body in the cells of `block` that are not in `except`.
+    fn add_to_cells(&mut self, slot: u32, block: Block, except: Option<Block>) {
         self.levels
             .resize_with(self.levels.len().max(block.level + 1), Cells::default);
         block.for_each(except, |cell| {
@@ -88,11 +94,12 @@ impl Grid {
         });
     }
 
-    fn leave(&mut self, slot: u32, block: Block, except: Option<Block>) {
+    /// Removes a body from the cells of `block` that are not in `except`.
+    fn remove_from_cells(&mut self, slot: u32, block: Block, except: Option<Block>) {
         let cells = &mut self.levels[block.level];
         block.for_each(except, |cell| {
             if let Some(slots) = cells.get_mut(&cell) {
-                discard(slots, |&other| other == slot);
+                swap_remove_first(slots, |&other| other == slot);
                 if slots.is_empty() {
                     cells.remove(&cell);
                 }
@@ -105,17 +112,18 @@ impl Grid {
     }
 }
 
-/// About two bodies wide, and wider where the bodies are so sparse that most cells would be empty.
-fn suitable_sizes(dim: usize, entries: &[Entry]) -> [f64; 3] {
-    let widths = spread_of_centres(entries).map(|[low, _, high]| high - low);
+/// The default cell size: about two bodies wide, or the mean spacing if the bodies are tiny.
+fn default_cell_size(dim: usize, entries: &[Entry]) -> [f64; 3] {
+    let widths = centre_percentiles(entries).map(|[low, _, high]| high - low);
     let widest = widths.into_iter().fold(0.0, f64::max);
     let spacing = widest / (entries.len().max(1) as f64).powf(1.0 / dim as f64);
     from_fn(|axis| {
-        let [_, half_width, _] = spread(entries.len(), |index| {
+        let [_, half_width, _] = percentiles(entries.len(), |index| {
             entries[index].bounds.half_width(axis)
         });
-        let size = 2.0 * BODIES_ACROSS * half_width;
-        // Clusters are far denser than the mean spacing says, so it counts only for specks.
+        let size = 2.0 * CELL_WIDTH_IN_BODIES * half_width;
+        // The mean spacing is far too coarse for a clustered scene, so it is used only for bodies
+        // that are nearly points.
         if size > 1e-3 * spacing {
             size
         } else if spacing > 0.0 {
@@ -143,7 +151,7 @@ impl Block {
     }
 
     #[inline(always)]
-    fn holds(&self, Cell(cell): Cell) -> bool {
+    fn contains(&self, Cell(cell): Cell) -> bool {
         (0..3).all(|axis| (self.low[axis]..=self.high[axis]).contains(&cell[axis]))
     }
 
@@ -153,58 +161,61 @@ impl Block {
         for z in self.low[2]..=self.high[2] {
             for y in self.low[1]..=self.high[1] {
                 let row = (self.low[0]..=self.high[0]).map(|x| Cell([x, y, z]));
-                row.filter(|&cell| !except.is_some_and(|other| other.holds(cell)))
+                row.filter(|&cell| !except.is_some_and(|other| other.contains(cell)))
                     .for_each(&mut visit);
             }
         }
     }
 }
 
-impl Layout for Grid {
+impl SpatialStructure for Grid {
     fn insert(&mut self, entry: Entry) {
         self.bodies.insert(entry);
-        self.enter(entry.slot, self.home(&entry.bounds), None);
+        self.add_to_cells(entry.slot, self.cells_of(&entry.bounds), None);
         self.count += 1;
     }
 
     fn remove(&mut self, entry: Entry) {
         self.bodies.remove(entry);
-        self.leave(entry.slot, self.home(&entry.bounds), None);
+        self.remove_from_cells(entry.slot, self.cells_of(&entry.bounds), None);
         self.count -= 1;
     }
 
-    fn shift(&mut self, entry: Entry, bounds: Bounds) {
+    fn update(&mut self, entry: Entry, bounds: Bounds) {
         self.bodies.insert(Entry { bounds, ..entry });
-        let (from, to) = (self.home(&entry.bounds), self.home(&bounds));
+        let from = self.cells_of(&entry.bounds);
+        let to = self.cells_of(&bounds);
         if from != to {
-            self.leave(entry.slot, from, Some(to));
-            self.enter(entry.slot, to, Some(from));
+            self.remove_from_cells(entry.slot, from, Some(to));
+            self.add_to_cells(entry.slot, to, Some(from));
         }
     }
 
-    fn search(&self, bounds: &Bounds, probe: &mut impl Probe) {
+    fn search(&self, bounds: &Bounds, visitor: &mut impl Visitor) {
         let mut block = self.finest(bounds);
         for cells in &self.levels {
             let mut look_in = |Cell(cell): Cell, slots: &Vec<u32>| {
-                probe.node();
+                visitor.node();
                 for entry in slots.iter().map(|&slot| self.bodies.get(slot)) {
-                    // Of the cells that both overlap, only the lowest answers.
+                    // A body and the query may share several cells. Only the lowest of those
+                    // reports the body, so that it is reported once.
                     let is_lowest = |axis: usize| {
                         let own = || {
-                            (f64::from(entry.bounds.min[axis]) * self.density[axis]).floor() as i32
+                            (f64::from(entry.bounds.min[axis]) * self.inverse_cell_size[axis])
+                                .floor() as i32
                         };
                         cell[axis] == block.low[axis]
                             || cell[axis] == own() >> (2 * block.level).min(31)
                     };
-                    match entry.bounds.meets(bounds) {
-                        true if (0..3).all(is_lowest) => probe.candidate(entry.slot),
+                    match entry.bounds.overlaps(bounds) {
+                        true if (0..3).all(is_lowest) => visitor.candidate(entry.slot),
                         true => {}
-                        false => probe.miss(entry.slot),
+                        false => visitor.miss(entry.slot),
                     }
                 }
             };
             if block.count() > cells.len() as f64 {
-                let within = cells.iter().filter(|(cell, _)| block.holds(**cell));
+                let within = cells.iter().filter(|(cell, _)| block.contains(**cell));
                 within.for_each(|(cell, slots)| look_in(*cell, slots));
             } else {
                 block.for_each(None, |cell| {
@@ -223,7 +234,8 @@ impl Layout for Grid {
     }
 
     fn is_stale(&self) -> bool {
-        self.first_count.is_some_and(|first| self.count > 2 * first)
+        self.count_at_build
+            .is_some_and(|first| self.count > 2 * first)
     }
 
     fn for_each_node(&self, visit: &mut dyn FnMut(Bounds, u32)) {
@@ -231,8 +243,8 @@ impl Layout for Grid {
             for Cell(cell) in cells.keys() {
                 let [min, max] = [0.0, 1.0].map(|side| {
                     from_fn(|axis| {
-                        ((f64::from(cell[axis]) + side) * 4_f64.powi(level) / self.density[axis])
-                            as f32
+                        ((f64::from(cell[axis]) + side) * 4_f64.powi(level)
+                            / self.inverse_cell_size[axis]) as f32
                     })
                 });
                 visit(Bounds { min, max }, level as u32);
@@ -252,7 +264,7 @@ impl Layout for Grid {
     fn check(&self) {
         let mut listings = 0;
         for entry in self.entries() {
-            let block = self.home(&entry.bounds);
+            let block = self.cells_of(&entry.bounds);
             block.for_each(None, |cell| {
                 assert!(self.levels[block.level][&cell].contains(&entry.slot))
             });
@@ -272,11 +284,11 @@ impl Hash for Cell {
     }
 }
 
-/// Quick, and the same in every run, so that answers come in the same order.
+/// A fast hash with no random seed, so that answers come in the same order in every run.
 #[derive(Default)]
-struct Mixer(u64);
+struct CellHasher(u64);
 
-impl Hasher for Mixer {
+impl Hasher for CellHasher {
     fn write(&mut self, bytes: &[u8]) {
         bytes.iter().for_each(|&byte| self.write_u32(byte.into()));
     }

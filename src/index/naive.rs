@@ -1,9 +1,9 @@
-//! No structure at all: a list, tested whole.
+//! Brute force: a list of bounds, all of which every search tests.
 
 use super::bounds::{Bounds, Entry};
-use super::layout::{Layout, Probe, bytes_of, set_at};
+use super::spatial::{SpatialStructure, Visitor, bytes_of, set_at};
 
-/// By slot, and empty where there is no body.
+/// The bounds by slot. A vacant slot has [`Bounds::EMPTY`].
 pub(super) struct Naive(Vec<Bounds>);
 
 impl Naive {
@@ -25,7 +25,7 @@ impl Naive {
     }
 }
 
-impl Layout for Naive {
+impl SpatialStructure for Naive {
     fn insert(&mut self, entry: Entry) {
         set_at(&mut self.0, entry.slot, entry.bounds, Bounds::EMPTY);
     }
@@ -34,8 +34,8 @@ impl Layout for Naive {
         self.0[entry.slot as usize] = Bounds::EMPTY;
     }
 
-    fn search(&self, bounds: &Bounds, probe: &mut impl Probe) {
-        self.iter().for_each(|entry| probe.test(&entry, bounds));
+    fn search(&self, bounds: &Bounds, visitor: &mut impl Visitor) {
+        self.iter().for_each(|entry| visitor.test(&entry, bounds));
     }
 
     fn entries(&self) -> Vec<Entry> {

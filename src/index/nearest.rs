@@ -4,9 +4,11 @@ use std::collections::BinaryHeap;
 
 use glam::DVec3;
 
-use super::layout::Any;
-use super::tree::{Beam, Tree};
-use super::{Handle, Index, Real};
+use super::any::AnyStructure;
+use super::bodies::Index;
+use super::handle::Handle;
+use super::real::Real;
+use super::tree::{Ray, Tree};
 use crate::geometry::{Body, Rounded};
 use crate::{Domain, Error, Result, Sphere};
 
@@ -16,7 +18,7 @@ use crate::{Domain, Error, Result, Sphere};
 pub struct Hit {
     /// The body.
     pub handle: Handle,
-    /// Zero from inside it.
+    /// The distance to the body's surface, or zero from inside the body.
     pub distance: f64,
 }
 
@@ -32,7 +34,8 @@ impl<T: Real> Index<T> {
         direction: [T; 3],
         max_distance: f64,
     ) -> Result<Option<Hit>> {
-        let (start, domain) = (self.admit_point(origin)?, &self.engine.chart.domain);
+        let start = self.checked_point(origin)?;
+        let domain = &self.accelerator.frame.domain;
         if domain.any_periodic() {
             return Err(Error::setting(
                 "domain",
@@ -66,18 +69,18 @@ impl<T: Real> Index<T> {
             {
                 best = found;
             }
-            self.limit(best.0)
+            self.local_distance(best.0)
         };
-        let bounds = self.engine.chart.bounds(&start);
+        let bounds = self.accelerator.frame.bounds(&start);
         match self.tree().filter(|_| !bounds.is_clamped()) {
             Some(tree) => tree.cast(
-                &Beam::new(&bounds, direction.into()),
-                self.limit(max_distance),
+                &Ray::new(&bounds, direction.into()),
+                self.local_distance(max_distance),
                 &mut test,
             ),
             None => self.iter().for_each(|(handle, _)| _ = test(handle.slot)),
         }
-        Ok((best.1 != u32::MAX).then(|| self.hit(best)))
+        Ok((best.1 != u32::MAX).then(|| self.hit(best.0, best.1)))
     }
 
     /// The `count` bodies whose surfaces are nearest to a point, in order, with ties by slot.
@@ -86,8 +89,9 @@ impl<T: Real> Index<T> {
     /// # Errors
     /// If the point is not finite.
     pub fn nearest(&self, point: [T; 3], count: usize) -> Result<Vec<Hit>> {
-        let (point, domain) = (self.admit_point(point)?, &self.engine.chart.domain);
-        // The bits of a distance sort as it does.
+        let point = self.checked_point(point)?;
+        let domain = &self.accelerator.frame.domain;
+        // The bits of a non-negative float sort as its value does, and unlike it they are `Ord`.
         let key = |slot: u32| {
             (
                 point_distance(&self.rounded(slot), point.min, domain).to_bits(),
@@ -102,21 +106,24 @@ impl<T: Real> Index<T> {
             }
             kept.peek()
                 .filter(|_| kept.len() == count)
-                .map_or(f32::MAX, |&(bits, _)| self.limit(f64::from_bits(bits)))
+                .map_or(f32::MAX, |&(bits, _)| {
+                    self.local_distance(f64::from_bits(bits))
+                })
         };
         match self.tree() {
             _ if count == 0 => {}
-            Some(tree) => tree.approach(&self.engine.chart.bounds(&point), &mut offer),
+            Some(tree) => tree.visit_nearest(&self.accelerator.frame.bounds(&point), &mut offer),
             None => self.iter().for_each(|(handle, _)| _ = offer(handle.slot)),
         }
         let mut found = kept.into_sorted_vec();
-        // Those in the box itself say how far to look among the images.
+        // The tree search ignored periodic images. Its furthest result bounds the true distances,
+        // so search again within that distance, this time with images.
         if let Some(&(bits, _)) = found
             .last()
             .filter(|_| domain.any_periodic() && self.tree().is_some())
         {
             found.clear();
-            self.engine
+            self.accelerator
                 .search::<false>(&point, f64::from_bits(bits), |slot, _| {
                     found.push(key(slot))
                 });
@@ -125,29 +132,29 @@ impl<T: Real> Index<T> {
         }
         Ok(found
             .into_iter()
-            .map(|(bits, slot)| self.hit((f64::from_bits(bits), slot)))
+            .map(|(bits, slot)| self.hit(f64::from_bits(bits), slot))
             .collect())
     }
 
-    fn admit_point(&self, point: [T; 3]) -> Result<Rounded> {
-        self.admit_probe(Sphere::new(point, T::default()).rounded())
+    fn checked_point(&self, point: [T; 3]) -> Result<Rounded> {
+        self.checked_probe(Sphere::new(point, T::default()).rounded())
     }
 
     fn tree(&self) -> Option<&Tree> {
-        match &self.engine.layout {
-            Any::Tree(tree) => Some(tree),
+        match &self.accelerator.spatial {
+            AnyStructure::Tree(tree) => Some(tree),
             _ => None,
         }
     }
 
-    /// A distance in the chart, rounded up.
+    /// Converts a distance to the frame's units, rounding up.
     #[inline(always)]
-    fn limit(&self, distance: f64) -> f32 {
-        ((distance * self.engine.chart.scale) as f32 * (1.0 + 4.0 * f32::EPSILON) + 1e-18)
+    fn local_distance(&self, distance: f64) -> f32 {
+        ((distance * self.accelerator.frame.scale) as f32 * (1.0 + 4.0 * f32::EPSILON) + 1e-18)
             .min(f32::MAX)
     }
 
-    fn hit(&self, (distance, slot): (f64, u32)) -> Hit {
+    fn hit(&self, distance: f64, slot: u32) -> Hit {
         Hit {
             handle: self.handle_of(slot),
             distance,
@@ -155,6 +162,7 @@ impl<T: Real> Index<T> {
     }
 }
 
+/// The vector with z set to zero in 2D.
 #[inline(always)]
 fn flattened(vector: [f64; 3], domain: &Domain) -> DVec3 {
     DVec3::new(
@@ -164,25 +172,27 @@ fn flattened(vector: [f64; 3], domain: &Domain) -> DVec3 {
     )
 }
 
+/// How far along a ray it first touches a body. `direction` has unit length.
 #[inline]
 fn ray_distance(body: &Rounded, origin: DVec3, direction: DVec3, domain: &Domain) -> Option<f64> {
     let [low, high] = [body.min, body.max].map(|corner| flattened(corner, domain) - origin);
     if !body.is_box {
-        let (ahead, square) = (low.dot(direction), body.radius * body.radius);
-        let room = square - (low - direction * ahead).length_squared();
-        return match low.length_squared() <= square {
+        let ahead = low.dot(direction);
+        let radius_squared = body.radius * body.radius;
+        let half_chord_squared = radius_squared - (low - direction * ahead).length_squared();
+        return match low.length_squared() <= radius_squared {
             true => Some(0.0),
-            false => (ahead > 0.0 && room >= 0.0).then(|| (ahead - room.sqrt()).max(0.0)),
+            false => (ahead > 0.0 && half_chord_squared >= 0.0)
+                .then(|| (ahead - half_chord_squared.sqrt()).max(0.0)),
         };
     }
-    let (mut enter, mut leave) = (0.0, f64::INFINITY);
+    let mut enter = 0.0;
+    let mut leave = f64::INFINITY;
     for axis in 0..3 {
         let [a, b] = [low[axis], high[axis]].map(|end| end / direction[axis]);
         if direction[axis] != 0.0 {
-            (enter, leave) = (
-                if a.min(b) > enter { a.min(b) } else { enter },
-                leave.min(a.max(b)),
-            );
+            enter = if a.min(b) > enter { a.min(b) } else { enter };
+            leave = leave.min(a.max(b));
         } else if low[axis] > 0.0 || high[axis] < 0.0 {
             return None;
         }
@@ -190,7 +200,7 @@ fn ray_distance(body: &Rounded, origin: DVec3, direction: DVec3, domain: &Domain
     (enter <= leave).then_some(enter)
 }
 
-/// To the nearest image.
+/// The distance from a point to the nearest periodic image of a body.
 fn point_distance(body: &Rounded, point: [f64; 3], domain: &Domain) -> f64 {
     let [low, high] =
         [body.min, body.max].map(|corner| flattened(corner, domain) - flattened(point, domain));
@@ -205,7 +215,8 @@ fn point_distance(body: &Rounded, point: [f64; 3], domain: &Domain) -> f64 {
     } else {
         to_image([0.0; 3])
     };
-    // The first image bounds how far away a nearer one can be.
+    // In a tilted box the first image found may not be the nearest. Its distance bounds a second
+    // pass, which looks at every image that could be nearer.
     for pass in 0..usize::from(domain.any_periodic()) + usize::from(domain.is_tilted()) {
         let reach = if pass == 0 {
             DVec3::ZERO

@@ -1,31 +1,33 @@
 //! A quadtree or an octree.
 //!
-//! A body's centre picks its cell, and its size how deep it may go, so small bodies on a border do
-//! not gather at the root. The outer cells go on for ever, so no body is ever outside.
+//! The tree is loose: a body's centre picks its cell, and its size limits how deep it may go. So
+//! small bodies on a border do not gather at the root. The outermost cells extend to infinity, so
+//! no body is ever outside the tree.
 
 use glam::DVec3;
 
-use super::Subdivision;
-use super::bounds::{Bounds, Entry, spread_of_centres};
-use super::layout::{Layout, Probe, bytes_of, discard};
+use super::bounds::{Bounds, Entry, centre_percentiles};
+use super::spatial::{SpatialStructure, Visitor, bytes_of, swap_remove_first};
+use super::structure::Subdivision;
 
-/// A leaf with more bodies is split, and a branch with half as many is joined.
+/// A leaf with more bodies than this is split, and a branch that falls to half of it is collapsed.
 const CAPACITY: usize = 16;
 
-/// The root is nobody's child.
+/// The value of `children` in a leaf. Node 0 is the root, so it is never a child.
 const LEAF: u32 = 0;
 
 #[derive(Clone, Default)]
 struct Node {
     entries: Vec<Entry>,
-    /// Where its children start.
+    /// The index of its first child, which the others follow, or [`LEAF`].
     children: u32,
-    /// The bodies in it and below it.
+    /// The number of bodies in this node and its descendants.
     count: u32,
-    /// No less than the half width of any body below it.
-    reach: f64,
+    /// An upper bound on the half width of any body in its descendants.
+    max_half_width: f64,
 }
 
+/// A node with its place in space, which is computed during a descent rather than stored.
 #[derive(Clone, Copy)]
 struct Cell {
     node: usize,
@@ -36,20 +38,20 @@ struct Cell {
 
 pub(super) struct Orthtree {
     nodes: Vec<Node>,
-    /// Where unused runs of children start.
-    spare: Vec<u32>,
+    /// The first index of each group of children that is free for reuse.
+    free_groups: Vec<u32>,
     root: Cell,
     dim: usize,
     max_depth: u32,
     is_full: bool,
-    /// Bodies whose centres are beyond the root's cell, and how many were when it was chosen.
-    strays: usize,
-    first_strays: usize,
+    /// The number of bodies whose centres are outside the root's cell, now and at the build.
+    outliers: usize,
+    outliers_at_build: usize,
 }
 
 impl Orthtree {
     pub fn new(dim: usize, max_depth: u32, subdivision: Subdivision, entries: Vec<Entry>) -> Self {
-        let spreads = spread_of_centres(&entries);
+        let spreads = centre_percentiles(&entries);
         let widths = DVec3::from(spreads.map(|[low, _, high]| high - low));
         let root = Cell {
             node: 0,
@@ -59,22 +61,25 @@ impl Orthtree {
         };
         let mut tree = Self {
             nodes: vec![Node::default()],
-            spare: Vec::new(),
+            free_groups: Vec::new(),
             root,
             dim,
             max_depth,
             is_full: subdivision == Subdivision::Full,
-            strays: 0,
-            first_strays: 0,
+            outliers: 0,
+            outliers_at_build: 0,
         };
-        tree.strays = entries.iter().filter(|entry| tree.is_stray(entry)).count();
-        tree.first_strays = tree.strays;
+        tree.outliers = entries
+            .iter()
+            .filter(|entry| tree.is_outlier(entry))
+            .count();
+        tree.outliers_at_build = tree.outliers;
         (tree.nodes[0].count, tree.nodes[0].entries) = (entries.len() as u32, entries);
-        tree.split_if_due(root);
+        tree.split_if_needed(root);
         tree
     }
 
-    fn is_stray(&self, entry: &Entry) -> bool {
+    fn is_outlier(&self, entry: &Entry) -> bool {
         (centre_of(entry) - self.root.centre).abs().max_element() > self.root.half
     }
 
@@ -104,22 +109,23 @@ impl Orthtree {
         (0..count).map(move |corner| self.child(&cell, corner))
     }
 
-    /// The child that the body belongs in, unless it belongs in this cell.
+    /// The child that the body belongs in, or `None` if it belongs in this cell.
     fn below(&self, cell: &Cell, entry: &Entry) -> Option<Cell> {
-        let descends = self.nodes[cell.node].children != LEAF && reach_of(entry) <= 0.5 * cell.half;
+        let descends =
+            self.nodes[cell.node].children != LEAF && half_width_of(entry) <= 0.5 * cell.half;
         descends.then(|| self.child(cell, centre_of(entry).cmpgt(cell.centre).bitmask()))
     }
 
-    fn split_if_due(&mut self, cell: Cell) {
+    fn split_if_needed(&mut self, cell: Cell) {
         let node = &self.nodes[cell.node];
-        let is_small = |entry: &&Entry| reach_of(entry) <= 0.5 * cell.half;
+        let is_small = |entry: &&Entry| half_width_of(entry) <= 0.5 * cell.half;
         let is_crowded =
             || cell.half > 0.0 && node.entries.iter().filter(is_small).nth(CAPACITY).is_some();
         if node.children != LEAF || cell.depth >= self.max_depth || !(self.is_full || is_crowded())
         {
             return;
         }
-        self.nodes[cell.node].children = self.spare.pop().unwrap_or_else(|| {
+        self.nodes[cell.node].children = self.free_groups.pop().unwrap_or_else(|| {
             self.nodes
                 .resize(self.nodes.len() + (1 << self.dim), Node::default());
             (self.nodes.len() - (1 << self.dim)) as u32
@@ -129,46 +135,50 @@ impl Orthtree {
             self.nodes[home].entries.push(entry);
             if home != cell.node {
                 self.nodes[home].count += 1;
-                self.nodes[cell.node].reach = self.nodes[cell.node].reach.max(reach_of(&entry));
+                self.nodes[cell.node].max_half_width = self.nodes[cell.node]
+                    .max_half_width
+                    .max(half_width_of(&entry));
             }
         }
-        (0..1 << self.dim).for_each(|corner| self.split_if_due(self.child(&cell, corner)));
+        (0..1 << self.dim).for_each(|corner| self.split_if_needed(self.child(&cell, corner)));
     }
 
-    /// Makes a leaf of a node, with all the bodies below it.
-    fn join(&mut self, node: usize) {
+    /// Turns a node into a leaf that holds all the bodies of its descendants.
+    fn collapse(&mut self, node: usize) {
         let first = std::mem::replace(&mut self.nodes[node].children, LEAF);
         if first != LEAF {
             for child in (first as usize..).take(1 << self.dim) {
-                self.join(child);
+                self.collapse(child);
                 let entries = std::mem::take(&mut self.nodes[child]).entries;
                 self.nodes[node].entries.extend(entries);
             }
-            self.spare.push(first);
+            self.free_groups.push(first);
         }
-        self.nodes[node].reach = 0.0;
+        self.nodes[node].max_half_width = 0.0;
     }
 
     fn search_in(
         &self,
         cell: &Cell,
-        (bounds, ends): (&Bounds, &[DVec3; 2]),
-        probe: &mut impl Probe,
+        bounds: &Bounds,
+        ends: &[DVec3; 2],
+        visitor: &mut impl Visitor,
     ) {
         let node = &self.nodes[cell.node];
-        probe.node();
+        visitor.node();
         node.entries
             .iter()
-            .for_each(|entry| probe.test(entry, bounds));
+            .for_each(|entry| visitor.test(entry, bounds));
         if node.count as usize == node.entries.len() {
             return;
         }
-        let lower = (ends[0] - node.reach).cmple(cell.centre).bitmask();
-        let upper = (ends[1] + node.reach).cmpge(cell.centre).bitmask();
+        // A bit for each axis on which the query may reach the lower half, and the upper half.
+        let lower = (ends[0] - node.max_half_width).cmple(cell.centre).bitmask();
+        let upper = (ends[1] + node.max_half_width).cmpge(cell.centre).bitmask();
         for corner in
             (0..1 << self.dim).filter(|corner| corner & !upper == 0 && corner | lower == 7)
         {
-            self.search_in(&self.child(cell, corner), (bounds, ends), probe);
+            self.search_in(&self.child(cell, corner), bounds, ends, visitor);
         }
     }
 
@@ -183,46 +193,47 @@ fn centre_of(entry: &Entry) -> DVec3 {
     [0, 1, 2].map(|axis| entry.bounds.centre(axis)).into()
 }
 
-fn reach_of(entry: &Entry) -> f64 {
+fn half_width_of(entry: &Entry) -> f64 {
     DVec3::from([0, 1, 2].map(|axis| entry.bounds.half_width(axis))).max_element()
 }
 
-impl Layout for Orthtree {
+impl SpatialStructure for Orthtree {
     fn insert(&mut self, entry: Entry) {
-        self.strays += usize::from(self.is_stray(&entry));
+        self.outliers += usize::from(self.is_outlier(&entry));
         let mut cell = self.root;
         while let Some(child) = self.below(&cell, &entry) {
             let node = &mut self.nodes[cell.node];
-            (node.count, node.reach, cell) =
-                (node.count + 1, node.reach.max(reach_of(&entry)), child);
+            node.count = node.count + 1;
+            node.max_half_width = node.max_half_width.max(half_width_of(&entry));
+            cell = child;
         }
         self.nodes[cell.node].count += 1;
         self.nodes[cell.node].entries.push(entry);
-        if reach_of(&entry) <= 0.5 * cell.half {
-            self.split_if_due(cell);
+        if half_width_of(&entry) <= 0.5 * cell.half {
+            self.split_if_needed(cell);
         }
     }
 
     fn remove(&mut self, entry: Entry) {
-        self.strays -= usize::from(self.is_stray(&entry));
+        self.outliers -= usize::from(self.is_outlier(&entry));
         let mut next = Some(self.root);
         while let Some(cell) = next {
             self.nodes[cell.node].count -= 1;
             if self.nodes[cell.node].count as usize <= CAPACITY / 2 && !self.is_full {
-                self.join(cell.node);
+                self.collapse(cell.node);
             }
             next = self.below(&cell, &entry);
             if next.is_none() {
-                discard(&mut self.nodes[cell.node].entries, |other| {
+                swap_remove_first(&mut self.nodes[cell.node].entries, |other| {
                     other.slot == entry.slot
                 });
             }
         }
     }
 
-    fn search(&self, bounds: &Bounds, probe: &mut impl Probe) {
+    fn search(&self, bounds: &Bounds, visitor: &mut impl Visitor) {
         let ends = [bounds.min, bounds.max].map(|corner| corner.map(f64::from).into());
-        self.search_in(&self.root, (bounds, &ends), probe);
+        self.search_in(&self.root, bounds, &ends, visitor);
     }
 
     fn entries(&self) -> Vec<Entry> {
@@ -232,8 +243,9 @@ impl Layout for Orthtree {
     }
 
     fn is_stale(&self) -> bool {
-        // A rebuild is paid for by the edits that led to it.
-        self.strays > self.first_strays + self.nodes[0].count as usize / 4 + self.nodes.len() / 64
+        // Waiting for this many edits keeps the amortised cost of a rebuild constant.
+        self.outliers
+            > self.outliers_at_build + self.nodes[0].count as usize / 4 + self.nodes.len() / 64
     }
 
     fn for_each_node(&self, visit: &mut dyn FnMut(Bounds, u32)) {
@@ -268,17 +280,17 @@ impl Layout for Orthtree {
             for entry in &node.entries {
                 let mut home = self.root;
                 while let Some(child) = self.below(&home, entry) {
-                    assert!(reach_of(entry) <= self.nodes[home.node].reach);
+                    assert!(half_width_of(entry) <= self.nodes[home.node].max_half_width);
                     home = child;
                 }
                 assert_eq!(home.node, cell.node);
             }
         });
         assert_eq!(
-            self.strays,
+            self.outliers,
             self.entries()
                 .iter()
-                .filter(|entry| self.is_stray(entry))
+                .filter(|entry| self.is_outlier(entry))
                 .count()
         );
     }

@@ -12,10 +12,12 @@ use crate::{Error, Result};
 
 const MAX_SAMPLES: usize = 1 << 24;
 const MAX_PAIRS: usize = 1 << 22;
-/// One sample in this many is refined, which costs some hundreds of tests.
+/// One sample in this many, the closest, is refined to a local minimum. Each costs some hundreds of
+/// tests.
 const REFINED_ONE_IN: usize = 8;
-/// How many places that are not yet within the distance are watched.
-const WATCHED: usize = 64;
+/// The number of local minima beyond the distance that are kept for the next update, in case they
+/// come closer.
+const DISTANT_MINIMA: usize = 64;
 
 /// Follows where the edges of two deforming meshes come close. It is **approximate**: every pair that
 /// it reports is true, but it can miss some. `docs/proximity.md` measures how many.
@@ -26,8 +28,8 @@ pub struct Proximity {
     edges: [Edges; 2],
     rng: Xoshiro256PlusPlus,
     samples: usize,
-    /// The closest pair of each place that the last update found.
-    carried: Vec<Trial>,
+    /// The local minima of distance that the last update found, from which the next one starts.
+    last_minima: Vec<Candidate>,
     close: Vec<EdgePair>,
     tests: u64,
 }
@@ -44,21 +46,22 @@ pub struct EdgePair {
     pub distance: f64,
 }
 
-/// The numbers of two edges, and their distance.
+/// The index of an edge of each mesh, and the distance between the two edges.
 #[derive(Clone, Copy)]
-struct Trial {
+struct Candidate {
     pair: [u32; 2],
     distance: f64,
 }
 
 impl Proximity {
-    /// Lists the meshes' edges. Each update takes 1,000 samples unless told otherwise.
+    /// Lists the meshes' edges. Each update takes 1,000 samples, until
+    /// [`set_samples`](Self::set_samples) changes that.
     pub fn new(first: &Mesh, second: &Mesh, seed: u64) -> Self {
         Self {
             edges: [first, second].map(Edges::of),
             rng: Xoshiro256PlusPlus::seed_from_u64(seed),
             samples: 1000,
-            carried: Vec::new(),
+            last_minima: Vec::new(),
             close: Vec::new(),
             tests: 0,
         }
@@ -102,28 +105,30 @@ impl Proximity {
                 .each_ref()
                 .map(|edges| rng.random_range(0..edges.len()))
         };
-        let mut trials: Vec<_> = (0..self.samples).map(|_| search.test(draw())).collect();
-        sort(&mut trials);
-        let within = trials.partition_point(|trial| trial.distance <= distance);
-        trials.truncate(within.max(self.samples.div_ceil(REFINED_ONE_IN)));
-        trials.extend(self.carried.iter().map(|old| search.test(old.pair)));
+        let mut candidates: Vec<_> = (0..self.samples).map(|_| search.test(draw())).collect();
+        sort(&mut candidates);
+        let within = candidates.partition_point(|candidate| candidate.distance <= distance);
+        candidates.truncate(within.max(self.samples.div_ceil(REFINED_ONE_IN)));
+        candidates.extend(self.last_minima.iter().map(|old| search.test(old.pair)));
 
-        let mut passed = HashSet::new();
-        let refined = trials
+        let mut visited = HashSet::new();
+        let refined = candidates
             .into_iter()
-            .filter_map(|trial| search.descend(trial, &mut passed));
+            .filter_map(|candidate| search.descend(candidate, &mut visited));
         let mut minima: Vec<_> = refined.collect();
         sort(&mut minima);
-        let within = minima.partition_point(|trial| trial.distance <= distance);
-        let mut close = search.spread(&minima[..within], distance)?;
+        let within = minima.partition_point(|candidate| candidate.distance <= distance);
+        let mut close = search.flood_fill(&minima[..within], distance)?;
         sort(&mut close);
-        minima.truncate(within + WATCHED);
+        minima.truncate(within + DISTANT_MINIMA);
 
         self.close = close
             .iter()
-            .map(|trial| search.measure(trial.pair))
+            .map(|candidate| search.measure(candidate.pair))
             .collect();
-        (self.carried, self.rng, self.tests) = (minima, rng, search.tests);
+        self.last_minima = minima;
+        self.rng = rng;
+        self.tests = search.tests;
         Ok(&self.close)
     }
 
@@ -142,8 +147,8 @@ impl std::fmt::Debug for Proximity {
     }
 }
 
-fn sort(trials: &mut [Trial]) {
-    trials.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.pair.cmp(&b.pair)));
+fn sort(candidates: &mut [Candidate]) {
+    candidates.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.pair.cmp(&b.pair)));
 }
 
 /// The work of one update.
@@ -167,10 +172,10 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn test(&mut self, pair: [u32; 2]) -> Trial {
+    fn test(&mut self, pair: [u32; 2]) -> Candidate {
         self.tests += 1;
         let distance = self.measure(pair).distance;
-        Trial { pair, distance }
+        Candidate { pair, distance }
     }
 
     /// The pairs in which one edge is swapped for another that shares a vertex with it.
@@ -180,28 +185,34 @@ impl<'a> Search<'a> {
         swapped.chain(those.neighbours(second).map(move |edge| [first, edge]))
     }
 
-    /// Walks to a pair with no closer neighbour, unless it joins the path of an earlier walk.
-    fn descend(&mut self, mut trial: Trial, passed: &mut HashSet<[u32; 2]>) -> Option<Trial> {
-        while passed.insert(trial.pair) {
-            let around = self.neighbours(trial.pair).map(|pair| self.test(pair));
+    /// Moves to ever closer neighbours, and returns the local minimum. Returns `None` on joining
+    /// the path of an earlier descent, which would end at the same minimum.
+    fn descend(
+        &mut self,
+        mut candidate: Candidate,
+        visited: &mut HashSet<[u32; 2]>,
+    ) -> Option<Candidate> {
+        while visited.insert(candidate.pair) {
+            let around = self.neighbours(candidate.pair).map(|pair| self.test(pair));
             match around.min_by(|a, b| a.distance.total_cmp(&b.distance)) {
-                Some(next) if next.distance < trial.distance => trial = next,
-                _ => return Some(trial),
+                Some(next) if next.distance < candidate.distance => candidate = next,
+                _ => return Some(candidate),
             }
         }
         None
     }
 
-    /// Every pair within the distance that is joined to one of the seeds through such pairs.
-    fn spread(&mut self, seeds: &[Trial], distance: f64) -> Result<Vec<Trial>> {
+    /// Flood-fills from the seeds to every connected pair that is within the distance.
+    fn flood_fill(&mut self, seeds: &[Candidate], distance: f64) -> Result<Vec<Candidate>> {
         let mut seen: HashSet<_> = seeds.iter().map(|seed| seed.pair).collect();
-        let (mut close, mut done) = (seeds.to_vec(), 0);
-        while let Some(&Trial { pair, .. }) = close.get(done) {
+        let mut close = seeds.to_vec();
+        let mut done = 0;
+        while let Some(&Candidate { pair, .. }) = close.get(done) {
             let fresh = self.neighbours(pair).filter(|&pair| seen.insert(pair));
             close.extend(
                 fresh
                     .map(|pair| self.test(pair))
-                    .filter(|trial| trial.distance <= distance),
+                    .filter(|candidate| candidate.distance <= distance),
             );
             if close.len() > MAX_PAIRS {
                 let reason = format!(

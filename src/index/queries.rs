@@ -1,7 +1,12 @@
-//! What touches a shape, and what touches each other.
+//! Overlap queries: the bodies that touch a shape, and the pairs that touch each other.
 
-use super::layout::{Layout, with_layout};
-use super::{Counters, Handle, Index, Real, fault};
+use super::any::with_structure;
+use super::bodies::Index;
+use super::counters::Counters;
+use super::handle::Handle;
+use super::real::Real;
+use super::spatial::SpatialStructure;
+use super::validate::fault;
 use crate::geometry::{Body, Rounded};
 use crate::pairs::Origin;
 use crate::pairs::Sink;
@@ -15,8 +20,8 @@ impl<T: Real> Index<T> {
     /// If the probe is not finite, or is inverted.
     #[inline]
     pub fn query(&self, probe: impl Into<Shape<T>>, mut visit: impl FnMut(Handle)) -> Result<()> {
-        let probe = self.admit_probe(probe.into().rounded())?;
-        self.engine.search::<false>(&probe, 0.0, |slot, _| {
+        let probe = self.checked_probe(probe.into().rounded())?;
+        self.accelerator.search::<false>(&probe, 0.0, |slot, _| {
             if self.touches(&probe, slot) {
                 visit(self.handle_of(slot));
             }
@@ -24,7 +29,7 @@ impl<T: Real> Index<T> {
         Ok(())
     }
 
-    /// Visits each body that holds a point.
+    /// Visits each body that contains a point.
     ///
     /// # Errors
     /// If the point is not finite.
@@ -41,15 +46,15 @@ impl<T: Real> Index<T> {
         probe: impl Into<Shape<T>>,
         mut visit: impl FnMut(Handle, bool),
     ) -> Result<Counters> {
-        let (probe, mut counters) = (
-            self.admit_probe(probe.into().rounded())?,
-            Counters::default(),
-        );
-        counters.nodes_visited = self.engine.search::<true>(&probe, 0.0, |slot, meets| {
-            let is_hit = meets && self.touches(&probe, slot);
-            counters.count(is_hit);
-            visit(self.handle_of(slot), is_hit);
-        });
+        let probe = self.checked_probe(probe.into().rounded())?;
+        let mut counters = Counters::default();
+        counters.nodes_visited = self
+            .accelerator
+            .search::<true>(&probe, 0.0, |slot, overlaps| {
+                let is_hit = overlaps && self.touches(&probe, slot);
+                counters.count(is_hit);
+                visit(self.handle_of(slot), is_hit);
+            });
         Ok(counters)
     }
 
@@ -73,9 +78,12 @@ impl<T: Real> Index<T> {
         let mut pairs = Vec::new();
         let sink = Sink::new(&mut pairs, DEFAULT_MAX_PAIRS);
         let is_pair = |i: u32, j: u32| self.touches(&self.rounded(i), j);
-        let counters =
-            self.engine
-                .pairs_within::<COUNTS>((|slot| self.rounded(slot), 0.0), is_pair, &sink)?;
+        let counters = self.accelerator.pairs_within::<COUNTS>(
+            |slot| self.rounded(slot),
+            0.0,
+            is_pair,
+            &sink,
+        )?;
         let origin = Origin {
             first: self.slots(),
             second: None,
@@ -84,20 +92,26 @@ impl<T: Real> Index<T> {
         Ok((PairList { pairs, origin }, counters))
     }
 
-    /// Visits each node or occupied cell with its depth, for drawing. They are rounded to f32.
+    /// Visits the box of each node or occupied cell, with its depth, for drawing. The boxes have
+    /// only f32 precision.
     pub fn for_each_node(&self, mut visit: impl FnMut(Aabb<f64>, u32)) {
-        let mut in_world = |bounds, depth| visit(self.engine.chart.in_world(&bounds), depth);
-        with_layout!(&self.engine.layout, layout => layout.for_each_node(&mut in_world));
+        let mut in_world = |bounds, depth| visit(self.accelerator.frame.in_world(&bounds), depth);
+        with_structure!(&self.accelerator.spatial, spatial => spatial.for_each_node(&mut in_world));
     }
 
     #[inline(always)]
     fn touches(&self, probe: &Rounded, slot: u32) -> bool {
-        touches(probe, &self.rounded(slot), &self.engine.chart.domain, 0.0)
+        touches(
+            probe,
+            &self.rounded(slot),
+            &self.accelerator.frame.domain,
+            0.0,
+        )
     }
 
     #[inline(always)]
-    pub(super) fn admit_probe(&self, probe: Rounded) -> Result<Rounded> {
-        fault(&probe, &self.engine.chart.domain)
+    pub(super) fn checked_probe(&self, probe: Rounded) -> Result<Rounded> {
+        fault(&probe, &self.accelerator.frame.domain)
             .map_or(Ok(probe), |reason| Err(Error::setting("query", reason)))
     }
 }

@@ -2,21 +2,21 @@
 
 use crate::{Domain, Error, Result};
 
-/// Bounds have 24 bits, so deeper cells would tell nothing more apart.
+/// An f32 has 24 significant bits, so deeper cells could separate nothing more.
 const MAX_DEPTH: u32 = 24;
-/// A tree that is subdivided fully has at most 2 to this power leaves.
+/// A fully subdivided tree may have at most `2^MAX_FULL_BITS` leaves.
 const MAX_FULL_BITS: u32 = 21;
 
 /// How an [`Index`](super::Index) keeps its bodies. It changes the speed, and never an answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Structure {
-    /// Tests everything.
+    /// Brute force: every search tests every body.
     Naive,
-    /// Bodies in order along the axis on which they spread furthest.
+    /// Sweep and prune: the bodies are sorted along the axis on which they spread furthest.
     Sweep,
-    /// A balanced tree of boxes, with up to eight in a node. Bodies that are inserted later go where
-    /// the surface grows least.
+    /// A balanced bounding volume hierarchy, with up to eight boxes in a node. A body that is
+    /// inserted later goes where the surface area grows least.
     Tree(Build),
     /// A quadtree in 2D and an octree in 3D.
     Orthtree {

@@ -87,22 +87,23 @@ fn a_ray_reaches_a_far_stray_without_testing_the_rest() {
     let mut bodies: Vec<_> = (0..400).map(|place| ball(place, 0.0, 1.0)).collect();
     bodies.push(Sphere::new([3e30, 4e30, 0.0], 1e29).into());
     let index = Index::build(Structure::TREE, Domain::OPEN, &bodies).unwrap();
-    let (origin, direction) = ([0.0, 2.0, 0.0], [0.6, 0.8, 0.0]);
+    let origin = [0.0, 2.0, 0.0];
+    let direction = [0.6, 0.8, 0.0];
     let hit = index
         .cast_ray(origin, direction, f64::INFINITY)
         .unwrap()
         .unwrap();
     assert!(hit.handle.slot() == 400 && (hit.distance / 4.9e30 - 1.0).abs() < 1e-9);
 
-    let layout::Any::Tree(tree) = &index.engine.layout else {
+    let AnyStructure::Tree(tree) = &index.accelerator.spatial else {
         panic!("it was built as a tree")
     };
     let start = index
-        .engine
-        .chart
+        .accelerator
+        .frame
         .bounds(&Sphere::new(origin, 0.0).rounded());
     let mut tested = Vec::new();
-    tree.cast(&tree::Beam::new(&start, direction), f32::MAX, &mut |slot| {
+    tree.cast(&Ray::new(&start, direction), f32::MAX, &mut |slot| {
         tested.push(slot);
         f32::MAX
     });

@@ -8,9 +8,13 @@ use glam::DVec3;
 use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::{RngExt, SeedableRng};
 
+use super::any::{AnyStructure, with_structure};
+use super::spatial::SpatialStructure;
+use super::tree::Ray;
 use super::*;
+use crate::geometry::Body;
 use crate::query::touches;
-use crate::{Aabb, Boundary, Pair, Sphere};
+use crate::{Aabb, Boundary, Domain, Error, Pair, Shape, Sphere};
 
 const STRUCTURES: [Structure; 10] = [
     Structure::Naive,
@@ -33,7 +37,7 @@ const STRUCTURES: [Structure; 10] = [
     },
 ];
 
-/// A world ten units wide, with the place of its corner.
+/// Domains for a scene ten units wide, each with the coordinate of the scene's lowest corner.
 fn worlds() -> Vec<(Domain, f64)> {
     use Boundary::{Open, Periodic};
     let boxed = |at: f64, sides| Domain::new([at; 3], [at + 10.0; 3], sides).unwrap();
@@ -59,7 +63,8 @@ fn worlds() -> Vec<(Domain, f64)> {
     ]
 }
 
-/// On a lattice of quarters, so that many touch exactly. A few are huge or far away.
+/// A random shape whose coordinates are multiples of 0.25, so that many touch exactly. A few are
+/// huge or far away.
 fn shape(random: &mut Random, corner: f64) -> Shape<f64> {
     let (span, size) = match random.random_range(0..40) {
         0 => (40_000, 4),
@@ -76,26 +81,27 @@ fn shape(random: &mut Random, corner: f64) -> Shape<f64> {
 }
 
 fn check_structure(index: &Index<f64>) {
-    let mut entries = with_layout!(&index.engine.layout, layout => {
-        layout.check();
-        layout.entries()
+    let mut entries = with_structure!(&index.accelerator.spatial, spatial => {
+        spatial.check();
+        spatial.entries()
     });
     entries.sort_by_key(|entry| entry.slot);
     let wanted = index
         .iter()
-        .map(|(handle, shape)| index.engine.entry(handle.slot, &shape.rounded()));
+        .map(|(handle, shape)| index.accelerator.entry(handle.slot, &shape.rounded()));
     assert_eq!(entries, wanted.collect::<Vec<_>>());
 }
 
 fn check_query(index: &Index<f64>, model: &[(Handle, Shape<f64>)], probe: Shape<f64>) {
-    let meets =
+    let overlaps =
         |shape: &Shape<f64>| touches(&probe.rounded(), &shape.rounded(), &index.domain(), 0.0);
     let mut wanted: Vec<_> = model
         .iter()
-        .filter(|body| meets(&body.1))
+        .filter(|body| overlaps(&body.1))
         .map(|body| body.0)
         .collect();
-    let (mut found, mut tested) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut tested = 0;
     index.query(probe, |handle| found.push(handle)).unwrap();
     found.sort();
     wanted.sort();
@@ -110,13 +116,13 @@ fn check_query(index: &Index<f64>, model: &[(Handle, Shape<f64>)], probe: Shape<
 fn check_pairs(index: &Index<f64>, model: &[(Handle, Shape<f64>)]) {
     let mut wanted = Vec::new();
     for (a, first) in model {
-        let meets = |(b, second): &&(Handle, Shape<f64>)| {
+        let overlaps = |(b, second): &&(Handle, Shape<f64>)| {
             a.slot < b.slot && touches(&first.rounded(), &second.rounded(), &index.domain(), 0.0)
         };
         wanted.extend(
             model
                 .iter()
-                .filter(meets)
+                .filter(overlaps)
                 .map(|(b, _)| Pair::new(a.slot, b.slot)),
         );
     }
@@ -146,11 +152,9 @@ fn random_edits_match_brute_force() {
             .map(|(slot, shape)| (index.handle(slot).unwrap(), shape))
             .collect();
         for turn in 0..500 {
-            let (next, at) = (
-                shape(random, corner),
-                random.random_range(0..model.len().max(1)),
-            );
-            // It grows, empties and grows again.
+            let next = shape(random, corner);
+            let at = random.random_range(0..model.len().max(1));
+            // The index grows, empties and grows again.
             let removals = if (150..400).contains(&turn) { 85 } else { 10 };
             match random.random_range(0..100) {
                 roll if model.is_empty() || roll >= removals + 10 => {
@@ -187,7 +191,8 @@ fn random_edits_match_brute_force() {
     }
 }
 
-/// By way of the touch test: the least radius at which a sphere about the point touches the body.
+/// Checks a distance with the touch test: it is the least radius at which a sphere about the point
+/// touches the body.
 fn is_at_distance(point: [f64; 3], body: Shape<f64>, distance: f64, domain: &Domain) -> bool {
     let reaches = |radius: f64| {
         touches(
@@ -219,10 +224,8 @@ fn rays_and_neighbours_match_a_test_of_every_body() {
             .map(|structure| Index::build(structure, domain, &bodies).unwrap());
         let mut hits = 0;
         for _ in 0..300 {
-            let (point, count) = (
-                shape(random, corner).rounded().min,
-                random.random_range(0..12),
-            );
+            let point = shape(random, corner).rounded().min;
+            let count = random.random_range(0..12);
             let nearest = tree.nearest(point, count).unwrap();
             assert_eq!(nearest, naive.nearest(point, count).unwrap());
             assert_eq!(nearest.len(), count);
@@ -308,7 +311,8 @@ fn bad_input_leaves_the_index_as_it_was() {
     let says = |error: Error, phrase: &str| assert!(error.to_string().contains(phrase), "{error}");
     for structure in STRUCTURES {
         let mut index = Index::build(structure, domain, &[ball(1.0), ball(2.0)]).unwrap();
-        let (gone, kept) = (index.handle(0).unwrap(), index.handle(1).unwrap());
+        let gone = index.handle(0).unwrap();
+        let kept = index.handle(1).unwrap();
         index.remove(gone).unwrap();
         assert_eq!(index.insert(ball(3.0)).unwrap().slot(), gone.slot());
         let before: Vec<_> = index.iter().collect();

@@ -1,26 +1,29 @@
-//! Making a whole tree at once. Each way gives nodes whose last is the root.
+//! Bulk construction of a tree. Each method returns the nodes with the root last.
 
-use rayon::prelude::*;
+use rayon::slice::ParallelSliceMut;
+
+use crate::parallel;
 
 use super::node::{Node, WIDTH};
 use crate::geometry::morton_code;
-use crate::index::bounds::{Bounds, Entry, spread_of_centres};
+use crate::index::bounds::{Bounds, Entry, centre_percentiles};
 
 /// Fewer bodies are not worth sharing among threads.
 const GRAIN: usize = 4096;
 
-/// The centres that are looked at to choose an axis.
+/// The number of centres that are sampled to choose the axis of a split.
 const SAMPLE: usize = 64;
 
-/// Orders the bodies so that every run of 8, of 64 and so on is one part of a split.
+/// Builds by median splits. Each split falls on a multiple of a power of 8, so that afterwards
+/// every aligned run of 8 bodies is a leaf, every run of 64 is a node above those, and so on.
 pub fn top_down(mut entries: Vec<Entry>) -> Vec<Node> {
-    divide(&mut entries);
-    stack(entries, |entries| {
+    split_recursively(&mut entries);
+    build_levels(entries, |entries| {
         (0..entries.len()).step_by(WIDTH).collect()
     })
 }
 
-fn divide(entries: &mut [Entry]) {
+fn split_recursively(entries: &mut [Entry]) {
     if entries.len() <= WIDTH {
         return;
     }
@@ -44,15 +47,15 @@ fn divide(entries: &mut [Entry]) {
     });
     let (low, high) = entries.split_at_mut(cut);
     if low.len() > GRAIN {
-        rayon::join(|| divide(low), || divide(high));
+        parallel::join(|| split_recursively(low), || split_recursively(high));
     } else {
-        [low, high].into_iter().for_each(divide);
+        [low, high].into_iter().for_each(split_recursively);
     }
 }
 
-/// Orders the bodies along a Morton curve, and groups each level where neighbours fit best.
+/// Builds by sorting the bodies along a Morton curve, and grouping neighbours level by level.
 pub fn bottom_up(entries: Vec<Entry>) -> Vec<Node> {
-    let spreads = spread_of_centres(&entries);
+    let spreads = centre_percentiles(&entries);
     let side = 2.0
         * spreads
             .iter()
@@ -63,33 +66,30 @@ pub fn bottom_up(entries: Vec<Entry>) -> Vec<Node> {
             [0, 1, 2].map(|axis| 0.25 + (entry.bounds.centre(axis) - spreads[axis][0]) / side),
         )
     };
-    let mut keys: Vec<(u64, u32)> = entries
-        .par_iter()
-        .enumerate()
-        .map(|(index, entry)| (code(entry), index as u32))
-        .collect();
+    let mut keys = parallel::collect(entries.len(), GRAIN, |index| {
+        (code(&entries[index]), index as u32)
+    });
     keys.par_sort_unstable();
-    stack(
-        keys.into_par_iter()
-            .map(|(_, index)| entries[index as usize])
-            .collect(),
-        cheapest_groups,
-    )
+    let sorted = parallel::collect(keys.len(), GRAIN, |rank| entries[keys[rank].1 as usize]);
+    build_levels(sorted, cheapest_groups)
 }
 
-/// Where groups should start for the least total surface, by dynamic programming within blocks.
+/// Cuts the entries into consecutive groups with the least total surface area, and returns where
+/// each starts. It uses dynamic programming within each block of `GRAIN` entries.
 fn cheapest_groups(entries: &[Entry]) -> Vec<usize> {
-    const FEWEST: usize = WIDTH / 2;
+    const MIN_GROUP: usize = WIDTH / 2;
     let of_block = |(block, entries): (usize, &[Entry])| {
-        // From each place on: the least cost, and the size of the group that starts there.
+        // `best[i]` has the least cost of grouping the entries from `i` on, and the size of the
+        // first group.
         let mut best = vec![(0.0, 0); entries.len() + 1];
         for start in (0..entries.len()).rev() {
-            let (mut bounds, left) = (Bounds::EMPTY, entries.len() - start);
+            let mut bounds = Bounds::EMPTY;
+            let left = entries.len() - start;
             best[start] = (f64::INFINITY, left.min(WIDTH));
             for size in 1..=left.min(WIDTH) {
-                bounds = bounds.join(entries[start + size - 1].bounds);
+                bounds = bounds.union(entries[start + size - 1].bounds);
                 let cost = f64::from(bounds.surface()) + best[start + size].0;
-                if (size >= FEWEST || size == left) && cost <= best[start].0 {
+                if (size >= MIN_GROUP || size == left) && cost <= best[start].0 {
                     best[start] = (cost, size);
                 }
             }
@@ -98,31 +98,34 @@ fn cheapest_groups(entries: &[Entry]) -> Vec<usize> {
         let starts = std::iter::successors(Some(0), move |&start| {
             Some(start + best[start].1).filter(|&next| next < count)
         });
-        starts.map(move |start| block * GRAIN + start)
+        starts
+            .map(move |start| block * GRAIN + start)
+            .collect::<Vec<_>>()
     };
     match entries.len() {
         0..=WIDTH => vec![0],
-        _ => entries
-            .par_chunks(GRAIN)
-            .enumerate()
-            .flat_map_iter(of_block)
-            .collect(),
+        _ => parallel::map(entries.chunks(GRAIN).enumerate(), of_block).concat(),
     }
 }
 
-/// Makes a node of each group, and then groups those, up to the root.
-fn stack(mut entries: Vec<Entry>, group_starts: impl Fn(&[Entry]) -> Vec<usize>) -> Vec<Node> {
+/// Makes a node of each group of entries, then groups those nodes in turn, up to the root.
+fn build_levels(
+    mut entries: Vec<Entry>,
+    group_starts: impl Fn(&[Entry]) -> Vec<usize>,
+) -> Vec<Node> {
     let mut nodes = Vec::new();
     for height in 0.. {
-        let (mut starts, first) = (group_starts(&entries), nodes.len());
+        let mut starts = group_starts(&entries);
+        let first = nodes.len();
         nodes.reserve_exact(if height == 0 {
             starts.len() * 4 / 3 + 16
         } else {
             starts.len()
         });
         starts.push(entries.len());
-        let groups = starts.par_windows(2).with_min_len(GRAIN / WIDTH);
-        nodes.par_extend(groups.map(|ends| Node::new(height, &entries[ends[0]..ends[1]])));
+        parallel::extend(&mut nodes, starts.len() - 1, GRAIN / WIDTH, |group| {
+            Node::new(height, &entries[starts[group]..starts[group + 1]])
+        });
         if nodes.len() == first + 1 {
             break;
         }
@@ -130,11 +133,7 @@ fn stack(mut entries: Vec<Entry>, group_starts: impl Fn(&[Entry]) -> Vec<usize>)
             bounds: nodes[index].bounds(),
             slot: index as u32,
         };
-        entries = (first..nodes.len())
-            .into_par_iter()
-            .with_min_len(GRAIN)
-            .map(entry)
-            .collect();
+        entries = parallel::collect(nodes.len() - first, GRAIN, |offset| entry(first + offset));
     }
     nodes
 }

@@ -1,4 +1,4 @@
-//! A node: up to eight boxes, laid out so that all are tested at once.
+//! A node of the tree: up to eight boxes, a lane each, laid out so that SIMD tests four at once.
 
 use std::array::from_fn;
 
@@ -9,7 +9,8 @@ use crate::index::bounds::{Bounds, Entry};
 pub const WIDTH: usize = 8;
 pub const NONE: u32 = u32::MAX;
 
-/// Along each axis, an end of each box. Unused lanes are empty boxes.
+/// One end of each box, indexed by axis, half and lane within the half. Unused lanes hold empty
+/// boxes.
 type Ends = [[[f32; 4]; 2]; 3];
 
 #[derive(Clone)]
@@ -17,7 +18,7 @@ type Ends = [[[f32; 4]; 2]; 3];
 pub struct Node {
     min: Ends,
     max: Ends,
-    /// Slots of bodies at height zero, and otherwise nodes.
+    /// The slots of bodies in a leaf, which has height zero, and the indices of nodes in a branch.
     pub children: [u32; WIDTH],
     pub parent: u32,
     pub count: u8,
@@ -71,7 +72,8 @@ impl Node {
 
     pub fn swap_remove(&mut self, lane: usize) {
         self.count -= 1;
-        let (end, last) = (usize::from(self.count), self.get(self.count.into()));
+        let end = usize::from(self.count);
+        let last = self.get(self.count.into());
         self.set(lane, last.bounds);
         self.set(end, Bounds::EMPTY);
         (self.children[lane], self.children[end]) = (last.slot, NONE);
@@ -106,9 +108,9 @@ impl Node {
         [self.min[axis][half].into(), self.max[axis][half].into()]
     }
 
-    /// A bit for each lane whose box meets `bounds`.
+    /// A mask with a bit set for each lane whose box overlaps `bounds`.
     #[inline(always)]
-    pub fn meeting(&self, bounds: &Bounds) -> u32 {
+    pub fn overlapping(&self, bounds: &Bounds) -> u32 {
         let of_half = |half: usize| {
             let along = |axis: usize| {
                 let [min, max] = self.ends(axis, half);
@@ -120,7 +122,7 @@ impl Node {
     }
 }
 
-/// The places of the bits that are set.
+/// The positions of the bits that are set in `mask`.
 #[inline(always)]
 pub fn lanes(mut mask: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

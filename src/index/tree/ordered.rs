@@ -1,64 +1,85 @@
-//! Searches that take the nearest boxes first, and stop at the best answer so far.
+//! Best-first searches, which visit the nearest boxes first and skip those beyond the best answer
+//! so far.
 
 use glam::Vec4;
 
-use super::Tree;
+use super::hierarchy::Tree;
 use super::node::{Node, WIDTH, lanes};
-use crate::index::bounds::{Bounds, FAR};
+use crate::index::bounds::{Bounds, MAX_COORDINATE};
 
-/// Covers the few roundings in an f32 distance.
-const SHORTER: f32 = 1.0 - 8.0 * f32::EPSILON;
+/// Shrinks an f32 distance enough to cover its rounding errors, so that it is a lower bound.
+const ROUND_DOWN: f32 = 1.0 - 8.0 * f32::EPSILON;
 
-/// A ray from somewhere within some bounds.
-pub struct Beam {
-    /// For each axis: whether it runs backwards, the start's leading and trailing ends, and the
-    /// distance along the ray for each unit along the axis.
-    axes: [(bool, [f32; 2], f32); 3],
+/// A ray whose origin is known only to lie within some bounds, because it was rounded to f32.
+pub struct Ray {
+    axes: [RayAxis; 3],
 }
 
-impl Beam {
+/// One component of a [`Ray`].
+#[derive(Clone, Copy)]
+struct RayAxis {
+    is_backward: bool,
+    /// The end of the origin's bounds that is further along the ray.
+    leading: f32,
+    trailing: f32,
+    /// The reciprocal of the direction's component.
+    inverse_direction: f32,
+}
+
+impl Ray {
     /// `direction` has unit length.
     pub fn new(start: &Bounds, direction: [f64; 3]) -> Self {
         let along = |axis: usize| {
-            let (ends, is_backward) = (
-                [start.max[axis], start.min[axis]],
-                direction[axis].is_sign_negative(),
-            );
-            let ends = if is_backward {
-                [ends[1], ends[0]]
+            let is_backward = direction[axis].is_sign_negative();
+            let [leading, trailing] = if is_backward {
+                [start.min[axis], start.max[axis]]
             } else {
-                ends
+                [start.max[axis], start.min[axis]]
             };
-            (is_backward, ends, direction[axis].recip() as f32)
+            RayAxis {
+                is_backward,
+                leading,
+                trailing,
+                inverse_direction: direction[axis].recip() as f32,
+            }
         };
         Self {
             axes: [0, 1, 2].map(along),
         }
     }
 
-    /// Where it enters each box at the earliest, or infinity.
+    /// The slab test for four boxes: a lower bound on where the ray enters each, or infinity for a
+    /// miss.
     #[inline(always)]
     fn distances(&self, node: &Node, half: usize) -> Vec4 {
-        let (mut enter, mut leave) = (Vec4::ZERO, Vec4::INFINITY);
-        for (axis, &(is_backward, [leading, trailing], slope)) in self.axes.iter().enumerate() {
+        let mut enter = Vec4::ZERO;
+        let mut leave = Vec4::INFINITY;
+        for (axis, ray) in self.axes.iter().enumerate() {
             let [min, max] = node.ends(axis, half);
-            let (near, far) = if is_backward { (max, min) } else { (min, max) };
-            let (near, far) = ((near - leading) * slope, (far - trailing) * slope);
-            // A ray in the plane of a face gives a NaN, which these pass over.
+            let (near, far) = if ray.is_backward {
+                (max, min)
+            } else {
+                (min, max)
+            };
+            let near = (near - ray.leading) * ray.inverse_direction;
+            let far = (far - ray.trailing) * ray.inverse_direction;
+            // A ray in the plane of a face gives NaN. Comparisons with NaN are false, so it is
+            // ignored.
             enter = Vec4::select(near.cmpgt(enter), near, enter);
             leave = Vec4::select(far.cmplt(leave), far, leave);
         }
-        let enter = enter * SHORTER;
+        let enter = enter * ROUND_DOWN;
         Vec4::select(enter.cmple(leave), enter, Vec4::INFINITY)
     }
 }
 
 impl Tree {
-    /// Offers `test` the bodies that the beam may reach within `limit`. It returns the new limit.
-    pub fn cast(&self, beam: &Beam, mut limit: f32, test: &mut impl FnMut(u32) -> f32) {
+    /// Calls `test` on the bodies that the ray may hit within `limit`. `test` returns the new
+    /// limit.
+    pub fn cast(&self, ray: &Ray, mut limit: f32, test: &mut impl FnMut(u32) -> f32) {
         self.descend(
             self.root,
-            &|node, half| beam.distances(node, half),
+            &|node, half| ray.distances(node, half),
             &mut limit,
             test,
         );
@@ -66,15 +87,15 @@ impl Tree {
         let if_clamped = |node: &Node, half: usize| {
             let along = |axis: usize| {
                 let [min, max] = node.ends(axis, half);
-                min.cmple(Vec4::splat(-FAR)) | max.cmpge(Vec4::splat(FAR))
+                min.cmple(Vec4::splat(-MAX_COORDINATE)) | max.cmpge(Vec4::splat(MAX_COORDINATE))
             };
             Vec4::select(along(0) | along(1) | along(2), Vec4::ZERO, Vec4::INFINITY)
         };
         self.descend(self.root, &if_clamped, &mut limit, test);
     }
 
-    /// The same, for the bodies that may be within the limit of `point`.
-    pub fn approach(&self, point: &Bounds, test: &mut impl FnMut(u32) -> f32) {
+    /// Like [`cast`](Self::cast), for the bodies that may be within the limit of `point`.
+    pub fn visit_nearest(&self, point: &Bounds, test: &mut impl FnMut(u32) -> f32) {
         let distances = |node: &Node, half: usize| {
             let square = |axis: usize| {
                 let [min, max] = node.ends(axis, half);
@@ -83,7 +104,7 @@ impl Tree {
                     .max(Vec4::ZERO);
                 gap * gap
             };
-            (square(0) + square(1) + square(2)).sqrt() * SHORTER
+            (square(0) + square(1) + square(2)).sqrt() * ROUND_DOWN
         };
         self.descend(self.root, &distances, &mut { f32::MAX }, test);
     }
@@ -98,9 +119,10 @@ impl Tree {
         let node = &self.nodes[index as usize];
         let halves = [distances_of(node, 0), distances_of(node, 1)];
         let [low, high] = halves.map(|half| half.cmple(Vec4::splat(*limit)).bitmask());
-        let (halves, mut waiting) = (halves.map(|half| half.to_array()), low | high << 4);
+        let halves = halves.map(|half| half.to_array());
+        let mut waiting = low | high << 4;
         let distances: &[f32] = halves.as_flattened();
-        // The bits of a distance sort as it does, and leave room for the lane.
+        // A non-negative float sorts as its bits do, so the least key names the nearest lane.
         let key = |lane: usize| u64::from(distances[lane].to_bits()) << 3 | lane as u64;
         while let Some(nearest) = lanes(waiting).map(key).min() {
             let lane = nearest as usize % WIDTH;

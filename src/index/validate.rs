@@ -1,11 +1,9 @@
-//! Which bodies an index takes.
+//! Checks the bodies that are given to an index.
 
-use rayon::prelude::*;
-
-use super::Real;
-use super::engine::GRAIN;
-use crate::geometry::body_fault;
-use crate::geometry::{Body, Rounded};
+use super::accelerator::GRAIN;
+use super::real::Real;
+use crate::geometry::{Body, Rounded, body_fault};
+use crate::parallel;
 use crate::{Boundary, Domain, Error, MAX_BODIES, Result, Shape};
 
 pub(super) fn check_count(count: usize) -> Result<()> {
@@ -15,18 +13,22 @@ pub(super) fn check_count(count: usize) -> Result<()> {
         .ok_or_else(|| Error::setting("bodies", reason()))
 }
 
+/// What is wrong with a body or a query's shape, wherever it lies.
 #[inline(always)]
 pub(super) fn fault(body: &Rounded, domain: &Domain) -> Option<String> {
     body_fault(body, domain, 0.0)
 }
 
+/// Refuses a body that is malformed, or whose centre is outside the domain's walls.
 #[inline(always)]
 pub(super) fn check(index: usize, body: &Rounded, domain: &Domain) -> Result<()> {
     if let Some(reason) = fault(body, domain) {
         return Err(Error::body(index, reason));
     }
     for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-        let (min, max, at) = (domain.min()[axis], domain.max()[axis], body.centre(axis));
+        let min = domain.min()[axis];
+        let max = domain.max()[axis];
+        let at = body.centre(axis);
         if domain.boundaries()[axis] == Boundary::Wall && !(min..=max).contains(&at) {
             let reason = format!(
                 "{name} is {at:?}, outside the walls at {min:?} and {max:?}; widen the domain, or open that axis"
@@ -37,21 +39,16 @@ pub(super) fn check(index: usize, body: &Rounded, domain: &Domain) -> Result<()>
     Ok(())
 }
 
+/// Checks every body that `is_live` selects, and reports the first that fails.
 pub(super) fn check_all<T: Real, B: Copy + Into<Shape<T>> + Sync>(
     bodies: &[B],
     domain: &Domain,
     is_live: impl Fn(usize) -> bool + Sync,
 ) -> Result<()> {
-    let first_of = |(block, bodies): (usize, &[B])| {
-        let mut each = (block * GRAIN..)
+    parallel::try_for_each(bodies.chunks(GRAIN).enumerate(), |(chunk, bodies)| {
+        (chunk * GRAIN..)
             .zip(bodies)
-            .filter(|&(index, _)| is_live(index));
-        each.try_for_each(|(index, &body)| check(index, &body.into().rounded(), domain))
-            .err()
-    };
-    bodies
-        .par_chunks(GRAIN)
-        .enumerate()
-        .find_map_first(first_of)
-        .map_or(Ok(()), Err)
+            .filter(|&(index, _)| is_live(index))
+            .try_for_each(|(index, &body)| check(index, &body.into().rounded(), domain))
+    })
 }
