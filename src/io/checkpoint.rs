@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::atomic;
-use super::fault::Fault;
+use super::common::atomic;
+use super::common::fault::Fault;
 use crate::{Checkpoint, Error, Result};
 
 impl Checkpoint {
-    /// Checks, before long work, that one can be saved there. Any file that is there stays untouched.
+    /// Checks that a checkpoint can be saved at `path`, so that a bad path is found before a long
+    /// run. An existing file is left untouched.
     ///
     /// # Errors
     /// If no file can be made in that folder.

@@ -2,15 +2,11 @@
 
 use std::io::Write;
 
-use rayon::prelude::*;
-
-use super::fault::{Fault, Outcome, excerpt};
-use super::text::FORMULA_STARTS;
-use super::{Frame, forms};
+use super::common::fault::Outcome;
+use super::common::forms;
+use super::common::text::{Cells, text_cell, write_lines};
+use super::frame::Frame;
 use crate::Pair;
-
-const ROWS_PER_TASK: usize = 1 << 11;
-const TASKS_PER_WRITE: usize = 32;
 
 /// The header for one frame, or for a trajectory of frames like it.
 pub fn header(frame: &Frame, is_trajectory: bool) -> Vec<u8> {
@@ -36,7 +32,7 @@ pub fn header(frame: &Frame, is_trajectory: bool) -> Vec<u8> {
     (names.join(",") + "\n").into_bytes()
 }
 
-/// `frame_number` is given for a frame of a trajectory.
+/// Writes a row for each body. In a trajectory, `frame_number` is given and starts each row.
 pub fn write_rows(out: &mut dyn Write, frame: &Frame, frame_number: Option<u64>) -> Outcome<()> {
     let mut prefix = Cells::default();
     if let Some(number) = frame_number {
@@ -49,7 +45,7 @@ pub fn write_rows(out: &mut dyn Write, frame: &Frame, frame_number: Option<u64>)
         .collect::<Outcome<Vec<_>>>()?;
     let (columns, values) = frame.geometry.as_table();
     write_lines(out, frame.len(), b',', |cells, body| {
-        cells.0.extend(&prefix.0);
+        cells.text.extend(&prefix.text);
         cells.floats(
             values[body * columns.len()..][..columns.len()]
                 .iter()
@@ -75,92 +71,10 @@ pub fn write_pairs(out: &mut dyn Write, pairs: &[Pair]) -> Outcome<()> {
     })
 }
 
-/// One row of [numbers](Cells::number).
+/// Writes one row of [numbers](Cells::number).
 pub fn write_numbers(out: &mut dyn Write, values: &[Option<f64>]) -> Outcome<()> {
     let mut cells = Cells::default();
     values.iter().for_each(|&value| cells.number(value));
     cells.end_line();
-    Ok(out.write_all(&cells.0)?)
-}
-
-/// Formats the lines on every thread, and writes them in order.
-pub fn write_lines(
-    out: &mut dyn Write,
-    count: usize,
-    delimiter: u8,
-    fill: impl Fn(&mut Cells, usize) + Sync,
-) -> Outcome<()> {
-    let format = |&start: &usize| {
-        let mut cells = Cells(Vec::new(), delimiter);
-        for index in start..count.min(start + ROWS_PER_TASK) {
-            fill(&mut cells, index);
-            cells.end_line();
-        }
-        cells.0
-    };
-    let starts: Vec<usize> = (0..count).step_by(ROWS_PER_TASK).collect();
-    for batch in starts.chunks(TASKS_PER_WRITE) {
-        let texts: Vec<Vec<u8>> = batch.par_iter().map(format).collect();
-        texts.iter().try_for_each(|text| out.write_all(text))?;
-    }
-    Ok(())
-}
-
-/// Text, and what goes between its cells.
-pub struct Cells(Vec<u8>, u8);
-
-impl Default for Cells {
-    fn default() -> Self {
-        Self(Vec::new(), b',')
-    }
-}
-
-impl Cells {
-    pub fn push(&mut self, cell: &str) {
-        self.0.extend(cell.as_bytes());
-        self.0.push(self.1);
-    }
-
-    /// A whole number has no point, and a missing one is an empty cell.
-    pub fn number(&mut self, value: Option<f64>) {
-        let mut digits = ryu::Buffer::new();
-        let text = value.map_or("", |value| digits.format(value));
-        self.push(text.strip_suffix(".0").unwrap_or(text));
-    }
-
-    pub fn floats(&mut self, values: impl IntoIterator<Item = f64>) {
-        values
-            .into_iter()
-            .for_each(|value| self.push(ryu::Buffer::new().format(value)));
-    }
-
-    pub fn integers(&mut self, values: impl IntoIterator<Item = impl itoa::Integer>) {
-        values
-            .into_iter()
-            .for_each(|value| self.push(itoa::Buffer::new().format(value)));
-    }
-
-    fn end_line(&mut self) {
-        self.0.pop();
-        self.0.push(b'\n');
-    }
-}
-
-/// A user's text, so that a CSV reader sees one cell and a spreadsheet sees no formula.
-pub fn text_cell(text: &str) -> Outcome<String> {
-    if text.contains(char::is_control) {
-        return Err(Fault::new(format!(
-            "the type {} holds a control character; rename it",
-            excerpt(text)
-        )));
-    }
-    if text.chars().all(|c| c.is_alphanumeric() || c == '_') || text.parse::<i64>().is_ok() {
-        return Ok(text.to_owned());
-    }
-    let is_formula = text.trim_start_matches('\'').starts_with(FORMULA_STARTS);
-    Ok(format!(
-        "\"{}{}\"",
-        if is_formula { "'" } else { "" },
-        text.replace('"', "\"\"")
-    ))
+    Ok(out.write_all(&cells.text)?)
 }

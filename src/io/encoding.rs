@@ -1,17 +1,21 @@
-//! The formats that are written, and what each can hold.
+//! The formats that can be written, and what each can hold.
 
 use std::io::Write;
 use std::path::Path;
 
-use super::fault::{Fault, Outcome};
-use super::format::{extension, unpacked_name};
-use super::{Frame, Geometry, csv, data, dump, npy, vtk, xyz};
+use super::common::fault::{Fault, Outcome};
+use super::format::{extension, name_without_gz};
+use super::frame::{Frame, Geometry};
+use super::{csv, data, dump, npy, vtk, xyz};
 
+/// An output format, grouped by how a frame is appended to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
-    /// Written from start to end.
+    /// Each frame is simply written after the last.
     Stream(Stream),
+    /// Each frame also updates an index in the file.
     Gsd,
+    /// Each frame is a file of its own, which this one lists.
     Pvd,
 }
 
@@ -27,10 +31,10 @@ pub enum Stream {
 }
 
 impl Encoding {
-    /// Also says whether the file is packed with gzip.
+    /// The format that a path's extension names, and whether the file is compressed with gzip.
     pub fn of(path: &Path) -> Outcome<(Self, bool)> {
-        let is_packed = extension(path) == "gz";
-        let encoding = match (extension(&unpacked_name(path)).as_str(), is_packed) {
+        let is_gzipped = extension(path) == "gz";
+        let encoding = match (extension(&name_without_gz(path)).as_str(), is_gzipped) {
             ("csv", _) => Self::Stream(Stream::Csv),
             ("dump" | "lammpstrj", _) => Self::Stream(Stream::Dump),
             ("data" | "lmp", _) => Self::Stream(Stream::Data),
@@ -46,9 +50,10 @@ impl Encoding {
                 ));
             }
         };
-        Ok((encoding, is_packed))
+        Ok((encoding, is_gzipped))
     }
 
+    /// Refuses a frame whose shapes this format cannot represent.
     pub fn check_holds(self, frame: &Frame) -> Outcome<()> {
         let drops_forms = matches!(
             self,
@@ -70,7 +75,8 @@ impl Encoding {
 }
 
 impl Stream {
-    /// What comes before the first frame, for one alone or for a trajectory of `frames`.
+    /// The bytes before the first frame. `frames` is the length of a trajectory, or `None` for a
+    /// single frame.
     pub fn header(self, frame: &Frame, frames: Option<u64>) -> Outcome<Vec<u8>> {
         match self {
             Self::Csv => Ok(csv::header(frame, frames.is_some())),
@@ -85,7 +91,7 @@ impl Stream {
         }
     }
 
-    /// `number` is given for a frame of a trajectory.
+    /// Writes one frame. `number` is its position in a trajectory, or `None` for a single frame.
     pub fn write(self, out: &mut dyn Write, frame: &Frame, number: Option<u64>) -> Outcome<()> {
         match self {
             Self::Csv => csv::write_rows(out, frame, number),

@@ -8,7 +8,7 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
-    /// A body to a row, with commas, semicolons, tabs or blanks between the columns.
+    /// One body a row, with commas, semicolons, tabs or blanks between the columns.
     Table,
     /// A NumPy array.
     Npy,
@@ -52,7 +52,7 @@ impl std::str::FromStr for Format {
     }
 }
 
-/// In lower case, and empty if there is none.
+/// The path's extension in lower case, or an empty string.
 pub(super) fn extension(path: &Path) -> String {
     path.extension()
         .unwrap_or_default()
@@ -61,7 +61,7 @@ pub(super) fn extension(path: &Path) -> String {
 }
 
 /// The name without any `.gz`.
-pub(super) fn unpacked_name(path: &Path) -> PathBuf {
+pub(super) fn name_without_gz(path: &Path) -> PathBuf {
     match extension(path) == "gz" {
         true => path.with_extension(""),
         false => path.to_owned(),

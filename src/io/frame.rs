@@ -10,7 +10,8 @@ use crate::{Aabb, Domain, Error, Form, Result, Sphere};
 pub struct Frame {
     /// Where the bodies are, and their sizes if known. In 2D, z is zero.
     pub geometry: Geometry,
-    /// Shapes and orientations, beside [`Geometry::Spheres`]. A box's sphere reaches its corners.
+    /// Shapes and orientations, which need [`Geometry::Spheres`]. For a box, that holds its
+    /// bounding sphere.
     pub forms: Option<Vec<Form>>,
     /// Velocities.
     pub velocities: Option<Vec<[f64; 3]>>,
@@ -20,13 +21,14 @@ pub struct Frame {
     pub frozen: Option<Vec<bool>>,
     /// Masses.
     pub masses: Option<Vec<f64>>,
-    /// The file's own numbers for the bodies.
+    /// The ids that the file gives the bodies.
     pub ids: Option<Vec<i64>>,
     /// Each body's type.
     pub types: Option<Types>,
-    /// How many box edges to add to each position to unwrap it.
+    /// Image flags: how many of each box edge to add to a position to unwrap it.
     pub images: Option<Vec<[i32; 3]>>,
-    /// The dimension and the box. Axes of a box are periodic or walled; with no box all are open.
+    /// The dimension and the box. If the file has a box, each axis is periodic or walled. Otherwise
+    /// all are open.
     pub domain: Domain,
     /// The number of time steps taken.
     pub step: Option<u64>,
@@ -36,7 +38,7 @@ pub struct Frame {
     pub single_precision: bool,
 }
 
-/// The places and sizes of a frame's bodies.
+/// The positions and sizes of a frame's bodies.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Geometry {
@@ -102,6 +104,7 @@ impl Frame {
             && (self.velocities.iter().flatten()).all(|velocity| velocity[2] == 0.0)
     }
 
+    /// Refuses a frame in which some column does not have one entry for each body.
     pub(crate) fn check_lengths(&self) -> Result<()> {
         if self.forms.is_some() && self.geometry.spheres().is_none() {
             return Err(Error::setting(
@@ -176,7 +179,7 @@ impl Geometry {
         ([row[0], row[1], row[2]], row.get(3).copied().unwrap_or(0.0))
     }
 
-    /// Changes the centre of each sphere or point.
+    /// Calls `change` on the centre of each sphere or point. Boxes are left alone.
     pub(super) fn move_centres(&mut self, change: impl Fn(&mut [f64; 3])) {
         match self {
             Self::Points(points) => points.iter_mut().for_each(change),
@@ -187,7 +190,7 @@ impl Geometry {
         }
     }
 
-    /// The names of its columns, and their values row by row.
+    /// The geometry as a table: its column names, and its values row by row.
     pub(super) fn as_table(&self) -> (&'static [&'static str], &[f64]) {
         match self {
             Self::Points(points) => (&["x", "y", "z"], points.as_flattened()),
@@ -212,7 +215,7 @@ impl Types {
     }
 
     pub(super) fn push(&mut self, name: &str) {
-        // Neighbouring rows mostly share a type, which saves hashing.
+        // Consecutive rows usually share a type, and checking that first saves a hash lookup.
         let previous = self.indices.last().copied();
         let repeated = previous.filter(|&index| self.names[index as usize] == name);
         let index = repeated.unwrap_or_else(|| self.index_of(name));
@@ -223,7 +226,8 @@ impl Types {
         self.indices.push(index);
     }
 
-    /// Each name's place when they are sorted, which does not depend on the order of the bodies.
+    /// The rank of each name in sorted order. Unlike its index, that does not depend on the order
+    /// of the bodies.
     pub(super) fn ranks(&self) -> Vec<u32> {
         let mut order: Vec<usize> = (0..self.names.len()).collect();
         order.sort_by_key(|&at| (self.names[at].parse::<i64>().ok(), &self.names[at]));
@@ -232,7 +236,8 @@ impl Types {
         ranks
     }
 
-    /// A number for each name: itself if all are small numbers, and otherwise its rank from 1.
+    /// A number for each name, for formats that need one. If every name is a small integer, it is
+    /// that integer. Otherwise it is the name's rank, counted from 1.
     pub(crate) fn numbers(&self) -> Vec<u32> {
         let own = |name: &String| {
             let number = name.parse::<u16>().ok().map(u32::from);
@@ -242,6 +247,7 @@ impl Types {
         given.unwrap_or_else(|| self.ranks().iter().map(|rank| rank + 1).collect())
     }
 
+    /// The index of a name, which is added if it is new.
     pub(super) fn index_of(&mut self, name: &str) -> u32 {
         if let Some(&index) = self.lookup.get(name) {
             return index;

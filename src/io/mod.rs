@@ -13,34 +13,34 @@
 //! # Ok::<(), cellide::Error>(())
 //! ```
 
-pub(crate) mod atomic;
+// Each format has a file or a folder: `csv` and `table`, `data`, `dump`, `gsd`, `npy`, `vtk`,
+// `xyz`, `mesh` and `checkpoint`. They convert to and from a `frame`, using what is in `common`.
+// `reader` picks among them by a `format`, and `output` by an `encoding`. `observations` and
+// `table_output` write results as CSV.
+
 mod checkpoint;
-mod columns;
+mod common;
 mod csv;
 mod data;
 mod dump;
 mod encoding;
-mod extent;
-pub(crate) mod fault;
 mod format;
-mod forms;
 mod frame;
 mod gsd;
-mod gzip;
-mod layout;
 mod mesh;
 mod npy;
 mod observations;
 mod output;
 mod reader;
-mod series;
 mod table;
 mod table_output;
-mod text;
 mod vtk;
 mod xyz;
 
 pub use crate::job::{Job, Labels, SceneFile};
+#[cfg(feature = "render")]
+pub(crate) use common::atomic;
+pub(crate) use common::fault;
 pub use format::Format;
 pub use frame::{Frame, Geometry, Types};
 pub use mesh::read_mesh;

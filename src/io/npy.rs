@@ -1,18 +1,18 @@
-//! NumPy arrays: a body to a row, and for a trajectory a leading axis of frames.
+//! NumPy arrays, with one body a row. A trajectory has a leading axis of frames.
 
 use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
-use super::Frame;
-use super::fault::{Fault, Outcome, claimed_count, too_few_bodies};
-use super::layout::{Field, Layout, Row};
-use super::reader::{Frames, Source};
+use super::common::fault::{Fault, Outcome, claimed_count, too_few_bodies};
+use super::common::layout::{Field, Layout, Row};
+use super::common::source::{FrameReader, Source};
+use super::frame::Frame;
 use crate::Pair;
 
 const BLOCK_BYTES: usize = 1 << 20;
-/// They take no bytes, so the file's length does not bound them.
+/// Empty frames take no bytes, so the file's length puts no bound on their number.
 const MAX_EMPTY_FRAMES: u64 = 100_000;
 
 pub struct Array {
@@ -24,6 +24,7 @@ pub struct Array {
     count: usize,
 }
 
+/// The array's dtype.
 #[derive(Clone, Copy)]
 struct Element {
     kind: TypeChar,
@@ -124,7 +125,8 @@ impl Array {
         })
     }
 
-    /// Reads the next `rows` bodies. Memory grows only as bytes arrive.
+    /// Reads the next `rows` bodies. Memory grows only as bytes arrive, so a false header cannot
+    /// exhaust it.
     fn read_block(&mut self, rows: usize, bytes: &mut Vec<u8>, frame: &mut Frame) -> Outcome<()> {
         let width = self.layout.width;
         let row_bytes = width * self.element.size;
@@ -144,7 +146,8 @@ impl Array {
         } else {
             (width, 1)
         };
-        let (mut row, mut type_name) = (Row::default(), String::new());
+        let mut row = Row::default();
+        let mut type_name = String::new();
         for index in 0..rows {
             let body = frame.len();
             let at_body = |reason| Fault::new(format!("body {body}: {reason}"));
@@ -163,7 +166,7 @@ impl Array {
     }
 }
 
-impl Frames for Array {
+impl FrameReader for Array {
     fn next_frame(&mut self) -> Outcome<Option<Frame>> {
         if self.frames_left == 0 {
             return Ok(None);
@@ -173,7 +176,8 @@ impl Frames for Array {
             true => self.count,
             false => BLOCK_BYTES.div_ceil(self.layout.width * self.element.size),
         };
-        let (mut frame, mut bytes) = (self.layout.empty_frame(), Vec::new());
+        let mut frame = self.layout.empty_frame();
+        let mut bytes = Vec::new();
         while frame.len() < self.count {
             self.read_block(
                 block_rows.min(self.count - frame.len()),
@@ -193,7 +197,7 @@ pub fn header(frame: &Frame, frames: Option<u64>) -> Outcome<Vec<u8>> {
     array_header(if frame.single_precision { "<f4" } else { "<f8" }, &shape)
 }
 
-/// Makes a trajectory's header count `frames`.
+/// Rewrites the number of frames in a trajectory's header.
 pub fn set_frames(mut file: &File, frames: u64) -> Outcome<()> {
     file.rewind()?;
     let old = NpyHeader::from_reader(&mut file)?;

@@ -3,16 +3,16 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::atomic::{self, Out};
+use super::common::atomic::{self, Out};
+use super::common::fault::{Fault, Outcome};
+use super::common::series::{Series, span};
 use super::csv::write_numbers;
-use super::fault::{Fault, Outcome};
 use super::format::extension;
-use super::series::{Series, span};
 use crate::observe::{Distribution, Sample};
 use crate::{Forces, Partner, Result};
 
-/// A `.csv` file for a time series, a distribution or contacts. Make it before long work, to learn early of
-/// a bad path.
+/// A `.csv` file for a time series, a distribution or contacts. Make it before a long run, so that
+/// a bad path is found early.
 #[derive(Debug)]
 pub struct Observations {
     path: PathBuf,
@@ -36,7 +36,7 @@ impl Observations {
         Ok(Self { path, series: None })
     }
 
-    /// Carries a time series on from a [`mark`](Self::mark), and cuts off the rows after it.
+    /// Continues a time series from a [`mark`](Self::mark), and discards the rows after it.
     ///
     /// # Errors
     /// If the file is missing, shorter than it was, or another one. It then stays as it is.
@@ -48,8 +48,8 @@ impl Observations {
         Ok(Self { path, series })
     }
 
-    /// Puts the time series on disk, and returns numbers to keep with a checkpoint for
-    /// [`resume`](Self::resume). There are none before the first row.
+    /// Flushes the time series to disk, and returns numbers to keep with a checkpoint for
+    /// [`resume`](Self::resume). They are empty before the first row.
     ///
     /// # Errors
     /// If writing fails.
@@ -86,7 +86,8 @@ impl Observations {
     /// # Errors
     /// If writing fails. A file that was there stays as it was.
     pub fn write_distribution(self, distribution: &Distribution) -> Result<()> {
-        let ([quantity, value], bins) = (distribution.names(), distribution.bins());
+        let [quantity, value] = distribution.names();
+        let bins = distribution.bins();
         let mut rows = bins
             .iter()
             .map(|bin| [bin.centre(), bin.value, bin.low, bin.high]);
@@ -129,7 +130,7 @@ impl Observations {
     /// If there is no header or no row, or a cell is not a number.
     pub fn read(path: impl AsRef<Path>) -> Result<Vec<(String, Vec<f64>)>> {
         let path = path.as_ref();
-        super::columns::read(path).map_err(|fault| fault.in_file(path))
+        super::table::read_columns(path).map_err(|fault| fault.in_file(path))
     }
 
     fn replace(&self, header: &str, rows: impl FnOnce(&mut Out) -> Outcome<()>) -> Result<()> {

@@ -3,20 +3,22 @@
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
-use super::atomic::{self, Stage};
+use super::common::atomic::{self, StagingFolder};
+use super::common::fault::{Fault, Outcome};
+use super::common::gzip;
+use super::common::series::{Series, span};
 use super::encoding::{Encoding, Stream};
-use super::fault::{Fault, Outcome};
-use super::series::{Series, span};
-use super::{Frame, csv, gsd, gzip, npy, vtk};
+use super::frame::Frame;
+use super::{csv, gsd, npy, vtk};
 use crate::{Error, Pair, Result};
 
 /// A file to be written: `.csv`, `.xyz`, `.dump` or `.data`, each with `.gz` or without, or `.npy`,
-/// `.gsd`, `.vtp` or `.pvd`. Make it before long work, to learn early of a bad path.
+/// `.gsd`, `.vtp` or `.pvd`. Make it before a long run, so that a bad path is found early.
 #[derive(Debug)]
 pub struct Output {
     path: PathBuf,
     encoding: Encoding,
-    is_packed: bool,
+    is_gzipped: bool,
     trajectory: Option<Series>,
 }
 
@@ -27,12 +29,12 @@ impl Output {
     /// If the extension is unknown, or no file can be made in that folder.
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref().to_owned();
-        let (encoding, is_packed) = Encoding::of(&path).map_err(|fault| fault.in_file(&path))?;
+        let (encoding, is_gzipped) = Encoding::of(&path).map_err(|fault| fault.in_file(&path))?;
         atomic::draft(&path).map_err(|fault| fault.in_file(&path))?;
         Ok(Self {
             path,
             encoding,
-            is_packed,
+            is_gzipped,
             trajectory: None,
         })
     }
@@ -49,7 +51,7 @@ impl Output {
         Ok(self)
     }
 
-    /// Carries a trajectory on from a [`mark`](Self::mark), and cuts off the frames after it.
+    /// Continues a trajectory from a [`mark`](Self::mark), and discards the frames after it.
     ///
     /// # Errors
     /// If the file is missing, shorter than it was, or another one. It then stays as it is.
@@ -60,8 +62,8 @@ impl Output {
         Ok(output)
     }
 
-    /// Puts the trajectory on disk, and returns numbers to keep with a checkpoint for
-    /// [`resume`](Self::resume). There are none before the first frame.
+    /// Flushes the trajectory to disk, and returns numbers to keep with a checkpoint for
+    /// [`resume`](Self::resume). They are empty before the first frame.
     ///
     /// # Errors
     /// If writing fails.
@@ -109,8 +111,8 @@ impl Output {
         })
     }
 
-    /// Replaces the file with all these frames, as they come. One alone is written as by
-    /// [`write_frame`](Self::write_frame).
+    /// Replaces the file with all these frames, writing each as it arrives. A single frame is
+    /// written as by [`write_frame`](Self::write_frame).
     ///
     /// # Errors
     /// If there are none, at the first that is an error, or as for
@@ -127,15 +129,16 @@ impl Output {
         if frames.peek().is_none() {
             return Ok(self.write_frame(&first)?);
         }
-        let stage = Stage::new(&path).map_err(in_file)?;
-        (self.path, self.trajectory) = (stage.path(), None);
+        let staging = StagingFolder::new(&path).map_err(in_file)?;
+        self.path = staging.path();
+        self.trajectory = None;
         for frame in [Ok(first)].into_iter().chain(frames) {
             let frame = frame?;
             frame.check_lengths()?;
             self.append(&frame).map_err(in_file)?;
         }
         Series::mark(self.trajectory.take().as_ref()).map_err(in_file)?;
-        Ok(stage.publish().map_err(in_file)?)
+        Ok(staging.publish().map_err(in_file)?)
     }
 
     /// Adds a frame to a trajectory. The first call replaces the file, which can be read between
@@ -151,7 +154,7 @@ impl Output {
     }
 
     fn replace(&self, write: impl FnOnce(&mut dyn Write) -> Outcome<()>) -> Result<()> {
-        atomic::replace(&self.path, |out| gzip::member(out, self.is_packed, write))
+        atomic::replace(&self.path, |out| gzip::member(out, self.is_gzipped, write))
             .map(drop)
             .map_err(|fault| fault.in_file(&self.path))
     }
@@ -201,8 +204,9 @@ impl Output {
         }
         let rows = |out: &mut dyn Write| stream.write(out, frame, Some(number));
         series.append(|out| {
-            let rows = span(out, |out| gzip::member(out, self.is_packed, rows))?;
-            // A header that counts the frames is renewed last, so it never promises too many.
+            let rows = span(out, |out| gzip::member(out, self.is_gzipped, rows))?;
+            // The header's count of frames is updated last, so that it never claims a frame that is
+            // missing.
             if header != first_header {
                 out.rewind()?;
                 out.write_all(&header)?;
@@ -227,9 +231,9 @@ impl Output {
                 let rows = |out: &mut dyn Write| stream.write(out, frame, Some(0));
                 Series::start(&self.path, crc32fast::hash(&header), |out| {
                     if !header.is_empty() {
-                        gzip::member(out, self.is_packed, |out| Ok(out.write_all(&header)?))?;
+                        gzip::member(out, self.is_gzipped, |out| Ok(out.write_all(&header)?))?;
                     }
-                    span(out, |out| gzip::member(out, self.is_packed, rows))
+                    span(out, |out| gzip::member(out, self.is_gzipped, rows))
                 })
             }
         }

@@ -4,25 +4,15 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use super::fault::{Fault, Outcome};
-use super::format::{extension, unpacked_name};
-use super::layout::Layout;
-use super::text::{BYTE_ORDER_MARK, Lines};
-use super::{Format, Frame, data, dump, gsd, gzip, npy, table, xyz};
+use super::common::fault::{Fault, Outcome};
+use super::common::gzip;
+use super::common::layout::Layout;
+use super::common::source::{FrameReader, Source};
+use super::common::text::{BYTE_ORDER_MARK, Lines};
+use super::format::{Format, extension, name_without_gz};
+use super::frame::Frame;
+use super::{data, dump, gsd, npy, table, xyz};
 use crate::{Error, Result};
-
-/// The bytes of a file.
-pub(super) type Source = Box<dyn BufRead + Send>;
-
-/// What each format's reader does.
-pub(super) trait Frames: Send {
-    fn next_frame(&mut self) -> Outcome<Option<Frame>>;
-
-    /// Returns false if there was no frame left.
-    fn skip_frame(&mut self) -> Outcome<bool> {
-        Ok(self.next_frame()?.is_some())
-    }
-}
 
 /// How to read a file, where the file does not say.
 #[derive(Clone, Debug, Default)]
@@ -67,17 +57,17 @@ impl ReadOptions {
         Ok(Reader {
             path,
             frames: Some(frames),
-            passed: 0,
+            frames_read: 0,
         })
     }
 
-    fn frames(&self, path: &Path, layout: Option<Layout>) -> Outcome<Box<dyn Frames>> {
+    fn frames(&self, path: &Path, layout: Option<Layout>) -> Outcome<Box<dyn FrameReader>> {
         let mut source: Source = Box::new(BufReader::new(File::open(path)?));
-        let is_packed = source.fill_buf()?.starts_with(gzip::MAGIC);
-        if is_packed {
-            source = gzip::unpacked(source);
+        let is_gzipped = source.fill_buf()?.starts_with(gzip::MAGIC);
+        if is_gzipped {
+            source = gzip::decompressed(source);
         }
-        let name = unpacked_name(path);
+        let name = name_without_gz(path);
         let start = source.fill_buf()?;
         let start = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(start);
         let format = match self.format {
@@ -94,7 +84,7 @@ impl ReadOptions {
         Ok(match format {
             Format::Table => Box::new(table::Table::open(Lines::new(source)?, layout)?),
             Format::Xyz => Box::new(xyz::Xyz::new(Lines::new(source)?, layout)?),
-            Format::Gsd if is_packed => {
+            Format::Gsd if is_gzipped => {
                 return Err(Fault::new(
                     "a GSD file cannot be read within gzip; unpack it with gunzip",
                 ));
@@ -112,32 +102,32 @@ impl ReadOptions {
     }
 }
 
-/// LAMMPS's own files are named as `data.pour` is.
+/// Whether the name follows LAMMPS's convention for data files, as `data.pour` does.
 fn is_named_as_data(path: &Path) -> bool {
     path.file_stem().is_some_and(|stem| stem == "data")
         && extension(path).parse::<Format>().is_err()
 }
 
-/// An iterator over a file's frames, which holds one at a time. It ends after an error.
+/// An iterator over a file's frames, which keeps one in memory at a time. It ends after an error.
 pub struct Reader {
     path: PathBuf,
-    frames: Option<Box<dyn Frames>>,
-    passed: usize,
+    frames: Option<Box<dyn FrameReader>>,
+    frames_read: usize,
 }
 
 impl Reader {
-    /// Reads on to the frame with this zero-based position in the file.
+    /// Skips ahead to the frame with this zero-based position in the file, and reads it.
     ///
     /// # Errors
     /// If the file is malformed or truncated, has fewer frames, or has been read past that one.
     pub fn read_frame(&mut self, index: usize) -> Result<Frame> {
-        if index < self.passed {
+        if index < self.frames_read {
             return Err(Error::setting(
                 "frame",
                 format!("{index} has already been passed"),
             ));
         }
-        while self.passed < index {
+        while self.frames_read < index {
             if self
                 .advance(|frames| Ok(frames.skip_frame()?.then_some(())))?
                 .is_none()
@@ -146,7 +136,7 @@ impl Reader {
             }
         }
         self.next().unwrap_or_else(|| {
-            let count = self.passed;
+            let count = self.frames_read;
             let reason = format!("there is no frame {index}; the file has {count}, counted from 0");
             Err(Fault::new(reason).in_file(&self.path))
         })
@@ -154,14 +144,14 @@ impl Reader {
 
     fn advance<T>(
         &mut self,
-        step: impl FnOnce(&mut dyn Frames) -> Outcome<Option<T>>,
+        step: impl FnOnce(&mut dyn FrameReader) -> Outcome<Option<T>>,
     ) -> Result<Option<T>> {
         let Some(frames) = &mut self.frames else {
             return Ok(None);
         };
         let outcome = step(frames.as_mut());
         match outcome {
-            Ok(Some(_)) => self.passed += 1,
+            Ok(Some(_)) => self.frames_read += 1,
             _ => self.frames = None,
         }
         outcome.map_err(|fault| fault.in_file(&self.path))

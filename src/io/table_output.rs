@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::csv::write_lines;
+use super::common::fault::{Fault, Outcome};
+use super::common::text::{text_cell, write_lines};
+use super::common::{atomic, gzip};
 use super::encoding::{Encoding, Stream};
-use super::fault::{Fault, Outcome};
-use super::{atomic, csv, gzip};
 use crate::Result;
 
 /// A `.csv` or `.csv.gz` file of results, which takes the place of any old one only when finished.
 #[derive(Debug)]
 pub struct TableOutput {
     path: PathBuf,
-    is_packed: bool,
+    is_gzipped: bool,
     draft: (NamedTempFile, PathBuf),
     names: Option<Vec<String>>,
 }
@@ -26,7 +26,7 @@ impl TableOutput {
     /// If the name has another extension, or no file can be made in that folder.
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref().to_owned();
-        let Ok((Encoding::Stream(Stream::Csv), is_packed)) = Encoding::of(&path) else {
+        let Ok((Encoding::Stream(Stream::Csv), is_gzipped)) = Encoding::of(&path) else {
             let reason =
                 "these columns are written as CSV, so the name must end in .csv or .csv.gz";
             return Err(Fault::new(reason).in_file(&path));
@@ -34,7 +34,7 @@ impl TableOutput {
         Ok(Self {
             draft: atomic::draft(&path).map_err(|fault| fault.in_file(&path))?,
             path,
-            is_packed,
+            is_gzipped,
             names: None,
         })
     }
@@ -68,13 +68,13 @@ impl TableOutput {
         rows: usize,
         columns: &[(&str, F)],
     ) -> Outcome<()> {
-        let names = columns.iter().map(|(name, _)| csv::text_cell(name));
+        let names = columns.iter().map(|(name, _)| text_cell(name));
         let names = names.collect::<Outcome<Vec<_>>>()?;
         if self.names.as_ref().is_some_and(|first| *first != names) {
             return Err(Fault::new("every frame must have the first one's columns"));
         }
         atomic::append(self.draft.0.as_file(), |out| {
-            gzip::member(out, self.is_packed, |out| {
+            gzip::member(out, self.is_gzipped, |out| {
                 if self.names.is_none() {
                     writeln!(out, "{}", names.join(","))?;
                 }

@@ -5,15 +5,17 @@ use std::io::{Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use super::atomic::{self, Out};
-use super::fault::{Fault, Outcome, excerpt};
-use super::{Frame, forms};
+use super::common::atomic::{self, Out};
+use super::common::fault::{Fault, Outcome, excerpt};
+use super::common::forms;
+use super::frame::Frame;
 
 const SERIES_HEAD: &str = "<?xml version=\"1.0\"?>\n\
     <VTKFile type=\"Collection\" version=\"0.1\" byte_order=\"LittleEndian\">\n<Collection>\n";
 const SERIES_FOOT: &str = "</Collection>\n</VTKFile>\n";
 
-/// Points with a vertex cell each, uncompressed and little-endian, which OVITO asks for.
+/// Writes a `.vtp` file of points with a vertex cell each. It is uncompressed and little-endian,
+/// which OVITO requires.
 pub fn write(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     let count = frame.len();
     writeln!(
@@ -72,7 +74,7 @@ fn write_fields(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
             out,
             "<Array type=\"String\" Name=\"type_names\" NumberOfTuples=\"{count}\" format=\"ascii\">"
         )?;
-        // VTK spells text as its bytes' numbers, so no name can be taken for markup.
+        // VTK writes a string as the numbers of its bytes, so names need no XML escaping.
         for (_, name) in named {
             if name.contains('\0') {
                 let reason = format!("the type {} holds a zero byte; rename it", excerpt(name));
@@ -123,8 +125,8 @@ fn write_point_data(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
         array(out, "Int32", "type", 1, kinds)?;
     }
     if let Some(images) = &frame.images {
-        let turns = images.iter().flatten().map(|turns| turns.to_le_bytes());
-        array(out, "Int32", "image", 3, turns)?;
+        let flags = images.iter().flatten().map(|flags| flags.to_le_bytes());
+        array(out, "Int32", "image", 3, flags)?;
     }
     if let Some(frozen) = &frame.frozen {
         let flags = frozen.iter().map(|&flag| i32::from(flag).to_le_bytes());
@@ -155,7 +157,7 @@ fn array<const SIZE: usize>(
     width: usize,
     values: impl Iterator<Item = [u8; SIZE]>,
 ) -> Outcome<()> {
-    // The length in bytes comes first.
+    // A binary array starts with its length in bytes, which is filled in afterwards.
     let mut bytes = vec![0; 8];
     values.for_each(|value| bytes.extend(value));
     let length = bytes.len() - 8;
@@ -185,7 +187,7 @@ fn base64(bytes: &[u8]) -> Vec<[u8; 4]> {
     bytes.chunks(3).map(spell).collect()
 }
 
-/// Writes a frame's file beside the series at `path`, and returns the line that lists it.
+/// Writes a frame's `.vtp` file beside the `.pvd` at `path`, and returns the line that lists it.
 pub fn write_member(path: &Path, frame: &Frame, number: u64) -> Outcome<String> {
     let stem = path.file_stem().and_then(|stem| stem.to_str());
     let Some(stem) = stem.filter(|stem| !stem.contains(char::is_control)) else {
@@ -206,13 +208,14 @@ pub fn write_member(path: &Path, frame: &Frame, number: u64) -> Outcome<String> 
     ))
 }
 
-/// Writes a series of one line. Returns where its lasting bytes lie.
+/// Writes a `.pvd` file with one line. Returns the range of bytes before the closing tags.
 pub fn start(out: &mut Out, line: &str) -> Outcome<Range<u64>> {
     write!(out, "{SERIES_HEAD}{line}{SERIES_FOOT}")?;
     Ok(0..(SERIES_HEAD.len() + line.len()) as u64)
 }
 
-/// Puts a line before the closing tags. The file grows first, so a full disk leaves those whole.
+/// Inserts a line before the closing tags. The file is extended before those are overwritten, so a
+/// full disk leaves them intact.
 pub fn append(out: &mut Out, line: &str) -> Outcome<Range<u64>> {
     let start = (out.stream_position()?).saturating_sub(SERIES_FOOT.len() as u64);
     let text = format!("{line}{SERIES_FOOT}");
@@ -223,7 +226,7 @@ pub fn append(out: &mut Out, line: &str) -> Outcome<Range<u64>> {
     Ok(0..start + line.len() as u64)
 }
 
-/// Closes a series that has been cut after a line.
+/// Writes the closing tags to a `.pvd` file that has been truncated after a line.
 pub fn close(file: &File) -> Outcome<()> {
     atomic::append(file, |out| Ok(out.write_all(SERIES_FOOT.as_bytes())?))
 }

@@ -1,13 +1,12 @@
 //! The counts and the box at the top of a data file.
 
-use super::words_of;
-use crate::io::Frame;
-use crate::io::fault::{Fault, Outcome, claimed_count, excerpt};
-use crate::io::text::{Lines, number};
+use crate::io::common::fault::{Fault, Outcome, claimed_count, excerpt};
+use crate::io::common::text::{Lines, number};
+use crate::io::frame::Frame;
 use crate::{Boundary, Domain};
 
-/// LAMMPS's bounds for an axis that the header leaves out.
-const USUAL_BOUNDS: [f64; 2] = [-0.5, 0.5];
+/// LAMMPS's default bounds, for an axis that the header leaves out.
+const DEFAULT_BOUNDS: [f64; 2] = [-0.5, 0.5];
 
 pub struct Header {
     pub atoms: usize,
@@ -20,11 +19,15 @@ pub struct Header {
 impl Header {
     /// Reads from the title up to the first section.
     pub fn read(lines: &mut Lines) -> Outcome<Self> {
-        let (mut atoms, mut types, mut has_bonds) = (None, None, false);
-        let (mut bounds, mut tilt) = ([USUAL_BOUNDS; 3], [0.0; 3]);
+        let mut atoms = None;
+        let mut types = None;
+        let mut has_bonds = false;
+        let mut bounds = [DEFAULT_BOUNDS; 3];
+        let mut tilt = [0.0; 3];
         lines.skip()?;
         while let Some(text) = lines.peek()? {
-            let (line, words) = (lines.line, words_of(&text));
+            let line = lines.line;
+            let words = words_of(&text);
             let refuse = |rule: &str| Fault::at(line, format!("{} {rule}", excerpt(&text)));
             let value = |word| number(word).ok_or_else(|| refuse("must start with numbers"));
             let count = |word: &str| {
@@ -66,7 +69,7 @@ impl Header {
         })
     }
 
-    /// The box, walled all round, since the file does not say what is periodic.
+    /// The box, with walls on every axis, since the file does not say which are periodic.
     pub fn domain(&self, frame: &Frame) -> Outcome<Domain> {
         let [x, y, z] = self.bounds;
         let domain = match self.is_flat(frame) {
@@ -77,7 +80,8 @@ impl Header {
         domain.map_err(|error| Fault::new(format!("the header's box is unusable: {error}")))
     }
 
-    /// The file does not state its dimension. LAMMPS keeps a 2D system at z = 0, in a thin box.
+    /// Guesses whether the system is 2D, which the file does not state. LAMMPS keeps a 2D system at
+    /// z = 0, in a thin box.
     fn is_flat(&self, frame: &Frame) -> bool {
         let [x, y, z] = self.bounds.map(|[low, high]| high - low);
         let spheres = frame.geometry.spheres().unwrap_or_default();
@@ -87,9 +91,15 @@ impl Header {
         let [low, high] = self.bounds[2];
         !frame.is_empty()
             && (low < 0.0 && high > 0.0)
-            && (z < x.min(y) && (z <= 4.0 * largest || [low, high] == USUAL_BOUNDS))
+            && (z < x.min(y) && (z <= 4.0 * largest || [low, high] == DEFAULT_BOUNDS))
             && self.tilt[1..] == [0.0; 2]
             && values.chunks(columns.len()).all(|body| body[2] == 0.0)
             && velocities.all(|velocity| velocity[2] == 0.0)
     }
+}
+
+/// The words of a line, without its comment.
+pub fn words_of(line: &str) -> Vec<&str> {
+    let text = line.split_once('#').map_or(line, |(text, _)| text);
+    text.split_whitespace().collect()
 }

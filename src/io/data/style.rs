@@ -1,8 +1,8 @@
 //! Atom styles: what the columns of `Atoms` and `Velocities` mean.
 
 use super::header::Header;
-use crate::io::fault::excerpt;
-use crate::io::layout::{Field, Layout};
+use crate::io::common::fault::excerpt;
+use crate::io::common::layout::{Field, Layout};
 
 const SPHERE: &str = "id type diameter density x y z";
 const MOLECULAR: &str = "id molecule type x y z";
@@ -24,7 +24,7 @@ const STYLES: [(&str, &str); 12] = [
 
 const IMAGES: [&str; 3] = ["ix", "iy", "iz"];
 
-/// The styles that a row may be taken for without a hint.
+/// The styles that are considered when the file does not name its own.
 const COMMON: [&str; 5] = ["sphere", "atomic", "charge", "molecular", "full"];
 
 fn columns_of(style: &str) -> Result<Vec<&'static str>, String> {
@@ -38,7 +38,8 @@ fn columns_of(style: &str) -> Result<Vec<&'static str>, String> {
     })
 }
 
-/// `hint` is the comment after `Atoms`, and `row` the first atom.
+/// The columns of `Atoms`. `hint` is the words of the comment after the title, and `row` the first
+/// atom's.
 pub fn atom_layout(
     hint: &[&str],
     row: &[&str],
@@ -63,7 +64,7 @@ pub fn atom_layout(
             names
         }
         [style, ..] if hint.len() == 1 && *style != "id" => columns_of(style)?,
-        // A longer comment may start with the style, or be any remark.
+        // A comment of several words may start with the style, or may be an unrelated remark.
         _ => match hint.first().map(|style| columns_of(style)) {
             Some(Ok(names)) => names,
             _ => guess(row, header, has_masses)?,
@@ -75,6 +76,7 @@ pub fn atom_layout(
     Layout::new(&names, Field::named)
 }
 
+/// Picks the one common style that fits the first row and the header.
 fn guess(row: &[&str], header: &Header, has_masses: bool) -> Result<Vec<&'static str>, String> {
     let is_type = |word: &str| match word.parse::<f64>() {
         Ok(_) => {
@@ -110,7 +112,8 @@ fn guess(row: &[&str], header: &Header, has_masses: bool) -> Result<Vec<&'static
     ))
 }
 
-/// Reads the velocity as if it were a position. Only spheres go on with an angular velocity.
+/// The columns of `Velocities`. A row parser needs positions, so the velocity is read into x, y and
+/// z, and the caller moves it. Only spheres also have an angular velocity.
 pub fn velocity_layout(width: usize, has_spins: bool) -> Result<Layout, String> {
     let mut names = vec!["id", "vx", "vy", "vz"];
     if has_spins && width > names.len() {

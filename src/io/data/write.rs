@@ -2,18 +2,19 @@
 
 use std::io::Write;
 
-use super::places_of;
-use crate::io::csv::write_lines;
-use crate::io::extent::enclosing;
-use crate::io::fault::{Fault, Outcome};
-use crate::io::layout::mass_of;
-use crate::io::{Frame, Types};
+use super::ids::rows_by_id;
+use crate::io::common::extent::enclosing;
+use crate::io::common::fault::{Fault, Outcome};
+use crate::io::common::layout::mass_of;
+use crate::io::common::text::write_lines;
+use crate::io::frame::{Frame, Types};
 
 pub fn write(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     if frame.frozen.iter().flatten().any(|&is_frozen| is_frozen) {
         log::warn!("a data file cannot say which grains are frozen; a .csv file can");
     }
-    let (ids, count) = (ids_of(frame)?, frame.len());
+    let ids = ids_of(frame)?;
+    let count = frame.len();
     writeln!(out, "LAMMPS data file, written by cellide\n\n{count} atoms")?;
     let numbers = write_types(out, frame.types.as_ref())?;
     write_box(out, frame)?;
@@ -42,29 +43,30 @@ pub fn write(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     })
 }
 
-/// Where there is one, the density that gives the mass back to the last bit.
+/// The density to write for a mass. If one exists, it is the density that reads back as exactly
+/// that mass.
 fn density_of(mass: f64, radius: f64) -> f64 {
     let nearest = mass / mass_of(1.0, radius);
     let mut candidates = [nearest, nearest.next_up(), nearest.next_down()].into_iter();
     (candidates.find(|&density| mass_of(density, radius) == mass)).unwrap_or(nearest)
 }
 
-/// LAMMPS counts from one, so lower ids are all raised alike.
+/// The atoms' ids. LAMMPS counts from one, so if any is lower, all are raised by the same amount.
 fn ids_of(frame: &Frame) -> Outcome<Vec<i64>> {
     let Some(ids) = &frame.ids else {
         return Ok((1..).take(frame.len()).collect());
     };
-    let sorted = places_of(ids).map_err(Fault::new)?;
-    let rise = (sorted.first()).map_or(0, |&(least, _)| 1_i64.saturating_sub(least).max(0));
-    Ok(ids.iter().map(|id| id.saturating_add(rise)).collect())
+    let sorted = rows_by_id(ids).map_err(Fault::new)?;
+    let offset = (sorted.first()).map_or(0, |&(least, _)| 1_i64.saturating_sub(least).max(0));
+    Ok(ids.iter().map(|id| id.saturating_add(offset)).collect())
 }
 
-/// Returns the number that each of the types' names gets.
+/// Writes the count of types, and returns the number that each type name is written as.
 fn write_types(out: &mut dyn Write, types: Option<&Types>) -> Outcome<Vec<u32>> {
     let names = types.map_or(&[][..], Types::names);
     let mut numbers = types.map_or(vec![1], Types::numbers);
-    let rise = u32::from(numbers.contains(&0));
-    numbers.iter_mut().for_each(|number| *number += rise);
+    let offset = u32::from(numbers.contains(&0));
+    numbers.iter_mut().for_each(|number| *number += offset);
     writeln!(out, "{} atom types", numbers.iter().max().unwrap_or(&1))?;
     for (name, number) in names.iter().zip(&numbers) {
         if *name != number.to_string() {

@@ -1,9 +1,8 @@
 //! A dump's `ITEM: BOX BOUNDS`.
 
-use super::required_line;
-use crate::io::extent::FLAT;
-use crate::io::fault::{Fault, Outcome, excerpt};
-use crate::io::text::{Lines, number};
+use crate::io::common::extent::FLAT;
+use crate::io::common::fault::{Fault, Outcome, excerpt};
+use crate::io::common::text::{Lines, number};
 use crate::{Boundary, Domain};
 
 pub struct Bounds {
@@ -16,7 +15,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// `flags` are the words after `BOX BOUNDS`, on line `line`.
+    /// Reads the three lines of bounds. `flags` are the words after `BOX BOUNDS`, on line `line`.
     pub fn read(line: u64, flags: &[&str], lines: &mut Lines) -> Outcome<Self> {
         let (is_tilted, flags) = match flags {
             ["abc", ..] => {
@@ -59,22 +58,22 @@ impl Bounds {
         self.tilt != [0.0; 3]
     }
 
-    /// Whether z is as LAMMPS has it in 2D.
+    /// Whether the z bounds are those that LAMMPS writes for a 2D system.
     pub fn is_flat(&self) -> bool {
         self.periodic[2] && (self.min[2], self.max[2]) == FLAT
     }
 
     pub fn domain(&self, dim: usize) -> Outcome<Domain> {
         let domain = if dim == 2 {
-            self.upright::<2>()
+            self.untilted::<2>()
         } else {
-            self.upright::<3>()
+            self.untilted::<3>()
         };
         let domain = domain.and_then(|domain| domain.with_tilt(self.tilt));
         domain.map_err(|error| Fault::at(self.line, error.to_string()))
     }
 
-    fn upright<const D: usize>(&self) -> crate::Result<Domain> {
+    fn untilted<const D: usize>(&self) -> crate::Result<Domain> {
         let boundary = |axis: usize| match self.periodic[axis] {
             true => Boundary::Periodic,
             false if self.min[axis] == self.max[axis] => Boundary::Open,
@@ -89,7 +88,8 @@ impl Bounds {
     }
 }
 
-/// How far a tilted box reaches past its ends on each axis. A dump's bounds include that.
+/// How far a tilted box sticks out below and above its untilted ends, on each axis. A dump's bounds
+/// include this.
 pub fn overhang([xy, xz, yz]: [f64; 3]) -> [(f64, f64); 3] {
     [[xy, xz, xy + xz], [yz; 3], [0.0; 3]].map(|shifts| {
         let extreme = |pick: fn(f64, f64) -> f64| shifts.into_iter().fold(0.0, pick);
@@ -98,7 +98,7 @@ pub fn overhang([xy, xz, yz]: [f64; 3]) -> [(f64, f64); 3] {
 }
 
 fn read_axis(lines: &mut Lines, is_tilted: bool) -> Outcome<[f64; 3]> {
-    let (line, text) = required_line(lines)?;
+    let (line, text) = lines.next_in_header()?;
     let values: Option<Vec<f64>> = text.split_whitespace().map(number).collect();
     match (values.as_deref(), is_tilted) {
         (Some(&[low, high] | &[low, high, 0.0]), false) => Ok([low, high, 0.0]),

@@ -1,10 +1,11 @@
 //! A dump's four ways to give a coordinate: plain, unwrapped, scaled, or both.
 
 use super::bounds::Bounds;
-use crate::io::Frame;
-use crate::io::layout::{Field, Layout};
+use crate::io::common::layout::{Field, Layout};
+use crate::io::frame::Frame;
 
-/// In order of preference: the earlier ones lose less to rounding.
+/// The suffixes of a coordinate's column, in order of preference: earlier ones lose less to
+/// rounding.
 const SUFFIXES: [&str; 4] = ["", "u", "s", "su"];
 const AXES: [(&str, Field); 3] = [("x", Field::X), ("y", Field::Y), ("z", Field::Z)];
 
@@ -33,7 +34,8 @@ impl Positions {
         };
         let mut suffixes = [0, 1, 2].map(|axis| best(axis, SUFFIXES));
         if bounds.is_some_and(Bounds::is_tilted) {
-            // Unwrapping one axis of a tilted box shifts the others, so all must be alike.
+            // In a tilted box, unwrapping one axis shifts the others. So either all the coordinates
+            // must be wrapped, or none.
             let orders = [["", "s", "u", "su"], ["u", "su", "", "s"]];
             let choices = orders.map(|order| [0, 1, 2].map(|axis| best(axis, order)));
             suffixes = choices.into_iter().find(|choice| !is_mixed(choice)).ok_or(
@@ -61,7 +63,8 @@ impl Positions {
         Ok((layout, positions))
     }
 
-    /// Turns scaled coordinates into lengths, by the frame's box.
+    /// Turns scaled coordinates into lengths, using the frame's box. Also zeroes the image counts
+    /// of axes that were read unwrapped.
     pub fn convert(&self, frame: &mut Frame) {
         for image in frame.images.iter_mut().flatten() {
             *image = [0, 1, 2].map(|axis| if self.unwrapped[axis] { 0 } else { image[axis] });
@@ -72,7 +75,7 @@ impl Positions {
         let domain = frame.domain;
         let unscale = |centre: &mut [f64; 3]| {
             let mut origin = domain.min();
-            // From z down, since each edge shifts only the axes before it.
+            // Work from z down, since a tilted edge shifts only the axes before it.
             for axis in (0..domain.dim()).rev() {
                 let edge = domain.edge(axis);
                 let mut fraction = centre[axis];

@@ -4,19 +4,20 @@ use std::io::Write;
 
 use super::bounds::overhang;
 use crate::Boundary;
-use crate::io::csv::{text_cell, write_lines};
-use crate::io::extent::enclosing;
-use crate::io::fault::{Fault, Outcome, excerpt};
-use crate::io::text::TYPE_COMMENT;
-use crate::io::{Frame, Types, forms};
+use crate::io::common::extent::enclosing;
+use crate::io::common::fault::{Fault, Outcome, excerpt};
+use crate::io::common::forms;
+use crate::io::common::text::{TYPE_COMMENT, text_cell, write_lines};
+use crate::io::frame::{Frame, Types};
 
-/// `number` stands in for a step that the frame lacks.
+/// Writes one frame. If it has no step, its `number` in the trajectory is written instead.
 pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
     let kinds = frame.types.as_ref().map(kinds).transpose()?;
     if let Some(time) = frame.time {
         writeln!(out, "ITEM: TIME\n{time:?}")?;
     }
-    let (step, count) = (frame.step.unwrap_or(number), frame.len());
+    let step = frame.step.unwrap_or(number);
+    let count = frame.len();
     writeln!(
         out,
         "ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{count}"
@@ -53,7 +54,8 @@ pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
     })
 }
 
-/// Each type's number, and the comment that keeps its name. Other readers want a number there.
+/// For each type, its number and a comment that keeps its name. Other programs require a number in
+/// the type column.
 fn kinds(types: &Types) -> Outcome<Vec<(u32, Option<String>)>> {
     let kind = |(name, number): (&String, u32)| {
         if name.contains("ITEM:") {
@@ -74,7 +76,8 @@ fn kinds(types: &Types) -> Outcome<Vec<(u32, Option<String>)>> {
 }
 
 fn write_bounds(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
-    let (domain, tilt) = (&frame.domain, frame.domain.tilt());
+    let domain = &frame.domain;
+    let tilt = frame.domain.tilt();
     let is_tilted = tilt != [0.0; 3];
     let flags = [0, 1, 2].map(|axis| match domain.boundaries()[axis] {
         // LAMMPS wants z periodic in 2D.

@@ -1,23 +1,27 @@
-//! Reading the header, the index and the arrays. Every size is held to the file's length.
+//! Reading a GSD file's header, index and arrays. Every size is checked against the file's length
+//! before anything is allocated.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 
-use super::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, NAME_BYTES, NAMES, kind, unsigned};
-use crate::io::fault::{Fault, Outcome, excerpt};
+use super::schema::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, NAME_BYTES, NAMES, kind, unsigned};
+use crate::io::common::fault::{Fault, Outcome, excerpt};
 
-/// An entry's name has 16 bits.
+/// An entry identifies its name by a 16-bit number.
 const MAX_NAMES: usize = 1 << 16;
 
-/// A frame's entry for each of [`NAMES`].
+/// A frame's index entry, if it has one, for each of [`NAMES`].
 pub type Entries = [Option<Entry>; NAMES.len()];
 
 pub struct Container {
     file: File,
     pub length: u64,
-    /// Where each of the file's names is in [`NAMES`].
+    /// For each name in the file's list, its position in [`NAMES`], or `None` if it is not one that
+    /// we read.
     names: Vec<Option<usize>>,
+    /// Where the index starts in the file.
     index: u64,
+    /// The number of entries that the index has room for.
     capacity: u64,
     entries_read: u64,
     pub frames_read: u64,
@@ -55,7 +59,8 @@ impl Container {
             )));
         }
         container.size("the index", index, capacity, ENTRY_BYTES as u64)?;
-        (container.index, container.capacity) = (index, capacity);
+        container.index = index;
+        container.capacity = capacity;
         let list = container.bytes("the list of names", list, blocks, NAME_BYTES as u64)?;
         let names: Box<dyn Iterator<Item = &[u8]>> = match major {
             1 => Box::new(list.chunks(NAME_BYTES)),
@@ -67,7 +72,7 @@ impl Container {
         Ok(container)
     }
 
-    /// The next frame's entries, or nothing after the last.
+    /// The next frame's entries, or `None` after the last frame.
     pub fn next_entries(&mut self) -> Outcome<Option<Entries>> {
         let mut entries = None;
         while self.entries_read < self.capacity {
@@ -85,7 +90,7 @@ impl Container {
                     "entry {number} of the index is damaged"
                 )));
             };
-            // A frame that has no entries is all defaults.
+            // The index may skip a frame, which then has only default values.
             let entries: &mut Entries = entries.get_or_insert_default();
             if entry.frame > self.frames_read {
                 break;
@@ -113,9 +118,12 @@ impl Container {
         Ok(bytes)
     }
 
+    /// The length of `count` items of `each` bytes. Refuses them if they run past the end of the
+    /// file.
     fn size(&self, what: &str, location: u64, count: u64, each: u64) -> Outcome<usize> {
         let size = u128::from(count) * u128::from(each);
-        let (end, length) = (u128::from(location) + size, self.length);
+        let end = u128::from(location) + size;
+        let length = self.length;
         match usize::try_from(size) {
             Ok(size) if end <= length.into() => Ok(size),
             _ => Err(Fault::new(format!(
@@ -135,7 +143,7 @@ fn row_bytes(name: &str, entry: &Entry) -> Outcome<u64> {
     }
 }
 
-/// The text before the first zero.
+/// The text before the first zero byte.
 pub fn text_of(bytes: &[u8]) -> String {
     let text = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
     String::from_utf8_lossy(text).into_owned()

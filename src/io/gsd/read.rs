@@ -3,11 +3,12 @@
 use std::fs::File;
 
 use super::container::{Container, Entries, text_of};
-use super::{Entry, NAMES, Name, kind, unsigned};
-use crate::io::fault::{Fault, Outcome, claimed_count};
-use crate::io::layout::Field;
-use crate::io::reader::Frames;
-use crate::io::{Frame, Geometry, Types, forms};
+use super::schema::{Entry, NAMES, Name, kind, unsigned};
+use crate::io::common::fault::{Fault, Outcome, claimed_count};
+use crate::io::common::forms;
+use crate::io::common::layout::Field;
+use crate::io::common::source::FrameReader;
+use crate::io::frame::{Frame, Geometry, Types};
 use crate::{Boundary, Domain, Form, Sphere};
 
 pub struct Gsd {
@@ -33,7 +34,7 @@ impl Gsd {
     }
 }
 
-impl Frames for Gsd {
+impl FrameReader for Gsd {
     fn next_frame(&mut self) -> Outcome<Option<Frame>> {
         let number = self.container.frames_read;
         let frame = (self.next_arrays()).and_then(|next| next.map(Arrays::frame).transpose());
@@ -48,6 +49,7 @@ impl Frames for Gsd {
     }
 }
 
+/// The arrays of one frame: its own, and those of frame 0 to fall back on.
 struct Arrays<'a> {
     container: &'a Container,
     own: Entries,
@@ -84,7 +86,7 @@ impl Arrays<'_> {
         frame.ids = converted(scalars(Name::Id, Field::Id)?, |id| id as i64);
         frame.frozen = converted(scalars(Name::Frozen, Field::Frozen)?, |flag| flag == 1.0);
         frame.images = converted(self.column(Name::Image, Field::Ix, count)?, |image| {
-            image.map(|turns| turns as i32)
+            image.map(|counts| counts as i32)
         });
         frame.types = self.types(scalars(Name::TypeId, Field::Step)?, count)?;
         frame.step = (self.setting(Name::Step, Field::Step)?).map(|[step]| step as u64);
@@ -102,13 +104,15 @@ impl Arrays<'_> {
 
     fn forms(&self, spheres: &mut [Sphere<f64>]) -> Outcome<Option<Vec<Form>>> {
         let halves = self.column(Name::HalfExtents, Field::Hx, spheres.len())?;
-        let turns = self.column(Name::Orientation, Field::Qx, spheres.len())?;
-        if halves.is_none() && turns.is_none() {
+        let quaternions = self.column(Name::Orientation, Field::Qx, spheres.len())?;
+        if halves.is_none() && quaternions.is_none() {
             return Ok(None);
         }
         let form = |(body, sphere): (usize, &mut Sphere<f64>)| {
             let half = halves.as_ref().map_or([0.0; 3], |all| all[body]);
-            let [w, x, y, z] = turns.as_ref().map_or([1.0, 0.0, 0.0, 0.0], |all| all[body]);
+            let [w, x, y, z] = quaternions
+                .as_ref()
+                .map_or([1.0, 0.0, 0.0, 0.0], |all| all[body]);
             forms::read(half, [x, y, z, w], &mut sphere.radius)
                 .map_err(|reason| Fault::new(format!("body {body}: {reason}")))
         };
@@ -133,7 +137,7 @@ impl Arrays<'_> {
             Some([3.0]) | None => lz,
             Some([dim]) => return Err(Fault::new(format!("it has {dim} dimensions, not 2 or 3"))),
         };
-        // The tilts are ratios, and the tilted box is centred on the origin.
+        // GSD gives the tilts as ratios, and centres the tilted box on the origin.
         let tilt = [xy * ly, xz * lz, yz * lz];
         let min = [lx + tilt[0] + tilt[1], ly + tilt[2], lz].map(|span| -0.5 * span);
         let max = [min[0] + lx, min[1] + ly, min[2] + lz];
@@ -154,7 +158,8 @@ impl Arrays<'_> {
             None if ids.is_none() => return Ok(None),
             None => (b"A".to_vec(), 1),
         };
-        let (mut types, mut names) = (Types::default(), std::collections::HashMap::new());
+        let mut types = Types::default();
+        let mut names = std::collections::HashMap::new();
         for body in 0..count {
             let id = ids.as_ref().map_or(0, |ids| ids[body] as usize);
             let Some(name) = bytes.chunks(width).nth(id) else {
@@ -175,7 +180,8 @@ impl Arrays<'_> {
         self.own[name as usize].or(self.first[name as usize])
     }
 
-    /// An array of the whole frame, with values that `field` could take.
+    /// Reads an array that describes the whole frame. Its values are checked by the rule of
+    /// `field`.
     fn setting<const N: usize>(&self, name: Name, field: Field) -> Outcome<Option<[f64; N]>> {
         let Some(entry) = self.entry(name) else {
             return Ok(None);
@@ -183,7 +189,8 @@ impl Arrays<'_> {
         Ok(self.rows(name, &entry, field, 1)?.pop())
     }
 
-    /// An array with a row for each body. Frame 0's counts only if it had as many bodies.
+    /// Reads an array with a row for each body. It falls back on frame 0's only if that has as many
+    /// rows.
     fn column<const N: usize>(
         &self,
         name: Name,
@@ -205,7 +212,8 @@ impl Arrays<'_> {
         count: usize,
     ) -> Outcome<Vec<[f64; N]>> {
         let name = NAMES[name as usize];
-        let (found, wanted) = (entry.rows * u64::from(entry.width), count as u64 * N as u64);
+        let found = entry.rows * u64::from(entry.width);
+        let wanted = count as u64 * N as u64;
         let (true, Some(size)) = (found == wanted, kind::size(entry.kind)) else {
             return Err(Fault::new(format!(
                 "{name} has {found} values, and must have {wanted}"
@@ -217,7 +225,7 @@ impl Arrays<'_> {
                 std::array::from_fn(|at| value(entry.kind, &bytes[at * size..][..size]));
             match row
                 .iter()
-                .find_map(|&value| Some((value, field.objection(value)?)))
+                .find_map(|&value| Some((value, field.broken_rule(value)?)))
             {
                 Some((value, rule)) => Err(Fault::new(format!(
                     "row {index} of {name} holds {value:?}, which must be {rule}"
@@ -233,12 +241,14 @@ fn converted<A, B>(column: Option<Vec<A>>, convert: impl Fn(A) -> B) -> Option<V
     column.map(|values| values.into_iter().map(convert).collect())
 }
 
+/// Decodes one element, given the code of its type.
 fn value(code: u8, bytes: &[u8]) -> f64 {
-    let (bits, spare) = (unsigned(bytes), 64 - 8 * bytes.len());
+    let bits = unsigned(bytes);
+    let unused_bits = 64 - 8 * bytes.len();
     match code {
         kind::F32 => f32::from_bits(bits as u32).into(),
         kind::F64 => f64::from_bits(bits),
-        kind::I8..=kind::I64 => ((bits << spare) as i64 >> spare) as f64,
+        kind::I8..=kind::I64 => ((bits << unused_bits) as i64 >> unused_bits) as f64,
         _ => bits as f64,
     }
 }

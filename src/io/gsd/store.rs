@@ -1,16 +1,17 @@
-//! Writing arrays into a file of version 2, so that it is whole after every frame.
+//! Writing arrays into a GSD file of version 2, so that the file is valid after every frame.
 //!
-//! Each frame ends with a copy of where the index then was, and of how full. No entry points
-//! there, so readers pass it by, and the file can be put back as it was after any frame.
+//! Each frame ends with a trailer: the location, capacity and length that the index had at that
+//! time. No entry points to it, so other readers ignore it. It lets a resumed run restore the file
+//! to how it was after any frame.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
+use super::schema::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, NAME_BYTES, NAMES, listed, unsigned};
 use super::write::Chunk;
-use super::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, NAME_BYTES, NAMES, listed, unsigned};
-use crate::io::atomic::Out;
-use crate::io::fault::{Fault, Outcome};
+use crate::io::common::atomic::Out;
+use crate::io::common::fault::{Fault, Outcome};
 
 const NAME_BLOCKS: usize = 16;
 const FIRST_CAPACITY: u64 = 128;
@@ -22,7 +23,7 @@ struct Index {
     used: u64,
 }
 
-/// Writes a new file with one frame. Returns where that frame lies.
+/// Writes a new file with one frame. Returns the frame's range of bytes.
 pub fn start(out: &mut Out, chunks: &[Chunk], mask: u32) -> Outcome<Range<u64>> {
     let padded = |text: &str, length: usize| {
         let mut bytes = text.as_bytes().to_vec();
@@ -40,7 +41,7 @@ pub fn start(out: &mut Out, chunks: &[Chunk], mask: u32) -> Outcome<Range<u64>> 
         HEADER_BYTES as u64,
         NAME_BLOCKS as u64,
     ];
-    // The schema's and then the file's, each with the minor number first.
+    // The schema's version, 1.4, and then the file's, 2.0. Each has its minor number first.
     let versions: [u16; 4] = [4, 1, 0, 2];
     out.write_all(&MAGIC)?;
     out.write_all(places.map(u64::to_le_bytes).as_flattened())?;
@@ -53,32 +54,36 @@ pub fn start(out: &mut Out, chunks: &[Chunk], mask: u32) -> Outcome<Range<u64>> 
     add(out, index, chunks, 0)
 }
 
-/// Adds frame `number` at the end of the file. Returns where it lies.
+/// Appends frame `number`, first moving the index to a larger place if it is full. Returns the
+/// frame's range of bytes.
 pub fn append(out: &mut Out, chunks: &[Chunk], number: u64) -> Outcome<Range<u64>> {
-    let (end, mut file) = (out.stream_position()?, *out.get_ref());
-    let mut index = Index::before(file, end)?;
+    let end = out.stream_position()?;
+    let mut file = *out.get_ref();
+    let mut index = Index::from_trailer(file, end)?;
     if index.used + chunks.len() as u64 > index.capacity {
         let mut entries = vec![0; (index.used * ENTRY) as usize];
         file.seek(SeekFrom::Start(index.location))?;
         file.read_exact(&mut entries)?;
-        (index.location, index.capacity) = (out.seek(SeekFrom::Start(end))?, 2 * index.capacity);
+        index.location = out.seek(SeekFrom::Start(end))?;
+        index.capacity = 2 * index.capacity;
         out.write_all(&entries)?;
         write_zeros(out, (index.capacity - index.used) * ENTRY)?;
     }
     add(out, index, chunks, number)
 }
 
-/// Makes the header and the index as they were when the file ended at `end`.
+/// Restores the header and the index to how they were when the file ended at `end`.
 pub fn rewind(mut file: &File, end: u64) -> Outcome<()> {
-    let index = Index::before(file, end)?;
-    index.announce(&mut file)?;
+    let index = Index::from_trailer(file, end)?;
+    index.write_to_header(&mut file)?;
     file.seek(SeekFrom::Start(index.location + index.used * ENTRY))?;
     write_zeros(&mut file, (index.capacity - index.used) * ENTRY)
 }
 
-/// The arrays go first, so the index never lists one that is not there.
+/// Writes a frame's arrays and then its entries, so that the index never lists a missing array.
 fn add(out: &mut Out, mut index: Index, chunks: &[Chunk], frame: u64) -> Outcome<Range<u64>> {
-    let (start, mut entries) = (out.stream_position()?, Vec::new());
+    let start = out.stream_position()?;
+    let mut entries = Vec::new();
     let mut location = start;
     for chunk in chunks {
         out.write_all(&chunk.bytes)?;
@@ -92,18 +97,18 @@ fn add(out: &mut Out, mut index: Index, chunks: &[Chunk], frame: u64) -> Outcome
     }
     let free = index.location + index.used * ENTRY;
     index.used += chunks.len() as u64;
-    let copy = [index.location, index.capacity, index.used];
-    out.write_all(copy.map(u64::to_le_bytes).as_flattened())?;
+    let trailer = [index.location, index.capacity, index.used];
+    out.write_all(trailer.map(u64::to_le_bytes).as_flattened())?;
     let end = out.stream_position()?;
     out.seek(SeekFrom::Start(free))?;
     out.write_all(&entries)?;
-    index.announce(out)?;
+    index.write_to_header(out)?;
     Ok(start..end)
 }
 
 impl Index {
-    /// Reads the copy that ends at `end`.
-    fn before(mut file: &File, end: u64) -> Outcome<Self> {
+    /// Reads the trailer that ends at `end`.
+    fn from_trailer(mut file: &File, end: u64) -> Outcome<Self> {
         let mut bytes = [[0; 8]; 3];
         file.seek(SeekFrom::Start(end.saturating_sub(24)))?;
         file.read_exact(bytes.as_flattened_mut())?;
@@ -119,7 +124,8 @@ impl Index {
         })
     }
 
-    fn announce(&self, out: &mut (impl Write + Seek)) -> Outcome<()> {
+    /// Points the file's header to this index.
+    fn write_to_header(&self, out: &mut (impl Write + Seek)) -> Outcome<()> {
         out.seek(SeekFrom::Start(MAGIC.len() as u64))?;
         let place = [self.location, self.capacity].map(u64::to_le_bytes);
         Ok(out.write_all(place.as_flattened())?)

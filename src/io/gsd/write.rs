@@ -1,18 +1,20 @@
 //! A frame as the `hoomd` schema's arrays: in `f32`, and within a box centred on the origin.
 
-use super::{Entry, NAMES, Name, kind, listed};
+use super::schema::{Entry, NAMES, Name, kind, listed};
 use crate::Form;
-use crate::io::extent::enclosing;
-use crate::io::fault::{Fault, Outcome, excerpt};
-use crate::io::{Frame, Types, forms};
+use crate::io::common::extent::enclosing;
+use crate::io::common::fault::{Fault, Outcome, excerpt};
+use crate::io::common::forms;
+use crate::io::frame::{Frame, Types};
 
+/// One array, ready to be written.
 pub struct Chunk {
-    /// Not yet with its frame and its location.
+    /// Its `frame` and `location` are filled in when it is written.
     pub(super) entry: Entry,
     pub(super) bytes: Vec<u8>,
 }
 
-/// A bit for each array that the frame has a use for.
+/// A mask with a bit for each optional array that the frame has data for.
 pub fn mask(frame: &Frame) -> u32 {
     let present = [
         (Name::Types, frame.types.is_some()),
@@ -30,8 +32,8 @@ pub fn mask(frame: &Frame) -> u32 {
     bits.iter().sum()
 }
 
-/// In the order of their names, as the index must have them. Readers take a missing array from
-/// frame 0, so those in `first_mask` are written even where they hold only defaults.
+/// The frame's arrays, in the order of their names, as the index requires. Readers take a missing
+/// array from frame 0, so those in `first_mask` are written even if they hold only defaults.
 pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>> {
     let wanted = mask(frame) | first_mask;
     if frame.has_oriented_boxes() && first_mask >> Name::HalfExtents as u32 & 1 == 0 {
@@ -39,7 +41,8 @@ pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>
             "frame {number} has boxes, and the first has no forms; use .xyz or .dump"
         )));
     }
-    let (cell, bodies) = (Cell::of(frame), 0..frame.len());
+    let cell = Cell::of(frame);
+    let bodies = 0..frame.len();
     let (positions, images): (Vec<_>, Vec<_>) =
         bodies.clone().map(|body| cell.place(frame, body)).unzip();
     let periodic = [0, 1, 2].map(|axis| [u8::from(frame.domain.is_periodic(axis))]);
@@ -199,6 +202,7 @@ fn floats(name: Name, width: usize, values: impl Iterator<Item = f64>) -> Outcom
     Ok(chunk(name, kind::F32, width, values))
 }
 
+/// The box as HOOMD describes it, and the centre that is subtracted from every position.
 struct Cell {
     centre: [f64; 3],
     lengths: [f64; 3],
@@ -207,10 +211,13 @@ struct Cell {
 
 impl Cell {
     fn of(frame: &Frame) -> Self {
-        let (domain, [xy, xz, yz]) = (&frame.domain, frame.domain.tilt());
-        let (mut centre, mut lengths) = ([0.5 * (xy + xz), 0.5 * yz, 0.0], [0.0; 3]);
+        let domain = &frame.domain;
+        let [xy, xz, yz] = frame.domain.tilt();
+        let mut centre = [0.5 * (xy + xz), 0.5 * yz, 0.0];
+        let mut lengths = [0.0; 3];
         for axis in 0..domain.dim() {
-            // An open axis keeps its middle as it widens, so that frames do not jump.
+            // An open axis is widened equally at both ends, so that bodies do not appear to jump
+            // between frames.
             let (low, high) = enclosing(frame, axis);
             let middle = 0.5 * (domain.min()[axis] + domain.max()[axis]);
             centre[axis] += middle;
@@ -231,20 +238,20 @@ impl Cell {
         }
     }
 
-    /// A body's position within the box, and its image.
+    /// A body's position, wrapped into the box, and its image flags.
     fn place(&self, frame: &Frame, body: usize) -> ([f64; 3], [i32; 3]) {
         let centre = frame.geometry.sphere(body).0;
         let mut at = [0, 1, 2].map(|axis| centre[axis] - self.centre[axis]);
         let mut image = frame.images.as_ref().map_or([0; 3], |all| all[body]);
         let [xy, xz, yz] = self.ratios;
         for axis in (0..3).rev().filter(|&axis| frame.domain.is_periodic(axis)) {
-            let lean = [xy * (at[1] - yz * at[2]) + xz * at[2], yz * at[2], 0.0][axis];
-            let turns = ((at[axis] - lean) / self.lengths[axis] + 0.5).floor();
+            let shear = [xy * (at[1] - yz * at[2]) + xz * at[2], yz * at[2], 0.0][axis];
+            let periods = ((at[axis] - shear) / self.lengths[axis] + 0.5).floor();
             let edge = frame.domain.edge(axis);
-            at = [0, 1, 2].map(|along| at[along] - turns * edge[along]);
-            image[axis] = image[axis].saturating_add(turns as i32);
-            // HOOMD refuses a body that rounding has put on the upper face.
-            let face = (lean + 0.5 * self.lengths[axis]) as f32;
+            at = [0, 1, 2].map(|along| at[along] - periods * edge[along]);
+            image[axis] = image[axis].saturating_add(periods as i32);
+            // HOOMD refuses a body on the upper face, where rounding to f32 could put it.
+            let face = (shear + 0.5 * self.lengths[axis]) as f32;
             at[axis] = at[axis].min(face.next_down().into());
         }
         (at, image)

@@ -1,8 +1,8 @@
 //! What comes above a table's rows: titles, comments, Yade's cell and the columns' names.
 
-use crate::io::fault::{Fault, Outcome, excerpt};
-use crate::io::layout::{Field, Layout};
-use crate::io::text::{
+use crate::io::common::fault::{Fault, Outcome, excerpt};
+use crate::io::common::layout::{Field, Layout};
+use crate::io::common::text::{
     Delimiter, Lines, RowParser, comment_text, number, unquoted, without_comment,
 };
 use crate::{Boundary, Domain};
@@ -14,13 +14,16 @@ struct Header {
     delimiter: Delimiter,
 }
 
+/// What has been found above the first row.
 #[derive(Default)]
 struct Preamble {
     header: Option<Header>,
     /// NumPy and Yade write the header as a comment.
     commented_header: Option<Header>,
+    /// The periodic cell, from Yade's `##PERIODIC::` line.
     cell: Option<Domain>,
-    /// Lines that are no comment, header or row. With no header they may be rows gone wrong.
+    /// Lines that are not a comment, a header or a row, with their numbers. If the file has no
+    /// header, they may be damaged rows.
     titles: Vec<(u64, String)>,
 }
 
@@ -61,7 +64,7 @@ pub fn read(lines: &mut Lines, columns: Option<Layout>) -> Outcome<(RowParser, O
 }
 
 impl Preamble {
-    /// Returns false if the line is the first row.
+    /// Takes in one line. Returns false, and ignores it, if it is the first row.
     fn absorb(&mut self, line: u64, text: &str) -> Outcome<bool> {
         if let Some(lengths) = text.strip_prefix("##PERIODIC::") {
             self.cell = Some(yade_cell(lengths).map_err(|reason| Fault::at(line, reason))?);
@@ -85,7 +88,8 @@ impl Preamble {
         Ok(true)
     }
 
-    /// With no header, a line is a title only if it can be neither a row nor unknown names.
+    /// Without a header, refuses a supposed title that could be a damaged row or a header of
+    /// unknown names. Skipping it would silently lose data.
     fn check_titles(&self, has_columns: bool, width: Option<usize>) -> Outcome<()> {
         let are_named = has_columns || self.commented_header.is_some();
         let is_suspect = |text: &str| {
@@ -113,7 +117,7 @@ impl Preamble {
 }
 
 impl Header {
-    /// A header names two or more coordinates.
+    /// Reads a line as a header, which it is if it names two or more coordinates.
     fn parse(line: u64, text: &str) -> Option<Self> {
         use Field::{X, XMax, XMin, Y, YMax, YMin, Z};
         let is_coordinate =
@@ -164,7 +168,7 @@ impl Header {
     }
 }
 
-/// Splits `x (mm)` or `x [mm]`.
+/// Splits a title such as `x (mm)` or `x [mm]` into its name and its unit.
 fn name_and_unit(title: &str) -> (&str, &str) {
     let (name, unit) = title.split_once(['(', '[']).unwrap_or((title, ""));
     (name.trim(), unit.trim_end_matches([')', ']']).trim())
@@ -174,7 +178,7 @@ fn field_of(title: &str) -> Option<Field> {
     Field::named(name_and_unit(title).0)
 }
 
-/// The line's fields, less the empty ones at its end.
+/// The line's fields, without any empty ones at the end.
 fn fields(line: &str, delimiter: Delimiter) -> Vec<&str> {
     let mut fields = Vec::new();
     delimiter.split(line, &mut fields);
@@ -189,11 +193,13 @@ fn numbers_in(fields: &[&str]) -> usize {
         .count()
 }
 
-/// The delimiter that makes the line a row: two or more numbers, and few fields that are not.
+/// The delimiter under which the line is a row of data: two or more numbers, and fewer fields that
+/// are not numbers.
 fn numeric_delimiter(line: &str) -> Option<Delimiter> {
     let rows = Delimiter::ALL.into_iter().filter_map(|delimiter| {
         let fields = fields(line, delimiter);
-        let (numbers, others) = (numbers_in(&fields), fields.len() - numbers_in(&fields));
+        let numbers = numbers_in(&fields);
+        let others = fields.len() - numbers_in(&fields);
         (numbers >= 2 && numbers > others).then_some((others, delimiter))
     });
     rows.min_by_key(|&(others, _)| others)
@@ -214,7 +220,8 @@ fn unnamed(width: Option<usize>, is_yade: bool) -> Result<Layout, String> {
     }
 }
 
-/// Ids like `P17` and times like `12:30` are labels that no search or simulation needs.
+/// Skips id, step and time columns that hold text, such as `P17` or `12:30`. No search or
+/// simulation needs them.
 fn skip_labels(layout: &mut Layout, first_row: &[&str]) {
     for column in layout.columns.clone() {
         let is_text = first_row

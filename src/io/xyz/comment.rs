@@ -1,19 +1,22 @@
-//! The `key=value` pairs on a comment line. Free text has none that matter.
+//! The `key=value` pairs on the comment line of extended XYZ. Any other text there is ignored.
 
-use crate::io::fault::excerpt;
-use crate::io::text::number;
+use crate::io::common::fault::excerpt;
+use crate::io::common::text::number;
 
-/// The keys that would be misread if they were damaged and passed over.
-const VITAL: [&str; 4] = ["lattice", "properties", "pbc", "origin"];
+/// Ignoring one of these keys would misread the frame. So on a line that mentions one, an unclosed
+/// value is an error.
+const ESSENTIAL_KEYS: [&str; 4] = ["lattice", "properties", "pbc", "origin"];
 
 pub struct Keys<'a>(Vec<(&'a str, &'a str)>);
 
 impl<'a> Keys<'a> {
     pub fn parse(line: &'a str) -> Result<Self, String> {
-        let (mut rest, mut pairs) = (line.trim(), Vec::new());
+        let mut rest = line.trim();
+        let mut pairs = Vec::new();
         while !rest.is_empty() {
             let is_break = |letter: char| letter == '=' || letter.is_whitespace();
-            // Only a double quote encloses a key: free text has apostrophes and brackets.
+            // Only double quotes may enclose a key, since free text has stray apostrophes and
+            // brackets.
             let quoted = rest.starts_with('"').then(|| enclosed(rest)).flatten();
             let (key, after) = quoted.unwrap_or_else(|| word(rest, is_break));
             rest = after.trim_start();
@@ -24,9 +27,9 @@ impl<'a> Keys<'a> {
                 false => word(text, char::is_whitespace),
                 true => match enclosed(text) {
                     Some(parts) => parts,
-                    None if VITAL
+                    None if ESSENTIAL_KEYS
                         .iter()
-                        .any(|vital| line.to_lowercase().contains(vital)) =>
+                        .any(|key| line.to_lowercase().contains(key)) =>
                     {
                         return Err(format!("the value of {} is not closed", excerpt(key)));
                     }
@@ -86,7 +89,7 @@ fn word(text: &str, is_break: impl Fn(char) -> bool) -> (&str, &str) {
     text.split_at(text.find(is_break).unwrap_or(text.len()))
 }
 
-/// What lies within the quotes or brackets that open `text`, and what follows them.
+/// Splits `text`, which starts with a quote or a bracket, into what that encloses and what follows.
 fn enclosed(text: &str) -> Option<(&str, &str)> {
     let open = text.as_bytes()[0];
     let close = match open {
@@ -94,7 +97,8 @@ fn enclosed(text: &str) -> Option<(&str, &str)> {
         b'[' => b']',
         quote => quote,
     };
-    let (mut depth, mut bytes) = (1, text.bytes().enumerate().skip(1));
+    let mut depth = 1;
+    let mut bytes = text.bytes().enumerate().skip(1);
     while let Some((at, byte)) = bytes.next() {
         if byte == b'\\' {
             bytes.next();

@@ -3,9 +3,10 @@
 use glam::{DMat3, DVec3};
 
 use super::comment::Keys;
-use crate::io::Frame;
+use crate::io::frame::Frame;
 use crate::{Boundary, Domain};
 
+/// Sets the frame's domain from the keys `Lattice`, `Origin` and `pbc`.
 pub fn apply(keys: &Keys, frame: &mut Frame) -> Result<(), String> {
     let is_flat = frame.domain.dim() == 2 || keys.get("dim") == Some("2") && frame.is_flat();
     let pbc = keys.flags("pbc")?;
@@ -27,12 +28,13 @@ pub fn apply(keys: &Keys, frame: &mut Frame) -> Result<(), String> {
     }
     let lengths = DVec3::new(edges.x_axis.x, edges.y_axis.y, edges.z_axis.z);
     let boundaries = [0, 1, 2].map(|axis| match pbc.is_none_or(|axes| axes[axis]) {
-        // A slab or a wire has no edge on its open axes.
+        // A slab or a wire has a lattice vector of zero on its open axes.
         _ if lengths[axis] == 0.0 => Boundary::Open,
         true => Boundary::Periodic,
         false => Boundary::Wall,
     });
-    let (min, max) = (origin, origin + lengths);
+    let min = origin;
+    let max = origin + lengths;
     let domain = match is_flat {
         true => Domain::new(
             [min.x, min.y],
@@ -49,11 +51,13 @@ pub fn apply(keys: &Keys, frame: &mut Frame) -> Result<(), String> {
 
 /// Whether the first edge lies along x and the second in the xy plane, as a domain's do.
 fn is_upright(edges: &DMat3) -> bool {
-    let (a, b, c) = (edges.x_axis, edges.y_axis, edges.z_axis);
+    let a = edges.x_axis;
+    let b = edges.y_axis;
+    let c = edges.z_axis;
     [a.y, a.z, b.z] == [0.0; 3] && a.x.min(b.y).min(c.z) >= 0.0
 }
 
-/// Rotates the cell and the bodies alike, which changes no distance.
+/// Rotates the cell and the bodies together until the cell is upright, which changes no distance.
 fn turn_upright(edges: &mut DMat3, origin: &mut DVec3, frame: &mut Frame) -> Result<(), String> {
     let x = edges.x_axis.try_normalize();
     let Some((x, z)) = x.zip(edges.x_axis.cross(edges.y_axis).try_normalize()) else {
@@ -65,8 +69,10 @@ fn turn_upright(edges: &mut DMat3, origin: &mut DVec3, frame: &mut Frame) -> Res
     frame.geometry.move_centres(rotate);
     let vectors = frame.velocities.iter_mut().chain(&mut frame.spins);
     vectors.flatten().for_each(rotate);
-    (*edges, *origin) = (rotation * *edges, rotation * *origin);
-    // A left-handed cell is the same cell seen from its other end.
+    *edges = rotation * *edges;
+    *origin = rotation * *origin;
+    // A left-handed cell becomes right-handed by reversing its third edge, and starting from that
+    // edge's other end.
     if edges.z_axis.z < 0.0 {
         *origin += edges.z_axis;
         edges.z_axis = -edges.z_axis;

@@ -1,14 +1,16 @@
 //! What the columns of an XYZ frame mean.
 
-use super::NO_ELEMENT;
-use crate::io::Frame;
-use crate::io::fault::excerpt;
-use crate::io::layout::{Field, Layout};
-use crate::io::text::{Delimiter, without_comment};
+use crate::io::common::fault::excerpt;
+use crate::io::common::layout::{Field, Layout};
+use crate::io::common::text::{Delimiter, without_comment};
+use crate::io::frame::Frame;
 
+/// The species of a body that is no chemical element.
+pub const NO_ELEMENT: &str = "X";
 const MAX_COLUMNS: usize = 10_000;
 
-/// Each quantity's columns, and the properties that give it, in order of preference.
+/// For each quantity, our names for its columns, and the XYZ properties that may give it, in order
+/// of preference.
 #[rustfmt::skip]
 const QUANTITIES: [(&[&str], &[&str]); 12] = [
     (&["type"], &["type", "species", "element", "z"]),
@@ -27,7 +29,7 @@ const QUANTITIES: [(&[&str], &[&str]); 12] = [
 
 pub struct Properties {
     pub layout: Layout,
-    /// ASE keeps momenta in place of velocities.
+    /// Whether the velocity columns hold momenta, which is what ASE writes.
     has_momenta: bool,
 }
 
@@ -40,9 +42,11 @@ impl Properties {
         }
     }
 
-    /// A species and a centre, or a centre alone. Nothing says what further columns are.
+    /// The columns of plain XYZ: a species and a centre, or a centre alone. Further columns have no
+    /// names, and are skipped.
     pub fn plain(first_row: Option<String>) -> Result<Self, String> {
-        let (row, mut fields) = (first_row.unwrap_or_default(), Vec::new());
+        let row = first_row.unwrap_or_default();
+        let mut fields = Vec::new();
         Delimiter::Blanks.split(without_comment(&row), &mut fields);
         let mut names = vec!["type", "x", "y", "z"];
         match fields.len() {
@@ -52,13 +56,14 @@ impl Properties {
         Layout::from_user(&names).map(Self::given)
     }
 
-    /// From a list such as `species:S:1:pos:R:3`.
+    /// The columns that a `Properties` list names, such as `species:S:1:pos:R:3`.
     pub fn listed(list: &str) -> Result<Self, String> {
         let refuse = |rule: &str| format!("Properties is {}, and must {rule}", excerpt(list));
         let lower = list.to_lowercase();
         let parts: Vec<&str> = lower.split(':').collect();
         let (triples, rest) = parts.as_chunks();
-        let (mut found, mut width) = (Vec::new(), 0);
+        let mut found = Vec::new();
+        let mut width = 0;
         for &[name, kind, count] in triples {
             let (Ok(count @ 1..=MAX_COLUMNS), "s" | "r" | "i" | "l", []) =
                 (count.parse(), kind, rest)
@@ -73,7 +78,8 @@ impl Properties {
         if width > MAX_COLUMNS {
             return Err(refuse(&format!("have at most {MAX_COLUMNS} columns")));
         }
-        let (mut names, mut has_momenta) = (vec!["_"; width], false);
+        let mut names = vec!["_"; width];
+        let mut has_momenta = false;
         for (columns, choices) in QUANTITIES {
             let find = |choice: &&str| {
                 (found.iter()).find(|(name, count, _)| name == choice && *count == columns.len())
@@ -93,6 +99,7 @@ impl Properties {
         })
     }
 
+    /// Drops a species of `X`, which means no type, and converts momenta to velocities.
     pub fn finish(&self, frame: &mut Frame) {
         frame.types.take_if(|types| types.names() == [NO_ELEMENT]);
         if !self.has_momenta {

@@ -2,12 +2,13 @@
 
 use std::io::Write;
 
-use super::NO_ELEMENT;
-use crate::io::csv::write_lines;
-use crate::io::fault::{Fault, Outcome, excerpt};
-use crate::io::{Frame, forms};
+use super::properties::NO_ELEMENT;
+use crate::io::common::fault::{Fault, Outcome, excerpt};
+use crate::io::common::forms;
+use crate::io::common::text::write_lines;
+use crate::io::frame::Frame;
 
-/// ASE takes nothing else for a species.
+/// The chemical symbols. ASE accepts nothing else as a species.
 const ELEMENTS: &str = "X H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni \
     Cu Zn Ga Ge As Se Br Kr Rb Sr Y Zr Nb Mo Tc Ru Rh Pd Ag Cd In Sn Sb Te I Xe Cs Ba La Ce Pr Nd \
     Pm Sm Eu Gd Tb Dy Ho Er Tm Yb Lu Hf Ta W Re Os Ir Pt Au Hg Tl Pb Bi Po At Rn Fr Ra Ac Th Pa U \
@@ -32,7 +33,8 @@ pub fn write_extended(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     };
     let are_integers = names.iter().all(is_integer);
     let has_radii = frame.geometry.spheres().is_some();
-    // ASE finds velocities from momenta. With no masses it takes the element's, or 1 for X.
+    // ASE computes velocities from momenta and masses. If the file has no masses it uses the
+    // element's, or 1 for X. So momenta are written only where we know the mass that it will use.
     let is_mass_known = frame.masses.is_some() || has_labels || names.is_empty();
     let moving = frame.velocities.as_ref().filter(|_| is_mass_known);
     let groups = [
@@ -107,7 +109,8 @@ fn type_of(frame: &Frame, body: usize) -> &str {
     })
 }
 
-/// Readers split a row at blanks, and agree on no way to quote one.
+/// The type names, if all can be written. Readers split a row at blanks, and agree on no way to
+/// quote one.
 fn checked_names(frame: &Frame) -> Outcome<&[String]> {
     let names = frame.types.as_ref().map_or(&[][..], |types| types.names());
     let is_unfit = |name: &&String| {

@@ -1,4 +1,4 @@
-//! Writing so that a failure leaves a file as it was.
+//! Atomic writing: a failure or a kill leaves a file as it was.
 
 use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Seek, SeekFrom, Write};
@@ -8,11 +8,13 @@ use tempfile::{NamedTempFile, TempDir};
 
 use super::fault::{Fault, Outcome};
 
+/// The buffered writer that each format is given.
 pub type Out<'a> = BufWriter<&'a File>;
 
 const BUFFER_BYTES: usize = 1 << 18;
 
-/// A new file beside the one that `path` leads to, and that one's own path.
+/// Creates a temporary file beside `path`, following any link. Returns it with the path that it
+/// should replace.
 pub fn draft(path: &Path) -> Outcome<(NamedTempFile, PathBuf)> {
     let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let existing = target.metadata().ok();
@@ -31,7 +33,8 @@ pub fn draft(path: &Path) -> Outcome<(NamedTempFile, PathBuf)> {
             folder.display()
         )));
     }
-    // Created as any other file is, so that it gets the user's usual permissions.
+    // `tempfile` would make the file private. Creating it ourselves gives the user's usual
+    // permissions.
     let create = |name: &Path| File::create_new(name);
     let draft = tempfile::Builder::new()
         .prefix(".cellide-")
@@ -42,25 +45,27 @@ pub fn draft(path: &Path) -> Outcome<(NamedTempFile, PathBuf)> {
     Ok((draft, target))
 }
 
-/// Gives `path` the new contents, whole or not at all.
+/// Replaces `path` with what `write` writes, completely or not at all.
 pub fn replace(path: &Path, write: impl FnOnce(&mut Out) -> Outcome<()>) -> Outcome<File> {
     let (draft, target) = draft(path)?;
     buffered(draft.as_file(), write)?;
     persist(draft, &target)
 }
 
+/// Flushes a draft to disk, and renames it to `target`.
 pub fn persist(draft: NamedTempFile, target: &Path) -> Outcome<File> {
     draft.as_file().sync_all()?;
     Ok(draft.persist(target).map_err(|failure| failure.error)?)
 }
 
-/// A folder beside `path`, for a file that takes many writes, and any that go with it.
-pub struct Stage {
+/// A temporary folder beside `path`. A file that takes many writes is built there, with any files
+/// that go with it, and all are moved into place at the end.
+pub struct StagingFolder {
     folder: TempDir,
     path: PathBuf,
 }
 
-impl Stage {
+impl StagingFolder {
     pub fn new(path: &Path) -> Outcome<Self> {
         let path = std::path::absolute(path)?;
         let beside = path.parent().unwrap_or(&path);
@@ -70,31 +75,31 @@ impl Stage {
         Ok(Self { folder, path })
     }
 
-    /// Where to write the file meanwhile.
+    /// The temporary path to write the main file to.
     pub fn path(&self) -> PathBuf {
         self.folder
             .path()
             .join(self.path.file_name().unwrap_or_default())
     }
 
-    /// Moves the files into place, the main one last.
+    /// Moves the files into place. The main one goes last, so that it never names a missing file.
     pub fn publish(self) -> Outcome<()> {
         let main = self.path();
         for entry in self.folder.path().read_dir()? {
             let entry = entry?;
             if entry.path() != main {
-                put(&entry.path(), &self.path.with_file_name(entry.file_name()))?;
+                move_file(&entry.path(), &self.path.with_file_name(entry.file_name()))?;
             }
         }
-        put(&main, &self.path)
+        move_file(&main, &self.path)
     }
 }
 
-fn put(from: &Path, to: &Path) -> Outcome<()> {
+fn move_file(from: &Path, to: &Path) -> Outcome<()> {
     let (draft, target) = draft(to)?;
     std::fs::set_permissions(from, draft.as_file().metadata()?.permissions())?;
     match std::fs::rename(from, target) {
-        // A link may lead to another disk.
+        // The target may be a link to another disk, which a rename cannot reach.
         Err(error) if error.kind() == ErrorKind::CrossesDevices => replace(to, |out| {
             Ok(io::copy(&mut File::open(from)?, out).map(drop)?)
         })
@@ -103,7 +108,7 @@ fn put(from: &Path, to: &Path) -> Outcome<()> {
     }
 }
 
-/// Adds to the end of `file`, whole or not at all.
+/// Appends what `write` writes to `file`, and truncates it again if that fails.
 pub fn append(mut file: &File, write: impl FnOnce(&mut Out) -> Outcome<()>) -> Outcome<()> {
     let length = file.seek(SeekFrom::End(0))?;
     buffered(file, write).or_else(|fault| {

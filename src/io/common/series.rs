@@ -1,4 +1,6 @@
-//! A file that grows by whole records, and can be carried on from a mark.
+//! A file that grows by whole records, such as frames or rows, and that a resumed run can continue.
+//!
+//! A *mark* is a few numbers, kept in a checkpoint, that say how long the file was and identify it.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -8,7 +10,7 @@ use std::path::Path;
 use super::atomic::{self, Out};
 use super::fault::{Fault, Outcome};
 
-/// How much of the end of the last record a mark knows the file by.
+/// A mark's checksum covers at most this many bytes, at the end of the last record.
 const CHECKED_BYTES: u64 = 1 << 20;
 
 #[derive(Debug)]
@@ -17,12 +19,13 @@ pub struct Series {
     pub records: u64,
     /// A checksum of what every record must share, such as the columns.
     pub shape: u32,
-    /// The bytes of the last record that stay as they are when more are added.
+    /// The bytes of the last record that later appends will not change.
     last: Range<u64>,
 }
 
 impl Series {
-    /// Replaces the file with one record. `write` returns where that record's lasting bytes are.
+    /// Replaces the file with one record. `write` returns the range of bytes that later appends
+    /// will not change.
     pub fn start(
         path: &Path,
         shape: u32,
@@ -41,7 +44,8 @@ impl Series {
     pub fn append(&mut self, write: impl FnOnce(&mut Out) -> Outcome<Range<u64>>) -> Outcome<()> {
         let mut last = 0..0;
         atomic::append(&self.file, |out| write(out).map(|range| last = range))?;
-        // An empty record says nothing about the file, so the one before it is kept in view.
+        // An empty record gives nothing to take a checksum of, so the range keeps the record before
+        // it.
         if last.is_empty() {
             last.start = self.last.start;
         }
@@ -50,18 +54,20 @@ impl Series {
         Ok(())
     }
 
-    /// Puts the file on disk, and says how far it has got. Empty if nothing has been written.
+    /// Flushes the file to disk, and returns its mark. That is empty if nothing has been written.
     pub fn mark(series: Option<&Self>) -> Outcome<Vec<i64>> {
         let Some(series) = series else {
             return Ok(Vec::new());
         };
         series.file.sync_all()?;
-        let (Range { start, end }, check) = (series.last.clone(), series.checksum()?);
+        let Range { start, end } = series.last.clone();
+        let check = series.checksum()?;
         let mark = [series.records, series.shape.into(), start, end, check];
         Ok(mark.map(|value| value as i64).to_vec())
     }
 
-    /// Opens the file that `mark` was taken of, and changes nothing in it.
+    /// Opens the file that `mark` was taken of, and checks that it is the same one. Nothing is
+    /// changed.
     pub fn reopen(path: &Path, mark: &[i64]) -> Outcome<Option<Self>> {
         let (records, shape, start, end, check) = match *mark {
             [] => return Ok(None),
@@ -101,7 +107,7 @@ impl Series {
         self.last.end
     }
 
-    /// Drops whatever follows the last record.
+    /// Truncates the file after the last record.
     pub fn cut(&self) -> Outcome<()> {
         Ok(self.file.set_len(self.last.end)?)
     }
@@ -109,14 +115,15 @@ impl Series {
     fn checksum(&self) -> Outcome<u64> {
         let Range { start, end } = self.last;
         let start = start.max(end.saturating_sub(CHECKED_BYTES));
-        let (mut file, mut bytes) = (&self.file, Vec::new());
+        let mut file = &self.file;
+        let mut bytes = Vec::new();
         file.seek(SeekFrom::Start(start))?;
         file.take(end - start).read_to_end(&mut bytes)?;
         Ok(crc32fast::hash(&bytes).into())
     }
 }
 
-/// Where the bytes that `write` adds come to lie.
+/// Calls `write`, and returns the range of bytes that it wrote.
 pub fn span(out: &mut Out, write: impl FnOnce(&mut Out) -> Outcome<()>) -> Outcome<Range<u64>> {
     let start = out.stream_position()?;
     write(out)?;

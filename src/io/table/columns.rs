@@ -1,18 +1,20 @@
-//! Reading a table of numbers under any names, such as a time series.
+//! Reading a table of numbers with arbitrary column names, such as a time series.
 
 use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use super::fault::{Fault, Outcome, excerpt};
-use super::text::{Delimiter, Lines, number, unquoted, without_comment};
+use crate::io::common::fault::{Fault, Outcome, excerpt};
+use crate::io::common::text::{Delimiter, Lines, number, unquoted, without_comment};
 
 /// Each column's name and values. An empty cell is a NaN.
 pub type Columns = Vec<(String, Vec<f64>)>;
 
 pub fn read(path: &Path) -> Outcome<Columns> {
     let mut lines = Lines::new(Box::new(BufReader::new(File::open(path)?)))?;
-    let (mut columns, mut delimiter) = (Columns::new(), Delimiter::Comma);
+    let mut columns = Columns::new();
+    let mut delimiter = Delimiter::Comma;
+    // The first line with a decimal point, and the first with a decimal comma.
     let mut marks = [None; 2];
     while let Some((line, text)) = lines.next()? {
         let text = without_comment(&text);
@@ -47,7 +49,7 @@ pub fn read(path: &Path) -> Outcome<Columns> {
     }
 }
 
-/// Without their quotes, and without the empty ones at the end.
+/// A line's cells, without their quotes, and without any empty ones at the end.
 fn cells_of(line: &str, delimiter: Delimiter) -> Vec<&str> {
     let mut cells = Vec::new();
     delimiter.split(line, &mut cells);
@@ -61,7 +63,8 @@ fn add_row(columns: &mut Columns, cells: &[&str]) -> Result<(), String> {
         return Err("the numbers start with no header; add a line that names the columns".into());
     }
     if cells.len() > columns.len() {
-        let (names, found) = (columns.len(), cells.len());
+        let names = columns.len();
+        let found = cells.len();
         return Err(format!("there are {found} values under {names} names"));
     }
     for (index, (name, values)) in columns.iter_mut().enumerate() {

@@ -1,6 +1,7 @@
 //! Splitting a line into fields, and reading numbers as people and programs write them.
 
-/// A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
+/// A spreadsheet runs a cell that starts with one of these as a formula, unless an apostrophe comes
+/// first.
 pub const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +17,8 @@ impl Delimiter {
     /// In the order to try them: commas come late because they may be decimal marks.
     pub const ALL: [Self; 4] = [Self::Semicolon, Self::Tab, Self::Comma, Self::Blanks];
 
-    /// Replaces `fields` with the line's, trimmed. Quoted ones keep their quotes.
+    /// Splits a line into `fields`, replacing what was there. Fields are trimmed, and quoted ones
+    /// keep their quotes.
     #[inline]
     pub fn split<'a>(self, line: &'a str, fields: &mut Vec<&'a str>) {
         fields.clear();
@@ -32,7 +34,8 @@ impl Delimiter {
         }
     }
 
-    /// The number of bytes before the first delimiter, found eight at a time.
+    /// The number of bytes before the first delimiter. It tests eight bytes at a time, as one
+    /// `u64`.
     #[inline(always)]
     fn distance(self, bytes: &[u8]) -> usize {
         // A byte is a delimiter if `byte ^ flip < bound`.
@@ -42,12 +45,13 @@ impl Delimiter {
             Self::Comma => (b',', 1),
             Self::Blanks => (0, b' ' + 1),
         };
-        let spread = |byte: u8| u64::from_le_bytes([byte; 8]);
+        let splat = |byte: u8| u64::from_le_bytes([byte; 8]);
         let (words, tail) = bytes.as_chunks::<8>();
         for (index, &word) in words.iter().enumerate() {
-            let word = u64::from_le_bytes(word) ^ spread(flip);
-            // The first byte below the bound is the first to borrow into its top bit.
-            let borrows = word.wrapping_sub(spread(bound)) & !word & spread(0x80);
+            let word = u64::from_le_bytes(word) ^ splat(flip);
+            // Subtracting the bound from every byte sets the top bit of the first byte that is
+            // below it.
+            let borrows = word.wrapping_sub(splat(bound)) & !word & splat(0x80);
             if borrows != 0 {
                 return 8 * index + borrows.trailing_zeros() as usize / 8;
             }
@@ -60,7 +64,7 @@ impl Delimiter {
     }
 }
 
-/// How far the quotes that open a field reach, or zero if there are none.
+/// The length of the quoted text that starts a field, within which a delimiter does not count.
 #[inline(always)]
 fn quoted_length(field: &[u8], blanks_delimit: bool) -> usize {
     let mut length = field
@@ -85,7 +89,8 @@ pub fn unquoted(field: &str) -> &str {
     inside.map_or(field, str::trim_ascii)
 }
 
-/// Also takes quotes, a decimal comma, a typographic minus, and Fortran's `1.5D-3` and `1.5-300`.
+/// Parses a number leniently. Besides Rust's syntax it takes quotes, a decimal comma, a typographic
+/// minus, and Fortran's `1.5D-3` and `1.5-300`.
 pub fn number(field: &str) -> Option<f64> {
     let field = unquoted(field);
     let mut plain = String::with_capacity(field.len() + 1);

@@ -1,15 +1,15 @@
-//! A window on a text file, handed out a line at a time or in chunks of whole lines.
+//! A buffered text file, handed out a line at a time or in chunks of whole lines.
 
 use std::io::Read;
 
-use crate::io::fault::{Fault, Outcome};
-use crate::io::reader::Source;
+use crate::io::common::fault::{Fault, Outcome};
+use crate::io::common::source::Source;
 
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 const MAX_LINE_BYTES: usize = 1 << 20;
 const READ_BYTES: u64 = 4 << 20;
-/// One thread's share at a time.
+/// The size of the chunk that one thread parses at a time.
 const CHUNK_BYTES: usize = 1 << 16;
 
 pub struct Lines {
@@ -54,7 +54,8 @@ impl Lines {
         })
     }
 
-    /// Whole lines that have not been read yet. Empty only at the end of the file.
+    /// The buffered whole lines that have not been read yet. It is empty only at the end of the
+    /// file.
     pub fn window(&mut self) -> Outcome<&[u8]> {
         if self.start == self.end && !self.is_exhausted {
             self.refill()?;
@@ -64,7 +65,8 @@ impl Lines {
 
     fn refill(&mut self) -> Outcome<()> {
         self.buffer.drain(..self.end);
-        (self.start, self.end) = (0, 0);
+        self.start = 0;
+        self.end = 0;
         let count = self
             .source
             .by_ref()
@@ -121,6 +123,13 @@ impl Lines {
         Ok(Some((self.line - 1, text)))
     }
 
+    /// Like [`next`](Self::next), within a frame's header, where the file must not end.
+    pub fn next_in_header(&mut self) -> Outcome<(u64, String)> {
+        let truncated = "the file ends within a frame's header; it is truncated";
+        self.next()?
+            .ok_or_else(|| Fault::at(self.line - 1, truncated))
+    }
+
     pub fn next_even_if_blank(&mut self) -> Outcome<Option<String>> {
         let window = self.window()?;
         let line = String::from_utf8_lossy(&window[..line_length(window)]).into_owned();
@@ -128,7 +137,8 @@ impl Lines {
         Ok(Some(line).filter(|line| !line.is_empty()))
     }
 
-    /// Reads what is left of the window, up to `max_lines`. Empty only at the end of the file.
+    /// Takes up to `max_lines` of the buffered lines, cut into chunks for parsing in parallel.
+    /// There are none only at the end of the file.
     pub fn chunks(&mut self, mut max_lines: usize) -> Outcome<Vec<Chunk<'_>>> {
         self.window()?;
         let mut chunks = Vec::new();
@@ -155,7 +165,7 @@ impl Lines {
     }
 }
 
-/// The length of the first line, with its end.
+/// The length of the first line, including its line end.
 fn line_length(bytes: &[u8]) -> usize {
     bytes
         .iter()
@@ -164,7 +174,7 @@ fn line_length(bytes: &[u8]) -> usize {
 }
 
 fn count_line_ends(bytes: &[u8]) -> usize {
-    // Byte-wide sums compile to vector instructions.
+    // Summing in `u8` lets the compiler vectorise this, and a block of 128 cannot overflow.
     let in_block = |block: &[u8]| {
         block
             .iter()

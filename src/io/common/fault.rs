@@ -6,6 +6,7 @@ use crate::{Error, MAX_BODIES};
 
 pub type Outcome<T> = Result<T, Fault>;
 
+/// An error in reading or writing. [`in_file`](Self::in_file) turns it into the crate's [`Error`].
 #[derive(Debug)]
 pub enum Fault {
     Io(std::io::Error),
@@ -19,7 +20,8 @@ impl Fault {
     }
 
     pub fn at(line: u64, reason: impl Into<String>) -> Self {
-        let (line, reason) = (Some(line), reason.into());
+        let line = Some(line);
+        let reason = reason.into();
         Self::Content { line, reason }
     }
 
@@ -38,7 +40,8 @@ impl From<std::io::Error> for Fault {
     }
 }
 
-/// A header's count of bodies, unless it is past the limit. Readers still never allocate by it.
+/// Checks a header's count of bodies against the limit. The count may still be false, so readers
+/// never allocate by it.
 pub fn claimed_count(count: u64) -> Result<usize, String> {
     if count > MAX_BODIES as u64 {
         return Err(format!(

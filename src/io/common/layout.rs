@@ -1,8 +1,9 @@
 //! What each column of a file means, and how a row of them becomes a body.
 
 use super::fault::excerpt;
-use super::{Frame, Geometry, Types, forms};
+use super::forms;
 use crate::geometry::MAX_MAGNITUDE;
+use crate::io::frame::{Frame, Geometry, Types};
 use crate::{Aabb, Domain, Form, Sphere};
 
 /// A quantity that a column may hold.
@@ -34,7 +35,7 @@ const NAMES: [(&str, Field); 45] = [
 const HALF_EXTENTS: [Field; 3] = [Hx, Hy, Hz];
 const QUATERNION: [Field; 4] = [Qx, Qy, Qz, Qw];
 
-/// Above this, an `f64` no longer holds every whole number.
+/// Above this, an `f64` cannot represent every whole number.
 const MAX_WHOLE: f64 = (1u64 << 53) as f64 - 1.0;
 
 impl Field {
@@ -49,9 +50,9 @@ impl Field {
         self as usize <= ZMax as usize
     }
 
-    /// What the field must be, if `value` is not that.
+    /// The rule that `value` breaks for this field, or `None` if it is valid.
     #[inline]
-    pub fn objection(self, value: f64) -> Option<&'static str> {
+    pub fn broken_rule(self, value: f64) -> Option<&'static str> {
         let whole =
             |low: f64, high: f64| (low..=high).contains(&value) && value as i64 as f64 == value;
         let (is_valid, rule) = match self {
@@ -85,13 +86,14 @@ impl Row {
         self.0[field as usize]
     }
 
+    /// The three consecutive fields that start at `x`.
     fn vector(&self, x: Field) -> [f64; 3] {
         [0, 1, 2].map(|axis| self.0[x as usize + axis])
     }
 
     #[inline]
     pub fn set(&mut self, column: &Column, value: f64) -> Result<(), String> {
-        if let Some(rule) = column.field.objection(value) {
+        if let Some(rule) = column.field.broken_rule(value) {
             return Err(format!("{} is {value:?}, and must be {rule}", column.name));
         }
         self.0[column.field as usize] = value;
@@ -99,7 +101,7 @@ impl Row {
     }
 }
 
-/// A column that is read.
+/// A column of the file that is read rather than skipped.
 #[derive(Clone, Debug)]
 pub struct Column {
     pub index: usize,
@@ -107,16 +109,18 @@ pub struct Column {
     pub field: Field,
 }
 
+/// The meaning of each column of a file.
 #[derive(Clone, Debug)]
 pub struct Layout {
-    /// The number of values in a row, read or not.
+    /// The number of values in a row, including those that are skipped.
     pub width: usize,
     pub columns: Vec<Column>,
+    /// A bit for each [`Field`] that some column holds.
     present: u64,
 }
 
 impl Layout {
-    /// Columns with no field are skipped.
+    /// Makes a layout from column names. A name for which `field_of` gives `None` is skipped.
     pub fn new<S: AsRef<str>>(
         names: &[S],
         field_of: impl Fn(&str) -> Option<Field>,
@@ -130,11 +134,11 @@ impl Layout {
             let Some(field) = field_of(name) else {
                 continue;
             };
-            if let Some(twin) = layout.columns.iter().find(|column| column.field == field) {
+            if let Some(duplicate) = layout.columns.iter().find(|column| column.field == field) {
                 return Err(format!(
                     "the columns {:?} and {name:?} mean the same; name all the columns with \
                      `columns`, and put _ for the one to skip",
-                    twin.name
+                    duplicate.name
                 ));
             }
             layout.columns.push(Column {
@@ -152,7 +156,7 @@ impl Layout {
         Ok(layout)
     }
 
-    /// From names that a user typed, where an unknown one is a mistake.
+    /// Makes a layout from names that a user typed, where an unknown name is an error.
     pub fn from_user<S: AsRef<str>>(names: &[S]) -> Result<Self, String> {
         let is_unknown = |name: &&str| *name != "_" && Field::named(name).is_none();
         if let Some(name) = names.iter().map(S::as_ref).find(is_unknown) {
@@ -182,12 +186,13 @@ impl Layout {
         self.has_any(&[Radius, Diameter, Hx])
     }
 
-    /// Beside spheres, part of a quaternion is some other quantity, such as a flux.
+    /// Checks the columns of oriented boxes. For spheres, an incomplete quaternion is taken for
+    /// some other quantity, such as a heat flux `qx`, and is skipped.
     fn check_forms(&mut self) -> Result<(), String> {
         let is_whole = |fields: &[Field]| fields.iter().all(|&field| self.has(field));
         if self.has_any(&HALF_EXTENTS) {
-            let is_turned = self.has_any(&QUATERNION);
-            if !is_whole(&[Z, Hx, Hy, Hz]) || is_turned && !is_whole(&QUATERNION) {
+            let has_quaternion = self.has_any(&QUATERNION);
+            if !is_whole(&[Z, Hx, Hy, Hz]) || has_quaternion && !is_whole(&QUATERNION) {
                 return Err(
                     "oriented boxes need the columns z, hx, hy and hz, and all or none of qx, qy, \
                             qz and qw; add the rest, or skip these with `columns`"
@@ -262,11 +267,11 @@ impl Layout {
         };
         let mut half = None;
         if let Some(all) = &mut frame.forms {
-            let turn = match self.has(Qw) {
+            let orientation = match self.has(Qw) {
                 true => QUATERNION.map(|field| row.get(field)),
                 false => Form::SPHERE.orientation,
             };
-            let form = forms::read(row.vector(Hx), turn, &mut radius)?;
+            let form = forms::read(row.vector(Hx), orientation, &mut radius)?;
             half = form.half_extents;
             all.push(form);
         }
@@ -296,7 +301,8 @@ impl Layout {
     }
 }
 
-/// As in LAMMPS: a sphere's in 2D too, and a point's density is its mass.
+/// The mass for a density, as LAMMPS computes it: with a sphere's volume even in 2D, and for a
+/// point the density itself.
 pub fn mass_of(density: f64, radius: f64) -> f64 {
     match radius > 0.0 {
         true => density * (4.0 / 3.0 * std::f64::consts::PI * radius.powi(3)),
@@ -307,7 +313,9 @@ pub fn mass_of(density: f64, radius: f64) -> f64 {
 fn checked_box(min: [f64; 3], max: [f64; 3]) -> Result<Aabb<f64>, String> {
     match (0..3).find(|&axis| min[axis] > max[axis]) {
         Some(axis) => {
-            let (name, low, high) = (["x", "y", "z"][axis], min[axis], max[axis]);
+            let name = ["x", "y", "z"][axis];
+            let low = min[axis];
+            let high = max[axis];
             Err(format!(
                 "the box is inverted: {name}min {low:?} is above {name}max {high:?}"
             ))

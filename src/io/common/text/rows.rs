@@ -1,24 +1,24 @@
-//! Turning chunks of lines into bodies, on every thread.
+//! Parsing chunks of lines into bodies, in parallel.
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
-
 use super::fields::{Delimiter, FORMULA_STARTS, number, unquoted};
 use super::lines::Chunk;
-use crate::io::Frame;
-use crate::io::fault::{Fault, Outcome, excerpt};
-use crate::io::layout::{Column, Field, Layout, Row};
+use crate::io::common::fault::{Fault, Outcome, excerpt};
+use crate::io::common::layout::{Column, Field, Layout, Row};
+use crate::io::frame::Frame;
+use crate::parallel;
 
-/// After a `#`, these are cells whose formula failed. Taken for comments, they would drop a body.
+/// A spreadsheet writes a failed formula as `#` and one of these. Treating that as a comment would
+/// silently drop a body.
 const SPREADSHEET_ERRORS: [&str; 7] = ["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"];
 
-/// After a row whose type is a number, this gives the name that the number stands for.
+/// Our dumps put this after a row whose type is a number, followed by the type's name.
 pub const TYPE_COMMENT: &str = " # type ";
 
 /// Consecutive rows of one frame.
-pub struct Piece {
+pub struct RowBatch {
     /// The line of the first row.
     pub line: u64,
     /// The value of the `frame` column, or zero.
@@ -29,17 +29,19 @@ pub struct Piece {
 pub struct RowParser {
     pub layout: Layout,
     delimiter: Delimiter,
-    /// Whether any `#` starts a comment.
+    /// Whether every `#` starts a comment, even with no blanks around it.
     has_bare_comments: bool,
     has_type_comments: bool,
-    /// Where each decimal mark was met. With both, one of them may separate thousands.
+    /// The line and the text of a number with each decimal mark. A file with both is refused,
+    /// because one of them may be a thousands separator.
     point: OnceLock<(u64, String)>,
     comma: OnceLock<(u64, String)>,
 }
 
 impl RowParser {
     pub fn new(layout: Layout, delimiter: Delimiter) -> Self {
-        let (point, comma) = (OnceLock::new(), OnceLock::new());
+        let point = OnceLock::new();
+        let comma = OnceLock::new();
         Self {
             layout,
             delimiter,
@@ -60,17 +62,18 @@ impl RowParser {
         self
     }
 
-    /// The rows in order. A bad one gives an error in its place, and ends its chunk.
-    pub fn parse(&self, chunks: &[Chunk]) -> Vec<Outcome<Piece>> {
+    /// Parses the rows, and returns them in order. A bad row becomes an error, and the rest of its
+    /// chunk is dropped.
+    pub fn parse(&self, chunks: &[Chunk]) -> Vec<Outcome<RowBatch>> {
         let parse = |chunk| {
-            let mut pieces = Vec::new();
-            let fault = self.parse_chunk(chunk, &mut pieces).err();
-            pieces.into_iter().map(Ok).chain(fault.map(Err))
+            let mut batches = Vec::new();
+            let fault = self.parse_chunk(chunk, &mut batches).err();
+            batches.into_iter().map(Ok).chain(fault.map(Err))
         };
-        let pieces = chunks.par_iter().flat_map_iter(parse).collect();
+        let batches = parallel::map(chunks, parse).into_iter().flatten().collect();
         let (Some((line, comma)), Some((point_line, point))) = (self.comma.get(), self.point.get())
         else {
-            return pieces;
+            return batches;
         };
         let reason = format!(
             "{comma} has a comma, but {point} on line {point_line} has a point; use one decimal \
@@ -79,10 +82,12 @@ impl RowParser {
         vec![Err(Fault::at(*line, reason))]
     }
 
-    fn parse_chunk(&self, chunk: &Chunk, pieces: &mut Vec<Piece>) -> Outcome<()> {
+    fn parse_chunk(&self, chunk: &Chunk, batches: &mut Vec<RowBatch>) -> Outcome<()> {
         let text = String::from_utf8_lossy(chunk.bytes);
-        let (has_comments, has_quotes) = (text.contains('#'), text.contains('"'));
-        let (mut fields, mut row) = (Vec::new(), Row::default());
+        let has_comments = text.contains('#');
+        let has_quotes = text.contains('"');
+        let mut fields = Vec::new();
+        let mut row = Row::default();
         for (line, text) in (chunk.line..).zip(text.lines()) {
             self.split(
                 if has_comments && self.has_bare_comments {
@@ -102,7 +107,7 @@ impl RowParser {
                     .then(|| text.split_once(TYPE_COMMENT))
                     .flatten();
                 let label = comment.map(|(_, name)| name.trim_ascii());
-                let added = self.add_row(line, &fields, label, &mut row, pieces);
+                let added = self.add_row(line, &fields, label, &mut row, batches);
                 added.map_err(|reason| Fault::at(line, reason))?;
             }
         }
@@ -116,7 +121,8 @@ impl RowParser {
         {
             fields.pop();
         }
-        // Tabs may be there to line the columns up, and mixed with spaces.
+        // Tabs may be mixed with spaces merely to line the columns up, so try splitting at any
+        // blank.
         if fields.len() != self.layout.width && self.delimiter == Delimiter::Tab {
             Delimiter::Blanks.split(line, fields);
         }
@@ -128,7 +134,7 @@ impl RowParser {
         fields: &[&str],
         label: Option<&str>,
         row: &mut Row,
-        pieces: &mut Vec<Piece>,
+        batches: &mut Vec<RowBatch>,
     ) -> Result<(), String> {
         let layout = &self.layout;
         if fields.len() != layout.width {
@@ -142,17 +148,17 @@ impl RowParser {
             }
         }
         let frame_number = row.get(Field::FrameNumber);
-        if let Some(piece) = pieces
+        if let Some(batch) = batches
             .last_mut()
-            .filter(|piece| piece.frame_number == frame_number)
+            .filter(|batch| batch.frame_number == frame_number)
         {
-            return layout.push(&mut piece.bodies, row, &type_name);
+            return layout.push(&mut batch.bodies, row, &type_name);
         }
         let mut bodies = layout.empty_frame();
         bodies.step = layout.has(Field::Step).then(|| row.get(Field::Step) as u64);
         bodies.time = layout.has(Field::Time).then(|| row.get(Field::Time));
         layout.push(&mut bodies, row, &type_name)?;
-        pieces.push(Piece {
+        batches.push(RowBatch {
             line,
             frame_number,
             bodies,
@@ -181,13 +187,15 @@ impl RowParser {
 }
 
 fn wrong_width(fields: &[&str], width: usize) -> String {
-    let (found, text) = (fields.len(), excerpt(&fields.join(" ")));
+    let found = fields.len();
+    let text = excerpt(&fields.join(" "));
     format!(
         "expected {width} values, but found {found} in {text}; the row is malformed or truncated"
     )
 }
 
-/// The rest of a cell that goes on over a line break would be taken for a row.
+/// Refuses an unclosed quote. A quoted cell that continued over a line break would be misread as
+/// another row.
 fn check_quotes(line: u64, fields: &[&str]) -> Outcome<()> {
     let is_open = |field: &&&str| field.starts_with('"') && field.matches('"').count() % 2 == 1;
     fields.iter().find(is_open).map_or(Ok(()), |field| {
@@ -226,7 +234,8 @@ pub fn comment_text(line: &str) -> Option<&str> {
     (!is_failed_cell).then_some(text)
 }
 
-/// After values, a comment needs a blank on each side of its `#`, so that `#ff0000` is a value.
+/// The line without its comment. After values, a comment needs a blank on each side of its `#`, so
+/// that `#ff0000` is a value.
 pub fn without_comment(line: &str) -> &str {
     if comment_text(line).is_some() {
         return "";
@@ -239,7 +248,8 @@ pub fn without_comment(line: &str) -> &str {
     &line[..start.unwrap_or(line.len())]
 }
 
-/// Undoes the quoting, and the apostrophe that keeps text from being a formula.
+/// Undoes the quoting of a cell, and removes the apostrophe that stops a spreadsheet running it as
+/// a formula.
 fn text_of(field: &str) -> Cow<'_, str> {
     let is_quoted = field.len() > 1 && field.starts_with('"') && field.ends_with('"');
     let text = if is_quoted {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use glam::DVec3;
 
-use super::{Frame, Geometry};
+use crate::io::frame::{Frame, Geometry};
 use crate::query::{Ball, OrientedBox, Solid};
 use crate::{Aabb, Error, Form, Sphere};
 
@@ -12,22 +12,23 @@ pub fn half_extents(form: &Form) -> [f64; 3] {
     form.half_extents.unwrap_or_default()
 }
 
-/// The quaternion as HOOMD and VTK order it.
+/// The quaternion as `[w, x, y, z]`, which is how HOOMD and VTK order it.
 pub fn scalar_first(form: &Form) -> [f64; 4] {
     let [x, y, z, w] = form.orientation;
     [w, x, y, z]
 }
 
-/// A body's seven numbers, if the frame has forms.
+/// A body's three half extents and its quaternion, or nothing if the frame has no forms.
 pub fn cells(frame: &Frame, body: usize) -> impl Iterator<Item = f64> {
     let form = frame.forms.iter().map(move |all| &all[body]);
     form.flat_map(|form| half_extents(form).into_iter().chain(form.orientation))
 }
 
-/// Makes a form of a row's numbers, and gives a box's sphere the radius that reaches its corners.
+/// Makes a form from a row's numbers. For a box, it also sets `radius` to that of the bounding
+/// sphere.
 pub fn read(half: [f64; 3], orientation: [f64; 4], radius: &mut f64) -> Result<Form, String> {
     match (half == [0.0; 3], orientation == [0.0; 4]) {
-        // Programs whose spheres do not turn leave their quaternions at zero.
+        // Programs that do not track a sphere's orientation leave its quaternion at zero.
         (true, true) => Ok(Form::SPHERE),
         (true, false) => Ok(Form::SPHERE.with_orientation(orientation)),
         (false, true) => Err("the box's quaternion is zero; an upright one has qw = 1".to_owned()),
@@ -44,7 +45,7 @@ impl Frame {
     /// Each body as a shape for exact [queries](crate::query).
     ///
     /// # Errors
-    /// If the bodies are points, the columns differ in length, or a body is no sound shape.
+    /// If the bodies are points, the columns differ in length, or a body is not a valid shape.
     pub fn solids(&self) -> crate::Result<Vec<Solid>> {
         self.check_lengths()?;
         let (spheres, forms) = self
@@ -63,10 +64,12 @@ impl Frame {
         spheres.iter().enumerate().map(solid).collect()
     }
 
-    /// The bounding spheres and any forms, with axis-aligned boxes as upright ones. Points have none.
+    /// The bounding spheres and any forms, or `None` for points. An axis-aligned box becomes an
+    /// unrotated oriented box.
     pub(crate) fn spheres_and_forms(&self) -> Option<Shapes<'_>> {
         let upright = |aabb: &Aabb<f64>| {
-            let (low, high) = (DVec3::from(aabb.min), DVec3::from(aabb.max));
+            let low = DVec3::from(aabb.min);
+            let high = DVec3::from(aabb.max);
             let half = 0.5 * (high - low);
             let bound = Sphere::new(low.midpoint(high).into(), half.length());
             (bound, Form::cuboid(half.into()))

@@ -1,13 +1,14 @@
-//! A box for the formats that must have one.
+//! A finite box around a frame, for the formats that require one.
 
-use super::Frame;
 use crate::Boundary;
+use crate::io::frame::Frame;
 
-/// The box's ends on one axis. LAMMPS drops an atom outside its box, so an open axis is made to
-/// hold every body.
+/// The box's ends on one axis. LAMMPS drops an atom that is outside its box, so an open axis is
+/// widened to contain every body.
 pub fn enclosing(frame: &Frame, axis: usize) -> (f64, f64) {
     let domain = &frame.domain;
-    let (mut low, mut high) = (domain.min()[axis], domain.max()[axis]);
+    let mut low = domain.min()[axis];
+    let mut high = domain.max()[axis];
     if axis >= domain.dim() {
         return FLAT;
     }
@@ -16,7 +17,8 @@ pub fn enclosing(frame: &Frame, axis: usize) -> (f64, f64) {
     }
     let has_extent = low < high;
     if !has_extent && !frame.is_empty() {
-        (low, high) = (f64::INFINITY, f64::NEG_INFINITY);
+        low = f64::INFINITY;
+        high = f64::NEG_INFINITY;
     }
     let inner = low..high;
     for (centre, radius) in (0..frame.len()).map(|body| frame.geometry.sphere(body)) {

@@ -1,10 +1,12 @@
 //! Reading as many rows as a header claims.
 
-use super::{Lines, RowParser};
-use crate::io::Frame;
-use crate::io::fault::{Fault, Outcome, too_few_bodies};
+use super::lines::Lines;
+use super::rows::RowParser;
+use crate::io::common::fault::{Fault, Outcome, too_few_bodies};
+use crate::io::frame::Frame;
 
 impl RowParser {
+    /// Reads exactly `count` rows, and fails if the file ends sooner.
     pub fn counted_rows(&self, lines: &mut Lines, count: usize) -> Outcome<Frame> {
         let mut frame = self.layout.empty_frame();
         while frame.len() < count {
@@ -14,10 +16,10 @@ impl RowParser {
                 return Err(Fault::at(line - 1, too_few_bodies(count, frame.len())));
             };
             let ending = Ending::of(last.bytes);
-            for piece in self.parse(&chunks) {
+            for batch in self.parse(&chunks) {
                 frame.append(
-                    piece
-                        .map_err(|fault| among_rows(fault, frame.len(), count))?
+                    batch
+                        .map_err(|fault| with_row_count(fault, frame.len(), count))?
                         .bodies,
                 );
             }
@@ -29,18 +31,20 @@ impl RowParser {
     }
 }
 
-/// How some rows end. LAMMPS ends every line, so a file without that was cut or edited.
+/// How the last row ends. LAMMPS ends every line, so a file without a final line end was truncated
+/// or edited.
 enum Ending {
-    Whole,
-    Unended,
-    /// Unended, and the last value is shorter than the one above it.
-    Cut,
+    Complete,
+    /// There is no line end, but the last value looks complete.
+    NoLineEnd,
+    /// There is no line end, and the last value is shorter than the one above it.
+    Truncated,
 }
 
 impl Ending {
     fn of(rows: &[u8]) -> Self {
         if rows.last().is_some_and(u8::is_ascii_whitespace) {
-            return Self::Whole;
+            return Self::Complete;
         }
         let last_value = |row: &[u8]| {
             row.trim_ascii_end()
@@ -50,26 +54,27 @@ impl Ending {
         };
         let mut lengths = rows.rsplit(|&byte| byte == b'\n').filter_map(last_value);
         if lengths.next() < lengths.next() {
-            Self::Cut
+            Self::Truncated
         } else {
-            Self::Unended
+            Self::NoLineEnd
         }
     }
 
     fn check(self, line: u64) -> Outcome<()> {
-        let doubt = "the last row has no line end, so its last value may be truncated; add one if \
+        let message = "the last row has no line end, so its last value may be truncated; add one if \
                      the file is whole";
         match self {
-            Self::Whole => {}
-            Self::Unended => log::warn!("line {line}: {doubt}"),
-            Self::Cut => return Err(Fault::at(line, doubt)),
+            Self::Complete => {}
+            Self::NoLineEnd => log::warn!("line {line}: {message}"),
+            Self::Truncated => return Err(Fault::at(line, message)),
         }
         Ok(())
     }
 }
 
-/// A bad row is often the start of the next frame, or a cut, so say how far the frame had got.
-fn among_rows(mut fault: Fault, found: usize, claimed: usize) -> Fault {
+/// Adds to an error how many rows had been read. A bad row is often the start of the next frame, or
+/// where the file was truncated.
+fn with_row_count(mut fault: Fault, found: usize, claimed: usize) -> Fault {
     if let Fault::Content { reason, .. } = &mut fault {
         *reason += &format!(" (after {found} of the {claimed} bodies that the header claims)");
     }

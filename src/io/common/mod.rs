@@ -1,0 +1,22 @@
+//! What the formats share.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `source` | The trait that each reader implements |
+//! | `fault` | Errors, before a file's name is attached |
+//! | `layout` | What each column means, and how a row becomes a body |
+//! | `text` | Parsing and formatting lines of text |
+//! | `forms`, `extent` | Shapes as columns, and a finite box around a frame |
+//! | `gzip` | Compression |
+//! | `atomic` | Writing that leaves the old file if it fails |
+//! | `series` | Files that grow record by record, and can be resumed |
+
+pub mod atomic;
+pub mod extent;
+pub mod fault;
+pub mod forms;
+pub mod gzip;
+pub mod layout;
+pub mod series;
+pub mod source;
+pub mod text;

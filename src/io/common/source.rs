@@ -1,0 +1,21 @@
+//! The interface of a format's reader: bytes in, frames out.
+
+use std::io::BufRead;
+
+use super::fault::Outcome;
+use crate::io::frame::Frame;
+
+/// The bytes of a file, already decompressed.
+pub type Source = Box<dyn BufRead + Send>;
+
+/// A reader of one format.
+pub trait FrameReader: Send {
+    /// Returns `None` at the end of the file.
+    fn next_frame(&mut self) -> Outcome<Option<Frame>>;
+
+    /// Passes over a frame, which a format may do without parsing it. Returns false at the end of
+    /// the file.
+    fn skip_frame(&mut self) -> Outcome<bool> {
+        Ok(self.next_frame()?.is_some())
+    }
+}
