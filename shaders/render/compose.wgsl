@@ -1,7 +1,7 @@
-// Averages the scene's samples into pixels, and lays the text over them.
+// The last pass: averages the scene's samples into pixels, and blends the text over them.
 
 @group(0) @binding(0) var scene: texture_2d<f32>;
-// Premultiplied, and of the picture's size.
+// It has premultiplied alpha, and one texel for each pixel of the picture.
 @group(0) @binding(1) var overlay: texture_2d<f32>;
 
 @vertex

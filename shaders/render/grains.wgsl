@@ -1,4 +1,5 @@
-// Turns the soft solver's grains into coloured balls in view space, and counts their contacts.
+// Turns the soft solver's grains into coloured balls in view space, and counts their contacts. It
+// reads the solver's own buffers, so the grains never go to the host.
 
 const SHADES = 256u;
 const BY_SPEED = 0u;
@@ -6,15 +7,15 @@ const BY_TYPE = 1u;
 const BY_CONTACTS = 2u;
 
 struct Staging {
-    // The camera's target.
+    // The camera's target, in the solver's fixed-point coordinates.
     origin: Wide,
-    // View space's axes, in the world.
+    // The axes of view space, in world coordinates.
     axes: array<vec4f, 3>,
     // A centre is hidden if it is above this plane in view space.
     cut: vec4f,
     palette: array<vec4u, SHADES / 4u>,
     per_quantum: f32,
-    // From a speed or a number of contacts to a shade.
+    // The factor from a speed or a number of contacts to an index into the palette.
     gain: f32,
     colouring: u32,
     count: u32,
@@ -61,7 +62,8 @@ fn main(thread: Thread) {
         let value = select(length(body.velocity), f32(contacts), staging.colouring == BY_CONTACTS);
         shade = u32(min(value * staging.gain + 0.5, f32(SHADES - 1u)));
     }
-    // The integers are subtracted first, so that a distant scene keeps its detail.
+    // Subtracting in integers, before converting to f32, keeps the detail of a scene far from the
+    // origin.
     let offset = to_float(subtract(body.place, staging.origin)) * staging.per_quantum;
     let at = offset.xyz * mat3x3(staging.axes[0].xyz, staging.axes[1].xyz, staging.axes[2].xyz);
     let is_hidden = dot(vec4(at, 1.0), staging.cut) > 0.0;

@@ -6,10 +6,12 @@ fn towards_eye(point: vec3f) -> vec3f {
     return normalize(vec3(0.0, 0.0, 1.0) - point * lens.perspective);
 }
 
-fn daylight(normal: vec3f) -> f32 {
+// Ambient plus diffuse light.
+fn lighting(normal: vec3f) -> f32 {
     return 0.45 + 0.62 * max(dot(normal, LIGHT), 0.0);
 }
 
-fn clearness(point: vec3f) -> f32 {
+// The depth cue: a factor that dims distant points.
+fn depth_fade(point: vec3f) -> f32 {
     return clamp(0.92 + point.z * lens.haze, 0.6, 1.0);
 }

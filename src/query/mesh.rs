@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::Triangle;
-use super::shapes::finite;
+use super::shapes::{Triangle, finite};
 use crate::{Error, Result};
 
 /// Triangles that share vertices. It need not be closed. Clones share their memory.
@@ -52,9 +51,10 @@ impl Mesh {
     /// As for [`new`](Self::new).
     pub fn welded(triangles: &[[[f64; 3]; 3]]) -> Result<Self> {
         check_count(triangles.len())?;
-        let (mut vertices, mut known) = (Vec::new(), HashMap::new());
+        let mut vertices = Vec::new();
+        let mut known = HashMap::new();
         let mut index_of = |corner: [f64; 3]| {
-            // Adding zero clears the sign of a zero.
+            // Adding zero turns -0 into 0, so that the two weld.
             let key = corner.map(|part| (part + 0.0).to_bits());
             *known.entry(key).or_insert_with(|| {
                 vertices.push(corner);
@@ -101,7 +101,8 @@ impl Mesh {
 
 impl std::fmt::Debug for Mesh {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (vertices, triangles) = (self.vertices.len(), self.triangles.len());
+        let vertices = self.vertices.len();
+        let triangles = self.triangles.len();
         write!(out, "Mesh({vertices} vertices, {triangles} triangles)")
     }
 }

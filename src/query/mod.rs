@@ -11,7 +11,8 @@
 //! # Ok::<(), cellide::Error>(())
 //! ```
 //!
-//! Shapes are checked when they are made, so no query fails. Its other numbers all have a meaning:
+//! Shapes are checked when they are made, so no query fails. Every value of a query's other
+//! arguments has a meaning:
 //!
 //! | | negative | NaN |
 //! |---|---|---|
@@ -19,8 +20,13 @@
 //! | `duration` | as 0 | no limit, so that nothing is missed |
 //! | `tolerance` | the finest: 1e-13 of the coordinates | the finest |
 
+// `shapes`, `mesh` and `solid` are the data. `touch` says whether two bodies touch, `contact` where,
+// and `impact` when. `nearest` finds closest points for those. `bounds` fits bounding volumes,
+// `field` has signed distance fields, and `planar` the tests in 2D.
+
 mod bounds;
 mod contact;
+mod feature;
 mod field;
 mod impact;
 mod mesh;
@@ -32,9 +38,10 @@ mod touch;
 
 pub use bounds::Bounded;
 pub use contact::{
-    Contact, ContactPoint, Feature, contact_box_box, contact_box_plane, contact_box_sphere,
+    Contact, ContactPoint, contact_box_box, contact_box_plane, contact_box_sphere,
     contact_sphere_plane, contact_sphere_sphere, contact_sphere_triangle,
 };
+pub use feature::Feature;
 #[cfg(feature = "render")]
 pub(crate) use field::Analytic;
 pub use field::DistanceField;

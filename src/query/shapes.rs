@@ -4,7 +4,7 @@ use glam::{DMat3, DQuat, DVec3, DVec4};
 
 use crate::{Error, Result};
 
-/// Queries multiply four magnitudes together, which must not overflow.
+/// Queries multiply four coordinates together, which must not overflow.
 pub(super) const MAX_VALUE: f64 = 1e60;
 
 pub(super) fn finite(name: &'static str, vector: [f64; 3]) -> Result<DVec3> {
@@ -36,7 +36,8 @@ impl Ball {
     /// # Errors
     /// If the radius is negative, or a value is not finite and within ±1e60.
     pub fn new(centre: [f64; 3], radius: f64) -> Result<Self> {
-        let (centre, radius) = (finite("centre", centre)?, size("radius", radius)?);
+        let centre = finite("centre", centre)?;
+        let radius = size("radius", radius)?;
         Ok(Self { centre, radius })
     }
 
@@ -51,7 +52,7 @@ impl Ball {
     }
 }
 
-/// An endless plane. All that is behind it is solid.
+/// An infinite plane. The half-space behind it is solid.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Plane {
     pub(crate) point: DVec3,
@@ -64,7 +65,8 @@ impl Plane {
     /// # Errors
     /// If the normal is zero, or a value is not finite and within ±1e60.
     pub fn new(point: [f64; 3], normal: [f64; 3]) -> Result<Self> {
-        let (point, given) = (finite("point", point)?, finite("normal", normal)?);
+        let point = finite("point", point)?;
+        let given = finite("normal", normal)?;
         let normal = (given / given.abs().max_element()).try_normalize();
         let normal =
             normal.ok_or_else(|| Error::setting("normal", "is zero, and has no direction"))?;
@@ -81,6 +83,7 @@ impl Plane {
         self.normal.into()
     }
 
+    /// The signed distance of a point in front of the plane.
     pub(crate) fn height_of(&self, point: DVec3) -> f64 {
         self.normal.dot(point - self.point)
     }
@@ -105,7 +108,7 @@ impl Segment {
     }
 }
 
-/// A triangle with two sides, which may have no area.
+/// A two-sided triangle, which may have no area.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Triangle(pub(crate) [DVec3; 3]);
 
@@ -135,7 +138,7 @@ pub struct OrientedBox {
 }
 
 impl OrientedBox {
-    /// `orientation` is a quaternion `[x, y, z, w]` of any length. `[0, 0, 0, 1]` is upright.
+    /// `orientation` is a quaternion `[x, y, z, w]` of any length. `[0, 0, 0, 1]` is no rotation.
     ///
     /// # Errors
     /// If a half extent is negative, the quaternion is zero, or a value is not finite and within
@@ -169,7 +172,7 @@ impl OrientedBox {
         DQuat::from_mat3(&self.axes).to_array()
     }
 
-    /// Its corners. Bit k of an index says which end of axis k.
+    /// Its corners. Bit k of an index is set for the upper end of axis k.
     pub fn corners(&self) -> [[f64; 3]; 8] {
         std::array::from_fn(|index| self.corner(index).into())
     }
@@ -180,7 +183,7 @@ impl OrientedBox {
         self.centre + self.axes * (self.half * DVec3::from(signs))
     }
 
-    /// A direction in the box's own axes.
+    /// Converts a direction from the world's axes to the box's own.
     #[inline]
     pub(crate) fn along_axes(&self, vector: DVec3) -> DVec3 {
         self.axes.transpose() * vector

@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
-use super::contact::{nearest_to_box, separating_axis};
-use super::{
-    Ball, Contact, OrientedBox, Plane, contact_box_box, contact_box_plane, contact_box_sphere,
-    contact_sphere_plane, contact_sphere_sphere,
+use super::contact::{
+    Contact, contact_box_box, contact_box_plane, contact_box_sphere, contact_sphere_plane,
+    contact_sphere_sphere, nearest_to_box, separating_axis,
 };
+use super::shapes::{Ball, OrientedBox, Plane};
 
 /// A sphere, a box or a plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +35,8 @@ impl Solid {
         }
     }
 
-    /// The negative of a contact's depth, at any distance and without its points.
+    /// The signed gap between two solids, which is the negative of a contact's depth. It works at
+    /// any distance, and skips finding the points.
     pub(crate) fn gap(&self, other: &Self) -> f64 {
         const FAR: f64 = f64::INFINITY;
         match (self, other) {
@@ -51,7 +52,7 @@ impl Solid {
         }
     }
 
-    /// Without a layer of this thickness, as far as there is one to take.
+    /// The solid with a layer of this thickness removed. No size goes below zero.
     pub(crate) fn shrunk(mut self, by: f64) -> Self {
         match &mut self {
             Self::Ball(ball) => ball.radius = (ball.radius - by).max(0.0),

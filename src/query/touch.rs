@@ -1,8 +1,10 @@
-//! The definition of touching. Every back end defers to it for the last bit.
+//! The definition of touching. Every back end leaves its close calls to this, so all find the same
+//! pairs.
 
 use crate::geometry::{Domain, Rounded};
 
-/// Whether any images of `a` and `b` are within `margin`, in unfused f64 summed x, y, z.
+/// Whether any periodic images of `a` and `b` are within `margin`. The order of the f64 operations
+/// is part of the definition: no fused multiply-add, and sums in the order x, y, z.
 #[inline]
 pub(crate) fn touches(a: &Rounded, b: &Rounded, domain: &Domain, margin: f64) -> bool {
     let touches_at = |shift: [f64; 3]| {
@@ -11,10 +13,11 @@ pub(crate) fn touches(a: &Rounded, b: &Rounded, domain: &Domain, margin: f64) ->
             let below = (b.min[axis] - a.max[axis]) + shift[axis];
             above.max(below).max(0.0)
         };
-        let (x, y) = (gap(0), gap(1));
+        let x = gap(0);
+        let y = gap(1);
         let z = if domain.dim() == 3 { gap(2) } else { 0.0 };
         if a.is_box && b.is_box && margin == 0.0 {
-            // Compared unsquared, since a tiny gap squares to zero.
+            // The gaps are not squared here, since a tiny one would underflow to zero.
             return x == 0.0 && y == 0.0 && z == 0.0;
         }
         let reach = (a.radius + b.radius) + margin;

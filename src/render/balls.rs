@@ -1,19 +1,18 @@
-//! Bodies as coloured balls in view space: from the host, or from the soft solver's own buffers.
-
-use bytemuck::Zeroable;
-use glam::DVec3;
-use rayon::prelude::*;
-use wgpu::BufferUsages as Usage;
+//! Converts bodies to coloured balls in view space, on the host or from the soft solver's GPU
+//! buffers.
 
 use super::camera::Space;
-use super::canvas::{bind, module};
-use super::colour::{self, Rgba};
+use super::colour::{self, Colouring, Rgba};
 use super::layout::{BY_CONTACTS, BY_SPEED, BY_TYPE, Ball, SHADERS, SHADES, Staging, WORKGROUP};
-use super::{Colouring, View};
+use super::resources::{bind, module};
+use super::view::View;
 use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
 use crate::dynamics::soft::gpu::shown::Shown;
-use crate::{Particle, Result};
+use crate::{Particle, Result, parallel};
+use bytemuck::Zeroable;
+use glam::DVec3;
+use wgpu::BufferUsages as Usage;
 
 pub fn ball(space: &Space, centre: DVec3, radius: f64, colour: Rgba) -> Ball {
     let place = space.point(centre).extend(radius / space.unit);
@@ -23,16 +22,20 @@ pub fn ball(space: &Space, centre: DVec3, radius: f64, colour: Rgba) -> Ball {
     }
 }
 
-/// `contacts` may be empty unless they choose the colours.
+/// Converts particles on the host. `contacts` has each one's number of contacts, and may be empty
+/// unless the view colours by them.
 pub fn of_particles(
     particles: &[Particle],
     contacts: &[u32],
     view: &View,
     space: &Space,
 ) -> Vec<Ball> {
-    let (ramp, cut, gain) = (colour::ramp(), view.cut_in(space), gain(view));
+    let ramp = colour::ramp();
+    let cut = view.cut_in(space);
+    let gain = gain(view);
     let shade = |value: f64| ramp[((value * gain + 0.5) as usize).min(SHADES - 1)];
-    let each = particles.par_iter().enumerate().map(|(index, body)| {
+    parallel::collect(particles.len(), 4096, |index| {
+        let body = &particles[index];
         let centre = body.position.into();
         let colour = match view.colouring {
             _ if cut.dot(space.point(centre).extend(1.0)) > 0.0 => [0; 4],
@@ -42,15 +45,15 @@ pub fn of_particles(
             Colouring::Contacts => shade(contacts[index].into()),
         };
         ball(space, centre, body.radius, colour)
-    });
-    each.collect()
+    })
 }
 
+/// The factor from a speed or a number of contacts to an index into the colour ramp.
 fn gain(view: &View) -> f64 {
     (SHADES - 1) as f64 / view.colour_limit()
 }
 
-/// Runs `shaders/render/grains.wgsl`.
+/// Converts the soft solver's grains on the GPU, by running `shaders/render/grains.wgsl`.
 pub struct Grains {
     pipeline: wgpu::ComputePipeline,
     pairs: Buffer,
@@ -76,12 +79,14 @@ impl Grains {
         }
     }
 
-    /// Fills `balls`. Only if asked for the number of touching pairs does it wait, and read that.
+    /// Fills `balls`. With `counts_pairs`, it also waits for the GPU and returns the number of
+    /// touching pairs.
     pub fn convert(
         &self,
         gpu: &Gpu,
         (shown, kinds): &(Shown, &[u32]),
-        (view, space): (&View, &Space),
+        view: &View,
+        space: &Space,
         balls: &mut Buffer,
         counts_pairs: bool,
     ) -> Result<Option<usize>> {

@@ -4,7 +4,8 @@ use glam::{DMat3, DVec3};
 
 use super::layout::Lens;
 
-/// The eye's distance, in half heights of the picture: a field of about 25 degrees.
+/// The eye's distance from the target, in half heights of the picture. It gives a field of view of
+/// about 25 degrees.
 const DISTANCE: f64 = 4.5;
 
 /// An axis-aligned box.
@@ -20,6 +21,7 @@ impl Bounds {
         high: DVec3::NEG_INFINITY,
     };
 
+    /// The box grown to contain another, given by its centre and half extents.
     pub fn with(self, point: DVec3, reach: DVec3) -> Self {
         Self {
             low: self.low.min(point - reach),
@@ -39,10 +41,12 @@ impl Bounds {
         edges(dim).map(|ends| ends.map(|code| self.corner(code)))
     }
 
-    /// The middle of a line's way through the box, as a multiple of `along` from `from`.
+    /// The `t` at which the line `from + t * along` is halfway through the box, or `None` if it
+    /// misses.
     pub fn halfway(&self, from: DVec3, along: DVec3) -> Option<f64> {
         let [low, high] = [self.low, self.high].map(|side| (side - from) / along);
-        let (enters, leaves) = (low.min(high).max_element(), low.max(high).min_element());
+        let enters = low.min(high).max_element();
+        let leaves = low.max(high).min_element();
         (enters <= leaves).then(|| enters.midpoint(leaves))
     }
 
@@ -59,7 +63,8 @@ impl Bounds {
     }
 }
 
-/// The corners at the ends of a box's edges. Each bit of a corner says which side it is on.
+/// The edges of a box, as pairs of corner numbers. Bit k of a number is set for the upper end of
+/// axis k.
 pub fn edges(dim: usize) -> impl Iterator<Item = [usize; 2]> {
     (0..1 << dim).flat_map(move |code| {
         let free = (0..dim).filter(move |axis| code >> axis & 1 == 0);
@@ -81,9 +86,12 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// Aims at the middle of the bounds, and zooms so that they just fit.
     pub fn frame(&mut self, bounds: &Bounds) {
-        (self.target, self.zoom) = (bounds.middle(), 1.0);
-        let (axes, perspective) = (self.axes().transpose(), self.perspective());
+        self.target = bounds.middle();
+        self.zoom = 1.0;
+        let axes = self.axes().transpose();
+        let perspective = self.perspective();
         let seen = || {
             bounds
                 .corners()
@@ -95,7 +103,7 @@ impl Camera {
         });
     }
 
-    /// A drag of the picture's height is half a turn.
+    /// Orbits by a drag in pixels. A drag of the picture's height is half a turn.
     pub fn orbit(&mut self, [right, down]: [f64; 2], [_, height]: [u32; 2]) {
         if (right + down).is_finite() {
             let degrees = 180.0 / f64::from(height);
@@ -116,7 +124,7 @@ impl Camera {
         if self.is_flat { 0.0 } else { 1.0 / DISTANCE }
     }
 
-    /// Right, up, and towards the eye.
+    /// The camera's axes in the world: right, up, and towards the eye.
     fn axes(&self) -> DMat3 {
         if self.is_flat {
             return DMat3::IDENTITY;
@@ -138,7 +146,7 @@ impl Camera {
     }
 }
 
-/// View space, for a picture of one size.
+/// The transform from the world to view space, for a picture of one size.
 #[derive(Clone, Copy)]
 pub struct Space {
     pub origin: DVec3,
@@ -146,7 +154,9 @@ pub struct Space {
     /// The length in the world of half the picture's height.
     pub unit: f64,
     pub perspective: f64,
+    /// The picture's height over its width.
     pub squeeze: f64,
+    /// The size of a pixel in view space.
     pub pixel: f64,
 }
 
@@ -159,7 +169,8 @@ impl Space {
         self.axes.transpose() * direction
     }
 
-    /// From a point in view space. Its z is how much smaller things look there.
+    /// The direction from a point in view space to the eye. It is not normalised: its z is the
+    /// factor by which perspective shrinks things at that point.
     pub fn towards_eye(&self, point: DVec3) -> DVec3 {
         DVec3::Z - point * self.perspective
     }

@@ -4,65 +4,20 @@ use wgpu::{CompareFunction, TextureFormat, TextureUsages as Usage};
 
 use super::colour::BACKGROUND;
 use super::layout::{Ball, Instance, Lens, SHADERS, Vertex};
+use super::resources::{bind, module, texture};
 use super::solids::Model;
 use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
 
-/// Colours are kept as they are shown, with no conversion to linear light.
+/// This is not an sRGB format, so colours are blended as they are shown, with no conversion to
+/// linear light.
 pub const COLOUR: TextureFormat = TextureFormat::Rgba8Unorm;
 const DEPTH: TextureFormat = TextureFormat::Depth32Float;
-
-pub fn module(gpu: &Gpu, (label, source): (&str, &str)) -> wgpu::ShaderModule {
-    gpu.device
-        .create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some(label),
-            source: wgpu::ShaderSource::Wgsl(source.into()),
-        })
-}
-
-/// Binds resources in a row, from the number `first`.
-pub fn bind<const N: usize>(
-    gpu: &Gpu,
-    layout: &wgpu::BindGroupLayout,
-    first: u32,
-    resources: [wgpu::BindingResource; N],
-) -> wgpu::BindGroup {
-    let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
-    let entries: Vec<_> = (first..).zip(resources).map(entry).collect();
-    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-        label: None,
-        layout,
-        entries: &entries,
-    })
-}
-
-pub fn texture(
-    gpu: &Gpu,
-    [width, height]: [u32; 2],
-    format: TextureFormat,
-    usage: Usage,
-) -> wgpu::Texture {
-    gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("picture"),
-        size: wgpu::Extent3d {
-            width,
-            height,
-            depth_or_array_layers: 1,
-        },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage,
-        view_formats: &[],
-        texture_binding_view_dimension: None,
-    })
-}
 
 /// The textures for pictures of one size.
 pub struct Canvas {
     pub size: [u32; 2],
-    /// Along each side of a pixel: 1 or 2.
+    /// The number of samples along each side of a pixel: 1 or 2.
     pub samples: u32,
     pub overlay: wgpu::Texture,
     scene: wgpu::TextureView,
@@ -86,12 +41,20 @@ impl Canvas {
     }
 }
 
+/// The buffers that one picture is drawn from.
+pub struct Geometry<'a> {
+    /// The bodies, and the spherical obstacles.
+    pub balls: [&'a Buffer; 2],
+    pub models: &'a [Model],
+    pub layers: &'a [Buffer; 3],
+}
+
 pub struct Pipelines {
     spheres: wgpu::RenderPipeline,
     solids: wgpu::RenderPipeline,
-    /// One for each of a mesh's layers.
+    /// A pipeline for each of a mesh's layers.
     layers: [wgpu::RenderPipeline; 3],
-    /// One for each format that has been drawn to.
+    /// The last pass, for each target format that has been drawn to.
     composers: Vec<(TextureFormat, wgpu::RenderPipeline)>,
 }
 
@@ -120,10 +83,8 @@ impl Pipelines {
                 1 => Float32x3, 2 => Float32x3, 3 => Float32x3, 4 => Float32x3, 5 => Unorm8x4
             ],
         };
-        let (solid, glass) = (
-            (true, CompareFunction::Greater),
-            (false, CompareFunction::Greater),
-        );
+        let solid = (true, CompareFunction::Greater);
+        let glass = (false, CompareFunction::Greater);
         let layer = |depth| pipeline(gpu, mesh, COLOUR, &[Some(vertices.clone())], Some(depth));
         Self {
             spheres: pipeline(gpu, spheres, COLOUR, &[Some(balls)], Some(solid)),
@@ -143,10 +104,15 @@ impl Pipelines {
         &self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        (canvas, lens): (&Canvas, Lens),
-        (balls, models): ([&Buffer; 2], &[Model]),
-        layers: &[Buffer; 3],
+        canvas: &Canvas,
+        lens: Lens,
+        geometry: Geometry,
     ) {
+        let Geometry {
+            balls,
+            models,
+            layers,
+        } = geometry;
         let lens = Buffer::uniform(gpu, &lens);
         let mut pass = begin(encoder, &canvas.scene, Some(&canvas.depth));
         let count = |buffer: &Buffer, each: usize| (buffer.used() / each as u64) as u32;
@@ -181,6 +147,7 @@ impl Pipelines {
         }
     }
 
+    /// Averages the canvas's samples into `target`, and blends the overlay over them.
     pub fn compose(
         &mut self,
         gpu: &Gpu,
@@ -188,17 +155,16 @@ impl Pipelines {
         canvas: &Canvas,
         target: &wgpu::Texture,
     ) {
-        let ([.., compose, _], format) = (SHADERS, target.format());
+        let [.., compose, _] = SHADERS;
+        let format = target.format();
         let known = self.composers.iter().position(|each| each.0 == format);
         let index = known.unwrap_or_else(|| {
             self.composers
                 .push((format, pipeline(gpu, compose, format, &[], None)));
             self.composers.len() - 1
         });
-        let (composer, overlay) = (
-            &self.composers[index].1,
-            canvas.overlay.create_view(&Default::default()),
-        );
+        let composer = &self.composers[index].1;
+        let overlay = canvas.overlay.create_view(&Default::default());
         let sources = [&canvas.scene, &overlay].map(wgpu::BindingResource::TextureView);
         let mut pass = begin(encoder, &target.create_view(&Default::default()), None);
         pass.set_pipeline(composer);
@@ -239,8 +205,8 @@ fn begin<'a>(
     })
 }
 
-/// `depth` is whether it is written, and how it is tested. Meshes are lists
-/// of triangles that blend; all else is an opaque square.
+/// Makes a render pipeline. `depth` is whether depth is written, and how it is tested. A pipeline
+/// with per-vertex data draws a list of blended triangles, and any other draws opaque squares.
 fn pipeline(
     gpu: &Gpu,
     shader: (&str, &str),

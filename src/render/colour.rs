@@ -11,7 +11,8 @@ pub const HIT: Rgba = [245, 35, 45, 255];
 pub const TESTED: Rgba = [255, 160, 30, 255];
 pub const UNTESTED: Rgba = [70, 100, 165, 255];
 
-/// From slow to fast, growing lighter all the way.
+/// The colour ramp from low to high values. Its lightness rises all the way, so it also reads in
+/// grey.
 const RAMP: [[f64; 3]; 5] = [
     [56.0, 78.0, 190.0],
     [36.0, 150.0, 205.0],
@@ -52,7 +53,9 @@ pub fn ramp() -> [Rgba; SHADES] {
     std::array::from_fn(|shade| {
         let along = (shade * (RAMP.len() - 1)) as f64 / (SHADES - 1) as f64;
         let stop = (along as usize).min(RAMP.len() - 2);
-        let (from, to, share) = (RAMP[stop], RAMP[stop + 1], along - stop as f64);
+        let from = RAMP[stop];
+        let to = RAMP[stop + 1];
+        let share = along - stop as f64;
         let [red, green, blue] =
             [0, 1, 2].map(|part| (from[part] + share * (to[part] - from[part])) as u8);
         [red, green, blue, 255]

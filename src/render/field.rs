@@ -1,4 +1,4 @@
-//! The surface of a distance field as triangles, and its sharp edges.
+//! Triangulates the surface of a distance field for drawing, and finds its sharp edges.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -13,7 +13,7 @@ const SHARP: f64 = 0.85;
 const PIECES_PER_QUARTER: u32 = 8;
 
 pub fn triangles(field: &DistanceField) -> Vec<[DVec3; 3]> {
-    let own: Vec<[DVec3; 3]> = match &field.figure {
+    let local: Vec<[DVec3; 3]> = match &field.figure {
         Figure::HalfSpace => Vec::new(),
         Figure::Sampled(grid) => {
             let centred = |face: crate::query::Triangle| face.0.map(|at| at - grid.centre);
@@ -24,13 +24,14 @@ pub fn triangles(field: &DistanceField) -> Vec<[DVec3; 3]> {
             .collect(),
     };
     let placed = |corners: [DVec3; 3]| corners.map(|corner| field.in_world(corner));
-    own.into_iter().map(placed).collect()
+    local.into_iter().map(placed).collect()
 }
 
 pub fn normal_of([a, b, c]: [DVec3; 3]) -> Option<DVec3> {
     (b - a).cross(c - a).try_normalize()
 }
 
+/// The edges at which two triangles meet at a sharp angle.
 pub fn creases(triangles: &[[DVec3; 3]]) -> Vec<[DVec3; 2]> {
     let mut sides = Vec::new();
     for &corners @ [a, b, c] in triangles {
@@ -67,12 +68,14 @@ fn quadrilaterals(analytic: &Analytic) -> Vec<[DVec3; 4]> {
         for piece in 0..=PIECES_PER_QUARTER {
             let turns = f64::from(quarter) + f64::from(piece) / f64::from(PIECES_PER_QUARTER);
             let at = corner + DVec2::from_angle(turns * FRAC_PI_2) * analytic.rounding;
-            // What lies across the axis is drawn by the other side.
+            // The profile is clamped at the axis, since revolving it draws the other side.
             section.push(at.with_x((at.x + ring).max(0.0)));
         }
     }
-    // Neighbouring arcs meet only to rounding, and a sliver between them would be outlined.
-    let (start, rounding) = (section[0], 1e-9 * (ring + analytic.rounding));
+    // Neighbouring arcs meet only to within rounding. Merge their ends, or the sliver between them
+    // would be outlined.
+    let start = section[0];
+    let rounding = 1e-9 * (ring + analytic.rounding);
     section.dedup_by(|a, b| a.distance(*b) <= rounding);
     section.pop_if(|end| end.distance(start) <= rounding);
     section.push(start);

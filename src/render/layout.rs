@@ -27,7 +27,7 @@ pub struct Vertex {
     pub colour: [u8; 4],
 }
 
-/// One copy of a model, in view space.
+/// One instance of a model, in view space.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Instance {
@@ -42,7 +42,7 @@ macro_rules! joined {
     };
 }
 
-/// Each one's name and source.
+/// The name and the source of each shader.
 pub const SHADERS: [(&str, &str); 5] = [
     (
         "spheres",

@@ -6,13 +6,14 @@ use super::camera::Space;
 use super::colour::Rgba;
 use super::layout::Vertex;
 
-/// In the order of drawing.
+/// How triangles use the depth buffer. The layers are drawn in this order.
 #[derive(Clone, Copy)]
 pub enum Layer {
+    /// Opaque.
     Solid,
-    /// Seen through, so it hides nothing.
+    /// Translucent: bodies hide it, but it hides nothing.
     Glass,
-    /// Seen even behind bodies.
+    /// Drawn over everything, even bodies that are in front of it.
     Front,
 }
 
@@ -35,7 +36,8 @@ impl Mesh {
         self.fan(layer, &corners, colour);
     }
 
-    /// Adds a line as a strip that faces the eye. Its width is in pixels of a picture 720 high.
+    /// Adds a line as a strip that faces the eye. `width` is in pixels for a picture 720 high, and
+    /// scales with the picture.
     pub fn line(&mut self, layer: Layer, ends: [DVec3; 2], width: f64, colour: Rgba) {
         let [from, to] = ends.map(|end| self.space.point(end));
         let half = 0.5 * (width / 360.0).max(self.space.pixel);
@@ -73,7 +75,7 @@ impl Mesh {
     }
 }
 
-/// The short pieces of the circle through two perpendicular directions.
+/// Cuts the unit circle in the plane of two perpendicular unit vectors into short chords.
 pub fn arcs(first: DVec3, second: DVec3) -> impl Iterator<Item = [DVec3; 2]> {
     const PIECES: u32 = 96;
     let at = move |piece: u32| {

@@ -25,6 +25,7 @@ mod canvas;
 mod colour;
 mod field;
 pub(crate) mod layout;
+mod marks;
 mod mesh;
 mod obstacle;
 mod options;
@@ -34,6 +35,7 @@ mod playback;
 mod probe;
 mod readout;
 mod renderer;
+mod resources;
 mod solids;
 mod subject;
 #[cfg(test)]

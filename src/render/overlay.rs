@@ -2,14 +2,14 @@
 
 use ab_glyph::{Font, FontRef, ScaleFont, point};
 
-use super::colour::{self, Rgba};
+use super::colour::{self, Colouring, Rgba};
 use super::layout::SHADES;
-use super::{Colouring, View};
+use super::view::View;
 
-const INK: Rgba = [225, 230, 238, 255];
-const BACKING: f32 = 0.72;
-const MOST_TYPES: usize = 8;
-const LONGEST_NAME: usize = 24;
+const TEXT_COLOUR: Rgba = [225, 230, 238, 255];
+const PANEL_OPACITY: f32 = 0.72;
+const MAX_TYPES: usize = 8;
+const MAX_NAME_LENGTH: usize = 24;
 
 /// All that the overlay shows.
 #[derive(PartialEq)]
@@ -53,14 +53,14 @@ impl Overlay {
         }
     }
 
-    /// Adds to the caption, and sets the text in the bottom left corner.
+    /// Adds lines to the caption, and sets the text in the bottom left corner.
     pub fn with_text(mut self, more: &str, footer: &str) -> Self {
         self.caption = format!("{}\n{more}", self.caption).trim().to_owned();
         self.footer = footer.to_owned();
         self
     }
 
-    /// Premultiplied pixels, row by row from the top.
+    /// Paints the overlay as pixels with premultiplied alpha, row by row from the top.
     pub fn paint(&self, size: [u32; 2]) -> Vec<Rgba> {
         let [width, height] = size.map(|side| side as f32);
         let line = (height.min(width * 0.6) / 42.0).max(12.0).round();
@@ -83,7 +83,7 @@ impl Overlay {
     }
 }
 
-/// Three significant digits.
+/// Formats a number with three significant digits.
 pub fn brief(value: f64) -> String {
     rounded(value, 3)
 }
@@ -96,6 +96,7 @@ pub fn rounded(value: f64, digits: usize) -> String {
     }
 }
 
+/// An image that text and rectangles are painted on.
 struct Page {
     pixels: Vec<Rgba>,
     size: [u32; 2],
@@ -111,8 +112,10 @@ impl Page {
             brief(limit),
             brief(0.5 * limit)
         );
-        let ([left, top], line) = (self.legend(&text), self.line);
-        let (ramp, rows) = (colour::ramp(), 8.0 * line);
+        let [left, top] = self.legend(&text);
+        let line = self.line;
+        let ramp = colour::ramp();
+        let rows = 8.0 * line;
         for row in 0..=rows as usize {
             let shade = ramp[SHADES - 1 - row * (SHADES - 1) / rows as usize];
             self.fill(
@@ -125,19 +128,21 @@ impl Page {
     }
 
     fn swatches(&mut self, title: &str, kinds: &[(Rgba, String)]) {
-        let (mut text, shown) = (title.to_owned(), &kinds[..kinds.len().min(MOST_TYPES)]);
+        let mut text = title.to_owned();
+        let shown = &kinds[..kinds.len().min(MAX_TYPES)];
         for (_, name) in shown {
             text += "\n  ";
             text.extend(
                 name.chars()
                     .filter(|letter| !letter.is_control())
-                    .take(LONGEST_NAME),
+                    .take(MAX_NAME_LENGTH),
             );
         }
         if kinds.len() > shown.len() {
             text += &format!("\n{} more", kinds.len() - shown.len());
         }
-        let ([left, top], line) = (self.legend(&text), self.line);
+        let [left, top] = self.legend(&text);
+        let line = self.line;
         for (row, &(colour, _)) in shown.iter().enumerate() {
             self.fill(
                 [left, top + line * (row as f32 + 1.1)],
@@ -148,7 +153,7 @@ impl Page {
         }
     }
 
-    /// Writes in the top right corner, and returns where the text starts.
+    /// Writes a panel of text in the top right corner, and returns where the text starts.
     fn legend(&mut self, text: &str) -> [f32; 2] {
         let corner = [
             (self.size[0] as f32 - self.line - self.width_of(text)).round(),
@@ -158,6 +163,7 @@ impl Page {
         corner
     }
 
+    /// The width of one character. The font is monospaced.
     fn advance(&self) -> f32 {
         self.font
             .as_scaled(0.9 * self.line)
@@ -170,11 +176,13 @@ impl Page {
         longest.unwrap_or(0) as f32 * self.advance()
     }
 
+    /// Writes text on a translucent background.
     fn panel(&mut self, [left, top]: [f32; 2], text: &str) {
         if text.is_empty() {
             return;
         }
-        let (line, advance) = (self.line, self.advance());
+        let line = self.line;
+        let advance = self.advance();
         let size = [
             self.width_of(text) + line,
             (text.lines().count() + 1) as f32 * line,
@@ -183,7 +191,7 @@ impl Page {
             [left - 0.5 * line, top - 0.5 * line],
             size,
             colour::BACKGROUND,
-            BACKING,
+            PANEL_OPACITY,
         );
         for (row, letters) in text.lines().enumerate() {
             for (column, letter) in letters.chars().enumerate() {
@@ -197,11 +205,11 @@ impl Page {
                     .with_scale_and_position(0.9 * line, at);
                 if let Some(outline) = self.font.outline_glyph(glyph) {
                     let corner = outline.px_bounds().min;
-                    outline.draw(|x, y, cover| {
+                    outline.draw(|x, y, opacity| {
                         self.blend(
                             [corner.x + x as f32, corner.y + y as f32],
-                            INK,
-                            cover.min(1.0),
+                            TEXT_COLOUR,
+                            opacity.min(1.0),
                         )
                     });
                 }
@@ -209,19 +217,25 @@ impl Page {
         }
     }
 
-    fn fill(&mut self, [left, top]: [f32; 2], [width, height]: [f32; 2], colour: Rgba, cover: f32) {
+    fn fill(
+        &mut self,
+        [left, top]: [f32; 2],
+        [width, height]: [f32; 2],
+        colour: Rgba,
+        opacity: f32,
+    ) {
         for y in 0..(height as u32).min(self.size[1]) {
             for x in 0..(width as u32).min(self.size[0]) {
-                self.blend([left + x as f32, top + y as f32], colour, cover);
+                self.blend([left + x as f32, top + y as f32], colour, opacity);
             }
         }
     }
 
-    fn blend(&mut self, [x, y]: [f32; 2], colour: Rgba, cover: f32) {
+    fn blend(&mut self, [x, y]: [f32; 2], colour: Rgba, opacity: f32) {
         if x >= 0.0 && y >= 0.0 && (x as u32) < self.size[0] && (y as u32) < self.size[1] {
             let pixel = &mut self.pixels[y as usize * self.size[0] as usize + x as usize];
             for (old, new) in pixel.iter_mut().zip(colour) {
-                *old = (f32::from(*old) * (1.0 - cover) + f32::from(new) * cover + 0.5) as u8;
+                *old = (f32::from(*old) * (1.0 - opacity) + f32::from(new) * opacity + 0.5) as u8;
             }
         }
     }

@@ -1,16 +1,16 @@
-//! The viewer's probe: a sphere under the mouse, which asks one of the classic structures.
+//! The viewer's probe: a sphere under the mouse that queries an [`Index`], to show which bodies and
+//! cells each structure tests.
 
 use glam::DVec3;
 
-use super::camera::{Bounds, Space};
-use super::colour::{HIT, Rgba, TESTED, UNTESTED};
-use super::mesh::{Layer, Mesh};
-use super::subject::Cast;
-use super::{Subject, View};
+use super::camera::Bounds;
+use super::marks::Marks;
+use super::subject::{Cast, Subject};
+use super::view::View;
 use crate::index::{Handle, Index, Structure};
 use crate::{Aabb, Boundary, Domain, Particle, Result, Shape, Sphere};
 
-/// In the order of their keys, with their names in 2D and in 3D.
+/// The structures in the order of their number keys, with their names in 2D and in 3D.
 const STRUCTURES: [(Structure, [&str; 2]); 5] = [
     (Structure::Naive, ["naive"; 2]),
     (Structure::Sweep, ["sorted sweep"; 2]),
@@ -19,41 +19,24 @@ const STRUCTURES: [(Structure, [&str; 2]); 5] = [
     (Structure::GRID, ["grid"; 2]),
 ];
 
-/// The most cells that are drawn in 2D, and in 3D, where they hide each other.
-const MOST_CELLS: [usize; 2] = [2000, 200];
-/// A refitted tree grows loose as its bodies mix.
-const MOVES_TO_A_BUILD: u32 = 8;
-/// In the probe's radii: how wide a tunnel to it is cleared of untested bodies.
-const TUNNEL: f64 = 2.5;
-
-const RING: Rgba = [255, 255, 255, 255];
-const CELL: Rgba = [70, 170, 120, 130];
-const MET_CELL: Rgba = [120, 245, 170, 255];
-
+/// The most cells that are drawn in 2D and in 3D. In 3D they hide each other, so there are fewer.
+const MAX_CELLS: [usize; 2] = [2000, 200];
+/// The index is rebuilt after this many refits, because a refitted tree gets slower as its bodies
+/// mix.
+const REFITS_PER_REBUILD: u32 = 8;
 pub struct Probe {
     pub is_on: bool,
     pub shows_cells: bool,
-    /// Its place in `STRUCTURES`.
+    /// The chosen structure's position in `STRUCTURES`.
     pub choice: usize,
-    /// In the window's pixels.
+    /// The mouse's position, in the window's pixels.
     pub pointer: Option<[f64; 2]>,
-    /// Its radius, over the scene's diagonal.
+    /// The probe's radius, as a fraction of the scene's diagonal.
     pub share: f64,
-    /// The figures of the last look.
+    /// The statistics of the last query, as lines of text.
     pub lines: Vec<String>,
     index: Option<Index<f64>>,
-    moves: u32,
-}
-
-/// What a probe adds to one picture.
-#[derive(Clone, Debug)]
-pub struct Marks {
-    /// The centre and the radius.
-    sphere: Option<(DVec3, f64)>,
-    /// For each body that was tested, whether it was hit.
-    outcomes: Vec<Option<bool>>,
-    /// With whether the probe touches them.
-    cells: Vec<(Bounds, bool)>,
+    refits: u32,
 }
 
 impl Probe {
@@ -66,7 +49,7 @@ impl Probe {
             share: 0.04,
             lines: Vec::new(),
             index: None,
-            moves: 0,
+            refits: 0,
         }
     }
 
@@ -76,7 +59,7 @@ impl Probe {
         Some((centre, self.share * view.bounds.diagonal()))
     }
 
-    /// Brings the structure up to date and asks it. Nothing is kept while the probe is off.
+    /// Brings the index up to date and queries it. While the probe is off, the index is dropped.
     pub fn look(
         &mut self,
         subject: Subject,
@@ -88,13 +71,15 @@ impl Probe {
             self.index = None;
             return Ok(None);
         }
-        let (index, flavour) = (self.follow(subject)?, view.dim() - 2);
-        let (sphere, census) = (self.sphere(view, window), index.census());
-        let mut rows = vec![("structure", STRUCTURES[self.choice].1[flavour].to_owned())];
+        let index = self.updated_index(subject)?;
+        let dim_index = view.dim() - 2;
+        let sphere = self.sphere(view, window);
+        let census = index.census();
+        let mut rows = vec![("structure", STRUCTURES[self.choice].1[dim_index].to_owned())];
         let mut cells = Vec::new();
         if self.shows_cells {
-            let around = sphere.unwrap_or((view.camera.target, -1.0));
-            cells = nearest_cells(&index, around, MOST_CELLS[flavour]);
+            let (centre, radius) = sphere.unwrap_or((view.camera.target, -1.0));
+            cells = nearest_cells(&index, centre, radius, MAX_CELLS[dim_index]);
         }
         if census.nodes > 0 {
             rows.push(("nodes", format!("{}, {} drawn", census.nodes, cells.len())));
@@ -119,8 +104,10 @@ impl Probe {
         }))
     }
 
-    fn follow(&mut self, subject: Subject) -> Result<Index<f64>> {
-        let (shapes, domain) = (shapes_of(&subject.cast()?), unwalled(subject.domain())?);
+    /// An index of the subject's bodies: the last one, refitted if they have moved, or a new one.
+    fn updated_index(&mut self, subject: Subject) -> Result<Index<f64>> {
+        let shapes = shapes_of(&subject.cast()?);
+        let domain = unwalled(subject.domain())?;
         let structure = STRUCTURES[self.choice].0;
         let suits = |old: &Index<f64>| {
             (old.structure(), old.domain(), old.len()) == (structure, domain, shapes.len())
@@ -133,20 +120,21 @@ impl Probe {
             {
                 return Ok(index);
             }
-            if self.moves < MOVES_TO_A_BUILD {
-                self.moves += 1;
+            if self.refits < REFITS_PER_REBUILD {
+                self.refits += 1;
                 return index.move_all(&shapes).map(|()| index);
             }
         }
-        self.moves = 0;
+        self.refits = 0;
         Index::build(structure, domain, &shapes)
     }
 }
 
-/// Spheres as they are, and the upright box around each box.
+/// The shapes to index: each sphere as it is, and the axis-aligned bounds of each box.
 pub fn shapes_of(cast: &Cast) -> Vec<Shape<f64>> {
     let shape = |(index, body): (usize, &Particle)| {
-        let (centre, reach) = (DVec3::from(body.position), cast.reach(index));
+        let centre = DVec3::from(body.position);
+        let reach = cast.reach(index);
         match cast.form(index).half_extents {
             Some(_) => Aabb::new((centre - reach).into(), (centre + reach).into()).into(),
             None => Sphere::new(body.position, body.radius).into(),
@@ -155,9 +143,11 @@ pub fn shapes_of(cast: &Cast) -> Vec<Shape<f64>> {
     cast.particles.iter().enumerate().map(shape).collect()
 }
 
-/// An index refuses bodies beyond the walls, and a file may have some.
+/// The domain with its walls opened. An index refuses bodies beyond the walls, and a file may have
+/// some.
 pub fn unwalled(domain: Domain) -> Result<Domain> {
-    let (min, max) = (domain.min(), domain.max());
+    let min = domain.min();
+    let max = domain.max();
     let kinds = (domain.boundaries()).map(|kind| match kind {
         Boundary::Wall => Boundary::Open,
         other => other,
@@ -172,12 +162,14 @@ pub fn unwalled(domain: Domain) -> Result<Domain> {
 
 fn nearest_cells(
     index: &Index<f64>,
-    (centre, radius): (DVec3, f64),
+    centre: DVec3,
+    radius: f64,
     most: usize,
 ) -> Vec<(Bounds, bool)> {
     let mut cells = Vec::new();
     index.for_each_node(|cell, _| {
-        let (low, high) = (cell.min.into(), cell.max.into());
+        let low = cell.min.into();
+        let high = cell.max.into();
         cells.push((
             Bounds { low, high },
             centre.distance(centre.max(low).min(high)),
@@ -191,40 +183,4 @@ fn nearest_cells(
         .into_iter()
         .map(|(cell, gap)| (cell, gap <= radius))
         .collect()
-}
-
-impl Marks {
-    /// A body's colour, which is clear if it would hide the probe.
-    pub fn colour(&self, index: usize, centre: DVec3, space: &Space) -> Rgba {
-        let (colour, tunnel) = match self.outcomes[index] {
-            Some(true) => return HIT,
-            Some(false) => (TESTED, 1.0),
-            None => (UNTESTED, TUNNEL),
-        };
-        let hides = |(probe, radius): (DVec3, f64)| {
-            let (offset, out) = (
-                space.direction(centre - probe),
-                space.towards_eye(space.point(probe)),
-            );
-            offset.dot(out) > 0.0 && offset.reject_from(out).length() < tunnel * radius
-        };
-        let is_hidden = space.perspective > 0.0 && self.sphere.is_some_and(hides);
-        if is_hidden { [0; 4] } else { colour }
-    }
-
-    pub fn draw(&self, mesh: &mut Mesh, dim: usize) {
-        for is_met in [false, true] {
-            let (layer, colour) = match (is_met, dim) {
-                (true, _) => (Layer::Front, MET_CELL),
-                (false, 2) => (Layer::Front, CELL),
-                (false, _) => (Layer::Glass, CELL),
-            };
-            for (cell, _) in self.cells.iter().filter(|cell| cell.1 == is_met) {
-                (cell.edges(dim)).for_each(|edge| mesh.line(layer, edge, 1.0, colour));
-            }
-        }
-        if let Some((centre, radius)) = self.sphere {
-            mesh.ring(centre, radius, RING);
-        }
-    }
 }

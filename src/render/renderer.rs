@@ -3,26 +3,28 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use glam::DVec3;
 use wgpu::{BufferUsages, TextureUsages};
 
 use super::balls::{self, Grains};
 use super::camera::Space;
-use super::canvas::{COLOUR, Canvas, Pipelines, texture};
-use super::colour::{STONE, TRAIL};
+use super::canvas::{COLOUR, Canvas, Geometry, Pipelines};
+use super::colour::{Colouring, STONE, TRAIL};
 use super::mesh::{Layer, Mesh};
 use super::overlay::Overlay;
+use super::picture::Picture;
+use super::resources::{texture, upload};
 use super::solids::{self, Model};
-use super::subject::Cast;
-use super::walls::{self, Glazier};
-use super::{Colouring, Picture, Subject, View};
+use super::subject::{Cast, Subject};
+use super::view::View;
+use super::walls::{self, WallPainter};
 use crate::contact::Surface;
 use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
 use crate::{Error, Particle, Result, Simulation};
 
-/// The longest side of a picture. With two samples to a side, that is WebGPU's largest texture.
+/// The longest side of a picture. At two samples along each side of a pixel, that is WebGPU's
+/// largest texture.
 pub const MAX_SIDE: u32 = 4096;
 const TRAIL_POINTS: usize = 4096;
 const CUT: [u8; 4] = [235, 120, 110, 255];
@@ -32,13 +34,13 @@ pub struct Renderer {
     pub(crate) gpu: Arc<Gpu>,
     pipelines: Pipelines,
     grains: Option<Grains>,
-    /// With what its overlay shows.
+    /// The textures of the last picture, with the overlay that is painted on them.
     canvas: Option<(Canvas, Option<Overlay>)>,
     bodies: Buffer,
     obstacles: Buffer,
     models: Vec<Model>,
     layers: [Buffer; 3],
-    /// The tracer's times and places, and then its radius.
+    /// The tracer's path, as times and positions.
     trail: VecDeque<(f64, DVec3)>,
     tracer_radius: f64,
 }
@@ -48,7 +50,7 @@ pub struct Renderer {
 pub(super) struct Drawn {
     pub bodies: usize,
     pub pairs: Option<usize>,
-    /// Whether the bodies came straight from the solver's buffers.
+    /// Whether the bodies were drawn straight from the solver's GPU buffers.
     pub is_resident: bool,
 }
 
@@ -89,8 +91,8 @@ impl Renderer {
     }
 
     /// Moves soft grains that live on a GPU to this renderer's device, which then draws straight
-    /// from their buffers. On one adapter that changes no bit of the run. Any other simulation is
-    /// left as it is, and is copied for each picture.
+    /// from their buffers. If both devices are on one adapter, the run's results do not change. Any
+    /// other simulation is left as it is, and is copied for each picture.
     ///
     /// # Errors
     /// If either device fails. The grains are then where they were.
@@ -155,7 +157,7 @@ impl Renderer {
         Ok(())
     }
 
-    /// Fills the buffers for a picture. The caller guards it.
+    /// Fills the buffers for a picture. Call it within `Gpu::guarded`, which catches device errors.
     pub(super) fn load(
         &mut self,
         subject: Subject,
@@ -169,7 +171,8 @@ impl Renderer {
         Ok(drawn)
     }
 
-    /// Submits what is loaded, with so many samples along a pixel's side. The caller guards it.
+    /// Draws what was loaded, with `samples` along each side of a pixel. Call it within
+    /// `Gpu::guarded`.
     pub(super) fn draw(
         &mut self,
         view: &View,
@@ -183,7 +186,8 @@ impl Renderer {
             (self.canvas.take()).filter(|(old, _)| (old.size, old.samples) == (size, samples));
         let (canvas, painted) = kept.unwrap_or_else(|| (Canvas::new(gpu, size, samples), None));
         if painted.as_ref() != Some(&overlay) {
-            let (to, pixels) = (canvas.overlay.as_image_copy(), overlay.paint(size));
+            let to = canvas.overlay.as_image_copy();
+            let pixels = overlay.paint(size);
             gpu.queue.write_texture(
                 to,
                 pixels.as_flattened(),
@@ -196,9 +200,13 @@ impl Renderer {
         self.pipelines.draw(
             gpu,
             &mut encoder,
-            (&canvas, lens),
-            ([&self.bodies, &self.obstacles], &self.models),
-            &self.layers,
+            &canvas,
+            lens,
+            Geometry {
+                balls: [&self.bodies, &self.obstacles],
+                models: &self.models,
+                layers: &self.layers,
+            },
         );
         self.pipelines.compose(gpu, &mut encoder, &canvas, target);
         gpu.queue.submit([encoder.finish()]);
@@ -212,7 +220,8 @@ impl Renderer {
         space: &Space,
         counts_pairs: bool,
     ) -> Result<Drawn> {
-        let (gpu, by_contacts) = (&self.gpu, view.colouring == Colouring::Contacts);
+        let gpu = &self.gpu;
+        let by_contacts = view.colouring == Colouring::Contacts;
         let skins: Vec<_> = subject.skins().iter().chain(&view.skins).collect();
         let resident = subject
             .simulation()
@@ -224,7 +233,8 @@ impl Renderer {
             solids::load(
                 gpu,
                 &mut self.models,
-                (&Cast::default(), &[]),
+                &Cast::default(),
+                &[],
                 space,
                 &mut Vec::new(),
             );
@@ -235,7 +245,8 @@ impl Renderer {
                 pairs: grains.convert(
                     gpu,
                     &resident,
-                    (view, space),
+                    view,
+                    space,
                     &mut self.bodies,
                     counts_pairs,
                 )?,
@@ -246,7 +257,7 @@ impl Renderer {
         let particles = &cast.particles;
         let contacts = match (by_contacts, counts_pairs) {
             (true, _) => Some(subject.contacts(&cast, crate::DEFAULT_MAX_PAIRS)?),
-            // A mere figure must neither stall the window nor close it.
+            // The count is only for display. So its search is limited, and a failure is ignored.
             (_, true) => subject
                 .contacts(&cast, 50 * particles.len() + (1 << 20))
                 .ok(),
@@ -254,7 +265,7 @@ impl Renderer {
         };
         let mut balls =
             balls::of_particles(particles, contacts.as_deref().unwrap_or(&[]), view, space);
-        solids::load(gpu, &mut self.models, (&cast, &skins), space, &mut balls);
+        solids::load(gpu, &mut self.models, &cast, &skins, space, &mut balls);
         upload(gpu, &mut self.bodies, &balls);
         self.trace(subject, cast.with_id(view.tracer));
         Ok(Drawn {
@@ -264,7 +275,8 @@ impl Renderer {
         })
     }
 
-    /// Extends the trail, or starts it again if the clock has gone back.
+    /// Extends the trail. If the clock has gone back, the points after the present time are
+    /// dropped.
     fn trace(&mut self, subject: Subject, tracer: Option<Particle>) {
         let Some(tracer) = tracer else {
             return self.trail.clear();
@@ -279,11 +291,13 @@ impl Renderer {
     }
 
     fn load_scenery(&mut self, subject: Subject, view: &View, space: Space) {
-        let (mut mesh, domain, surfaces) = (Mesh::new(space), subject.domain(), subject.surfaces());
+        let mut mesh = Mesh::new(space);
+        let domain = subject.domain();
+        let surfaces = subject.surfaces();
         walls::draw_box(&mut mesh, &domain);
-        let mut glazier = Glazier::new(
+        let mut painter = WallPainter::new(
             &mut mesh,
-            walls::reaching(view.bounds, &surfaces),
+            walls::including_walls(view.bounds, &surfaces),
             view.camera.is_flat,
         );
         let mut obstacles = Vec::new();
@@ -292,16 +306,17 @@ impl Renderer {
                 Surface::Sphere { centre, radius } => {
                     obstacles.push(balls::ball(&space, centre, radius, STONE))
                 }
-                _ => glazier.draw(surface, STONE),
+                _ => painter.draw(surface, STONE),
             }
         }
         if let Some((point, normal)) = view.cut_in_world() {
-            // Glass would tint the colours that the cut is there to show.
-            glazier.is_tinted = false;
-            glazier.draw(&Surface::Plane { point, normal }, CUT);
+            // The cut is only outlined, since a tint would change the colours that it is there to
+            // show.
+            painter.is_tinted = false;
+            painter.draw(&Surface::Plane { point, normal }, CUT);
         }
         for (&(_, from), &(_, to)) in self.trail.iter().zip(self.trail.iter().skip(1)) {
-            // A step through a periodic face is left out.
+            // Leave out a segment that jumps across a periodic boundary.
             let shortest = DVec3::from(domain.separation(from.into(), to.into())).length();
             if from.distance(to) <= 1.001 * shortest {
                 mesh.line(Layer::Front, [from, to], 2.0, TRAIL);
@@ -318,12 +333,6 @@ impl Renderer {
             upload(&self.gpu, buffer, vertices);
         }
     }
-}
-
-pub(super) fn upload<T: Pod>(gpu: &Gpu, buffer: &mut Buffer, values: &[T]) {
-    buffer.resize(gpu, size_of_val(values) as u64);
-    gpu.queue
-        .write_buffer(&buffer.raw, 0, bytemuck::cast_slice(values));
 }
 
 fn rows_of(bytes: u32) -> wgpu::TexelCopyBufferLayout {

@@ -1,18 +1,18 @@
-//! Boxes and meshes, each drawn as a copy of a model that stays on the device.
+//! Boxes and meshes, each drawn as an instance of a model that stays on the device.
 
 use glam::{DMat3, DQuat, DVec3};
 use wgpu::BufferUsages as Usage;
 
 use super::camera::Space;
 use super::layout::{Ball, Instance};
-use super::renderer::upload;
+use super::resources::upload;
 use super::subject::Cast;
 use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
 use crate::query::Mesh;
 use crate::scene::Skin;
 
-/// Each bit of a corner's number says which side it is on, along one axis.
+/// The corners of each face. Bit k of a corner's number is set for the upper end of axis k.
 const CUBE_FACES: [[u32; 4]; 6] = [
     [0, 1, 3, 2],
     [4, 5, 7, 6],
@@ -22,11 +22,12 @@ const CUBE_FACES: [[u32; 4]; 6] = [
     [1, 3, 7, 5],
 ];
 
-/// No half extent is drawn as less than this many pixels, or it would fall between the samples.
-const LEAST_PIXELS: f64 = 0.3;
+/// A half extent is drawn at least this many pixels long, so that it cannot fall between the
+/// samples.
+const MIN_PIXELS: f64 = 0.3;
 
 pub struct Model {
-    /// None for the cube.
+    /// The mesh that it was made from, or `None` for the cube.
     mesh: Option<Mesh>,
     pub vertices: Buffer,
     pub indices: Buffer,
@@ -59,7 +60,7 @@ impl Model {
         )
     }
 
-    /// For a body of unit radius.
+    /// The model of a mesh, scaled for a body of unit radius.
     fn of(gpu: &Gpu, skin: &Skin) -> Self {
         let vertex = |&at: &[f64; 3]| (DVec3::from(at) / skin.radius).extend(0.0).as_vec4().into();
         let vertices: Vec<_> = skin.mesh.vertices().iter().map(vertex).collect();
@@ -72,12 +73,14 @@ impl Model {
     }
 }
 
-/// Takes the boxes and the bodies with skins out of `balls`. The first of the `models` is the cube,
-/// and the rest are made to match the `skins`, of which the last that names a body counts.
+/// Moves the boxes, and the bodies that are drawn as meshes, out of `balls` and into instances of
+/// `models`. The first model is the cube, and the rest are updated to match `skins`. If several
+/// skins name a body, the last one is used.
 pub fn load(
     gpu: &Gpu,
     models: &mut Vec<Model>,
-    (cast, skins): (&Cast, &[&Skin]),
+    cast: &Cast,
+    skins: &[&Skin],
     space: &Space,
     balls: &mut Vec<Ball>,
 ) {
@@ -86,10 +89,12 @@ pub fn load(
     models.truncate(1 + kept);
     models.extend(skins[kept..].iter().map(|skin| Model::of(gpu, skin)));
 
-    let (mut copies, mut bodies) = (vec![Vec::new(); models.len()], 0..);
+    let mut instances = vec![Vec::new(); models.len()];
+    let mut bodies = 0..;
     balls.retain(|ball| {
         let index = bodies.next().unwrap_or_default();
-        let (body, form) = (&cast.particles[index], cast.form(index));
+        let body = &cast.particles[index];
+        let form = cast.form(index);
         let skin = skins
             .iter()
             .rposition(|skin| skin.ids.contains(&cast.ids[index]));
@@ -99,12 +104,12 @@ pub fn load(
             (None, None) => return true,
         };
         let centre = space.point(body.position.into());
-        let least = LEAST_PIXELS * space.pixel * space.towards_eye(centre).z;
+        let least = MIN_PIXELS * space.pixel * space.towards_eye(centre).z;
         let stretch = DMat3::from_diagonal((half / space.unit).max(DVec3::splat(least)));
-        let turn = DMat3::from_quat(DQuat::from_array(form.orientation));
+        let rotation = DMat3::from_quat(DQuat::from_array(form.orientation));
         if ball.colour[3] > 0 {
-            copies[model].push(Instance {
-                axes: (space.axes.transpose() * turn * stretch)
+            instances[model].push(Instance {
+                axes: (space.axes.transpose() * rotation * stretch)
                     .as_mat3()
                     .to_cols_array_2d(),
                 centre: centre.as_vec3().into(),
@@ -113,7 +118,7 @@ pub fn load(
         }
         false
     });
-    for (model, copies) in models.iter_mut().zip(copies) {
-        upload(gpu, &mut model.instances, &copies);
+    for (model, instances) in models.iter_mut().zip(instances) {
+        upload(gpu, &mut model.instances, &instances);
     }
 }

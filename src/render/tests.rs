@@ -2,8 +2,11 @@
 
 use glam::DVec3;
 
-use super::canvas::{COLOUR, texture};
-use super::{Renderer, Source, Viewer};
+use super::canvas::COLOUR;
+use super::renderer::Renderer;
+use super::resources::texture;
+use super::source::Source;
+use super::viewer::Viewer;
 use crate::Backend;
 use crate::search::gpu::tests::{DEFAULT_LIMITS, open};
 

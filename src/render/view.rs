@@ -5,9 +5,10 @@ use std::ops::Range;
 use glam::{DVec3, DVec4};
 
 use super::camera::{Bounds, Camera, Space};
-use super::probe::Marks;
-use super::subject::Cast;
-use super::{Colouring, Subject, walls};
+use super::colour::Colouring;
+use super::marks::Marks;
+use super::subject::{Cast, Subject};
+use super::walls;
 use crate::contact::Surface;
 use crate::scene::Proxy;
 use crate::scene::Skin;
@@ -17,7 +18,7 @@ use crate::{Error, Particle, Result};
 #[derive(Clone, Debug)]
 pub struct View {
     pub(super) camera: Camera,
-    /// Endless walls are drawn as far as this.
+    /// The scene's bounds. Infinite walls are drawn only this far.
     pub(super) bounds: Bounds,
     pub(super) colouring: Colouring,
     pub(super) top_speed: f64,
@@ -26,11 +27,11 @@ pub struct View {
     pub(super) cut: Option<(usize, f64)>,
     pub(super) skins: Vec<Skin>,
     pub(super) tracer: Option<usize>,
-    /// No body has an id this high, unless an inlet brings it.
+    /// A bound on the bodies' ids, or `None` if an inlet can add more.
     ids: Option<usize>,
     pub(super) has_legend: bool,
     pub(super) caption: String,
-    /// Only while the viewer draws with its probe.
+    /// What the viewer's probe adds to the picture, while it is on.
     pub(super) marks: Option<Marks>,
 }
 
@@ -42,12 +43,12 @@ impl View {
     /// If the bodies cannot be read, or are not finite.
     pub fn fit<'a>(subject: impl Into<Subject<'a>>) -> Result<Self> {
         let subject = subject.into();
-        let (cast, is_flat) = (subject.cast()?, subject.domain().dim() == 2);
-        let (bounds, particles) = (bounds_of(subject, &cast), cast.particles);
-        let (kinds, speed) = (
-            subject.kinds(&particles),
-            top_speed(subject, &particles, &bounds),
-        );
+        let cast = subject.cast()?;
+        let is_flat = subject.domain().dim() == 2;
+        let bounds = bounds_of(subject, &cast);
+        let particles = cast.particles;
+        let kinds = subject.kinds(&particles);
+        let speed = top_speed(subject, &particles, &bounds);
         let is_still = speed == 0.0 && subject.simulation().is_none();
         let mut camera = Camera {
             is_flat,
@@ -141,7 +142,8 @@ impl View {
     }
 
     /// Hides the bodies whose centres are on the eye's side of a plane; in 2D, on its upper side.
-    /// It is across an axis, and a share of the way through the scene.
+    /// The plane is given by the axis that it is perpendicular to, and by how far through the scene
+    /// it is, from 0 to 1.
     ///
     /// # Errors
     /// If the scene has no such axis, or the share is not from 0 to 1.
@@ -196,7 +198,7 @@ impl View {
         if self.camera.is_flat { 2 } else { 3 }
     }
 
-    /// The value that takes the last colour.
+    /// The value at the top of the colour ramp.
     pub(super) fn colour_limit(&self) -> f64 {
         match self.colouring {
             Colouring::Contacts => self.top_contacts,
@@ -206,14 +208,17 @@ impl View {
 
     /// A point on the cut, and its normal.
     pub(super) fn cut_in_world(&self) -> Option<(DVec3, DVec3)> {
-        let ((axis, share), mut point) = (self.cut?, self.bounds.middle());
+        let (axis, share) = self.cut?;
+        let mut point = self.bounds.middle();
         point[axis] = self.bounds.low.lerp(self.bounds.high, share)[axis];
         Some((point, DVec3::AXES[axis]))
     }
 
-    /// The point that a pixel shows: on the cut, or else halfway through the scene.
+    /// The point of the world under a pixel: on the cut if there is one, and otherwise halfway
+    /// through the scene.
     pub(super) fn point_under(&self, [x, y]: [f64; 2], size: [u32; 2]) -> DVec3 {
-        let (space, [width, height]) = (self.camera.space(size), size.map(f64::from));
+        let space = self.camera.space(size);
+        let [width, height] = size.map(f64::from);
         let seen = DVec3::new(x - 0.5 * width, 0.5 * height - y, 0.0) * space.pixel;
         let from = space.origin + space.axes * seen * space.unit;
         if self.camera.is_flat {
@@ -241,6 +246,7 @@ fn require(is_met: bool, name: &'static str, value: f64, rule: &str) -> Result<(
     is_met.then_some(()).ok_or_else(fault)
 }
 
+/// The bounds of the bodies, the inlets, the domain and any walls near them.
 fn bounds_of(subject: Subject, cast: &Cast) -> Bounds {
     let around = |all: Bounds, (index, body): (usize, &Particle)| {
         all.with(body.position.into(), cast.reach(index))
@@ -253,7 +259,7 @@ fn bounds_of(subject: Subject, cast: &Cast) -> Bounds {
     let inlets = subject
         .simulation()
         .into_iter()
-        .flat_map(|own| own.inlet_corners());
+        .flat_map(|simulation| simulation.inlet_corners());
     let corners = walls::box_edges(&subject.domain()).into_iter().flatten();
     let mut bounds = inlets
         .chain(corners)
@@ -264,20 +270,22 @@ fn bounds_of(subject: Subject, cast: &Cast) -> Bounds {
         bounds = bounds.with(bounds.middle(), bounds.middle().abs().max(DVec3::ONE));
     }
     let surfaces = subject.surfaces();
-    bounds = walls::reaching(bounds, &surfaces);
-    // What is poured on a bare floor spreads about as far as it fell.
-    if let ([Surface::Plane { normal, .. }], Some(own)) = (&surfaces[..], subject.simulation())
-        && own.inlet_corners().next().is_some()
-        && walls::box_edges(&own.domain()).is_empty()
+    bounds = walls::including_walls(bounds, &surfaces);
+    // Grains poured on a bare floor spread about as far as they fall, so leave room for the heap.
+    if let ([Surface::Plane { normal, .. }], Some(simulation)) =
+        (&surfaces[..], subject.simulation())
+        && simulation.inlet_corners().next().is_some()
+        && walls::box_edges(&simulation.domain()).is_empty()
     {
         let mut reach = (1.0 - normal.abs()) * 0.7 * normal.abs().dot(bounds.high - bounds.low);
-        reach.z *= (own.domain().dim() - 2) as f64;
+        reach.z *= (simulation.domain().dim() - 2) as f64;
         bounds = bounds.with(bounds.middle(), reach);
     }
     bounds
 }
 
-/// The speed that 99 in 100 bodies are below, or before the first step one that falling will give.
+/// The default top of the colour ramp: the 99th percentile of the speeds. Before the first step, it
+/// is at least a speed that falling through the scene will give.
 fn top_speed(subject: Subject, particles: &[Particle], bounds: &Bounds) -> f64 {
     let mut speeds: Vec<f64> = particles
         .iter()
@@ -288,9 +296,11 @@ fn top_speed(subject: Subject, particles: &[Particle], bounds: &Bounds) -> f64 {
         true => 0.0,
         false => *speeds.select_nth_unstable_by(rank, f64::total_cmp).1,
     };
-    let fresh = subject.simulation().filter(|own| own.totals().steps == 0);
-    let fall = fresh.map_or(0.0, |own| {
-        DVec3::from(own.gravity())
+    let fresh = subject
+        .simulation()
+        .filter(|simulation| simulation.totals().steps == 0);
+    let fall = fresh.map_or(0.0, |simulation| {
+        DVec3::from(simulation.gravity())
             .abs()
             .dot(bounds.high - bounds.low)
     });

@@ -29,9 +29,10 @@ pub fn box_edges(domain: &Domain) -> Vec<[DVec3; 2]> {
     edges(dim).map(|ends| ends.map(corner)).collect()
 }
 
-/// The bounds, grown to take in the walls that stand near them.
-pub fn reaching(bounds: Bounds, surfaces: &[Surface]) -> Bounds {
-    let (middle, near) = (bounds.middle(), 4.0 * bounds.diagonal());
+/// The bounds, grown to include the walls that are near them.
+pub fn including_walls(bounds: Bounds, surfaces: &[Surface]) -> Bounds {
+    let middle = bounds.middle();
+    let near = 4.0 * bounds.diagonal();
     surfaces.iter().fold(bounds, |all, surface| {
         let (gap, away) = surface.distance(middle);
         let (point, reach) = match *surface {
@@ -59,22 +60,25 @@ pub fn reaching(bounds: Bounds, surfaces: &[Surface]) -> Bounds {
     })
 }
 
-/// Draws endless surfaces as far as some bounds.
-pub struct Glazier<'a> {
+/// Draws walls, clipping infinite ones to some bounds.
+pub struct WallPainter<'a> {
     mesh: &'a mut Mesh,
-    /// Geometry is cut about this point, so that the tolerance holds far from the origin.
+    /// The middle of the bounds. Clipping is done relative to it, so that its tolerance holds far
+    /// from the origin.
     middle: DVec3,
     half: DVec3,
     is_flat: bool,
     pub is_tinted: bool,
 }
 
-impl<'a> Glazier<'a> {
+impl<'a> WallPainter<'a> {
     pub fn new(mesh: &'a mut Mesh, bounds: Bounds, is_flat: bool) -> Self {
-        let (mut middle, pad) = (bounds.middle(), 0.01 * bounds.diagonal());
+        let mut middle = bounds.middle();
+        let pad = 0.01 * bounds.diagonal();
         let mut half = bounds.high - middle + pad;
         if is_flat {
-            (middle.z, half.z) = (0.0, 0.01 * pad);
+            middle.z = 0.0;
+            half.z = 0.01 * pad;
         }
         Self {
             mesh,
@@ -85,7 +89,7 @@ impl<'a> Glazier<'a> {
         }
     }
 
-    /// Draws any surface but a sphere, which is a ball like the bodies.
+    /// Draws any surface but a sphere, which is drawn as a ball like the bodies.
     pub fn draw(&mut self, surface: &Surface, colour: Rgba) {
         if let Some(field) = surface.field() {
             let triangles = triangles(field);
@@ -99,11 +103,13 @@ impl<'a> Glazier<'a> {
         let (anchor, Some(direction), radius) = surface.parts() else {
             return;
         };
-        let (anchor, size) = (anchor - self.middle, 2.0 * self.half.length());
+        let anchor = anchor - self.middle;
+        let size = 2.0 * self.half.length();
         let (first, second) = direction.any_orthonormal_pair();
         match surface {
             Surface::Cylinder { .. } => {
-                let (centre, along) = (anchor.reject_from_normalized(direction), direction * size);
+                let centre = anchor.reject_from_normalized(direction);
+                let along = direction * size;
                 for [from, to] in arcs(first, second) {
                     let [a, b] = [from, to].map(|out| centre + out * radius);
                     self.pane(
@@ -135,6 +141,7 @@ impl<'a> Glazier<'a> {
         }
     }
 
+    /// Clips a convex polygon to the bounds, tints it, and outlines the sides where it was clipped.
     fn pane(&mut self, mut corners: Vec<DVec3>, normal: DVec3, colour: Rgba) {
         let faces = || (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]);
         let half = self.half;
@@ -155,7 +162,7 @@ impl<'a> Glazier<'a> {
         if !self.is_tinted {
             return;
         }
-        // Glass looks denser at a slant, which gives a cylinder its shape.
+        // The tint is more opaque at a slant, which shows a cylinder's curvature.
         let slant = 1.0 - self.mesh.space.direction(normal).z.abs();
         let tint = [colour[0], colour[1], colour[2], (14.0 + 40.0 * slant) as u8];
         self.mesh.polygon(Layer::Glass, corners, tint);
@@ -186,7 +193,8 @@ fn sides(corners: &[DVec3]) -> impl Iterator<Item = [DVec3; 2]> {
 fn clipped(corners: &[DVec3], height: impl Fn(DVec3) -> f64) -> Vec<DVec3> {
     let mut kept = Vec::new();
     for [from, to] in sides(corners) {
-        let (start, end) = (height(from), height(to));
+        let start = height(from);
+        let end = height(to);
         if start <= 0.0 {
             kept.push(from);
         }

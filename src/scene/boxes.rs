@@ -10,8 +10,10 @@ use crate::Aabb;
 /// The side of the level's floor tiles.
 const TILE: f64 = 4.0;
 
+/// Long thin boxes along all three axes.
 pub fn rods(count: usize, rng: &mut impl Rng) -> Vec<Aabb> {
-    // Two rods touch within a mean volume of 13,868, so this gives each about two pairs.
+    // Two rods touch if their centres are within a region whose mean volume is 13,868. So 3,000
+    // units of volume for each rod gives about two pairs a rod.
     let side = (3_000.0 * count as f64).cbrt();
     let rod = |_| {
         let along = rng.random_range(0..3);
@@ -21,6 +23,7 @@ pub fn rods(count: usize, rng: &mut impl Rng) -> Vec<Aabb> {
     (0..count).map(rod).collect()
 }
 
+/// Wide thin boxes in a narrow column.
 pub fn plates(count: usize, rng: &mut impl Rng) -> Vec<Aabb> {
     let column = [300.0, 300.0, count as f64 / 64.0];
     (0..count)
@@ -28,7 +31,7 @@ pub fn plates(count: usize, rng: &mut impl Rng) -> Vec<Aabb> {
         .collect()
 }
 
-/// The movers, and a level of floor tiles, walls, props and a few buildings.
+/// Returns the moving boxes, and a static level of floor tiles, walls, props and a few buildings.
 pub fn level(count: usize, rng: &mut impl Rng) -> (Vec<Aabb>, Vec<Aabb>) {
     let across = (count / 2).isqrt().max(1);
     let side = TILE * across as f64;

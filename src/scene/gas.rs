@@ -1,4 +1,4 @@
-//! Starting states with no overlaps.
+//! Generates a gas: bodies with thermal velocities and no overlaps.
 
 use std::array::from_fn;
 use std::f64::consts::PI;
@@ -10,14 +10,14 @@ use rand_distr::StandardNormal;
 
 use super::lattice::{Crystal, Lattice};
 use super::sites::Sites;
-use super::sizes::Sizes;
+use super::sizes::{Size, Sizes};
 use crate::{Backend, Boundary, Domain, Error, MAX_BODIES, Particle, Result, Simulation, Solver};
 
-/// How fast bodies that do not fit their sites are grown, over the thermal speed.
+/// The speed at which bodies that do not fit their sites are grown, relative to the thermal speed.
 const GROWTH_RATE: f64 = 0.03;
 
-/// Growth has all but jammed once bodies fly less than this many diameters between events.
-const FLUID_FLIGHT: f64 = 1e-3;
+/// Growth stops, as nearly jammed, once the mean free path is below this many diameters.
+const JAMMED_FREE_PATH: f64 = 1e-3;
 
 /// Bodies of unit diameter and mass in a periodic cube or square, with no overlaps, kT = 1 and
 /// no net momentum. They start scattered about the sites of a lattice, which a fluid forgets after
@@ -35,7 +35,7 @@ const FLUID_FLIGHT: f64 = 1e-3;
 pub struct Gas {
     pub(super) bodies: usize,
     pub(super) packing: f64,
-    /// Whether the packing was asked for. The granular presets have a default of their own.
+    /// Whether the user set the packing. If not, the granular presets use their own default.
     pub(super) has_packing: bool,
     pub(super) dim: usize,
     pub(super) seed: u64,
@@ -61,7 +61,8 @@ impl Gas {
 
     /// The share of the volume, or in 2D of the area, that the bodies fill.
     pub fn packing(mut self, packing: f64) -> Self {
-        (self.packing, self.has_packing) = (packing, true);
+        self.packing = packing;
+        self.has_packing = true;
         self
     }
 
@@ -109,20 +110,21 @@ impl Gas {
         } = self;
         let random = &mut Xoshiro256PlusPlus::seed_from_u64(self.seed);
         let sizes = self.sizes.draw(bodies, random)?;
-        let places = match self.lattice {
-            Some(lattice) => Places::Exact(Crystal::new(lattice, bodies, dim)?),
-            None => Places::Scattered(Sites::roomiest(bodies, dim)),
+        let placement = match self.lattice {
+            Some(lattice) => Placement::Exact(Crystal::new(lattice, bodies, dim)?),
+            None => Placement::Scattered(Sites::widest_spaced(bodies, dim)),
         };
         let mass = |diameter: f64| diameter.powi(dim as i32);
-        let total: f64 = sizes.iter().map(|size| mass(size.0)).sum();
-        let room = total.max(1.0) * PI / (2 * dim) as f64 / packing;
-        let shape = places.shape();
-        let spacing = (room / shape[..dim].iter().product::<f64>()).powf(1.0 / dim as f64);
+        let total: f64 = sizes.iter().map(|size| mass(size.diameter)).sum();
+        let box_volume = total.max(1.0) * PI / (2 * dim) as f64 / packing;
+        let shape = placement.shape();
+        let spacing = (box_volume / shape[..dim].iter().product::<f64>()).powf(1.0 / dim as f64);
         let sides = shape.map(|side| side * spacing);
         let domain = self.domain(sides)?;
 
-        // Walls keep centres a radius away, which draws the sites closer by that share.
-        let largest = sizes.iter().fold(1.0, |most, size| size.0.max(most));
+        // Walls keep centres a radius away, which squeezes the sites together. `fitting` is the
+        // largest diameter that still fits between them.
+        let largest = sizes.iter().fold(1.0, |most, size| size.diameter.max(most));
         let walled = (0..dim).filter(|&axis| !self.periodic[axis]);
         let narrowest = walled.fold(f64::INFINITY, |least, axis| sides[axis].min(least));
         let fitting = (1.0 - 1e-12) / (spacing.recip() + narrowest.recip());
@@ -131,28 +133,34 @@ impl Gas {
             return Err(self.too_dense(self.densest_on_sites(spacing, narrowest, largest)));
         }
         let reach = scale * largest;
-        let play = 0.499 * (spacing * (1.0 - reach / narrowest) - reach) / (dim as f64).sqrt();
+        // How far a body may move from its site along each axis, and still not touch a neighbour.
+        let max_jitter =
+            0.499 * (spacing * (1.0 - reach / narrowest) - reach) / (dim as f64).sqrt();
 
-        let (mut particles, count) = (Vec::with_capacity(bodies), places.count());
+        let mut particles = Vec::with_capacity(bodies);
+        let count = placement.count();
+        // Selection sampling: each site is used with the probability that fills exactly `bodies` of
+        // them.
         for index in 0..count {
             if random.random_range(0..(count - index) as u64) >= (bodies - particles.len()) as u64 {
                 continue;
             }
-            let mut position = places.position(index);
+            let mut position = placement.position(index);
             for (axis, along) in position.iter_mut().enumerate().take(dim) {
                 let inset = if self.periodic[axis] {
                     0.0
                 } else {
                     0.5 * reach
                 };
-                let (span, shift) = (sides[axis] - 2.0 * inset, places.shift(play, random));
+                let span = sides[axis] - 2.0 * inset;
+                let shift = placement.shift(max_jitter, random);
                 *along = inset + (*along * span + shift).rem_euclid(span);
             }
-            let (diameter, kind) = sizes[particles.len()];
+            let Size { diameter, kind } = sizes[particles.len()];
             let particle = Particle::new(position, 0.5 * diameter);
             particles.push(particle.with_mass(mass(diameter)).with_kind(kind));
         }
-        heat(&mut particles, dim, random);
+        thermalise(&mut particles, dim, random);
         if scale < 1.0 {
             self.grow(&mut particles, domain, scale)?;
         }
@@ -183,6 +191,7 @@ impl Gas {
         }
     }
 
+    /// The error for a packing that is out of range.
     pub(super) fn too_dense(&self, densest: f64) -> Error {
         let Self {
             bodies,
@@ -216,7 +225,8 @@ impl Gas {
         }
     }
 
-    /// Finds places for bodies that only fit where they are at `scale` times their size.
+    /// Finds positions for bodies that fit where they are only at `scale` times their size. It
+    /// grows them in an event-driven simulation, as Lubachevsky and Stillinger do.
     fn grow(&self, particles: &mut [Particle], domain: Domain, scale: f64) -> Result<()> {
         let shrunk = |body: &Particle| Particle {
             radius: body.radius * scale,
@@ -227,24 +237,26 @@ impl Gas {
         let mut simulation = builder.backend(Backend::Cpu).build()?;
         let reached = match particles.len() {
             0 | 1 => self.packing * scale.powi(self.dim as i32),
-            _ => simulation.grow_until(self.packing, GROWTH_RATE, FLUID_FLIGHT)?,
+            _ => simulation.grow_until(self.packing, GROWTH_RATE, JAMMED_FREE_PATH)?,
         };
         if reached < self.packing {
             return Err(self.too_dense(reached));
         }
         for (body, grown) in particles.iter_mut().zip(simulation.state()?.particles()) {
-            (body.position, body.velocity) = (grown.position, grown.velocity);
+            body.position = grown.position;
+            body.velocity = grown.velocity;
         }
         Ok(())
     }
 }
 
-enum Places {
+/// The sites that bodies start on: with a random offset, or exactly.
+enum Placement {
     Scattered(Sites),
     Exact(Crystal),
 }
 
-impl Places {
+impl Placement {
     fn count(&self) -> usize {
         match self {
             Self::Scattered(sites) => sites.count(),
@@ -252,7 +264,7 @@ impl Places {
         }
     }
 
-    /// The box's sides, in distances between nearest sites.
+    /// The box's sides, in units of the distance between nearest sites.
     fn shape(&self) -> [f64; 3] {
         match self {
             Self::Scattered(sites) => [sites.spacing().recip(); 3],
@@ -260,7 +272,7 @@ impl Places {
         }
     }
 
-    /// As shares of the box's sides.
+    /// A site's position, as fractions of the box's sides.
     fn position(&self, index: usize) -> [f64; 3] {
         match self {
             Self::Scattered(sites) => sites.position(index),
@@ -268,16 +280,17 @@ impl Places {
         }
     }
 
-    fn shift(&self, play: f64, random: &mut Xoshiro256PlusPlus) -> f64 {
+    fn shift(&self, max_jitter: f64, random: &mut Xoshiro256PlusPlus) -> f64 {
         match self {
-            Self::Scattered(_) => play * random.random_range(-1.0..1.0),
+            Self::Scattered(_) => max_jitter * random.random_range(-1.0..1.0),
             Self::Exact(_) => 0.0,
         }
     }
 }
 
-/// Maxwell's velocities, with no drift and a kinetic energy of exactly a half per body and axis.
-pub(super) fn heat(particles: &mut [Particle], dim: usize, random: &mut Xoshiro256PlusPlus) {
+/// Gives the bodies Maxwell-Boltzmann velocities, with no net momentum, and a kinetic energy of
+/// exactly 1/2 for each body and axis.
+pub(super) fn thermalise(particles: &mut [Particle], dim: usize, random: &mut Xoshiro256PlusPlus) {
     for particle in &mut *particles {
         let spread = particle.mass.sqrt().recip();
         particle.velocity[..dim].fill_with(|| spread * random.sample::<f64, _>(StandardNormal));
@@ -293,7 +306,7 @@ pub(super) fn heat(particles: &mut [Particle], dim: usize, random: &mut Xoshiro2
     let squares: f64 = motions
         .map(|(mass, velocity)| mass * velocity.distance_squared(drift))
         .sum();
-    // A lone body has nothing left once the drift is gone.
+    // A single body has no velocity left once the drift is removed.
     let scale = match particles.len() {
         0 | 1 => 0.0,
         count => ((dim * count) as f64 / squares).sqrt(),

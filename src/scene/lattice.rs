@@ -1,4 +1,4 @@
-//! Crystals.
+//! Crystal lattices.
 
 use std::array::from_fn;
 
@@ -19,16 +19,16 @@ pub enum Lattice {
     Hexagonal,
 }
 
-/// A block of unit cells, in lengths of the distance between nearest sites.
+/// A block of unit cells. Lengths are in units of the distance between nearest sites.
 pub(super) struct Crystal {
     cell: [f64; 3],
-    /// The sites of one cell, as shares of its sides.
+    /// The sites of one cell, as fractions of its sides.
     basis: &'static [[f64; 3]],
     repeats: [usize; 3],
 }
 
 impl Crystal {
-    /// The block with the fewest sites that holds `count` and is about as wide as it is long.
+    /// The nearly cubic block with the fewest sites that has at least `count` of them.
     pub fn new(lattice: Lattice, count: usize, dim: usize) -> Result<Self> {
         const CENTRED: [[f64; 3]; 4] =
             [[0.0; 3], [0.5, 0.5, 0.0], [0.5, 0.0, 0.5], [0.0, 0.5, 0.5]];
@@ -79,13 +79,12 @@ impl Crystal {
         from_fn(|axis| self.cell[axis] * self.repeats[axis] as f64)
     }
 
-    /// As shares of the block's sides.
+    /// A site's position, as fractions of the block's sides.
     pub fn position(&self, index: usize) -> [f64; 3] {
-        let ([x, y, _], cell) = (self.repeats, index / self.basis.len());
-        let (cell, site) = (
-            [cell % x, cell / x % y, cell / (x * y)],
-            self.basis[index % self.basis.len()],
-        );
+        let [x, y, _] = self.repeats;
+        let cell = index / self.basis.len();
+        let cell = [cell % x, cell / x % y, cell / (x * y)];
+        let site = self.basis[index % self.basis.len()];
         from_fn(|axis| (cell[axis] as f64 + site[axis]) / self.repeats[axis] as f64)
     }
 }

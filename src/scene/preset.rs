@@ -2,10 +2,9 @@
 
 use glam::DVec3;
 
-use super::grains::{Batch, tumbler};
-use super::setup::spout;
-use super::{Gas, Setup};
-use crate::{Domain, Form, Inlet, Particle, Result, SimulationBuilder, Solver};
+use super::gas::Gas;
+use super::grains::{UnplacedGrains, random_form};
+use crate::{Domain, Form, Particle, Result, Solver};
 
 /// A starting state and the physics that go with it.
 ///
@@ -91,44 +90,36 @@ impl Preset {
     }
 
     /// The bodies and their box, with the number, sizes, packing and seed of `gas`. Soft grains
-    /// start at rest, and at packing 0.45 unless told.
+    /// start at rest, and at packing 0.45 unless `gas` sets one.
     ///
     /// # Errors
     /// As for [`Gas::generate`].
     pub fn generate(self, gas: Gas) -> Result<(Vec<Particle>, Domain)> {
         let (mut particles, domain) = match self {
-            Self::Bed => Batch::new(gas)?.bed(),
-            Self::Hopper => Batch::new(gas)?.column(2.0, 10.0),
-            Self::Heap => Batch::new(gas)?.column(1.0, 3.0),
-            Self::Boxes => Batch::new(gas)?.bin(),
+            Self::Bed => UnplacedGrains::new(gas)?.bed(),
+            Self::Hopper => UnplacedGrains::new(gas)?.column(2.0, 10.0),
+            Self::Heap => UnplacedGrains::new(gas)?.column(1.0, 3.0),
+            Self::Boxes => UnplacedGrains::new(gas)?.bin(),
             _ => gas.periodic(self.periodic(gas.dim)).generate(),
         }?;
         if self == Self::Mix {
-            colour(&mut particles, &domain);
+            assign_mix_kinds(&mut particles, &domain);
         }
         Ok((particles, domain))
     }
 
-    /// Sets the box and the preset's physics. The bodies and the box need not be its own.
-    pub fn configure(self, builder: SimulationBuilder, domain: Domain) -> SimulationBuilder {
-        Setup::new(self).configure(builder, domain)
-    }
-
-    /// The [forms](SimulationBuilder::forms) of the bodies that it generated. Only `Boxes` has any.
+    /// The [forms](crate::SimulationBuilder::forms) for the bodies that it generated. Only `Boxes` has
+    /// any.
     pub fn forms(self, particles: &[Particle]) -> Vec<Form> {
         match self {
-            Self::Boxes => particles.iter().map(tumbler).collect(),
+            Self::Boxes => particles.iter().map(random_form).collect(),
             _ => Vec::new(),
         }
     }
-
-    /// For the heap, an inlet that pours as many grains like these, to use in their place.
-    pub fn inlet(self, grains: &[Particle], domain: Domain) -> Option<Inlet> {
-        (self == Self::Heap && !grains.is_empty()).then(|| spout(grains, domain))
-    }
 }
 
-fn colour(particles: &mut [Particle], domain: &Domain) {
+/// Gives each half of the box its kind, and makes the body nearest the middle the tracer.
+fn assign_mix_kinds(particles: &mut [Particle], domain: &Domain) {
     let middle = DVec3::from(domain.min()).midpoint(domain.max().into());
     for particle in &mut *particles {
         particle.kind = u32::from(particle.position[0] >= middle.x);

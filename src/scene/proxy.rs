@@ -5,8 +5,8 @@ use glam::DVec3;
 use crate::query::{Bounded, Mesh};
 use crate::{Error, Form, Particle, Result};
 
-/// A box or a sphere that holds a mesh. The proxy is simulated, with its mass spread evenly, and
-/// the mesh is drawn in its place.
+/// A box or a sphere that contains a mesh. The proxy is simulated, with uniform density, and the
+/// mesh is drawn in its place.
 ///
 /// ```
 /// use cellide::{Simulation, Solver, query::Mesh, scene::Proxy};
@@ -26,25 +26,25 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    /// A [close box](Bounded::bounding_box), at any angle.
+    /// Fits a [tight oriented box](Bounded::bounding_box).
     ///
     /// # Errors
     /// If the mesh is flat.
     pub fn fit_box(mesh: &Mesh) -> Result<Self> {
         let fit = mesh.vertices().bounding_box()?;
-        let own = mesh.map(|vertex| fit.along_axes(DVec3::from(vertex) - fit.centre).into())?;
+        let local = mesh.map(|vertex| fit.along_axes(DVec3::from(vertex) - fit.centre).into())?;
         let form = Form::cuboid(fit.half_extents()).with_orientation(fit.orientation());
-        Self::new(Particle::new(fit.centre(), fit.half.length()), form, own)
+        Self::new(Particle::new(fit.centre(), fit.half.length()), form, local)
     }
 
-    /// The smallest sphere.
+    /// Fits the smallest sphere.
     ///
     /// # Errors
     /// If the mesh is a single point.
     pub fn fit_sphere(mesh: &Mesh) -> Result<Self> {
         let fit = mesh.vertices().bounding_ball()?;
-        let own = mesh.map(|vertex| (DVec3::from(vertex) - fit.centre).into())?;
-        Self::new(Particle::new(fit.centre(), fit.radius), Form::SPHERE, own)
+        let local = mesh.map(|vertex| (DVec3::from(vertex) - fit.centre).into())?;
+        Self::new(Particle::new(fit.centre(), fit.radius), Form::SPHERE, local)
     }
 
     fn new(particle: Particle, form: Form, mesh: Mesh) -> Result<Self> {
@@ -66,7 +66,7 @@ impl Proxy {
         self.particle
     }
 
-    /// The body's shape, turned as the mesh was.
+    /// The body's shape, and its orientation where the mesh was.
     pub fn form(&self) -> Form {
         self.form
     }

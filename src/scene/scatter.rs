@@ -3,11 +3,13 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::gas::heat;
+use super::gas::thermalise;
+use super::sizes::Size;
 use super::{Gas, Sizes};
 use crate::{Error, Particle, Result};
 
-/// So many bodies of this mean diameter. One of that diameter has unit mass.
+/// A recipe for `count` bodies whose mean diameter is `diameter`. A body of that diameter has unit
+/// mass.
 pub struct Scatter {
     pub count: usize,
     pub dim: usize,
@@ -24,7 +26,10 @@ impl Scatter {
 
     fn draw(&self, random: &mut Xoshiro256PlusPlus) -> Result<Vec<Particle>> {
         Gas::new(self.count).dim(self.dim).validate()?;
-        let body = |(size, kind): (f64, u32)| {
+        let body = |Size {
+                        diameter: size,
+                        kind,
+                    }| {
             let body = Particle::new([0.0; 3], 0.5 * size * self.diameter);
             body.with_mass(size.powi(self.dim as i32)).with_kind(kind)
         };
@@ -36,21 +41,23 @@ impl Scatter {
             .collect())
     }
 
-    /// The bodies at kT = 1, each somewhere in a cell of its own, wholly between the corners.
+    /// The bodies at kT = 1, wholly between two corners. The region is cut into cells, and each
+    /// body is placed at random within a cell of its own, so that none overlap.
     pub fn between(&self, [min, max]: [[f64; 3]; 2]) -> Result<Vec<Particle>> {
         let random = &mut Xoshiro256PlusPlus::seed_from_u64(self.seed);
         let mut bodies = self.draw(random)?;
         let largest = bodies
             .iter()
             .fold(0.0, |most, body| f64::max(most, 2.0 * body.radius));
-        let (axes, side) = (0..self.dim, |axis: usize| max[axis] - min[axis]);
-        let room: f64 = axes
+        let axes = 0..self.dim;
+        let side = |axis: usize| max[axis] - min[axis];
+        let capacity: f64 = axes
             .clone()
             .map(|axis| (side(axis) / largest).floor().max(0.0))
             .product();
-        if room < self.count as f64 {
+        if capacity < self.count as f64 {
             let reason = format!(
-                "is {}, and only {room} bodies up to {largest} wide fit between {min:?} and {max:?}",
+                "is {}, and only {capacity} bodies up to {largest} wide fit between {min:?} and {max:?}",
                 self.count
             );
             return Err(Error::setting("count", reason));
@@ -61,7 +68,8 @@ impl Scatter {
             let widest = axes.clone().max_by(|&a, &b| width(a).total_cmp(&width(b)));
             cells[widest.unwrap_or(0)] += 1;
         }
-        let (total, mut placed) = (cells.iter().product::<usize>(), 0);
+        let total = cells.iter().product::<usize>();
+        let mut placed = 0;
         for index in 0..total {
             if random.random_range(0..(total - index) as u64) >= (self.count - placed) as u64 {
                 continue;
@@ -80,7 +88,7 @@ impl Scatter {
             }
             placed += 1;
         }
-        heat(&mut bodies, self.dim, random);
+        thermalise(&mut bodies, self.dim, random);
         Ok(bodies)
     }
 }

@@ -2,23 +2,25 @@
 
 use glam::DVec3;
 
-use super::Preset;
+use super::preset::Preset;
 use crate::{
     Boundary, ContactLaw, Domain, Inlet, Interaction, Material, Outlet, Particle,
     SimulationBuilder, Solver, Wall,
 };
 
-/// Young's modulus, in a grain's weight over its diameter squared. Overlaps stay below a
-/// hundredth of a diameter under fifty grains, and the step stays long.
+/// Young's modulus, in units of a grain's weight over its diameter squared. It is stiff enough that
+/// overlaps stay below a hundredth of a diameter under fifty grains, and soft enough for a long
+/// time step.
 const MODULUS: f64 = 1e5;
-/// In mean diameters. A smaller opening soon clogs.
-const LEAST_OPENING: f64 = 5.0;
+/// The smallest default opening of the hopper, in mean diameters. A smaller one soon clogs.
+const MIN_OPENING: f64 = 5.0;
 /// How far below the hopper's plate grains are taken out, in mean diameters.
 const OUTLET_DEPTH: f64 = 3.0;
-/// Enough grains for an inlet to copy their distribution of sizes.
-const TEMPLATES: usize = 4096;
+/// An inlet copies at most this many grains, which is enough to reproduce their distribution of
+/// sizes.
+const MAX_TEMPLATES: usize = 4096;
 
-/// A [`Preset`]'s walls and physics, with changes.
+/// A [`Preset`]'s walls and physics, with options to change them.
 ///
 /// ```
 /// use cellide::Simulation;
@@ -37,8 +39,22 @@ pub struct Setup {
     has_materials: bool,
 }
 
+impl Preset {
+    /// Sets the box and the preset's physics. The bodies and the box need not have come from
+    /// [`generate`](Self::generate).
+    pub fn configure(self, builder: SimulationBuilder, domain: Domain) -> SimulationBuilder {
+        Setup::new(self).configure(builder, domain)
+    }
+
+    /// For the heap, an inlet that pours as many grains as these, of the same sizes. Use it instead
+    /// of starting with them.
+    pub fn inlet(self, grains: &[Particle], domain: Domain) -> Option<Inlet> {
+        (self == Self::Heap && !grains.is_empty()).then(|| heap_inlet(grains, domain))
+    }
+}
+
 impl Setup {
-    /// The preset as it is.
+    /// The preset with nothing changed.
     pub fn new(preset: Preset) -> Self {
         Self {
             preset,
@@ -47,14 +63,14 @@ impl Setup {
         }
     }
 
-    /// The diameter of the hopper's opening. The default is a third of the hopper's, and at least
-    /// five grains.
+    /// The diameter of the hopper's opening. The default is a third of the hopper's diameter, and
+    /// at least five grains wide.
     pub fn opening(mut self, diameter: f64) -> Self {
         self.opening = Some(diameter);
         self
     }
 
-    /// Leaves out the soft contacts' law and constants, and the step that goes with them.
+    /// Leaves out the preset's contact law and materials, and the time step that goes with them.
     pub fn without_materials(mut self) -> Self {
         self.has_materials = false;
         self
@@ -77,45 +93,48 @@ impl Setup {
                 }
             }
             _ => {
-                let site = Site::new(builder.particles(), domain);
+                let extent = Extent::new(builder.particles(), domain);
                 let builder = builder.domain(unwalled(domain)).gravity(down);
-                let builder = self.enclose(builder.solver(Solver::Soft), &site);
+                let builder = self.enclose(builder.solver(Solver::Soft), &extent);
                 match self.has_materials {
-                    true => self.add_materials(builder, &site),
+                    true => self.add_materials(builder, &extent),
                     false => builder,
                 }
             }
         }
     }
 
-    fn enclose(self, builder: SimulationBuilder, site: &Site) -> SimulationBuilder {
-        let (up, grains) = (DVec3::AXES[site.up], builder.particles());
+    /// Adds the floor, or for the hopper its plate, side walls and outlet.
+    fn enclose(self, builder: SimulationBuilder, extent: &Extent) -> SimulationBuilder {
+        let up = DVec3::AXES[extent.up];
+        let grains = builder.particles();
         if self.preset != Preset::Hopper {
-            let floor = up * site.floor(grains, 0);
+            let floor = up * extent.floor(grains, 0);
             return builder.wall(Wall::plane(floor.into(), up.into()));
         }
-        // A hopper that was stopped in mid-flow has a few grains below its plate.
-        let mut centre = site.low.midpoint(site.high);
-        centre[site.up] = site.floor(grains, grains.len() / 10);
-        let radius = site.radius_about(centre, grains);
-        let usual = (2.0 * radius / 3.0).max(LEAST_OPENING * site.diameter);
+        // A hopper that was saved in mid-flow has a few grains below its plate, so a tenth may be
+        // there.
+        let mut centre = extent.low.midpoint(extent.high);
+        centre[extent.up] = extent.floor(grains, grains.len() / 10);
+        let radius = extent.radius_about(centre, grains);
+        let usual = (2.0 * radius / 3.0).max(MIN_OPENING * extent.diameter);
         let plate = Wall::plate(
             centre.into(),
             up.into(),
             0.5 * self.opening.unwrap_or(usual),
         );
-        let below = centre - up * OUTLET_DEPTH * site.diameter;
+        let below = centre - up * OUTLET_DEPTH * extent.diameter;
         let builder = builder.wall(plate);
         let builder = builder.outlet(Outlet::beyond(below.into(), (-up).into()));
         let side = |inward: DVec3| Wall::plane((centre - inward * radius).into(), inward.into());
-        match site.up {
+        match extent.up {
             1 => builder.wall(side(DVec3::X)).wall(side(DVec3::NEG_X)),
             _ => builder.wall(Wall::cylinder(centre.into(), up.into(), radius)),
         }
     }
 
-    fn add_materials(self, builder: SimulationBuilder, site: &Site) -> SimulationBuilder {
-        let material = Material::new(MODULUS * site.mass / site.diameter.powi(2));
+    fn add_materials(self, builder: SimulationBuilder, extent: &Extent) -> SimulationBuilder {
+        let material = Material::new(MODULUS * extent.mass / extent.diameter.powi(2));
         match self.preset {
             Preset::Bed => {
                 let spring = Interaction::new().with_stiffness(2e4).with_friction(0.5);
@@ -130,7 +149,7 @@ impl Setup {
     }
 }
 
-/// A box with no tilt, whose z is ignored in 2D.
+/// A domain with no tilt. In 2D the z values are ignored.
 pub(crate) fn upright(
     dim: usize,
     [min, max]: [[f64; 3]; 2],
@@ -142,39 +161,44 @@ pub(crate) fn upright(
     }
 }
 
-/// The same box with no walls, so that nothing holds grains in but the preset's own.
+/// The same domain with its walls opened, so that only the preset's own walls hold the grains in.
 fn unwalled(domain: Domain) -> Domain {
     let open = |boundary| match boundary {
         Boundary::Wall => Boundary::Open,
         other => other,
     };
-    let (min, max, kinds) = (domain.min(), domain.max(), domain.boundaries().map(open));
+    let min = domain.min();
+    let max = domain.max();
+    let kinds = domain.boundaries().map(open);
     (upright(domain.dim(), [min, max], kinds).and_then(|upright| upright.with_tilt(domain.tilt())))
         .unwrap_or(domain)
 }
 
-/// The grains' typical size and mass, and their box.
-struct Site {
+/// What a preset is scaled to: the grains' mean diameter and mass, and the region that they are in.
+struct Extent {
     diameter: f64,
     mass: f64,
+    /// The vertical axis: y in 2D, and z in 3D.
     up: usize,
-    /// The corners of the domain, or where it has no extent, of the grains.
+    /// The corners of the domain or, if it has no extent, of the grains' bounding box.
     low: DVec3,
     high: DVec3,
-    is_boxed: bool,
+    has_box: bool,
 }
 
-impl Site {
+impl Extent {
     fn new(grains: &[Particle], domain: Domain) -> Self {
         let mean = |of: fn(&Particle) -> f64| {
             let mean = grains.iter().map(of).sum::<f64>() / grains.len() as f64;
             if mean.is_normal() { mean } else { 1.0 }
         };
-        let (mut low, mut high) = (DVec3::from(domain.min()), DVec3::from(domain.max()));
+        let mut low = DVec3::from(domain.min());
+        let mut high = DVec3::from(domain.max());
         let up = domain.dim() - 1;
-        let is_boxed = low[up] < high[up];
-        if !is_boxed && !grains.is_empty() {
-            (low, high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+        let has_box = low[up] < high[up];
+        if !has_box && !grains.is_empty() {
+            low = DVec3::INFINITY;
+            high = DVec3::NEG_INFINITY;
             for grain in grains {
                 low = low.min(DVec3::from(grain.position) - grain.radius);
                 high = high.max(DVec3::from(grain.position) + grain.radius);
@@ -186,15 +210,17 @@ impl Site {
             up,
             low,
             high,
-            is_boxed,
+            has_box,
         }
     }
 
-    /// Height zero, unless the box is above that or more than `strays` centres are below it.
-    fn floor(&self, grains: &[Particle], strays: usize) -> f64 {
-        let (bottom, up) = (self.low[self.up], self.up);
+    /// The height of the floor. It is zero, unless the domain starts above zero or more than
+    /// `allowed_below` centres are below zero. Then it is the bottom of the region.
+    fn floor(&self, grains: &[Particle], allowed_below: usize) -> f64 {
+        let bottom = self.low[self.up];
+        let up = self.up;
         let below = grains.iter().filter(|grain| grain.position[up] < 0.0);
-        match below.count() > strays || (self.is_boxed && bottom > 0.0) {
+        match below.count() > allowed_below || (self.has_box && bottom > 0.0) {
             true => bottom,
             false => 0.0,
         }
@@ -214,7 +240,7 @@ impl Site {
             offset.length() + grain.radius
         };
         let farthest = grains.iter().map(reach).fold(0.0, f64::max);
-        // Grains that have leant on the wall overlap it a little.
+        // Grains that have pressed on the wall overlap it a little, which should not widen it.
         match farthest > fitted + 0.05 * self.diameter {
             true => farthest,
             false => fitted,
@@ -222,20 +248,22 @@ impl Site {
     }
 }
 
-/// An inlet above the origin, just higher than the heap that as many copies of `grains` will make.
-pub(super) fn spout(grains: &[Particle], domain: Domain) -> Inlet {
-    let Site { diameter, up, .. } = Site::new(grains, domain);
+/// An inlet above the origin that pours as many grains as `grains`. It is just higher than the heap
+/// that they will make.
+fn heap_inlet(grains: &[Particle], domain: Domain) -> Inlet {
+    let Extent { diameter, up, .. } = Extent::new(grains, domain);
     let largest = (grains.iter()).fold(diameter, |most, grain| most.max(2.0 * grain.radius));
     let size = diameter * (grains.len() as f64).powf(1.0 / domain.dim() as f64);
     let half_width = (0.15 * size).max(largest);
-    let (mut low, mut high) = (DVec3::splat(-half_width), DVec3::splat(half_width));
+    let mut low = DVec3::splat(-half_width);
+    let mut high = DVec3::splat(half_width);
     low[up] = 0.85 * size + largest;
     high[up] = low[up] + 3.0 * largest;
-    // Loose enough that every grain finds room when it is due.
+    // The rate is low enough that each grain finds a free place when its time comes.
     let speed = diameter.sqrt();
     let section = ((2.0 * half_width + diameter) / diameter).powi(up as i32);
     let rate = 0.4 * section * speed / diameter;
     let falling = |grain: &Particle| grain.with_velocity((-speed * DVec3::AXES[up]).into());
-    let templates: Vec<_> = grains.iter().take(TEMPLATES).map(falling).collect();
+    let templates: Vec<_> = grains.iter().take(MAX_TEMPLATES).map(falling).collect();
     Inlet::new(low.into(), high.into(), rate, templates).with_limit(grains.len() as u64)
 }

@@ -1,10 +1,10 @@
-//! Lattices that repeat with the unit cube or square.
+//! Evenly spaced sites for any number of bodies, in a periodic unit cube or square.
 
-/// Up to this many sites, a checkerboard can be a poor fit, and helices are tried too.
-const MOST_ON_A_HELIX: usize = 200;
+/// For few sites a checkerboard can be a poor fit, so up to this many, helices are tried too.
+const MAX_HELIX_SITES: usize = 200;
 
 /// A helix may have this many more sites than were asked for.
-const SPARE_ON_A_HELIX: usize = 3;
+const MAX_HELIX_VACANCIES: usize = 3;
 
 /// The sites of one lattice.
 #[derive(Clone, Copy)]
@@ -15,22 +15,23 @@ pub(super) struct Sites {
 
 #[derive(Clone, Copy)]
 enum Pattern {
-    /// The black cells of a board, which in the right proportions are a face-centred cubic or a
-    /// hexagonal lattice. Each axis has an even number of cells, and the third of a square has 1.
+    /// The black cells of a checkerboard with this many cells along each axis. In the right
+    /// proportions they form a face-centred cubic or a hexagonal lattice. Each count is even,
+    /// except that z is 1 in 2D.
     Checkerboard([usize; 3]),
-    /// Evenly spaced on a line that winds round each axis so many times.
+    /// `count` sites, evenly spaced along a line that wraps around each axis `turns` times.
     Helix { count: usize, turns: [usize; 3] },
 }
 
 impl Sites {
     /// The lattice with at least `count` sites that keeps them furthest apart.
-    pub fn roomiest(count: usize, dim: usize) -> Self {
+    pub fn widest_spaced(count: usize, dim: usize) -> Self {
         let count = count.max(1);
         let patterns = checkerboards(count, dim).chain(helices(count, dim));
         let all = patterns.map(|pattern| Self { dim, pattern });
         let spaced = all.map(|sites| (sites.spacing(), sites));
-        let roomiest = spaced.max_by(|a, b| a.0.total_cmp(&b.0));
-        roomiest.expect("every count fits some checkerboard").1
+        let widest_spaced = spaced.max_by(|a, b| a.0.total_cmp(&b.0));
+        widest_spaced.expect("every count fits some checkerboard").1
     }
 
     pub fn count(&self) -> usize {
@@ -44,8 +45,10 @@ impl Sites {
     pub fn position(&self, index: usize) -> [f64; 3] {
         match self.pattern {
             Pattern::Checkerboard(cells) => {
-                let (row, column) = (2 * index / cells[0], 2 * index % cells[0]);
-                let (z, y) = (row / cells[1], row % cells[1]);
+                let row = 2 * index / cells[0];
+                let column = 2 * index % cells[0];
+                let z = row / cells[1];
+                let y = row % cells[1];
                 let cell = [column + (y + z) % 2, y, z];
                 [0, 1, 2].map(|axis| cell[axis] as f64 / cells[axis] as f64)
             }
@@ -55,7 +58,7 @@ impl Sites {
         }
     }
 
-    /// The distance between the nearest sites, images included.
+    /// The distance between the nearest sites, including periodic images.
     pub fn spacing(&self) -> f64 {
         let least_squared = match self.pattern {
             Pattern::Checkerboard(cells) => {
@@ -88,7 +91,7 @@ fn checkerboards(count: usize, dim: usize) -> impl Iterator<Item = Pattern> {
 }
 
 fn helices(least: usize, dim: usize) -> impl Iterator<Item = Pattern> {
-    (least..=MOST_ON_A_HELIX.min(least + SPARE_ON_A_HELIX)).flat_map(move |count| {
+    (least..=MAX_HELIX_SITES.min(least + MAX_HELIX_VACANCIES)).flat_map(move |count| {
         (0..=count / 2).flat_map(move |y| {
             let layers = 0..=if dim == 2 { 0 } else { y };
             layers.map(move |z| Pattern::Helix {

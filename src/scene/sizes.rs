@@ -6,46 +6,54 @@ use rand_distr::StandardNormal;
 
 use crate::{Error, Result};
 
-/// Normal deviates past this are drawn again, so that no diameter is negative or huge.
-const MOST_DEVIATIONS: f64 = 3.0;
+/// A normal sample beyond this many standard deviations is drawn again, so that no diameter is
+/// negative or huge.
+const MAX_DEVIATIONS: f64 = 3.0;
 
-/// How diameters vary. Their mean is always 1, and masses follow the volumes.
+/// How diameters vary. Their mean is always 1, and masses are proportional to volumes.
 ///
 /// It parses from `equal`, `uniform:RATIO`, `normal:SPREAD`, `lognormal:SPREAD` and
 /// `binary:RATIO:SHARE`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Sizes {
-    /// All alike.
+    /// All the same.
     #[default]
     Equal,
-    /// Evenly spread.
+    /// Uniformly distributed.
     Uniform {
-        /// The largest over the smallest, from 1 to 100.
+        /// The largest diameter over the smallest, from 1 to 100.
         ratio: f64,
     },
-    /// Normal, cut at three deviations.
+    /// Normally distributed, cut off at three standard deviations.
     Normal {
-        /// The deviation over the mean, from 0 to 0.3.
+        /// The standard deviation over the mean, from 0 to 0.3.
         spread: f64,
     },
-    /// With a normal logarithm, cut at three deviations.
+    /// Log-normally distributed, cut off at three standard deviations.
     LogNormal {
-        /// The logarithm's deviation, from 0 to 0.75.
+        /// The standard deviation of the logarithm, from 0 to 0.75.
         spread: f64,
     },
     /// Two sizes. The small bodies are of kind 0, and the large of kind 1.
     Binary {
-        /// The large over the small, from 1 to 100.
+        /// The large diameter over the small, from 1 to 100.
         ratio: f64,
         /// The share of the bodies that are large.
         share: f64,
     },
 }
 
+/// One body's draw from [`Sizes`].
+#[derive(Clone, Copy)]
+pub(super) struct Size {
+    pub diameter: f64,
+    pub kind: u32,
+}
+
 impl Sizes {
-    /// Each body's diameter and kind.
-    pub(super) fn draw(self, count: usize, random: &mut impl Rng) -> Result<Vec<(f64, u32)>> {
+    /// Draws `count` sizes, scaled so that their mean diameter is 1.
+    pub(super) fn draw(self, count: usize, random: &mut impl Rng) -> Result<Vec<Size>> {
         self.validate()?;
         let mut draw = |index: usize| match self {
             Self::Equal => (1.0, 0),
@@ -57,12 +65,15 @@ impl Sizes {
             }
             Self::Binary { .. } => (1.0, 0),
         };
-        let mut sizes: Vec<(f64, u32)> = (0..count).map(&mut draw).collect();
+        let mut sizes: Vec<Size> = (0..count)
+            .map(&mut draw)
+            .map(|(diameter, kind)| Size { diameter, kind })
+            .collect();
         if matches!(self, Self::Binary { .. }) {
             sizes.shuffle(random);
         }
-        let mean = sizes.iter().map(|size| size.0).sum::<f64>() / count as f64;
-        sizes.iter_mut().for_each(|size| size.0 /= mean);
+        let mean = sizes.iter().map(|size| size.diameter).sum::<f64>() / count as f64;
+        sizes.iter_mut().for_each(|size| size.diameter /= mean);
         Ok(sizes)
     }
 
@@ -89,7 +100,7 @@ impl Sizes {
 fn deviate(random: &mut impl Rng) -> f64 {
     loop {
         let deviate: f64 = random.sample(StandardNormal);
-        if deviate.abs() <= MOST_DEVIATIONS {
+        if deviate.abs() <= MAX_DEVIATIONS {
             return deviate;
         }
     }

@@ -33,8 +33,10 @@ pub fn clustered(count: usize, rng: &mut impl Rng) -> Vec<Sphere> {
 }
 
 pub fn poly(count: usize, rng: &mut impl Rng) -> Vec<Sphere> {
-    let (first, last) = (volume(RADIUS).recip(), volume(LARGEST_RADIUS).recip());
-    // Under p(r) ∝ r⁻⁴ the reciprocal of the volume is uniform.
+    let first = volume(RADIUS).recip();
+    let last = volume(LARGEST_RADIUS).recip();
+    // Under p(r) ∝ r⁻⁴ the reciprocal of the volume is uniformly distributed, so evenly spaced
+    // reciprocals give that distribution.
     let volume_at =
         |rank: usize| (first + (last - first) * (rank as f64 + 0.5) / count as f64).recip();
     let mut volumes: Vec<f64> = (0..count).map(volume_at).collect();

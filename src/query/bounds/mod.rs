@@ -1,18 +1,20 @@
-//! Simple volumes that hold a shape or a set of points.
+//! Bounding volumes of a shape or a set of points. `ball` fits a sphere to points, and `oriented` a box.
 
 mod ball;
 mod oriented;
+mod points;
 
 use glam::{DMat3, DVec3};
 
+use self::points::span;
 use super::shapes::finite;
 use super::{Ball, OrientedBox, Segment, Solid, Triangle};
 use crate::{Aabb, Error, Result};
 
-/// A shape, or a slice of points, that has bounding volumes. They hold it to within rounding.
+/// A shape, or a slice of points, that has bounding volumes. They contain it to within rounding.
 ///
 /// Each method fails for a plane, for no points, or for a value that is not finite and within
-/// ±1e60. It is sealed.
+/// ±1e60. The trait is sealed.
 pub trait Bounded: sealed::Sealed {
     /// The smallest axis-aligned box.
     fn bounding_aabb(&self) -> Result<Aabb<f64>>;
@@ -20,7 +22,7 @@ pub trait Bounded: sealed::Sealed {
     /// The smallest sphere.
     fn bounding_ball(&self) -> Result<Ball>;
 
-    /// A close box at any angle. It is no larger than the axis-aligned one, and the corners of a box
+    /// A tight oriented box. It is no larger than the axis-aligned one, and the corners of a box
     /// give that box back. For other points it may not be the smallest.
     fn bounding_box(&self) -> Result<OrientedBox>;
 }
@@ -54,7 +56,7 @@ impl Bounded for [[f64; 3]] {
 
 impl Bounded for Ball {
     fn bounding_aabb(&self) -> Result<Aabb<f64>> {
-        Ok(about(self.centre, DVec3::splat(self.radius)))
+        Ok(aabb_around(self.centre, DVec3::splat(self.radius)))
     }
 
     fn bounding_ball(&self) -> Result<Ball> {
@@ -72,11 +74,12 @@ impl Bounded for Ball {
 
 impl Bounded for OrientedBox {
     fn bounding_aabb(&self) -> Result<Aabb<f64>> {
-        Ok(about(self.centre, self.axes.abs() * self.half))
+        Ok(aabb_around(self.centre, self.axes.abs() * self.half))
     }
 
     fn bounding_ball(&self) -> Result<Ball> {
-        let (centre, radius) = (self.centre, self.half.length());
+        let centre = self.centre;
+        let radius = self.half.length();
         Ok(Ball { centre, radius })
     }
 
@@ -85,7 +88,7 @@ impl Bounded for OrientedBox {
     }
 }
 
-/// Bounds a shape by something else that covers the same space.
+/// Implements [`Bounded`] for a shape by deferring to a value with the same bounds.
 macro_rules! bounded_as {
     ($shape:ty, $name:ident => $same:expr) => {
         impl Bounded for $shape {
@@ -119,7 +122,7 @@ fn finite_part(solid: &Solid) -> Result<&dyn Bounded> {
     }
 }
 
-pub(super) fn about(centre: DVec3, half: DVec3) -> Aabb<f64> {
+pub(super) fn aabb_around(centre: DVec3, half: DVec3) -> Aabb<f64> {
     Aabb::new((centre - half).into(), (centre + half).into())
 }
 
@@ -129,16 +132,4 @@ fn checked(points: &[[f64; 3]]) -> Result<Vec<DVec3>> {
         return Err(Error::setting("points", reason));
     }
     points.iter().map(|&point| finite("point", point)).collect()
-}
-
-fn span(points: impl Iterator<Item = DVec3>) -> (DVec3, DVec3) {
-    let empty = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-    points.fold(empty, |(min, max), point| (min.min(point), max.max(point)))
-}
-
-/// The point with the highest score, of at least one.
-fn highest(points: &[DVec3], score: impl Fn(DVec3) -> f64) -> DVec3 {
-    let scored = points.iter().map(|&point| (score(point), point));
-    let best = scored.max_by(|a, b| a.0.total_cmp(&b.0));
-    best.map_or(DVec3::ZERO, |(_, point)| point)
 }

@@ -1,30 +1,32 @@
-//! A close box around points.
+//! A tight oriented box around a set of points.
 //!
-//! Principal axes say nothing about a cube. So a large tetrahedron of the points suggests axes, and
-//! the box is turned about each to the smallest rectangle around the points' outline.
+//! Principal component analysis cannot find a cube's axes, since a cube's variance is the same in
+//! every direction. So candidate axes come from a large tetrahedron of the points. For each, the
+//! points are projected along it, and the smallest rectangle around them gives the other two axes.
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::{highest, span};
-use crate::query::OrientedBox;
+use super::points::{max_by_score, span};
+use crate::query::shapes::OrientedBox;
 
-/// The rectangle is tried against this many of the outline's longest sides.
+/// The rectangle is aligned in turn with at most this many of the convex hull's longest sides.
 const MAX_SIDES: usize = 64;
 
-/// How often the best box is turned about each of its own axes, at most.
+/// The most rounds of refinement, each of which tries the best box's own three axes as candidates.
 const MAX_ROUNDS: usize = 4;
 
 pub(super) fn around(points: &[DVec3]) -> OrientedBox {
     let origin = points[0];
     let points: Vec<_> = points.iter().map(|&point| point - origin).collect();
-    let mut best = along(&points, DMat3::IDENTITY);
-    // With a skin, flat boxes compare by area and thin ones by length.
-    let skin = 1e-9 * best.half.max_element();
-    let volume = |solid: &OrientedBox| (solid.half + skin).element_product();
+    let mut best = fit_to_axes(&points, DMat3::IDENTITY);
+    // Flat boxes all have zero volume. With a little padding they compare by area, and thin ones by
+    // length.
+    let padding = 1e-9 * best.half.max_element();
+    let volume = |solid: &OrientedBox| (solid.half + padding).element_product();
     let improve = |best: &mut OrientedBox, axes: &[DVec3]| {
         let before = volume(best);
         for axis in axes.iter().filter_map(|axis| axis.try_normalize()) {
-            let turned = along(&points, turned_about(&points, axis));
+            let turned = fit_to_axes(&points, best_axes_around(&points, axis));
             if volume(&turned) < volume(best) * (1.0 - 1e-12) {
                 *best = turned;
             }
@@ -42,33 +44,38 @@ pub(super) fn around(points: &[DVec3]) -> OrientedBox {
     best
 }
 
-fn along(points: &[DVec3], axes: DMat3) -> OrientedBox {
+/// The smallest box with these axes around the points.
+fn fit_to_axes(points: &[DVec3], axes: DMat3) -> OrientedBox {
     let inverse = axes.transpose();
     let (min, max) = span(points.iter().map(|&point| inverse * point));
-    let (centre, half) = (axes * min.midpoint(max), 0.5 * (max - min));
+    let centre = axes * min.midpoint(max);
+    let half = 0.5 * (max - min);
     OrientedBox { centre, half, axes }
 }
 
-/// The edges and normals of a large tetrahedron. In a box, one of them is an edge of the box.
+/// The edges and face normals of a large tetrahedron of the points. If the points are a box's
+/// corners, one of these is parallel to an edge of the box.
 fn suggested_axes(points: &[DVec3]) -> [DVec3; 10] {
-    let a = highest(points, DVec3::length_squared);
-    let b = highest(points, |point| point.distance_squared(a)) - a;
-    let c = highest(points, |point| (point - a).cross(b).length_squared()) - a;
-    let d = highest(points, |point| (point - a).dot(b.cross(c)).abs()) - a;
-    let (bc, cd, db) = (b.cross(c), c.cross(d), d.cross(b));
+    let a = max_by_score(points, DVec3::length_squared);
+    let b = max_by_score(points, |point| point.distance_squared(a)) - a;
+    let c = max_by_score(points, |point| (point - a).cross(b).length_squared()) - a;
+    let d = max_by_score(points, |point| (point - a).dot(b.cross(c)).abs()) - a;
+    let bc = b.cross(c);
+    let cd = c.cross(d);
+    let db = d.cross(b);
     [b, c, d, c - b, d - c, b - d, bc, cd, db, bc + cd + db]
 }
 
-/// Axes that include `axis`, and give the least area across it.
-fn turned_about(points: &[DVec3], axis: DVec3) -> DMat3 {
+/// Three axes, the last of which is `axis`, that give the smallest cross-section across it.
+fn best_axes_around(points: &[DVec3], axis: DVec3) -> DMat3 {
     let (u, v) = axis.any_orthonormal_pair();
     let flat = |point: &DVec3| DVec2::new(u.dot(*point), v.dot(*point));
-    let outline = outline(points.iter().map(flat).collect());
-    let mut sides: Vec<_> = outline.windows(2).map(|ends| ends[1] - ends[0]).collect();
+    let hull = convex_hull(points.iter().map(flat).collect());
+    let mut sides: Vec<_> = hull.windows(2).map(|ends| ends[1] - ends[0]).collect();
     sides.sort_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
     let with_area = |side: DVec2| {
         let turned = |point: &DVec2| DVec3::new(side.dot(*point), side.perp_dot(*point), 0.0);
-        let (min, max) = span(outline.iter().map(turned));
+        let (min, max) = span(hull.iter().map(turned));
         ((max.x - min.x) * (max.y - min.y), side)
     };
     let sides = sides.iter().filter_map(|side| side.try_normalize());
@@ -78,7 +85,7 @@ fn turned_about(points: &[DVec3], axis: DVec3) -> DMat3 {
 }
 
 /// The convex hull as a closed loop, by Andrew's monotone chain.
-fn outline(mut points: Vec<DVec2>) -> Vec<DVec2> {
+fn convex_hull(mut points: Vec<DVec2>) -> Vec<DVec2> {
     // Adding zero turns -0 into 0, which `total_cmp` would tell apart.
     points.sort_unstable_by(|a, b| {
         (a.x + 0.0)

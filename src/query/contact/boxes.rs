@@ -2,17 +2,19 @@
 
 use glam::DVec3;
 
-use super::{Contact, Feature, usable};
-use crate::query::{Ball, OrientedBox, Plane};
+use super::manifold::{Contact, zero_if_nan};
+use crate::query::feature::Feature;
+use crate::query::shapes::{Ball, OrientedBox, Plane};
 
 /// The contact of a box with a plane, at every corner whose gap is at most `margin`.
 #[inline]
 pub fn contact_box_plane(solid: &OrientedBox, plane: &Plane, margin: f64) -> Option<Contact> {
-    let margin = usable(margin);
+    let margin = zero_if_nan(margin);
     let local = solid.along_axes(plane.normal);
-    let (height, rises) = (plane.height_of(solid.centre), local * solid.half);
-    let depth_at = |signs: DVec3| -(height + rises.dot(signs));
-    let depth = depth_at(-rises.signum());
+    let height = plane.height_of(solid.centre);
+    let half_edge_heights = local * solid.half;
+    let depth_at = |signs: DVec3| -(height + half_edge_heights.dot(signs));
+    let depth = depth_at(-half_edge_heights.signum());
     (depth >= -margin).then(|| {
         let features = [Feature::furthest_along(local), Feature::Face];
         let mut contact = Contact::new(-plane.normal, depth, features);
@@ -27,13 +29,14 @@ pub fn contact_box_plane(solid: &OrientedBox, plane: &Plane, margin: f64) -> Opt
     })
 }
 
-/// The contact of a box with a sphere, if the gap is at most `margin`. A centre inside the box
-/// leaves by the nearest face.
+/// The contact of a box with a sphere, if the gap is at most `margin`. If the centre is inside the
+/// box, the normal is that of the nearest face.
 #[inline]
 pub fn contact_box_sphere(solid: &OrientedBox, ball: &Ball, margin: f64) -> Option<Contact> {
-    let margin = usable(margin);
+    let margin = zero_if_nan(margin);
     let (distance, normal, feature) = nearest_to_box(solid, ball.centre, ball.radius + margin)?;
-    let (surface, depth) = (ball.centre - normal * distance, ball.radius - distance);
+    let surface = ball.centre - normal * distance;
+    let depth = ball.radius - distance;
     Some(Contact::at(
         surface,
         normal,
@@ -42,7 +45,8 @@ pub fn contact_box_sphere(solid: &OrientedBox, ball: &Ball, margin: f64) -> Opti
     ))
 }
 
-/// A point's signed distance if it is within `reach`, the outward normal, and the nearest part.
+/// The signed distance from a box to a point, with the outward normal and the nearest feature.
+/// Returns `None` if the distance is above `reach`.
 #[inline(always)]
 pub(crate) fn nearest_to_box(
     solid: &OrientedBox,

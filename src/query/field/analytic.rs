@@ -2,11 +2,15 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
-/// A box, or a rectangle in x and z that is turned about z, grown by `rounding`.
+/// One formula for several solids, each grown outwards by `rounding`.
+///
+/// Without a `ring` it is a box. With one it is a rectangle in x and z, revolved about z. That
+/// gives a cylinder, and as the rectangle shrinks to a line or a point, a capsule, a sphere or a
+/// torus.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Analytic {
     pub half: DVec3,
-    /// How far from the axis the rectangle's centre is, if this is one.
+    /// For a solid of revolution, the distance from the axis to the rectangle's centre.
     pub ring: Option<f64>,
     pub rounding: f64,
 }
@@ -20,7 +24,7 @@ impl Analytic {
         }
     }
 
-    pub(super) fn turned(ring: f64, [radius, length]: [f64; 2], rounding: f64) -> Self {
+    pub(super) fn revolved(ring: f64, [radius, length]: [f64; 2], rounding: f64) -> Self {
         Self {
             half: DVec3::new(radius, 0.0, 0.5 * length),
             ring: Some(ring),
@@ -29,10 +33,11 @@ impl Analytic {
     }
 
     pub(super) fn half_extents(&self) -> DVec3 {
-        let turned = |ring: f64| self.half.xxz() + DVec3::new(ring, ring, 0.0);
-        self.ring.map_or(self.half, turned) + self.rounding
+        let revolved = |ring: f64| self.half.xxz() + DVec3::new(ring, ring, 0.0);
+        self.ring.map_or(self.half, revolved) + self.rounding
     }
 
+    /// The signed distance and the outward normal at a point.
     pub(super) fn measure(&self, point: DVec3) -> (f64, DVec3) {
         let Some(ring) = self.ring else {
             return self.of_box(point, self.half);

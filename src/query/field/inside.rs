@@ -2,14 +2,14 @@
 
 use glam::{DVec3, I64Vec2, Vec3Swizzles};
 
-use crate::query::Mesh;
+use crate::query::mesh::Mesh;
 use crate::{Error, Result};
 
-/// Across the rays, corners are rounded to this many parts of a cell. The crossings are then
-/// exact, so that a ray through an edge or a vertex counts once.
-const PARTS: i64 = 1 << 20;
+/// In y and z, corners are rounded to this many steps per cell. The tests for crossing are then
+/// exact in integers, so a ray through an edge or a vertex counts once.
+const STEPS_PER_CELL: i64 = 1 << 20;
 
-/// Refuses an open mesh, and tells whether neighbouring triangles are all wound alike.
+/// Refuses an open mesh. Returns whether all neighbouring triangles are wound consistently.
 pub(super) fn check_closed(mesh: &Mesh) -> Result<bool> {
     let mut edges: Vec<([u32; 2], i32)> = Vec::new();
     for &[a, b, c] in mesh.triangles() {
@@ -33,25 +33,26 @@ pub(super) fn check_closed(mesh: &Mesh) -> Result<bool> {
     Ok(shared().all(|sides| sides.iter().map(|side| side.1).sum::<i32>() == 0))
 }
 
-/// For each row of samples along x, where it passes through the surface, in order, and whether in
-/// or out. The triangles are in cells from the first sample.
+/// For each row of samples along x, the places where it crosses the surface, in order. Each is an x
+/// and a direction, 1 or -1. The triangles are given in cells from the first sample.
 pub(super) fn crossings(
     triangles: impl Iterator<Item = [DVec3; 3]>,
     [_, ny, nz]: [usize; 3],
 ) -> Vec<Vec<(f64, i32)>> {
     let mut rows = vec![Vec::new(); ny * nz];
     for corners in triangles {
-        let [a, b, c] = corners.map(|at| (at.yz() * PARTS as f64).round().as_i64vec2());
-        let (low, high) = (a.min(b).min(c) / PARTS, a.max(b).max(c) / PARTS);
+        let [a, b, c] = corners.map(|at| (at.yz() * STEPS_PER_CELL as f64).round().as_i64vec2());
+        let low = a.min(b).min(c) / STEPS_PER_CELL;
+        let high = a.max(b).max(c) / STEPS_PER_CELL;
         for z in low.y.max(0)..=high.y.min(nz as i64 - 1) {
             for y in low.x.max(0)..=high.x.min(ny as i64 - 1) {
-                let ray = I64Vec2::new(y, z) * PARTS;
+                let ray = I64Vec2::new(y, z) * STEPS_PER_CELL;
                 let sides = [[b, c], [c, a], [a, b]].map(|edge| side_of(edge, ray));
-                let way = sides[0].1;
-                if way != 0 && sides.iter().all(|side| side.1 == way) {
+                let direction = sides[0].1;
+                if direction != 0 && sides.iter().all(|side| side.1 == direction) {
                     let weights = DVec3::from(sides.map(|side| side.0 as f64));
                     let x = weights.dot(corners.map(|at| at.x).into()) / weights.element_sum();
-                    rows[z as usize * ny + y as usize].push((x, way));
+                    rows[z as usize * ny + y as usize].push((x, direction));
                 }
             }
         }
@@ -62,8 +63,9 @@ pub(super) fn crossings(
     rows
 }
 
-/// Twice the area that a point makes with an edge, and its sign. A point on the line is taken to be
-/// a little further along x, and much less further along y.
+/// Twice the signed area of the triangle that a point makes with an edge, and the point's side. A
+/// point on the line is treated as moved slightly along x, and far less along y, so that it has a
+/// side.
 fn side_of([from, to]: [I64Vec2; 2], point: I64Vec2) -> (i64, i32) {
     let edge = to - from;
     let area = edge.perp_dot(point - from);

@@ -1,4 +1,7 @@
 //! Signed distance fields.
+//!
+//! `analytic` has the solids with a formula. `grid` samples a mesh, taking distances from `tree`
+//! and signs from `inside`. `stored` keeps a field in a checkpoint.
 
 mod analytic;
 mod grid;
@@ -33,12 +36,12 @@ use crate::{Error, Result};
 pub struct DistanceField {
     pub(crate) figure: Figure,
     pub(crate) centre: DVec3,
-    /// From the figure's axes to the world's.
+    /// The rotation from the figure's axes to the world's.
     pub(crate) turn: DQuat,
     pub(crate) is_inverted: bool,
 }
 
-/// A solid about the origin.
+/// The solid in its own frame, centred on the origin.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Figure {
     /// All that is below z = 0.
@@ -48,8 +51,8 @@ pub(crate) enum Figure {
 }
 
 impl DistanceField {
-    /// No field changes faster than this with distance: interpolation has a slope of up to one
-    /// along each axis.
+    /// A bound on the length of any field's gradient. Interpolation can have a slope of one along
+    /// each axis, which makes √3.
     pub(crate) const STEEPEST: f64 = 1.75;
 
     /// A cylinder with flat ends. `axis` may have any length.
@@ -57,8 +60,9 @@ impl DistanceField {
     /// # Errors
     /// If the axis is zero, a size is negative, or a value is not finite and within ±1e60.
     pub fn cylinder(centre: [f64; 3], axis: [f64; 3], radius: f64, length: f64) -> Result<Self> {
-        let (radius, length) = (size("radius", radius)?, size("length", length)?);
-        Self::along(centre, axis, Analytic::turned(0.0, [radius, length], 0.0))
+        let radius = size("radius", radius)?;
+        let length = size("length", length)?;
+        Self::along(centre, axis, Analytic::revolved(0.0, [radius, length], 0.0))
     }
 
     /// A cylinder with a half sphere added to each end.
@@ -66,8 +70,9 @@ impl DistanceField {
     /// # Errors
     /// As for [`cylinder`](Self::cylinder).
     pub fn capsule(centre: [f64; 3], axis: [f64; 3], radius: f64, length: f64) -> Result<Self> {
-        let (radius, length) = (size("radius", radius)?, size("length", length)?);
-        Self::along(centre, axis, Analytic::turned(0.0, [0.0, length], radius))
+        let radius = size("radius", radius)?;
+        let length = size("length", length)?;
+        Self::along(centre, axis, Analytic::revolved(0.0, [0.0, length], radius))
     }
 
     /// All that is within `tube_radius` of a circle about the axis.
@@ -75,12 +80,13 @@ impl DistanceField {
     /// # Errors
     /// As for [`cylinder`](Self::cylinder), or if the tube's radius is the greater.
     pub fn torus(centre: [f64; 3], axis: [f64; 3], radius: f64, tube_radius: f64) -> Result<Self> {
-        let (ring, tube) = (size("radius", radius)?, size("tube_radius", tube_radius)?);
+        let ring = size("radius", radius)?;
+        let tube = size("tube_radius", tube_radius)?;
         if tube > ring {
             let reason = format!("is {tube:?}, and must be at most the radius, {ring:?}");
             return Err(Error::setting("tube_radius", reason));
         }
-        Self::along(centre, axis, Analytic::turned(ring, [0.0; 2], tube))
+        Self::along(centre, axis, Analytic::revolved(ring, [0.0; 2], tube))
     }
 
     /// Samples the solid that a closed mesh of either winding bounds, on a grid with `resolution`
@@ -95,7 +101,7 @@ impl DistanceField {
     pub fn from_mesh(mesh: &Mesh, resolution: u32) -> Result<Self> {
         let grid = Grid::new(mesh, resolution)?;
         let centre = grid.centre;
-        Ok(Self::upright(Figure::Sampled(Arc::new(grid)), centre))
+        Ok(Self::unrotated(Figure::Sampled(Arc::new(grid)), centre))
     }
 
     /// The same surface with its inside and outside exchanged, which makes a container.
@@ -115,7 +121,7 @@ impl DistanceField {
         self.measured(point.into(), Grid::anywhere).1.into()
     }
 
-    /// A point of the surface than which none is nearer. That of a mesh lies on a triangle.
+    /// The nearest point of the surface. For a mesh it lies exactly on a triangle.
     pub fn nearest_point(&self, point: [f64; 3]) -> [f64; 3] {
         let point = DVec3::from(point);
         if let Figure::Sampled(grid) = &self.figure {
@@ -125,7 +131,8 @@ impl DistanceField {
         (point - normal * distance).into()
     }
 
-    /// The distance and the normal as a wall gives them: continuous, and from the samples alone.
+    /// The distance and the normal that a wall uses. For a mesh they come from the samples alone,
+    /// so they are continuous and match the GPU's.
     pub(crate) fn felt(&self, point: DVec3) -> (f64, DVec3) {
         self.measured(point, Grid::interpolated)
     }
@@ -167,7 +174,7 @@ impl DistanceField {
         (sign * distance, self.turn * normal * sign)
     }
 
-    fn upright(figure: Figure, centre: DVec3) -> Self {
+    fn unrotated(figure: Figure, centre: DVec3) -> Self {
         Self {
             figure,
             centre,
@@ -177,14 +184,16 @@ impl DistanceField {
     }
 
     fn along(centre: [f64; 3], axis: [f64; 3], analytic: Analytic) -> Result<Self> {
-        let (centre, given) = (finite("centre", centre)?, finite("axis", axis)?);
+        let centre = finite("centre", centre)?;
+        let given = finite("axis", axis)?;
         let axis = (given / given.abs().max_element()).try_normalize();
         let axis = axis.ok_or_else(|| Error::setting("axis", "is zero, and has no direction"))?;
-        Ok(Self::upright(Figure::Analytic(analytic), centre).facing(axis))
+        Ok(Self::unrotated(Figure::Analytic(analytic), centre).facing(axis))
     }
 
     fn facing(mut self, axis: DVec3) -> Self {
-        // Unlike the shortest arc, a basis keeps its digits when the axis is nearly z.
+        // `DQuat::from_rotation_arc` loses precision when the axis is nearly along z, and a basis
+        // does not.
         let first = axis.any_orthonormal_pair().0;
         self.turn = DQuat::from_mat3(&glam::DMat3::from_cols(first, axis.cross(first), axis));
         self
@@ -193,8 +202,8 @@ impl DistanceField {
 
 impl From<Ball> for DistanceField {
     fn from(ball: Ball) -> Self {
-        let analytic = Analytic::turned(0.0, [0.0; 2], ball.radius);
-        Self::upright(Figure::Analytic(analytic), ball.centre)
+        let analytic = Analytic::revolved(0.0, [0.0; 2], ball.radius);
+        Self::unrotated(Figure::Analytic(analytic), ball.centre)
     }
 }
 
@@ -202,13 +211,13 @@ impl From<OrientedBox> for DistanceField {
     fn from(solid: OrientedBox) -> Self {
         Self {
             turn: DQuat::from_array(solid.orientation()),
-            ..Self::upright(Figure::Analytic(Analytic::cuboid(solid.half)), solid.centre)
+            ..Self::unrotated(Figure::Analytic(Analytic::cuboid(solid.half)), solid.centre)
         }
     }
 }
 
 impl From<Plane> for DistanceField {
     fn from(plane: Plane) -> Self {
-        Self::upright(Figure::HalfSpace, plane.point).facing(plane.normal)
+        Self::unrotated(Figure::HalfSpace, plane.point).facing(plane.normal)
     }
 }

@@ -1,10 +1,14 @@
-//! Distance fields in a checkpoint. A mesh is kept, and sampled again.
+//! Distance fields in a checkpoint. For a mesh, the triangles are stored and the grid is sampled
+//! again.
 
 use std::sync::Arc;
 
 use glam::DQuat;
 
-use super::{Analytic, DistanceField, Figure, Grid, Mesh};
+use super::analytic::Analytic;
+use super::grid::Grid;
+use super::{DistanceField, Figure};
+use crate::query::mesh::Mesh;
 use crate::stored::{Stored, Words, stored};
 
 stored! { Analytic { half, ring, rounding } }

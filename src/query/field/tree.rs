@@ -1,9 +1,9 @@
-//! The nearest of many triangles.
+//! A bounding volume hierarchy that finds the nearest point of a mesh.
 
 use glam::DVec3;
 
 use crate::geometry::{Branch, plant};
-use crate::query::Mesh;
+use crate::query::mesh::Mesh;
 use crate::query::nearest::on_triangle;
 
 pub(super) struct Tree(Vec<Node>);
@@ -11,11 +11,12 @@ pub(super) struct Tree(Vec<Node>);
 type Node = Branch<[DVec3; 3]>;
 
 impl Tree {
-    /// Of the mesh as seen from `origin`.
+    /// Builds the tree, with `origin` subtracted from every vertex.
     pub fn new(mesh: &Mesh, origin: DVec3) -> Self {
         let node = |triangle| {
             let corners @ [a, b, c] = mesh.corners(triangle).map(|corner| corner - origin);
-            let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+            let low = a.min(b).min(c);
+            let high = a.max(b).max(c);
             Node {
                 item: corners,
                 low,
@@ -31,7 +32,8 @@ impl Tree {
         self.0[0].item[0]
     }
 
-    /// The search is quicker the nearer that `known`, a point of the surface, is.
+    /// The nearest point of the surface. `known` is any point of the surface, and the nearer it is,
+    /// the faster the search.
     pub fn nearest(&self, point: DVec3, known: DVec3) -> DVec3 {
         let mut best = (known.distance_squared(point), known);
         search(&self.0, point, &mut best);
@@ -39,6 +41,7 @@ impl Tree {
     }
 }
 
+/// Searches a subtree, whose root is its middle node. `best` is a squared distance and its point.
 fn search(nodes: &[Node], point: DVec3, best: &mut (f64, DVec3)) {
     let squared_gap = |low: DVec3, high: DVec3| point.max(low).min(high).distance_squared(point);
     let middle = nodes.len() / 2;

@@ -1,14 +1,15 @@
-//! Boxes that move and turn.
+//! Times of impact for boxes that move and rotate, by conservative advancement.
 //!
-//! Bisecting the true gap would miss a corner that dips in and out. So each advance bisects a bound
-//! on the gap instead, from a second-order expansion of the turn. The bound is concave, so it has
-//! one root, and it is never above the gap.
+//! Bisecting the true gap would miss a corner that dips in and out. So each step bisects a lower
+//! bound on the gap instead, from a second-order expansion of the rotation. The bound is concave,
+//! so it has only one root.
 
 use glam::DVec3;
 
-use super::{FINEST, Moving, advance, horizon};
+use super::advancement::{MIN_RELATIVE_TOLERANCE, advance, clamp_duration};
+use super::moving::Moving;
 use crate::query::contact::{nearest_to_box, separating_axis};
-use crate::query::{Ball, OrientedBox, Plane};
+use crate::query::shapes::{Ball, OrientedBox, Plane};
 
 const BISECTIONS: u32 = 8;
 
@@ -23,13 +24,13 @@ pub fn impact_box_plane(
     tolerance: f64,
 ) -> Option<f64> {
     let tolerance = attainable(tolerance, solid, plane.point);
-    let duration = horizon(duration);
+    let duration = clamp_duration(duration);
     advance(duration, |time| {
         let now = solid.at(time);
         let gap = plane.height_of(now.centre) - now.reach(plane.normal);
         let closing = -plane.normal.dot(solid.velocity);
-        let turns = [Turn::new(&now, solid.spin, plane.normal)];
-        safe_delay((gap, closing), turns, duration - time, tolerance)
+        let rotations = [RotationBound::new(&now, solid.spin, plane.normal)];
+        safe_delay(gap, closing, rotations, duration - time, tolerance)
     })
 }
 
@@ -41,15 +42,17 @@ pub fn impact_box_sphere(
     tolerance: f64,
 ) -> Option<f64> {
     let tolerance = attainable(tolerance, solid, ball.shape.centre);
-    let duration = horizon(duration);
+    let duration = clamp_duration(duration);
     advance(duration, |time| {
-        let (now, Ball { centre, radius }) = (solid.at(time), ball.at(time));
+        let now = solid.at(time);
+        let Ball { centre, radius } = ball.at(time);
         let (distance, normal, _) = nearest_to_box(&now, centre, f64::INFINITY)?;
         let closing = normal.dot(solid.velocity - ball.velocity);
-        let turns = [Turn::new(&now, solid.spin, normal)];
+        let rotations = [RotationBound::new(&now, solid.spin, normal)];
         safe_delay(
-            (distance - radius, closing),
-            turns,
+            distance - radius,
+            closing,
+            rotations,
             duration - time,
             tolerance,
         )
@@ -63,93 +66,114 @@ pub fn impact_box_box(
     duration: f64,
     tolerance: f64,
 ) -> Option<f64> {
-    // The best axis may show only this share of the distance.
+    // The gap along the best separating axis may be only 1/√3 of the true distance.
     let tolerance = attainable(tolerance, first, second.shape.centre) / 3.0_f64.sqrt();
-    let duration = horizon(duration);
+    let duration = clamp_duration(duration);
     advance(duration, |time| {
-        let (a, b) = (first.at(time), second.at(time));
+        let a = first.at(time);
+        let b = second.at(time);
         let axis = separating_axis(&a, &b, f64::INFINITY)?;
         let closing = axis.normal.dot(first.velocity - second.velocity);
-        let turns = [(a, first.spin), (b, second.spin)];
-        let turns = turns.map(|(now, spin)| Turn::new(&now, spin, axis.normal));
-        safe_delay((axis.gap, closing), turns, duration - time, tolerance)
+        let rotations = [(a, first.spin), (b, second.spin)];
+        let rotations = rotations.map(|(now, spin)| RotationBound::new(&now, spin, axis.normal));
+        safe_delay(axis.gap, closing, rotations, duration - time, tolerance)
     })
 }
 
+/// Raises the tolerance to what rounding allows at these coordinates.
 fn attainable(tolerance: f64, solid: &Moving<OrientedBox>, other: DVec3) -> f64 {
     let extent = solid.shape.centre.abs() + solid.shape.half + other.abs();
-    tolerance.max(FINEST * extent.max_element())
+    tolerance.max(MIN_RELATIVE_TOLERANCE * extent.max_element())
 }
 
-/// How a box's reach along a fixed direction may grow as it turns.
-struct Turn {
-    /// The part of each half edge along the direction, and its rate of change.
-    parts: DVec3,
+/// Bounds on how fast a box's extent along a fixed direction can grow as the box rotates.
+struct RotationBound {
+    /// The projection of each half edge on the direction, and its rate of change.
+    projections: DVec3,
     rates: DVec3,
     /// Bounds on any corner's speed and acceleration along the direction, at any time.
     speed: f64,
     acceleration: f64,
-    /// The most that the reach can ever grow.
-    headroom: f64,
+    /// The most that the extent can grow, over any angle.
+    max_growth: f64,
 }
 
-impl Turn {
+impl RotationBound {
     #[inline]
     fn new(solid: &OrientedBox, spin: DVec3, direction: DVec3) -> Self {
         let sweep = direction.cross(spin);
         let speed = sweep.length() * solid.half.length();
-        let parts = solid.along_axes(direction) * solid.half;
-        // The direction circles the spin's axis: a part along it stays, and the rest goes round.
+        let projections = solid.along_axes(direction) * solid.half;
+        // Seen from the box, the direction circles the axis of spin. Its component along that axis
+        // is constant, and the rest rotates.
         let steady = spin * (spin.dot(direction) / spin.length_squared());
         let furthest = solid.reach(steady) + (direction - steady).length() * solid.half.length();
-        let headroom = furthest.min(solid.half.length()) - parts.abs().element_sum();
+        let max_growth = furthest.min(solid.half.length()) - projections.abs().element_sum();
         Self {
-            parts,
-            headroom: if speed > 0.0 { headroom.max(0.0) } else { 0.0 },
+            projections,
+            max_growth: if speed > 0.0 {
+                max_growth.max(0.0)
+            } else {
+                0.0
+            },
             rates: solid.along_axes(sweep) * solid.half,
             speed,
             acceleration: speed * spin.length(),
         }
     }
 
+    /// An upper bound on how much the extent grows within `delay`.
     #[inline]
     fn growth(&self, delay: f64) -> f64 {
-        let straight = (self.parts + self.rates * delay).abs() - self.parts.abs();
+        let straight = (self.projections + self.rates * delay).abs() - self.projections.abs();
         straight.element_sum() + 0.5 * self.acceleration * delay * delay
     }
 }
 
-/// A delay that leaves at least half the tolerance of the gap, unless the gap is already within it.
+/// A time step after which at least half the tolerance is left of the gap, or `None` if the gap is
+/// already within the tolerance. `closing` is the speed at which the centres close the gap.
 #[inline]
 fn safe_delay<const N: usize>(
-    (gap, closing): (f64, f64),
-    turns: [Turn; N],
-    left: f64,
+    gap: f64,
+    closing: f64,
+    rotations: [RotationBound; N],
+    time_left: f64,
     tolerance: f64,
 ) -> Option<f64> {
     if gap <= tolerance {
         return None;
     }
-    let room = gap - 0.5 * tolerance;
-    let fastest = closing + turns.iter().map(|turn| turn.speed).sum::<f64>();
+    let allowance = gap - 0.5 * tolerance;
+    let fastest = closing + rotations.iter().map(|rotation| rotation.speed).sum::<f64>();
     let mut safe = if fastest > 0.0 {
-        room / fastest
+        allowance / fastest
     } else {
         f64::INFINITY
     };
-    // Out of reach at any angle, the turns need not be followed one by one.
-    let clear = room - turns.iter().map(|turn| turn.headroom).sum::<f64>();
+    // If the boxes cannot touch at any angle, only translation limits the step, however fast they
+    // spin.
+    let clear = allowance
+        - rotations
+            .iter()
+            .map(|rotation| rotation.max_growth)
+            .sum::<f64>();
     if clear > 0.0 {
         safe = safe.max(clear / closing.max(0.0).abs());
     }
     let is_safe = |delay: f64| {
-        closing * delay + turns.iter().map(|turn| turn.growth(delay)).sum::<f64>() < room
+        closing * delay
+            + rotations
+                .iter()
+                .map(|rotation| rotation.growth(delay))
+                .sum::<f64>()
+            < allowance
     };
     let mut beyond = 2.0 * safe;
-    while safe <= left && beyond > safe && is_safe(beyond) {
-        (safe, beyond) = (beyond, 2.0 * beyond);
+    while safe <= time_left && beyond > safe && is_safe(beyond) {
+        safe = beyond;
+        beyond = 2.0 * beyond;
     }
-    for _ in 0..if safe <= left { BISECTIONS } else { 0 } {
+    for _ in 0..if safe <= time_left { BISECTIONS } else { 0 } {
         let middle = safe.midpoint(beyond);
         *(if is_safe(middle) {
             &mut safe

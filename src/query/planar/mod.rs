@@ -1,8 +1,8 @@
 //! Overlap tests in 2D, in `f32`, `f64` or `i32`. None takes a square root.
 //!
-//! Shapes include their outlines, so touching counts. The exception is an integer [`Rect`], which is
-//! half-open, so that adjacent tiles do not collide. Integer answers are exact over all of `i32`, and
-//! floats are worked in `f64`.
+//! Shapes include their outlines, so touching counts. The exception is an integer [`Rect`], which
+//! is half-open, so that adjacent tiles do not collide. Integer answers are exact over all of
+//! `i32`, and floats are computed in `f64`.
 
 mod number;
 mod polygon;
@@ -13,7 +13,8 @@ pub use polygon::{ConvexPolygon, overlap_polygon_polygon};
 
 use crate::{Error, Result};
 
-/// An upright rectangle. In integers it holds `x` but not `x + w`, and is empty if `w` or `h` is 0.
+/// An axis-aligned rectangle. In integers it contains `x` but not `x + w`, and is empty if `w` or
+/// `h` is 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rect<T> {
     corner: [T; 2],
@@ -47,7 +48,7 @@ impl<T: Coordinate> Rect<T> {
         (low, low + self.size[axis].widen())
     }
 
-    fn holds(&self, axis: usize, value: T::Wide) -> bool {
+    fn contains(&self, axis: usize, value: T::Wide) -> bool {
         let (low, high) = self.ends(axis);
         low <= value && (value < high || !T::IS_INTEGER && value == high)
     }
@@ -97,39 +98,44 @@ fn extent<T: Coordinate>(name: &'static str, value: T) -> Result<T> {
 
 /// Whether a point is in a rectangle. A point that is not finite is in no shape.
 pub fn overlap_point_rect<T: Coordinate>(point: [T; 2], rect: &Rect<T>) -> bool {
-    (0..2).all(|axis| rect.holds(axis, point[axis].widen()))
+    (0..2).all(|axis| rect.contains(axis, point[axis].widen()))
 }
 
 /// Whether two rectangles share a point.
 pub fn overlap_rect_rect<T: Coordinate>(first: &Rect<T>, second: &Rect<T>) -> bool {
     (0..2).all(|axis| {
-        let (a, b) = (first.corner[axis].widen(), second.corner[axis].widen());
+        let a = first.corner[axis].widen();
+        let b = second.corner[axis].widen();
         let start = if a < b { b } else { a };
-        first.holds(axis, start) && second.holds(axis, start)
+        first.contains(axis, start) && second.contains(axis, start)
     })
 }
 
 /// Whether a point is in a circle.
 pub fn overlap_point_circle<T: Coordinate>(point: [T; 2], circle: &Circle<T>) -> bool {
-    let (way, radius) = (offset(point, circle.centre), circle.radius.widen());
-    dot(way, way) <= radius * radius
+    let between = offset(point, circle.centre);
+    let radius = circle.radius.widen();
+    dot(between, between) <= radius * radius
 }
 
 /// Whether two circles share a point.
 pub fn overlap_circle_circle<T: Coordinate>(first: &Circle<T>, second: &Circle<T>) -> bool {
-    let way = offset(first.centre, second.centre);
+    let between = offset(first.centre, second.centre);
     let reach = first.radius.widen() + second.radius.widen();
-    dot(way, way) <= reach * reach
+    dot(between, between) <= reach * reach
 }
 
 /// Whether a circle and a rectangle share a point. In integers, a circle that only touches one of
 /// the rectangle's two open sides does not.
 pub fn overlap_circle_rect<T: Coordinate>(circle: &Circle<T>, rect: &Rect<T>) -> bool {
-    let (centre, radius) = (circle.centre.map(T::widen), circle.radius.widen());
+    let centre = circle.centre.map(T::widen);
+    let radius = circle.radius.widen();
     let nearest = [0, 1].map(|axis| clamp(centre[axis], rect.ends(axis)));
-    let way = [0, 1].map(|axis| nearest[axis] - centre[axis]);
-    match dot(way, way) {
-        square if square == radius * radius => (0..2).all(|axis| rect.holds(axis, nearest[axis])),
+    let between = [0, 1].map(|axis| nearest[axis] - centre[axis]);
+    match dot(between, between) {
+        square if square == radius * radius => {
+            (0..2).all(|axis| rect.contains(axis, nearest[axis]))
+        }
         square => square < radius * radius && !rect.is_empty(),
     }
 }

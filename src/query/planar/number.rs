@@ -1,4 +1,4 @@
-//! The kinds of coordinate, and the wider numbers in which they are multiplied.
+//! The coordinate types, and the wider types in which their products cannot overflow.
 
 use std::fmt::Debug;
 use std::ops::{Add, Mul, Sub};
@@ -11,7 +11,7 @@ pub trait Coordinate: Sealed {}
 
 pub trait Sealed: Copy + Debug + PartialOrd + Into<f64> {
     type Wide: Wide;
-    /// The rounding of a value, as a share of it.
+    /// The relative rounding error of a value, which is zero for integers.
     const ROUNDING: f64;
     const IS_INTEGER: bool = Self::ROUNDING == 0.0;
 

@@ -1,9 +1,8 @@
-//! Convex polygons, by separating axes.
+//! Convex polygons, and their overlap by the separating axis test.
 
 use std::f64::consts::PI;
 
-use super::Coordinate;
-use super::number::{checked, cross, dot, offset};
+use super::number::{Coordinate, checked, cross, dot, offset};
 use crate::{Error, Result};
 
 /// A convex polygon, with its outline.
@@ -35,7 +34,8 @@ impl<T: Coordinate> ConvexPolygon<T> {
         if is_clockwise(&vertices, slack)? {
             vertices.reverse();
         }
-        let (mut min, mut max) = (vertices[0], vertices[0]);
+        let mut min = vertices[0];
+        let mut max = vertices[0];
         for (vertex, axis) in vertices
             .iter()
             .flat_map(|vertex| [(vertex, 0), (vertex, 1)])
@@ -54,7 +54,8 @@ impl<T: Coordinate> ConvexPolygon<T> {
         &self.vertices
     }
 
-    fn has_a_side_that_parts(&self, other: &Self) -> bool {
+    /// Whether all of `other` lies outside one of this polygon's sides.
+    fn has_separating_side(&self, other: &Self) -> bool {
         let ends = self.vertices.iter().cycle().skip(1);
         self.vertices.iter().zip(ends).any(|(&from, &to)| {
             let side = offset(from, to);
@@ -67,7 +68,8 @@ impl<T: Coordinate> ConvexPolygon<T> {
                     nearest = Some(depth);
                 }
             }
-            // Rounding can tilt a short side so that it cuts through its own polygon.
+            // Rounding can tilt a short side so that its line cuts through its own polygon. So
+            // check that the line really separates the two.
             (self.vertices.iter()).all(|vertex| Some(inward(vertex)) > nearest)
         })
     }
@@ -79,25 +81,29 @@ pub fn overlap_polygon_polygon<T: Coordinate>(
     second: &ConvexPolygon<T>,
 ) -> bool {
     (0..2).all(|axis| first.min[axis] <= second.max[axis] && second.min[axis] <= first.max[axis])
-        && !first.has_a_side_that_parts(second)
-        && !second.has_a_side_that_parts(first)
+        && !first.has_separating_side(second)
+        && !second.has_separating_side(first)
 }
 
+/// The Manhattan length, which is enough for scaling a tolerance.
 fn length<T: Coordinate>(vector: [T::Wide; 2]) -> f64 {
     T::approximate(vector[0]).abs() + T::approximate(vector[1]).abs()
 }
 
-/// Refuses an outline that does not turn one way, once around. A vertex may be out by `slack`.
+/// The winding of an outline. Refuses one that does not turn in one direction, exactly once around.
+/// A vertex may be misplaced by `slack`.
 fn is_clockwise<T: Coordinate>(vertices: &[[T; 2]], slack: f64) -> Result<bool> {
     let refuse = |reason: String| Err(Error::setting("polygon", reason));
-    let (mut left, mut right, mut back, mut angle) = (None, None, None, 0.0);
+    let mut left = None;
+    let mut right = None;
+    let mut back = None;
+    let mut angle = 0.0;
     for (index, &vertex) in vertices.iter().enumerate() {
         let [before, after] = [vertices.len() - 1, 1].map(|by| (index + by) % vertices.len());
-        let (a, b) = (
-            offset(vertices[before], vertex),
-            offset(vertex, vertices[after]),
-        );
-        let (turn, ahead) = (T::approximate(cross(a, b)), T::approximate(dot(a, b)));
+        let a = offset(vertices[before], vertex);
+        let b = offset(vertex, vertices[after]);
+        let turn = T::approximate(cross(a, b));
+        let ahead = T::approximate(dot(a, b));
         angle += turn.atan2(ahead);
         if turn.abs() > slack * (length::<T>(a) + length::<T>(b)) {
             *(if turn > 0.0 { &mut left } else { &mut right }) = Some(vertex);
