@@ -133,7 +133,7 @@ impl LocalFrame {
 
     /// Scales a box, and rounds it outwards to f32.
     #[inline(always)]
-    fn to_bounds(&self, local: &LocalBox) -> Bounds {
+    fn round_outwards(&self, local: &LocalBox) -> Bounds {
         let end = |value: f64, outward: f64| {
             let value =
                 (value * self.scale).clamp(-f64::from(MAX_COORDINATE), f64::from(MAX_COORDINATE));
@@ -153,7 +153,7 @@ impl LocalFrame {
     /// The bounds that a structure stores for a body.
     #[inline(always)]
     pub fn bounds(&self, body: &Rounded) -> Bounds {
-        self.to_bounds(&self.local_box(body, 0.0))
+        self.round_outwards(&self.local_box(body, 0.0))
     }
 
     /// An upper bound on how far these bounds stick out of the periodic box, on each axis.
@@ -182,7 +182,7 @@ impl LocalFrame {
     ) {
         let local = self.local_box(probe, margin);
         match self.is_periodic {
-            false => visit(&self.to_bounds(&local)),
+            false => visit(&self.round_outwards(&local)),
             true => self.images(3, local, overhang, &mut visit),
         }
     }
@@ -198,7 +198,7 @@ impl LocalFrame {
         let Some(axis) =
             (0..axes).rfind(|&axis| self.domain.is_periodic(axis) && !local.is_wide[axis])
         else {
-            return visit(&self.to_bounds(&local));
+            return visit(&self.round_outwards(&local));
         };
         let length = self.domain.length(axis);
         let reach = overhang[axis] + self.span * F64_SLACK;

@@ -74,7 +74,8 @@ impl Orthtree {
             .filter(|entry| tree.is_outlier(entry))
             .count();
         tree.outliers_at_build = tree.outliers;
-        (tree.nodes[0].count, tree.nodes[0].entries) = (entries.len() as u32, entries);
+        tree.nodes[0].count = entries.len() as u32;
+        tree.nodes[0].entries = entries;
         tree.split_if_needed(root);
         tree
     }
@@ -203,7 +204,7 @@ impl SpatialStructure for Orthtree {
         let mut cell = self.root;
         while let Some(child) = self.below(&cell, &entry) {
             let node = &mut self.nodes[cell.node];
-            node.count = node.count + 1;
+            node.count += 1;
             node.max_half_width = node.max_half_width.max(half_width_of(&entry));
             cell = child;
         }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use rayon::prelude::*;
+use rayon::slice::ParallelSliceMut;
 
 use super::bounds::{Bounds, Entry, centre_percentiles};
 use super::spatial::{SpatialStructure, Visitor, bytes_of};
@@ -49,8 +49,8 @@ impl Sweep {
                 && order(self.axis, &entry, &self.entries[place - 1]).is_lt()
             {
                 self.entries[place] = self.entries[place - 1];
-                place = place - 1;
-                budget = budget - 1;
+                place -= 1;
+                budget -= 1;
             }
             self.entries[place] = entry;
             if budget == 0 {

@@ -93,7 +93,8 @@ impl View {
             elevation,
             "from -90 to 90",
         )?;
-        (self.camera.azimuth, self.camera.elevation) = (azimuth, elevation);
+        self.camera.azimuth = azimuth;
+        self.camera.elevation = elevation;
         self.camera.frame(&self.bounds);
         Ok(self)
     }

@@ -76,7 +76,8 @@ impl Node {
         let last = self.get(self.count.into());
         self.set(lane, last.bounds);
         self.set(end, Bounds::EMPTY);
-        (self.children[lane], self.children[end]) = (last.slot, NONE);
+        self.children[lane] = last.slot;
+        self.children[end] = NONE;
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Entry> {

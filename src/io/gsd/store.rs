@@ -65,7 +65,7 @@ pub fn append(out: &mut Out, chunks: &[Chunk], number: u64) -> Outcome<Range<u64
         file.seek(SeekFrom::Start(index.location))?;
         file.read_exact(&mut entries)?;
         index.location = out.seek(SeekFrom::Start(end))?;
-        index.capacity = 2 * index.capacity;
+        index.capacity *= 2;
         out.write_all(&entries)?;
         write_zeros(out, (index.capacity - index.used) * ENTRY)?;
     }

@@ -171,7 +171,7 @@ fn safe_delay<const N: usize>(
     let mut beyond = 2.0 * safe;
     while safe <= time_left && beyond > safe && is_safe(beyond) {
         safe = beyond;
-        beyond = 2.0 * beyond;
+        beyond *= 2.0;
     }
     for _ in 0..if safe <= time_left { BISECTIONS } else { 0 } {
         let middle = safe.midpoint(beyond);
