@@ -130,6 +130,18 @@ pub(crate) fn map_mut<T: Send, R: Send>(
     results
 }
 
+/// Appends a copy of a long slice to `values`.
+pub(crate) fn append<T: Copy + Send + Sync>(values: &mut Vec<T>, more: &[T]) {
+    let chunk = (1 << 18) / size_of::<T>();
+    values.reserve(more.len());
+    let places = values.spare_capacity_mut()[..more.len()].chunks_mut(chunk);
+    for_each(places.zip(more.chunks(chunk)), |(places, more)| {
+        places.write_copy_of_slice(more);
+    });
+    // SAFETY: as in `extend`.
+    unsafe { values.set_len(values.len() + more.len()) };
+}
+
 /// Runs two tasks, at once if a thread is free.
 pub(crate) fn join<A: Send, B: Send>(
     first: impl FnOnce() -> A + Send,

@@ -32,7 +32,8 @@ pub fn adapters() -> Vec<Adapter> {
 }
 
 fn describe(adapter: &wgpu::Adapter) -> Adapter {
-    let (info, limits) = (adapter.get_info(), adapter.limits());
+    let info = adapter.get_info();
+    let limits = adapter.limits();
     let abilities = adapter.get_downlevel_capabilities().flags;
     Adapter {
         api: info.backend.to_string(),

@@ -74,7 +74,9 @@ impl Buffer {
         if bytes > self.raw.size() {
             // The spare room is for a set that grows a little in every frame.
             let roomy = (self.raw.size() / 512 * 528).min(gpu.max_binding());
-            let (label, usage, size) = (self.label, self.raw.usage(), bytes.max(roomy));
+            let label = self.label;
+            let usage = self.raw.usage();
+            let size = bytes.max(roomy);
             // Bind groups would keep the old memory alive beside the new.
             gpu.cache.clear();
             *self = Self::new(gpu, label, usage, 0, false);

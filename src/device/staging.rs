@@ -3,12 +3,12 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use wgpu::{BufferUsages as Usage, MapMode, WriteOnly};
 
 use super::buffer::{Buffer, bytes_of};
 use super::gpu::{Gpu, Mapping, failure};
 use crate::Result;
+use crate::parallel;
 
 /// A transfer goes in about this many chunks, which bounds the staging memory.
 const CHUNKS: u64 = 12;
@@ -117,9 +117,9 @@ impl Staging {
             size_of::<T>(),
             |first, chunk| {
                 let bytes: &[u8] = &bytemuck::cast_slice(&records[first..])[..chunk.len()];
-                let tasks = pieces(chunk, BYTES_PER_TASK).into_par_iter();
-                let tasks = tasks.zip(bytes.par_chunks(BYTES_PER_TASK));
-                tasks.for_each(|(mut piece, bytes)| piece.copy_from_slice(bytes));
+                let pieces = pieces(chunk, BYTES_PER_TASK).into_iter();
+                let tasks = pieces.zip(bytes.chunks(BYTES_PER_TASK));
+                parallel::for_each(tasks, |(mut piece, bytes)| piece.copy_from_slice(bytes));
             },
         )
     }

@@ -69,7 +69,8 @@ impl Domain {
         let mut domain = Self::OPEN;
         domain.dim = D;
         for (axis, name) in ["x", "y", "z"].into_iter().enumerate().take(D) {
-            let (low, high) = (min[axis], max[axis]);
+            let low = min[axis];
+            let high = max[axis];
             let in_range = low.abs() <= MAX_MAGNITUDE && high.abs() <= MAX_MAGNITUDE;
             let needs_length = boundaries[axis] != Boundary::Open;
             let least = if needs_length { 1e-140 } else { 0.0 };
@@ -95,7 +96,8 @@ impl Domain {
         let used = if self.dim == 2 { 1 } else { 3 };
         let shifts = [("xy", 0), ("xz", 0), ("yz", 1)];
         for (index, (name, along)) in shifts.into_iter().enumerate().take(used) {
-            let (value, limit) = (tilt[index], MAX_TILT * self.length(along));
+            let value = tilt[index];
+            let limit = MAX_TILT * self.length(along);
             if !(-limit..=limit).contains(&value) {
                 let reason = format!("{name} is {value:?}, and must be within ±{limit:?}");
                 return Err(Error::setting("tilt", reason));
@@ -203,8 +205,10 @@ impl Domain {
         mut accept: impl FnMut([f64; 3]) -> bool,
     ) -> bool {
         let steps = |axis: usize, shift: [f64; 3]| {
-            let (length, edge) = (self.length(axis), self.edge(axis));
-            let (mut nearest, mut spread) = (0.0, 0);
+            let length = self.length(axis);
+            let edge = self.edge(axis);
+            let mut nearest = 0.0;
+            let mut spread = 0;
             if self.is_periodic(axis) {
                 nearest = ((offset[axis] - shift[axis]) / length).round();
             }

@@ -87,7 +87,8 @@ impl Fault {
     fn explain(self, body: &Rounded) -> String {
         match self {
             Self::Coordinate(axis) => {
-                let (name, min) = (AXES[axis], body.min[axis]);
+                let name = AXES[axis];
+                let min = body.min[axis];
                 let value = if min.abs() <= MAX_MAGNITUDE {
                     body.max[axis]
                 } else {
@@ -96,7 +97,9 @@ impl Fault {
                 format!("{name} is {value:?}, and must be finite and within ±1e150")
             }
             Self::Inverted(axis) => {
-                let (name, min, max) = (AXES[axis], body.min[axis], body.max[axis]);
+                let name = AXES[axis];
+                let min = body.min[axis];
+                let max = body.max[axis];
                 format!("the box is inverted: {name}min {min:?} is above {name}max {max:?}")
             }
             Self::Radius => {

@@ -44,7 +44,8 @@ impl Lattice {
     /// The lattice vector that leaves `offset` within half a period on each axis.
     #[inline(always)]
     pub fn nearest(&self, offset: DVec3) -> DVec3 {
-        let (size, half) = (offset.abs(), self.half);
+        let size = offset.abs();
+        let half = self.half;
         if size.x < half.x && size.y < half.y && size.z < half.z {
             return DVec3::ZERO;
         }
@@ -88,7 +89,9 @@ impl Lattice {
         let is_tilted = domain.tilt() != [0.0; 3];
         let mut skew = DVec3::ZERO;
         for axis in (0..3).rev() {
-            let (min, max, length) = (domain.min()[axis], domain.max()[axis], domain.length(axis));
+            let min = domain.min()[axis];
+            let max = domain.max()[axis];
+            let length = domain.length(axis);
             let edge = DVec3::from(domain.edge(axis));
             let upright = position[axis] - skew[axis];
             if domain.is_periodic(axis) && !(min..max).contains(&upright) {

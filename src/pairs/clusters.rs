@@ -1,6 +1,6 @@
 //! The groups of bodies that pairs connect.
 
-use super::PairList;
+use super::list::{Origin, PairList};
 
 /// The connected clusters of a [`PairList`], numbered in the order of their lowest bodies. A body
 /// that touches nothing is a cluster of one.
@@ -26,7 +26,7 @@ impl PairList {
     /// Groups the bodies that a chain of pairs joins. After a search between two sets, the second
     /// set's bodies follow the first's.
     pub fn clusters(&self) -> Clusters {
-        let (first, second) = (self.origin.first, self.origin.second);
+        let Origin { first, second, .. } = self.origin;
         let shift = second.map_or(0, |_| first as u32);
         let pairs = self.iter().map(|pair| [pair.i, pair.j + shift]);
         Clusters::new(first + second.unwrap_or(0), pairs)
@@ -34,14 +34,17 @@ impl PairList {
 }
 
 impl Clusters {
+    /// Union-find, in which the root of each cluster is its lowest body.
     pub(crate) fn new(bodies: usize, pairs: impl Iterator<Item = [u32; 2]>) -> Self {
         let mut parents: Vec<u32> = (0..).take(bodies).collect();
         for pair in pairs {
             let [a, b] = pair.map(|body| root(&mut parents, body));
             parents[a.max(b) as usize] = a.min(b);
         }
-        // A parent comes before its child, so it has its label by then.
-        let (mut labels, mut sizes) = (parents, Vec::new());
+        // Labels replace parents in place. A parent has a lower index than its child, so the loop
+        // has labelled it by the time that the child needs it.
+        let mut labels = parents;
+        let mut sizes = Vec::new();
         for body in 0..labels.len() {
             let parent = labels[body] as usize;
             labels[body] = if parent == body {
@@ -56,7 +59,7 @@ impl Clusters {
     }
 }
 
-/// Halves the path on the way, which keeps later ones short.
+/// The root of a body's cluster. It halves the path on the way, which keeps later searches short.
 fn root(parents: &mut [u32], mut body: u32) -> u32 {
     while parents[body as usize] != body {
         let grandparent = parents[parents[body as usize] as usize];

@@ -1,104 +1,20 @@
 //! The list that a search returns, and what is made from it.
+//!
+//! A search's threads fill a `list` through a `sink`. From the list come each body's `neighbours` (or
+//! for a solver, `rows`), the `clusters` of touching bodies, and the events of a `tracker`.
 
 mod clusters;
+mod list;
 mod neighbours;
 mod rows;
 mod sink;
 mod tracker;
 
-use rayon::slice::ParallelSliceMut;
-
-use crate::Domain;
 pub use clusters::Clusters;
+pub(crate) use list::{Origin, sort_pairs};
+pub use list::{Pair, PairList};
 pub use neighbours::NeighbourLists;
 pub(crate) use rows::Rows;
 pub use sink::DEFAULT_MAX_PAIRS;
 pub(crate) use sink::Sink;
 pub use tracker::PairTracker;
-
-/// Two touching bodies, by their positions in the input. Within one set `i < j`. Between two
-/// sets, `i` is from the first and `j` from the second.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    bytemuck::Pod,
-    bytemuck::Zeroable,
-)]
-#[repr(C)]
-pub struct Pair {
-    /// The first body.
-    pub i: u32,
-    /// The second body.
-    pub j: u32,
-}
-
-impl Pair {
-    /// A pair from its two indices.
-    pub const fn new(i: u32, j: u32) -> Self {
-        Self { i, j }
-    }
-}
-
-/// Every touching pair, once. It dereferences to a slice of [`Pair`]. The order varies from run
-/// to run until [`sort`](Self::sort) is called.
-#[derive(Clone, Debug, Default)]
-pub struct PairList {
-    pub(crate) pairs: Vec<Pair>,
-    pub(crate) origin: Origin,
-}
-
-/// The search that a list came from: the sizes of its sets, and its domain.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Origin {
-    pub first: usize,
-    pub second: Option<usize>,
-    pub domain: Domain,
-}
-
-impl PairList {
-    /// Orders the pairs by `i`, then `j`. The result is the same on every run and back end.
-    pub fn sort(&mut self) -> &mut Self {
-        let key = |pair: &Pair| u64::from(pair.i) << 32 | u64::from(pair.j);
-        self.pairs.par_sort_unstable_by_key(key);
-        self
-    }
-}
-
-impl From<PairList> for Vec<Pair> {
-    fn from(list: PairList) -> Self {
-        list.pairs
-    }
-}
-
-impl std::ops::Deref for PairList {
-    type Target = [Pair];
-
-    fn deref(&self) -> &[Pair] {
-        &self.pairs
-    }
-}
-
-impl<'a> IntoIterator for &'a PairList {
-    type Item = Pair;
-    type IntoIter = std::iter::Copied<std::slice::Iter<'a, Pair>>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.pairs.iter().copied()
-    }
-}
-
-impl<'a> IntoIterator for &'a mut PairList {
-    type Item = Pair;
-    type IntoIter = std::iter::Copied<std::slice::Iter<'a, Pair>>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.pairs.iter().copied()
-    }
-}

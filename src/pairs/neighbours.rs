@@ -1,8 +1,7 @@
 //! The pairs as a list per body, and the vectors between paired bodies.
 
-use rayon::prelude::*;
-
-use super::{Pair, PairList};
+use super::list::{Pair, PairList};
+use crate::parallel;
 use crate::{Bodies, Error, Result};
 
 /// Each body's partners in increasing order, laid out as a compressed sparse row matrix.
@@ -88,6 +87,8 @@ impl PairList {
         let domain = &self.origin.domain;
         let between =
             |pair: &Pair| domain.separation(centre(&first, pair.i), centre(&second, pair.j));
-        Ok(self.par_iter().with_min_len(4096).map(between).collect())
+        Ok(parallel::collect(self.len(), 4096, |index| {
+            between(&self[index])
+        }))
     }
 }

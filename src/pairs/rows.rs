@@ -3,9 +3,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
-use super::Pair;
+use super::list::Pair;
+use crate::parallel;
 
 /// A thread is given at least this many pairs.
 const LEAST_SHARE: usize = 1 << 14;
@@ -44,9 +43,9 @@ impl Rows {
     /// A counting sort, in which each thread takes a share of the pairs and has cursors of its own.
     pub fn fill(&mut self, count: usize, pairs: &[Pair]) {
         let threads = rayon::current_num_threads().min(MOST_SHARES);
-        let shares = pairs.par_chunks(pairs.len().div_ceil(threads).max(LEAST_SHARE));
+        let shares = pairs.chunks(pairs.len().div_ceil(threads).max(LEAST_SHARE));
         self.cursors.resize_with(shares.len(), Vec::new);
-        (shares.clone().zip(&mut self.cursors)).for_each(|(pairs, lengths)| {
+        parallel::for_each(shares.clone().zip(&mut self.cursors), |(pairs, lengths)| {
             lengths.clear();
             lengths.resize(count, 0);
             for &slot in bytemuck::cast_slice::<Pair, u32>(pairs) {
@@ -67,7 +66,7 @@ impl Rows {
         self.slots.resize(total as usize, 0);
         // SAFETY: `AtomicU32` has the size and alignment of `u32`, and the borrow is exclusive.
         let slots = unsafe { &*(&raw mut self.slots[..] as *const [AtomicU32]) };
-        shares.zip(&mut self.cursors).for_each(|(pairs, cursors)| {
+        parallel::for_each(shares.zip(&mut self.cursors), |(pairs, cursors)| {
             // With the two loops apart, no cursor waits for an earlier write to find its place.
             let mut places = [0; 2 * PAIRS_PER_PASS];
             for pairs in pairs.chunks(PAIRS_PER_PASS) {

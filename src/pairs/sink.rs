@@ -3,8 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rayon::prelude::*;
-
+use crate::parallel;
 use crate::{Error, Pair, Result};
 
 /// The most pairs that a search returns unless told otherwise. They take 2 GB.
@@ -29,7 +28,7 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// Takes no more once the flag is set, which ends the search.
+    /// Makes every later push fail once another thread sets this flag, which ends the search.
     pub fn until(self, interrupt: Option<&'a AtomicBool>) -> Self {
         Self { interrupt, ..self }
     }
@@ -46,8 +45,8 @@ impl<'a> Sink<'a> {
 
     /// Copies a large batch on all threads. No other thread may be pushing meanwhile.
     pub fn push_in_parallel(&self, batch: &[Pair]) -> Result<()> {
-        let pairs = batch.par_iter().with_min_len(1 << 15).copied();
-        self.with_room(batch.len())?.par_extend(pairs);
+        let mut pairs = self.with_room(batch.len())?;
+        parallel::append(&mut pairs, batch);
         Ok(())
     }
 

@@ -1,8 +1,8 @@
 //! Which pairs began and ended between two frames.
 
-use rayon::prelude::*;
+use rayon::slice::ParallelSliceMut;
 
-use super::PairList;
+use super::list::{Origin, PairList};
 use crate::{Error, Result};
 
 /// Compares each frame's pairs with the last frame's, by ids that you keep stable. Bodies may
@@ -40,7 +40,7 @@ impl PairTracker {
     /// # Errors
     /// If the number of ids is wrong, or one is repeated. The tracker is then unchanged.
     pub fn update(&mut self, pairs: &PairList, ids: &[u64]) -> Result<()> {
-        let (first, second) = (pairs.origin.first, pairs.origin.second);
+        let Origin { first, second, .. } = pairs.origin;
         let bodies = first + second.unwrap_or(0);
         if ids.len() != bodies {
             let reason = format!(
@@ -59,7 +59,8 @@ impl PairTracker {
         std::mem::swap(&mut self.touching, &mut self.previous);
         self.touching.clear();
         self.touching.extend(pairs.iter().map(|pair| {
-            let (a, b) = (ids[pair.i as usize], second_ids[pair.j as usize]);
+            let a = ids[pair.i as usize];
+            let b = second_ids[pair.j as usize];
             [a.min(b), a.max(b)]
         }));
         self.touching.par_sort_unstable();
@@ -89,6 +90,7 @@ impl PairTracker {
         &self.touching
     }
 
+    /// Merges the two sorted lists, to find the pairs that only one of them has.
     fn compare(&mut self) {
         self.began.clear();
         self.ended.clear();

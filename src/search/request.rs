@@ -42,7 +42,10 @@ impl<'a> Search<'a> {
     /// The exact answer for one pair, filters included.
     #[inline]
     pub fn is_pair(&self, i: u32, j: u32) -> bool {
-        let (first, second, i, j) = (self.bodies, self.second(), i as usize, j as usize);
+        let first = self.bodies;
+        let second = self.second();
+        let i = i as usize;
+        let j = j as usize;
         let Settings { domain, margin, .. } = self.settings;
         first.filter(i).allows(second.filter(j))
             && touches(&first.get(i), &second.get(j), domain, *margin)

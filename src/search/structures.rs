@@ -6,9 +6,10 @@ use crate::pairs::Sink;
 use crate::search::Search;
 use crate::stopwatch::Stopwatch;
 
-/// The counters are zero unless `counts`.
+/// Indexes the second set, and queries it with the first. The counters are zero unless `counts`.
 pub(crate) fn search_once(
-    (structure, counts): (Structure, bool),
+    structure: Structure,
+    counts: bool,
     search: &Search,
     sink: &Sink,
     watch: &mut Stopwatch,

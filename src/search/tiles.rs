@@ -3,20 +3,20 @@
 //! A cut sends each body to every side that it reaches, so a pair always shares a side. Only two
 //! bodies that both straddle the cut meet on both, and the second side marks those to leave them out.
 
-use rayon::prelude::*;
+use rayon::slice::ParallelSliceMut;
 
 use super::cut::{ABOVE, BELOW, Cut, MAX_SHARE};
 use super::request::Search;
-use crate::Pair;
 use crate::geometry::{Bodies, Rounded};
+use crate::{Pair, parallel};
 
-/// Bodies that choose a cut.
+/// How many bodies are sampled to choose a cut.
 const SAMPLES: usize = 1024;
 
 #[derive(Clone, Copy)]
 struct Member {
     index: u32,
-    /// Members that share a bit are paired in another tile.
+    /// If two members have a bit in common, their pair belongs to another tile.
     marks: u32,
 }
 
@@ -41,7 +41,7 @@ impl<'a> Tile<'a> {
         self.members.is_none()
     }
 
-    /// The numbers of its sets.
+    /// `0..1` for a search within one set, and `0..2` for one between two.
     pub fn sets(&self) -> std::ops::Range<usize> {
         0..1 + usize::from(self.search.against.is_some())
     }
@@ -72,11 +72,13 @@ impl<'a> Tile<'a> {
     #[inline(always)]
     pub fn pair(&self, i: u32, j: u32) -> Option<Pair> {
         let second = self.sets().end - 1;
-        let (a, b) = (self.member(0, i as usize), self.member(second, j as usize));
+        let a = self.member(0, i as usize);
+        let b = self.member(second, j as usize);
         (a.marks & b.marks == 0).then_some(Pair::new(a.index, b.index))
     }
 
-    /// A body from each run of `step`, at irregular places so as not to follow a lattice.
+    /// One body in every `step`. They are picked at irregular places, since a fixed stride through a
+    /// lattice could give a single row of it.
     pub fn sample(&self, set: usize, step: usize) -> impl Iterator<Item = Rounded> {
         let count = self.count(set);
         (0..count).step_by(step).map(move |start| {
@@ -93,8 +95,9 @@ impl<'a> Tile<'a> {
         let samples: Vec<_> = self.sets().flat_map(|set| self.sample(set, step)).collect();
         let cut = Cut::choose(&samples, self.search.settings)?;
         let sides_of = |set| {
-            let places = (0..self.count(set)).into_par_iter().with_min_len(1 << 12);
-            places.map(|at| cut.sides(&self.body(set, at))).collect()
+            parallel::collect(self.count(set), 1 << 12, |place| {
+                cut.sides(&self.body(set, place))
+            })
         };
         let sides: Vec<Vec<u8>> = self.sets().map(sides_of).collect();
         let halves = [(BELOW, 0), (ABOVE, mark)].map(|(side, mark)| {
@@ -108,24 +111,28 @@ impl<'a> Tile<'a> {
         is_progress.then(|| halves.into_iter().filter(Self::may_pair).collect())
     }
 
-    /// For a crowd that no cut divides: deals the bodies into three hands, and gives each two
-    /// hands a tile. `None` once the marks have run out, at under a 500th of the bodies.
+    /// Divides bodies that overlap too much for any cut. They go into three groups A, B and C by
+    /// turns, and the tiles are AB, BC and AC, so that every two bodies share a tile. Marks keep the
+    /// pairs within a group from being found twice. `None` once the 32 marks have run out, by when a
+    /// tile holds under a 500th of the bodies.
     pub fn thirds(&self) -> Option<Vec<Self>> {
         let high = 1u32.checked_shl(self.marks_used + 1)?;
         let low = high >> 1;
-        let deals = [
+        // For each tile, the marks of A, B and C, or `None` for the group that is left out.
+        let marks_by_tile = [
             [Some(0), Some(0), None],
             [None, Some(low), Some(0)],
             [Some(low), None, Some(high)],
         ];
-        let parts = deals.map(|marks| self.part(2, |_, place| marks[place % 3]));
+        let parts = marks_by_tile.map(|marks| self.part(2, |_, place| marks[place % 3]));
         Some(parts.into_iter().filter(Self::may_pair).collect())
     }
 
     /// The pairs of bodies that are copies of each other, counted without listing them.
     pub fn coincident_pairs(&self) -> usize {
         let key = |&(set, index): &(usize, usize)| {
-            let (body, filter) = (self.source(set).get(index), self.source(set).filter(index));
+            let body = self.source(set).get(index);
+            let filter = self.source(set).filter(index);
             let corners = [body.min, body.max].map(|corner| corner.map(f64::to_bits));
             (corners, body.radius.to_bits(), filter.groups, filter.mask)
         };
@@ -138,13 +145,15 @@ impl<'a> Tile<'a> {
                 Some(_) => first.saturating_mul(copies.len() - first),
                 None => first.saturating_mul(first - 1) / 2,
             };
-            let (i, j) = (copies[0].1 as u32, copies[copies.len() - 1].1 as u32);
+            let i = copies[0].1 as u32;
+            let j = copies[copies.len() - 1].1 as u32;
             pairs * usize::from(pairs > 0 && self.search.is_pair(i, j))
         });
         pairs.fold(0, usize::saturating_add)
     }
 
-    /// The members to which `choose` gives marks, from among `new_marks` unused ones.
+    /// A smaller tile. For each set and place, `choose` gives the marks to add to that member, or
+    /// `None` to leave it out. It may use `new_marks` bits that no member has yet.
     fn part(&self, new_marks: u32, choose: impl Fn(usize, usize) -> Option<u32>) -> Self {
         let mut members = [Vec::new(), Vec::new()];
         for set in self.sets() {

@@ -1,6 +1,5 @@
 //! A scene, and the check that a back end agrees with brute force on it.
 
-use std::io::Write;
 use std::sync::Mutex;
 
 use cellide::{
@@ -15,18 +14,13 @@ pub fn rng(seed: u64) -> Rng {
     Rng::seed_from_u64(seed)
 }
 
+#[allow(clippy::duplicate_mod)]
+#[path = "../common/adapter.rs"]
+mod adapter;
+
 /// `None` if there is no adapter, unless `CELLIDE_REQUIRE_GPU` makes that a failure.
 pub fn finder(backend: Backend) -> Option<PairFinder> {
-    match PairFinder::new(backend) {
-        Err(Error::NoAdapter { .. }) if std::env::var_os("CELLIDE_REQUIRE_GPU").is_none() => {
-            // Not `eprintln!`, which the test harness hides.
-            std::io::stderr()
-                .write_all(b"GPU NOT TESTED: no adapter\n")
-                .unwrap();
-            None
-        }
-        finder => Some(finder.unwrap()),
-    }
+    adapter::or_skip(PairFinder::new(backend))
 }
 
 /// Lends `test` a finder with the default settings. Tests hand them on, since a new one on the GPU

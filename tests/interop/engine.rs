@@ -1,7 +1,6 @@
 //! A small engine: its device, its bodies, and brute force to hold the results to.
 
 use std::array::from_fn;
-use std::io::Write;
 use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
@@ -11,17 +10,13 @@ use cellide::interop::wgpu31::{BodyBuffer, PairBuffer, ResidentFinder};
 use cellide::{Aabb, Backend, Bodies, Domain, Method, Pair, PairFinder, Sphere};
 use rand::{RngExt, SeedableRng};
 
+use crate::adapter::or_skip;
+
 static ADAPTER: LazyLock<Option<wgpu::Adapter>> = LazyLock::new(|| {
     let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
     let instance = wgpu::Instance::new(descriptor);
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()));
-    if let Err(error) = &adapter {
-        assert!(std::env::var_os("CELLIDE_REQUIRE_GPU").is_none(), "{error}");
-        // The test harness would capture `eprintln!`.
-        let mut stderr = std::io::stderr();
-        writeln!(stderr, "The GPU was NOT tested: {error}").unwrap();
-    }
-    adapter.ok()
+    or_skip(adapter.map_err(|_| PairFinder::new(Backend::Gpu).err().unwrap()))
 });
 
 pub fn open(required_limits: wgpu::Limits) -> Option<(wgpu::Device, wgpu::Queue)> {

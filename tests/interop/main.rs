@@ -1,5 +1,7 @@
 //! `interop::wgpu31`, used as an engine would, on a device with exactly WebGPU's default limits.
 
+#[path = "../common/adapter.rs"]
+mod adapter;
 mod engine;
 mod misuse;
 mod neighbours;

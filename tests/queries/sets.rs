@@ -1,7 +1,5 @@
 //! Contacts and impacts of whole sets, on both back ends, against testing every pair.
 
-use std::io::Write;
-
 use cellide::Boundary::{Open, Periodic};
 use cellide::query::{Solid, impact_box_box};
 use cellide::{Backend, Domain, Error, Filter, Keep, Pair, PairFinder};
@@ -9,16 +7,11 @@ use glam::DVec3;
 
 use crate::common::*;
 
+#[path = "../common/adapter.rs"]
+mod adapter;
+
 fn finders() -> impl Iterator<Item = PairFinder> {
-    let open = |backend| match PairFinder::new(backend) {
-        Err(Error::NoAdapter { .. }) if std::env::var_os("CELLIDE_REQUIRE_GPU").is_none() => {
-            std::io::stderr()
-                .write_all(b"GPU NOT TESTED: no adapter\n")
-                .unwrap();
-            None
-        }
-        finder => Some(finder.unwrap()),
-    };
+    let open = |backend| adapter::or_skip(PairFinder::new(backend));
     [Backend::Cpu, Backend::Gpu].into_iter().filter_map(open)
 }
 

@@ -1,22 +1,15 @@
-use std::io::Write;
-
 use cellide::Sphere;
 use cellide::io::{Frame, Geometry};
 use cellide::render::{Picture, Renderer, Subject, View};
+
+#[path = "../common/adapter.rs"]
+mod adapter;
 
 pub const SIZE: [u32; 2] = [240, 160];
 
 /// `None` where there is no adapter.
 pub fn renderer() -> Option<Renderer> {
-    if cellide::adapters().is_empty() {
-        assert!(std::env::var_os("CELLIDE_REQUIRE_GPU").is_none());
-        // Not `eprintln!`, which the test harness hides.
-        std::io::stderr()
-            .write_all(b"GPU NOT TESTED: no adapter\n")
-            .unwrap();
-        return None;
-    }
-    Some(Renderer::new().unwrap())
+    adapter::or_skip(Renderer::new())
 }
 
 /// Type 0 is blue, and type 1 orange.

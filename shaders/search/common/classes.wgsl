@@ -1,7 +1,7 @@
 // Groups the census's bins into size classes, with a thread per octave. The most populous thin bins
 // are classes of their own. The rest go by their longest side.
 //
-// Every workgroup of `spacing` does this for itself, which saves a dispatch.
+// Every workgroup of `plan` does this for itself, which saves a dispatch.
 
 const MAX_THIN_CLASSES = 12u;
 // The bits of a positive float rise by 2^23 an octave, so they serve as its logarithm. Octaves

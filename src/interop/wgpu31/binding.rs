@@ -30,7 +30,8 @@ pub fn bind(
     let alignment = u64::from(gpu.device.limits().min_storage_buffer_offset_alignment);
     let lead = bytes.start % alignment;
     let start = bytes.start - lead;
-    let (size, limit) = (bytes.end - start, gpu.max_binding());
+    let size = bytes.end - start;
+    let limit = gpu.max_binding();
     let reason = if !raw.usage().contains(wgpu::BufferUsages::STORAGE) {
         format!(
             "the buffer's usage is {:?}, and must include STORAGE",
@@ -71,7 +72,8 @@ pub fn check_usable(gpu: &Gpu, name: &'static str, buffer: &Buffer) -> Result<()
         },
         count: None,
     };
-    let (label, device) = (Some(name), &gpu.device);
+    let label = Some(name);
+    let device = &gpu.device;
     let trial = gpu.guarded(|| {
         let entries = &[entry];
         let layout =

@@ -145,7 +145,8 @@ impl<'a> BodyBuffer<'a> {
     /// The word at which a field of `length` words starts.
     fn place(&self, what: &str, field: u64, length: u32) -> Result<u32> {
         let place = words(NAME, &format!("offset of the {what}"), field)?;
-        let (end, stride) = (field + WORD * u64::from(length), self.stride);
+        let end = field + WORD * u64::from(length);
+        let stride = self.stride;
         if end > stride {
             let reason = format!("the {what} ends at byte {end}, past the stride of {stride}");
             return Err(Error::setting(NAME, reason));

@@ -129,10 +129,12 @@ impl ResidentFinder {
         encoder: &mut wgpu::CommandEncoder,
         bodies: &BodyBuffer,
     ) -> Result<StaticIndex> {
-        let (gpu, space) = (&*self.gpu, self.space()?);
+        let gpu = &*self.gpu;
+        let space = self.space()?;
         let bodies = gpu.guarded(|| bodies.check(gpu, space.dim))?;
         gpu.guarded(|| {
-            let (mut index, settings) = (Index::new(gpu), self.settings);
+            let mut index = Index::new(gpu);
+            let settings = self.settings;
             bodies.record(&mut Recorder::new(gpu, encoder), &space, &mut index, true);
             // The index is built once, and its buffers should go when it does.
             gpu.cache.clear();
@@ -222,7 +224,8 @@ impl ResidentFinder {
     }
 
     fn check_static(&self, fixed: &StaticIndex) -> Result<()> {
-        let (then, now) = (&fixed.settings, &self.settings);
+        let then = &fixed.settings;
+        let now = &self.settings;
         if (then.domain, then.margin) != (now.domain, now.margin) {
             let reason = "was built with another domain or margin; call encode_static again";
             return Err(Error::setting("static index", reason));

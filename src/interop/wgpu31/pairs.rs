@@ -41,10 +41,8 @@ struct PairStatus {
             let reason = format!("is {capacity}, and this device allows 1 to {limit} pairs");
             return Err(Error::setting("capacity", reason));
         }
-        let (usage, bytes) = (
-            wgpu::BufferUsages::empty(),
-            u64::from(capacity) * PAIR_BYTES,
-        );
+        let usage = wgpu::BufferUsages::empty();
+        let bytes = u64::from(capacity) * PAIR_BYTES;
         let pairs = gpu.guarded(|| Ok(Buffer::storage_with(gpu, NAME, usage, bytes)))?;
         Self::around(gpu, pairs)
     }

@@ -4,11 +4,11 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
-use rayon::prelude::*;
 
-use super::tile::{TILE, Tile, chunks};
+use super::batch::{BATCH_ROWS, Batch, chunks};
 use crate::geometry::MAX_PERIODS_AWAY;
 use crate::geometry::{Bodies, Domain, MAX_IMAGE_PERIODS, MAX_MAGNITUDE};
+use crate::parallel;
 use crate::search::Settings;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,49 +38,50 @@ impl Span {
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
     pub centres: [Span; 3],
-    /// The widths of the boxes. A negative one is inverted.
-    cores: [Span; 3],
+    /// The widths of the boxes, without any radius. A negative one means that a box is inverted.
+    box_widths: [Span; 3],
     pub radii: Span,
     /// Half the widths of the bounding boxes.
-    pub halves: [Span; 3],
+    pub half_widths: [Span; 3],
     all_finite: bool,
 }
 
 impl Bounds {
     const EMPTY: Self = Self {
         centres: [Span::EMPTY; 3],
-        cores: [Span::EMPTY; 3],
+        box_widths: [Span::EMPTY; 3],
         radii: Span::EMPTY,
-        halves: [Span::EMPTY; 3],
+        half_widths: [Span::EMPTY; 3],
         all_finite: true,
     };
 
     pub fn measure(level: Level, bodies: Bodies) -> Self {
-        let chunks = chunks(bodies.len()).into_par_iter();
-        let each = chunks.map(|range| dispatch!(level, simd => measure(simd, bodies, range)));
-        each.reduce(|| Self::EMPTY, Self::merge)
+        let of_chunk = |range| dispatch!(level, simd => measure(simd, bodies, range));
+        let each = parallel::map(chunks(bodies.len()), of_chunk);
+        each.into_iter().fold(Self::EMPTY, Self::merge)
     }
 
     pub fn merge(self, other: Self) -> Self {
         let merge = |a: [Span; 3], b: [Span; 3]| from_fn(|axis| a[axis].merge(b[axis]));
         Self {
             centres: merge(self.centres, other.centres),
-            cores: merge(self.cores, other.cores),
+            box_widths: merge(self.box_widths, other.box_widths),
             radii: self.radii.merge(other.radii),
-            halves: merge(self.halves, other.halves),
+            half_widths: merge(self.half_widths, other.half_widths),
             all_finite: self.all_finite && other.all_finite,
         }
     }
 
     /// True only if every body is valid. Otherwise the slower check has to look at each.
-    pub fn is_plainly_valid(&self, settings: &Settings) -> bool {
+    pub fn is_surely_valid(&self, settings: &Settings) -> bool {
         let domain = &settings.domain;
         let axis_is_valid = |axis: usize| {
-            let (centre, half) = (self.centres[axis].magnitude(), self.halves[axis].max);
+            let centre = self.centres[axis].magnitude();
+            let half = self.half_widths[axis].max;
             let length = domain.length(axis);
             let near = centre + domain.min()[axis].abs() <= MAX_PERIODS_AWAY * length;
             let narrow = 2.0 * half + settings.margin <= MAX_IMAGE_PERIODS * length;
-            self.cores[axis].min >= 0.0
+            self.box_widths[axis].min >= 0.0
                 && centre + half <= 0.5 * MAX_MAGNITUDE
                 && (near || !domain.is_periodic(axis))
                 && (narrow || !domain.is_tilted_on(axis))
@@ -95,27 +96,30 @@ impl Bounds {
         })
     }
 
-    /// The largest magnitude on each axis that arises in moving a centre to an image.
-    pub fn travel(&self, domain: &Domain) -> [f64; 3] {
-        let mut travel = self.centres.map(Span::magnitude);
+    /// On each axis, the largest number that arises in moving a centre to one of its images. It bounds
+    /// the rounding error of doing so.
+    pub fn wrap_magnitudes(&self, domain: &Domain) -> [f64; 3] {
+        let mut wrap_magnitudes = self.centres.map(Span::magnitude);
         for axis in (0..3).rev().filter(|&axis| domain.is_periodic(axis)) {
-            let (length, edge) = (domain.length(axis), domain.edge(axis));
-            travel[axis] += domain.min()[axis].abs() + 2.0 * length;
-            let periods = 2.0 * travel[axis] / length + MAX_IMAGE_PERIODS;
-            (0..axis).for_each(|along| travel[along] += periods * edge[along].abs());
+            let length = domain.length(axis);
+            let edge = domain.edge(axis);
+            wrap_magnitudes[axis] += domain.min()[axis].abs() + 2.0 * length;
+            let periods = 2.0 * wrap_magnitudes[axis] / length + MAX_IMAGE_PERIODS;
+            (0..axis).for_each(|along| wrap_magnitudes[along] += periods * edge[along].abs());
         }
-        travel
+        wrap_magnitudes
     }
 
-    /// Where the centres are once flattened and wrapped.
+    /// The bounds of the centres once they are wrapped into a periodic box, and z is zero in 2D.
     pub fn placed_centres(&self, domain: &Domain) -> [Span; 3] {
-        let (wraps, travel) = (self.needs_wrapping(domain), self.travel(domain));
+        let wraps = self.needs_wrapping(domain);
+        let wrap_magnitudes = self.wrap_magnitudes(domain);
         from_fn(|axis| {
             let (min, max) = match axis {
                 _ if axis >= domain.dim() => (0.0, 0.0),
                 _ if !wraps || !domain.has_images_along(axis) => return self.centres[axis],
                 _ if domain.is_periodic(axis) => (domain.min()[axis], domain.max()[axis]),
-                _ => (-travel[axis], travel[axis]),
+                _ => (-wrap_magnitudes[axis], wrap_magnitudes[axis]),
             };
             Span { min, max }
         })
@@ -124,44 +128,46 @@ impl Bounds {
 
 #[inline(always)]
 fn measure<S: Simd>(simd: S, bodies: Bodies, range: Range<usize>) -> Bounds {
-    let mut tile = Tile::new();
+    let mut batch = Batch::new();
+    // Three each for the centres, the box widths and the half-widths, and then one for the radii.
     let mut spans = [Lanes::new(simd); 10];
     // A NaN or an infinity anywhere survives in the sum, where `min` and `max` would drop it.
     let mut sum = f64x8::splat(simd, 0.0);
-    for start in range.clone().step_by(TILE) {
-        tile.load(bodies, start..range.end);
-        let radii = tile.radius.as_chunks::<8>().0;
+    for start in range.clone().step_by(BATCH_ROWS) {
+        batch.load(bodies, start..range.end);
+        let radii = batch.radius.as_chunks::<8>().0;
         for radius in radii {
             let radius = f64x8::load_array_ref(simd, radius);
             spans[9].include(radius);
             sum += radius;
         }
         for axis in 0..3 {
-            let [mut centres, mut cores, mut halves] =
+            let [mut centres, mut box_widths, mut half_widths] =
                 [spans[axis], spans[3 + axis], spans[6 + axis]];
-            let (mins, maxes) = (tile.min[axis].as_chunks().0, tile.max(axis).as_chunks().0);
+            let mins = batch.min[axis].as_chunks().0;
+            let maxes = batch.max(axis).as_chunks().0;
             for ((min, max), radius) in mins.iter().zip(maxes).zip(radii) {
                 let mut centre = f64x8::load_array_ref(simd, min);
-                if !tile.only_spheres() {
+                if !batch.only_spheres() {
                     let max = f64x8::load_array_ref(simd, max);
                     let core = (max - centre) * 0.5;
                     // Halving would hide a box that is inverted by the smallest subnormal.
-                    cores.include(max - centre);
-                    halves.include(core + f64x8::load_array_ref(simd, radius));
+                    box_widths.include(max - centre);
+                    half_widths.include(core + f64x8::load_array_ref(simd, radius));
                     centre = (centre + max) * 0.5;
                 }
                 centres.include(centre);
                 sum += centre;
             }
-            [spans[axis], spans[3 + axis], spans[6 + axis]] = [centres, cores, halves];
+            [spans[axis], spans[3 + axis], spans[6 + axis]] = [centres, box_widths, half_widths];
         }
     }
     let spans = spans.map(Lanes::span);
     Bounds {
         centres: [spans[0], spans[1], spans[2]],
-        cores: [spans[3], spans[4], spans[5]],
+        box_widths: [spans[3], spans[4], spans[5]],
         radii: spans[9],
-        halves: from_fn(|axis| spans[if tile.only_spheres() { 9 } else { 6 + axis }]),
+        half_widths: from_fn(|axis| spans[if batch.only_spheres() { 9 } else { 6 + axis }]),
         all_finite: sum.reduce_sum().is_finite(),
     }
 }

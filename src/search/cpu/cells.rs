@@ -1,9 +1,10 @@
 //! Maps positions to cells, and cells to buckets in a table.
 //!
-//! A cell's *phase* is a linear function of its coordinates, modulo 2^64, and its bucket is that
-//! phase scaled to the table. If the bounds are small, the function numbers the cells in order.
-//! Otherwise it is a hash, and only occupied cells cost memory. Either way a row of cells along x
-//! is one run of buckets, and a cell's neighbours lie at fixed offsets.
+//! A cell's hash is `a x + b y + c z` modulo 2^64, and its bucket is that hash scaled to the table's
+//! length. If the bodies' bounds hold few cells, the factors are chosen to number them in order, so
+//! that each has a bucket to itself. Otherwise the factors scatter the rows over the table, and empty
+//! space costs no memory. Because the hash is linear, either way a row of cells along x is one run
+//! of buckets, and a cell's neighbours lie at fixed offsets from it.
 
 use std::array::from_fn;
 use std::hint::select_unpredictable;
@@ -21,9 +22,11 @@ const ROW_STEPS: [u64; 2] = [0xC13F_A9A9_02A6_328F, 0x91E1_0DA5_C79E_7B1D];
 /// Enough to keep the nine rows around a cell apart.
 const MIN_HASHED_BUCKETS: usize = 128;
 
-const EVEN_UP_TO: f64 = (1_u64 << 42) as f64;
+/// How many cells from zero have the same width.
+const UNIFORM_CELLS: f64 = (1_u64 << 42) as f64;
 
-/// Rounds with plain arithmetic, which vectorises on any processor.
+/// Rounds to the nearest integer by adding a number so large that no fraction is left. Unlike
+/// `f64::round`, that vectorises on any processor.
 #[inline(always)]
 fn nearest(t: f64) -> i64 {
     const ROUNDER: f64 = (3_u64 << 51) as f64;
@@ -34,11 +37,11 @@ fn nearest(t: f64) -> i64 {
 /// a cell, cells widen with the spacing of the floats. It never decreases as `t` grows.
 #[inline(always)]
 pub fn cell(t: f64) -> i64 {
-    if t.abs() < EVEN_UP_TO {
+    if t.abs() < UNIFORM_CELLS {
         return nearest(t);
     }
     std::hint::cold_path();
-    let away = (1 << 42) + ((t.abs().to_bits() - EVEN_UP_TO.to_bits()) >> 10) as i64;
+    let away = (1 << 42) + ((t.abs().to_bits() - UNIFORM_CELLS.to_bits()) >> 10) as i64;
     if t < 0.0 { -away } else { away }
 }
 
@@ -51,6 +54,7 @@ pub struct Cells {
     pub last: [i64; 3],
     pub is_hashed: bool,
     pub buckets: usize,
+    /// The factors of the hash, and the hash of the lowest cell.
     steps: [u64; 3],
     origin: u64,
 }
@@ -61,7 +65,8 @@ impl Cells {
         let inverse = size.map(f64::recip);
         let first: [i64; 3] = from_fn(|axis| cell(centres[axis].min * inverse[axis]));
         let last: [i64; 3] = from_fn(|axis| cell(centres[axis].max * inverse[axis]));
-        // An empty cell ends each axis, so that no neighbour is a cell on the far side.
+        // Each axis gets an empty cell at its end. Otherwise the neighbour of a row's last cell would
+        // be the first cell of the next row.
         let counts: [u64; 3] = from_fn(|axis| match (last[axis] - first[axis]) as u64 {
             0 if axis > 0 => 1,
             span => span + 2,
@@ -75,7 +80,8 @@ impl Cells {
         };
         let bucket = u64::MAX / buckets as u64 + 1;
         let steps = match is_hashed {
-            // An uneven share of a bucket, or lattices along x would fall into few buckets.
+            // A step along x is a little under one bucket. If it were exactly one, a lattice with a
+            // regular spacing could use only some of the buckets.
             true => [
                 (bucket as f64 * 0.985_171_431) as u64 | 1,
                 ROW_STEPS[0],
@@ -94,7 +100,7 @@ impl Cells {
             steps,
             origin: 0,
         };
-        cells.origin = cells.phase(first);
+        cells.origin = cells.hash(first);
         cells
     }
 
@@ -108,7 +114,7 @@ impl Cells {
 
     #[inline(always)]
     pub fn bucket(&self, cell: [i64; 3]) -> usize {
-        self.scale(self.phase(cell).wrapping_sub(self.origin))
+        self.scale(self.hash(cell).wrapping_sub(self.origin))
     }
 
     #[inline(always)]
@@ -121,7 +127,7 @@ impl Cells {
     pub fn buckets_at<const ROWS: usize>(&self, centres: &[[f64; ROWS]; 3]) -> [u32; ROWS] {
         let mut buckets = [0; ROWS];
         let (first, last) = (self.first.map(|c| c as f64), self.last.map(|c| c as f64));
-        if (0..3).any(|axis| last[axis].max(-first[axis]) >= EVEN_UP_TO) {
+        if (0..3).any(|axis| last[axis].max(-first[axis]) >= UNIFORM_CELLS) {
             for (row, bucket) in buckets.iter_mut().enumerate() {
                 *bucket = self.bucket_at([centres[0][row], centres[1][row], centres[2][row]]);
             }
@@ -134,27 +140,30 @@ impl Cells {
                 let t = if t > first[axis] { t } else { first[axis] };
                 nearest(if t < last[axis] { t } else { last[axis] })
             };
-            let phase = self.phase([at(0), at(1), at(2)]).wrapping_sub(self.origin);
-            // `scale`, from two products of 32 bits.
-            let low = (phase & u64::from(u32::MAX)) * count;
-            *bucket = (((phase >> 32) * count + (low >> 32)) >> 32) as u32;
+            let hash = self.hash([at(0), at(1), at(2)]).wrapping_sub(self.origin);
+            // The same as `scale`, but from 32-bit products, which vector units have.
+            let low = (hash & u64::from(u32::MAX)) * count;
+            *bucket = (((hash >> 32) * count + (low >> 32)) >> 32) as u32;
         }
         buckets
     }
 
-    /// The buckets of each row in a block of cells. One that passes the end of the table ends
-    /// before it starts. This is one loop, since the end of each is often mispredicted.
+    /// The buckets of each row in a block of cells. A row that wraps past the end of the table comes
+    /// as a range whose end is not above its start. The rows are one flat loop, and not one for y
+    /// within one for z, because the processor often mispredicts the end of a short loop.
     #[inline(always)]
     pub fn rows(&self, first: [i64; 3], last: [i64; 3]) -> impl Iterator<Item = Range<usize>> {
         let span = |axis: usize| (last[axis] - first[axis]) as u64;
-        let (across, top) = (span(0).wrapping_mul(self.steps[0]), span(1));
+        let across = span(0).wrapping_mul(self.steps[0]);
+        let top = span(1);
         let next_layer = self.steps[2].wrapping_sub(top.wrapping_mul(self.steps[1]));
-        let (mut phase, mut y) = (self.phase(first).wrapping_sub(self.origin), 0);
+        let mut hash = self.hash(first).wrapping_sub(self.origin);
+        let mut y = 0;
         (0..(top + 1) * (span(2) + 1)).map(move |_| {
-            let row = self.scale(phase)..self.scale(phase.wrapping_add(across)) + 1;
+            let row = self.scale(hash)..self.scale(hash.wrapping_add(across)) + 1;
             let step = select_unpredictable(y == top, next_layer, self.steps[1]);
-            (phase, y) = (
-                phase.wrapping_add(step),
+            (hash, y) = (
+                hash.wrapping_add(step),
                 select_unpredictable(y == top, 0, y + 1),
             );
             row
@@ -166,23 +175,24 @@ impl Cells {
         3 + usize::from(self.is_hashed)
     }
 
-    /// Half of the rows around a cell, as the offset from its bucket to the first of each run.
+    /// Four of the eight rows around a cell, each as the offset from the cell's bucket to the row's
+    /// first. The other four need no visit, since their bodies find these pairs from the other side.
     pub fn half_neighbourhood(&self) -> Vec<usize> {
         let has_depth = |axis: usize, step: i64| step == 0 || self.last[axis] > self.first[axis];
         let rows = [[1, 0], [-1, 1], [0, 1], [1, 1]].into_iter();
         let rows = rows.filter(|&[y, z]| has_depth(1, y) && has_depth(2, z));
-        rows.map(|[y, z]| self.scale(self.phase([-1, y, z])))
+        rows.map(|[y, z]| self.scale(self.hash([-1, y, z])))
             .collect()
     }
 
     #[inline(always)]
-    fn phase(&self, cell: [i64; 3]) -> u64 {
+    fn hash(&self, cell: [i64; 3]) -> u64 {
         let term = |axis: usize| (cell[axis] as u64).wrapping_mul(self.steps[axis]);
         term(0).wrapping_add(term(1)).wrapping_add(term(2))
     }
 
     #[inline(always)]
-    fn scale(&self, phase: u64) -> usize {
-        ((u128::from(phase) * self.buckets as u128) >> 64) as usize
+    fn scale(&self, hash: u64) -> usize {
+        ((u128::from(hash) * self.buckets as u128) >> 64) as usize
     }
 }

@@ -1,4 +1,5 @@
-//! One thread's pairs: verdicts are expanded, close calls settled, and batches handed over.
+//! Turns one thread's test results into pairs. It gives close calls the exact test, drops repeats and
+//! filtered pairs, and hands the rest to the sink in batches.
 
 use std::mem::take;
 
@@ -12,9 +13,9 @@ use crate::{Pair, Result};
 
 const BATCH: usize = 2048;
 
-/// Entry `k` says which of the eight targets from `starts[k]` on touch the asker `askers[k]`.
+/// Entry `k` says which of the eight targets from `starts[k]` on touch the querier `queriers[k]`.
 pub struct Verdicts<'a> {
-    pub askers: &'a [u32],
+    pub queriers: &'a [u32],
     pub starts: &'a [u32],
     pub lanes: &'a [Verdict],
 }
@@ -22,12 +23,12 @@ pub struct Verdicts<'a> {
 pub struct Hits<'a, 'p> {
     search: &'a Search<'a>,
     sink: &'a Sink<'p>,
-    /// Whether the askers are from the second of two sets.
+    /// Whether the queriers are from the second of two sets.
     is_reversed: bool,
-    /// Whether an asker may find a body more than once.
+    /// Whether a querier may find a body more than once.
     has_repeats: bool,
     /// The first `len` of these are the hits so far.
-    askers: Vec<u32>,
+    queriers: Vec<u32>,
     found: Vec<u32>,
     len: usize,
     pairs: Vec<Pair>,
@@ -40,7 +41,7 @@ impl<'a, 'p> Hits<'a, 'p> {
             sink,
             is_reversed: false,
             has_repeats: false,
-            askers: Vec::new(),
+            queriers: Vec::new(),
             found: Vec::new(),
             len: 0,
             pairs: Vec::new(),
@@ -52,34 +53,37 @@ impl<'a, 'p> Hits<'a, 'p> {
     }
 
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, simd: S, verdicts: Verdicts, askers: &[u32], targets: &[u32]) {
+    pub fn add<S: Simd>(&mut self, simd: S, verdicts: Verdicts, queriers: &[u32], targets: &[u32]) {
         self.make_room(LANES * verdicts.lanes.len());
-        let (mut firsts, mut seconds) = (take(&mut self.askers), take(&mut self.found));
-        let (first, second) = (&mut firsts[..seconds.len()], &mut seconds[..]);
+        let mut firsts = take(&mut self.queriers);
+        let mut seconds = take(&mut self.found);
+        let first = &mut firsts[..seconds.len()];
+        let second = &mut seconds[..];
         let mut len = self.len;
-        let runs = verdicts.askers.iter().zip(verdicts.starts);
-        for ((&asker, &start), &verdict) in runs.zip(verdicts.lanes) {
-            let (asker, ids) = (askers[asker as usize], &targets[start as usize..][..LANES]);
+        let runs = verdicts.queriers.iter().zip(verdicts.starts);
+        for ((&querier, &start), &verdict) in runs.zip(verdicts.lanes) {
+            let querier = queriers[querier as usize];
+            let ids = &targets[start as usize..][..LANES];
             let mut lanes = !verdict.no;
             let close = lanes & !verdict.yes;
             if close != 0 {
-                lanes ^= self.misses(asker, ids, close);
+                lanes ^= self.misses(querier, ids, close);
             }
             let mask = mask32x8::from_bitmask(simd, lanes.into());
             let ids = u32x8::from_slice(simd, ids).compress(mask);
             ids.store_slice(&mut second[len..len + LANES]);
-            first[len..len + LANES].fill(asker);
+            first[len..len + LANES].fill(querier);
             len += lanes.count_ones() as usize;
         }
-        (self.askers, self.found, self.len) = (firsts, seconds, len);
+        (self.queriers, self.found, self.len) = (firsts, seconds, len);
     }
 
     /// Adds those of `targets` that pass the exact test.
-    pub fn add_exactly(&mut self, asker: u32, targets: &[u32]) {
+    pub fn add_exactly(&mut self, querier: u32, targets: &[u32]) {
         self.make_room(targets.len());
         for &id in targets {
-            (self.askers[self.len], self.found[self.len]) = (asker, id);
-            self.len += usize::from(self.is_pair(asker, id));
+            (self.queriers[self.len], self.found[self.len]) = (querier, id);
+            self.len += usize::from(self.is_pair(querier, id));
         }
     }
 
@@ -92,7 +96,7 @@ impl<'a, 'p> Hits<'a, 'p> {
         self.len >= BATCH
     }
 
-    /// Where there may be repeats, each asker's hits must lie together in one batch.
+    /// Where there may be repeats, each querier's hits must lie together in one batch.
     #[inline(never)]
     pub fn flush(&mut self, simd: impl Simd) -> Result<()> {
         simd.vectorize(
@@ -107,13 +111,14 @@ impl<'a, 'p> Hits<'a, 'p> {
         let len = take(&mut self.len);
         if self.has_repeats {
             let mut rest = &mut self.found[..len];
-            for group in self.askers[..len].chunk_by(|a, b| a == b) {
+            for group in self.queriers[..len].chunk_by(|a, b| a == b) {
                 rest.split_off_mut(..group.len())
                     .unwrap_or_default()
                     .sort_unstable();
             }
         }
-        let (mut first, mut second) = (&self.askers[..len], &self.found[..len]);
+        let mut first = &self.queriers[..len];
+        let mut second = &self.found[..len];
         if self.is_reversed {
             (first, second) = (second, first);
         }
@@ -128,7 +133,8 @@ impl<'a, 'p> Hits<'a, 'p> {
         if self.has_repeats {
             self.pairs.dedup();
         }
-        let (first, second) = (self.search.bodies, self.search.second());
+        let first = self.search.bodies;
+        let second = self.search.second();
         if first.filters.is_some() || second.filters.is_some() {
             let allowed =
                 |i: u32, j: u32| first.filter(i as usize).allows(second.filter(j as usize));
@@ -139,22 +145,22 @@ impl<'a, 'p> Hits<'a, 'p> {
     fn make_room(&mut self, hits: usize) {
         if self.found.len() < self.len + hits {
             self.found.resize(self.len + hits, 0);
-            self.askers.resize(self.len + hits, 0);
+            self.queriers.resize(self.len + hits, 0);
         }
     }
 
     /// The lanes among `close` that the exact test rejects.
     #[cold]
     #[inline(never)]
-    fn misses(&self, asker: u32, ids: &[u32], close: u8) -> u8 {
-        let misses = |&lane: &usize| close >> lane & 1 != 0 && !self.is_pair(asker, ids[lane]);
+    fn misses(&self, querier: u32, ids: &[u32], close: u8) -> u8 {
+        let misses = |&lane: &usize| close >> lane & 1 != 0 && !self.is_pair(querier, ids[lane]);
         (0..LANES).filter(misses).map(|lane| 1 << lane).sum()
     }
 
-    fn is_pair(&self, asker: u32, found: u32) -> bool {
+    fn is_pair(&self, querier: u32, found: u32) -> bool {
         match self.is_reversed {
-            true => self.search.is_pair(found, asker),
-            false => self.search.is_pair(asker, found),
+            true => self.search.is_pair(found, querier),
+            false => self.search.is_pair(querier, found),
         }
     }
 }

@@ -16,7 +16,8 @@ pub fn images(
     shifts: &mut Vec<[f64; 3]>,
 ) -> bool {
     let periods = |axis: usize, shift: [f64; 3], only_forward: bool| {
-        let (mut least, mut most) = (0.0, 0.0);
+        let mut least = 0.0;
+        let mut most = 0.0;
         if domain.is_periodic(axis) {
             let length = domain.length(axis);
             let start = (domain.min()[axis] - (centre[axis] + shift[axis])) / length;
@@ -39,7 +40,8 @@ pub fn images(
     for k in periods(2, [0.0; 3], forward_only) {
         let z = step(2, [0.0; 3], k);
         for j in periods(1, z, forward_only && k == 0) {
-            let (y, is_level) = (step(1, z, j), forward_only && k == 0 && j == 0);
+            let y = step(1, z, j);
+            let is_level = forward_only && k == 0 && j == 0;
             let along_x = periods(0, y, is_level).filter(|&i| !is_level || i > 0);
             shifts.extend(along_x.map(|i| step(0, y, i)));
             if shifts.len() > MAX_IMAGES || j.abs().max(k.abs()) >= MAX_IMAGES as i64 / 2 {
@@ -53,7 +55,8 @@ pub fn images(
 /// Whether no image but the body itself comes within `reach` of the box.
 #[inline(always)]
 pub fn is_interior(domain: &Domain, centre: [f64; 3], reach: [f64; 3]) -> bool {
-    let (min, max) = (domain.min(), domain.max());
+    let min = domain.min();
+    let max = domain.max();
     let inside = |axis: usize| {
         let clear =
             (centre[axis] - reach[axis] > min[axis]) & (centre[axis] + reach[axis] < max[axis]);

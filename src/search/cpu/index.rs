@@ -2,37 +2,14 @@
 
 use std::array::from_fn;
 
-use fearless_simd::Level;
-
-use super::bounds::Bounds;
 use super::classes::Classifier;
 use super::keys::{self, Scratch};
 use super::plan::{Grid, plan};
 use super::runs::Columns;
 use super::sort::{self, Output};
+use super::source::Source;
 use super::storage::{LANES, Real, reuse, view};
-use crate::geometry::Bodies;
-use crate::geometry::REACH_PAD;
-use crate::search::Settings;
 use crate::stopwatch::Stopwatch;
-
-/// A valid, non-empty set, and what is known of it.
-pub struct Source<'a> {
-    pub level: Level,
-    pub bodies: Bodies<'a>,
-    pub bounds: Bounds,
-    pub settings: &'a Settings,
-    pub slack: f64,
-    /// Whether the search is within this set.
-    pub is_alone: bool,
-}
-
-impl Source<'_> {
-    /// How far apart two bodies can seem and still pair.
-    pub fn pad(&self) -> f64 {
-        self.settings.margin + self.slack + REACH_PAD
-    }
-}
 
 #[derive(Default)]
 pub struct Index {
@@ -71,7 +48,8 @@ impl Index {
         let blocks = keys::assign::<T, COLUMNS>(source, &classifier, &self.grids, scratch);
         watch.lap("keys");
 
-        let (len, stride) = (self.len, self.stride());
+        let len = self.len;
+        let stride = self.stride();
         let mut columns = reuse::<T>(&mut self.columns, COLUMNS * stride).chunks_mut(stride);
         let table = reuse(&mut self.table, self.buckets + 1);
         table[self.buckets] = len as u32;
@@ -88,7 +66,8 @@ impl Index {
     /// `T` and `COLUMNS` must be those it was built with.
     #[inline(always)]
     pub fn sorted<T: Real, const COLUMNS: usize>(&self) -> Sorted<'_, T, COLUMNS> {
-        let (padded, stride) = (self.len + LANES, self.stride());
+        let padded = self.len + LANES;
+        let stride = self.stride();
         let columns = view::<T>(&self.columns, COLUMNS * stride);
         Sorted {
             bodies: Columns {

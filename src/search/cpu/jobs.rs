@@ -3,23 +3,25 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
-use rayon::prelude::*;
 
-use super::candidates::{Scope, Walk};
 use super::hits::Hits;
 use super::index::Index;
 use super::overlap::Tolerance;
+use super::pairs::{Scope, Traversal};
 use super::plan::Grid;
 use super::storage::{LANES, Real};
 use crate::Result;
 use crate::geometry::REACH_PAD;
 use crate::pairs::Sink;
+use crate::parallel;
 use crate::search::Search;
 
-/// Costs are in scans of one vector, which take a few nanoseconds.
+/// The unit of cost is one test of a querier against a vector of targets, which takes a few
+/// nanoseconds. Jobs are cut to about the first cost, and setting up a querier takes the second.
 const COST_PER_JOB: f64 = 20_000.0;
-const COST_PER_ASKER: f64 = 5.0;
+const COST_PER_QUERIER: f64 = 5.0;
 
+/// One class of one of the sets.
 #[derive(Clone, Copy)]
 struct Side<'a> {
     index: &'a Index,
@@ -27,8 +29,9 @@ struct Side<'a> {
     is_second: bool,
 }
 
+/// Some queriers of one class, and the class in whose grid they look.
 struct Job<'a> {
-    askers: Side<'a>,
+    queriers: Side<'a>,
     slots: Range<usize>,
     target: Side<'a>,
     scope: Scope,
@@ -42,12 +45,14 @@ struct Jobs<'a> {
 
 pub fn run<T: Real, const COLUMNS: usize>(
     level: Level,
-    (first, second): (&Index, Option<&Index>),
+    first: &Index,
+    second: Option<&Index>,
     search: &Search,
     slack: f64,
     sink: &Sink,
 ) -> Result<()> {
-    let (domain, margin) = (&search.settings.domain, search.settings.margin);
+    let domain = &search.settings.domain;
+    let margin = search.settings.margin;
     let pad = margin + slack + REACH_PAD;
     let tolerance = |a: &Grid, b: &Grid| Tolerance::<T>::new([a, b], margin, slack, domain.dim());
     let mut jobs = Jobs {
@@ -63,50 +68,50 @@ pub fn run<T: Real, const COLUMNS: usize>(
         sides(first, false)
             .take(class)
             .for_each(|other| jobs.between(side, other));
-        let fuzz = pad + tolerance(side.grid, side.grid).distance();
+        let widest_gap = pad + tolerance(side.grid, side.grid).distance();
         let has_two_images = |axis: usize| {
             domain.is_periodic(axis)
-                && 2.02 * (2.0 * side.grid.half[axis] + fuzz) > domain.length(axis)
+                && 2.02 * (2.0 * side.grid.half[axis] + widest_gap) > domain.length(axis)
         };
         if (0..3).any(has_two_images) {
             jobs.add(side, side, Scope::Later, jobs.cost_each(side, side));
         } else {
-            jobs.add(side, side, Scope::Neighbours, COST_PER_ASKER);
+            jobs.add(side, side, Scope::Neighbours, COST_PER_QUERIER);
             if domain.any_periodic() {
                 jobs.add(side, side, Scope::Images, 2.0);
             }
         }
     }
 
-    let per_thread = if jobs.cost < COST_PER_JOB {
-        usize::MAX / 2
+    // A search that is too small to be worth waking another thread is one task.
+    let jobs_per_task = if jobs.cost < COST_PER_JOB {
+        usize::MAX
     } else {
         1
     };
-    let jobs = jobs.list.into_par_iter().with_min_len(per_thread);
-    jobs.try_for_each_init(
-        || Hits::new(search, sink),
-        |hits, job| {
-            let walk = Walk::<T, COLUMNS> {
-                askers: job.askers.index.sorted().bodies,
-                slots: job.slots,
+    let new_hits = || Hits::new(search, sink);
+    parallel::try_for_each_with(jobs.list.chunks(jobs_per_task), new_hits, |hits, jobs| {
+        jobs.iter().try_for_each(|job| {
+            let traversal = Traversal::<T, COLUMNS> {
+                queriers: job.queriers.index.sorted().bodies,
+                slots: job.slots.clone(),
                 target: job.target.index.sorted(),
                 grid: job.target.grid,
                 scope: job.scope,
                 domain,
-                tolerance: tolerance(job.askers.grid, job.target.grid),
+                tolerance: tolerance(job.queriers.grid, job.target.grid),
                 pad,
             };
             // Hashed rows can share buckets, and two images can touch one body.
-            let may_repeat = walk.grid.cells.is_hashed || domain.any_periodic();
+            let may_repeat = traversal.grid.cells.is_hashed || domain.any_periodic();
             let has_repeats = may_repeat && job.scope != Scope::Neighbours;
-            hits.start(job.askers.is_second, has_repeats);
+            hits.start(job.queriers.is_second, has_repeats);
             match job.scope {
-                Scope::Neighbours => dispatch!(level, simd => walk.neighbours(simd, hits)),
-                _ => dispatch!(level, simd => walk.ranges(simd, hits)),
+                Scope::Neighbours => dispatch!(level, simd => traversal.neighbours(simd, hits)),
+                _ => dispatch!(level, simd => traversal.ranges(simd, hits)),
             }
-        },
-    )
+        })
+    })
 }
 
 fn sides(index: &Index, is_second: bool) -> impl Iterator<Item = Side<'_>> {
@@ -119,7 +124,8 @@ fn sides(index: &Index, is_second: bool) -> impl Iterator<Item = Side<'_>> {
 
 impl<'a> Jobs<'a> {
     fn between(&mut self, a: Side<'a>, b: Side<'a>) {
-        let (forward, backward) = (self.cost_each(a, b), self.cost_each(b, a));
+        let forward = self.cost_each(a, b);
+        let backward = self.cost_each(b, a);
         if forward * a.grid.slots.len() as f64 <= backward * b.grid.slots.len() as f64 {
             self.add(a, b, Scope::All, forward);
         } else {
@@ -127,27 +133,25 @@ impl<'a> Jobs<'a> {
         }
     }
 
-    /// What one of the askers is expected to cost.
-    fn cost_each(&self, askers: Side, target: Side) -> f64 {
-        let (cells, vectors) = (
-            &target.grid.cells,
-            target.grid.slots.len() as f64 / LANES as f64,
-        );
-        let [across, up, deep] = [0, 1, 2].map(|axis| {
-            let reach = askers.grid.half[axis] + target.grid.half[axis] + self.pad;
+    /// What one of the queriers is expected to cost.
+    fn cost_each(&self, queriers: Side, target: Side) -> f64 {
+        let cells = &target.grid.cells;
+        let vectors = target.grid.slots.len() as f64 / LANES as f64;
+        let [along_x, along_y, along_z] = [0, 1, 2].map(|axis| {
+            let reach = queriers.grid.half[axis] + target.grid.half[axis] + self.pad;
             let all = (cells.last[axis] - cells.first[axis]) as f64;
             1.0 + all.min(2.0 * reach * cells.inverse[axis])
         });
-        let by_rows = up * deep * (1.0 + across * vectors / cells.buckets as f64);
-        COST_PER_ASKER + by_rows.min(vectors)
+        let by_rows = along_y * along_z * (1.0 + along_x * vectors / cells.buckets as f64);
+        COST_PER_QUERIER + by_rows.min(vectors)
     }
 
-    fn add(&mut self, askers: Side<'a>, target: Side<'a>, scope: Scope, cost_each: f64) {
-        let all = askers.grid.slots.clone();
+    fn add(&mut self, queriers: Side<'a>, target: Side<'a>, scope: Scope, cost_each: f64) {
+        let all = queriers.grid.slots.clone();
         self.cost += cost_each * all.len() as f64;
         let size = (COST_PER_JOB / cost_each) as usize + 1;
         self.list.extend(all.clone().step_by(size).map(|start| Job {
-            askers,
+            queriers,
             slots: start..all.end.min(start + size),
             target,
             scope,

@@ -7,13 +7,13 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{dispatch, prelude::*, u8x64};
-use rayon::prelude::*;
 
+use super::batch::{BATCH_ROWS, Batch, chunks};
 use super::classes::Classifier;
-use super::index::Source;
 use super::plan::Grid;
+use super::source::Source;
 use super::storage::{Real, encode, reuse};
-use super::tile::{TILE, Tile, chunks};
+use crate::parallel;
 
 const BODIES_PER_BLOCK: usize = 6_000;
 const MAX_BLOCKS: usize = 1024;
@@ -74,18 +74,18 @@ pub fn assign<'a, T: Real, const COLUMNS: usize>(
     let chunks = chunks(len);
     let records = reuse(&mut scratch.records, len);
     let starts = reuse(&mut scratch.starts, chunks.len() * (count + 1));
-    let outputs = records
-        .par_chunks_mut(chunks[0].len())
-        .zip(starts.par_chunks_mut(count + 1));
-    outputs
-        .zip(chunks)
-        .for_each_init(Vec::new, |local, ((records, starts), range)| {
+    let outputs = (records.chunks_mut(chunks[0].len())).zip(starts.chunks_mut(count + 1));
+    parallel::for_each_with(
+        outputs.zip(chunks),
+        Vec::new,
+        |local, ((records, starts), range)| {
             let first = range.start as u32;
             let keyed = reuse(local, range.len());
             dispatch!(source.level, simd => key(simd, source, classifier, grids, range, keyed));
             partition(keyed, shift, records, starts);
             starts.iter_mut().for_each(|start| *start += first);
-        });
+        },
+    );
     Blocks {
         records,
         count,
@@ -107,21 +107,27 @@ fn key<S: Simd, T: Real, const COLUMNS: usize>(
     let wraps = source.bounds.needs_wrapping(domain);
     let largest = (0..grids.len()).max_by_key(|&class| grids[class].slots.len());
     let largest = largest.unwrap_or_default();
-    let (mut tile, mut classes) = (Tile::new(), [0; TILE]);
-    for (start, records) in range.clone().step_by(TILE).zip(records.chunks_mut(TILE)) {
-        tile.load(source.bodies, start..range.end);
-        tile.flatten(domain);
-        // Before wrapping, whose rounding could move a body to a bin that the census found empty.
-        classifier.classify(&tile, &mut classes);
+    let (mut batch, mut classes) = (Batch::new(), [0; BATCH_ROWS]);
+    for (start, records) in range
+        .clone()
+        .step_by(BATCH_ROWS)
+        .zip(records.chunks_mut(BATCH_ROWS))
+    {
+        batch.load(source.bodies, start..range.end);
+        batch.flatten(domain);
+        // This comes before wrapping. That rounds the corners, which could change a body's size enough
+        // to put it in a bin that has no class.
+        classifier.classify(&batch, &mut classes);
         if wraps {
-            tile.wrap(domain);
+            batch.wrap(domain);
         }
         let centres = if COLUMNS == 4 {
-            &tile.min
+            &batch.min
         } else {
-            &tile.centres()
+            &batch.centres()
         };
-        // Every row is keyed as the largest class, and the rest are then put right.
+        // It is quickest to key every row in vectors, as if it were of the most populous class, and
+        // then to key the rows of other classes again one by one.
         let mut keys = grids[largest].cells.buckets_at(centres);
         keys.iter_mut()
             .for_each(|key| *key += grids[largest].first_bucket as u32);
@@ -132,15 +138,16 @@ fn key<S: Simd, T: Real, const COLUMNS: usize>(
                 while others != 0 {
                     let lane = others.trailing_zeros() as usize;
                     others &= others - 1;
-                    let (row, grid) = (first + lane, &grids[usize::from(classes[lane])]);
+                    let row = first + lane;
+                    let grid = &grids[usize::from(classes[lane])];
                     let centre = [centres[0][row], centres[1][row], centres[2][row]];
                     keys[row] = grid.first_bucket as u32 + grid.cells.bucket_at(centre);
                 }
             }
         }
-        for (row, record) in (0..TILE).zip(records) {
+        for (row, record) in (0..BATCH_ROWS).zip(records) {
             *record = Record {
-                values: encode(&tile.body(row)),
+                values: encode(&batch.body(row)),
                 id: (start + row) as u32,
                 key: keys[row],
             };
@@ -148,6 +155,7 @@ fn key<S: Simd, T: Real, const COLUMNS: usize>(
     }
 }
 
+/// A counting sort of one chunk by block. It leaves in `starts` where each block begins.
 fn partition<T: Real, const COLUMNS: usize>(
     from: &[Record<T, COLUMNS>],
     shift: u32,
@@ -159,12 +167,20 @@ fn partition<T: Real, const COLUMNS: usize>(
     let cursors = &mut starts[1..];
     from.iter()
         .for_each(|record| cursors[(record.key >> shift) as usize] += 1);
-    super::sort::counts_to_starts(cursors, 0);
-    // Writing in order brings `to` into the cache far sooner than scattered writes do.
+    counts_to_starts(cursors, 0);
+    // The zeros are never read. Writing them in order brings `to` into the cache far sooner than the
+    // scattered writes below would.
     to.fill(Record::zeroed());
     for record in from {
         let cursor = &mut cursors[(record.key >> shift) as usize];
         to[*cursor as usize] = *record;
         *cursor += 1;
+    }
+}
+
+/// An exclusive prefix sum, from `start`.
+pub fn counts_to_starts(counts: &mut [u32], mut start: u32) {
+    for count in counts {
+        start += std::mem::replace(count, start);
     }
 }

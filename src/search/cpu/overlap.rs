@@ -10,11 +10,12 @@ use super::storage::{LANES, Real, decode};
 #[derive(Clone, Copy)]
 pub struct Tolerance<T> {
     margin: T,
-    /// Taken off the gap in z. In 2D that gap is zero, which would make every call close.
+    /// A large number in 2D, and zero in 3D. It is taken off the gap in z, which in 2D is exactly zero
+    /// and would make every pair of boxes seem only just to touch.
     depth: T,
-    /// On the squared gap less the squared reach.
+    /// The largest error in the squared gap less the squared reach.
     square: T,
-    /// On the gap along one axis.
+    /// The largest error in the gap along one axis.
     slack: T,
 }
 
@@ -41,7 +42,7 @@ impl<T: Real> Tolerance<T> {
 
 /// One body in every lane.
 #[derive(Clone, Copy)]
-pub struct Probe<S: Simd, T: Real> {
+pub struct Querier<S: Simd, T: Real> {
     simd: S,
     min: [T::Lanes<S>; 3],
     max: [T::Lanes<S>; 3],
@@ -61,7 +62,7 @@ pub struct Verdict {
     pub unused: u16,
 }
 
-impl<S: Simd, T: Real> Probe<S, T> {
+impl<S: Simd, T: Real> Querier<S, T> {
     #[inline(always)]
     pub fn of_slot<const COLUMNS: usize>(
         simd: S,
@@ -98,13 +99,17 @@ impl<S: Simd, T: Real> Probe<S, T> {
                 T::Lanes::<S>::from_slice(simd, &columns[$column][slot..slot + LANES])
             };
         }
-        let (x, y, z, fourth) = (load!(0), load!(1), load!(2), load!(3));
+        let x = load!(0);
+        let y = load!(1);
+        let z = load!(2);
+        let fourth = load!(3);
         if COLUMNS == 4 {
             let gaps = [x - self.min[0], y - self.min[1], z - self.min[2]];
             return self.compare(gaps, fourth);
         }
         let zero = T::Lanes::<S>::splat(simd, T::default());
-        let (fifth, sixth) = (load!(COLUMNS - 2), load!(COLUMNS - 1));
+        let fifth = load!(COLUMNS - 2);
+        let sixth = load!(COLUMNS - 1);
         let is_sphere = fifth.simd_lt(y);
         let x = (x - self.max[0]).max(self.min[0] - is_sphere.select(x, fourth));
         let y = (y - self.max[1]).max(self.min[1] - fifth.max(y));

@@ -1,8 +1,9 @@
 //! Gives each class its cells and its place in the table.
 //!
-//! Cells are at least as large as the bodies. Where bodies are sparse, larger cells make a
-//! smaller table and fewer rows to visit. The bounds suggest how large, but clusters and strays
-//! make them lie, so a random sample checks that the cells have not become crowded.
+//! Cells are at least as large as the bodies. Where bodies are sparse, larger cells make a smaller
+//! table and fewer rows to visit. Dividing the bounds' volume by the count suggests a size, but that
+//! is far too large if the bodies are clustered or a few lie far off. So a random sample checks
+//! that the larger cells are not crowded.
 
 use std::array::from_fn;
 use std::cell::LazyCell;
@@ -14,7 +15,7 @@ use rand::{RngExt, SeedableRng};
 use super::bounds::Span;
 use super::cells::{CELL_PAD, Cells};
 use super::classes::{Class, Classifier};
-use super::index::Source;
+use super::source::Source;
 
 /// One class's grid.
 #[derive(Clone, Debug)]
@@ -31,7 +32,8 @@ pub struct Grid {
 pub fn plan(source: &Source, classifier: &Classifier, classes: &[Class]) -> Vec<Grid> {
     let centres = source.bounds.placed_centres(&source.settings.domain);
     let samples = LazyCell::new(|| sample(source, classifier, classes.len()));
-    let (mut first_bucket, mut first_slot) = (0, 0);
+    let mut first_bucket = 0;
+    let mut first_slot = 0;
     let grids = classes.iter().enumerate().map(|(index, class)| {
         let tight = class
             .half
@@ -43,7 +45,7 @@ pub fn plan(source: &Source, classifier: &Classifier, classes: &[Class]) -> Vec<
             share: class.count as f64 / source.bodies.len() as f64,
         };
         let cells = match source.settings.cell_size {
-            Some(wish) => sizer.with_size(from_fn(|axis| tight[axis].max(wish[axis]))),
+            Some(requested) => sizer.with_size(from_fn(|axis| tight[axis].max(requested[axis]))),
             None => sizer.choose(|| &samples[index], source.is_alone && classes.len() == 1),
         };
         let grid = Grid {
@@ -61,10 +63,11 @@ pub fn plan(source: &Source, classifier: &Classifier, classes: &[Class]) -> Vec<
     grids.collect()
 }
 
-/// The centres of about 4√n bodies, by class. If the bodies have one neighbour each at some
-/// scale, then about eight pairs of these are neighbours, whatever n is.
+/// The centres of about 4√n bodies, by class. That many are enough to notice crowding at any n: if
+/// each body has one neighbour within some distance, about eight pairs of the sample are neighbours.
 fn sample(source: &Source, classifier: &Classifier, classes: usize) -> Vec<Vec<[f64; 3]>> {
-    let (count, domain) = (source.bodies.len(), &source.settings.domain);
+    let count = source.bodies.len();
+    let domain = &source.settings.domain;
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
     let mut picks: Vec<_> = (0..4 * count.isqrt())
         .map(|_| rng.random_range(0..count))
@@ -85,7 +88,9 @@ fn sample(source: &Source, classifier: &Classifier, classes: usize) -> Vec<Vec<[
     samples
 }
 
+/// Chooses the cells of one class.
 struct Sizer<'a> {
+    /// The smallest cell that fits the class's bodies.
     tight: [f64; 3],
     centres: &'a [Span; 3],
     count: usize,
@@ -109,15 +114,17 @@ impl Sizer<'_> {
             cells.is_hashed || cells.buckets > 2 * self.count + 32
         });
         let even = self.with_spacing(spacing.end);
-        // An even scatter leaves 4 × share pairs of the sample in a cell together.
+        // Evenly scattered bodies would leave about 4 × share pairs of the sample in a cell together.
+        // The rest of this allowance is for chance.
         let allowed = 2 * crowding(&tight, sample()) + (14.0 * self.share) as usize + 1;
         if crowding(&even, sample()) <= allowed {
             return even;
         }
         if is_alone {
-            // Strays go to the edge cells, and all but about √n bodies are within these bounds.
+            // A few distant bodies may be all that makes the bounds large. All but about √n bodies lie
+            // within the sample's bounds, and those outside can share the cells at the edge.
             let trimmed = Cells::new(self.tight, &without_strays(sample()), self.count);
-            // No other class looks in, and a class's search of itself gains nothing from width.
+            // Wider cells only help queriers from other classes, and here there are none.
             return if trimmed.is_hashed { tight } else { trimmed };
         }
         let roomy = |spacing| 2 * crowding(&self.with_spacing(spacing), sample()) <= allowed + 1;
@@ -137,9 +144,11 @@ impl Sizer<'_> {
 fn without_strays(points: &[[f64; 3]]) -> [Span; 3] {
     from_fn(|axis| {
         let mut values: Vec<f64> = points.iter().map(|point| point[axis]).collect();
-        let (skipped, last) = (usize::from(values.len() > 2), values.len() - 1);
+        let skipped = usize::from(values.len() > 2);
+        let last = values.len() - 1;
         let mut ranked = |rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1;
-        let (min, max) = (ranked(skipped), ranked(last - skipped));
+        let min = ranked(skipped);
+        let max = ranked(last - skipped);
         let spare = 0.01 * (max - min);
         Span {
             min: min - spare,

@@ -1,4 +1,5 @@
-//! Collects runs for askers that come one at a time, each perhaps moved to an image.
+//! Collects the runs of queriers that come one at a time, until there are enough to test in bulk. It
+//! keeps its own copy of each querier, since that may have been moved to a periodic image.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -11,7 +12,7 @@ use super::runs::{Columns, Runs};
 use super::storage::{LANES, Real};
 use crate::Result;
 
-const MAX_ASKERS: usize = 128;
+const MAX_QUERIERS: usize = 128;
 
 pub struct Queue<'q, 'a, 'p, S, T, const COLUMNS: usize> {
     simd: S,
@@ -19,11 +20,11 @@ pub struct Queue<'q, 'a, 'p, S, T, const COLUMNS: usize> {
     tolerance: Tolerance<T>,
     pub hits: &'q mut Hits<'a, 'p>,
     runs: Runs,
-    values: [[T; MAX_ASKERS]; COLUMNS],
-    ids: [u32; MAX_ASKERS],
-    /// The place of the latest asker.
-    asker: usize,
-    /// Longer runs are cut up, which bounds the hits of one list.
+    values: [[T; MAX_QUERIERS]; COLUMNS],
+    ids: [u32; MAX_QUERIERS],
+    /// The place of the latest querier.
+    querier: usize,
+    /// Longer runs are cut into pieces, so that one list of runs gives a bounded number of hits.
     longest: u32,
 }
 
@@ -35,7 +36,8 @@ impl<'q, 'a, 'p, S: Simd, T: Real, const COLUMNS: usize> Queue<'q, 'a, 'p, S, T,
         tolerance: Tolerance<T>,
         hits: &'q mut Hits<'a, 'p>,
     ) -> Self {
-        // Runs that went round again would part an asker's hits, and so hide its repeats.
+        // A run longer than one vector is finished in a later pass, after other queriers' runs. Repeats
+        // are only removed among hits that lie together, so where there may be any, no run is longer.
         let vectors = if hits.has_repeats() { 1 } else { 8 };
         Self {
             longest: vectors * LANES as u32,
@@ -44,23 +46,23 @@ impl<'q, 'a, 'p, S: Simd, T: Real, const COLUMNS: usize> Queue<'q, 'a, 'p, S, T,
             tolerance,
             hits,
             runs: Runs::new(),
-            values: [[T::default(); MAX_ASKERS]; COLUMNS],
-            ids: [0; MAX_ASKERS],
-            asker: 0,
+            values: [[T::default(); MAX_QUERIERS]; COLUMNS],
+            ids: [0; MAX_QUERIERS],
+            querier: 0,
         }
     }
 
-    /// Makes this body the asker of the runs that follow.
+    /// Makes this body the querier of the runs that follow.
     #[inline(always)]
-    pub fn ask(&mut self, id: u32, values: [T; COLUMNS]) {
-        let asker = (self.asker + 1) % MAX_ASKERS;
-        if asker == 0 {
+    pub fn begin_querier(&mut self, id: u32, values: [T; COLUMNS]) {
+        let querier = (self.querier + 1) % MAX_QUERIERS;
+        if querier == 0 {
             self.drain();
         }
         for (column, value) in self.values.iter_mut().zip(values) {
-            column[asker] = value;
+            column[querier] = value;
         }
-        (self.ids[asker], self.asker) = (id, asker);
+        (self.ids[querier], self.querier) = (id, querier);
     }
 
     #[inline(always)]
@@ -70,7 +72,7 @@ impl<'q, 'a, 'p, S: Simd, T: Real, const COLUMNS: usize> Queue<'q, 'a, 'p, S, T,
                 self.drain();
             }
             let cut = run.end.min(run.start + self.longest);
-            self.runs.push(self.asker as u32, run.start..cut);
+            self.runs.push(self.querier as u32, run.start..cut);
             if cut == run.end {
                 return;
             }
@@ -80,14 +82,14 @@ impl<'q, 'a, 'p, S: Simd, T: Real, const COLUMNS: usize> Queue<'q, 'a, 'p, S, T,
 
     #[inline(never)]
     pub fn drain(&mut self) {
-        let askers = Columns {
+        let queriers = Columns {
             values: from_fn(|column| &self.values[column][..]),
             ids: &self.ids,
         };
         while !self.runs.is_empty() {
             self.runs.advance(
                 self.simd,
-                [&askers, &self.targets],
+                [&queriers, &self.targets],
                 self.tolerance,
                 self.hits,
             );

@@ -1,16 +1,16 @@
-//! Tests a list of runs of sorted bodies, each against the body that asks for it.
+//! Tests a list of runs of sorted bodies, each against its querier.
 //!
 //! Runs are short, and of lengths that no branch predictor can guess. So each step is its own
 //! loop over the whole list, with no branch on the data: drop the empty runs, test the first
-//! eight bodies of the rest, and pick out the verdicts that hold a hit. The few longer runs go
-//! round again.
+//! eight bodies of the rest, and pick out the verdicts that hold a hit. What is left of the few
+//! longer runs then goes through the same steps again.
 
 use std::ops::Range;
 
 use fearless_simd::{prelude::*, u32x8};
 
 use super::hits::{Hits, Verdicts};
-use super::overlap::{Probe, Tolerance, Verdict};
+use super::overlap::{Querier, Tolerance, Verdict};
 use super::storage::{LANES, Real};
 
 pub const MAX_RUNS: usize = 512;
@@ -38,14 +38,14 @@ impl<T, const COLUMNS: usize> Columns<'_, T, COLUMNS> {
     }
 }
 
-/// Run `k` pairs the asker `askers[k]` with the targets in `starts[k]..ends[k]`.
+/// Run `k` pairs the querier `queriers[k]` with the targets in `starts[k]..ends[k]`.
 #[repr(C, align(64))]
 pub struct Runs {
-    askers: Column,
+    queriers: Column,
     starts: Column,
     ends: Column,
     verdicts: Column,
-    /// The askers and the starts of the verdicts that hold a hit.
+    /// The queriers and the starts of the verdicts that hold a hit.
     touching: [Column; 2],
     len: usize,
 }
@@ -54,7 +54,7 @@ impl Runs {
     pub fn new() -> Self {
         let empty = [0; MAX_RUNS + LANES];
         Self {
-            askers: empty,
+            queriers: empty,
             starts: empty,
             ends: empty,
             verdicts: empty,
@@ -72,13 +72,13 @@ impl Runs {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, asker: u32, run: Range<u32>) {
+    pub fn push(&mut self, querier: u32, run: Range<u32>) {
         let at = self.len;
-        (self.askers[at], self.starts[at], self.ends[at]) = (asker, run.start, run.end);
+        (self.queriers[at], self.starts[at], self.ends[at]) = (querier, run.start, run.end);
         self.len = at + 1;
     }
 
-    /// Replaces the list with a run for each of `keys`, whose askers count up from `first`. It
+    /// Replaces the list with a run for each of `keys`, whose queriers count up from `first`. It
     /// covers the buckets that `row` gives, as far as `table` goes.
     #[inline(always)]
     pub fn fill(
@@ -89,15 +89,13 @@ impl Runs {
         row: impl Fn(u32) -> Range<u32>,
     ) {
         let len = keys.len();
-        let (askers, starts, ends) = (
-            &mut self.askers[..len],
-            &mut self.starts[..len],
-            &mut self.ends[..len],
-        );
+        let queriers = &mut self.queriers[..len];
+        let starts = &mut self.starts[..len];
+        let ends = &mut self.ends[..len];
         let last = table.len() as u32 - 1;
         for index in 0..len {
             let row = row(keys[index]);
-            askers[index] = first + index as u32;
+            queriers[index] = first + index as u32;
             (starts[index], ends[index]) = (row.start, row.end.min(last));
         }
         for (start, end) in starts.iter_mut().zip(ends) {
@@ -106,11 +104,11 @@ impl Runs {
         self.len = len;
     }
 
-    /// Starts each run just past its own asker.
+    /// Makes each run start just past its querier. Within a cell, that gives each pair once.
     #[inline(always)]
-    pub fn start_after_askers(&mut self) {
-        for (start, asker) in self.starts[..self.len].iter_mut().zip(&self.askers) {
-            *start = asker + 1;
+    pub fn start_after_queriers(&mut self) {
+        for (start, querier) in self.starts[..self.len].iter_mut().zip(&self.queriers) {
+            *start = querier + 1;
         }
     }
 
@@ -119,7 +117,7 @@ impl Runs {
     pub fn advance<S: Simd, T: Real, const COLUMNS: usize>(
         &mut self,
         simd: S,
-        [askers, targets]: [&Columns<T, COLUMNS>; 2],
+        [queriers, targets]: [&Columns<T, COLUMNS>; 2],
         tolerance: Tolerance<T>,
         hits: &mut Hits,
     ) {
@@ -127,14 +125,14 @@ impl Runs {
             #[inline(always)]
             || {
                 self.drop_empty(simd);
-                self.test(simd, [askers, targets], tolerance);
+                self.test(simd, [queriers, targets], tolerance);
                 let len = self.pick_touching(simd);
                 let verdicts = Verdicts {
-                    askers: &self.touching[0][..len],
+                    queriers: &self.touching[0][..len],
                     starts: &self.touching[1][..len],
                     lanes: bytemuck::cast_slice(&self.verdicts[..len]),
                 };
-                hits.add(simd, verdicts, askers.ids, targets.ids);
+                hits.add(simd, verdicts, queriers.ids, targets.ids);
             },
         );
     }
@@ -143,18 +141,20 @@ impl Runs {
     fn test<S: Simd, T: Real, const COLUMNS: usize>(
         &mut self,
         simd: S,
-        [askers, targets]: [&Columns<T, COLUMNS>; 2],
+        [queriers, targets]: [&Columns<T, COLUMNS>; 2],
         tolerance: Tolerance<T>,
     ) {
-        let (probes, columns) = (askers.trimmed(), targets.trimmed());
-        let runs = self.askers[..self.len].iter().zip(&self.starts);
+        let own_columns = queriers.trimmed();
+        let columns = targets.trimmed();
+        let runs = self.queriers[..self.len].iter().zip(&self.starts);
         let verdicts: &mut [Verdict] = bytemuck::cast_slice_mut(&mut self.verdicts);
-        for ((&asker, &start), verdict) in runs.zip(verdicts) {
-            let (asker, start) = (asker as usize, start as usize);
+        for ((&querier, &start), verdict) in runs.zip(verdicts) {
+            let querier = querier as usize;
+            let start = start as usize;
             // One check before any load, so that each value is loaded straight into all lanes.
-            assert!(asker < probes[0].len() && start + LANES <= columns[0].len());
+            assert!(querier < own_columns[0].len() && start + LANES <= columns[0].len());
             let Verdict { yes, no, .. } =
-                Probe::of_slot(simd, &probes, asker, &tolerance).test(&columns, start);
+                Querier::of_slot(simd, &own_columns, querier, &tolerance).test(&columns, start);
             (verdict.yes, verdict.no) = (yes, no);
         }
     }
@@ -164,10 +164,11 @@ impl Runs {
         self.ends[self.len..][..LANES].fill(0);
         let mut kept = 0;
         for at in (0..self.len.min(MAX_RUNS)).step_by(LANES) {
-            let askers = load(simd, &self.askers, at);
-            let (starts, ends) = (load(simd, &self.starts, at), load(simd, &self.ends, at));
+            let queriers = load(simd, &self.queriers, at);
+            let starts = load(simd, &self.starts, at);
+            let ends = load(simd, &self.ends, at);
             let keep = starts.simd_lt(ends);
-            store(askers.compress(keep), &mut self.askers, kept);
+            store(queriers.compress(keep), &mut self.queriers, kept);
             store(starts.compress(keep), &mut self.starts, kept);
             store(ends.compress(keep), &mut self.ends, kept);
             kept += keep.to_bitmask().count_ones() as usize;
@@ -179,8 +180,10 @@ impl Runs {
     #[inline(always)]
     fn pick_touching<S: Simd>(&mut self, simd: S) -> usize {
         self.ends[self.len..][..LANES].fill(0);
-        let (mut kept, mut longest) = (0, u32x8::splat(simd, 0));
-        let (all, lanes) = (u32x8::splat(simd, 0xFF), u32x8::splat(simd, LANES as u32));
+        let mut kept = 0;
+        let mut longest = u32x8::splat(simd, 0);
+        let all = u32x8::splat(simd, 0xFF);
+        let lanes = u32x8::splat(simd, LANES as u32);
         // Multiplying by this moves a byte to `no`, whatever the byte order.
         let no: u32 = bytemuck::cast(Verdict {
             yes: 0,
@@ -188,13 +191,14 @@ impl Runs {
             unused: 0,
         });
         for at in (0..self.len.min(MAX_RUNS)).step_by(LANES) {
-            let (askers, starts) = (load(simd, &self.askers, at), load(simd, &self.starts, at));
+            let queriers = load(simd, &self.queriers, at);
+            let starts = load(simd, &self.starts, at);
             let left = load(simd, &self.ends, at).max(starts) - starts;
             let outside = (all << left.min(lanes)) & all;
             let verdicts = load(simd, &self.verdicts, at) | (outside * no);
             let keep = (verdicts & (all * no)).simd_lt(all * no);
             store(starts + lanes, &mut self.starts, at);
-            store(askers.compress(keep), &mut self.touching[0], kept);
+            store(queriers.compress(keep), &mut self.touching[0], kept);
             store(starts.compress(keep), &mut self.touching[1], kept);
             store(verdicts.compress(keep), &mut self.verdicts, kept);
             kept += keep.to_bitmask().count_ones() as usize;

@@ -1,9 +1,8 @@
 //! The sort's second pass: a counting sort of each block, whose counts become the cell ranges.
 
-use rayon::prelude::*;
-
-use super::keys::Blocks;
+use super::keys::{Blocks, counts_to_starts};
 use super::storage::{Real, reuse};
+use crate::parallel;
 
 pub struct Output<'a, T, const COLUMNS: usize> {
     pub columns: [&'a mut [T]; COLUMNS],
@@ -39,8 +38,7 @@ pub fn sort<T: Real, const COLUMNS: usize>(
         let part = output.split_off(bodies, 1 << blocks.shift);
         (block, (first_slot - bodies) as u32, part)
     });
-    let parts = parts.collect::<Vec<_>>().into_par_iter();
-    parts.for_each_init(Vec::new, |order, (block, first_slot, part)| {
+    parallel::for_each_with(parts, Vec::new, |order, (block, first_slot, part)| {
         sort_block(
             blocks,
             block,
@@ -65,7 +63,7 @@ fn sort_block<T: Real, const COLUMNS: usize>(
         table,
     } = output;
     let first_key = (block << blocks.shift) as u32;
-    // A read of each cache line, with nothing waiting on it, fetches many lines at once.
+    // A prefetch: nothing waits on these reads, so the processor fetches many cache lines at once.
     for piece in blocks.pieces(block) {
         let lines = blocks.records[piece].iter().step_by(2);
         std::hint::black_box(lines.fold(0, |any, record| any | record.key));
@@ -104,11 +102,5 @@ fn sort_block<T: Real, const COLUMNS: usize>(
             column[slot] = value;
         }
         (ids[slot], keys[slot]) = (record.id, record.key);
-    }
-}
-
-pub fn counts_to_starts(counts: &mut [u32], mut start: u32) {
-    for count in counts {
-        start += std::mem::replace(count, start);
     }
 }

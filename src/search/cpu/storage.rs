@@ -56,9 +56,11 @@ pub struct Storage {
 }
 
 impl Storage {
-    /// Takes f32 where it is lossless, or loses too little to make many calls close.
+    /// Takes f32 if the input is f32 and needs no wrapping, or if rounding to f32 moves bodies by so
+    /// little of their size that few pairs will need the exact test.
     pub fn choose(search: &Search, bounds: &Bounds) -> Self {
-        let (domain, margin) = (&search.settings.domain, search.settings.margin);
+        let domain = &search.settings.domain;
+        let margin = search.settings.margin;
         let sets = [search.bodies, search.second()];
         let has_boxes = !sets.iter().all(Bodies::only_spheres);
         let single = |set: &Bodies| {
@@ -75,16 +77,19 @@ impl Storage {
             };
         }
 
-        let (travel, placed) = (bounds.travel(domain), bounds.placed_centres(domain));
-        let (mut wrapping, mut magnitude, mut thinnest) = (0.0_f64, 0.0_f64, f64::MAX);
+        let wrap_magnitudes = bounds.wrap_magnitudes(domain);
+        let placed = bounds.placed_centres(domain);
+        let mut wrapping = 0.0_f64;
+        let mut magnitude = 0.0_f64;
+        let mut thinnest = f64::MAX;
         for axis in 0..domain.dim() {
-            let mut furthest = placed[axis].magnitude() + bounds.halves[axis].max + margin;
+            let mut furthest = placed[axis].magnitude() + bounds.half_widths[axis].max + margin;
             if domain.has_images_along(axis) {
-                wrapping = wrapping.max(16.0 * f64::EPSILON * travel[axis]);
-                furthest += bounds.halves[axis].max + margin;
+                wrapping = wrapping.max(16.0 * f64::EPSILON * wrap_magnitudes[axis]);
+                furthest += bounds.half_widths[axis].max + margin;
             }
             magnitude = magnitude.max(furthest);
-            thinnest = thinnest.min(2.0 * bounds.halves[axis].min + margin);
+            thinnest = thinnest.min(2.0 * bounds.half_widths[axis].min + margin);
         }
         let rounding = 4.0 * <f32 as Real>::EPSILON * magnitude;
         let is_f32 = rounding < thinnest / 512.0 && thinnest > 1e-12 && magnitude < 1e12;

@@ -10,7 +10,8 @@ use crate::stopwatch::Stopwatch;
 #[test]
 fn cells_never_decrease_and_never_skip() {
     for power in [0, 1, 20, 41, 42, 43, 52, 53, 300] {
-        let (middle, step) = (2_f64.powi(power), 2_f64.powi(power - 52).max(0.25));
+        let middle = 2_f64.powi(power);
+        let step = 2_f64.powi(power - 52).max(0.25);
         for t in (-5_000..5_000).map(|k| middle + f64::from(k) * step) {
             assert!((0..=1).contains(&(cell(t + step) - cell(t))), "{t}");
             assert!(cell(t + 0.99) - cell(t) <= 1, "{t}");
@@ -38,13 +39,11 @@ fn the_baseline_instructions_and_any_thread_count_find_the_same_pairs() {
         brute_force(&search, &Sink::new(&mut expected, usize::MAX)).unwrap();
         expected.sort();
         for (level, threads) in [(Level::baseline(), 1), (Level::new(), 5)] {
-            let (mut grid, mut found) = (
-                CpuGrid {
-                    level,
-                    ..CpuGrid::default()
-                },
-                Vec::new(),
-            );
+            let mut grid = CpuGrid {
+                level,
+                ..CpuGrid::default()
+            };
+            let mut found = Vec::new();
             let pool = rayon::ThreadPoolBuilder::new()
                 .num_threads(threads)
                 .build()

@@ -1,12 +1,13 @@
 //! Exact contacts among mixed shapes: the broad phase on their boxes, and then each pair's query.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
-use super::PairFinder;
+use super::pair_finder::PairFinder;
 use crate::geometry::Lattice;
-use crate::pairs::Origin;
+use crate::pairs::{Origin, sort_pairs};
+use crate::parallel;
 use crate::query::{Bounded, Contact, Solid};
+use crate::search::Settings;
 use crate::{Aabb, Bodies, Domain, Error, Filter, Pair, PairList, Result};
 
 /// Two shapes of a set, and how they touch.
@@ -36,7 +37,7 @@ impl PairFinder {
         filters: Option<&[Filter]>,
     ) -> Result<Vec<PairContact>> {
         self.settings.validate()?;
-        let (domain, margin) = (self.settings.domain, self.settings.margin);
+        let Settings { domain, margin, .. } = self.settings;
         if domain.dim() != 3 {
             return Err(Error::setting("domain", "is 2D, and contacts need 3D"));
         }
@@ -48,11 +49,13 @@ impl PairFinder {
         let lattice = Lattice::new(domain);
         let extent = |index: u32| {
             let Aabb { min, max } = bounds[index as usize];
-            let (min, max) = (DVec3::from(min), DVec3::from(max));
+            let min = DVec3::from(min);
+            let max = DVec3::from(max);
             (min.midpoint(max), 0.5 * (max - min).max_element())
         };
-        let found = pairs.par_iter().fold(Vec::new, |mut found, &pair| {
-            let (a, b) = (&solids[pair.i as usize], &solids[pair.j as usize]);
+        let add_contacts = |mut found: Vec<PairContact>, &pair: &Pair| {
+            let a = &solids[pair.i as usize];
+            let b = &solids[pair.j as usize];
             let mut visit = |shift: DVec3| {
                 let contact = a.contact(&b.shifted(shift), margin);
                 found.extend(contact.map(|contact| PairContact {
@@ -64,13 +67,20 @@ impl PairFinder {
             if is_plane(a) || is_plane(b) {
                 visit(DVec3::ZERO);
             } else {
-                let ((here, near), (there, far)) = (extent(pair.i), extent(pair.j));
-                let is_wide = 2.0 * (near + far + margin) >= lattice.shortest_period();
+                let (here, own_half_width) = extent(pair.i);
+                let (there, other_half_width) = extent(pair.j);
+                let is_wide =
+                    2.0 * (own_half_width + other_half_width + margin) >= lattice.shortest_period();
                 lattice.for_each_image(here - there, is_wide, visit);
             }
             found
-        });
-        Ok(found.flatten_iter().collect())
+        };
+        let of_chunk = |pairs: &[Pair]| pairs.iter().fold(Vec::new(), add_contacts);
+        let mut contacts = Vec::new();
+        for found in parallel::map(pairs.chunks(256), of_chunk) {
+            contacts.extend(found);
+        }
+        Ok(contacts)
     }
 
     /// The pairs that have a [contact](Self::find_contacts), each once: within `solids`, or with
@@ -83,7 +93,8 @@ impl PairFinder {
         solids: &[Solid],
         against: Option<&[Solid]>,
     ) -> Result<&mut PairList> {
-        let (first, second) = (solids.len(), against.map(<[_]>::len));
+        let first = solids.len();
+        let second = against.map(<[_]>::len);
         let filters = second.map(|second| {
             [
                 vec![Filter::new(1, 2); first],
@@ -121,19 +132,23 @@ impl PairFinder {
         (slots.filter(|(_, solid)| is_plane(solid))).for_each(|(slot, _)| slot.mask = 0);
         let bodies = Bodies::from(bounds).with_filters(&without_planes);
         let mut pairs = self.find(bodies)?.to_vec();
-        let (margin, limit) = (self.settings.margin, self.settings.max_pairs);
+        let margin = self.settings.margin;
+        let limit = self.settings.max_pairs;
         for plane in (0..solids.len()).filter(|&index| is_plane(&solids[index])) {
             let touches = |&other: &usize| {
                 given[plane].allows(given[other])
                     && solids[plane].contact(&solids[other], margin).is_some()
             };
             let pair = |other: usize| Pair::new(plane.min(other) as u32, plane.max(other) as u32);
-            pairs.par_extend((0..solids.len()).into_par_iter().filter(touches).map(pair));
+            let of_range = |others: std::ops::Range<usize>| {
+                others.filter(touches).map(pair).collect::<Vec<_>>()
+            };
+            pairs.extend(parallel::map(parallel::ranges(solids.len(), 1024), of_range).concat());
             if pairs.len() > limit {
                 return Err(Error::TooManyPairs { limit });
             }
         }
-        pairs.par_sort_unstable();
+        sort_pairs(&mut pairs);
         Ok(pairs)
     }
 }
@@ -142,7 +157,8 @@ fn is_plane(solid: &Solid) -> bool {
     matches!(solid, Solid::Plane(_))
 }
 
-/// A box that no contact can escape. A point stands in for a plane.
+/// A bounding box, padded so that every two shapes with a contact have boxes within the margin. A
+/// plane has none, and gets a point that the search is told to ignore.
 fn padded_bounds(solid: &Solid, domain: &Domain, margin: f64) -> Result<Aabb<f64>, String> {
     let mut periodic = (0..3).filter(|&axis| domain.is_periodic(axis));
     let name = |axis: usize| ["x", "y", "z"][axis];
@@ -157,7 +173,8 @@ fn padded_bounds(solid: &Solid, domain: &Domain, margin: f64) -> Result<Aabb<f64
         };
     }
     let Aabb { min, max } = solid.bounding_aabb().map_err(|error| error.to_string())?;
-    let (min, max) = (DVec3::from(min), DVec3::from(max));
+    let min = DVec3::from(min);
+    let max = DVec3::from(max);
     let width = max - min + 2.0 * margin;
     if let Some(axis) = periodic.find(|&axis| width[axis] >= domain.length(axis)) {
         return Err(format!(
@@ -167,7 +184,9 @@ fn padded_bounds(solid: &Solid, domain: &Domain, margin: f64) -> Result<Aabb<f64
             domain.length(axis)
         ));
     }
-    // Boxes √3 margins apart may have no axis with more than one margin; the rest is for rounding.
+    // The contact queries compare the margin with the gap along one direction at a time, so they may
+    // accept shapes up to √3 margins apart. Each box takes half of that excess, and a little for
+    // rounding.
     let pad = 0.37 * margin + 1e-14 * min.abs().max(max.abs()).max_element();
     Ok(Aabb::new((min - pad).into(), (max + pad).into()))
 }

@@ -2,36 +2,37 @@
 
 use std::collections::HashMap;
 
-use super::Backend;
+use super::options::Backend;
 
 /// Smaller searches stay on the CPU, and are not timed.
 pub const LEAST_BODIES: usize = 1 << 16;
 
-/// An allowance for opening a device and compiling the shaders. The CPU must have spent as long on
-/// large searches before that is risked, so a finder that is used briefly never pays for it.
+/// Roughly what it costs to open a device and compile the shaders. The GPU is not tried until large
+/// searches on the CPU have taken this long in all, so a finder that is used briefly never pays it.
 const OPENING_SECONDS: f64 = 1.0;
 
-/// The slower back end gets another try when the quicker has run for this many times as long as
-/// the try should take, since scenes change.
-const PATIENCE: f64 = 50.0;
+/// Scenes change, so the slower back end is tried again now and then: once the quicker one has run
+/// for this many times as long as that try should take.
+const RETRY_RATIO: f64 = 50.0;
 
 #[derive(Default)]
 pub struct Crossover {
     cpu_seconds: f64,
     /// One for each factor of two in the number of bodies.
-    races: HashMap<u32, Race>,
+    by_size: HashMap<u32, Comparison>,
 }
 
-/// All in seconds a body.
+/// The two back ends, on searches of about one size. Times are in seconds for each body.
 #[derive(Default)]
-struct Race {
+struct Comparison {
     cpu: Times,
     gpu: Times,
     /// What the quicker has spent since the slower last ran.
-    unchallenged: f64,
+    since_retry: f64,
 }
 
-/// The last two, so that neither a first search's allocations nor one hiccup decides.
+/// The last two times. The better one counts, so that a single slow search, such as the first with
+/// its allocations, does not decide.
 #[derive(Default)]
 struct Times([Option<f64>; 2]);
 
@@ -41,10 +42,11 @@ impl Times {
     }
 }
 
-impl Race {
+impl Comparison {
     /// The quicker, the slower, and the slower's time.
-    fn standing(&self) -> Option<(Backend, Backend, f64)> {
-        let (cpu, gpu) = (self.cpu.best()?, self.gpu.best()?);
+    fn ranking(&self) -> Option<(Backend, Backend, f64)> {
+        let cpu = self.cpu.best()?;
+        let gpu = self.gpu.best()?;
         Some(match gpu < cpu {
             true => (Backend::Gpu, Backend::Cpu, cpu),
             false => (Backend::Cpu, Backend::Gpu, gpu),
@@ -54,13 +56,13 @@ impl Race {
 
 impl Crossover {
     pub fn pick(&self, bodies: usize) -> Backend {
-        let Some(race) = self.races.get(&bodies.max(1).ilog2()) else {
+        let Some(comparison) = self.by_size.get(&bodies.max(1).ilog2()) else {
             return Backend::Cpu;
         };
-        match race.standing() {
-            Some((_, slower, cost)) if race.unchallenged >= PATIENCE * cost => slower,
+        match comparison.ranking() {
+            Some((_, slower, cost)) if comparison.since_retry >= RETRY_RATIO * cost => slower,
             Some((quicker, ..)) => quicker,
-            None if race.cpu.best().is_some() && self.cpu_seconds >= OPENING_SECONDS => {
+            None if comparison.cpu.best().is_some() && self.cpu_seconds >= OPENING_SECONDS => {
                 Backend::Gpu
             }
             None => Backend::Cpu,
@@ -72,17 +74,17 @@ impl Crossover {
         if bodies < LEAST_BODIES {
             return;
         }
-        let race = self.races.entry(bodies.ilog2()).or_default();
+        let comparison = self.by_size.entry(bodies.ilog2()).or_default();
         let each = seconds / bodies as f64;
-        race.unchallenged = match race.standing() {
-            Some((quicker, ..)) if quicker == backend => race.unchallenged + each,
+        comparison.since_retry = match comparison.ranking() {
+            Some((quicker, ..)) if quicker == backend => comparison.since_retry + each,
             _ => 0.0,
         };
         let times = if backend == Backend::Gpu {
-            &mut race.gpu
+            &mut comparison.gpu
         } else {
             self.cpu_seconds += seconds;
-            &mut race.cpu
+            &mut comparison.cpu
         };
         times.0 = [Some(each), times.0[0]];
     }

@@ -1,9 +1,9 @@
 //! Impacts in time order, from the caller's own function of a pair.
 
-use rayon::prelude::*;
+use rayon::slice::ParallelSliceMut;
 
-use super::PairFinder;
-use crate::{Bodies, Error, Pair, Result};
+use super::pair_finder::PairFinder;
+use crate::{Bodies, Error, Pair, Result, parallel};
 
 /// Two bodies of a set, and when they meet.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,11 +45,15 @@ impl PairFinder {
     ) -> Result<Vec<PairImpact>> {
         let swept = swept.into();
         let timed = |&pair: &Pair| {
-            // Adding zero makes -0 tie with 0.
+            // Adding zero turns -0 into 0, which `total_cmp` would otherwise sort apart.
             let time = impact(pair)? + 0.0;
             Some(PairImpact { pair, time })
         };
-        let mut impacts: Vec<_> = self.find(swept)?.par_iter().filter_map(timed).collect();
+        let pairs = self.find(swept)?;
+        // The caller's function may be slow, so even a few pairs are shared among the threads.
+        let chunks = pairs.chunks((pairs.len() / 1024).max(1));
+        let of_chunk = |pairs: &[Pair]| pairs.iter().filter_map(timed).collect::<Vec<_>>();
+        let mut impacts = parallel::map(chunks, of_chunk).concat();
         impacts.par_sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.pair.cmp(&b.pair)));
         if let Some(PairImpact { pair, time }) = impacts.iter().find(|hit| !hit.time.is_finite()) {
             let reason = format!(
@@ -58,9 +62,10 @@ impl PairFinder {
             );
             return Err(Error::setting("impact function", reason));
         }
-        let mut is_fresh = vec![true; swept.len()];
+        let mut has_no_impact_yet = vec![true; swept.len()];
         impacts.retain(|&PairImpact { pair, .. }| {
-            let [a, b] = [pair.i, pair.j].map(|body| std::mem::take(&mut is_fresh[body as usize]));
+            let [a, b] =
+                [pair.i, pair.j].map(|body| std::mem::take(&mut has_no_impact_yet[body as usize]));
             match keep {
                 Keep::All => true,
                 Keep::FirstOfEither => a || b,

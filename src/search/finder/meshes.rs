@@ -1,9 +1,9 @@
 //! The earliest impact of two moving triangle meshes.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
-use super::PairFinder;
+use super::pair_finder::PairFinder;
+use crate::parallel;
 use crate::query::{Mesh, Segment, Triangle, impact_edge_edge, impact_point_triangle};
 use crate::{Aabb, Error, Pair, Result};
 
@@ -25,7 +25,7 @@ impl PairFinder {
     /// are then within `tolerance` of each other.
     ///
     /// # Errors
-    /// If a mesh's two forms have different triangles, the tolerance is negative or not finite, the
+    /// If a mesh's start and end have different triangles, the tolerance is negative or not finite, the
     /// domain is periodic or 2D, or as for [`find`](Self::find).
     pub fn find_mesh_impact(
         &mut self,
@@ -42,24 +42,34 @@ impl PairFinder {
             let reason = format!("is {tolerance:?}, and must be from 0 to 1e60");
             return Err(Error::setting("tolerance", reason));
         }
-        let boxes = [swept(first, tolerance)?, swept(second, tolerance)?];
+        let boxes = [
+            swept_boxes(first, tolerance)?,
+            swept_boxes(second, tolerance)?,
+        ];
         let pairs: &[Pair] = self.find_between(&boxes[0][..], &boxes[1][..])?;
-        let impacts = pairs.par_iter().filter_map(|&triangles| {
-            let forms = |meshes: [&Mesh; 2], at: u32| meshes.map(|mesh| mesh.corners(at as usize));
-            let (one, other) = (forms(first, triangles.i), forms(second, triangles.j));
-            let time = one_way(one, other, tolerance).min(one_way(other, one, tolerance));
-            let time = time.min(of_edges(one, other, tolerance));
+        let impact_of = |&triangles: &Pair| {
+            let poses = |meshes: [&Mesh; 2], at: u32| meshes.map(|mesh| mesh.corners(at as usize));
+            let one = poses(first, triangles.i);
+            let other = poses(second, triangles.j);
+            let time =
+                corner_impact(one, other, tolerance).min(corner_impact(other, one, tolerance));
+            let time = time.min(edge_impact(one, other, tolerance));
             time.is_finite().then_some(MeshImpact { time, triangles })
-        });
-        let names = |impact: &MeshImpact| (impact.triangles.i, impact.triangles.j);
-        Ok(impacts.min_by(|a, b| a.time.total_cmp(&b.time).then(names(a).cmp(&names(b)))))
+        };
+        let earliest_in = |pairs: &[Pair]| pairs.iter().filter_map(impact_of).min_by(by_time);
+        let impacts = parallel::map(pairs.chunks(64), earliest_in);
+        Ok(impacts.into_iter().flatten().min_by(by_time))
     }
 }
 
-/// A triangle at the start and at the end.
-type Forms = [[DVec3; 3]; 2];
+fn by_time(a: &MeshImpact, b: &MeshImpact) -> std::cmp::Ordering {
+    (a.time.total_cmp(&b.time)).then(a.triangles.cmp(&b.triangles))
+}
 
-fn swept([start, end]: [&Mesh; 2], tolerance: f64) -> Result<Vec<Aabb<f64>>> {
+/// A triangle at the start and at the end.
+type MovingTriangle = [[DVec3; 3]; 2];
+
+fn swept_boxes([start, end]: [&Mesh; 2], tolerance: f64) -> Result<Vec<Aabb<f64>>> {
     if start.triangles() != end.triangles() {
         let reason = "has other triangles at the end than at the start; move it with `Mesh::map`";
         return Err(Error::setting("mesh", reason));
@@ -74,18 +84,19 @@ fn swept([start, end]: [&Mesh; 2], tolerance: f64) -> Result<Vec<Aabb<f64>>> {
 }
 
 /// When a corner of `one` meets `other`, or 0 if an edge starts through it. Infinite if never.
-fn one_way(one: Forms, other: Forms, tolerance: f64) -> f64 {
+fn corner_impact(one: MovingTriangle, other: MovingTriangle, tolerance: f64) -> f64 {
     if (0..3).any(|side| pierces(edge(one[0], side), other[0])) {
         return 0.0;
     }
-    let paths = (0..3).map(|corner| Segment(one.map(|form| form[corner])));
+    let paths = (0..3).map(|corner| Segment(one.map(|pose| pose[corner])));
     let times =
         paths.filter_map(|path| impact_point_triangle(&path, &other.map(Triangle), tolerance));
     times.fold(f64::INFINITY, f64::min)
 }
 
-fn of_edges(one: Forms, other: Forms, tolerance: f64) -> f64 {
-    let moving = |forms: Forms, side: usize| forms.map(|form| edge(form, side));
+/// When an edge of `one` first meets an edge of `other`. Infinite if never.
+fn edge_impact(one: MovingTriangle, other: MovingTriangle, tolerance: f64) -> f64 {
+    let moving = |poses: MovingTriangle, side: usize| poses.map(|pose| edge(pose, side));
     let each = (0..9).map(|sides| (moving(one, sides / 3), moving(other, sides % 3)));
     let times = each.filter_map(|(a, b)| impact_edge_edge(&a, &b, tolerance));
     times.fold(f64::INFINITY, f64::min)
@@ -98,7 +109,8 @@ fn edge(corners: [DVec3; 3], side: usize) -> Segment {
 /// Whether the ends are on opposite sides of the triangle, and the crossing is within it.
 fn pierces(Segment([from, to]): Segment, [a, b, c]: [DVec3; 3]) -> bool {
     let normal = (b - a).cross(c - a);
-    let (start, end) = (normal.dot(from - a), normal.dot(to - a));
+    let start = normal.dot(from - a);
+    let end = normal.dot(to - a);
     let crossing = from.lerp(to, start / (start - end));
     let is_within = |[from, to]: [DVec3; 2]| (to - from).cross(crossing - from).dot(normal) > 0.0;
     start.min(end) < 0.0

@@ -1,6 +1,7 @@
 //! Neighbour lists for the impulse solver, built and culled by the GPU where the finder uses one.
 
-use super::{Backend, GpuSlot, PairFinder};
+use super::options::Backend;
+use super::pair_finder::{GpuSlot, PairFinder};
 use crate::pairs::Rows;
 use crate::search::Search;
 use crate::search::gpu::{Periods, TraceWords};

@@ -2,14 +2,13 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
 use super::layout::Tally;
 use super::pairs::PAIR_BYTES;
 use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
 use crate::device::staging::Staging;
 use crate::pairs::Sink;
+use crate::parallel;
 use crate::search::Tile;
 use crate::{Pair, Result};
 
@@ -20,15 +19,16 @@ const PAIRS_PER_TASK: usize = 1 << 13;
 pub fn download(
     gpu: &Gpu,
     staging: &mut Staging,
-    (output, tally): (&Buffer, &Tally),
+    output: &Buffer,
+    tally: &Tally,
     tile: &Tile,
     sink: &Sink,
 ) -> Result<usize> {
     let kept = AtomicUsize::new(0);
     // A tile numbers its bodies anew, and leaves some of its pairs to other tiles.
     let sift = |found: &[Pair], is_certain: bool| {
-        let tasks = found.par_chunks(PAIRS_PER_TASK);
-        tasks.try_for_each_init(Vec::new, |pairs, task| {
+        let tasks = found.chunks(PAIRS_PER_TASK);
+        parallel::try_for_each_with(tasks, Vec::new, |pairs, task| {
             pairs.clear();
             let owned = task.iter().filter_map(|found| tile.pair(found.i, found.j));
             pairs.extend(owned.filter(|pair| is_certain || tile.search.is_pair(pair.i, pair.j)));

@@ -23,7 +23,7 @@ const PERIOD_RANGE: f64 = 6e7;
 
 /// What encoding did to the bodies.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Loss {
+pub struct Encoded {
     /// Whether one of them is not valid, so that the search must be refused.
     pub is_invalid: bool,
     pub is_rounded: bool,
@@ -33,7 +33,7 @@ pub struct Loss {
     pub reach: [f64; 3],
 }
 
-impl Loss {
+impl Encoded {
     pub fn join(self, other: Self) -> Self {
         Self {
             is_invalid: self.is_invalid | other.is_invalid,
@@ -76,7 +76,7 @@ impl Frame {
             frame.origin[axis] = median(samples.iter().map(|body| body.centre(axis)));
         }
         // A cloud may be given in several images, so its middle is found again once it is wrapped.
-        let wrap = |body| frame.extent(body, &mut Loss::default());
+        let wrap = |body| frame.extent(body, &mut Encoded::default());
         let extents: Vec<_> = samples.iter().map(wrap).collect();
         for axis in axes {
             let centres = extents.iter().map(|extent| extent[axis].0);
@@ -147,18 +147,18 @@ impl Frame {
 
     /// A body's low corner, high corner and radius.
     #[inline(always)]
-    pub fn encode(&self, body: &Rounded, loss: &mut Loss) -> ([f32; 3], [f32; 3], f32) {
-        let moved = self.moved(body, loss);
+    pub fn encode(&self, body: &Rounded, encoded: &mut Encoded) -> ([f32; 3], [f32; 3], f32) {
+        let moved = self.moved(body, encoded);
         let [low, high] = moved.map(|corner| corner.map(|x| self.scaled(x, FAR)));
         let radius = self.scaled(body.radius, 4.0 * FAR);
         let is_exact = [low, high].map(|corner| corner.map(f64::from)) == self.corners(body);
-        loss.is_rounded |= !is_exact || f64::from(radius) != body.radius;
+        encoded.is_rounded |= !is_exact || f64::from(radius) != body.radius;
         (low, high, radius)
     }
 
     /// A body's centre and its width with the margin, on each axis, before any rounding to f32.
-    pub fn extent(&self, body: &Rounded, loss: &mut Loss) -> [(f64, f64); 3] {
-        let [low, high] = self.moved(body, loss);
+    pub fn extent(&self, body: &Rounded, encoded: &mut Encoded) -> [(f64, f64); 3] {
+        let [low, high] = self.moved(body, encoded);
         [0, 1, 2].map(|axis| {
             let width = 2.0 * body.half_width(axis) + self.settings.margin;
             (
@@ -179,7 +179,7 @@ impl Frame {
 
     /// The corners of the image that is nearest the origin, measured from there.
     #[inline(always)]
-    fn moved(&self, body: &Rounded, loss: &mut Loss) -> [[f64; 3]; 2] {
+    fn moved(&self, body: &Rounded, encoded: &mut Encoded) -> [[f64; 3]; 2] {
         let corners = self.corners(body);
         let mut moved =
             corners.map(|corner| [0, 1, 2].map(|axis| corner[axis] - self.origin[axis]));
@@ -192,20 +192,22 @@ impl Frame {
                 let periods = (centre / edge[axis]).round();
                 let shift = edge.map(|length| length * periods);
                 moved = moved.map(|corner| [0, 1, 2].map(|along| corner[along] - shift[along]));
-                loss.shift = shift.iter().fold(loss.shift, |most, x| most.max(x.abs()));
+                encoded.shift = shift
+                    .iter()
+                    .fold(encoded.shift, |most, x| most.max(x.abs()));
             }
             let reach = moved[1][axis].max(-moved[0][axis]) + body.radius;
-            loss.reach[axis] = loss.reach[axis].max(reach);
+            encoded.reach[axis] = encoded.reach[axis].max(reach);
         }
         moved
     }
 
     /// The edges that bodies may pair across, and zeros for the rest. An axis is as good as open
     /// if the bodies span under half its period, and no other edge leans along it.
-    fn crossed_edges(&self, loss: Loss) -> [[f64; 3]; 3] {
+    fn crossed_edges(&self, encoded: Encoded) -> [[f64; 3]; 3] {
         let mut edges = self.edges.map(Option::unwrap_or_default);
         for axis in [2, 1, 0] {
-            let span = 2.0 * loss.reach[axis] + self.settings.margin;
+            let span = 2.0 * encoded.reach[axis] + self.settings.margin;
             let is_leant_along = edges[axis + 1..].iter().any(|edge| edge[axis] != 0.0);
             if span < 0.5 * edges[axis][axis] && !is_leant_along {
                 edges[axis] = [0.0; 3];
@@ -214,10 +216,10 @@ impl Frame {
         edges
     }
 
-    /// The settings in this frame, for bodies that suffered `loss`.
-    pub fn space(&self, loss: Loss) -> Space {
+    /// The settings in this frame, for bodies that were encoded so.
+    pub fn space(&self, encoded: Encoded) -> Space {
         let Settings { domain, margin, .. } = self.settings;
-        let edges = self.crossed_edges(loss);
+        let edges = self.crossed_edges(encoded);
         let period = [0, 1, 2].map(|axis| edges[axis][axis]);
         let over = |length: f64, axis: usize| match period[axis] {
             0.0 => 0.0,
@@ -225,13 +227,13 @@ impl Frame {
         };
         let tilts = [(edges[1][0], 1), (edges[2][0], 2), (edges[2][1], 2)];
         let is_periodic = domain.any_periodic();
-        let rounding = match (is_periodic, loss.is_rounded) {
+        let rounding = match (is_periodic, encoded.is_rounded) {
             (true, _) => 8.0 * f32::EPSILON,
             (false, true) => 2.0 * f32::EPSILON,
             (false, false) => 0.0,
         };
         // Wrapping rounds in f64, both here and in the exact test.
-        let wrapping = if domain.is_tilted() { 1024.0 } else { 8.0 } * f64::EPSILON * loss.shift;
+        let wrapping = if domain.is_tilted() { 1024.0 } else { 8.0 } * f64::EPSILON * encoded.shift;
         let mut cell_wish = self.settings.cell_size.unwrap_or_default();
         cell_wish[domain.dim()..].fill(0.0);
         Space {

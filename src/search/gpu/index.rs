@@ -163,7 +163,7 @@ impl Index {
             cost: u64::from(source.samples).pow(2) / 16,
         };
         recorder.run(
-            Kernel::Spacing,
+            Kernel::Plan,
             &[&given[..], &[census, ranges]].concat(),
             groups,
         );

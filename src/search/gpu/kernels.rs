@@ -17,7 +17,7 @@ pub struct Variant {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
     Bounds,
-    Spacing,
+    Plan,
     Keys,
     SortCount,
     SortScan,
@@ -49,7 +49,7 @@ impl Kernel {
     /// The kernels that build an index.
     pub const INDEXING: [Self; 8] = [
         Self::Bounds,
-        Self::Spacing,
+        Self::Plan,
         Self::Keys,
         Self::SortCount,
         Self::SortScan,
@@ -61,8 +61,8 @@ impl Kernel {
     fn source_without_scan(self) -> &'static str {
         match self {
             Self::Bounds => wgsl!("shape", "source", "input", "plan", "bins"; "bounds"),
-            Self::Spacing => {
-                wgsl!("shape", "source", "input", "plan", "bins", "classes"; "spacing")
+            Self::Plan => {
+                wgsl!("shape", "source", "input", "plan", "bins", "classes"; "plan")
             }
             Self::Keys => {
                 wgsl!("shape", "source", "input", "plan", "bins", "grids", "sort"; "keys")

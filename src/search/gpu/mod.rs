@@ -1,204 +1,34 @@
-//! The GPU grid. `docs/gpu.md` explains its stages.
+//! The GPU grid. Its stages are the shaders in `shaders/search/`, which `kernels` lists.
 //!
-//! [`index`] and [`pairs`] only record work on buffers that are already on the device. [`session`]
-//! wraps them for bodies and pairs that live on the host.
+//! `index` records the stages from `bounds` to `gather`, `pairs` those that search the index, and
+//! `neighbours` those that turn pairs into lists. They only record work on buffers that are already
+//! on the device, and `resident` offers them to engines as they are.
+//!
+//! For bodies on the host, `session` goes through a search tile by tile: it picks a `frame` in which
+//! f32 is precise enough (see `precision`), and runs `upload`, those stages and `download`. `grid`
+//! wraps that, and deals with a device that fails.
 
-mod blur;
+mod caps;
 mod download;
 mod frame;
+mod grid;
 mod index;
 pub mod kernels;
 pub mod layout;
 mod neighbours;
 mod pairs;
+mod precision;
+pub mod resident;
+mod row_buffers;
+mod rows;
 mod session;
 mod sort;
 #[cfg(test)]
 pub(crate) mod tests;
 mod upload;
 
-pub mod resident;
-
-use crate::device::gpu::{Gpu, failure};
-use crate::device::recorder;
-use crate::pairs::Rows;
-use crate::pairs::Sink;
-use crate::search::{Search, Tile};
-use crate::stopwatch::Stopwatch;
-use crate::{Error, Pair, Result};
-use kernels::{Kernel, Variant};
+#[cfg(test)]
+pub(crate) use caps::Caps;
+pub(crate) use grid::GpuGrid;
 pub(crate) use layout::Periods;
-use session::Session;
-pub(crate) use session::TraceWords;
-
-/// A device that has no memory for a tile of this many bodies is given up on.
-const LEAST_TILE: usize = 1 << 14;
-
-/// How large buffers may grow, besides the adapter's own limits.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Caps {
-    pub binding_bytes: u64,
-    /// Sets with more bodies than this go in tiles.
-    pub bodies: usize,
-    /// Searches that find more pairs than this run in windows.
-    pub pairs: u32,
-    /// The work in one submission. See [`recorder::BUDGET`].
-    pub budget: u64,
-}
-
-impl Default for Caps {
-    fn default() -> Self {
-        Self {
-            binding_bytes: u64::MAX,
-            // One dispatch over more would overrun the budget by too much.
-            bodies: 1 << 25,
-            pairs: 1 << 26,
-            budget: recorder::BUDGET,
-        }
-    }
-}
-
-pub(crate) struct GpuGrid {
-    gpu: Gpu,
-    caps: Caps,
-    session: Option<Session>,
-    /// Set by a failure, after which the device and its buffers cannot be trusted.
-    must_reopen: bool,
-    allow_software: bool,
-}
-
-impl GpuGrid {
-    /// Opens the adapter that wgpu's environment variables choose.
-    pub fn new(allow_software: bool) -> Result<Self> {
-        let grid = Self::with_caps(allow_software, Caps::default())?;
-        // Compiling the usual kernels is part of opening, and not of the first search's time.
-        let gpu = &grid.gpu;
-        gpu.guarded(|| {
-            let variant = Variant {
-                for_host: true,
-                software: gpu.is_software,
-                ..Variant::default()
-            };
-            let searching = [Kernel::Pairs(variant), Kernel::Heavy(variant)];
-            for kernel in Kernel::INDEXING.into_iter().chain(searching) {
-                gpu.pipelines.get(&gpu.device, &kernel);
-            }
-            Ok(())
-        })?;
-        Ok(grid)
-    }
-
-    pub fn with_caps(allow_software: bool, caps: Caps) -> Result<Self> {
-        Ok(Self {
-            gpu: Gpu::open(allow_software, caps.binding_bytes)?,
-            caps,
-            session: None,
-            must_reopen: false,
-            allow_software,
-        })
-    }
-
-    pub fn adapter_name(&self) -> &str {
-        &self.gpu.name
-    }
-
-    pub fn find(&mut self, search: &Search, sink: &Sink, watch: &mut Stopwatch) -> Result<()> {
-        let first_caps = self.caps;
-        loop {
-            let refusals = self.gpu.refusals();
-            let mut tile_bodies = 0;
-            let result = self.in_session(watch, |session, gpu, watch| {
-                let result = session.find(gpu, search, sink, watch);
-                tile_bodies = session.last_tile_bodies;
-                result
-            });
-            let is_out_of_memory = self.gpu.refusals() > refusals && !self.must_reopen;
-            match result {
-                Err(Error::Gpu { reason }) if is_out_of_memory && tile_bodies <= LEAST_TILE => {
-                    self.caps = first_caps;
-                    return Err(failure(format!(
-                        "{reason}, even for a tile of {tile_bodies} of the {} bodies; use the cpu \
-                         back end",
-                        Tile::whole(*search).total()
-                    )));
-                }
-                Err(_) if is_out_of_memory => {
-                    // Later searches keep these caps, since they would only fail in the same way.
-                    self.caps.bodies = tile_bodies / 2;
-                    self.caps.pairs = self.caps.pairs.min(tile_bodies as u32);
-                    sink.clear();
-                }
-                result => return result,
-            }
-        }
-    }
-
-    /// See [`Session::find_rows`].
-    pub fn find_rows(
-        &mut self,
-        search: &Search,
-        rows: &mut Rows,
-        watch: &mut Stopwatch,
-    ) -> Result<bool> {
-        self.if_memory_allows(watch, |session, gpu, watch| {
-            session.find_rows(gpu, search, rows, watch)
-        })
-    }
-
-    /// See [`Session::cull`].
-    pub fn cull(
-        &mut self,
-        periods: &Periods,
-        traces: &[TraceWords],
-        candidates: &mut Vec<Pair>,
-        watch: &mut Stopwatch,
-    ) -> Result<bool> {
-        self.if_memory_allows(watch, |session, gpu, _| {
-            session.cull(gpu, periods, traces, candidates)
-        })
-    }
-
-    /// Runs work that the host can also do. Returns false if the device has no memory for it.
-    fn if_memory_allows(
-        &mut self,
-        watch: &mut Stopwatch,
-        work: impl FnOnce(&mut Session, &Gpu, &mut Stopwatch) -> Result<bool>,
-    ) -> Result<bool> {
-        match self.in_session(watch, work) {
-            Err(Error::Gpu { .. }) if !self.must_reopen => Ok(false),
-            result => result,
-        }
-    }
-
-    /// Runs `work` with the device and its buffers, and drops whatever a failure leaves in doubt.
-    fn in_session<T>(
-        &mut self,
-        watch: &mut Stopwatch,
-        work: impl FnOnce(&mut Session, &Gpu, &mut Stopwatch) -> Result<T>,
-    ) -> Result<T> {
-        if self.must_reopen {
-            *self = Self::with_caps(self.allow_software, self.caps)?;
-        }
-        let gpu = &self.gpu;
-        let waited = gpu.waited();
-        let refusals = gpu.refusals();
-        gpu.cache.begin_search();
-        let result = gpu.guarded(|| {
-            let new = || Session::new(gpu, self.caps);
-            work(self.session.get_or_insert_with(new), gpu, watch)
-        });
-        if matches!(result, Err(Error::Gpu { .. })) {
-            self.session = None;
-            // A device that has only refused an allocation is sound. Waiting frees its buffers.
-            self.must_reopen =
-                gpu.refusals() == refusals || gpu.wait(None).is_err() || gpu.is_lost();
-        }
-        watch.device_seconds += (gpu.waited() - waited).as_secs_f64();
-        result
-    }
-
-    /// Bytes held on the device and the host.
-    pub fn bytes(&self) -> usize {
-        self.session.as_ref().map_or(0, Session::bytes)
-    }
-}
+pub(crate) use rows::TraceWords;

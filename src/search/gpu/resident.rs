@@ -1,6 +1,6 @@
 //! Searches whose bodies and pairs both stay on the device. Everything here only records work.
 
-use super::frame::{Frame, Loss};
+use super::frame::{Encoded, Frame};
 use super::kernels::Kernel;
 use super::layout::{Delivery, WORKGROUP};
 use super::neighbours::Links;
@@ -36,11 +36,11 @@ pub fn space_of(settings: &Settings) -> Result<Space> {
         return Err(Error::setting("domain", reason));
     }
     // The host cannot see the bodies, so they may cross any periodic side.
-    let loss = Loss {
+    let encoded = Encoded {
         reach: [f64::INFINITY; 3],
-        ..Loss::default()
+        ..Encoded::default()
     };
-    Ok(Frame::unchanged(settings).space(loss))
+    Ok(Frame::unchanged(settings).space(encoded))
 }
 
 /// Where a search leaves its pairs.

@@ -2,11 +2,11 @@
 //! the host reads each body once.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
-use rayon::prelude::*;
 use wgpu::WriteOnly;
 
-use super::frame::{Frame, Loss};
+use super::frame::{Encoded, Frame};
 use super::index::{Format, Input};
 use super::layout::FAR;
 use crate::device::buffer::Buffer;
@@ -14,6 +14,7 @@ use crate::device::gpu::Gpu;
 use crate::device::staging::{Staging, pieces};
 use crate::geometry::is_valid_body;
 use crate::geometry::{Bodies, Body, Slice, with_slice};
+use crate::parallel;
 use crate::search::{Settings, Tile};
 use crate::{Aabb, Result};
 
@@ -47,25 +48,26 @@ pub struct Upload<'a> {
 
 impl Upload<'_> {
     /// Fills `buffer` with the set, which must fit a binding.
-    pub fn write(&self, gpu: &Gpu, staging: &mut Staging, buffer: &mut Buffer) -> Result<Loss> {
+    pub fn write(&self, gpu: &Gpu, staging: &mut Staging, buffer: &mut Buffer) -> Result<Encoded> {
         let count = self.tile.count(self.set);
         let record_bytes = 4 * self.format().stride as usize;
         buffer.resize(gpu, self.bytes());
-        let mut loss = Loss::default();
+        let encoded = Mutex::new(Encoded::default());
         staging.upload(gpu, buffer, count, record_bytes, |first, chunk| {
-            let tasks = pieces(chunk, BODIES_PER_TASK * record_bytes).into_par_iter();
-            let losses = tasks
-                .enumerate()
-                .map_init(Vec::new, |words, (task, piece)| {
-                    self.fill(first + task * BODIES_PER_TASK, piece, words)
-                });
-            loss = loss.join(losses.reduce(Loss::default, Loss::join));
+            let tasks = pieces(chunk, BODIES_PER_TASK * record_bytes).into_iter();
+            let firsts = (first..).step_by(BODIES_PER_TASK);
+            parallel::for_each_with(tasks.zip(firsts), Vec::new, |words, (piece, first)| {
+                let of_piece = self.fill(first, piece, words);
+                let mut encoded = encoded.lock().unwrap_or_else(PoisonError::into_inner);
+                *encoded = encoded.join(of_piece);
+            });
         })?;
-        if loss.is_invalid {
+        let encoded = encoded.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if encoded.is_invalid {
             // This finds the first bad body, and says what is wrong with it.
             self.tile.search.validate_bodies()?;
         }
-        Ok(loss)
+        Ok(encoded)
     }
 
     /// What [`write`](Self::write) left in `buffer`.
@@ -88,16 +90,16 @@ impl Upload<'_> {
     }
 
     /// Fills `piece` with the bodies from `first` on. `words` is scratch space.
-    fn fill(&self, first: usize, mut piece: WriteOnly<[u8]>, words: &mut Vec<u32>) -> Loss {
+    fn fill(&self, first: usize, mut piece: WriteOnly<[u8]>, words: &mut Vec<u32>) -> Encoded {
         let count = piece.len() / (4 * self.format().stride as usize);
-        if let Some((floats, loss)) = self.plain(first..first + count, words) {
+        if let Some((floats, encoded)) = self.plain(first..first + count, words) {
             piece.copy_from_slice(bytemuck::cast_slice(floats));
-            return loss;
+            return encoded;
         }
         words.resize(piece.len() / 4, 0);
-        let loss = self.encode(first, words);
+        let encoded = self.encode(first, words);
         piece.copy_from_slice(bytemuck::cast_slice(words));
-        loss
+        encoded
     }
 
     /// These bodies as floats, if they are valid and need no change but rounding. Bodies that are
@@ -106,7 +108,7 @@ impl Upload<'_> {
         &'s self,
         places: Range<usize>,
         words: &'s mut Vec<u32>,
-    ) -> Option<(&'s [f32], Loss)> {
+    ) -> Option<(&'s [f32], Encoded)> {
         let bodies = self.tile.source(self.set);
         let limits = self.frame.plain_limits()?;
         if !self.tile.is_whole() || bodies.filters.is_some() {
@@ -142,33 +144,33 @@ impl Upload<'_> {
             .zip(limits)
             .all(|(&bits, limit)| bits <= limit.to_bits());
         let length = |bits| f64::from(f32::from_bits(bits));
-        let loss = Loss {
+        let encoded = Encoded {
             is_rounded,
             reach: [x, y, z].map(|bits| length(bits) + length(radius)),
-            ..Loss::default()
+            ..Encoded::default()
         };
-        (is_near && radius <= FAR.to_bits()).then_some((floats, loss))
+        (is_near && radius <= FAR.to_bits()).then_some((floats, encoded))
     }
 
     /// Fills `words` with the bodies from `first` on, moved into the frame.
-    fn encode(&self, first: usize, words: &mut [u32]) -> Loss {
+    fn encode(&self, first: usize, words: &mut [u32]) -> Encoded {
         let bodies = self.tile.source(self.set);
         let format = format_of(bodies);
         let Settings { domain, margin, .. } = self.tile.search.settings;
-        let mut loss = Loss::default();
+        let mut encoded = Encoded::default();
         let records = (first..).zip(words.chunks_exact_mut(format.stride as usize));
         with_slice!(bodies.slice, slice => for (place, record) in records {
             let index = self.tile.index(self.set, place);
             let body = slice[index].rounded();
-            loss.is_invalid |= !is_valid_body(&body, domain, *margin);
-            let (low, high, radius) = self.frame.encode(&body, &mut loss);
+            encoded.is_invalid |= !is_valid_body(&body, domain, *margin);
+            let (low, high, radius) = self.frame.encode(&body, &mut encoded);
             let filter = bodies.filter(index);
             put(record, Some(0), low.map(f32::to_bits));
             put(record, format.high, high.map(f32::to_bits));
             put(record, format.radius, [radius.to_bits()]);
             put(record, format.filter, [filter.groups, filter.mask]);
         });
-        loss
+        encoded
     }
 }
 

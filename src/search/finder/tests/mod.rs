@@ -8,7 +8,8 @@ mod generator;
 mod soak;
 
 use super::crossover::LEAST_BODIES;
-use super::{Backend, GpuSlot, PairFinder};
+use super::options::Backend;
+use super::pair_finder::{GpuSlot, PairFinder};
 use crate::search::gpu::tests::{DEFAULT_LIMITS, cloud, lose_device, open, starve};
 use crate::search::gpu::{Caps, GpuGrid};
 use crate::{Bodies, Boundary, Domain, Error, Filter};
@@ -51,7 +52,8 @@ fn tiny_tiles_and_buffers_match_brute_force() {
     };
     let mut tiled = 0;
     for seed in 0..120 {
-        let (case, single) = (random_case(seed, 600), seed % 2 == 0);
+        let case = random_case(seed, 600);
+        let single = seed % 2 == 0;
         let limit = case.brute_force(single).unwrap().len();
         case.check_as(finder.set_max_pairs(limit), single, &format!("seed {seed}"));
         tiled += usize::from(was_tiled(&finder));
@@ -111,10 +113,8 @@ fn auto_starts_on_the_cpu_and_follows_the_times() {
     let Some(grid) = open(DEFAULT_LIMITS) else {
         return;
     };
-    let (mut finder, spheres) = (
-        PairFinder::on(grid, Backend::Auto),
-        cloud(LEAST_BODIES, 0.5),
-    );
+    let mut finder = PairFinder::on(grid, Backend::Auto);
+    let spheres = cloud(LEAST_BODIES, 0.5);
     let search = |finder: &mut PairFinder| {
         let pairs = finder.find(&spheres).unwrap().sort().to_vec();
         (finder.report().backend, pairs)
@@ -218,7 +218,8 @@ fn rows_are_made_on_the_device_or_else_from_its_pairs() {
         }
         // Traces that are all zero touch, so the cull keeps every pair.
         let (periods, traces) = (&bytemuck::Zeroable::zeroed(), &[[0; 8]; 3000]);
-        let (mut kept, watch) = (Vec::new(), &mut crate::stopwatch::Stopwatch::start());
+        let mut kept = Vec::new();
+        let watch = &mut crate::stopwatch::Stopwatch::start();
         let has_culled = finder.cull_on_gpu(periods, traces, &mut kept, watch);
         assert_eq!(has_culled.unwrap(), is_on_device);
         assert_eq!(2 * kept.len(), usize::from(is_on_device) * rows.slots.len());

@@ -58,7 +58,8 @@ struct Tally {
 }
 
 fn soak(backend: Backend, seeds: Range<u64>) -> Tally {
-    let (started, tally) = (Instant::now(), Mutex::new(Tally::default()));
+    let started = Instant::now();
+    let tally = Mutex::new(Tally::default());
     let left = Mutex::new(seeds.clone());
     let next = || left.lock().unwrap().next();
     let work = || {
@@ -81,7 +82,8 @@ fn soak(backend: Backend, seeds: Range<u64>) -> Tally {
         _ => 1,
     };
     std::thread::scope(|scope| (0..workers).for_each(|_| drop(scope.spawn(work))));
-    let (tally, time) = (tally.into_inner().unwrap(), started.elapsed());
+    let tally = tally.into_inner().unwrap();
+    let time = started.elapsed();
     println!("{backend}: seeds {seeds:?} match brute force, in {time:.0?}: {tally:?}");
     tally
 }
@@ -163,7 +165,8 @@ fn degenerate(case: &mut Case, rng: &mut Rng, single: bool) {
     // A tilted domain limits how wide a body may be.
     let is_upright = case.domain.tilt() == [0.0; 3];
     let shapes = &mut case.first.shapes;
-    let (count, axis) = (shapes.len(), rng.random_range(0..3));
+    let count = shapes.len();
+    let axis = rng.random_range(0..3);
     let (anchor, _) = centre_and_half(&shapes[0]);
     let mut flatten = |is_flat: &dyn Fn(usize) -> bool| {
         for shape in shapes.iter_mut() {

@@ -56,7 +56,8 @@ fn random(seed: u64) -> impl FnMut() -> f32 {
 
 /// Spheres of unit diameter in a cube, with `density` to a unit of volume.
 pub fn cloud(count: usize, density: f32) -> Vec<Sphere> {
-    let (mut next, side) = (random(count as u64), (count as f32 / density).cbrt());
+    let mut next = random(count as u64);
+    let side = (count as f32 / density).cbrt();
     let sphere = |_| Sphere::new([(); 3].map(|()| side * (next() - 0.5)), 0.5);
     (0..count).map(sphere).collect()
 }

@@ -49,7 +49,8 @@ fn random_settings_match_brute_force() {
     for seed in 0..60 {
         let next = &mut random(seed);
         let sets = [(); 2].map(|()| {
-            let (count, decades) = ((1500.0 * next()) as usize, 3.0 * next());
+            let count = (1500.0 * next()) as usize;
+            let decades = 3.0 * next();
             jumble(next, count, decades)
         });
         let mut bits = || (8.0 * next()) as u32;

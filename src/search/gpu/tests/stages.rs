@@ -6,7 +6,7 @@ use super::{DEFAULT_LIMITS, cloud, open, random, read, record};
 use crate::Sphere;
 use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
-use crate::search::gpu::frame::{Frame, Loss};
+use crate::search::gpu::frame::{Encoded, Frame};
 use crate::search::gpu::index::{Format, Index, Input};
 use crate::search::gpu::layout::{Class, Plan, SORT_TILE, WORKGROUP};
 use crate::search::gpu::sort::Sorter;
@@ -24,7 +24,8 @@ fn sort_is_stable_on_every_digit() {
     let Some(grid) = open(DEFAULT_LIMITS) else {
         return;
     };
-    let (gpu, mut next) = (&grid.gpu, random(1));
+    let gpu = &grid.gpu;
+    let mut next = random(1);
     let mut sorter = Sorter::new(gpu);
     let [mut pairs, mut spare] = [(); 2].map(|()| Buffer::storage(gpu, "test"));
     let max_keys = [u32::MAX, 3, 70_000, 256].into_iter().cycle();
@@ -85,7 +86,7 @@ fn build(gpu: &Gpu, spheres: &[Sphere]) -> Built {
     };
     let space = Frame::choose(&Tile::whole(search))
         .unwrap()
-        .space(Loss::default());
+        .space(Encoded::default());
     let mut index = Index::new(gpu);
     record(gpu, |recorder| index.record(recorder, &space, input));
     let mut entries = read(gpu, &index.entries);

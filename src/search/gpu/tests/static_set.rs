@@ -40,8 +40,10 @@ fn a_static_set_is_not_read_or_indexed_again() {
     let Some(mut grid) = open(DEFAULT_LIMITS) else {
         return;
     };
-    let (level, movers) = (StaticSet::new(&cloud(3000, 0.5)), cloud(1000, 0.5));
-    let (level, movers) = (Bodies::from(&level), Bodies::from(&movers));
+    let level = StaticSet::new(&cloud(3000, 0.5));
+    let movers = cloud(1000, 0.5);
+    let level = Bodies::from(&level);
+    let movers = Bodies::from(&movers);
     let search = |against, settings| Search {
         bodies: movers,
         against,

@@ -1,4 +1,4 @@
-//! Walks the runs of sorted bodies that may touch each body.
+//! For each querier, finds the runs of sorted bodies that may touch it.
 
 use std::ops::Range;
 
@@ -15,7 +15,7 @@ use super::storage::{LANES, Real, encode};
 use crate::Result;
 use crate::geometry::{Domain, Rounded};
 
-/// Which of a target's bodies a walk pairs with each asker.
+/// Which of a target's bodies a traversal pairs with each querier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     /// Those of another class.
@@ -28,8 +28,8 @@ pub enum Scope {
     Later,
 }
 
-pub struct Walk<'a, T, const COLUMNS: usize> {
-    pub askers: Columns<'a, T, COLUMNS>,
+pub struct Traversal<'a, T, const COLUMNS: usize> {
+    pub queriers: Columns<'a, T, COLUMNS>,
     pub slots: Range<usize>,
     pub target: Sorted<'a, T, COLUMNS>,
     pub grid: &'a Grid,
@@ -40,19 +40,20 @@ pub struct Walk<'a, T, const COLUMNS: usize> {
     pub pad: f64,
 }
 
-impl<T: Real, const COLUMNS: usize> Walk<'_, T, COLUMNS> {
-    /// The walk for [`Scope::Neighbours`]: five runs per body, at fixed offsets from its bucket.
+impl<T: Real, const COLUMNS: usize> Traversal<'_, T, COLUMNS> {
+    /// The traversal for [`Scope::Neighbours`]: five runs per body, at fixed offsets from its bucket.
     #[inline(always)]
     pub fn neighbours<S: Simd>(&self, simd: S, hits: &mut Hits) -> Result<()> {
-        let (cells, first_bucket) = (&self.grid.cells, self.grid.first_bucket as u32);
+        let cells = &self.grid.cells;
+        let first_bucket = self.grid.first_bucket as u32;
         let table = &self.target.table[self.grid.first_bucket..][..cells.buckets + 1];
         let buckets = cells.buckets as u32;
         let others = cells.half_neighbourhood().into_iter();
         let others = others.map(|offset| (offset as u32, cells.row_width() as u32, false));
         let rows: Vec<_> = [(0, 2, true)].into_iter().chain(others).collect();
         let mut runs = Runs::new();
-        let tiles = self.target.keys[self.slots.clone()].chunks(MAX_RUNS);
-        for (first, keys) in (self.slots.start as u32..).step_by(MAX_RUNS).zip(tiles) {
+        let batches = self.target.keys[self.slots.clone()].chunks(MAX_RUNS);
+        for (first, keys) in (self.slots.start as u32..).step_by(MAX_RUNS).zip(batches) {
             for &(offset, width, is_own) in &rows {
                 let row = |key: u32| {
                     let bucket = key - first_bucket + offset;
@@ -60,7 +61,7 @@ impl<T: Real, const COLUMNS: usize> Walk<'_, T, COLUMNS> {
                 };
                 runs.fill(first, keys, table, |key| row(key)..row(key) + width);
                 if is_own {
-                    runs.start_after_askers();
+                    runs.start_after_queriers();
                 }
                 self.finish(simd, &mut runs, hits)?;
                 // Runs may pass the end of the table, and go on from its start.
@@ -79,7 +80,7 @@ impl<T: Real, const COLUMNS: usize> Walk<'_, T, COLUMNS> {
         while !runs.is_empty() {
             runs.advance(
                 simd,
-                [&self.askers, &self.target.bodies],
+                [&self.queriers, &self.target.bodies],
                 self.tolerance,
                 hits,
             );
@@ -90,22 +91,23 @@ impl<T: Real, const COLUMNS: usize> Walk<'_, T, COLUMNS> {
         Ok(())
     }
 
-    /// The walk for every other scope: the cells within reach of each image of each body.
+    /// The traversal for every other scope: the cells within reach of each image of each body.
     #[inline(always)]
     pub fn ranges<S: Simd>(&self, simd: S, hits: &mut Hits) -> Result<()> {
-        let (domain, is_periodic) = (self.domain, self.domain.any_periodic());
-        let (mut shifts, mut queue) = (
-            Vec::new(),
-            Queue::new(simd, self.target.bodies, self.tolerance, hits),
-        );
+        let domain = self.domain;
+        let is_periodic = self.domain.any_periodic();
+        let mut shifts = Vec::new();
+        let mut queue = Queue::new(simd, self.target.bodies, self.tolerance, hits);
         let pad = self.grid.half.map(|half| half + self.pad);
         for slot in self.slots.clone() {
-            let (min, max, radius) = read(&self.askers.values, slot);
-            let (min, max, wide_radius) = (widen(min), widen(max), radius.into());
+            let (min, max, radius) = read(&self.queriers.values, slot);
+            let min = widen(min);
+            let max = widen(max);
+            let wide_radius = radius.into();
             let reach = each(|axis| (wide_radius + pad[axis]) * (1.0 + 16.0 * T::EPSILON));
             let centre = each(|axis| 0.5 * (min[axis] + max[axis]));
             let extent = each(|axis| 0.5 * (max[axis] - min[axis]) + reach[axis]);
-            let id = self.askers.ids[slot];
+            let id = self.queriers.ids[slot];
             let first = if self.scope == Scope::Later {
                 slot + 1
             } else {
@@ -134,7 +136,7 @@ impl<T: Real, const COLUMNS: usize> Walk<'_, T, COLUMNS> {
                     radius: wide_radius,
                     is_box: false,
                 };
-                queue.ask(id, encode(&image));
+                queue.begin_querier(id, encode(&image));
                 // The last term covers the rounding of these sums and of the target's centres.
                 let low = each(|axis| min[axis] - reach[axis] - 1e-15 * min[axis].abs());
                 let high = each(|axis| max[axis] + reach[axis] + 1e-15 * max[axis].abs());
@@ -155,12 +157,14 @@ impl<T: Real, const COLUMNS: usize> Walk<'_, T, COLUMNS> {
         (low, high): ([f64; 3], [f64; 3]),
         slots: &Range<u32>,
     ) {
-        let (cells, target) = (&self.grid.cells, &self.target);
+        let cells = &self.grid.cells;
+        let target = &self.target;
         let first = each(|axis| cells.at(axis, low[axis]));
         let last = each(|axis| cells.at(axis, high[axis]));
-        let [across, up, deep] = each(|axis| (last[axis] - first[axis] + 1) as f64);
-        let too_many_rows = up * deep * LANES as f64 > slots.len() as f64;
-        let laps_table = cells.is_hashed && 2.0 * across * up * deep > cells.buckets as f64;
+        let [along_x, along_y, along_z] = each(|axis| (last[axis] - first[axis] + 1) as f64);
+        let too_many_rows = along_y * along_z * LANES as f64 > slots.len() as f64;
+        let laps_table =
+            cells.is_hashed && 2.0 * along_x * along_y * along_z > cells.buckets as f64;
         if too_many_rows || laps_table {
             return queue.push(slots.clone());
         }

@@ -1,4 +1,6 @@
-// Spacing: how far apart the bodies of each class are, from all pairs of a few times sqrt(n)
+// Plan: groups the bodies into classes, and measures what `keys` needs to choose their cells.
+//
+// That is how far apart the bodies of each class are, from all pairs of a few times sqrt(n)
 // samples. By the birthday bound some of those are neighbours. Unlike count over volume, this is
 // not fooled by strays or by clouds far apart. A workgroup compares two tiles of samples.
 

@@ -1,19 +1,16 @@
 //! A search from the host to the host. For each tile: upload, index, search until all pairs fit, download.
 
-mod rows;
-
 use std::ops::Range;
 use std::time::Instant;
 
-use self::rows::RowBuffers;
-pub use self::rows::TraceWords;
-use super::Caps;
-use super::blur::is_blurred;
+use super::caps::Caps;
 use super::download::download;
-use super::frame::{Frame, Loss};
+use super::frame::{Encoded, Frame};
 use super::index::Index;
 use super::layout::{CUT_SHORT, MAX_FOUND, PAUSED, SATURATED, Space, TOO_MANY, Tally};
 use super::pairs::{PAIR_BYTES, Query, Searcher};
+use super::precision::is_too_coarse;
+use super::row_buffers::RowBuffers;
 use super::upload::{Upload, format_of};
 use crate::device::buffer::{Buffer, bytes_of};
 use crate::device::gpu::{Gpu, failure};
@@ -30,35 +27,37 @@ const WAITING: &str = "submit";
 
 /// The buffers that a finder keeps between searches.
 pub struct Session {
-    staging: Staging,
-    indices: [Index; 2],
-    searcher: Searcher,
-    /// It holds the first set's bodies until they are indexed.
-    pairs: Buffer,
+    pub(super) staging: Staging,
+    pub(super) indices: [Index; 2],
+    pub(super) searcher: Searcher,
+    /// The output. To save memory, the first set's bodies are uploaded to it too, since they are no
+    /// longer needed once they are indexed.
+    pub(super) pairs: Buffer,
     pub second_bodies: Buffer,
-    kept: Option<Kept>,
-    row_buffers: RowBuffers,
+    kept: Option<StaticIndex>,
+    pub(super) row_buffers: RowBuffers,
     /// How many pairs `pairs` holds, if they are those of the last neighbour rows.
-    row_pairs: Option<u32>,
-    tally: Buffer,
+    pub(super) row_pairs: Option<u32>,
+    pub(super) tally: Buffer,
     timer: Option<Timer>,
-    caps: Caps,
+    pub(super) caps: Caps,
     /// The larger set of the last tile that was tried.
     pub last_tile_bodies: usize,
 }
 
 /// The static set that `second_bodies` and the second index hold.
 #[derive(Clone, Copy)]
-struct Kept {
+pub(super) struct StaticIndex {
     identity: u64,
     frame: Frame,
-    loss: Loss,
+    encoded: Encoded,
     /// What the index was built in.
     space: Space,
 }
 
-impl Kept {
-    /// The moving set decides which periodic axes count as open, and adds to the slack.
+impl StaticIndex {
+    /// Whether the index suits a search in `space`. That depends on the moving set too: how far it
+    /// spreads decides which periodic axes can be treated as open, and wrapping it adds rounding.
     fn is_indexed_for(&self, space: &Space) -> bool {
         self.space.period == space.period && self.space.slack >= space.slack
     }
@@ -85,13 +84,14 @@ impl Session {
         }
     }
 
-    fn kept_for(&self, search: &Search) -> Option<Kept> {
+    fn static_index_for(&self, search: &Search) -> Option<StaticIndex> {
         let identity = search.against?.identity?;
-        let serves = |kept: &Kept| kept.identity == identity && kept.frame.serves(search.settings);
+        let serves =
+            |kept: &StaticIndex| kept.identity == identity && kept.frame.serves(search.settings);
         self.kept.filter(serves)
     }
 
-    /// Divides the search until each tile fits the device, and is sharp in a frame of its own.
+    /// Divides the search until each tile fits the device, and f32 resolves it in a frame of its own.
     pub fn find(
         &mut self,
         gpu: &Gpu,
@@ -100,9 +100,9 @@ impl Session {
         watch: &mut Stopwatch,
     ) -> Result<()> {
         let whole = Tile::whole(*search);
-        if let Some(kept) = self.kept_for(search)
+        if let Some(kept) = self.static_index_for(search)
             && self.fits(gpu, &whole)
-            && !is_blurred(&whole, &kept.frame)
+            && !is_too_coarse(&whole, &kept.frame)
         {
             let built = self.build(gpu, &whole, &kept.frame, Some(kept), watch)?;
             return self.find_in(gpu, &whole, built, sink, watch);
@@ -112,7 +112,7 @@ impl Session {
             let frame = Frame::choose(&tile)?;
             let fits = self.fits(gpu, &tile);
             let mut parts = None;
-            if !fits || is_blurred(&tile, &frame) {
+            if !fits || is_too_coarse(&tile, &frame) {
                 // An upload validates its bodies as it goes, but a cut needs valid ones.
                 if tile.is_whole() {
                     search.validate_bodies()?;
@@ -140,7 +140,7 @@ impl Session {
             .min(self.caps.bodies)
     }
 
-    fn fits(&self, gpu: &Gpu, tile: &Tile) -> bool {
+    pub(super) fn fits(&self, gpu: &Gpu, tile: &Tile) -> bool {
         (tile.sets()).all(|set| tile.count(set) <= self.max_bodies(gpu, tile, set))
     }
 
@@ -153,13 +153,14 @@ impl Session {
         ))
     }
 
-    /// Uploads a tile and records its indices, but for what is `kept` of them.
-    fn build(
+    /// Uploads a tile and records the building of its indices. If the second set is a static one that
+    /// is `kept` from an earlier search, it is not uploaded again.
+    pub(super) fn build(
         &mut self,
         gpu: &Gpu,
         tile: &Tile,
         frame: &Frame,
-        kept: Option<Kept>,
+        kept: Option<StaticIndex>,
         watch: &mut Stopwatch,
     ) -> Result<Built> {
         self.row_pairs = None;
@@ -169,18 +170,18 @@ impl Session {
         let room = self.last_tile_bodies.min(self.caps.pairs as usize).max(1);
         self.pairs
             .resize(gpu, first.bytes().max(room as u64 * PAIR_BYTES));
-        let first_loss = first.write(gpu, &mut self.staging, &mut self.pairs)?;
-        let loss = match (kept, tile.search.against) {
-            (Some(kept), _) => kept.loss,
+        let first_encoded = first.write(gpu, &mut self.staging, &mut self.pairs)?;
+        let encoded = match (kept, tile.search.against) {
+            (Some(kept), _) => kept.encoded,
             (None, Some(_)) => {
                 self.kept = None;
                 second.write(gpu, &mut self.staging, &mut self.second_bodies)?
             }
-            (None, None) => Loss::default(),
+            (None, None) => Encoded::default(),
         };
         watch.lap("upload");
 
-        let space = frame.space(first_loss.join(loss));
+        let space = frame.space(first_encoded.join(encoded));
         let started = Instant::now();
         let mut encoder = gpu.encoder();
         let mut recorder = Recorder::new(gpu, &mut encoder)
@@ -191,12 +192,13 @@ impl Session {
             && !kept.is_some_and(|kept| kept.is_indexed_for(&space))
         {
             self.indices[1].record(&mut recorder, &space, second.input(&self.second_bodies));
-            // Only a failure of the device stops these commands from running, and it ends `self`.
+            // The index counts as built before its commands have run. If they fail, the whole session
+            // is dropped.
             let identity = against.identity.filter(|_| tile.is_whole());
-            self.kept = identity.map(|identity| Kept {
+            self.kept = identity.map(|identity| StaticIndex {
                 identity,
                 frame: *frame,
-                loss,
+                encoded,
                 space,
             });
         }
@@ -218,7 +220,8 @@ impl Session {
         watch: &mut Stopwatch,
     ) -> Result<()> {
         let all_slots = 0..self.last_tile_bodies as u32;
-        // The device also counts pairs that other tiles have given, so only the sink can add up.
+        // The device's count includes pairs that belong to other tiles, so it can only enforce the
+        // limit within this tile. The sink enforces it over all of them.
         let limit = tile.search.settings.max_pairs;
         let mut room = limit;
         let mut windows = vec![all_slots.clone()];
@@ -235,7 +238,7 @@ impl Session {
             if tally.flags & TOO_MANY != 0 || (is_swamped && tile.coincident_pairs() > limit) {
                 return Err(Error::TooManyPairs { limit });
             } else if tally.flags == 0 && found(&tally) <= self.capacity() {
-                room -= download(gpu, &mut self.staging, (&self.pairs, &tally), tile, sink)?;
+                room -= download(gpu, &mut self.staging, &self.pairs, &tally, tile, sink)?;
                 watch.lap("download");
             } else {
                 windows.extend(self.make_room(gpu, window, &tally));
@@ -245,7 +248,7 @@ impl Session {
     }
 
     /// Runs a search to its end, in as many submissions as the budget asks for.
-    fn search(
+    pub(super) fn search(
         &mut self,
         gpu: &Gpu,
         built: &mut Built,
@@ -257,7 +260,8 @@ impl Session {
         loop {
             let new = || (gpu.encoder(), Instant::now());
             let (mut encoder, started) = built.unsubmitted.take().unwrap_or_else(new);
-            // Counting close calls is only of use in sizing windows, and one slot cannot be divided.
+            // A search with too many close calls stops, so that its window can be divided. A window of
+            // one slot cannot be, so it runs to the end.
             let max_close = match part.window.len() {
                 0 | 1 => MAX_FOUND,
                 _ => self.caps.pairs.saturating_mul(2),
@@ -321,7 +325,12 @@ impl Session {
     }
 
     /// Grows the pair buffer after `window` overflowed it, and returns the windows to run instead.
-    fn make_room(&mut self, gpu: &Gpu, window: Range<u32>, tally: &Tally) -> Vec<Range<u32>> {
+    pub(super) fn make_room(
+        &mut self,
+        gpu: &Gpu,
+        window: Range<u32>,
+        tally: &Tally,
+    ) -> Vec<Range<u32>> {
         let found = found(tally);
         let roomy = found + found / 8;
         if window.len() == 1 {
@@ -344,7 +353,7 @@ impl Session {
             .collect()
     }
 
-    fn capacity(&self) -> u32 {
+    pub(super) fn capacity(&self) -> u32 {
         (self.pairs.used() / PAIR_BYTES) as u32
     }
 
@@ -361,22 +370,22 @@ impl Session {
 }
 
 /// A tile whose bodies are on the device.
-struct Built {
+pub(super) struct Built {
     space: Space,
     /// The last commands that index it, and when their recording began. They go with the first search.
     unsubmitted: Option<(wgpu::CommandEncoder, Instant)>,
 }
 
 /// One run of the search stages over a tile.
-struct Part {
+pub(super) struct Part {
     /// The slots that query.
-    window: Range<u32>,
-    is_between: bool,
-    max_pairs: usize,
-    separates_close: bool,
+    pub window: Range<u32>,
+    pub is_between: bool,
+    pub max_pairs: usize,
+    pub separates_close: bool,
 }
 
 /// The pairs and the close calls, whether or not they fitted.
-fn found(tally: &Tally) -> u32 {
+pub(super) fn found(tally: &Tally) -> u32 {
     tally.certain.saturating_add(tally.close).min(MAX_FOUND)
 }

@@ -4,34 +4,34 @@ use std::ops::Range;
 
 use crate::geometry::{Bodies, Body, Domain, Rounded, with_slice};
 
-pub const TILE: usize = 128;
+pub const BATCH_ROWS: usize = 128;
 
-pub struct Tile {
-    /// Rows in use. The rest repeat the first, so whole columns can be reduced.
+pub struct Batch {
+    /// The rows in use. The rest repeat the first, so that they change no column's minimum or maximum.
     pub len: usize,
-    pub min: [[f64; TILE]; 3],
+    pub min: [[f64; BATCH_ROWS]; 3],
     /// Not filled for spheres: read it through [`Self::max`].
-    max: [[f64; TILE]; 3],
-    pub radius: [f64; TILE],
+    max: [[f64; BATCH_ROWS]; 3],
+    pub radius: [f64; BATCH_ROWS],
     only_spheres: bool,
 }
 
-impl Tile {
+impl Batch {
     pub fn new() -> Self {
         Self {
             len: 0,
-            min: [[0.0; TILE]; 3],
-            max: [[0.0; TILE]; 3],
-            radius: [0.0; TILE],
+            min: [[0.0; BATCH_ROWS]; 3],
+            max: [[0.0; BATCH_ROWS]; 3],
+            radius: [0.0; BATCH_ROWS],
             only_spheres: false,
         }
     }
 
-    /// Loads up to [`TILE`] bodies from the start of `range`.
+    /// Loads up to [`BATCH_ROWS`] bodies from the start of `range`.
     #[inline(always)]
     pub fn load(&mut self, bodies: Bodies, range: Range<usize>) {
         self.only_spheres = bodies.only_spheres();
-        self.len = range.len().min(TILE);
+        self.len = range.len().min(BATCH_ROWS);
         let range = range.start..range.start + self.len;
         with_slice!(bodies.slice, slice => self.fill(&slice[range]));
     }
@@ -48,14 +48,14 @@ impl Tile {
             }
             self.radius[row] = body.radius;
         };
-        (0..TILE)
+        (0..BATCH_ROWS)
             .zip(bodies)
             .for_each(|(row, body)| set(row, body.rounded()));
-        (bodies.len()..TILE).for_each(|row| set(row, bodies[0].rounded()));
+        (bodies.len()..BATCH_ROWS).for_each(|row| set(row, bodies[0].rounded()));
     }
 
     #[inline(always)]
-    pub fn max(&self, axis: usize) -> &[f64; TILE] {
+    pub fn max(&self, axis: usize) -> &[f64; BATCH_ROWS] {
         if self.only_spheres {
             &self.min[axis]
         } else {
@@ -79,8 +79,8 @@ impl Tile {
     }
 
     #[inline(always)]
-    pub fn centres(&self) -> [[f64; TILE]; 3] {
-        let mut centres = [[0.0; TILE]; 3];
+    pub fn centres(&self) -> [[f64; BATCH_ROWS]; 3] {
+        let mut centres = [[0.0; BATCH_ROWS]; 3];
         for (axis, column) in centres.iter_mut().enumerate() {
             for (row, centre) in column.iter_mut().enumerate() {
                 *centre = self.body(row).centre(axis);
@@ -93,8 +93,8 @@ impl Tile {
     #[inline(always)]
     pub fn flatten(&mut self, domain: &Domain) {
         if domain.dim() == 2 {
-            self.min[2] = [0.0; TILE];
-            self.max[2] = [0.0; TILE];
+            self.min[2] = [0.0; BATCH_ROWS];
+            self.max[2] = [0.0; BATCH_ROWS];
         }
     }
 
@@ -102,8 +102,9 @@ impl Tile {
     #[inline(always)]
     pub fn wrap(&mut self, domain: &Domain) {
         for axis in (0..3).rev().filter(|&axis| domain.is_periodic(axis)) {
-            let (start, inverse) = (domain.min()[axis], domain.length(axis).recip());
-            let mut periods = [0.0; TILE];
+            let start = domain.min()[axis];
+            let inverse = domain.length(axis).recip();
+            let mut periods = [0.0; BATCH_ROWS];
             let ends = self.min[axis].iter().zip(self.max(axis));
             for (periods, (min, max)) in periods.iter_mut().zip(ends) {
                 *periods = ((0.5 * (min + max) - start) * inverse).floor();
@@ -126,7 +127,7 @@ impl Tile {
 
 /// Splits `0..len` into a few hundred ranges at most, each enough work for a thread.
 pub fn chunks(len: usize) -> Vec<Range<usize>> {
-    let size = (len / 256).max(8192).next_multiple_of(TILE);
+    let size = (len / 256).max(8192).next_multiple_of(BATCH_ROWS);
     let starts = (0..len).step_by(size);
     starts.map(|start| start..len.min(start + size)).collect()
 }

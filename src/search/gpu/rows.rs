@@ -1,49 +1,26 @@
 //! Neighbour lists for a solver on the host. The device builds them, and keeps their pairs so that it
 //! can cull them for each window of time.
 
-use rayon::prelude::*;
-
-use super::{Part, Session, found};
-use crate::device::buffer::{Buffer, bytes_of};
+use super::frame::Frame;
+use super::kernels::Kernel;
+use super::layout::{PairRange, Periods, WORKGROUP};
+use super::neighbours::Links;
+use super::pairs::PAIR_BYTES;
+use super::precision::is_too_coarse;
+use super::row_buffers::RowBuffers;
+use super::session::{Part, Session, found};
+use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
 use crate::device::recorder::{COST_PER_ITEM, Groups, Recorder};
 use crate::device::staging::Staging;
 use crate::pairs::Rows;
-use crate::search::gpu::blur::is_blurred;
-use crate::search::gpu::frame::Frame;
-use crate::search::gpu::kernels::Kernel;
-use crate::search::gpu::layout::{PairRange, Periods, WORKGROUP};
-use crate::search::gpu::neighbours::{Links, Lists};
-use crate::search::gpu::pairs::PAIR_BYTES;
+use crate::parallel;
 use crate::search::{Search, Tile};
 use crate::stopwatch::Stopwatch;
 use crate::{Pair, Result};
 
 /// A swept sphere, laid out as `Trace` in `swept.wgsl`.
 pub type TraceWords = [u32; 8];
-
-/// The buffers that only a solver's lists need.
-pub(super) struct RowBuffers {
-    lists: Lists,
-    traces: Buffer,
-    kept_pairs: Buffer,
-    kept_count: Buffer,
-}
-
-impl RowBuffers {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self {
-            lists: Lists::new(gpu),
-            traces: Buffer::storage(gpu, "traces"),
-            kept_pairs: Buffer::storage(gpu, "culled pairs"),
-            kept_count: Buffer::storage_with(gpu, "culled count", wgpu::BufferUsages::empty(), 4),
-        }
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.lists.bytes() + bytes_of(&[&self.traces, &self.kept_pairs])
-    }
-}
 
 impl Session {
     /// Fills `rows` from a search within one set, with the close calls left in. Returns false if the
@@ -57,7 +34,7 @@ impl Session {
     ) -> Result<bool> {
         let whole = Tile::whole(*search);
         let frame = Frame::choose(&whole)?;
-        if !self.fits(gpu, &whole) || is_blurred(&whole, &frame) {
+        if !self.fits(gpu, &whole) || is_too_coarse(&whole, &frame) {
             return Ok(false);
         }
         let bodies = search.bodies.len() as u32;
@@ -172,7 +149,7 @@ fn download_into<T: bytemuck::Pod + Send + Sync>(
     target.clear();
     target.reserve(count as usize);
     staging.download(gpu, source, 0..count as usize, |chunk: &[T]| {
-        target.par_extend(chunk.par_iter().with_min_len(1 << 15).copied());
+        parallel::append(target, chunk);
         Ok(())
     })
 }

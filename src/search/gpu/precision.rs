@@ -1,11 +1,11 @@
 //! Notices a tile that f32 cannot resolve from one origin, such as two clouds far apart.
 
-use super::frame::{Frame, Loss};
+use super::frame::{Encoded, Frame};
 use super::layout::TINY;
 use crate::search::Tile;
 
 /// What the shaders add to a body's width, relative to its coordinates.
-const BLUR: f64 = 1.0 / (1 << 19) as f64;
+const ROUNDING: f64 = 1.0 / (1 << 19) as f64;
 
 /// Close calls that are taken to cost as much as one more submission, and as dividing one body.
 const CALLS_PER_SUBMISSION: f64 = 2e5;
@@ -14,37 +14,37 @@ const CALLS_PER_BODY: f64 = 4.0;
 /// Whether rounding adds so many candidates in `frame` that two smaller tiles would be quicker.
 ///
 /// Among 4√n samples, each pair that shares a cell stands for n/16 pairs of bodies. Cells as wide
-/// as the bodies give the candidates that are needed, and cells as wide as the blur give them all.
-pub fn is_blurred(tile: &Tile, frame: &Frame) -> bool {
+/// as the bodies give the candidates that are needed, and cells as wide as the rounding give them all.
+pub fn is_too_coarse(tile: &Tile, frame: &Frame) -> bool {
     let affordable = CALLS_PER_SUBMISSION + CALLS_PER_BODY * tile.total() as f64;
     let ends = [0, tile.sets().end - 1];
     let steps = ends.map(|set| tile.count(set).isqrt() / 4 + 1);
-    let mut loss = Loss::default();
+    let mut encoded = Encoded::default();
     let mut samples = Vec::new();
     for set in tile.sets() {
         let bodies = tile.sample(set, steps[set]);
-        samples.extend(bodies.map(|body| (set, frame.extent(&body, &mut loss))));
+        samples.extend(bodies.map(|body| (set, frame.extent(&body, &mut encoded))));
     }
     // A grid has a bounded number of cells to a period.
-    let floors = frame.space(loss).period;
-    let floors = floors.map(|period| f64::from(TINY) + BLUR / 4.0 * f64::from(period));
-    let is_sharp = |&(_, extent): &(usize, [(f64, f64); 3])| {
-        (0..3).all(|axis| extent[axis].1 >= floors[axis].max(BLUR * extent[axis].0.abs()))
+    let floors = frame.space(encoded).period;
+    let floors = floors.map(|period| f64::from(TINY) + ROUNDING / 4.0 * f64::from(period));
+    let is_resolved = |&(_, extent): &(usize, [(f64, f64); 3])| {
+        (0..3).all(|axis| extent[axis].1 >= floors[axis].max(ROUNDING * extent[axis].0.abs()))
     };
-    if samples.iter().all(is_sharp) {
+    if samples.iter().all(is_resolved) {
         return false;
     }
-    let pairs_sharing_cells = |blur: f64, floors: [f64; 3]| {
+    let pairs_sharing_cells = |rounding: f64, floors: [f64; 3]| {
         let cells = samples.iter().map(|(set, extent)| {
             let cell = [0, 1, 2].map(|axis| {
                 let (centre, width) = extent[axis];
-                round_down(centre, width.max(blur * centre.abs()).max(floors[axis]))
+                round_down(centre, width.max(rounding * centre.abs()).max(floors[axis]))
             });
             (cell, *set)
         });
         count_pairs(cells.collect(), ends[1] == 1)
     };
-    let wasted = pairs_sharing_cells(BLUR, floors) - pairs_sharing_cells(0.0, [0.0; 3]);
+    let wasted = pairs_sharing_cells(ROUNDING, floors) - pairs_sharing_cells(0.0, [0.0; 3]);
     wasted * steps[0] as f64 * steps[1] as f64 > affordable
 }
 

@@ -1,0 +1,122 @@
+//! The CPU grid as the finder sees it: its buffers, and the order of its stages.
+
+use fearless_simd::Level;
+
+use super::bounds::Bounds;
+use super::index::Index;
+use super::source::Source;
+use super::storage::{Real, Storage};
+use super::{jobs, keys};
+use crate::Result;
+use crate::pairs::Sink;
+use crate::search::{Search, Settings};
+use crate::stopwatch::Stopwatch;
+
+pub(crate) struct CpuGrid {
+    level: Level,
+    first: Index,
+    second: Index,
+    scratch: keys::Scratch,
+    /// What `second` was built from, if that was a static set.
+    kept: Option<StaticIndex>,
+}
+
+#[derive(Clone, Copy)]
+struct StaticIndex {
+    identity: u64,
+    settings: Settings,
+    bounds: Bounds,
+    storage: Storage,
+}
+
+impl Default for CpuGrid {
+    fn default() -> Self {
+        Self {
+            level: Level::new(),
+            first: Index::default(),
+            second: Index::default(),
+            scratch: keys::Scratch::default(),
+            kept: None,
+        }
+    }
+}
+
+impl CpuGrid {
+    pub fn find(&mut self, search: &Search, sink: &Sink, watch: &mut Stopwatch) -> Result<()> {
+        let settings = search.settings;
+        let identity = search.against.and_then(|set| set.identity);
+        let is_current =
+            |kept: &StaticIndex| Some(kept.identity) == identity && kept.settings == *settings;
+        let kept = self.kept.filter(is_current);
+        let measure = |bodies| Bounds::measure(self.level, bodies);
+        let first = measure(search.bodies);
+        let second = kept
+            .map(|kept| kept.bounds)
+            .or_else(|| search.against.map(measure));
+        let both = second.map_or(first, |second| first.merge(second));
+        if !both.is_surely_valid(settings) {
+            search.validate_bodies()?;
+        }
+        watch.lap("bounds");
+        if search.bodies.is_empty() || search.second().is_empty() {
+            return Ok(());
+        }
+
+        let storage = Storage::choose(search, &both);
+        let source = |bodies, bounds| Source {
+            level: self.level,
+            bodies,
+            bounds,
+            settings,
+            slack: storage.slack,
+            is_alone: search.against.is_none(),
+        };
+        let first = source(search.bodies, first);
+        // A static set's index serves even if the slack has changed. In a search between two sets the
+        // slack only widens each query, and the cells need not allow for it.
+        let is_built = kept.is_some_and(|kept| kept.storage.layout() == storage.layout());
+        if let Some(bounds) = second {
+            let settings = *settings;
+            self.kept = identity.map(|identity| StaticIndex {
+                identity,
+                settings,
+                bounds,
+                storage,
+            });
+        }
+        let second = second
+            .filter(|_| !is_built)
+            .map(|bounds| source(search.second(), bounds));
+        let run = match storage.layout() {
+            (true, false) => Self::run::<f32, 4>,
+            (true, true) => Self::run::<f32, 6>,
+            (false, false) => Self::run::<f64, 4>,
+            (false, true) => Self::run::<f64, 6>,
+        };
+        run(self, search, first, second, sink, watch)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.first.bytes() + self.second.bytes() + self.scratch.bytes()
+    }
+
+    fn run<T: Real, const COLUMNS: usize>(
+        &mut self,
+        search: &Search,
+        first: Source,
+        second: Option<Source>,
+        sink: &Sink,
+        watch: &mut Stopwatch,
+    ) -> Result<()> {
+        self.first
+            .build::<T, COLUMNS>(&first, &mut self.scratch, watch);
+        if let Some(second) = &second {
+            self.second
+                .build::<T, COLUMNS>(second, &mut self.scratch, watch);
+        }
+        let second = search.against.map(|_| &self.second);
+        jobs::run::<T, COLUMNS>(self.level, &self.first, second, search, first.slack, sink)?;
+        watch.lap("pairs");
+        Ok(())
+    }
+}

@@ -1,0 +1,269 @@
+//! The finder: it checks a search, and hands it to a method and a back end.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use super::crossover::Crossover;
+use super::options::{Backend, Method, Report};
+use crate::index::Structure;
+use crate::pairs::Origin;
+use crate::pairs::Sink;
+use crate::search::cpu::CpuGrid;
+use crate::search::gpu::GpuGrid;
+use crate::search::structures::search_once;
+use crate::search::{Search, Settings, brute_force};
+use crate::stopwatch::Stopwatch;
+use crate::{Bodies, Domain, Error, Pair, PairList, Result};
+
+/// Finds every touching pair. Keep one between frames: it reuses its buffers.
+///
+/// ```
+/// use cellide::{Backend, Pair, PairFinder, Sphere};
+///
+/// let spheres = [0.0, 1.0, 5.0].map(|x: f32| Sphere::new([x, 0.0, 0.0], 0.5));
+/// let mut finder = PairFinder::new(Backend::Auto)?;
+/// assert_eq!(finder.find(&spheres)?[..], [Pair::new(0, 1)]);
+/// # Ok::<(), cellide::Error>(())
+/// ```
+pub struct PairFinder {
+    pub(super) backend: Backend,
+    pub(super) method: Method,
+    pub(super) counts: bool,
+    pub(super) interrupt: Option<Arc<AtomicBool>>,
+    pub(super) settings: Settings,
+    pub(super) cpu: CpuGrid,
+    pub(super) gpu: GpuSlot,
+    pub(super) crossover: Crossover,
+    pub(super) pairs: PairList,
+    pub(super) report: Report,
+}
+
+/// `Auto` opens the GPU only when it first picks it, since that takes a while.
+pub(super) enum GpuSlot {
+    Untried,
+    Open(Box<GpuGrid>),
+    Unusable { failure: Option<String> },
+}
+
+impl PairFinder {
+    /// A finder for open 3D space, with no margin.
+    ///
+    /// # Errors
+    /// [`Error::NoAdapter`] if `backend` is [`Backend::Gpu`] and there is none.
+    pub fn new(backend: Backend) -> Result<Self> {
+        let gpu = match backend {
+            Backend::Gpu => GpuSlot::Open(Box::new(GpuGrid::new(true)?)),
+            _ => GpuSlot::Untried,
+        };
+        Ok(Self {
+            backend,
+            method: Method::Grid,
+            counts: false,
+            interrupt: None,
+            settings: Settings::default(),
+            cpu: CpuGrid::default(),
+            gpu,
+            crossover: Crossover::default(),
+            pairs: PairList::default(),
+            report: Report::default(),
+        })
+    }
+
+    /// Sets the dimension and the periodic axes.
+    pub fn set_domain(&mut self, domain: Domain) -> &mut Self {
+        self.settings.domain = domain;
+        self
+    }
+
+    /// Also pairs bodies whose Euclidean gap is at most `margin`.
+    pub fn set_margin(&mut self, margin: f64) -> &mut Self {
+        self.settings.margin = margin;
+        self
+    }
+
+    /// Refuses a search with more pairs than this. The default is
+    /// [`DEFAULT_MAX_PAIRS`](crate::DEFAULT_MAX_PAIRS).
+    pub fn set_max_pairs(&mut self, max_pairs: usize) -> &mut Self {
+        self.settings.max_pairs = max_pairs;
+        self
+    }
+
+    /// Asks for cells of this size on each axis, or with `None` leaves it to the finder. Bodies
+    /// that are larger get cells that fit them. It changes the speed, and never the answer.
+    pub fn set_cell_size(&mut self, cell_size: Option<[f64; 3]>) -> &mut Self {
+        self.settings.cell_size = cell_size;
+        self
+    }
+
+    /// Chooses how pairs are found.
+    pub fn set_method(&mut self, method: Method) -> &mut Self {
+        self.method = method;
+        self
+    }
+
+    /// Whether methods other than the grid count their [work](Report::work), which slows them.
+    pub fn set_counting(&mut self, counts: bool) -> &mut Self {
+        self.counts = counts;
+        self
+    }
+
+    /// Gives a flag that another thread can set, to end a search early with [`Error::Interrupted`].
+    pub fn set_interrupt(&mut self, flag: Option<Arc<AtomicBool>>) -> &mut Self {
+        self.interrupt = flag;
+        self
+    }
+
+    /// Every touching pair within one set, with `i < j`.
+    ///
+    /// # Errors
+    /// If a body or a setting is out of range, more than `max_pairs` touch, or the GPU fails
+    /// under [`Backend::Gpu`].
+    pub fn find<'a>(&mut self, bodies: impl Into<Bodies<'a>>) -> Result<&mut PairList> {
+        self.search(bodies.into(), None)
+    }
+
+    /// Every touching pair with `i` from `first` and `j` from `second`.
+    ///
+    /// # Errors
+    /// As for [`find`](Self::find).
+    pub fn find_between<'a, 'b>(
+        &mut self,
+        first: impl Into<Bodies<'a>>,
+        second: impl Into<Bodies<'b>>,
+    ) -> Result<&mut PairList> {
+        self.search(first.into(), Some(second.into()))
+    }
+
+    /// How the last successful search ran.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    fn search(&mut self, bodies: Bodies, against: Option<Bodies>) -> Result<&mut PairList> {
+        let settings = self.settings;
+        let search = Search {
+            bodies,
+            against,
+            settings: &settings,
+        };
+        search.validate_settings()?;
+        let count = bodies.len() + against.map_or(0, |set| set.len());
+        self.search_on(self.wants_gpu(count)?, &search)?;
+        self.note_time(count);
+        self.report.bytes += self.pairs.pairs.capacity() * size_of::<Pair>();
+        self.pairs.origin = Origin {
+            first: bodies.len(),
+            second: against.map(|set| set.len()),
+            domain: settings.domain,
+        };
+        Ok(&mut self.pairs)
+    }
+
+    pub(super) fn wants_gpu(&self, count: usize) -> Result<bool> {
+        let is_grid = self.method == Method::Grid;
+        match self.backend {
+            Backend::Gpu if is_grid => Ok(true),
+            Backend::Gpu => {
+                let reason = "only the grid runs on the GPU; use the cpu or auto back end";
+                Err(Error::setting("method", reason))
+            }
+            Backend::Auto => Ok(is_grid && self.crossover.pick(count) == Backend::Gpu),
+            Backend::Cpu => Ok(false),
+        }
+    }
+
+    /// Tells `Auto` how long the last search took.
+    pub(super) fn note_time(&mut self, bodies: usize) {
+        if self.backend == Backend::Auto && self.method == Method::Grid {
+            let seconds = self.report.stages.iter().map(|stage| stage.seconds).sum();
+            self.crossover.record(bodies, self.report.backend, seconds);
+        }
+    }
+
+    pub(super) fn search_on(&mut self, wants_gpu: bool, search: &Search) -> Result<()> {
+        let find = |grid: &mut GpuGrid, sink: &Sink, watch: &mut _| grid.find(search, sink, watch);
+        if wants_gpu && self.on_gpu(find)?.is_some() {
+            return Ok(());
+        }
+        self.search_on_cpu(search)
+    }
+
+    /// Runs a search on the GPU, and reports it. `None` if the CPU must do it after all.
+    pub(super) fn on_gpu<T>(
+        &mut self,
+        search: impl FnOnce(&mut GpuGrid, &Sink, &mut Stopwatch) -> Result<T>,
+    ) -> Result<Option<T>> {
+        if matches!(self.gpu, GpuSlot::Untried) {
+            self.gpu = match GpuGrid::new(false) {
+                Ok(grid) => GpuSlot::Open(Box::new(grid)),
+                Err(Error::NoAdapter { .. }) => GpuSlot::Unusable { failure: None },
+                Err(error) => GpuSlot::failed(&error),
+            };
+        }
+        let GpuSlot::Open(grid) = &mut self.gpu else {
+            return Ok(None);
+        };
+        let mut watch = Stopwatch::start();
+        let sink = Sink::new(&mut self.pairs.pairs, self.settings.max_pairs)
+            .until(self.interrupt.as_deref());
+        let found = match search(grid, &sink, &mut watch) {
+            Err(error @ Error::Gpu { .. }) if self.backend == Backend::Auto => {
+                self.gpu = GpuSlot::failed(&error);
+                return Ok(None);
+            }
+            result => result?,
+        };
+        self.report = Report {
+            backend: Backend::Gpu,
+            adapter: Some(grid.adapter_name().to_owned()),
+            fallback: None,
+            stages: watch.stages,
+            device_seconds: watch.device_seconds,
+            bytes: grid.bytes(),
+            work: None,
+        };
+        Ok(Some(found))
+    }
+
+    fn search_on_cpu(&mut self, search: &Search) -> Result<()> {
+        let mut watch = Stopwatch::start();
+        let sink = Sink::new(&mut self.pairs.pairs, search.settings.max_pairs)
+            .until(self.interrupt.as_deref());
+        let structure = match self.method {
+            Method::Grid => None,
+            Method::Brute => self.counts.then_some(Structure::Naive),
+            Method::Sweep => Some(Structure::Sweep),
+            Method::Tree => Some(Structure::TREE),
+            Method::Orthtree => Some(Structure::ORTHTREE),
+        };
+        let once = |structure| search_once(structure, self.counts, search, &sink, &mut watch);
+        let work = structure.map(once).transpose()?;
+        if self.method == Method::Grid {
+            self.cpu.find(search, &sink, &mut watch)?;
+        } else if work.is_none() {
+            brute_force(search, &sink)?;
+            watch.lap("pairs");
+        }
+        self.report = Report {
+            backend: Backend::Cpu,
+            adapter: None,
+            fallback: match &self.gpu {
+                GpuSlot::Unusable { failure } => failure.clone(),
+                _ => None,
+            },
+            stages: watch.stages,
+            device_seconds: watch.device_seconds,
+            bytes: work.map_or(self.cpu.bytes(), |(_, census)| census.bytes),
+            work: work.filter(|_| self.counts),
+        };
+        Ok(())
+    }
+}
+
+impl GpuSlot {
+    pub(super) fn failed(error: &Error) -> Self {
+        log::warn!("{error}; carrying on on the CPU");
+        let failure = Some(error.to_string());
+        Self::Unusable { failure }
+    }
+}

@@ -1,0 +1,27 @@
+//! The most that one search may ask of a device. Tests lower these to force tiles and windows.
+
+use crate::device::recorder;
+
+/// How large buffers may grow, besides the adapter's own limits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Caps {
+    pub binding_bytes: u64,
+    /// Sets with more bodies than this go in tiles.
+    pub bodies: usize,
+    /// Searches that find more pairs than this run in windows.
+    pub pairs: u32,
+    /// The work in one submission. See [`recorder::BUDGET`].
+    pub budget: u64,
+}
+
+impl Default for Caps {
+    fn default() -> Self {
+        Self {
+            binding_bytes: u64::MAX,
+            // One dispatch over more would overrun the budget by too much.
+            bodies: 1 << 25,
+            pairs: 1 << 26,
+            budget: recorder::BUDGET,
+        }
+    }
+}
