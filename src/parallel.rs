@@ -156,6 +156,11 @@ pub(crate) fn join<A: Send, B: Send>(
     (take(&results.0), take(&results.1))
 }
 
+/// Runs `task` on a thread of the pool, from where parallel loops start sooner than from outside.
+pub(crate) fn inside_pool<R: Send>(task: impl FnOnce() -> R + Send) -> R {
+    rayon::scope(|_| task())
+}
+
 fn run(count: usize, task: &(dyn Fn(usize) + Sync)) {
     if count == 1 {
         return task(0);

@@ -1,5 +1,9 @@
-//! Values as the 64-bit words of a checkpoint. The order of the fields in each `stored!` is the
-//! file format, which `docs/checkpoints.md` describes: change none without a new version.
+//! Values as the 64-bit words of a checkpoint, in named [`Sections`].
+//!
+//! The order of the fields in each `stored!` is the file format, which `docs/checkpoints.md`
+//! describes. Fields are found by position, so adding one would break old files. Put new state in a
+//! new section, and read it with [`Sections::take_optional`]. Any other change needs a migration in
+//! `dynamics/migration.rs`.
 
 use std::collections::BTreeMap;
 
@@ -7,12 +11,16 @@ use glam::DVec3;
 
 use crate::{Boundary, Domain, Error, Result};
 
+/// The words that are still to be read.
 pub type Words<'a> = std::slice::Iter<'a, u64>;
 
+/// A value that can be written to a checkpoint and read back with the same bits.
 pub trait Stored: Sized {
+    /// Appends the value's words.
     fn put(&self, words: &mut Vec<u64>);
 
-    /// `None` if the words run out or make no such value.
+    /// Reads a value from the front of `words`. Returns `None` if they run out or make no such
+    /// value.
     fn take(words: &mut Words) -> Option<Self>;
 }
 
@@ -192,7 +200,8 @@ impl Stored for Domain {
     }
 }
 
-/// Runs of words, by name.
+/// The contents of a checkpoint: lists of words, by name. A reader ignores names that it does not
+/// know.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Sections(pub BTreeMap<String, Vec<u64>>);
 
@@ -203,13 +212,14 @@ impl Sections {
         self.0.insert(name.to_owned(), words);
     }
 
-    /// As for a `Vec` of the items.
+    /// Writes the same words as a `Vec` of the items would, without collecting them first.
     pub fn put_all<T: Stored>(&mut self, name: &str, items: impl ExactSizeIterator<Item = T>) {
         let mut words = vec![items.len() as u64];
         items.for_each(|item| item.put(&mut words));
         self.0.insert(name.to_owned(), words);
     }
 
+    /// Reads a section that must be present, and must hold exactly one `T`.
     pub fn take<T: Stored>(&self, name: &str) -> Result<T> {
         let whole = |words: &Vec<u64>| {
             let mut words = words.iter();

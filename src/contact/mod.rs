@@ -1,4 +1,11 @@
-//! Walls, when hard bodies meet and how they rebound, and the forces between soft ones.
+//! Walls and materials, and the impacts of hard spheres.
+//!
+//! - A `wall` is a `surface` with a `motion`. `walls` holds all those of a simulation, and finds
+//!   the ones near a point.
+//! - `spheres` has the time of impact and the impulse of two spheres, and `parabola` the time at
+//!   which a falling sphere hits a wall.
+//! - `material` has the constants that users give for contacts.
+//! - `stored` lays all these out in a checkpoint.
 
 mod material;
 mod motion;

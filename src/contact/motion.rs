@@ -8,7 +8,8 @@ use super::surface::{ALIGNED, Surface};
 use crate::Domain;
 use crate::geometry::Lattice;
 
-/// A wall turns about its pivot, while both drift and shake.
+/// A wall's prescribed motion. It rotates about a pivot, which itself moves at a constant velocity
+/// plus a sinusoidal vibration.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Motion {
     pub velocity: DVec3,
@@ -22,12 +23,12 @@ pub(crate) struct Motion {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Placed {
     pub surface: Surface,
-    /// Of the wall's material, at the surface's anchor.
+    /// The velocity of the wall's material at the surface's [anchor](Surface::parts).
     pub velocity: DVec3,
     pub spin: DVec3,
 }
 
-/// How a sphere stands to a wall.
+/// The gap and the contact geometry between a sphere and a wall.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Clearance {
     /// Negative in an overlap.
@@ -55,19 +56,19 @@ impl Motion {
                 pivot - turn * self.pivot,
             )),
         };
-        let shaking = self.amplitude * (TAU * self.frequency * cosine);
+        let vibration = self.amplitude * (TAU * self.frequency * cosine);
         Placed {
-            velocity: self.velocity + shaking + self.spin.cross(surface.parts().0 - pivot),
+            velocity: self.velocity + vibration + self.spin.cross(surface.parts().0 - pivot),
             surface,
             spin: self.spin,
         }
     }
 
-    /// Why a surface cannot move so in this domain.
+    /// Why a surface cannot have this motion in this domain, if it cannot.
     pub(super) fn fault(&self, surface: &Surface, domain: &Domain) -> Option<String> {
         let is_flat = domain.dim() == 2;
         let spin = self.spin;
-        for (name, vector, stray) in [
+        for (name, vector, out_of_plane) in [
             ("velocity", self.velocity, self.velocity.z),
             ("pivot", self.pivot, 0.0),
             ("amplitude", self.amplitude, self.amplitude.z),
@@ -78,7 +79,7 @@ impl Motion {
                     "has the {name} {vector}, which must be finite and within ±1e60"
                 ));
             }
-            if is_flat && stray != 0.0 {
+            if is_flat && out_of_plane != 0.0 {
                 return Some(format!(
                     "has the {name} {vector}, which would take it out of the plane of a 2D domain"
                 ));
@@ -104,7 +105,7 @@ impl Motion {
 }
 
 impl Placed {
-    /// A sphere against the wall's nearest image.
+    /// The clearance between a sphere and the wall's nearest periodic image.
     #[inline]
     pub fn clearance(&self, position: DVec3, radius: f64, lattice: &Lattice) -> Clearance {
         let anchor = self.surface.parts().0;
@@ -120,7 +121,7 @@ impl Placed {
         }
     }
 
-    /// Of the wall's material, at a [`Clearance::lever`].
+    /// The velocity of the wall's material at a [`Clearance::lever`].
     #[inline]
     pub fn velocity_at(&self, lever: DVec3) -> DVec3 {
         self.velocity + self.spin.cross(lever)

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{Approach, meeting};
 
-/// When a `gap` closes, from a `closing` speed that grows at the rate `pull`.
+/// When a `gap` to a plane closes, from a `closing` speed that grows at the rate `pull`.
 #[inline]
 pub(super) fn plane_meeting(gap: f64, closing: f64, pull: f64) -> Option<Approach> {
     if closing <= 0.0 && pull <= 0.0 {
@@ -29,8 +29,9 @@ pub(super) fn plane_meeting(gap: f64, closing: f64, pull: f64) -> Option<Approac
     Some(Approach { delay, speed })
 }
 
-/// When a centre that is `offset` from a fixed point comes within `distance` of it. The squared
-/// distance is a quartic in time, which is cut where it turns, so that no graze is missed.
+/// When a falling centre that is `offset` from a fixed point comes within `distance` of it. The
+/// squared distance is a quartic in time. That is searched between each two of its extrema, so that
+/// no graze is missed.
 pub(super) fn sphere_meeting(
     offset: DVec3,
     velocity: DVec3,
@@ -49,16 +50,17 @@ pub(super) fn sphere_meeting(
         0.25 * pull * pull,
     ]);
     // By this time the fall has carried the body away for good.
-    let (speed, span) = (velocity.length(), offset.length() + distance);
-    let gone = 2.0 * (speed + (speed * speed + 2.0 * pull * span).sqrt()) / pull;
-    let delay = clearance.first_descent(gone)?;
+    let speed = velocity.length();
+    let span = offset.length() + distance;
+    let latest = 2.0 * (speed + (speed * speed + 2.0 * pull * span).sqrt()) / pull;
+    let delay = clearance.first_descent(latest)?;
     let arrival = offset + (velocity + gravity * (0.5 * delay)) * delay;
     let closing = -(arrival.normalize_or_zero()).dot(velocity + gravity * delay);
     let speed = closing.max(0.0);
     Some(Approach { delay, speed })
 }
 
-/// Coefficients, the constant first.
+/// A polynomial in time, as its coefficients from the constant term up.
 #[derive(Clone, Copy)]
 struct Quartic([f64; 5]);
 
@@ -67,17 +69,19 @@ impl Quartic {
         (self.0.iter().rev()).fold(0.0, |sum, coefficient| sum * time + coefficient)
     }
 
-    fn slope(&self) -> Self {
+    fn derivative(&self) -> Self {
         let [_, a, b, c, d] = self.0;
         Self([a, 2.0 * b, 3.0 * c, 4.0 * d, 0.0])
     }
 
-    /// When it first falls through zero or, if it never rose above that, through its start.
+    /// The first time before `end` at which it falls through zero. If it starts below zero and
+    /// turns down again before reaching it, this is when it falls through its starting value.
     fn first_descent(mut self, end: f64) -> Option<f64> {
-        let cuts = self.turns(end);
+        let cuts = self.monotonic_pieces(end);
         for (from, to) in cuts.into_iter().zip(cuts.into_iter().skip(1)) {
-            let (high, low) = (self.at(from), self.at(to));
-            if high <= 0.0 && self.slope().at(0.5 * (from + to)) < 0.0 && from < to {
+            let high = self.at(from);
+            let low = self.at(to);
+            if high <= 0.0 && self.derivative().at(0.5 * (from + to)) < 0.0 && from < to {
                 self.0[0] = 0.0;
                 if self.at(to) < 0.0 {
                     return Some(self.root(from, to));
@@ -90,32 +94,36 @@ impl Quartic {
         None
     }
 
-    /// Times from zero to `end`, between which it only rises or only falls.
-    fn turns(&self, end: f64) -> [f64; 5] {
-        let slope = self.slope();
-        let [c, b, a, ..] = slope.slope().0;
+    /// Times from zero to `end` that cut it into monotonic pieces. Some may coincide.
+    fn monotonic_pieces(&self, end: f64) -> [f64; 5] {
+        let derivative = self.derivative();
+        let [c, b, a, ..] = derivative.derivative().0;
         let discriminant = b * b - 4.0 * a * c;
-        let mut bends = [0.0, 0.0, 0.0, end];
+        let mut inflections = [0.0, 0.0, 0.0, end];
         if discriminant > 0.0 {
             let half = -0.5 * (b + discriminant.sqrt().copysign(b));
-            let (one, other) = (half / a, c / half);
-            bends[1] = one.min(other).clamp(0.0, end);
-            bends[2] = one.max(other).clamp(0.0, end);
+            let one = half / a;
+            let other = c / half;
+            inflections[1] = one.min(other).clamp(0.0, end);
+            inflections[2] = one.max(other).clamp(0.0, end);
         }
         let mut cuts = [0.0, 0.0, 0.0, 0.0, end];
         for piece in 0..3 {
-            let (from, to) = (bends[piece], bends[piece + 1]);
-            cuts[piece + 1] = match (slope.at(from) < 0.0) == (slope.at(to) < 0.0) {
+            let from = inflections[piece];
+            let to = inflections[piece + 1];
+            cuts[piece + 1] = match (derivative.at(from) < 0.0) == (derivative.at(to) < 0.0) {
                 true => cuts[piece],
-                false => slope.root(from, to),
+                false => derivative.root(from, to),
             };
         }
         cuts
     }
 
-    /// The one root in a bracket, by Newton's method, or by halving where that leaves it.
+    /// The one root in a bracket, by Newton's method. A step that would leave the bracket is
+    /// replaced by bisection.
     fn root(&self, mut from: f64, mut to: f64) -> f64 {
-        let (slope, starts_negative) = (self.slope(), self.at(from) < 0.0);
+        let derivative = self.derivative();
+        let starts_negative = self.at(from) < 0.0;
         let mut time = from;
         for _ in 0..200 {
             let value = self.at(time);
@@ -126,7 +134,7 @@ impl Quartic {
             } else {
                 to = time;
             }
-            let newton = time - value / slope.at(time);
+            let newton = time - value / derivative.at(time);
             if newton == time || to - from <= f64::EPSILON * to {
                 break;
             }
@@ -152,7 +160,9 @@ mod tests {
         let mut hits = 0;
         for case in 0..2000 {
             let mut vector = || DVec3::from([(); 3].map(|()| random.random_range(-2.0..2.0)));
-            let (mut offset, velocity, gravity) = (vector(), 0.5 * vector(), vector() + 0.1);
+            let mut offset = vector();
+            let velocity = 0.5 * vector();
+            let gravity = vector() + 0.1;
             if case % 2 == 0 {
                 // It has just bounced.
                 offset = offset.normalize() * offset.dot(velocity).signum();

@@ -35,8 +35,8 @@ pub(crate) fn meeting(offset: DVec3, velocity: DVec3, distance: f64) -> Option<A
 }
 
 /// The impulse that turns a closing `speed` into `restitution` times as much, parting.
-/// `mobility` is the sum of the inverse masses.
+/// `inverse_mass` is the sum of the inverse masses.
 #[inline]
-pub(crate) fn rebound_impulse(speed: f64, restitution: f64, mobility: f64) -> f64 {
-    (1.0 + restitution) * speed / mobility
+pub(crate) fn rebound_impulse(speed: f64, restitution: f64, inverse_mass: f64) -> f64 {
+    (1.0 + restitution) * speed / inverse_mass
 }

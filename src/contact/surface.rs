@@ -10,7 +10,8 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 /// Directions closer than this, in radians, are the same.
 pub(super) const ALIGNED: f64 = 1e-12;
 
-/// Directions have unit length, unless they could not be given one.
+/// The shape of a wall. Its direction has unit length, unless the user gave one that is zero or not
+/// finite, which [`fault`](Self::fault) then reports.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Surface {
     Plane {
@@ -37,7 +38,8 @@ pub(crate) enum Surface {
 }
 
 impl Surface {
-    /// The anchor, the direction if it has one, and the radius.
+    /// The surface's anchor, its normal or axis if it has one, and its radius. The anchor is the
+    /// point or the centre that it was defined by.
     pub fn parts(&self) -> (DVec3, Option<DVec3>, f64) {
         match *self {
             Self::Plane { point, normal } => (point, Some(normal), 0.0),
@@ -73,7 +75,8 @@ impl Surface {
         self.field().map_or(1.0, |_| DistanceField::STEEPEST)
     }
 
-    /// How far a point is from the surface, negative behind it, and the way that widens that.
+    /// The signed distance from the surface to a point, negative behind it, and the direction in
+    /// which that distance grows.
     #[inline(always)]
     pub fn distance(&self, position: DVec3) -> (f64, DVec3) {
         match *self {
@@ -88,10 +91,10 @@ impl Surface {
                 radius,
                 holds_inside,
             } => {
-                let (spread, outward) = across(position - point, axis);
+                let (from_axis, outward) = across(position - point, axis);
                 match holds_inside {
-                    true => (radius - spread, -outward),
-                    false => (spread - radius, outward),
+                    true => (radius - from_axis, -outward),
+                    false => (from_axis - radius, outward),
                 }
             }
             Self::Plate {
@@ -99,8 +102,8 @@ impl Surface {
                 normal,
                 radius,
             } => {
-                let (spread, outward) = across(position - centre, normal);
-                let from_rim = outward * (spread - radius).min(0.0);
+                let (from_axis, outward) = across(position - centre, normal);
+                let from_rim = outward * (from_axis - radius).min(0.0);
                 let offset = normal * normal.dot(position - centre) + from_rim;
                 (offset.length(), offset.normalize_or(normal))
             }
@@ -126,7 +129,7 @@ impl Surface {
         self
     }
 
-    /// Why it cannot stand in this domain.
+    /// Why this surface is not valid in this domain, if it is not.
     pub(super) fn fault(&self, domain: &Domain) -> Option<String> {
         let (anchor, direction, radius) = self.parts();
         if !anchor.abs().cmple(DVec3::splat(1e60)).all() {
@@ -164,7 +167,8 @@ impl Surface {
 
     fn periodic_fault(&self, axis: usize, domain: &Domain) -> Option<String> {
         let (anchor, direction, radius) = self.parts();
-        let (name, period) = (AXES[axis], domain.length(axis));
+        let name = AXES[axis];
+        let period = domain.length(axis);
         let edge = DVec3::from(domain.edge(axis)) / period;
         let is_across = direction.is_none_or(|direction| direction.dot(edge).abs() <= ALIGNED);
         let is_along = direction.is_some_and(|direction| direction.cross(edge).length() <= ALIGNED);

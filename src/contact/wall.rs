@@ -40,7 +40,8 @@ impl Wall {
     /// An endless plane through `point`. Bodies stay on the side that `normal`, of any length,
     /// points to. It must run along every periodic axis.
     pub fn plane(point: [f64; 3], normal: [f64; 3]) -> Self {
-        let (point, normal) = (point.into(), direction_of(normal));
+        let point = point.into();
+        let normal = direction_of(normal);
         Self::new(Surface::Plane { point, normal })
     }
 
@@ -141,7 +142,8 @@ impl Wall {
         self.restitution.unwrap_or(1.0)
     }
 
-    /// Whether a hard body's impacts with it can be predicted.
+    /// Whether the time of an impact with it can be solved for directly: it is a plane or a sphere,
+    /// and stands still.
     pub(crate) fn suits_hard_bodies(&self) -> bool {
         self.motion.is_still() && (self.surface.is_plane() || self.obstacle().is_some())
     }
@@ -154,13 +156,13 @@ impl Wall {
         }
     }
 
-    /// The distance to a sphere's surface, negative if it pokes through.
+    /// The gap between the wall and a sphere, negative if they overlap.
     #[inline]
     pub(crate) fn gap(&self, position: DVec3, body_radius: f64) -> f64 {
         self.surface.distance(position).0 - body_radius
     }
 
-    /// The same for any body that the wall is allowed to meet.
+    /// The gap between the wall and a sphere or a box. Boxes meet only planes and spheres.
     pub(crate) fn gap_to(&self, body: &Solid) -> f64 {
         match (body, &self.surface) {
             (Solid::Ball(ball), _) => self.gap(ball.centre, ball.radius),
@@ -176,8 +178,9 @@ impl Wall {
         self.surface.distance(position).1
     }
 
-    /// When a sphere that falls freely runs into the wall. One that pokes through meets it at once
-    /// if it is closing; one too slow to climb out meets it on sinking back to where it is.
+    /// When a sphere in free fall hits the wall. One that already overlaps it hits at once if it is
+    /// closing. One that is leaving too slowly to get clear hits when it has fallen back to its
+    /// present depth.
     #[inline]
     pub(crate) fn meeting(
         &self,
@@ -199,7 +202,7 @@ impl Wall {
         }
     }
 
-    /// Why the wall cannot stand in this domain.
+    /// Why this wall is not valid in this domain, if it is not.
     pub(super) fn fault(&self, domain: &Domain) -> Option<String> {
         let restitution = self.restitution();
         if !(0.0..=1.0).contains(&restitution) {

@@ -14,9 +14,10 @@ pub(crate) struct Walls {
     births: Vec<f64>,
     box_walls: usize,
     planes: Vec<u32>,
-    /// Neither planes nor obstacles.
+    /// The indices of the walls that are neither planes nor spheres.
     others: Vec<u32>,
-    /// A tree of the obstacles.
+    /// A bounding-box tree of the spherical walls, which are called obstacles. There may be very
+    /// many.
     tree: Vec<Node>,
     domain: Domain,
 }
@@ -54,12 +55,15 @@ impl Walls {
     }
 
     fn sorted(all: Vec<Wall>, box_walls: usize, domain: Domain) -> Self {
-        let (mut planes, mut others, mut tree) = (Vec::new(), Vec::new(), Vec::new());
+        let mut planes = Vec::new();
+        let mut others = Vec::new();
+        let mut tree = Vec::new();
         for (each, wall) in all.iter().zip(0..) {
             match each.surface {
                 Surface::Plane { .. } => planes.push(wall),
                 Surface::Sphere { centre, radius } => {
-                    let (low, high) = (centre - radius, centre + radius);
+                    let low = centre - radius;
+                    let high = centre + radius;
                     tree.push(Node {
                         item: wall,
                         low,
@@ -101,8 +105,8 @@ impl Walls {
         each.map(move |(wall, birth)| wall.motion.place(wall.surface.clone(), age - birth))
     }
 
-    /// The walls as if they had been made where they are at this age. The queries below know
-    /// nothing of motion.
+    /// A still copy of the walls, where they are at this age. The queries below ignore motion, so
+    /// ask them of this copy.
     pub fn at(&self, age: f64) -> Self {
         if self.all.iter().all(|wall| wall.motion.is_still()) {
             return self.clone();
@@ -114,7 +118,8 @@ impl Walls {
         Self::sorted(all, self.box_walls, self.domain)
     }
 
-    /// Where each of these is among `others`, if it is there.
+    /// For each of these walls, the index of an equal one in `others`, if there is one. No index is
+    /// used twice.
     pub fn numbers_in(&self, others: &Self) -> Vec<Option<u32>> {
         let mut is_taken = vec![false; others.len()];
         let find = |wall: &Wall| {
@@ -125,7 +130,8 @@ impl Walls {
         self.all.iter().map(find).collect()
     }
 
-    /// Takes over at `age` from the `earlier` walls. Those that stay carry on moving as they were.
+    /// Sets when each wall began to move, as these replace the `earlier` walls. One that was there
+    /// before keeps its start, and a new one starts at `age`.
     pub fn follow(&mut self, earlier: &Self, age: f64) {
         if self.all.iter().any(|wall| !wall.motion.is_still()) {
             let birth = |same: Option<u32>| same.map_or(age, |at| earlier.births[at as usize]);
@@ -144,7 +150,9 @@ impl Walls {
         !self.tree.is_empty()
     }
 
-    /// Visits every wall but the obstacles, and what [`for_each_obstacle`](Self::for_each_obstacle) does.
+    /// Visits the walls that may be within `reach` of `centre`, as
+    /// [`for_each_obstacle`](Self::for_each_obstacle) does. Walls that are not obstacles are always
+    /// visited.
     #[inline]
     pub fn for_each_near(&self, centre: DVec3, reach: f64, mut visit: impl FnMut(u32, DVec3)) {
         for &plane in self.planes() {
@@ -163,15 +171,17 @@ impl Walls {
     /// index and the lattice vector to take from a position before asking that wall. On a
     /// periodic axis, `reach` must not be many periods.
     pub fn for_each_obstacle(&self, centre: DVec3, reach: f64, visit: &mut dyn FnMut(u32, DVec3)) {
-        self.search_images(3, DVec3::ZERO, (centre, reach), visit);
+        self.search_images(3, DVec3::ZERO, centre, reach, visit);
     }
 
-    /// A tilted edge also shifts the lower axes, so z goes first.
+    /// Searches the periodic images along the first `axes` axes. It takes the highest axis first,
+    /// since a tilted edge also shifts the lower ones.
     fn search_images(
         &self,
         axes: usize,
         shift: DVec3,
-        (centre, reach): (DVec3, f64),
+        centre: DVec3,
+        reach: f64,
         visit: &mut dyn FnMut(u32, DVec3),
     ) {
         let periodic = (0..axes).rfind(|&axis| self.domain.is_periodic(axis));
@@ -183,12 +193,13 @@ impl Walls {
                 }
             });
         };
-        let (at, period) = (centre[axis] - shift[axis], self.domain.length(axis));
+        let at = centre[axis] - shift[axis];
+        let period = self.domain.length(axis);
         let first = ((at - reach - root.high[axis]) / period).ceil() as i64;
         let last = ((at + reach - root.low[axis]) / period).floor() as i64;
         for periods in first..=last {
             let shift = shift + DVec3::from(self.domain.edge(axis)) * periods as f64;
-            self.search_images(axis, shift, (centre, reach), visit);
+            self.search_images(axis, shift, centre, reach, visit);
         }
     }
 
@@ -223,6 +234,7 @@ impl Walls {
     }
 }
 
+/// Visits the obstacles whose subtree's box is within `reach`. A subtree's root is its middle node.
 fn search(nodes: &[Node], position: DVec3, reach: f64, visit: &mut impl FnMut(u32)) {
     let middle = nodes.len() / 2;
     if let Some(root) = nodes.get(middle)

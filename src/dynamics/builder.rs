@@ -7,7 +7,7 @@ use super::impulse::ImpulseSolver;
 use super::ledger::Ledger;
 use super::particle::MAX_VALUE;
 use super::rigid::RigidSolver;
-use super::scales::typical_scales;
+use super::scales::{TypicalScales, typical_scales};
 use super::soft::{Granular, SoftSolver};
 use super::solver::Physics;
 use super::thermostat::Thermostat;
@@ -19,6 +19,7 @@ use crate::{Backend, Boundary, ContactLaw, Domain, Error, Interaction, Material,
 
 /// The share of the mean diameter that a typical body moves in a default step.
 const DEFAULT_TRAVEL: f64 = 0.1;
+/// The same, under the rigid solver.
 const RIGID_TRAVEL: f64 = 0.2;
 
 /// The settings of a [`Simulation`]. They are checked by [`build`](Self::build).
@@ -85,8 +86,9 @@ impl SimulationBuilder {
         self
     }
 
-    /// Where pairs are found, which never changes the result, or where soft grains live, which
-    /// changes its rounding. The default is [`Backend::Auto`].
+    /// Where the work is done. Hard and rigid bodies use it only to find pairs, which never changes
+    /// the result. Soft grains are also moved there, which changes the rounding. The default is
+    /// [`Backend::Auto`].
     pub fn backend(mut self, backend: Backend) -> Self {
         self.backend = backend;
         self
@@ -124,14 +126,14 @@ impl SimulationBuilder {
         self
     }
 
-    /// Sets constants of every soft contact directly, over the materials and earlier calls.
+    /// Sets constants of every contact directly. They override the materials and earlier calls.
     pub fn interaction(mut self, interaction: Interaction) -> Self {
         let everywhere = &mut self.granular.materials.everywhere;
         *everywhere = interaction.over(*everywhere);
         self
     }
 
-    /// Sets constants of the soft contacts between two kinds, over all else.
+    /// Sets constants of the contacts between two kinds. They override all other settings.
     pub fn interaction_between(mut self, a: u32, b: u32, interaction: Interaction) -> Self {
         let by_pair = &mut self.granular.materials.by_pair;
         let known = by_pair.entry((a.min(b), a.max(b))).or_default();
@@ -158,7 +160,7 @@ impl SimulationBuilder {
         self
     }
 
-    /// How the impulse solver answers contacts. The default is [`Response::Rewind`].
+    /// How the impulse solver responds to contacts. The default is [`Response::Rewind`].
     pub fn response(mut self, response: Response) -> Self {
         self.response = response;
         self
@@ -178,9 +180,10 @@ impl SimulationBuilder {
         self
     }
 
-    /// The time step. By default a body moves 0.1 of the mean diameter in it, at the rms speed
-    /// or at twice the speed of a fall through the scene, whichever is higher. The soft
-    /// solver takes a safe share of its stability limit, and refuses a step above that limit.
+    /// The time step. By default a body moves 0.1 of the mean diameter in it, or 0.2 under
+    /// [`Solver::Rigid`], at the rms speed or at twice the speed of a fall through the scene,
+    /// whichever is higher. The soft solver takes a safe share of its stability limit, and refuses
+    /// a step above that limit.
     pub fn dt(mut self, dt: f64) -> Self {
         self.dt = Some(dt);
         self
@@ -215,14 +218,14 @@ impl SimulationBuilder {
         if let Some(thermostat) = thermostat {
             thermostat.start(&mut self.particles, &physics)?;
         }
-        let (length, speed) = typical_scales(&self.particles, &physics);
-        let crossing = if speed > 0.0 { length / speed } else { 1.0 };
+        let TypicalScales { length, speed } = typical_scales(&self.particles, &physics);
+        let crossing_time = if speed > 0.0 { length / speed } else { 1.0 };
         let travel = if self.solver == Solver::Rigid {
             RIGID_TRAVEL
         } else {
             DEFAULT_TRAVEL
         };
-        let mut dt = (self.dt).unwrap_or((travel * crossing).min(MAX_VALUE));
+        let mut dt = (self.dt).unwrap_or((travel * crossing_time).min(MAX_VALUE));
         check_step(dt)?;
         let mut engine = match self.solver {
             Solver::Impulse => {
@@ -236,7 +239,7 @@ impl SimulationBuilder {
             }
             Solver::Soft => {
                 if !physics.granular.materials.has_stiffness() {
-                    (physics.granular).improvise(&self.particles, length / crossing);
+                    (physics.granular).improvise(&self.particles, length / crossing_time);
                 }
                 let step = (self.dt, if speed > 0.0 { 0.1 * dt } else { MAX_VALUE });
                 let solver = SoftSolver::new(self.backend, &self.particles, &physics, step)?;
@@ -244,7 +247,8 @@ impl SimulationBuilder {
                 Engine::Soft(Box::new(solver))
             }
         };
-        let (mut ledger, mut carried) = (Ledger::new(self.keep_impacts), Carried::default());
+        let mut ledger = Ledger::new(self.keep_impacts);
+        let mut carried = Carried::default();
         if self.solver.is_smooth() {
             engine
                 .integrator_mut()
@@ -261,9 +265,11 @@ impl SimulationBuilder {
         })
     }
 
+    /// Validates the settings, apart from the bodies, the time step and the thermostat.
     pub(super) fn physics(&self) -> Result<Physics> {
-        let (domain, gravity, restitution) =
-            (self.domain, self.gravity, self.restitution.unwrap_or(1.0));
+        let domain = self.domain;
+        let gravity = self.gravity;
+        let restitution = self.restitution.unwrap_or(1.0);
         let at_walls = self.wall_restitution.unwrap_or(restitution);
         for (name, value) in [("restitution", restitution), ("wall_restitution", at_walls)] {
             if !(0.0..=1.0).contains(&value) {

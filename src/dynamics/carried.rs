@@ -1,14 +1,16 @@
-//! What the bodies carry that no hard solver needs.
+//! Properties of the bodies that a solver does not hold. The simulation keeps them aside, and puts
+//! them back into each state. The hard-sphere solvers ignore kinds and spins, for example.
 
 use super::Particle;
 use crate::stored::stored;
 
-/// Each list is empty if it would hold only zeros.
+/// Lists in the user's order. To save memory, each is empty if it would hold only zeros.
 #[derive(Default)]
 pub(super) struct Carried {
     kinds: Vec<u32>,
     spins: Vec<[f64; 3]>,
-    /// The periods crossed before the solver was last loaded, from where it counts afresh.
+    /// The periods crossed before the bodies were last replaced, at which the solver's own counts
+    /// restarted from zero.
     images: Vec<[i32; 3]>,
 }
 
@@ -23,7 +25,8 @@ impl Carried {
         }
     }
 
-    /// Completes what a solver gave back.
+    /// Puts the kinds and spins back into bodies read from a solver, and adds the earlier image
+    /// counts.
     pub fn restore(&self, particles: &mut [Particle], images: &mut [[i32; 3]]) {
         for (body, &kind) in particles.iter_mut().zip(&self.kinds) {
             body.kind = kind;

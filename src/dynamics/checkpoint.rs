@@ -51,7 +51,7 @@ impl Keepable for Series {}
 impl Keepable for PressureGauge {}
 impl Keepable for Distribution {}
 
-/// What the builder was told, with the defaults that it worked out.
+/// The builder's settings, with the defaults that it worked out filled in.
 struct Settings {
     solver: Solver,
     domain: Domain,
@@ -69,6 +69,15 @@ stored! { Settings {
     solver, domain, gravity, restitution, wall_restitution, response, max_rounds, dt, temperature,
     keep_impacts,
 } }
+
+/// The part of the [`Ledger`] that outlasts a step.
+struct Clock {
+    time: f64,
+    age: f64,
+    totals: Totals,
+}
+
+stored! { Clock { time, age, totals } }
 stored! { enum Solver { 0 => Impulse, 1 => Event, 2 => Soft, 3 => Rigid } }
 stored! { enum Response { 0 => Rewind, 1 => Project, 2 => Reflect, 3 => Report } }
 stored! { Particle { position, velocity, spin, radius, mass, kind, is_frozen } }
@@ -83,7 +92,9 @@ impl Simulation {
     /// # Errors
     /// As for [`state`](Self::state).
     pub fn checkpoint(&self) -> Result<Checkpoint> {
-        let (physics, ledger, mut sections) = (&self.physics, &self.ledger, Sections::default());
+        let physics = &self.physics;
+        let ledger = &self.ledger;
+        let mut sections = Sections::default();
         let settings = Settings {
             solver: physics.solver,
             domain: physics.domain,
@@ -97,7 +108,14 @@ impl Simulation {
             keep_impacts: ledger.impacts.is_some(),
         };
         sections.put("settings", &settings);
-        sections.put("clock", &(ledger.time, ledger.age, ledger.totals));
+        sections.put(
+            "clock",
+            &Clock {
+                time: ledger.time,
+                age: ledger.age,
+                totals: ledger.totals,
+            },
+        );
         let walls = physics.walls.added().iter().cloned();
         sections.put_all("walls", walls.zip(physics.walls.births().iter().copied()));
         sections.put("granular", &physics.granular);
@@ -117,7 +135,7 @@ impl Checkpoint {
         let (sections, settings) = (&self.sections, self.sections.take::<Settings>("settings")?);
         let physics = self.physics(&settings)?;
         check_step(settings.dt)?;
-        let (time, age, totals): (f64, f64, _) = sections.take("clock")?;
+        let Clock { time, age, totals } = sections.take("clock")?;
         ensure(time.is_finite() && age.is_finite(), "clock")?;
         let engine = match settings.solver {
             Solver::Impulse => Engine::Impulse(Box::new(ImpulseSolver::restore(
@@ -151,7 +169,7 @@ impl Checkpoint {
         })
     }
 
-    /// Goes through the builder, which checks every setting.
+    /// Rebuilds the physics through the builder, so that every stored setting is validated.
     fn physics(&self, settings: &Settings) -> Result<Physics> {
         let (walls, births): (Vec<Wall>, Vec<f64>) =
             (self.sections.take::<Vec<(Wall, f64)>>("walls")?.into_iter()).unzip();

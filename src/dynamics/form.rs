@@ -1,4 +1,4 @@
-//! The shape and the attitude that a rigid body has beyond its [`Particle`].
+//! The shape and the orientation that a rigid body has in addition to its [`Particle`].
 
 use glam::{DMat3, DQuat, DVec3, DVec4};
 
@@ -7,7 +7,8 @@ use super::particle::MAX_VALUE;
 use crate::query::{Ball, OrientedBox, Solid};
 use crate::{Error, Result};
 
-/// Beyond it, rounding in a box's length would be a share of its thickness.
+/// The largest ratio of a box's sides. Beyond it, the rounding of its length would be significant
+/// beside its thickness.
 const MAX_ASPECT: f64 = 1e6;
 
 /// A body's shape and orientation under [`Solver::Rigid`](super::Solver::Rigid). Its mass is spread
@@ -62,7 +63,7 @@ impl Form {
     }
 
     /// Half the shortest side, or the radius.
-    pub(crate) fn thinness(&self, radius: f64) -> f64 {
+    pub(crate) fn inradius(&self, radius: f64) -> f64 {
         (self.half_extents).map_or(radius, |half| DVec3::from(half).min_element())
     }
 
@@ -89,7 +90,8 @@ impl Form {
     }
 
     pub(crate) fn solid(&self, particle: &Particle) -> Solid {
-        let (centre, radius) = (particle.position.into(), particle.radius);
+        let centre = particle.position.into();
+        let radius = particle.radius;
         match self.half_extents {
             None => Ball { centre, radius }.into(),
             Some(half) => {
@@ -100,6 +102,7 @@ impl Form {
         }
     }
 
+    /// Why a body of this form and radius cannot be simulated, if it cannot.
     pub(crate) fn fault(&self, radius: f64) -> Option<String> {
         let (sizes, given) = (self.half_extents.unwrap_or([radius; 3]), self.orientation);
         let longest = DVec3::from(sizes).max_element();
@@ -116,7 +119,7 @@ impl Form {
                 ),
             });
         }
-        if longest > MAX_ASPECT * self.thinness(radius) {
+        if longest > MAX_ASPECT * self.inradius(radius) {
             return Some(format!(
                 "the half extents are {sizes:?}, and may differ by a factor of at most 1e6"
             ));
@@ -128,14 +131,16 @@ impl Form {
     }
 }
 
-/// Makes spheres of bodies with no forms, gives quaternions unit length and boxes their radii, and
-/// names the first body that cannot be simulated.
+/// Prepares forms for the rigid solver. With no forms, every body becomes a sphere. Quaternions are
+/// normalised, and each box's particle gets the radius of its corners. The error names the first
+/// body that cannot be simulated.
 pub(crate) fn admit_forms(particles: &mut [Particle], forms: &mut Vec<Form>) -> Result<()> {
     if forms.is_empty() {
         forms.resize(particles.len(), Form::SPHERE);
     }
     if forms.len() != particles.len() {
-        let (given, wanted) = (forms.len(), particles.len());
+        let given = forms.len();
+        let wanted = particles.len();
         let reason = format!("{given} were given for {wanted} bodies, and each body needs one");
         return Err(Error::setting("forms", reason));
     }
@@ -143,7 +148,8 @@ pub(crate) fn admit_forms(particles: &mut [Particle], forms: &mut Vec<Form>) -> 
         if let Some(reason) = form.fault(particle.radius) {
             return Err(Error::body(index, reason));
         }
-        // One of unit length keeps its bits, so that a state can be handed back unchanged.
+        // A quaternion that already has unit length keeps its bits, so that a state can be handed
+        // back unchanged.
         let turn = DVec4::from(form.orientation);
         if (turn.length_squared() - 1.0).abs() > 1e-14 {
             form.orientation = (turn / turn.abs().max_element()).normalize().into();

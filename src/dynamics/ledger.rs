@@ -18,7 +18,7 @@ pub enum Partner {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Impact {
-    /// The simulation's time when it happened.
+    /// When it happened, in the simulation's time.
     pub time: f64,
     /// The body, by its position in the input; of two bodies, the earlier.
     pub body: u32,
@@ -45,7 +45,8 @@ pub struct Totals {
     pub kinetic_integral: f64,
     /// How often overlapping bodies were moved apart: at the start, or at the end of a step.
     pub projections: u64,
-    /// How often a body used up its rounds, and stood still for the rest of a step.
+    /// How often a body reached the most impacts that a step allows, and stood still for the rest
+    /// of that step.
     pub stalls: u64,
     /// Grains that inlets have added.
     pub inserted: u64,
@@ -53,7 +54,7 @@ pub struct Totals {
     pub backlog: u64,
     /// Grains that outlets have taken.
     pub removed: u64,
-    /// Their mass.
+    /// The total mass of the grains that outlets have taken.
     pub removed_mass: f64,
 }
 
@@ -68,13 +69,15 @@ impl Totals {
 #[derive(Debug)]
 pub(super) struct Ledger {
     pub time: f64,
-    /// The soft solver's clock, which is never reset. Walls and inlets go by it.
+    /// The time by which walls move and inlets pour. Unlike `time`, it is never reset. Only the
+    /// soft solver advances it.
     pub age: f64,
     pub totals: Totals,
     /// The last step's impacts, unless the user declined them.
     pub impacts: Option<Vec<Impact>>,
     /// The overlaps at the end of the last step, under a response that lists them.
     pub penetrations: Vec<Penetration>,
+    /// The real time that each stage has taken.
     pub watch: Stopwatch,
 }
 
@@ -90,7 +93,8 @@ impl Ledger {
         }
     }
 
-    /// Impacts must come in time order, which fixes the last bit of the sums.
+    /// Counts an impact, and lists it if the user wants that. Call it in time order, since the
+    /// order of the additions decides how the virial rounds.
     pub fn record(&mut self, impact: Impact, virial: f64) {
         match impact.partner {
             Partner::Body(_) => self.totals.collisions += 1,

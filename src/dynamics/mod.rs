@@ -1,4 +1,14 @@
-//! Particles in motion: one [`Simulation`] in front of the solvers.
+//! Particles in motion: one [`Simulation`] in front of four solvers.
+//!
+//! - `builder` validates the settings, with defaults from `scales`, and makes a `simulation`.
+//! - `particle` and `form` describe a body, and `state` is a copy of all the bodies at one moment.
+//! - `solver` has what every solver is given and must do, `ledger` what it reports, and `engine`
+//!   holds the one that is running.
+//! - The solvers are `impulse` and `event` for hard spheres, `soft` for grains that overlap, and
+//!   `rigid` for boxes and spheres that tumble. The first and the last share the parallel sweep
+//!   over contacts in `batches`.
+//! - `thermostat` holds the temperature, and `observe` takes measurements.
+//! - `checkpoint` saves and resumes a simulation, and `migration` upgrades older checkpoints.
 
 mod batches;
 mod builder;

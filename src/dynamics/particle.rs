@@ -1,10 +1,9 @@
 //! The bodies that a simulation takes and gives back.
 
-use rayon::prelude::*;
+use crate::{Boundary, Domain, Error, MAX_BODIES, Result, parallel};
 
-use crate::{Boundary, Domain, Error, MAX_BODIES, Result};
-
-/// Times of impact multiply four magnitudes together, which must not overflow.
+/// The largest magnitude of any input. A time of impact multiplies four of them, which must not
+/// overflow.
 pub(super) const MAX_VALUE: f64 = 1e60;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
@@ -23,9 +22,10 @@ pub struct Particle {
     pub radius: f64,
     /// Above zero.
     pub mass: f64,
-    /// A colour or a type, which picks the material under the soft solver.
+    /// A colour or a type, which picks the material under the soft and the rigid solver.
     pub kind: u32,
-    /// Whether it is held still, as a part of a rough wall. It needs the soft solver.
+    /// Whether it is held still, as an obstacle or a part of a rough wall. It needs the soft solver
+    /// or the rigid one.
     pub is_frozen: bool,
 }
 
@@ -82,6 +82,7 @@ impl Particle {
         self.velocity.iter().map(|part| part * part).sum()
     }
 
+    /// Why this body cannot be simulated in this domain, if it cannot.
     fn fault(&self, domain: &Domain) -> Option<String> {
         if !(0.0..=MAX_VALUE).contains(&self.radius) {
             let radius = self.radius;
@@ -99,7 +100,8 @@ impl Particle {
     }
 
     fn fault_on(&self, axis: usize, domain: &Domain) -> Option<String> {
-        let (name, at) = (AXES[axis], self.position[axis]);
+        let name = AXES[axis];
+        let at = self.position[axis];
         for (prefix, value) in [("", at), ("v", self.velocity[axis]), ("w", self.spin[axis])] {
             if !(-MAX_VALUE..=MAX_VALUE).contains(&value) {
                 return Some(format!(
@@ -107,7 +109,9 @@ impl Particle {
                 ));
             }
         }
-        let (min, max, length) = (domain.min()[axis], domain.max()[axis], domain.length(axis));
+        let min = domain.min()[axis];
+        let max = domain.max()[axis];
+        let length = domain.length(axis);
         let diameter = 2.0 * self.radius;
         match domain.boundaries()[axis] {
             Boundary::Open => None,
@@ -127,7 +131,8 @@ impl Particle {
     }
 }
 
-/// Flattens the particles of a 2D domain, stops the frozen ones, and names the first that cannot be simulated.
+/// Prepares bodies for a solver: flattens them in a 2D domain, and stops the frozen ones. The error
+/// names the first body that cannot be simulated.
 pub(super) fn admit(particles: &mut [Particle], domain: &Domain) -> Result<()> {
     if particles.len() > MAX_BODIES {
         let reason = format!(
@@ -145,10 +150,19 @@ pub(super) fn admit(particles: &mut [Particle], domain: &Domain) -> Result<()> {
             (particle.velocity, particle.spin) = ([0.0; 3], [0.0; 3]);
         }
     }
-    let faults = particles.par_iter().enumerate();
-    faults
-        .find_map_first(|(index, particle)| Some(Error::body(index, particle.fault(domain)?)))
-        .map_or(Ok(()), Err)
+    check_each(particles, &|particle| particle.fault(domain))
+}
+
+/// Returns an error that names the first body for which `fault` gives a reason.
+pub(super) fn check_each(
+    particles: &[Particle],
+    fault: &(dyn Fn(&Particle) -> Option<String> + Sync),
+) -> Result<()> {
+    const CHUNK: usize = 4096;
+    parallel::try_for_each(parallel::ranges(particles.len(), CHUNK), |mut range| {
+        let error = range.find_map(|index| Some(Error::body(index, fault(&particles[index])?)));
+        error.map_or(Ok(()), Err)
+    })
 }
 
 /// Refuses bodies from a checkpoint that no solver could have held. They may be past the walls.

@@ -2,8 +2,8 @@
 
 use super::Partner;
 
-/// How the impulse solver answers contacts. All but `Rewind` let the bodies fly freely through a
-/// step and look only at its end, so a fast body can pass through another or an obstacle.
+/// How the impulse solver responds to contacts. All but `Rewind` let the bodies fly freely through
+/// a step and look only at its end, so a fast body can pass through another or an obstacle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Response {

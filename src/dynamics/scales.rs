@@ -6,8 +6,15 @@ use super::Particle;
 use super::solver::Physics;
 use crate::Boundary;
 
-/// A typical length and speed. The speed is 0 if nothing moves or falls.
-pub(super) fn typical_scales(particles: &[Particle], physics: &Physics) -> (f64, f64) {
+pub(super) struct TypicalScales {
+    pub length: f64,
+    /// Zero if nothing moves or falls.
+    pub speed: f64,
+}
+
+/// The scales of the bodies and of the grains that inlets will add: the shorter length of the two
+/// groups, and the higher speed.
+pub(super) fn typical_scales(particles: &[Particle], physics: &Physics) -> TypicalScales {
     let poured: Vec<Particle> = (physics.granular.inlets.iter())
         .flat_map(|inlet| {
             inlet.grains.iter().map(|&body| Particle {
@@ -20,17 +27,25 @@ pub(super) fn typical_scales(particles: &[Particle], physics: &Physics) -> (f64,
     let scales = groups
         .filter(|group| !group.is_empty())
         .map(|group| scales_of(group, physics));
-    (scales.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))).unwrap_or((1.0, 0.0))
+    let stricter = |a: TypicalScales, b: TypicalScales| TypicalScales {
+        length: a.length.min(b.length),
+        speed: a.speed.max(b.speed),
+    };
+    scales.reduce(stricter).unwrap_or(TypicalScales {
+        length: 1.0,
+        speed: 0.0,
+    })
 }
 
-fn scales_of(particles: &[Particle], physics: &Physics) -> (f64, f64) {
+fn scales_of(particles: &[Particle], physics: &Physics) -> TypicalScales {
     let length = typical_length(particles);
     let squares: f64 = particles.iter().map(Particle::speed_squared).sum();
     let mean_square = squares / particles.len() as f64;
     let gravity = physics.gravity;
     let fall = largest_fall(particles, physics).max(gravity.length() * length);
-    // A fall counts double, since resting contacts want a finer step than impacts do.
-    (length, mean_square.sqrt().max(2.0 * (2.0 * fall).sqrt()))
+    // The speed of the fall is doubled, since resting contacts need a shorter step than impacts do.
+    let speed = mean_square.sqrt().max(2.0 * (2.0 * fall).sqrt());
+    TypicalScales { length, speed }
 }
 
 /// The energy per mass of a fall from the highest body to the lowest, or to the floor.
@@ -64,7 +79,7 @@ pub(super) fn bounds(points: impl Iterator<Item = DVec3>) -> (DVec3, DVec3) {
     })
 }
 
-/// The mean diameter. Points alone have none, so a length below their spacing stands in.
+/// The mean diameter. If all the bodies are points, it is a length somewhat below their spacing.
 pub(super) fn typical_length(particles: &[Particle]) -> f64 {
     let count = particles.len() as f64;
     let diameters: f64 = particles.iter().map(|body| 2.0 * body.radius).sum();

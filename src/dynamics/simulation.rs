@@ -1,4 +1,4 @@
-//! The one front to every solver.
+//! [`Simulation`]: the public interface to every solver.
 
 use super::builder::check_gravity;
 use super::carried::Carried;
@@ -13,11 +13,12 @@ use super::{
 };
 use crate::{Domain, Error, Report, Result, Stage, Wall};
 
-/// A last step may be this much longer than `dt`, rather than leave a sliver of rounding.
+/// The last step on the way to a time may be this many times `dt`. Otherwise rounding could leave a
+/// tiny extra step.
 const LAST_STEP_STRETCH: f64 = 1.0 + 1e-6;
 
-/// The most steps that are counted out at once on the way to a time.
-const LOOK_AHEAD: usize = 1 << 16;
+/// The most steps that [`Simulation::advance`] hands to the solver at once.
+const MAX_STEPS_AT_ONCE: usize = 1 << 16;
 
 /// Particles in motion. It works on the current rayon thread pool, and gives the same bits for
 /// any number of threads. The hard solvers do so on any back end too, and the soft solver on any
@@ -96,7 +97,7 @@ impl Simulation {
         while self.step_towards(end)? {
             let times = std::iter::successors(Some(self.time()), |time| Some(time + self.dt));
             let whole = times.take_while(|time| end - time > 2.0 * self.dt);
-            self.advance_steps(whole.take(LOOK_AHEAD).count() as u64)?;
+            self.advance_steps(whole.take(MAX_STEPS_AT_ONCE).count() as u64)?;
         }
         Ok(())
     }
@@ -128,14 +129,10 @@ impl Simulation {
     /// # Errors
     /// If the solver keeps them on a GPU, and that fails.
     pub fn state(&self) -> Result<State> {
-        let (bodies, age) = (self.engine.integrator().read()?, self.ledger.age);
-        Ok(State::new(
-            bodies,
-            (self.ids(), self.forms()),
-            &self.carried,
-            &self.physics,
-            age,
-        ))
+        let bodies = self.engine.integrator().read()?;
+        Ok(self
+            .state_without_bodies()
+            .with_bodies(bodies, &self.carried))
     }
 
     /// Ends the simulation. Gives its last [`state`](Self::state), and under the soft solver its
@@ -144,12 +141,21 @@ impl Simulation {
     /// # Errors
     /// As for `state`.
     pub fn finish(self) -> Result<(State, Option<Forces>)> {
-        let (extras, age) = ((self.ids(), self.forms()), self.ledger.age);
-        let (bodies, forces) = self.engine.finish(age)?;
-        Ok((
-            State::new(bodies, extras, &self.carried, &self.physics, age),
-            forces,
-        ))
+        let state = self.state_without_bodies();
+        let (bodies, forces) = self.engine.finish(self.ledger.age)?;
+        Ok((state.with_bodies(bodies, &self.carried), forces))
+    }
+
+    fn state_without_bodies(&self) -> State {
+        State {
+            particles: Vec::new(),
+            images: Vec::new(),
+            ids: self.ids(),
+            forms: self.forms(),
+            domain: self.physics.domain,
+            gravity: self.physics.gravity,
+            walls: self.physics.walls.at(self.ledger.age),
+        }
     }
 
     fn forms(&self) -> Vec<Form> {
@@ -185,7 +191,8 @@ impl Simulation {
     /// # Errors
     /// As for `build`. The old bodies then stay.
     pub fn set_particles(&mut self, particles: impl Into<Vec<Particle>>) -> Result<()> {
-        let (particles, mut forms) = (particles.into(), self.forms());
+        let particles = particles.into();
+        let mut forms = self.forms();
         if forms.len() != particles.len() && forms.iter().all(|form| form.half_extents.is_none()) {
             forms.clear();
         }
@@ -201,7 +208,8 @@ impl Simulation {
         particles: impl Into<Vec<Particle>>,
         forms: impl Into<Vec<Form>>,
     ) -> Result<()> {
-        let (mut particles, mut forms) = (particles.into(), forms.into());
+        let mut particles = particles.into();
+        let mut forms = forms.into();
         self.physics.admit(&mut particles, &mut forms)?;
         self.physics.check_bodies(&particles, self.ledger.age)?;
         let mut images = self.state()?.images;
@@ -254,8 +262,11 @@ impl Simulation {
         self.change(|physics| physics.set_flow(physics.granular.inlets.clone(), outlets.to_vec()))
     }
 
+    /// Applies `edit` to a copy of the physics, and reloads the bodies under it. After an error
+    /// nothing has changed.
     fn change(&mut self, edit: impl FnOnce(&mut Physics) -> Result<()>) -> Result<()> {
-        let (state, mut physics) = (self.state()?, self.physics.clone());
+        let state = self.state()?;
+        let mut physics = self.physics.clone();
         edit(&mut physics)?;
         if physics.walls.added() != self.physics.walls.added() {
             physics.check_bodies(&state.particles, self.ledger.age)?;
@@ -313,6 +324,7 @@ impl Simulation {
         Ok(reached)
     }
 
+    /// Hands validated bodies and physics to the solver, and keeps aside what that does not hold.
     fn load(&mut self, bodies: &[Particle], images: Vec<[i32; 3]>, physics: Physics) -> Result<()> {
         self.ledger.watch.resume();
         self.engine

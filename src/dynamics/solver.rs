@@ -1,11 +1,10 @@
 //! What every solver is given, and what it must do.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::form::admit_forms;
 use super::ledger::Ledger;
-use super::particle::admit;
+use super::particle::{admit, check_each};
 use super::soft::Granular;
 use super::{Forces, Form, Inlet, Outlet, Particle, Response};
 use crate::contact::{Wall, Walls};
@@ -53,12 +52,13 @@ pub(super) struct Physics {
     pub domain: Domain,
     pub lattice: Lattice,
     pub gravity: DVec3,
-    /// Between two bodies. Each wall has its own.
+    /// The restitution between two bodies. Each wall has its own.
     pub restitution: f64,
     pub walls: Walls,
-    /// For walls with none of their own.
+    /// The restitution of walls that have none of their own.
     pub wall_restitution: Option<f64>,
     pub solver: Solver,
+    /// The materials, inlets and outlets.
     pub granular: Granular,
     pub response: Response,
     /// The most impacts that one body takes in a step.
@@ -66,7 +66,8 @@ pub(super) struct Physics {
 }
 
 impl Physics {
-    /// Replaces the added walls, at this age of the simulation.
+    /// Validates and replaces the walls that the user added. New ones start to move at this
+    /// [age](Ledger::age).
     pub fn set_walls(&mut self, added: &[Wall], age: f64) -> Result<()> {
         let mut walls = Walls::new(self.domain, added, self.wall_restitution)?;
         let unsuited = added.iter().enumerate();
@@ -88,6 +89,7 @@ impl Physics {
         Ok(())
     }
 
+    /// Validates and replaces the inlets and the outlets.
     pub fn set_flow(&mut self, inlets: Vec<Inlet>, outlets: Vec<Outlet>) -> Result<()> {
         for (name, count) in [("inlet", inlets.len()), ("outlet", outlets.len())] {
             if count > 0 {
@@ -103,6 +105,7 @@ impl Physics {
         Ok(())
     }
 
+    /// Under any solver but the soft one, refuses the setting `name` because of `what`.
     pub fn require_soft(&self, name: &'static str, what: &str) -> Result<()> {
         if self.solver == Solver::Soft {
             return Ok(());
@@ -111,7 +114,8 @@ impl Physics {
         Err(Error::setting(name, reason))
     }
 
-    /// Readies bodies for the solver, and names the first that is out of range.
+    /// Prepares bodies and their forms for the solver. The error names the first that is out of
+    /// range.
     pub fn admit(&self, particles: &mut [Particle], forms: &mut Vec<Form>) -> Result<()> {
         if self.solver != Solver::Rigid {
             if let Some(index) = forms.iter().position(|form| form.half_extents.is_some()) {
@@ -123,7 +127,6 @@ impl Physics {
             }
             return admit(particles, &self.domain);
         }
-        // A box need not fit the domain at every angle, so its radius is left out of that check.
         admit_forms(particles, forms)?;
         for (body, form) in particles.iter_mut().zip(&*forms) {
             if let Some(density) = self
@@ -135,9 +138,11 @@ impl Physics {
                 body.mass = density * form.volume(body.radius);
             }
         }
+        // A box need not fit the domain at every angle, so it is checked with its inradius in place
+        // of its radius.
         let radii: Vec<f64> = (particles.iter_mut().zip(&*forms))
             .map(|(body, form)| {
-                let least = form.thinness(body.radius);
+                let least = form.inradius(body.radius);
                 std::mem::replace(&mut body.radius, least)
             })
             .collect();
@@ -149,27 +154,26 @@ impl Physics {
     /// Names the first body that is behind a wall at this age, or that the solver cannot take.
     pub fn check_bodies(&self, particles: &[Particle], age: f64) -> Result<()> {
         let walls = self.walls.at(age);
-        let fault = |(index, body): (usize, &Particle)| {
-            let reason = match body.is_frozen {
-                false => walls.fault_at(body.position.into())?,
-                true if matches!(self.solver, Solver::Soft | Solver::Rigid) => return None,
-                true => "it is frozen, which needs the soft solver or the rigid one; make it an obstacle"
-                    .to_owned(),
-            };
-            Some(Error::body(index, reason))
-        };
-        let each = particles.par_iter().enumerate();
-        each.find_map_first(fault).map_or(Ok(()), Err)
+        check_each(particles, &|body| match body.is_frozen {
+            false => walls.fault_at(body.position.into()),
+            true if matches!(self.solver, Solver::Soft | Solver::Rigid) => None,
+            true => {
+                let reason = "it is frozen, which needs the soft solver or the rigid one; make it \
+                              an obstacle";
+                Some(reason.to_owned())
+            }
+        })
     }
 }
 
-/// Particles, and their image counts.
+/// The particles in the user's order, and the periods that each has crossed along each axis.
 pub(super) type Bodies = (Vec<Particle>, Vec<[i32; 3]>);
 
-/// A solver's side of a [`Simulation`](super::Simulation). It holds the bodies in any form and
-/// order that it likes.
+/// What a [`Simulation`](super::Simulation) asks of every solver. A solver may hold the bodies in
+/// any layout and order.
 pub(super) trait Integrator: Send {
-    /// Replaces the bodies with admitted ones. After an error the old ones are still in place.
+    /// Replaces the bodies with ones that [`Physics::admit`] has passed. After an error the old
+    /// ones are still in place.
     fn load(
         &mut self,
         particles: &[Particle],
@@ -199,7 +203,7 @@ pub(super) trait Integrator: Send {
     /// what is [carried](super::carried).
     fn read(&self) -> Result<Bodies>;
 
-    /// Adds all that it needs to carry on bit for bit.
+    /// Writes the checkpoint sections from which it can carry on bit for bit.
     fn save(&self, sections: &mut Sections) -> Result<()>;
 
     /// Reads the bodies for the last time, after freeing what only a further step would need.

@@ -1,24 +1,23 @@
 //! A copy of the bodies at one moment, and what can be measured from it.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::carried::Carried;
-use super::solver::{Bodies, Physics};
+use super::solver::Bodies;
 use super::thermostat::Heat;
 use super::{Form, Particle};
 use crate::contact::Walls;
 use crate::query::Solid;
-use crate::{Backend, Domain, Pair, PairFinder, Result, Sphere};
+use crate::{Backend, Domain, Pair, PairFinder, Result, Sphere, parallel};
 
 /// The bodies at one moment, in the order they were given. Sums run in that order.
 #[derive(Clone, Debug)]
 pub struct State {
     pub(super) particles: Vec<Particle>,
     pub(super) images: Vec<[i32; 3]>,
-    /// Empty under a solver whose bodies neither come nor go.
+    /// Empty except under the soft solver. The others' ids are simply their indices.
     pub(super) ids: Vec<u64>,
-    /// Empty but under the rigid solver.
+    /// Empty except under the rigid solver.
     pub(super) forms: Vec<Form>,
     pub(super) domain: Domain,
     pub(super) gravity: DVec3,
@@ -26,23 +25,11 @@ pub struct State {
 }
 
 impl State {
-    pub(super) fn new(
-        (mut particles, mut images): Bodies,
-        (ids, forms): (Vec<u64>, Vec<Form>),
-        carried: &Carried,
-        physics: &Physics,
-        age: f64,
-    ) -> Self {
-        carried.restore(&mut particles, &mut images);
-        Self {
-            particles,
-            images,
-            ids,
-            forms,
-            domain: physics.domain,
-            gravity: physics.gravity,
-            walls: physics.walls.at(age),
-        }
+    /// Fills in the bodies that a solver gave back, with what the simulation kept aside for them.
+    pub(super) fn with_bodies(mut self, bodies: Bodies, carried: &Carried) -> Self {
+        (self.particles, self.images) = bodies;
+        carried.restore(&mut self.particles, &mut self.images);
+        self
     }
 
     /// The bodies, wrapped into the box on periodic axes.
@@ -135,27 +122,30 @@ impl State {
         momenta.sum::<DVec3>().into()
     }
 
-    /// The deepest overlap, with a body or a wall, as a share of the smaller diameter or shortest side. It comes
-    /// from a fresh search on the CPU, and owes nothing to the solver's lists. Frozen bodies may
-    /// overlap each other and the walls, which is not counted.
+    /// The deepest overlap, with a body or a wall, as a share of the smaller diameter or shortest
+    /// side. It comes from a fresh search on the CPU, independent of the solver's own lists. Frozen
+    /// bodies may overlap each other and the walls, which is not counted.
     ///
     /// # Errors
     /// If the search does fail, as for [`PairFinder::find`].
     pub fn max_overlap(&self) -> Result<f64> {
-        let sphere = |body: &Particle| Sphere::new(body.position, body.radius);
-        let spheres: Vec<_> = self.particles.par_iter().map(sphere).collect();
+        let spheres = parallel::collect(self.particles.len(), 4096, |index| {
+            let body = &self.particles[index];
+            Sphere::new(body.position, body.radius)
+        });
         let mut finder = PairFinder::new(Backend::Cpu)?;
         let between = |pair: &Pair| {
-            let (a, b) = (spheres[pair.i as usize], spheres[pair.j as usize]);
+            let a = spheres[pair.i as usize];
+            let b = spheres[pair.j as usize];
             let between = DVec3::from(self.domain.separation(a.centre, b.centre));
-            let [(first, one), (second, other)] =
+            let [(first, first_inradius), (second, second_inradius)] =
                 [pair.i, pair.j].map(|index| self.solid(index as usize));
             let shift = DVec3::from(a.centre) + between - DVec3::from(b.centre);
             let gap = match self.forms.is_empty() {
                 true => between.length() - (a.radius + b.radius),
                 false => first.gap(&second.shifted(shift)),
             };
-            overlap_share(gap, one, other)
+            overlap_share(gap, first_inradius, second_inradius)
         };
         let is_free = |index: u32| !self.particles[index as usize].is_frozen;
         let against_walls = self
@@ -164,12 +154,14 @@ impl State {
             .enumerate()
             .filter(|(_, body)| !body.is_frozen)
             .map(|(index, body)| {
-                let (solid, thinness) = self.solid(index);
-                let (centre, radius, mut deepest) = (body.position.into(), body.radius, 0.0_f64);
+                let (solid, inradius) = self.solid(index);
+                let centre = body.position.into();
+                let radius = body.radius;
+                let mut deepest = 0.0_f64;
                 self.walls.for_each_near(centre, radius, |wall, shift| {
                     deepest = deepest.min(self.walls[wall as usize].gap_to(&solid.shifted(-shift)));
                 });
-                overlap_share(deepest, thinness, thinness)
+                overlap_share(deepest, inradius, inradius)
             });
         let pairs = finder.set_domain(self.domain).find(&spheres)?;
         let pairs = pairs
@@ -179,10 +171,11 @@ impl State {
         Ok(shares.fold(0.0, f64::max))
     }
 
-    /// A body's shape where it is, and half its least width.
+    /// A body's shape at its present position, and its inradius.
     fn solid(&self, index: usize) -> (Solid, f64) {
-        let (form, body) = (self.form(index), &self.particles[index]);
-        (form.solid(body), form.thinness(body.radius))
+        let form = self.form(index);
+        let body = &self.particles[index];
+        (form.solid(body), form.inradius(body.radius))
     }
 
     /// A fingerprint of every bit of the positions, velocities, spins, radii, masses and forms.
@@ -210,7 +203,8 @@ impl State {
     }
 }
 
-/// The diameter that an overlap is measured against: the smaller, unless that is a point's.
+/// The diameter that an overlap between bodies of these radii is measured against. It is the
+/// smaller one, unless that is zero.
 pub(super) fn overlap_scale(a: f64, b: f64) -> f64 {
     2.0 * if a.min(b) > 0.0 { a.min(b) } else { a.max(b) }
 }

@@ -7,13 +7,17 @@ use super::particle::{MAX_VALUE, admit};
 use super::solver::{Integrator, Physics};
 use crate::{Error, Result};
 
-/// Heat below this share of the drift's energy is the rounding of a common velocity.
+/// Thermal motion below this share of the drift's energy is only the rounding of a common velocity,
+/// and must not be scaled up.
 const ROUNDING: f64 = 1e-24;
 
 /// The bodies' motion, split into that of the centre of mass and the rest.
 pub(super) struct Heat {
+    /// The total mass.
     pub mass: f64,
+    /// The velocity of the centre of mass.
     pub drift: DVec3,
+    /// kT, from the velocities relative to `drift`.
     pub temperature: f64,
 }
 
@@ -51,7 +55,8 @@ impl Thermostat {
         self.temperature
     }
 
-    /// Brings bodies that no solver holds yet to the temperature.
+    /// Scales the velocities of bodies that are not yet in a solver. It is an error if they have no
+    /// thermal motion.
     pub fn start(self, particles: &mut [Particle], physics: &Physics) -> Result<()> {
         let Some(velocities) = self.scaled(particles, physics) else {
             let reason = "cannot be reached by scaling, since no body moves relative to another; \
@@ -70,6 +75,7 @@ impl Thermostat {
         velocities.map_or(Ok(()), |all| solver.set_velocities(&all, physics))
     }
 
+    /// The velocities at the target temperature, or `None` if there is no thermal motion to scale.
     fn scaled(self, particles: &[Particle], physics: &Physics) -> Option<Vec<DVec3>> {
         let heat = Heat::of(particles, physics.domain.dim());
         let noise = ROUNDING * heat.drift.length_squared() * heat.mass / particles.len() as f64;

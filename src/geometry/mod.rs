@@ -18,7 +18,7 @@ pub use limits::MAX_BODIES;
 pub(crate) use limits::{
     MAX_PERIODS_AWAY, REACH_PAD, body_fault, is_valid_body, validate_cell_size,
 };
-pub(crate) use morton::morton_code;
+pub(crate) use morton::{morton_code, morton_code_of_cell};
 pub(crate) use periodic::Lattice;
 pub use shape::{Aabb, Shape, Sphere};
 pub(crate) use shape::{Body, MAX_MAGNITUDE, Rounded};

@@ -4,7 +4,13 @@
 #[inline]
 pub(crate) fn morton_code(point: [f64; 3]) -> u64 {
     const CELLS: f64 = ((1 << 21) - 1) as f64;
-    let [x, y, z] = point.map(|share| spread_bits((share.min(1.0) * CELLS) as u64));
+    morton_code_of_cell(point.map(|share| (share.min(1.0) * CELLS) as u64))
+}
+
+/// Interleaves the bits of a cell's coordinates, each below 2²¹, with x in the lowest place.
+#[inline]
+pub(crate) fn morton_code_of_cell(cell: [u64; 3]) -> u64 {
+    let [x, y, z] = cell.map(spread_bits);
     x | y << 1 | z << 2
 }
 

@@ -192,7 +192,7 @@ impl<'a> Subject<'a> {
             .is_some_and(|simulation| simulation.solver() != Solver::Soft);
         let each = || particles.iter().enumerate();
         let thinnest = each()
-            .map(|(index, body)| cast.form(index).thinness(body.radius))
+            .map(|(index, body)| cast.form(index).inradius(body.radius))
             .reduce(f64::min);
         // Hard bodies never quite touch, so they get a margin of 1% of the thinnest diameter.
         let margin = thinnest

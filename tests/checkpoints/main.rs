@@ -1,5 +1,8 @@
 //! Checkpoints: carrying on bit for bit, files from earlier releases, and damage.
 
+#[path = "../common/adapter.rs"]
+mod adapter;
+
 use std::path::PathBuf;
 
 use cellide::observe::{Distribution, Series};
@@ -64,7 +67,7 @@ fn resealed(mut bytes: Vec<u8>) -> Vec<u8> {
 
 #[test]
 fn a_resumed_run_is_the_unbroken_one_bit_for_bit() {
-    let has_gpu = !cellide::adapters().is_empty();
+    let has_gpu = adapter::or_skip(cellide::PairFinder::new(Backend::Gpu)).is_some();
     let on_gpu = has_gpu.then_some((Solver::Soft, Backend::Gpu));
     for (solver, backend) in SOLVERS
         .map(|each| (each, Backend::Cpu))
@@ -72,7 +75,8 @@ fn a_resumed_run_is_the_unbroken_one_bit_for_bit() {
         .chain(on_gpu)
     {
         println!("{solver} on the {backend}");
-        let (mut straight, mut broken) = (busy(solver, 120, backend), busy(solver, 120, backend));
+        let mut straight = busy(solver, 120, backend);
+        let mut broken = busy(solver, 120, backend);
         straight.advance_steps(4 * 77).unwrap();
         for _ in 0..4 {
             let bytes = bytes_of(&broken.checkpoint().unwrap());
@@ -83,7 +87,8 @@ fn a_resumed_run_is_the_unbroken_one_bit_for_bit() {
             assert_eq!(broken.search_report().backend, backend);
             broken.advance_steps(77).unwrap();
         }
-        let (a, b) = (straight.state().unwrap(), broken.state().unwrap());
+        let a = straight.state().unwrap();
+        let b = broken.state().unwrap();
         assert_eq!((a.particles(), a.images()), (b.particles(), b.images()));
         assert!(a.ids().eq(b.ids()));
         assert_eq!(straight.totals(), broken.totals());
@@ -94,10 +99,8 @@ fn a_resumed_run_is_the_unbroken_one_bit_for_bit() {
 #[test]
 fn observers_and_text_are_kept() {
     let mut simulation = busy(Solver::Event, 60, Backend::Cpu);
-    let (mut series, mut speeds) = (
-        Series::new(&simulation).unwrap(),
-        Distribution::speeds(9).unwrap(),
-    );
+    let mut series = Series::new(&simulation).unwrap();
+    let mut speeds = Distribution::speeds(9).unwrap();
     for _ in 0..20 {
         simulation.step().unwrap();
         series.sample(&simulation).unwrap();

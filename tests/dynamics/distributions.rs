@@ -142,7 +142,8 @@ fn distributions_that_have_no_meaning_are_refused() {
     let tilted = cube(10.0, Boundary::Periodic)
         .with_tilt([10.0, 0.0, 0.0])
         .unwrap();
-    let (boxed, open) = (state_of(vec![], tilted), state_of(vec![], Domain::OPEN));
+    let boxed = state_of(vec![], tilted);
+    let open = state_of(vec![], Domain::OPEN);
     for (result, words) in [
         (Distribution::radial(&boxed, 10, Some(4.0)), "at most 3.535"),
         (Distribution::radial(&boxed, 10, Some(f64::NAN)), "NaN"),

@@ -36,7 +36,8 @@ fn neither_the_step_nor_reading_changes_an_impact() {
     let (start, domain) = mixed_gas(200, 3, 2);
     let run = |dt, reads| {
         let builder = by_events(start.clone()).domain(domain).dt(dt);
-        let (mut simulation, mut impacts) = (builder.build().unwrap(), Vec::new());
+        let mut simulation = builder.build().unwrap();
+        let mut impacts = Vec::new();
         while simulation.step_towards(60.0).unwrap() {
             let hits = simulation.impacts().iter();
             impacts.extend(hits.map(|hit| (hit.body, hit.partner, hit.impulse)));
@@ -136,7 +137,8 @@ fn collapse_without_gravity_ends_and_never_adds_energy() {
     for restitution in [0.0, 0.1] {
         let (start, domain) = Gas::new(400).dim(2).packing(0.6).generate().unwrap();
         let builder = by_events(start).domain(domain).restitution(restitution);
-        let (mut simulation, mut energy) = (builder.build().unwrap(), 400.0);
+        let mut simulation = builder.build().unwrap();
+        let mut energy = 400.0;
         while simulation.step_towards(20.0).unwrap() {
             let now = simulation.state().unwrap().kinetic_energy();
             assert!(now <= energy * (1.0 + 1e-12));

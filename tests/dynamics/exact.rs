@@ -11,9 +11,11 @@ fn integrate(bodies: &mut [Particle], images: &[DVec3], restitution: f64, mut le
     for count in 0.. {
         let mut next = (left, None);
         for (i, j) in (0..bodies.len()).flat_map(|i| (0..i).map(move |j| (i, j))) {
-            let ((xi, vi), (xj, vj)) = (motion(&bodies[i]), motion(&bodies[j]));
+            let (xi, vi) = motion(&bodies[i]);
+            let (xj, vj) = motion(&bodies[j]);
             for &image in images {
-                let (x, v) = (xj + image - xi, vj - vi);
+                let x = xj + image - xi;
+                let v = vj - vi;
                 let c = x.dot(x) - (bodies[i].radius + bodies[j].radius).powi(2);
                 let time = (-x.dot(v) - (x.dot(v).powi(2) - v.dot(v) * c).sqrt()) / v.dot(v);
                 if x.dot(v) < 0.0 && time < next.0 {
@@ -29,8 +31,10 @@ fn integrate(bodies: &mut [Particle], images: &[DVec3], restitution: f64, mut le
         let Some((i, j, normal)) = next.1 else {
             return count;
         };
-        let (vi, vj) = (motion(&bodies[i]).1, motion(&bodies[j]).1);
-        let (mi, mj) = (bodies[i].mass, bodies[j].mass);
+        let vi = motion(&bodies[i]).1;
+        let vj = motion(&bodies[j]).1;
+        let mi = bodies[i].mass;
+        let mj = bodies[j].mass;
         let change = normal * normal.dot(vj - vi) * (1.0 + restitution) / (mi + mj);
         bodies[i].velocity = (vi + change * mj).into();
         bodies[j].velocity = (vj - change * mi).into();

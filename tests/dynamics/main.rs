@@ -1,5 +1,7 @@
 //! The simulation against closed forms, published values and a plain all-pairs integration.
 
+#[path = "../common/adapter.rs"]
+mod adapter;
 mod bad_input;
 #[cfg(feature = "cli")]
 mod command;

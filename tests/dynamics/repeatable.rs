@@ -1,9 +1,8 @@
 //! What must not change a single bit.
 
-use std::io::Write;
-
 use cellide::{Backend, Boundary, Error, Simulation, Totals};
 
+use crate::adapter::or_skip;
 use crate::common::*;
 
 /// An elastic gas, and an inelastic one falling in a box. Each is several blocks of the solver.
@@ -58,13 +57,8 @@ fn the_thread_count() {
 
 #[test]
 fn the_back_end() {
-    let on_gpu = match scenes(Backend::Gpu) {
-        Err(Error::NoAdapter { .. }) if std::env::var_os("CELLIDE_REQUIRE_GPU").is_none() => {
-            // Written past the test harness's capture, so that it shows.
-            let note = "no adapter: simulating on the GPU back end was NOT tested";
-            return writeln!(std::io::stderr(), "{note}").unwrap();
-        }
-        built => built.unwrap(),
+    let Some(on_gpu) = or_skip(scenes(Backend::Gpu)) else {
+        return;
     };
     assert_eq!(on_gpu[0].search_report().backend, Backend::Gpu);
     assert_eq!(
@@ -83,7 +77,8 @@ fn restarting_from_the_state_after_every_step() {
             .build()
             .unwrap()
     };
-    let (mut straight, mut restarted) = (build(), build());
+    let mut straight = build();
+    let mut restarted = build();
     for _ in 0..40 {
         straight.step().unwrap();
         restarted.step().unwrap();

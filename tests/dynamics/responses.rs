@@ -19,7 +19,8 @@ fn a_body_is_put_on_the_surface_or_past_it() {
             .build()
             .unwrap();
         simulation.step().unwrap();
-        let (body, contact) = (particles(&simulation)[0], simulation.contacts()[0]);
+        let body = particles(&simulation)[0];
+        let contact = simulation.contacts()[0];
         assert_eq!((body.position[0], body.velocity[0]), (x, speed));
         assert_eq!(contact.partner, Partner::Wall(0));
         assert_eq!((contact.depth, contact.normal), (0.25, [1.0, 0.0, 0.0]));
@@ -35,7 +36,8 @@ fn reported_contacts_are_those_of_all_pairs() {
     let bodies = particles(&simulation);
     let pairs = (0..1500).flat_map(|i| (i + 1..1500).map(move |j| (i, j)));
     let touching = pairs.filter(|&(i, j)| {
-        let (a, b) = (bodies[i as usize], bodies[j as usize]);
+        let a = bodies[i as usize];
+        let b = bodies[j as usize];
         DVec3::from(domain.separation(a.position, b.position)).length() <= a.radius + b.radius
     });
     let expected: Vec<_> = touching.map(|(i, j)| (i, Partner::Body(j))).collect();

@@ -31,7 +31,8 @@ fn gauged(simulation: &mut Simulation, steps: u32) -> PressureGauge {
 fn the_standard_error_allows_for_correlation() {
     // Each value keeps 0.9 of the last, so the plain formula would be 4.4 times too small.
     let run = |seed, count| {
-        let (mut random, mut value) = (Xoshiro256PlusPlus::seed_from_u64(seed), 0.0);
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut value = 0.0;
         let mut average = Average::default();
         for _ in 0..count {
             value = 0.9 * value + random.random_range(-1.0..1.0);
@@ -99,7 +100,8 @@ fn the_pressure_between_walls_is_the_force_on_them() {
         };
         let builder = on_cpu((0..bodies).map(body).collect::<Vec<_>>()).domain(domain);
         let mut simulation = builder.dt(0.5).build().unwrap();
-        let (mut gauge, mut push) = (PressureGauge::new(&simulation).unwrap(), 0.0);
+        let mut gauge = PressureGauge::new(&simulation).unwrap();
+        let mut push = 0.0;
         while simulation.step_towards(500.0).unwrap() {
             let on_walls = (simulation.impacts().iter())
                 .filter(|impact| matches!(impact.partner, Partner::Wall(_)));

@@ -81,7 +81,8 @@ fn a_body_a_thousand_times_faster_hits_the_first_thing_in_its_path() {
             impacts
         };
         // In one of the short steps the fast body moves a fiftieth of its diameter.
-        let (long, short) = (run(0.03), run(1e-5));
+        let long = run(0.03);
+        let short = run(1e-5);
         assert!(long.len() > 500, "{}", long.len());
         assert_eq!(long[..500], short[..500]);
     }
@@ -97,7 +98,8 @@ fn a_body_that_runs_out_of_rounds_is_held_and_projected() {
         let now = particles(&simulation);
         assert!(0.0 < now[0].position[0] && now[0].position[0] < now[1].position[0]);
     }
-    let (totals, state) = (simulation.totals(), simulation.state().unwrap());
+    let totals = simulation.totals();
+    let state = simulation.state().unwrap();
     assert!(totals.stalls > 0 && totals.projections > 0, "{totals:?}");
     assert!(state.particles()[1].velocity[0] > 0.99);
     assert_near(state.kinetic_energy() / energy, 1.0, 1e-9);

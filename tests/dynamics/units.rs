@@ -24,7 +24,8 @@ fn statistics(preset: Preset, solver: Solver, [length, mass, time]: [f64; 3]) ->
     }
     let mut simulation = builder.solver(solver).build().unwrap();
     simulation.advance(6.0 * time).unwrap();
-    let (totals, state) = (simulation.totals(), simulation.state().unwrap());
+    let totals = simulation.totals();
+    let state = simulation.state().unwrap();
     let energy = state.kinetic_energy() + state.potential_energy();
     assert_near(state.max_overlap().unwrap(), 0.0, 1e-3);
     [

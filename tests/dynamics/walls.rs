@@ -10,7 +10,8 @@ const DOWN: [f64; 3] = [0.0, 0.0, -1.0];
 #[test]
 fn a_ball_and_a_point_slide_down_a_slope_at_g_sin_theta() {
     for solver in solvers() {
-        let (normal, downhill) = (DVec3::new(0.6, 0.0, 0.8), DVec3::new(0.8, 0.0, -0.6));
+        let normal = DVec3::new(0.6, 0.0, 0.8);
+        let downhill = DVec3::new(0.8, 0.0, -0.6);
         for radius in [0.5, 0.0] {
             let slope = Wall::plane([0.0; 3], [3.0, 0.0, 4.0]).with_restitution(0.5);
             let builder = solved_by(

@@ -63,7 +63,8 @@ fn refused_bodies_leave_the_old_ones() {
     assert!(simulation.set_particles(&before.particles()[..5]).is_err());
     simulation.set_particles(before.particles()).unwrap();
     assert_eq!(simulation.state().unwrap().hash(), before.hash());
-    let (particles, forms) = (&before.particles()[..5], &before.forms()[..5]);
+    let particles = &before.particles()[..5];
+    let forms = &before.forms()[..5];
     simulation
         .set_particles_and_forms(particles, forms)
         .unwrap();

@@ -171,7 +171,8 @@ fn an_elastic_gas_of_boxes_keeps_its_energy_and_shares_it_with_spin() {
     let sides = [Boundary::Periodic, Boundary::Periodic, Boundary::Wall];
     let domain = Domain::new([0.0; 3], [4.5; 3], sides).unwrap();
     let mut simulation = rigid(bodies).domain(domain).build().unwrap();
-    let (start, mut spinning) = (energy(&simulation.state().unwrap()), 0.0);
+    let start = energy(&simulation.state().unwrap());
+    let mut spinning = 0.0;
     simulation.advance(2.0).unwrap();
     for _ in 0..20 {
         simulation.advance(0.2).unwrap();

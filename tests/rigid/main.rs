@@ -1,5 +1,7 @@
 //! The rigid solver, against conservation laws, closed forms and itself.
 
+#[path = "../common/adapter.rs"]
+mod adapter;
 mod bad_input;
 mod common;
 mod impacts;

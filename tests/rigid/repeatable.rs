@@ -1,7 +1,8 @@
 //! The same bits from any threads, either back end, a checkpoint, and in other units.
 
-use cellide::{Backend, Error, Form, Particle, Simulation};
+use cellide::{Backend, Form, Particle, Simulation};
 
+use crate::adapter::or_skip;
 use crate::common::*;
 
 fn hash_after(mut simulation: Simulation, steps: u64) -> u64 {
@@ -29,13 +30,11 @@ fn threads_and_checkpoints_change_nothing() {
 #[test]
 fn the_gpu_gives_the_same_run() {
     let on = |backend| bin(60).dt(0.1).backend(backend).build();
-    match on(Backend::Gpu) {
-        Err(Error::NoAdapter { .. }) => eprintln!("GPU NOT TESTED"),
-        gpu => assert_eq!(
-            hash_after(gpu.unwrap(), 40),
-            hash_after(on(Backend::Cpu).unwrap(), 40)
-        ),
-    }
+    let Some(on_gpu) = or_skip(on(Backend::Gpu)) else {
+        return;
+    };
+    let on_cpu = on(Backend::Cpu).unwrap();
+    assert_eq!(hash_after(on_gpu, 40), hash_after(on_cpu, 40));
 }
 
 #[test]

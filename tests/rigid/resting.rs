@@ -12,7 +12,8 @@ fn cube_at(position: [f64; 3]) -> (Particle, Form) {
 fn a_stack_of_ten_stands() {
     for (offset, restitution) in [(0.0, 1.0), (0.05, 0.0)] {
         let cube = |level: i32| {
-            let (aside, level) = (offset * f64::from(level % 3 - 1), f64::from(level));
+            let aside = offset * f64::from(level % 3 - 1);
+            let level = f64::from(level);
             let (particle, form) = cube_at([aside, -aside, 0.5 + level]);
             (
                 particle,

@@ -1,19 +1,20 @@
-//! What is kept for each body, in records of one cache line.
+//! What is kept for each body. It is split into two records of one cache line each, so that
+//! predicting against a neighbour loads only one.
 
 use glam::DVec3;
 
-use super::link::Link;
+use super::neighbour_list::Neighbour;
 use crate::dynamics::Particle;
 
-/// All that a neighbour reads.
+/// A body's free flight since its last event. This is all that a prediction reads of a neighbour.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Flight {
     pub position: DVec3,
     pub velocity: DVec3,
-    /// When the position and velocity held.
+    /// The time at which the body had this position and velocity.
     pub time: f64,
-    /// At time zero.
+    /// The radius at the start of the epoch. It changes only during growth.
     pub radius: f64,
 }
 
@@ -47,53 +48,43 @@ pub(super) enum Event {
     /// It may be about to leave its shell.
     Shell,
     Wall(u32),
-    /// It meets a neighbour, unless that has turned since.
+    /// It hits this neighbour, provided that the neighbour still has this
+    /// [version](Record::version).
     Impact {
-        link: Link,
-        turns: u32,
+        neighbour: Neighbour,
+        version: u32,
     },
 }
 
-/// What only a body's own events read.
+/// The rest of a body's state, which only its own events need.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Record {
     /// The centre of its shell.
-    pub anchor: DVec3,
+    pub shell_centre: DVec3,
     pub mass: f64,
+    /// The time of its latest impact.
     pub last_impact: f64,
     pub event: Event,
-    /// Its position in the input.
+    /// Its index in the user's order.
     pub id: u32,
-    /// Counts the changes that make others' predictions about it void.
-    pub turns: u32,
-    /// How many of its impacts in a row came with almost no flight between.
-    pub streak: u32,
+    /// Goes up whenever its flight changes, which makes other bodies' predictions about it stale.
+    pub version: u32,
+    /// How many very short flights it has had in a row. See
+    /// [`Rules::parting`](super::rules::Rules::parting).
+    pub short_flights: u32,
 }
 
 impl Record {
     pub fn new(id: u32, mass: f64) -> Self {
         Self {
-            anchor: DVec3::ZERO,
+            shell_centre: DVec3::ZERO,
             mass,
             last_impact: f64::NEG_INFINITY,
             event: Event::Shell,
             id,
-            turns: 0,
-            streak: 0,
+            version: 0,
+            short_flights: 0,
         }
     }
-}
-
-/// Asks for a value's first cache line. It changes no result.
-#[inline(always)]
-pub(super) fn prefetch<T>(value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor faults.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
 }

@@ -1,28 +1,35 @@
-//! The queue of events: one due time per body, taken in order of time and then of slot.
+//! The event queue. It holds one due time for each body, and gives them in order of time and then
+//! of slot.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 const BODIES_PER_DAY: usize = 16;
 
-/// The length of a year is judged from about this many bodies.
+/// The length of a year is estimated from the due times of about this many bodies.
 const SAMPLE: usize = 256;
 
-/// The bits of a time, which order as the times do since none is negative, and a slot.
+/// A due time, as bits, and the body's slot. No time is negative, so the bits sort as the times do.
 type Entry = (u64, u32);
 
-/// A year of equal days, each an unsorted list until it comes. An entry is never removed: it is
-/// stale once its body is due at another time. Times past the year's end wait for the next year.
+/// A calendar queue. Time is cut into buckets of equal length, called days, and all of them
+/// together make a year. A day's entries are sorted only when it begins. Times past the end of the
+/// year are filed when the next year starts.
+///
+/// An entry is never removed. It is skipped if its body has since become due at another time.
 #[derive(Default)]
 pub(super) struct Calendar {
+    /// Each body's due time, by slot.
     due: Vec<f64>,
     days: Vec<Vec<Entry>>,
-    new_year: f64,
+    /// When the year starts.
+    year_start: f64,
     days_per_time: f64,
+    /// The first day that has not begun.
     tomorrow: usize,
-    /// Sorted, with the earliest last.
+    /// The present day's entries, with the earliest last.
     today: Vec<Entry>,
-    /// What was set for today after it began.
+    /// Entries for the present day that were added after it was sorted.
     late: BinaryHeap<Reverse<Entry>>,
 }
 
@@ -45,9 +52,9 @@ impl Calendar {
 
     /// Starts a year at the earliest due time, long enough for most bodies to fall due in it.
     fn begin_year(&mut self) {
-        self.new_year = self.due.iter().copied().fold(f64::INFINITY, f64::min);
+        self.year_start = self.due.iter().copied().fold(f64::INFINITY, f64::min);
         let sample = self.due.iter().step_by(self.due.len() / SAMPLE + 1);
-        let waits = sample.map(|time| time - self.new_year);
+        let waits = sample.map(|time| time - self.year_start);
         let mut waits: Vec<f64> = waits.filter(|wait| wait.is_normal()).collect();
         let median = match waits.len() {
             0 => f64::INFINITY,
@@ -61,7 +68,7 @@ impl Calendar {
 
     #[inline(always)]
     fn day(&self, time: f64) -> usize {
-        ((time - self.new_year) * self.days_per_time) as u32 as usize
+        ((time - self.year_start) * self.days_per_time) as u32 as usize
     }
 
     #[inline(always)]
@@ -70,7 +77,8 @@ impl Calendar {
         if time == f64::INFINITY {
             return;
         }
-        let (entry, day) = ((time.to_bits(), slot as u32), self.day(time));
+        let entry = (time.to_bits(), slot as u32);
+        let day = self.day(time);
         if day < self.tomorrow {
             self.late.push(Reverse(entry));
         } else if let Some(entries) = self.days.get_mut(day) {
@@ -90,7 +98,8 @@ impl Calendar {
                 self.begin_day(end)?;
                 continue;
             }
-            let (time, slot) = (f64::from_bits(bits), slot as usize);
+            let time = f64::from_bits(bits);
+            let slot = slot as usize;
             if time > end {
                 return None;
             } else if late < early {
@@ -104,7 +113,7 @@ impl Calendar {
         }
     }
 
-    /// Turns the page, unless that would pass `end`.
+    /// Moves on to the next day, or returns `None` if that starts after `end`.
     fn begin_day(&mut self, end: f64) -> Option<()> {
         if self.day(end) < self.tomorrow {
             return None;
@@ -126,7 +135,7 @@ impl Calendar {
         Some(())
     }
 
-    /// The body that is likely to come after `skipped` others.
+    /// A guess at the body whose event follows the next `skipped`, for prefetching.
     #[inline(always)]
     pub fn upcoming(&self, skipped: usize) -> Option<usize> {
         let entry = self.today.iter().nth_back(skipped)?;

@@ -1,29 +1,31 @@
-//! Cells that hold the shells of one size class, and can be changed a shell at a time.
+//! A grid of the shells of one size class, which can be updated one shell at a time.
 
 use std::ops::Range;
 
 use glam::{DVec3, IVec3};
 
-use super::link::{Link, MAX_PERIODS};
+use super::neighbour_list::{MAX_PERIODS, Neighbour};
 use super::space::Space;
 
 /// The sphere that a body stays inside until its neighbours are listed again.
 #[derive(Clone, Copy)]
 pub(super) struct Shell {
     pub centre: DVec3,
+    /// The shell's radius.
     pub reach: f64,
     pub slot: u32,
 }
 
-/// Cells share buckets, a power of two apart, so that memory follows the bodies however large or
-/// open the space is.
+/// Cell coordinates are wrapped modulo a power of two to find their bucket. Memory then follows the
+/// number of bodies, however large or open the space is.
 pub(super) struct Grid {
-    /// The largest among its shells.
+    /// The largest radius among its shells.
     reach: f64,
-    /// Cells to a unit of each coordinate.
+    /// Cells per unit of each of [`Space`]'s coordinates.
     density: DVec3,
     /// The lowest and highest cell on each axis.
     limits: [(i64, i64); 3],
+    /// The number of buckets along each axis.
     sizes: [usize; 3],
     buckets: Vec<Vec<Shell>>,
 }
@@ -88,11 +90,13 @@ impl Grid {
         }
     }
 
-    /// Adds a link to every image of a shell that meets `shell`, which is not itself in the grid.
-    pub fn gather(&self, space: &Space, shell: &Shell, found: &mut Vec<Link>) {
+    /// Appends every periodic image of a shell in the grid that overlaps `shell`, which must not
+    /// itself be in the grid.
+    pub fn gather(&self, space: &Space, shell: &Shell, found: &mut Vec<Neighbour>) {
         let at = space.coordinates(shell.centre);
         let span = space.stretch * (shell.reach + self.reach);
-        let (low, high) = (at - span, at + span);
+        let low = at - span;
+        let high = at + span;
         let [along_x, along_y, along_z] = [0, 1, 2].map(|axis| match space.periodic[axis] {
             true => period(low[axis])..period(high[axis]) + 1,
             false => 0..1,
@@ -101,9 +105,10 @@ impl Grid {
             for y in along_y.clone() {
                 for x in along_x.clone() {
                     let periods = IVec3::new(x, y, z);
-                    let (low, high) = (low - periods.as_dvec3(), high - periods.as_dvec3());
+                    let low = low - periods.as_dvec3();
+                    let high = high - periods.as_dvec3();
                     let cells = [0, 1, 2].map(|axis| self.cells(axis, low[axis], high[axis]));
-                    let code = Link::code_of(periods);
+                    let code = Neighbour::code_of(periods);
                     let centre = shell.centre - space.shifts[code];
                     self.scan(cells, centre, shell.reach, code, found);
                 }
@@ -111,7 +116,7 @@ impl Grid {
         }
     }
 
-    /// The cells between two coordinates, cut short before they share a bucket.
+    /// The cells between two coordinates, cut short so that no bucket is visited twice.
     #[inline(always)]
     fn cells(&self, axis: usize, low: f64, high: f64) -> Range<i64> {
         let first = self.cell(axis, low);
@@ -125,7 +130,7 @@ impl Grid {
         centre: DVec3,
         reach: f64,
         code: usize,
-        found: &mut Vec<Link>,
+        found: &mut Vec<Neighbour>,
     ) {
         let [along_x, along_y, along_z] = cells;
         for z in along_z {
@@ -134,8 +139,9 @@ impl Grid {
                     for other in &self.buckets[self.index([x, y, z])] {
                         let limit = reach + other.reach;
                         let meets = centre.distance_squared(other.centre) <= limit * limit;
-                        // Kept or dropped without a branch, which could not be predicted.
-                        found.push(Link::new(other.slot as usize, code));
+                        // Pushing and then truncating avoids a branch that the processor could not
+                        // predict.
+                        found.push(Neighbour::new(other.slot as usize, code));
                         found.truncate(found.len() - usize::from(!meets));
                     }
                 }

@@ -4,21 +4,21 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
-use super::crowd::{Crowd, HEADROOM};
 use super::rules::Rules;
 use super::space::Space;
 use super::start;
+use super::system::{HEADROOM, System};
 use crate::dynamics::ledger::Ledger;
 use crate::dynamics::solver::Physics;
 use crate::dynamics::thermostat::Heat;
 use crate::dynamics::{Particle, State};
 use crate::{Backend, Boundary, Domain, Error, PairFinder, Result};
 
-/// The flight between events, in diameters, below which a packing has jammed.
+/// A packing has jammed once bodies fly less than this many diameters between events.
 pub(in crate::dynamics) const JAMMED: f64 = 1e-6;
 
-/// The events per body between two removals of heat.
-const EPOCH: u64 = 32;
+/// Growth heats the bodies, so they are cooled back after this many events each.
+const EVENTS_PER_EPOCH: u64 = 32;
 
 pub(in crate::dynamics) struct Growth {
     pub packing: f64,
@@ -28,10 +28,19 @@ pub(in crate::dynamics) struct Growth {
     pub least_flight: f64,
 }
 
+/// The bodies after growth, in the user's order.
+struct Grown {
+    particles: Vec<Particle>,
+    /// The periods that each crossed while it grew.
+    images: Vec<[i32; 3]>,
+    has_jammed: bool,
+}
+
 impl Growth {
     /// Grows the bodies of a state, and returns the packing that they reached.
     pub fn apply(&self, state: &mut State, physics: &Physics) -> Result<f64> {
-        let (domain, particles) = (&physics.domain, &mut state.particles);
+        let domain = &physics.domain;
+        let particles = &mut state.particles;
         let packing = packing_of(particles, domain);
         self.check(packing, domain)?;
         let heat = Heat::of(particles, domain.dim());
@@ -50,9 +59,14 @@ impl Growth {
             .map(|body| 2.0 * body.radius)
             .fold(0.0, f64::max);
         let sides = (0..domain.dim()).map(|axis| domain.length(axis));
-        let room = sides.fold(Space::new(domain).widest_body(), f64::min) * (1.0 - 1e-9) / largest;
+        let largest_factor =
+            sides.fold(Space::new(domain).widest_body(), f64::min) * (1.0 - 1e-9) / largest;
         let wanted = (self.packing / packing).powf(1.0 / domain.dim() as f64);
-        let (grown, images, has_jammed) = self.swell(particles, physics, wanted.min(room), &heat);
+        let Grown {
+            particles: grown,
+            images,
+            has_jammed,
+        } = self.grow_by(particles, physics, wanted.min(largest_factor), &heat);
         for (body, grown) in particles.iter_mut().zip(grown) {
             *body = grown.with_kind(body.kind).with_spin(body.spin);
         }
@@ -66,14 +80,15 @@ impl Growth {
             body.velocity =
                 (heat.drift + (DVec3::from(body.velocity) - now.drift) * cooling).into();
         }
-        Ok(match has_jammed || room < wanted {
+        Ok(match has_jammed || largest_factor < wanted {
             true => packing_of(particles, domain),
             false => self.packing,
         })
     }
 
     fn check(&self, packing: f64, domain: &Domain) -> Result<()> {
-        let (wanted, rate) = (self.packing, self.rate);
+        let wanted = self.packing;
+        let rate = self.rate;
         if domain.boundaries()[..domain.dim()].contains(&Boundary::Open) || packing == 0.0 {
             let reason = "needs bodies with a size, in a box with no open axis (`domain`)";
             return Err(Error::setting("growth", reason));
@@ -90,14 +105,14 @@ impl Growth {
         Ok(())
     }
 
-    /// The bodies at `factor` times their size or at a jam, their image counts, and which it was.
-    fn swell(
+    /// Grows the bodies to `factor` times their size, or until they jam.
+    fn grow_by(
         &self,
         particles: &[Particle],
         physics: &Physics,
         factor: f64,
         heat: &Heat,
-    ) -> (Vec<Particle>, Vec<[i32; 3]>, bool) {
+    ) -> Grown {
         let physics = &Physics {
             gravity: DVec3::ZERO,
             ..physics.clone()
@@ -105,26 +120,31 @@ impl Growth {
         let count = particles.len() as f64;
         let speed = (heat.temperature * count / heat.mass).sqrt();
         let kinetic = 0.5 * physics.domain.dim() as f64 * count * heat.temperature;
-        let mut crowd = Crowd::new(particles, physics, Rules::new(particles, physics));
-        (crowd.flights.iter_mut()).for_each(|body| body.velocity -= heat.drift);
-        let goal = crowd.rules.length * factor;
-        let (mut ledger, mut has_jammed) = (Ledger::new(false), false);
-        while !has_jammed && crowd.rules.length < goal * (1.0 - 1e-14) {
-            let each = crowd.flights.iter().zip(&crowd.records);
+        let mut system = System::new(particles, physics, Rules::new(particles, physics));
+        (system.flights.iter_mut()).for_each(|body| body.velocity -= heat.drift);
+        let goal = system.rules.length * factor;
+        let mut ledger = Ledger::new(false);
+        let mut has_jammed = false;
+        while !has_jammed && system.rules.length < goal * (1.0 - 1e-14) {
+            let each = system.flights.iter().zip(&system.records);
             let squares = each.map(|(body, record)| record.mass * body.velocity.length_squared());
             let cooling = (2.0 * kinetic / squares.sum::<f64>()).sqrt();
-            (crowd.flights.iter_mut()).for_each(|body| body.velocity *= cooling);
-            let length = crowd.rules.length;
-            crowd.rules.swell = self.rate * speed / length;
-            crowd.begin_epoch(physics);
-            let end = ((goal / length).min(HEADROOM) - 1.0) / crowd.rules.swell;
-            let has_arrived = crowd.run(end, EPOCH, physics, &mut ledger);
-            let flight = crowd.now * speed * count / crowd.events as f64;
+            (system.flights.iter_mut()).for_each(|body| body.velocity *= cooling);
+            let length = system.rules.length;
+            system.rules.growth_rate = self.rate * speed / length;
+            system.begin_epoch(physics);
+            let end = ((goal / length).min(HEADROOM) - 1.0) / system.rules.growth_rate;
+            let has_arrived = system.run(end, EVENTS_PER_EPOCH, physics, &mut ledger);
+            let flight = system.now * speed * count / system.events as f64;
             has_jammed = !has_arrived && flight < self.least_flight * length;
-            crowd.rewind_clock();
+            system.rewind_clock();
         }
-        let (particles, images) = crowd.read();
-        (particles, images, has_jammed)
+        let (particles, images) = system.read();
+        Grown {
+            particles,
+            images,
+            has_jammed,
+        }
     }
 }
 

@@ -1,35 +1,51 @@
-//! Answering an impact with a body or a wall.
+//! Resolving an impact with a body or a wall.
 
 use glam::DVec3;
 
-use super::crowd::Crowd;
-use super::link::Link;
-use super::rules::{Meeting, ROUNDING};
+use super::neighbour_list::Neighbour;
+use super::rules::{Collision, ROUNDING};
+use super::system::System;
 use crate::dynamics::ledger::Ledger;
 use crate::dynamics::solver::Physics;
 use crate::dynamics::{Impact, Partner};
 
-impl Crowd {
+/// The flight that an impact ends.
+struct LastFlight {
+    /// How long it lasted.
+    flight_time: f64,
+    /// How many very short flights the body has now had in a row.
+    short_flights: u32,
+}
+
+impl System {
+    /// Resolves the impact of the body in `slot` with a neighbour, at the present time.
     #[inline(always)]
-    pub fn collide(&mut self, slot: usize, link: Link, physics: &Physics, ledger: &mut Ledger) {
-        let slots = [slot, link.slot()];
+    pub fn collide(
+        &mut self,
+        slot: usize,
+        neighbour: Neighbour,
+        physics: &Physics,
+        ledger: &mut Ledger,
+    ) {
+        let slots = [slot, neighbour.slot()];
         let [a, b] = slots.map(|slot| self.flights[slot].at(self.now, self.rules.gravity));
         (self.flights[slots[0]], self.flights[slots[1]]) = (a, b);
-        let offset = b.position - a.position + self.space.shifts[link.code()];
-        let (distance, radii) = (offset.length(), a.radius + b.radius);
-        let widening = radii * self.rules.swell;
-        let growth = radii * (1.0 + self.rules.swell * self.now) * widening;
+        let offset = b.position - a.position + self.space.shifts[neighbour.code()];
+        let distance = offset.length();
+        let radii = a.radius + b.radius;
+        let growth_speed = radii * self.rules.growth_rate;
+        let growth = radii * (1.0 + self.rules.growth_rate * self.now) * growth_speed;
         let closing = (growth - offset.dot(b.velocity - a.velocity)) / distance;
         if !closing.is_finite() || closing <= 0.0 {
             // A graze that rounding has turned into a miss.
             return;
         }
         let [first, second] = slots.map(|slot| self.note_impact(slot, closing));
-        let parting = self.rules.parting(Meeting {
+        let parting = self.rules.parting(Collision {
             closing,
             restitution: physics.restitution,
-            pause: first.0.min(second.0),
-            streak: first.1.min(second.1),
+            flight_time: first.flight_time.min(second.flight_time),
+            short_flights: first.short_flights.min(second.short_flights),
         });
         let least = ROUNDING * (a.velocity.abs() + b.velocity.abs()).element_sum();
         let change = closing + parting.max(least);
@@ -54,27 +70,32 @@ impl Crowd {
         ledger.record(impact, impulse * distance);
     }
 
+    /// Resolves the impact of the body in `slot` with the wall of this index, at the present time.
     pub fn hit_wall(&mut self, slot: usize, index: u32, physics: &Physics, ledger: &mut Ledger) {
-        let (wall, gravity) = (&physics.walls[index as usize], self.rules.gravity);
+        let wall = &physics.walls[index as usize];
+        let gravity = self.rules.gravity;
         let body = self.flights[slot].at(self.now, gravity);
         self.flights[slot] = body;
         let position = body.position - self.image_touched(slot, index, physics);
         let normal = wall.normal_at(position);
-        let closing = body.radius * self.rules.swell - normal.dot(body.velocity);
+        let closing = body.radius * self.rules.growth_rate - normal.dot(body.velocity);
         let least = ROUNDING * body.velocity.abs().element_sum();
         if closing <= -least {
             return;
         }
-        let (pause, streak) = self.note_impact(slot, closing);
-        let parting = self.rules.parting(Meeting {
+        let LastFlight {
+            flight_time,
+            short_flights,
+        } = self.note_impact(slot, closing);
+        let parting = self.rules.parting(Collision {
             closing,
             restitution: wall.restitution(),
-            pause: if normal.dot(gravity) < 0.0 {
+            flight_time: if normal.dot(gravity) < 0.0 {
                 0.0
             } else {
-                pause
+                flight_time
             },
-            streak,
+            short_flights,
         });
         let change = closing + parting.max(2.0 * least);
         self.flights[slot].velocity += normal * change;
@@ -92,15 +113,18 @@ impl Crowd {
         ledger.record(impact, 0.0);
     }
 
-    /// The lattice vector to a wall's nearest image, with the same bits as in the prediction.
+    /// The lattice vector of the wall's nearest image. It is found as in the prediction, so that it
+    /// has the same bits.
     fn image_touched(&self, slot: usize, index: u32, physics: &Physics) -> DVec3 {
-        let (wall, position) = (&physics.walls[index as usize], self.flights[slot].position);
+        let wall = &physics.walls[index as usize];
+        let position = self.flights[slot].position;
         let mut nearest = (f64::INFINITY, DVec3::ZERO);
         if wall.obstacle().is_some() {
-            let (anchor, reach) = (self.records[slot].anchor, self.neighbours.reach(slot));
+            let shell_centre = self.records[slot].shell_centre;
+            let reach = self.neighbours.reach(slot);
             physics
                 .walls
-                .for_each_obstacle(anchor, reach, &mut |found, shift| {
+                .for_each_obstacle(shell_centre, reach, &mut |found, shift| {
                     let gap = wall.gap(position - shift, 0.0);
                     if found == index && gap < nearest.0 {
                         nearest = (gap, shift);
@@ -110,13 +134,18 @@ impl Crowd {
         nearest.1
     }
 
-    /// Voids the predictions about a body. Returns how long it flew, and its streak.
+    /// Records an impact in a body's history, which makes the predictions about it stale.
     #[inline(always)]
-    fn note_impact(&mut self, slot: usize, closing: f64) -> (f64, u32) {
+    fn note_impact(&mut self, slot: usize, closing: f64) -> LastFlight {
         let record = &mut self.records[slot];
-        let pause = self.now - std::mem::replace(&mut record.last_impact, self.now);
-        record.turns = record.turns.wrapping_add(1);
-        record.streak = self.rules.streak(record.streak, closing, pause);
-        (pause, record.streak)
+        let flight_time = self.now - std::mem::replace(&mut record.last_impact, self.now);
+        record.version = record.version.wrapping_add(1);
+        record.short_flights = self
+            .rules
+            .short_flights(record.short_flights, closing, flight_time);
+        LastFlight {
+            flight_time,
+            short_flights: record.short_flights,
+        }
     }
 }

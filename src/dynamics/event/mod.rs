@@ -1,54 +1,66 @@
-//! The event solver: hard spheres taken from one impact to the next.
+//! The event solver: event-driven molecular dynamics of hard spheres, on one thread.
 //!
-//! Each body has one next event in the `calendar`. It stays inside a shell, and can only meet the
-//! `neighbours` whose shells meet its own. `predict` finds events, `impact` answers them, and
-//! `crowd` holds the bodies and runs the loop.
+//! Each body has one next event, and the earliest of all is taken first. A body is enclosed in a
+//! *shell*: a fixed sphere that is larger than it by a skin. It can only hit the bodies whose
+//! shells overlap its own, and leaving its shell is an event too, which centres the shell on it
+//! again. A run is cut into *epochs*. Each restarts the clock at zero, sorts the bodies in space
+//! and rebuilds the lists.
+//!
+//! - `system` holds the bodies, whose records are in `body`, and runs the event loop.
+//! - `predict` finds a body's next event, and `calendar` is the queue of those events.
+//! - `impact` resolves an impact, by `rules` that prevent inelastic collapse.
+//! - `neighbours` keeps a `neighbour_list` for each body, from a `grid` of shells in the
+//!   coordinates of `space`. `skin` chooses how large the shells are.
+//! - `energy` integrates the kinetic energy, `start` validates the bodies, and `growth` packs them
+//!   by Lubachevsky and Stillinger's method.
 
 mod body;
 mod calendar;
 mod checkpoint;
-mod crowd;
 mod energy;
 mod grid;
 mod growth;
 mod impact;
-mod link;
+mod neighbour_list;
 mod neighbours;
 mod predict;
+mod prefetch;
 mod rules;
 mod skin;
 mod space;
 mod start;
+mod system;
 
 use glam::DVec3;
 
-use self::crowd::Crowd;
 pub(super) use self::growth::{Growth, JAMMED};
 use self::rules::Rules;
+use self::system::System;
 use super::Particle;
 use super::ledger::Ledger;
 use super::solver::{Bodies, Integrator, Physics};
 use crate::stored::Sections;
 use crate::{Backend, Error, PairFinder, Report, Result};
 
-/// The events per body in an epoch, after which the clock starts again from zero.
-const EPOCH: u64 = 128;
+/// The length of an epoch, in events per body.
+const EVENTS_PER_EPOCH: u64 = 128;
 
-/// A step is given up after this many events, at a pace that would need as many more epochs.
-const HOPELESS: u64 = 10_000_000;
+/// A step is refused once it has taken this many events at a pace so slow that finishing it would
+/// need this many more epochs.
+const STUCK_LIMIT: u64 = 10_000_000;
 
 pub(super) struct EventSolver {
-    /// It only checks a start for overlaps.
+    /// Used only to check the starting bodies for overlaps.
     finder: PairFinder,
-    crowd: Crowd,
+    system: System,
 }
 
 impl EventSolver {
     pub fn new(backend: Backend, physics: &Physics) -> Result<Self> {
         let mut finder = PairFinder::new(backend)?;
         finder.set_domain(physics.domain);
-        let crowd = Crowd::new(&[], physics, Rules::new(&[], physics));
-        Ok(Self { finder, crowd })
+        let system = System::new(&[], physics, Rules::new(&[], physics));
+        Ok(Self { finder, system })
     }
 }
 
@@ -60,28 +72,34 @@ impl Integrator for EventSolver {
         ledger: &mut Ledger,
     ) -> Result<()> {
         start::check(particles, physics, &mut self.finder)?;
-        self.crowd = Crowd::new(particles, physics, Rules::new(particles, physics));
+        self.system = System::new(particles, physics, Rules::new(particles, physics));
         ledger.watch.lap("lists");
         Ok(())
     }
 
     fn step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
-        let (crowd, finish) = (&mut self.crowd, ledger.time + dt);
-        let (mut left, mut futile) = (dt, 0);
+        let system = &mut self.system;
+        let end_time = ledger.time + dt;
+        let mut remaining = dt;
+        let mut stuck_events = 0;
         loop {
-            let start = crowd.now;
-            let has_arrived = crowd.run(start + left, EPOCH, physics, ledger);
+            let start = system.now;
+            let has_arrived = system.run(start + remaining, EVENTS_PER_EPOCH, physics, ledger);
             ledger.watch.lap("events");
             if has_arrived {
-                ledger.time = finish;
+                ledger.time = end_time;
                 return Ok(());
             }
-            left = (left - (crowd.now - start)).max(0.0);
-            let is_slow = left > crowd.now * HOPELESS as f64;
-            futile = if is_slow { futile + crowd.events } else { 0 };
-            crowd.begin_epoch(physics);
+            remaining = (remaining - (system.now - start)).max(0.0);
+            let is_slow = remaining > system.now * STUCK_LIMIT as f64;
+            stuck_events = if is_slow {
+                stuck_events + system.events
+            } else {
+                0
+            };
+            system.begin_epoch(physics);
             ledger.watch.lap("lists");
-            if futile > HOPELESS {
+            if stuck_events > STUCK_LIMIT {
                 let reason = format!(
                     "is {dt:?}, and at time {:?} the rest of the step would take over 1e9 events \
                      a body; if bodies are wedged with no room to move, shrink the radii \
@@ -94,12 +112,12 @@ impl Integrator for EventSolver {
     }
 
     fn set_velocities(&mut self, velocities: &[DVec3], physics: &Physics) -> Result<()> {
-        self.crowd.set_velocities(velocities, physics);
+        self.system.set_velocities(velocities, physics);
         Ok(())
     }
 
     fn read(&self) -> Result<Bodies> {
-        Ok(self.crowd.read())
+        Ok(self.system.read())
     }
 
     fn save(&self, sections: &mut Sections) -> Result<()> {

@@ -1,40 +1,42 @@
-//! For each body, the bodies whose shells meet its own. The lists are always mutual.
+//! For each body, the bodies whose shells overlap its own. If a lists b, then b lists a.
 
 use glam::DVec3;
 
 use super::body::Flight;
 use super::grid::{Grid, Shell};
-use super::link::{Link, Links};
+use super::neighbour_list::{Neighbour, NeighbourList};
 use super::space::Space;
 use crate::dynamics::scales::bounds;
 
-/// Points are a class of their own, since they never meet each other.
+/// The size class of bodies with no radius. They are kept apart since they never hit each other.
 const POINTS: usize = 0;
 
 #[derive(Default)]
 pub(super) struct Neighbours {
-    pub lists: Vec<Links>,
-    /// How far a centre may move from its anchor.
+    pub lists: Vec<NeighbourList>,
+    /// How far a body's centre may move from the centre of its shell.
     pub skin: f64,
-    /// The number of links in all lists.
+    /// The total length of the lists.
     pub total: usize,
-    /// The number past which a thinner skin is due.
+    /// Once `total` passes this, the lists should be rebuilt with a thinner skin.
     pub limit: usize,
-    /// Each body's grid and reach.
+    /// For each body, the index of its grid and the radius of its shell.
     sizes: Vec<(usize, f64)>,
     grids: Vec<Grid>,
     has_points: bool,
-    found: Vec<Link>,
-    lost: Vec<Link>,
+    /// Scratch space for a body's new list and its old one.
+    found: Vec<Neighbour>,
+    previous: Vec<Neighbour>,
 }
 
 impl Neighbours {
-    /// Lists that hold for bodies anchored where they are, while radii grow by up to `headroom`.
-    /// There are none if they would hold more than `limit` links.
+    /// Centres a shell on each body, with room for its radius to grow by the factor `headroom`, and
+    /// lists the neighbours. Returns `None` if the total length would pass `limit`.
     pub fn new(
         space: &Space,
         flights: &[Flight],
-        (skin, headroom): (f64, f64),
+        skin: f64,
+        headroom: f64,
         limit: usize,
     ) -> Option<Self> {
         let reach = |flight: &Flight| flight.radius * headroom + skin;
@@ -63,7 +65,7 @@ impl Neighbours {
             )
         };
         let mut neighbours = Self {
-            lists: vec![Links::default(); flights.len()],
+            lists: vec![NeighbourList::default(); flights.len()],
             skin,
             sizes: flights.iter().map(size).collect(),
             grids: used.iter().map(grid).collect(),
@@ -103,26 +105,37 @@ impl Neighbours {
             grid.gather(space, &shell, &mut self.found);
         }
         self.grids[class].insert(space, shell);
-        self.relink(slot);
+        self.replace_list(slot);
     }
 
-    /// Makes `found` the list of a body, and tells only the neighbours that came or went.
-    fn relink(&mut self, slot: usize) {
+    /// Makes `found` a body's list, and updates the lists of the neighbours that it gained or lost.
+    fn replace_list(&mut self, slot: usize) {
         /// Longer lists are not compared, which would take quadratic time.
         const COMPARED: usize = 64;
-        self.lists[slot].as_slice().clone_into(&mut self.lost);
-        let compares = self.lost.len() <= COMPARED;
+        self.lists[slot].as_slice().clone_into(&mut self.previous);
+        let compares = self.previous.len() <= COMPARED;
         // Without an early exit this becomes a few vector comparisons.
-        let holds = |list: &[Link], link| {
-            compares && list.iter().fold(false, |any, &held| any | (held == link))
+        let holds = |list: &[Neighbour], neighbour| {
+            compares
+                && list
+                    .iter()
+                    .fold(false, |any, &listed| any | (listed == neighbour))
         };
-        for &link in self.lost.iter().filter(|&&link| !holds(&self.found, link)) {
-            self.lists[link.slot()].remove(link.back_to(slot));
+        for &neighbour in self
+            .previous
+            .iter()
+            .filter(|&&neighbour| !holds(&self.found, neighbour))
+        {
+            self.lists[neighbour.slot()].remove(neighbour.back_to(slot));
         }
-        for &link in self.found.iter().filter(|&&link| !holds(&self.lost, link)) {
-            self.lists[link.slot()].push(link.back_to(slot));
+        for &neighbour in self
+            .found
+            .iter()
+            .filter(|&&neighbour| !holds(&self.previous, neighbour))
+        {
+            self.lists[neighbour.slot()].push(neighbour.back_to(slot));
         }
-        self.total = self.total + 2 * self.found.len() - 2 * self.lost.len();
+        self.total = self.total + 2 * self.found.len() - 2 * self.previous.len();
         self.lists[slot].replace(&self.found);
     }
 }

@@ -1,4 +1,8 @@
-//! How fast bodies part, so that no run takes endless impacts in a finite time.
+//! How fast bodies part after an impact.
+//!
+//! With a restitution below 1, a cluster or a body on a floor would take infinitely many impacts in
+//! a finite time, which is called inelastic collapse. Two rules prevent it. An impact is elastic
+//! after several very short flights in a row, and under gravity a body at rest keeps a tiny bounce.
 
 use glam::DVec3;
 
@@ -13,7 +17,7 @@ const REST_HEIGHT: f64 = 1e-5;
 const SHORT_FLIGHT: f64 = 1e-6;
 
 /// Impacts turn elastic after this many short flights in a row.
-const STREAK: u32 = 8;
+const MAX_SHORT_FLIGHTS: u32 = 8;
 
 /// Parting speeds below this share of the bodies' own could be lost in rounding.
 pub(super) const ROUNDING: f64 = 8.0 * f64::EPSILON;
@@ -23,21 +27,24 @@ pub(super) struct Rules {
     pub gravity: DVec3,
     /// The mean diameter of the bodies that have one.
     pub length: f64,
-    /// The share of its size at time zero that a radius gains in unit time.
-    pub swell: f64,
-    /// How long a resting body rises, and how fast it sets off. Zero without gravity.
+    /// The growth of each radius per unit time, as a share of the radius at the start of the epoch.
+    pub growth_rate: f64,
+    /// How long a resting body rises in each bounce. Zero without gravity.
     pub rest_time: f64,
+    /// The speed at which it starts that bounce.
     rest_speed: f64,
 }
 
 /// What the rules need to know of an impact.
-pub(super) struct Meeting {
+pub(super) struct Collision {
+    /// The closing speed along the normal.
     pub closing: f64,
     pub restitution: f64,
-    /// The time since the last impact of either body; zero if gravity presses it on a wall.
-    pub pause: f64,
-    /// The shorter of the bodies' runs of short flights.
-    pub streak: u32,
+    /// The time since the last impact of either body. It is zero for a wall that gravity presses
+    /// the body against.
+    pub flight_time: f64,
+    /// The number of very short flights in a row, for the body that has had fewer.
+    pub short_flights: u32,
 }
 
 impl Rules {
@@ -52,37 +59,38 @@ impl Rules {
         Self {
             gravity: physics.gravity,
             length,
-            swell: 0.0,
+            growth_rate: 0.0,
             rest_time: if pull > 0.0 { rest_speed / pull } else { 0.0 },
             rest_speed,
         }
     }
 
-    /// A body's run of short flights, with the one that ends now after `pause`.
+    /// Updates a body's count of very short flights in a row, for one that has just ended.
     #[inline(always)]
-    pub fn streak(&self, before: u32, closing: f64, pause: f64) -> u32 {
-        match closing * pause < SHORT_FLIGHT * self.length {
-            true => (before + 1).min(STREAK),
+    pub fn short_flights(&self, before: u32, closing: f64, flight_time: f64) -> u32 {
+        match closing * flight_time < SHORT_FLIGHT * self.length {
+            true => (before + 1).min(MAX_SHORT_FLIGHTS),
             false => 0,
         }
     }
 
     /// The parting speed, which is never above the closing speed.
     #[inline(always)]
-    pub fn parting(&self, meeting: Meeting) -> f64 {
-        let usual = meeting.restitution * meeting.closing;
-        if self.swell > 0.0 || meeting.streak == STREAK {
-            meeting.closing
-        } else if meeting.pause < 4.0 * self.rest_time {
-            usual.max(self.rest_speed.min(meeting.closing))
+    pub fn parting(&self, collision: Collision) -> f64 {
+        let usual = collision.restitution * collision.closing;
+        if self.growth_rate > 0.0 || collision.short_flights == MAX_SHORT_FLIGHTS {
+            collision.closing
+        } else if collision.flight_time < 4.0 * self.rest_time {
+            usual.max(self.rest_speed.min(collision.closing))
         } else {
             usual
         }
     }
 
-    /// How long a body that reaches a wall at `speed` sinks on under `pull`. One laid there at
-    /// rest thus gains the speed for a bounce of some length.
-    pub fn sinking(&self, speed: f64, pull: f64) -> f64 {
+    /// How long to let a body sink into a wall that it reaches at `speed`, under the acceleration
+    /// `pull`, before the impact. A body that is laid on a floor at rest gains some speed that way,
+    /// and so its bounces take a finite time.
+    pub fn sinking_time(&self, speed: f64, pull: f64) -> f64 {
         match pull > 0.0 {
             true => (0.25 * self.rest_time - speed / pull).max(0.0),
             false => 0.0,

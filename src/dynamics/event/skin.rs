@@ -1,4 +1,4 @@
-//! How far bodies may move before their neighbours are listed again.
+//! Choosing the skin: how far a body may move before its neighbours are listed again.
 
 use std::f64::consts::PI;
 
@@ -9,25 +9,28 @@ use crate::Boundary;
 use crate::dynamics::scales::bounds;
 use crate::dynamics::solver::Physics;
 
-/// The neighbours that balance the cost of predictions with that of listing, in 2D and in 3D.
-const WANTED: [f64; 2] = [9.0, 18.0];
+/// The neighbours per body to aim for, in 2D and in 3D. More make predictions slower, and fewer
+/// make bodies leave their shells more often.
+const WANTED_NEIGHBOURS: [f64; 2] = [9.0, 18.0];
 
 /// The thinnest skin, in mean diameters.
 const THINNEST: f64 = 0.1;
 
-/// A skin that no body leaves, and whose square times a squared speed is still finite.
-const ENDLESS: f64 = 1e70;
+/// The thickest skin. No body leaves it, and its square times a squared speed is still finite.
+const THICKEST: f64 = 1e70;
 
-/// Lists with a skin that suits the mean density, or a thinner one if the bodies are clustered.
+/// Builds the neighbour lists with a skin that suits the mean density. If the bodies are clustered
+/// and the lists come out too long, it tries thinner ones. `length` is the mean diameter.
 pub(super) fn list(
     space: &Space,
     flights: &[Flight],
     physics: &Physics,
-    (length, headroom): (f64, f64),
+    length: f64,
+    headroom: f64,
 ) -> Neighbours {
-    let wanted = WANTED[physics.domain.dim() - 2];
+    let wanted = WANTED_NEIGHBOURS[physics.domain.dim() - 2];
     let budget = (1.5 * wanted) as usize * flights.len();
-    let widest = ENDLESS.min(0.25 * space.width());
+    let widest = THICKEST.min(0.25 * space.width());
     let thinnest = widest.min(THINNEST * length);
     let obstacles = physics.walls.len() - physics.walls.planes().len();
     let count = (flights.iter().filter(|body| body.radius > 0.0).count() + obstacles) as f64;
@@ -38,7 +41,7 @@ pub(super) fn list(
     loop {
         skin = skin.min(widest).max(thinnest);
         let limit = if skin > thinnest { budget } else { usize::MAX };
-        if let Some(mut neighbours) = Neighbours::new(space, flights, (skin, headroom), limit) {
+        if let Some(mut neighbours) = Neighbours::new(space, flights, skin, headroom, limit) {
             neighbours.limit = 2 * budget.max(neighbours.total);
             return neighbours;
         }
@@ -46,8 +49,8 @@ pub(super) fn list(
     }
 }
 
-/// The distance, in units of `length`, within which lies this `share` of the scene. A scene may
-/// be thinner than that, as a line or a sheet is.
+/// The radius of a ball that holds this `share` of the scene, in units of `length`. It allows for a
+/// scene that is thinner than the ball, such as a line or a sheet.
 fn range(flights: &[Flight], physics: &Physics, length: f64, share: f64) -> f64 {
     let (low, high) = bounds(flights.iter().map(|body| body.position));
     let mut sides = [0, 1, 2].map(|axis| match physics.domain.boundaries()[axis] {

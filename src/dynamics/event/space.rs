@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 
-use super::link::{IMAGE_CODES, Link};
+use super::neighbour_list::{IMAGE_CODES, Neighbour};
 use crate::Domain;
 
 pub(super) struct Space {
@@ -28,7 +28,7 @@ impl Space {
         Self {
             periodic,
             stretch: [0, 1, 2].map(|axis| inverse.row(axis).length()).into(),
-            shifts: std::array::from_fn(|code| edges * Link::periods_of(code).as_dvec3()),
+            shifts: std::array::from_fn(|code| edges * Neighbour::periods_of(code).as_dvec3()),
             origin: DVec3::select(periodic.into(), domain.min().into(), DVec3::ZERO),
             edges,
             inverse,
@@ -46,7 +46,8 @@ impl Space {
         DVec3::select(self.periodic.into(), self.stretch.recip(), DVec3::INFINITY).min_element()
     }
 
-    /// The largest diameter whose shell reaches no more periods than a link can name.
+    /// The largest diameter for which no neighbour is more than
+    /// [`MAX_PERIODS`](super::neighbour_list::MAX_PERIODS) away.
     pub fn widest_body(&self) -> f64 {
         1.4 * self.width()
     }

@@ -1,8 +1,9 @@
-//! What the event solver refuses to start from.
+//! Validates the bodies that the event solver starts from. It cannot undo an overlap, so it refuses
+//! one.
 
 use glam::DVec3;
 
-use super::link::MAX_SLOTS;
+use super::neighbour_list::MAX_SLOTS;
 use super::space::Space;
 use crate::dynamics::Particle;
 use crate::dynamics::solver::Physics;
@@ -12,8 +13,9 @@ use crate::{Error, Pair, PairFinder, Result, Sphere};
 /// The overlap that rounding to six digits can leave, as a share of the largest coordinate.
 const SIX_DIGITS: f64 = 2e-5;
 
-/// As shares of a diameter: the overlap that is always taken for rounding, and that never is.
+/// An overlap below this share of a diameter is always put down to rounding.
 const SLIGHT: f64 = 2e-4;
+/// An overlap above this share of a diameter is never put down to rounding.
 const DEEP: f64 = 0.02;
 
 /// Names the first body that overlaps another, or a wall, by more than rounding.
@@ -26,7 +28,8 @@ pub(super) fn check(
     let sphere = |body: &Particle| Sphere::new(body.position, body.radius);
     let spheres: Vec<_> = particles.iter().map(sphere).collect();
     let between = |pair: &Pair| {
-        let (a, b) = (spheres[pair.i as usize], spheres[pair.j as usize]);
+        let a = spheres[pair.i as usize];
+        let b = spheres[pair.j as usize];
         let distance = DVec3::from(physics.domain.separation(a.centre, b.centre)).length();
         let share = real_overlap(a.radius + b.radius - distance, a, b)?;
         Some((pair.i, pair.j, share))
@@ -36,7 +39,8 @@ pub(super) fn check(
         return Err(refusal(i as usize, &format!("body {j}"), share));
     }
     for (index, &body) in spheres.iter().enumerate() {
-        let (centre, mut depth) = (body.centre.into(), 0.0_f64);
+        let centre = body.centre.into();
+        let mut depth = 0.0_f64;
         physics
             .walls
             .for_each_near(centre, body.radius, |wall, shift| {

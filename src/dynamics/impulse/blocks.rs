@@ -1,10 +1,10 @@
 //! How the slots are cut into blocks, and the order of bodies that makes each block compact.
 
 use glam::Vec3A;
-use rayon::prelude::*;
 
-use super::body::{Body, GRAIN};
+use super::body::{Body, CHUNK};
 use super::trace::Frame;
+use crate::parallel;
 
 /// The slots in a block. Larger blocks have fewer pairs between them, and smaller ones fit a
 /// core's cache.
@@ -13,7 +13,7 @@ pub(super) const BLOCK: usize = if cfg!(test) { 32 } else { 4096 };
 /// Runs of at most this many slots are left unsorted.
 const LEAF: usize = if cfg!(test) { 1 } else { 16 };
 
-/// Where a run of more than one block is halved: between two blocks.
+/// The index at which a run of several blocks is halved. It is always on a boundary between blocks.
 pub(super) fn middle(slots: usize) -> usize {
     slots.div_ceil(BLOCK) / 2 * BLOCK
 }
@@ -26,12 +26,10 @@ struct Point {
 /// Puts the bodies in the order of a k-d tree that is split where runs of blocks are halved. Each
 /// block is then a box, and the seam between two halves is flat.
 pub(super) fn sort_into_blocks(bodies: &mut [Body], frame: &Frame) {
-    let each = bodies.par_iter().enumerate().with_min_len(GRAIN);
-    let point = |(slot, body): (usize, &Body)| Point {
-        position: frame.place(body.leg.position).as_vec3().into(),
+    let mut points = parallel::collect(bodies.len(), CHUNK, |slot| Point {
+        position: frame.place(bodies[slot].leg.position).as_vec3().into(),
         slot: slot as u32,
-    };
-    let mut points: Vec<Point> = each.map(point).collect();
+    });
     split(&mut points);
     permute(bodies, points.iter().map(|point| point.slot).collect());
 }
@@ -49,7 +47,7 @@ fn split(points: &mut [Point]) {
     points.select_nth_unstable_by(middle, |a, b| a.position[axis].total_cmp(&b.position[axis]));
     let (low, high) = points.split_at_mut(middle);
     if has_many_blocks {
-        rayon::join(|| split(low), || split(high));
+        parallel::join(|| split(low), || split(high));
     } else {
         split(low);
         split(high);
@@ -66,7 +64,7 @@ fn longest_axis(points: &[Point]) -> usize {
     (high - low).max_position()
 }
 
-/// Gives each slot the body from its source. Following the cycles of the permutation saves a
+/// Moves the body at `sources[slot]` to each slot. Following the cycles of the permutation saves a
 /// second copy of the bodies.
 fn permute(bodies: &mut [Body], mut sources: Vec<u32>) {
     for first in 0..bodies.len() {

@@ -5,11 +5,11 @@ use glam::DVec3;
 use crate::dynamics::solver::Physics;
 use crate::dynamics::{Particle, batches};
 
-/// The entry of a leg that began before the window.
+/// In place of a log entry: the leg began before this window.
 pub(super) const NO_ENTRY: u32 = u32::MAX;
 
-/// Light passes over the bodies give a thread at least this many.
-pub(super) const GRAIN: usize = 4096;
+/// The bodies that a thread takes at a time, in passes that do little with each.
+pub(super) const CHUNK: usize = 4096;
 
 /// Free flight from one impact to the next. A leg is never moved up to the present within a step,
 /// so no rounding depends on where the step was cut into windows.
@@ -19,7 +19,7 @@ pub(super) struct Leg {
     pub velocity: DVec3,
     /// When it began, from the start of the step.
     pub start: f64,
-    /// The depth of the event that began it.
+    /// The [depth](super::event::Event::depth) of the impact that began it.
     pub depth: u32,
     /// The body's impacts so far in this step.
     pub rounds: u32,
@@ -49,12 +49,14 @@ impl Leg {
         (position, self.velocity + gained)
     }
 
+    /// Whether the body has had all the impacts that a step allows it.
     #[inline(always)]
     pub fn is_stalled(&self, physics: &Physics) -> bool {
         self.rounds >= physics.max_rounds
     }
 
-    /// Like [`at`](Self::at), but a stalled body stays put: flying blind, it would tunnel.
+    /// Like [`at`](Self::at), but a stalled body stays where it is. It takes no more impacts, so it
+    /// would pass through others if it moved.
     #[inline]
     pub fn reached(&self, time: f64, physics: &Physics) -> (DVec3, DVec3) {
         let (position, velocity) = self.at(time, physics.gravity);
@@ -65,14 +67,14 @@ impl Leg {
     }
 }
 
-/// Its index among the solver's bodies is its slot, which changes when they are sorted.
+/// A body. Its index in the solver's list is its slot, which changes when the list is sorted.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Body {
     /// The latest leg.
     pub leg: Leg,
     pub radius: f64,
     pub mass: f64,
-    /// Its position in the user's order.
+    /// Its index in the user's order.
     pub id: u32,
     pub image: [i32; 3],
 }
@@ -95,7 +97,7 @@ impl Body {
             .with_mass(self.mass)
     }
 
-    /// Between steps.
+    /// The kinetic energy. It is valid only between steps.
     #[inline(always)]
     pub fn kinetic_energy(&self) -> f64 {
         0.5 * self.mass * self.leg.velocity.length_squared()

@@ -1,6 +1,6 @@
 //! The impulse solver in a checkpoint: the bodies in the user's order, and the resting loads.
 
-use super::{Crowd, ImpulseSolver, Integrator};
+use super::{ImpulseSolver, Integrator, System};
 use crate::dynamics::Particle;
 use crate::dynamics::particle::check_stored;
 use crate::dynamics::solver::Physics;
@@ -12,7 +12,7 @@ impl ImpulseSolver {
     pub(super) fn store(&self, sections: &mut Sections) -> Result<()> {
         let (particles, images) = self.read()?;
         sections.put_all("bodies", particles.into_iter().zip(images));
-        sections.put("impulse/loads", &self.crowd.loads.listed());
+        sections.put("impulse/loads", &self.system.loads.listed());
         Ok(())
     }
 
@@ -29,14 +29,15 @@ impl ImpulseSolver {
         ensure(loads.iter().all(is_sound), "impulse/loads")?;
 
         let mut solver = Self::new(backend, physics.domain)?;
-        let mut crowd = Crowd::new(&particles);
-        for (body, image) in crowd.bodies.iter_mut().zip(images) {
+        let mut system = System::new(&particles);
+        for (body, image) in system.bodies.iter_mut().zip(images) {
             body.image = image;
         }
-        crowd.loads.replace(particles.len(), loads.into_iter());
-        let (finder, watch) = (&mut solver.finder, &mut Stopwatch::start());
-        (crowd.neighbours).refresh(&mut crowd.bodies, 0.0, physics, finder, watch)?;
-        solver.crowd = crowd;
+        system.loads.replace(particles.len(), loads.into_iter());
+        let finder = &mut solver.finder;
+        let watch = &mut Stopwatch::start();
+        (system.neighbours).refresh(&mut system.bodies, 0.0, physics, finder, watch)?;
+        solver.system = system;
         Ok(solver)
     }
 }

@@ -1,22 +1,22 @@
 //! The bodies that touch or nearly do, between steps.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
-use super::body::{Body, GRAIN, Leg, morton_order};
+use super::body::{Body, CHUNK, Leg, morton_order};
+use super::body_pair::BodyPair;
 use super::event::FIRST_WALL;
-use super::link::Link;
 use super::neighbours::Neighbours;
 use super::skin::NEAR;
 use crate::dynamics::batches::{Batches, RANKS, joins_between};
 use crate::dynamics::solver::Physics;
 use crate::dynamics::state::overlap_scale;
+use crate::parallel;
 
 /// Two bodies, or a body and a wall, named as in an [`Event`](super::event::Event).
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Contact {
     pub ids: [u32; 2],
-    pub link: Link,
+    pub pair: BodyPair,
     /// The lattice vector of the image that the first body touches.
     shift: DVec3,
     /// The distance at which the first body's centre touches.
@@ -43,8 +43,8 @@ impl Contact {
         self.wall().map_or(impulse * self.distance, |_| 0.0)
     }
 
-    /// The gap, and the direction in which the first body would widen it, from the link's
-    /// difference of positions.
+    /// The gap, and the direction in which the first body would widen it. `difference` is the first
+    /// body's position less the second's.
     #[inline]
     pub fn measure(&self, difference: DVec3, physics: &Physics) -> (f64, DVec3) {
         let offset = difference - self.shift;
@@ -60,7 +60,8 @@ impl Contact {
         (length - self.distance, normal)
     }
 
-    /// Bodies with one centre part in a direction of their own, so that many do not form a line.
+    /// A normal for two bodies whose centres coincide. It is a hash of their ids, so that many such
+    /// bodies do not all part along one line.
     #[cold]
     fn any_normal(&self, physics: &Physics) -> DVec3 {
         let seed = u64::from(self.ids[0]) << 32 | u64::from(self.ids[1]);
@@ -73,7 +74,8 @@ impl Contact {
     }
 }
 
-/// Each slot's rank, and each rank's slot. Unlike slots, ranks depend on the positions alone.
+/// Maps slots to ranks and back. A rank is a body's index along a Morton curve. Unlike slots, ranks
+/// depend on the positions alone, so a sweep in their order is repeatable.
 pub(super) struct Ranking {
     ranks: Vec<u32>,
     slots: Vec<u32>,
@@ -91,9 +93,9 @@ impl Ranking {
 
     /// A value of each body, by rank.
     pub fn read(&self, bodies: &[Body], value: impl Fn(&Leg) -> DVec3 + Sync) -> Vec<DVec3> {
-        let each = self.slots.par_iter().with_min_len(GRAIN);
-        each.map(|&slot| value(&bodies[slot as usize].leg))
-            .collect()
+        parallel::collect(self.slots.len(), CHUNK, |rank| {
+            value(&bodies[self.slots[rank] as usize].leg)
+        })
     }
 
     /// Hands each body its rank's value.
@@ -103,8 +105,12 @@ impl Ranking {
         values: &[DVec3],
         set: impl Fn(&mut Leg, DVec3) + Sync,
     ) {
-        let each = bodies.par_iter_mut().zip(&self.ranks).with_min_len(GRAIN);
-        each.for_each(|(body, &rank)| set(&mut body.leg, values[rank as usize]));
+        let chunks = bodies.chunks_mut(CHUNK).zip(self.ranks.chunks(CHUNK));
+        parallel::for_each(chunks, |(bodies, ranks)| {
+            for (body, &rank) in bodies.iter_mut().zip(ranks) {
+                set(&mut body.leg, values[rank as usize]);
+            }
+        });
     }
 }
 
@@ -115,7 +121,7 @@ pub(super) struct Contacts {
 }
 
 impl Contacts {
-    /// The list must be current.
+    /// Finds the contacts from the neighbour list, which must be current.
     pub fn gather(bodies: &[Body], neighbours: &Neighbours, physics: &Physics) -> Self {
         let ranking = Ranking::new(bodies);
         let gatherer = Gatherer {
@@ -124,8 +130,8 @@ impl Contacts {
             neighbours,
             physics,
         };
-        let blocks = ranking.slots.par_chunks(RANKS);
-        let batches = Batches(blocks.map(|slots| gatherer.block(slots)).collect());
+        let blocks = ranking.slots.chunks(RANKS);
+        let batches = Batches(parallel::map(blocks, |slots| gatherer.block(slots)));
         Self { ranking, batches }
     }
 }
@@ -138,13 +144,15 @@ struct Gatherer<'a> {
 }
 
 impl Gatherer<'_> {
-    /// The contacts of these slots with walls and with higher ranks, by their joins.
+    /// The contacts of one block of ranks with walls and with higher ranks, grouped by
+    /// [`joins_between`] their two ranks.
     fn block(&self, slots: &[u32]) -> Vec<Vec<Contact>> {
-        let (mut batches, mut row) = (vec![Vec::new()], Vec::new());
+        let mut batches = vec![Vec::new()];
+        let mut row = Vec::new();
         for &slot in slots {
             for &other in self.neighbours.rows().of(slot) {
                 if self.ranks[other as usize] > self.ranks[slot as usize] {
-                    self.pair([slot, other], &mut row);
+                    self.add_pair([slot, other], &mut row);
                 }
             }
             row.sort_unstable_by_key(|contact| {
@@ -152,7 +160,7 @@ impl Gatherer<'_> {
             });
             self.walls(slot, &mut batches[0]);
             for contact in row.drain(..) {
-                let joins = joins_between(contact.link.ranks[0], contact.link.ranks[1]);
+                let joins = joins_between(contact.pair.ranks[0], contact.pair.ranks[1]);
                 batches.resize_with(batches.len().max(joins + 1), Vec::new);
                 batches[joins].push(contact);
             }
@@ -161,15 +169,17 @@ impl Gatherer<'_> {
     }
 
     fn walls(&self, slot: u32, found: &mut Vec<Contact>) {
-        let (body, walls) = (&self.bodies[slot as usize], &self.physics.walls);
-        let (position, reach) = (body.leg.position, NEAR * body.radius);
+        let body = &self.bodies[slot as usize];
+        let walls = &self.physics.walls;
+        let position = body.leg.position;
+        let reach = NEAR * body.radius;
         walls.for_each_near(position, reach, |wall, shift| {
             if walls[wall as usize].gap(position - shift, reach) <= 0.0 {
                 found.push(Contact {
                     ids: [body.id, FIRST_WALL + wall],
-                    link: Link {
+                    pair: BodyPair {
                         ranks: [self.ranks[slot as usize], u32::MAX],
-                        mobility: [1.0 / body.mass, 0.0],
+                        inverse_mass: [1.0 / body.mass, 0.0],
                     },
                     shift,
                     distance: body.radius,
@@ -179,20 +189,21 @@ impl Gatherer<'_> {
         });
     }
 
-    fn pair(&self, mut slots: [u32; 2], found: &mut Vec<Contact>) {
+    fn add_pair(&self, mut slots: [u32; 2], found: &mut Vec<Contact>) {
         if self.bodies[slots[0] as usize].id > self.bodies[slots[1] as usize].id {
             slots.reverse();
         }
         let [a, b] = slots.map(|slot| &self.bodies[slot as usize]);
-        let (offset, distance) = (a.leg.position - b.leg.position, a.radius + b.radius);
+        let offset = a.leg.position - b.leg.position;
+        let distance = a.radius + b.radius;
         let lattice = &self.physics.lattice;
         lattice.for_each_image(offset, self.neighbours.spans_images(), |shift| {
             if (offset - shift).length_squared() < (NEAR * distance).powi(2) {
                 found.push(Contact {
                     ids: [a.id, b.id],
-                    link: Link {
+                    pair: BodyPair {
                         ranks: slots.map(|slot| self.ranks[slot as usize]),
-                        mobility: [1.0 / a.mass, 1.0 / b.mass],
+                        inverse_mass: [1.0 / a.mass, 1.0 / b.mass],
                     },
                     shift,
                     distance,

@@ -10,7 +10,7 @@ use crate::dynamics::ledger::Ledger;
 use crate::dynamics::solver::Physics;
 use crate::dynamics::{Impact, Penetration, Response};
 
-/// An overlap as the flight left it, and the impulse that it took.
+/// An overlap at the end of the free flight, and the impulse that was applied to it.
 struct Hit<'a> {
     contact: &'a Contact,
     depth: f64,
@@ -18,16 +18,17 @@ struct Hit<'a> {
     impulse: f64,
 }
 
-/// Records the overlaps at `time`, and answers them as the response says.
+/// Records the overlaps at `time`, and applies the simulation's [`Response`] to them.
 pub(super) fn respond(
     bodies: &mut [Body],
     Contacts { ranking, batches }: &Contacts,
-    (physics, time): (&Physics, f64),
+    physics: &Physics,
+    time: f64,
     ledger: &mut Ledger,
 ) {
     let mut positions = ranking.read(bodies, |leg| leg.position);
     let mut hits = batches.filter_map(|contact| {
-        let (gap, normal) = contact.measure(contact.link.difference(&positions), physics);
+        let (gap, normal) = contact.measure(contact.pair.difference(&positions), physics);
         (gap <= 0.0).then_some(Hit {
             contact,
             depth: gap.abs(),
@@ -37,25 +38,25 @@ pub(super) fn respond(
     });
     if physics.response != Response::Report {
         let mut velocities = ranking.read(bodies, |leg| leg.velocity);
-        // Impulses taken all together could add energy. Taken one by one, none can.
+        // The impulses are applied one after another. Applied all at once, they could add energy.
         hits.sweep(&mut velocities, |hit, velocities| {
-            let Contact { link, .. } = hit.contact;
-            let closing = (-hit.normal.dot(velocities.difference(link))).max(0.0);
-            let mobility = link.reduced_mass().recip();
-            hit.impulse = rebound_impulse(closing, hit.contact.restitution(physics), mobility);
-            velocities.push(link, hit.normal * hit.impulse);
+            let Contact { pair, .. } = hit.contact;
+            let closing = (-hit.normal.dot(velocities.difference(pair))).max(0.0);
+            let inverse_mass = pair.reduced_mass().recip();
+            hit.impulse = rebound_impulse(closing, hit.contact.restitution(physics), inverse_mass);
+            velocities.push(pair, hit.normal * hit.impulse);
             hit.impulse
         });
         let deepest = hits.sweep(&mut positions, |Hit { contact, .. }, positions| {
-            let (gap, normal) = contact.measure(positions.difference(&contact.link), physics);
+            let (gap, normal) = contact.measure(positions.difference(&contact.pair), physics);
             let beyond = match physics.response {
                 Response::Reflect => contact.restitution(physics),
                 _ => 0.0,
             };
             let distance = (1.0 + beyond) * (-gap).max(0.0);
             positions.push(
-                &contact.link,
-                normal * (distance * contact.link.reduced_mass()),
+                &contact.pair,
+                normal * (distance * contact.pair.reduced_mass()),
             );
             distance
         });
@@ -68,7 +69,8 @@ pub(super) fn respond(
 
 impl Hit<'_> {
     fn record(&self, time: f64, ledger: &mut Ledger) {
-        let (body, partner) = (self.contact.ids[0], partner(self.contact.ids[1]));
+        let body = self.contact.ids[0];
+        let partner = partner(self.contact.ids[1]);
         ledger.penetrations.push(Penetration {
             body,
             partner,

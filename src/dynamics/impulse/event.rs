@@ -4,10 +4,10 @@ use std::cmp::Ordering;
 
 use crate::dynamics::Partner;
 
-/// In place of a second body: the first wall. The others follow.
+/// In place of a second body's id: wall number 0. The other walls follow.
 pub(super) const FIRST_WALL: u32 = 1 << 31;
 
-/// In place of a second body: the first may be leaving its skin.
+/// In place of a second body's id: the first body may be leaving its envelope.
 pub(super) const ESCAPE: u32 = u32::MAX;
 
 /// The body or the wall that a second id stands for.
@@ -16,13 +16,14 @@ pub(super) fn partner(id: u32) -> Partner {
         .map_or(Partner::Body(id), Partner::Wall)
 }
 
-/// Events are ordered by time, depth and ids, none of which depends on the slots.
+/// An impact or an escape. Events are ordered by time, depth and ids, none of which depends on the
+/// slots.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Event {
     /// From the start of the step.
     pub time: f64,
-    /// How many events lead up to it at this very time. It keeps an effect after its cause in a
-    /// chain of touching bodies.
+    /// The length of the chain of impacts at this same time that caused it. In a row of touching
+    /// bodies, it sorts each impact after its cause.
     pub depth: u32,
     /// The lower id first.
     pub ids: [u32; 2],
@@ -34,8 +35,8 @@ pub(super) struct Event {
 }
 
 impl Event {
-    /// Comes before everything that happens at `time`.
-    pub fn opening(time: f64) -> Self {
+    /// A marker that sorts before every event at `time`.
+    pub fn before_all_at(time: f64) -> Self {
         Self {
             time,
             depth: 0,

@@ -3,11 +3,11 @@
 use super::rules::{Flight, Rules};
 use crate::query::DistanceField;
 
-/// Near the surface, a path is tried at steps of this share of the body's radius. A graze between
-/// two of them is less than a thousandth of the radius deep.
+/// Near the surface, a path is sampled at intervals of this share of the body's radius. A graze
+/// that falls between two samples is less than a thousandth of the radius deep.
 const STRIDE: f64 = 0.05;
 
-/// A smaller body takes the strides of one with this share of the field's size.
+/// A body smaller than this share of the field is sampled as if it had that size.
 const LEAST_SIZE: f64 = 1e-4;
 
 /// A body that slides round a hollow would bounce without end. So until it has sunk by [`SUNK`] of
@@ -21,21 +21,25 @@ impl Rules<'_> {
     pub(super) fn field_impact(
         &self,
         flight: Flight,
-        (index, field): (u32, &DistanceField),
+        index: u32,
+        field: &DistanceField,
         until: f64,
     ) -> Option<f64> {
-        let (physics, radius) = (self.physics, flight.body.radius);
+        let physics = self.physics;
+        let radius = flight.body.radius;
         let probe = |time: f64| {
             let (position, velocity) = flight.leg.at(time, physics.gravity);
             let (gap, normal) = physics.walls.touch(index, position, radius);
-            let (closing, speed) = (-normal.dot(velocity), velocity.length());
+            let closing = -normal.dot(velocity);
+            let speed = velocity.length();
             let is_impact = gap <= 0.0
                 && closing > self.least_closing(index, normal, velocity)
                 && (closing > LEAST_ANGLE * speed || gap < -SUNK * radius);
             (is_impact, gap, position, speed)
         };
         let stride = STRIDE * radius.max(LEAST_SIZE * field.half_extents().max_element());
-        let (mut before, mut time) = (flight.leg.start, flight.leg.start);
+        let mut before = flight.leg.start;
+        let mut time = flight.leg.start;
         loop {
             let (is_impact, gap, position, speed) = probe(time);
             if is_impact {
@@ -43,15 +47,17 @@ impl Rules<'_> {
             }
             let room =
                 (gap / DistanceField::STEEPEST).min(self.room_in_image(position - field.centre));
-            let way = room.max(stride);
-            let fall = 2.0 * physics.gravity.length() * way;
-            let delay = 2.0 * way / (speed + (speed * speed + fall).sqrt());
+            let distance = room.max(stride);
+            let gain_in_speed_squared = 2.0 * physics.gravity.length() * distance;
+            let delay = 2.0 * distance / (speed + (speed * speed + gain_in_speed_squared).sqrt());
             if time >= until || !delay.is_finite() {
                 return None;
             }
-            // The last step ends with the step of time, which is the same for every window.
+            // The last sample is at the end of the step, not of the window, so that the samples do
+            // not depend on where windows are cut.
             (before, time) = (time, (time + delay).min(self.dt).max(time.next_up()));
         }
+        // Bisect between the last two samples.
         for _ in 0..60 {
             let middle = 0.5 * (before + time);
             if middle <= before || middle >= time {
@@ -68,10 +74,8 @@ impl Rules<'_> {
 
     /// How far a point can go from this offset before another image of the wall is the nearest.
     fn room_in_image(&self, offset: glam::DVec3) -> f64 {
-        let (domain, offset) = (
-            &self.physics.domain,
-            offset - self.physics.lattice.nearest(offset),
-        );
+        let domain = &self.physics.domain;
+        let offset = offset - self.physics.lattice.nearest(offset);
         let periodic = (0..3).filter(|&axis| domain.is_periodic(axis));
         let each = periodic.map(|axis| 0.5 * domain.length(axis) - offset[axis].abs());
         each.fold(f64::INFINITY, f64::min)

@@ -10,16 +10,18 @@ use super::rules::Kick;
 use super::sum::ExactSum;
 use crate::dynamics::Totals;
 
-/// One body's side of an impact. The leg that it began has its time and its depth.
+/// One body's side of an impact. The impact's time and depth are in the leg that it began.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
+    /// The leg that the impact ended, which an undo restores.
     pub ended: Leg,
     pub partner_id: u32,
     pub partner_slot: u32,
     virial: f64,
 }
 
-/// Sums over the impacts that stand. Each is counted on the side of its lower id.
+/// Sums over the impacts that have not been undone. An impact between two bodies is counted from
+/// the side with the lower id.
 #[derive(Default)]
 pub(super) struct Tally {
     collisions: u64,
@@ -100,14 +102,14 @@ impl Log {
         self.event_of(id, leg).cmp(event)
     }
 
-    /// The place in the order of events of the impact that began a logged leg.
+    /// The impact that began a logged leg, with only the fields that order events.
     #[inline(always)]
     pub fn event_of(&self, id: u32, leg: &Leg) -> Event {
         let partner = self.entries[leg.entry as usize].partner_id;
         Event {
             depth: leg.depth,
             ids: [id.min(partner), id.max(partner)],
-            ..Event::opening(leg.start)
+            ..Event::before_all_at(leg.start)
         }
     }
 

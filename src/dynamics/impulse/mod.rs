@@ -1,19 +1,37 @@
 //! The impulse solver: hard spheres in fixed steps, with every impact at its own time.
 //!
-//! A step is cut into windows, during each of which one neighbour list holds. `rules` says what
-//! happens, and `region` and `window` take it in order. `trace` and `swept` rule out most pairs
-//! before the rules are asked. `support` and `project` deal with what impacts cannot: resting
-//! contacts and overlaps. `discrete` has the cheap responses.
+//! These terms are used throughout:
+//!
+//! - A *leg* is a body's free flight from one impact to the next.
+//! - A body's *envelope* is a fixed sphere around it, larger by a *skin*. Two bodies are neighbours
+//!   if their envelopes overlap. An *escape* is a body leaving its envelope.
+//! - A *window* is a part of a step during which one neighbour list holds. An escape ends it.
+//! - A *slot* is a body's index in memory, and its *id* is its index in the user's order. A *block*
+//!   is a run of slots that is compact in space, and a *region* is a run of blocks.
+//! - A *trace* is a swept sphere in `f32` that bounds a body's path through a window.
+//!
+//! And this is how the files divide the work:
+//!
+//! - `body` and `event` are the data, and `rules` predicts and resolves impacts, with `field` for
+//!   walls that are distance fields.
+//! - `neighbours`, `skin` and `blocks` keep the neighbour list and the order of the slots.
+//! - `trace`, `swept` and `slot_pairs` rule out most pairs before the rules are asked.
+//! - `window` runs the regions in parallel and joins them. A `region` takes its events from a
+//!   `queue`, and keeps a `log` from which it can undo them.
+//! - `synchronise` brings every body to the end of the step. `sum` keeps the totals independent of
+//!   the number of threads.
+//! - Between steps, `contacts` lists each `body_pair` that touches. `support` then solves resting
+//!   contacts and `project` removes overlaps. `discrete` has the responses that look only at the
+//!   end of a step.
 
 mod blocks;
 mod body;
+mod body_pair;
 mod checkpoint;
 mod contacts;
 mod discrete;
 mod event;
 mod field;
-mod landing;
-mod link;
 mod log;
 mod neighbours;
 mod project;
@@ -25,14 +43,13 @@ mod slot_pairs;
 mod sum;
 mod support;
 mod swept;
+mod synchronise;
 #[cfg(test)]
 mod tests;
 mod trace;
 mod window;
 
-use rayon::prelude::*;
-
-use self::body::{Body, GRAIN};
+use self::body::{Body, CHUNK};
 use self::contacts::Contacts;
 use self::event::FIRST_WALL;
 use self::neighbours::Neighbours;
@@ -46,19 +63,21 @@ use super::ledger::Ledger;
 use super::solver::{Bodies, Integrator, Physics};
 use super::{Particle, Response};
 use crate::stored::Sections;
-use crate::{Backend, Domain, Error, Forces, PairFinder, Report, Result};
+use crate::{Backend, Domain, Error, Forces, PairFinder, Report, Result, parallel};
 
-/// Overlaps below this share of the smaller diameter are left alone: in a start, and after a step.
+/// In the starting bodies, overlaps below this share of the smaller diameter are left alone.
 const START_TOLERANCE: f64 = 1e-6;
+/// The same, after a step in which bodies stalled.
 const STEP_TOLERANCE: f64 = 1e-4;
-/// Projection lifts a pile, which then falls again, so resting contacts are left more room.
+/// The same, at resting contacts. It is larger because projection lifts a pile, which then falls
+/// again.
 const REST_TOLERANCE: f64 = 3e-4;
 
 /// A start is refused if projection cannot bring its overlaps below this.
 const WORST_START: f64 = 1e-3;
 
 /// Projecting a start ends once this many passes fail to take a tenth off the worst overlap.
-const PATIENCE: u32 = 24;
+const MAX_IDLE_PASSES: u32 = 24;
 
 /// Passes of projection after a step in which bodies stalled.
 const STALL_PASSES: u32 = 8;
@@ -69,11 +88,11 @@ const MAX_LISTS: u32 = 100_000;
 pub(super) struct ImpulseSolver {
     finder: PairFinder,
     windows: Windows,
-    crowd: Crowd,
+    system: System,
 }
 
-/// The bodies, and all that is replaced along with them.
-struct Crowd {
+/// The bodies, and all the state that depends on them and so is replaced along with them.
+struct System {
     bodies: Vec<Body>,
     neighbours: Neighbours,
     traces: Traces,
@@ -95,7 +114,7 @@ impl ImpulseSolver {
         Ok(Self {
             finder,
             windows: Windows::default(),
-            crowd: Crowd::new(&[]),
+            system: System::new(&[]),
         })
     }
 }
@@ -107,64 +126,70 @@ impl Integrator for ImpulseSolver {
         physics: &Physics,
         ledger: &mut Ledger,
     ) -> Result<()> {
-        let mut crowd = Crowd::new(particles);
+        let mut system = System::new(particles);
         let finder = &mut self.finder;
-        crowd.separate_start(&mut Context {
+        system.separate_start(&mut Context {
             physics,
             finder,
             ledger,
         })?;
-        self.crowd = crowd;
+        self.system = system;
         Ok(())
     }
 
     fn step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
-        let (crowd, finder) = (&mut self.crowd, &mut self.finder);
+        let system = &mut self.system;
+        let finder = &mut self.finder;
         let context = &mut Context {
             physics,
             finder,
             ledger,
         };
-        let energy_before = crowd.kinetic_energy;
+        let energy_before = system.kinetic_energy;
         let mut reached = 0.0;
         let outcome = if physics.response == Response::Rewind {
-            let flown = crowd.fly(dt, &mut reached, &mut self.windows, context);
+            let outcome = system.take_impacts(dt, &mut reached, &mut self.windows, context);
             self.windows.finish_step(&mut context.ledger.totals);
-            let has_stalled = crowd.land(reached, context);
-            flown.and_then(|()| crowd.settle(dt, has_stalled, context))
+            let has_stalled = system.synchronise(reached, context);
+            outcome.and_then(|()| system.resolve_contacts(dt, has_stalled, context))
         } else {
             reached = dt;
-            crowd.leap(dt, context)
+            system.step_discretely(dt, context)
         };
-        ledger.totals.kinetic_integral += 0.5 * (energy_before + crowd.kinetic_energy) * reached;
+        ledger.totals.kinetic_integral += 0.5 * (energy_before + system.kinetic_energy) * reached;
         ledger.time += reached;
         ledger.watch.lap("flight");
         outcome
     }
 
     fn set_velocities(&mut self, velocities: &[glam::DVec3], physics: &Physics) -> Result<()> {
-        let crowd = &mut self.crowd;
-        let each = crowd.bodies.par_iter_mut().with_min_len(GRAIN);
-        each.for_each(|body| body.leg.velocity = velocities[body.id as usize]);
-        crowd.take_stock(physics);
+        let system = &mut self.system;
+        parallel::for_each(system.bodies.chunks_mut(CHUNK), |chunk| {
+            for body in chunk {
+                body.leg.velocity = velocities[body.id as usize];
+            }
+        });
+        system.resynchronise(physics);
         Ok(())
     }
 
     fn read(&self) -> Result<Bodies> {
-        let bodies = &self.crowd.bodies;
+        let bodies = &self.system.bodies;
         let mut slots = vec![0; bodies.len()];
         for (body, slot) in bodies.iter().zip(0_u32..) {
             slots[body.id as usize] = slot;
         }
-        let in_order = slots.par_iter().map(|&slot| &bodies[slot as usize]);
-        Ok(in_order.map(|body| (body.particle(), body.image)).unzip())
+        let body = |id: usize| &bodies[slots[id] as usize];
+        let particles = parallel::collect(bodies.len(), CHUNK, |id| body(id).particle());
+        let images = parallel::collect(bodies.len(), CHUNK, |id| body(id).image);
+        Ok((particles, images))
     }
 
     fn finish(mut self: Box<Self>, _: f64) -> Result<(Bodies, Option<Forces>)> {
         // The buffers go before the copy of the bodies is made, to lower the peak of memory.
         self.windows = Windows::default();
-        self.crowd.neighbours = Neighbours::new(&[]);
-        self.crowd.traces = Traces::default();
+        self.system.neighbours = Neighbours::new(&[]);
+        self.system.traces = Traces::default();
         Ok((self.read()?, None))
     }
 
@@ -177,10 +202,9 @@ impl Integrator for ImpulseSolver {
     }
 }
 
-impl Crowd {
+impl System {
     fn new(particles: &[Particle]) -> Self {
-        let each = particles.par_iter().enumerate();
-        let bodies: Vec<Body> = each.map(|(id, particle)| Body::new(id, particle)).collect();
+        let bodies = parallel::collect(particles.len(), CHUNK, |id| Body::new(id, &particles[id]));
         let mut kinetic_energy = ExactSum::default();
         for body in &bodies {
             kinetic_energy.add(body.kinetic_energy());
@@ -194,8 +218,9 @@ impl Crowd {
         }
     }
 
-    /// Takes every impact of a step, window by window. All before `reached` are final.
-    fn fly(
+    /// Takes every impact of a step, window by window. `reached` is the time up to which they are
+    /// final, even after an error.
+    fn take_impacts(
         &mut self,
         dt: f64,
         reached: &mut f64,
@@ -209,7 +234,7 @@ impl Crowd {
             let rules = Rules {
                 physics: context.physics,
                 neighbours: &self.neighbours,
-                fall: context.physics.gravity.length(),
+                gravity_magnitude: context.physics.gravity.length(),
                 dt,
                 start: *reached,
                 end: dt,
@@ -237,42 +262,49 @@ impl Crowd {
         Ok(())
     }
 
-    /// Takes a step of free flight, and then answers the overlaps.
-    fn leap(&mut self, dt: f64, context: &mut Context) -> Result<()> {
-        self.land(dt, context);
+    /// Takes a step of free flight, and then applies the discrete response to what overlaps.
+    fn step_discretely(&mut self, dt: f64, context: &mut Context) -> Result<()> {
+        self.synchronise(dt, context);
         let contacts = self.contacts(context)?;
-        let (physics, time) = (context.physics, context.ledger.time + dt);
-        discrete::respond(&mut self.bodies, &contacts, (physics, time), context.ledger);
-        self.take_stock(physics);
+        let physics = context.physics;
+        let time = context.ledger.time + dt;
+        discrete::respond(&mut self.bodies, &contacts, physics, time, context.ledger);
+        self.resynchronise(physics);
         context.ledger.watch.lap("response");
         Ok(())
     }
 
     /// Brings every body to `time`, where the next step starts. Returns whether any had stalled.
-    fn land(&mut self, time: f64, context: &mut Context) -> bool {
-        let landing = (self.neighbours).land(
+    fn synchronise(&mut self, time: f64, context: &mut Context) -> bool {
+        let summary = (self.neighbours).synchronise(
             &mut self.bodies,
             &mut self.traces,
             Some(time),
             context.physics,
         );
-        self.kinetic_energy = landing.kinetic_energy.total();
-        context.ledger.totals.stalls += landing.stalls;
+        self.kinetic_energy = summary.kinetic_energy.total();
+        context.ledger.totals.stalls += summary.stalls;
         context.ledger.watch.lap("flight");
-        landing.stalls > 0
+        summary.stalls > 0
     }
 
     /// After bodies have changed between steps, wraps them into the box, checks the neighbour list
     /// and sums the kinetic energy.
-    fn take_stock(&mut self, physics: &Physics) {
-        let landing = self
-            .neighbours
-            .land(&mut self.bodies, &mut self.traces, None, physics);
-        self.kinetic_energy = landing.kinetic_energy.total();
+    fn resynchronise(&mut self, physics: &Physics) {
+        let summary =
+            self.neighbours
+                .synchronise(&mut self.bodies, &mut self.traces, None, physics);
+        self.kinetic_energy = summary.kinetic_energy.total();
     }
 
-    /// Deals with what the impacts of a step left: resting contacts, and stalled bodies.
-    fn settle(&mut self, dt: f64, has_stalled: bool, context: &mut Context) -> Result<()> {
+    /// After the impacts of a step, solves the resting contacts and removes the overlaps that
+    /// stalled bodies caused.
+    fn resolve_contacts(
+        &mut self,
+        dt: f64,
+        has_stalled: bool,
+        context: &mut Context,
+    ) -> Result<()> {
         let physics = context.physics;
         let mut has_projected = false;
         if Loads::are_needed(physics) {
@@ -298,13 +330,14 @@ impl Crowd {
         Ok(())
     }
 
-    /// Projects new bodies apart for as long as that makes headway.
+    /// Moves the starting bodies apart, for as long as that reduces the worst overlap.
     fn separate_start(&mut self, context: &mut Context) -> Result<()> {
-        self.take_stock(context.physics);
+        self.resynchronise(context.physics);
         if context.physics.response == Response::Report {
             return self.refresh(0.0, context);
         }
-        let (mut best, mut idle_passes) = (f64::INFINITY, 0);
+        let mut best = f64::INFINITY;
+        let mut idle_passes = 0;
         loop {
             let mut contacts = self.contacts(context)?;
             let Some(worst) = self.project(&mut contacts, START_TOLERANCE, context) else {
@@ -313,9 +346,9 @@ impl Crowd {
             idle_passes += 1;
             if worst.share < 0.9 * best {
                 (best, idle_passes) = (worst.share, 0);
-            } else if idle_passes == PATIENCE && worst.share > WORST_START {
+            } else if idle_passes == MAX_IDLE_PASSES && worst.share > WORST_START {
                 return Err(does_not_fit(worst));
-            } else if idle_passes == PATIENCE {
+            } else if idle_passes == MAX_IDLE_PASSES {
                 break;
             }
         }
@@ -346,7 +379,7 @@ impl Crowd {
         context: &mut Context,
     ) -> Option<Overlap> {
         let worst = project(&mut self.bodies, contacts, context.physics, tolerance);
-        self.take_stock(context.physics);
+        self.resynchronise(context.physics);
         context.ledger.watch.lap("projection");
         worst
     }

@@ -1,16 +1,16 @@
-//! The pairs that may meet while every body stays within its skin.
+//! The neighbour list: the pairs that may meet while every body stays within its envelope.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::blocks::sort_into_blocks;
-use super::body::{Body, GRAIN};
-use super::landing::{Landing, land, land_and_renew};
+use super::body::{Body, CHUNK};
 use super::skin::{Envelopes, Skin};
+use super::synchronise::{Summary, synchronise, synchronise_and_renew};
 use super::trace::{Frame, Tracer, Traces};
 use crate::dynamics::Particle;
 use crate::dynamics::solver::Physics;
 use crate::pairs::Rows;
+use crate::parallel;
 use crate::stopwatch::Stopwatch;
 use crate::{Backend, PairFinder, Report, Result, Sphere};
 
@@ -19,23 +19,26 @@ const BUILDS_PER_SORT: u32 = 32;
 
 const PAIR_SEARCH: &str = "pair search";
 
-/// Its size and its age change the speed of a run, and never the result.
+/// A Verlet list. How thick its skin is and when it is rebuilt change the speed of a run, and never
+/// the result.
 pub(super) struct Neighbours {
     /// For each slot, a sphere about where the body was, which holds it and its skin.
     envelopes: Vec<Sphere<f64>>,
     rows: Rows,
     skin: Skin,
-    /// About the bodies as they were last sorted.
+    /// The frame of the traces, centred on the bodies when they were last sorted.
     frame: Frame,
+    /// How many times the list has been built.
     builds: u32,
     /// The length of the last step that began.
     dt: f64,
     spans_images: bool,
-    /// The sum over the bodies at the last landing, which saves the next build a pass.
+    /// The sum of the squared speeds when the bodies were last synchronised, which saves the next
+    /// build a pass.
     squared_speeds: Option<f64>,
-    /// At the last build.
+    /// The rms speed at the last build.
     rms_speed: f64,
-    /// Whether the last landing made the envelopes of the next build.
+    /// Whether synchronising the bodies has already made the envelopes of the next build.
     has_new_envelopes: bool,
     /// Whether the list is unlikely to last through another step.
     foresees_escape: bool,
@@ -102,7 +105,7 @@ impl Neighbours {
             watch.lap("envelopes");
         }
         self.fill_rows(finder, watch)?;
-        (self.skin).steer(bodies, &self.rows, self.rms_speed * self.dt, physics);
+        (self.skin).adjust(bodies, &self.rows, self.rms_speed * self.dt, physics);
         self.is_current = true;
         self.foresees_escape = false;
         Ok(())
@@ -121,23 +124,26 @@ impl Neighbours {
     }
 
     fn measure_rms_speed(&mut self, bodies: &[Body], time: f64, physics: &Physics) -> f64 {
-        let each = bodies.par_iter().with_min_len(GRAIN);
         let squared_speed = |body: &Body| body.leg.reached(time, physics).1.length_squared();
+        let of_chunk = |chunk: &[Body]| chunk.iter().map(squared_speed).sum::<f64>();
         let squared_speeds = (self.squared_speeds.take().filter(|_| time == 0.0))
-            .unwrap_or_else(|| each.map(squared_speed).sum());
+            .unwrap_or_else(|| parallel::map(bodies.chunks(CHUNK), of_chunk).iter().sum());
         (squared_speeds / bodies.len() as f64).sqrt()
     }
 
     fn wrap_in_envelopes(&mut self, bodies: &[Body], time: f64, physics: &Physics) {
         let sizes = Envelopes::new(self.skin, self.rms_speed, physics);
         self.envelopes.resize(bodies.len(), Sphere::default());
-        let each = bodies.par_iter().with_min_len(GRAIN);
-        let radii = each.zip(&mut self.envelopes).map(|(body, envelope)| {
-            let (position, velocity) = body.leg.reached(time, physics);
-            *envelope = sizes.around(position, velocity, body.radius);
-            envelope.radius
+        let chunks = bodies.chunks(CHUNK).zip(self.envelopes.chunks_mut(CHUNK));
+        let largest_by_chunk = parallel::map(chunks, |(bodies, envelopes)| {
+            let radii = bodies.iter().zip(envelopes).map(|(body, envelope)| {
+                let (position, velocity) = body.leg.reached(time, physics);
+                *envelope = sizes.around(position, velocity, body.radius);
+                envelope.radius
+            });
+            radii.fold(0.0, f64::max)
         });
-        let largest = radii.reduce(|| 0.0, f64::max);
+        let largest = largest_by_chunk.into_iter().fold(0.0, f64::max);
         self.note_largest_envelope(largest, physics);
     }
 
@@ -145,35 +151,37 @@ impl Neighbours {
         self.spans_images = 8.0 * radius >= physics.lattice.shortest_period();
     }
 
-    /// [Lands](land) the bodies, and finds out whether the list still holds. If it was not meant to,
-    /// the same pass makes the next step's envelopes and `traces`.
-    pub fn land(
+    /// Calls [`synchronise`] on the bodies, and finds out whether the list still holds. If the list was
+    /// meant to last only one step, the same pass makes the next step's envelopes and `traces`.
+    pub fn synchronise(
         &mut self,
         bodies: &mut [Body],
         traces: &mut Traces,
         time: Option<f64>,
         physics: &Physics,
-    ) -> Landing {
+    ) -> Summary {
         self.envelopes.resize(bodies.len(), Sphere::default());
         let renews = self.skin.lasts_one_step && !self.is_due_a_sort();
         self.has_new_envelopes = renews && time.is_some();
         traces.forget();
-        let landing = match time.filter(|_| renews) {
+        let summary = match time.filter(|_| renews) {
             Some(time) => {
                 let sizes = Envelopes::new(self.skin, self.rms_speed, physics);
                 let tracer = Tracer::new(self.frame, physics.gravity, 0.0, self.dt);
-                let envelopes = (&mut self.envelopes[..], &sizes);
-                let traces = (traces.to_fill(bodies.len(), tracer), &tracer);
-                let landing = land_and_renew(bodies, envelopes, traces, time, physics);
-                self.note_largest_envelope(landing.largest_envelope, physics);
-                landing
+                let envelopes = &mut self.envelopes;
+                let traces = traces.to_fill(bodies.len(), tracer);
+                let summary = synchronise_and_renew(
+                    bodies, envelopes, &sizes, traces, &tracer, time, physics,
+                );
+                self.note_largest_envelope(summary.largest_envelope, physics);
+                summary
             }
-            None => land(bodies, &mut self.envelopes, time, physics),
+            None => synchronise(bodies, &mut self.envelopes, time, physics),
         };
-        self.is_current &= !landing.has_escape && !self.has_new_envelopes;
-        self.foresees_escape |= landing.foresees_escape;
-        self.squared_speeds = Some(landing.squared_speeds);
-        landing
+        self.is_current &= !summary.has_escape && !self.has_new_envelopes;
+        self.foresees_escape |= summary.foresees_escape;
+        self.squared_speeds = Some(summary.squared_speeds);
+        summary
     }
 
     /// Whether the box is so small that a pair may meet at an image other than the nearest.
@@ -182,7 +190,8 @@ impl Neighbours {
         self.spans_images
     }
 
-    /// How far `position` is from where the body was listed, and how far it may be within a step.
+    /// The offset of `position` from the centre of the body's envelope, and the longest that this
+    /// offset may get within a step.
     #[inline(always)]
     pub fn strayed(&self, slot: u32, body: &Body, position: DVec3) -> (DVec3, f64) {
         let envelope = &self.envelopes[slot as usize];
@@ -206,7 +215,8 @@ impl Neighbours {
     }
 }
 
-/// Moves the time of the parts that are worth showing out of the pair search.
+/// Reports the main stages of the pair search under their own names, and takes their time off the
+/// search's.
 fn split_search_time(report: &Report, watch: &mut Stopwatch) {
     for stage in &report.stages {
         let part = match (report.backend, stage.name) {

@@ -5,7 +5,8 @@ use super::body::Body;
 use super::contacts::Contacts;
 use crate::dynamics::solver::Physics;
 
-/// Sweeps over one set of contacts, before the moves call for a fresh one.
+/// The most sweeps over one set of contacts. After that the bodies may have moved enough to need a
+/// fresh set.
 const SWEEPS: usize = 16;
 
 /// The deepest overlap, as a share of the smaller diameter, and the ids of its contact.
@@ -26,7 +27,7 @@ pub(super) fn project(
     let mut positions = ranking.read(bodies, |leg| leg.position);
     let overlaps = batches.filter_map(|contact| {
         let depth = -contact
-            .measure(contact.link.difference(&positions), physics)
+            .measure(contact.pair.difference(&positions), physics)
             .0;
         // A point has no diameter. It is put back on its wall, and counts as barely overlapping.
         let share = if contact.scale > 0.0 {
@@ -40,15 +41,15 @@ pub(super) fn project(
     let worst = *overlaps.iter().max_by(|a, b| a.share.total_cmp(&b.share))?;
     for _ in 0..SWEEPS {
         let furthest = batches.sweep(&mut positions, |contact, positions| {
-            let (gap, normal) = contact.measure(positions.difference(&contact.link), physics);
+            let (gap, normal) = contact.measure(positions.difference(&contact.pair), physics);
             if gap >= -0.5 * tolerance * contact.scale {
                 return 0.0;
             }
-            // A trace of overlap keeps a resting contact closed.
+            // A little overlap is left, which keeps a resting contact closed.
             let depth = -gap - 0.25 * tolerance * contact.scale;
             positions.push(
-                &contact.link,
-                normal * (depth * contact.link.reduced_mass()),
+                &contact.pair,
+                normal * (depth * contact.pair.reduced_mass()),
             );
             -gap
         });

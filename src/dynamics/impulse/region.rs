@@ -1,4 +1,4 @@
-//! A run of slots taken through a window in time order, blind to the bodies outside it.
+//! Takes a region's events through a window in time order, ignoring the bodies outside it.
 //!
 //! Every impact is logged with the leg that it ended. An impact that turns out to come earlier in
 //! a body's history undoes the later ones, and all that followed from them.
@@ -108,9 +108,9 @@ pub(super) struct Window<'a> {
     pub swept_test: SweptTest,
 }
 
-/// How far a region got, and what it leaves to the joins.
+/// How far a region got, and what is left for when it is joined to its neighbour.
 pub(super) struct Outcome {
-    /// The histories of its bodies are complete before this event.
+    /// Every event before this one has been taken. Later ones may be missing.
     pub horizon: Event,
     /// The pairs that may meet, of a slot `i` in the region and a slot `j` outside it.
     pub outward: SlotPairs,
@@ -126,8 +126,9 @@ pub(super) struct Region<'a> {
     changes: Vec<Change>,
     /// Whether the batch has undone any impact.
     has_undone: bool,
-    /// The changed bodies with their neighbours, and those pairs of them that may meet.
+    /// Each changed body paired with each of its neighbours.
     listed: SlotPairs,
+    /// Those of the `listed` pairs that pass the swept test.
     candidates: SlotPairs,
 }
 
@@ -145,7 +146,8 @@ impl<'a> Region<'a> {
         }
     }
 
-    /// One block with no history yet. `candidates` are the culled pairs whose `i` is in it.
+    /// A region of one block, at the start of the window. `candidates` are the pairs that passed
+    /// the swept test and whose `i` is in the block.
     pub fn of_block(window: Window<'a>, block: Blocks<'a>, candidates: &SlotPairs) -> Self {
         let mut region = Self::new(window, block, candidates.len());
         let blocks = &region.blocks;
@@ -169,7 +171,8 @@ impl<'a> Region<'a> {
         region
     }
 
-    /// Two halves that have each been run, with the impacts across their seam queued.
+    /// Joins two regions that have each been run, and queues the impacts across the seam between
+    /// them.
     pub fn of_halves(window: Window<'a>, blocks: Blocks<'a>, halves: [SlotPairs; 2]) -> Self {
         let paths = &blocks.paths(0.0);
         let mut outward = SlotPairs::default();
@@ -385,7 +388,8 @@ impl<'a> Region<'a> {
         self.changes.push(Change {
             slot: event.slots[side],
             except: event.slots[0],
-            // The cull no longer speaks for a body once it has left its first leg.
+            // The window's first swept test covered only first legs. So at a body's first impact,
+            // all its neighbours outside the region become candidates.
             lists_outside: event.legs[side] == NO_ENTRY,
         });
     }

@@ -79,7 +79,7 @@ pub(super) struct Rules<'a> {
     pub physics: &'a Physics,
     pub neighbours: &'a Neighbours,
     /// The length of the gravity vector.
-    pub fall: f64,
+    pub gravity_magnitude: f64,
     pub dt: f64,
     pub start: f64,
     /// Events at this time or later are not predicted.
@@ -90,13 +90,15 @@ impl Rules<'_> {
     /// When the later of two flights began, and their relative position and velocity then.
     #[inline(always)]
     fn shared_start(&self, a: Flight, b: Flight) -> (f64, DVec3, DVec3) {
-        let (first, second) = (a.leg.start, b.leg.start);
+        let first = a.leg.start;
+        let second = b.leg.start;
         let from = if first > second { first } else { second };
         let (offset, velocity) = self.relative(a, b, from);
         (from, offset, velocity)
     }
 
-    /// The offset inside the window, where the two are sure to be near the image they may hit.
+    /// The offset of two flights at a time inside the window. Only there is the nearest periodic
+    /// image sure to be the one that they may hit.
     #[inline(always)]
     fn probe(&self, from: f64, offset: DVec3, velocity: DVec3) -> DVec3 {
         if self.start == 0.0 {
@@ -148,11 +150,13 @@ impl Rules<'_> {
                 b.leg.velocity - a.leg.velocity,
             );
         }
-        let (a, b) = (a.leg.at(time, gravity), b.leg.at(time, gravity));
+        let a = a.leg.at(time, gravity);
+        let b = b.leg.at(time, gravity);
         (b.0 - a.0, b.1 - a.1)
     }
 
-    /// Infinite if there is no impact to take.
+    /// The delay until two bodies hit at this image. It is infinite if they miss, or close too
+    /// slowly to count.
     #[inline(always)]
     fn pair_delay(&self, a: Flight, b: Flight, offset: DVec3, velocity: DVec3) -> f64 {
         let physics = self.physics;
@@ -161,7 +165,7 @@ impl Rules<'_> {
             return f64::INFINITY;
         };
         let mut resting = 0.0;
-        if self.fall > 0.0 {
+        if self.gravity_magnitude > 0.0 {
             resting = rest_speed(physics, physics.restitution, self.dt)
                 .min(REST_SINKING * distance / self.dt);
         }
@@ -188,7 +192,7 @@ impl Rules<'_> {
                 let near = &walls[wall as usize];
                 let impact = if let Some(field) = near.surface.field() {
                     let until = first.map_or(self.end, |event| event.time);
-                    let time = self.field_impact(flight, (wall, field), until);
+                    let time = self.field_impact(flight, wall, field, until);
                     (time.filter(|&time| time < self.end))
                         .map(|time| flight.event(time, FIRST_WALL + wall))
                 } else if near.gap(centre - shift, reach) <= 0.0 {
@@ -206,10 +210,11 @@ impl Rules<'_> {
 
     /// A sphere that holds the body for as long as it is in both the window and its skin.
     fn sweep(&self, flight: Flight) -> (DVec3, f64) {
-        let (from, gravity) = (flight.leg.start.max(self.start), self.physics.gravity);
+        let from = flight.leg.start.max(self.start);
+        let gravity = self.physics.gravity;
         let (position, velocity) = flight.leg.at(from, gravity);
         let span = (self.end - from).max(0.0);
-        let travel = (velocity.length() + 0.5 * self.fall * span) * span;
+        let travel = (velocity.length() + 0.5 * self.gravity_magnitude * span) * span;
         let (strayed, skin) = self.neighbours.strayed(flight.slot, flight.body, position);
         let reach = flight.body.radius + travel.min(skin + strayed.length());
         (position, NEAR * reach)
@@ -217,8 +222,11 @@ impl Rules<'_> {
 
     #[inline(never)]
     fn wall_impact(&self, flight: Flight, index: u32, shift: DVec3) -> Option<Event> {
-        let (physics, leg, radius) = (self.physics, flight.leg, flight.body.radius);
-        let (wall, position) = (&physics.walls[index as usize], leg.position - shift);
+        let physics = self.physics;
+        let leg = flight.leg;
+        let radius = flight.body.radius;
+        let wall = &physics.walls[index as usize];
+        let position = leg.position - shift;
         let approach = wall.meeting(position, leg.velocity, radius, physics.gravity)?;
         let time = leg.start + approach.delay;
         let least = || {
@@ -237,7 +245,7 @@ impl Rules<'_> {
             .max(ROUNDING_SPEED * velocity.abs().max_element())
     }
 
-    /// A time no later than the one when the flight leaves its skin.
+    /// An escape, no later than the flight leaves its envelope, if it may do so within the window.
     #[inline(always)]
     fn escape(&self, flight: Flight) -> Option<Event> {
         let leg = flight.leg;
@@ -246,18 +254,21 @@ impl Rules<'_> {
             false => (self.start, leg.at(self.start, self.physics.gravity)),
         };
         let (strayed, skin) = self.neighbours.strayed(flight.slot, flight.body, position);
-        // The skin is convex, so it is enough to test the ends of the tangent, less the fall.
+        // Ignoring gravity, the path is a straight line. The envelope is convex, so it is enough to
+        // test the line's ends, in an envelope that is shrunk by the distance fallen.
         let span = self.end - from;
-        let gravity = self.fall;
+        let gravity = self.gravity_magnitude;
         let room = (skin - 0.5 * gravity * span * span).max(0.0);
         let furthest = (strayed + velocity * span).length_squared();
         if furthest < room * room && strayed.length_squared() < room * room {
             return None;
         }
-        let (left, speed) = ((skin - strayed.length()).max(0.0), velocity.length());
-        let pace = 0.5 * (speed + (speed * speed + 2.0 * gravity * left).sqrt());
-        let mut delay = left / pace;
-        // That supposes a flight straight outwards. Along the tangent the way is often longer.
+        let left = (skin - strayed.length()).max(0.0);
+        let speed = velocity.length();
+        let mean_speed = 0.5 * (speed + (speed * speed + 2.0 * gravity * left).sqrt());
+        let mut delay = left / mean_speed;
+        // That delay assumes a flight straight outwards. The real direction often allows a longer
+        // one.
         let clearance = room * room - strayed.length_squared();
         if clearance > 0.0 {
             let outward = strayed.dot(velocity) / speed;
@@ -286,13 +297,13 @@ impl Rules<'_> {
         } else {
             self.physics.restitution
         };
-        let mobility = 1.0 / a.body.mass + 1.0 / b.body.mass;
+        let inverse_mass = 1.0 / a.body.mass + 1.0 / b.body.mass;
         let speed = if offset.is_finite() {
             -normal.dot(velocity)
         } else {
             0.0
         };
-        let impulse = rebound_impulse(speed, restitution, mobility);
+        let impulse = rebound_impulse(speed, restitution, inverse_mass);
         Kick {
             impulse: normal * -impulse,
             virial: impulse * distance,

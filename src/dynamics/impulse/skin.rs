@@ -16,21 +16,22 @@ pub(super) const NEAR: f64 = 1.02;
 /// nearest can be hit.
 const THICKEST_IN_PERIODS: f64 = 0.1;
 
-/// The first skin, in diameters of the smallest body.
+/// The skin of the first list, in diameters of the smallest body.
 const FIRST: f64 = 0.25;
 
 /// No skin is thinner than this share of the body's diameter, or of the mean one if that is less.
 const THINNEST: f64 = 0.05;
 
-/// The usual skin is steered towards this many neighbours a body, for each dimension.
+/// The usual skin is adjusted towards this many neighbours per body, times the dimension.
 const NEIGHBOURS_PER_AXIS: f64 = 3.6;
 
 /// A skin of this many times the rms travel in a step nearly always outlasts that step, even among
 /// millions of bodies.
 const ONE_STEP: f64 = 3.0;
 
-/// A steered skin within this range, as a multiple of that one, is replaced by it. A little thinner,
-/// and steps would need two lists. A little thicker, and the list would still not last two steps.
+/// If the adjusted skin is within this range of the [`ONE_STEP`] skin, it is set to exactly that. A
+/// slightly thinner skin would need two lists in a step, and a slightly thicker one would still not
+/// last two steps.
 const NEAR_ONE_STEP: std::ops::Range<f64> = 0.85..1.4;
 
 /// The most that the usual skin grows from one build to the next.
@@ -42,8 +43,11 @@ const FAST: f64 = 2.4;
 const THICKEST_IN_SKINS: f64 = 8.0;
 const THICKEST_IN_DIAMETERS: f64 = 0.3;
 
-/// The usual skin starts from the smallest body, since one that suited larger bodies would pair
-/// each fine body with thousands. It grows from there while the rows are short.
+/// Chooses the skins. Most bodies get the *usual* one, and large or fast bodies a thicker one.
+///
+/// The usual skin starts from the size of the smallest body, since one that suited larger bodies
+/// would give each small body thousands of neighbours. It grows from there while the lists are
+/// short.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Skin {
     usual: f64,
@@ -91,21 +95,22 @@ impl Skin {
     }
 
     /// Adjusts the usual skin to the rows that it gave, and to the rms `travel` in a step.
-    pub fn steer(&mut self, bodies: &[Body], rows: &Rows, travel: f64, physics: &Physics) {
+    pub fn adjust(&mut self, bodies: &[Body], rows: &Rows, travel: f64, physics: &Physics) {
         let dim = physics.domain.dim();
         let shortfall = NEIGHBOURS_PER_AXIS * dim as f64 / self.mean_row_length(bodies, rows);
-        let mut steered = self.usual * shortfall.powf(1.0 / dim as f64);
-        self.lasts_one_step = NEAR_ONE_STEP.contains(&(steered / (ONE_STEP * travel)));
+        let mut adjusted = self.usual * shortfall.powf(1.0 / dim as f64);
+        self.lasts_one_step = NEAR_ONE_STEP.contains(&(adjusted / (ONE_STEP * travel)));
         if self.lasts_one_step {
-            steered = ONE_STEP * travel;
+            adjusted = ONE_STEP * travel;
         }
-        self.usual = (steered.min(GROWTH * self.usual))
+        self.usual = (adjusted.min(GROWTH * self.usual))
             .min(thickest(physics))
             .clamp(THINNEST * self.smallest_diameter, 1e100);
     }
 
-    /// Over the bodies that have the usual skin. Thinning it would not shorten the others' rows,
-    /// so a crowd of large bodies must not starve a small one of its skin.
+    /// The mean number of neighbours, among the bodies that have the usual skin. The others are
+    /// left out because a thinner usual skin would not shorten their lists, and so would be thinned
+    /// without end.
     fn mean_row_length(&self, bodies: &[Body], rows: &Rows) -> f64 {
         if self.usual >= THINNEST * self.mean_diameter {
             return rows.slots.len() as f64 / bodies.len().max(1) as f64;

@@ -13,7 +13,8 @@ pub(super) const LANES: usize = 16;
 /// Pairs of slots, as two columns.
 #[derive(Clone, Default)]
 pub(super) struct SlotPairs {
-    /// Both go on for at least a vector past `len`, with stale slots, unless `len` is zero.
+    /// Unless `len` is zero, both columns extend at least one vector past it, so that a whole
+    /// vector can always be loaded. The extra slots are stale.
     firsts: Vec<u32>,
     seconds: Vec<u32>,
     len: usize,

@@ -4,8 +4,8 @@
 use glam::DVec3;
 
 use super::body::Body;
+use super::body_pair::BodyPair;
 use super::contacts::{Contact, Contacts};
-use super::link::Link;
 use super::rules::rest_speed;
 use crate::Wall;
 use crate::dynamics::batches::{Batches, Span};
@@ -24,11 +24,11 @@ const SETTLED: f64 = 1e-9;
 /// and a pile that lost its loads to them would sink and be projected without end.
 const SLACK: f64 = 1e-3;
 
-/// A slow contact while its impulse is sought.
-struct Prop<'a> {
+/// A slow contact, while the sweeps solve for its impulse.
+struct RestingConstraint<'a> {
     contact: &'a Contact,
-    /// A copy, which keeps the sweeps within the props.
-    link: Link,
+    /// A copy of the contact's, so that the sweeps need not follow the reference.
+    pair: BodyPair,
     normal: DVec3,
     reduced_mass: f64,
     /// The closing speed that would just use up the gap in a step.
@@ -36,11 +36,11 @@ struct Prop<'a> {
     impulse: f64,
 }
 
-/// The force that each resting contact carried in the last step. Apart from the bodies, it is all
-/// that one step hands to the next.
+/// The force that each resting contact carried in the last step, which the next step starts from.
+/// Apart from the bodies, it is all that one step hands to the next.
 #[derive(Default)]
 pub(super) struct Loads {
-    /// By id, where the chain of a body's loads starts.
+    /// For each id, where the linked list of that body's loads starts.
     heads: Vec<u32>,
     loads: Vec<Load>,
 }
@@ -69,52 +69,54 @@ impl Loads {
         let ranking = &contacts.ranking;
         let positions = ranking.read(bodies, |leg| leg.position);
         let before = ranking.read(bodies, |leg| leg.velocity);
-        let mut props = (contacts.batches)
-            .filter_map(|contact| self.prop(contact, [&positions, &before], physics, dt));
+        let mut constraints = (contacts.batches)
+            .filter_map(|contact| self.constraint_for(contact, [&positions, &before], physics, dt));
         let mut after = before.clone();
-        props.sweep(&mut after, |prop, velocities| {
-            velocities.push(&prop.link, prop.normal * prop.impulse);
+        constraints.sweep(&mut after, |constraint, velocities| {
+            velocities.push(&constraint.pair, constraint.normal * constraint.impulse);
             0.0
         });
         let settled = SETTLED * physics.gravity.length() * dt;
         for _ in 0..SWEEPS {
-            if props.sweep(&mut after, Prop::relax) <= settled {
+            if constraints.sweep(&mut after, RestingConstraint::relax) <= settled {
                 break;
             }
         }
-        let share = share_without_gain(&props, &before, &after);
+        let share = share_without_gain(&constraints, &before, &after);
         ranking.write(bodies, &after, |leg, velocity| {
             // The force acted all through the step, so it also takes back part of the fall.
             let change = (velocity - leg.velocity) * share;
             leg.velocity += change;
             leg.position += change * (0.5 * dt);
         });
-        let loaded = props.iter().filter(|prop| prop.impulse > 0.0);
-        let forces = loaded.map(|prop| (prop.contact.ids, prop.impulse / dt));
+        let loaded = constraints
+            .iter()
+            .filter(|constraint| constraint.impulse > 0.0);
+        let forces = loaded.map(|constraint| (constraint.contact.ids, constraint.impulse / dt));
         self.replace(bodies.len(), forces);
-        share * props.sum(|prop| prop.contact.virial(prop.impulse))
+        share * constraints.sum(|constraint| constraint.contact.virial(constraint.impulse))
     }
 
-    /// A contact, if it is slow, starting from its last load.
-    fn prop<'a>(
+    /// The constraint of a contact that is slow enough to rest, warm-started from its last load.
+    fn constraint_for<'a>(
         &self,
         contact: &'a Contact,
         [positions, velocities]: [&[DVec3]; 2],
         physics: &Physics,
         dt: f64,
-    ) -> Option<Prop<'a>> {
-        let link = contact.link;
-        let (gap, normal) = contact.measure(link.difference(positions), physics);
+    ) -> Option<RestingConstraint<'a>> {
+        let pair = contact.pair;
+        let (gap, normal) = contact.measure(pair.difference(positions), physics);
         // A contact that was too slow for an impact may have gained speed since.
         let fastest = 2.0 * rest_speed(physics, contact.restitution(physics), dt);
-        let closing = -normal.dot(link.difference(velocities));
+        let closing = -normal.dot(pair.difference(velocities));
         let force = self.force(contact.ids);
         let gap = gap - force.map_or(0.0, |_| SLACK * contact.scale);
-        (closing.abs() < fastest).then(|| Prop {
+        (closing.abs() < fastest).then(|| RestingConstraint {
             contact,
-            link,
+            pair,
             normal,
-            reduced_mass: link.reduced_mass(),
+            reduced_mass: pair.reduced_mass(),
             // Stopping the contact would reopen its gap by half a step's closing.
             allowed: (gap / dt + 0.5 * closing).max(0.0),
             impulse: force.unwrap_or(0.0) * dt,
@@ -156,27 +158,38 @@ impl Loads {
     }
 }
 
-impl Prop<'_> {
-    /// Finds the impulse as if the others were right. Returns the change of speed.
+impl RestingConstraint<'_> {
+    /// One Gauss–Seidel update: solves for this impulse with all the others held fixed. Returns the
+    /// change in the closing speed.
     #[inline]
     fn relax(&mut self, velocities: &mut Span<DVec3>) -> f64 {
-        let excess = -self.normal.dot(velocities.difference(&self.link)) - self.allowed;
+        let excess = -self.normal.dot(velocities.difference(&self.pair)) - self.allowed;
         let change = (OVER_RELAXATION * excess * self.reduced_mass).max(-self.impulse);
         if change != 0.0 {
             self.impulse += change;
-            velocities.push(&self.link, self.normal * change);
+            velocities.push(&self.pair, self.normal * change);
         }
-        change.abs() * (self.link.mobility[0] + self.link.mobility[1])
+        change.abs() * (self.pair.inverse_mass[0] + self.pair.inverse_mass[1])
     }
 }
 
 /// The largest share of the impulses that adds no kinetic energy. It is 1 once they converge.
-fn share_without_gain(props: &Batches<Prop>, before: &[DVec3], after: &[DVec3]) -> f64 {
+fn share_without_gain(
+    constraints: &Batches<RestingConstraint>,
+    before: &[DVec3],
+    after: &[DVec3],
+) -> f64 {
     let work = |velocities: &[DVec3]| {
-        props.sum(|prop| prop.impulse * prop.normal.dot(prop.link.difference(velocities)))
+        constraints.sum(|constraint| {
+            constraint.impulse
+                * constraint
+                    .normal
+                    .dot(constraint.pair.difference(velocities))
+        })
     };
     // A share s gains s * first + s² * (last - first) / 2.
-    let (first, last) = (work(before), work(after));
+    let first = work(before);
+    let last = work(after);
     match first + last > 0.0 {
         true => (2.0 * first / (first - last).min(-f64::MIN_POSITIVE)).clamp(0.0, 1.0),
         false => 1.0,

@@ -6,7 +6,6 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, f32x16, mask32x16, u32x16};
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::blocks::BLOCK;
 use super::slot_pairs::{LANES, PairLanes, SlotPairs};
@@ -14,6 +13,7 @@ use super::trace::{Frame, LARGEST_COORDINATE, SHARE_BITS, SHARE_UNIT, Trace};
 use crate::Domain;
 use crate::dynamics::solver::Physics;
 use crate::pairs::Rows;
+use crate::parallel;
 use crate::search::gpu::Periods;
 
 /// The cull lists the pairs of this many rows before it tests them.
@@ -39,7 +39,7 @@ pub(super) struct Paths<'a> {
     /// The slot of the first trace.
     pub first: u32,
     pub traces: &'a [Trace],
-    /// The share of the window that is over, and left out.
+    /// The share of the window that has already passed. The test leaves it out.
     pub from: f32,
 }
 
@@ -56,7 +56,8 @@ pub(super) struct Change {
     pub slot: u32,
     /// A neighbour to leave out, because it has changed too and lists the pair itself.
     pub except: u32,
-    /// Whether to list its neighbours outside the run of slots, which one change need do.
+    /// Whether to list its neighbours outside the run of slots too. Only a body's first change
+    /// needs to.
     pub lists_outside: bool,
 }
 
@@ -105,8 +106,8 @@ impl SweptTest {
             traces,
             from: 0.0,
         };
-        let blocks = by_block.par_iter_mut().enumerate();
-        blocks.for_each_init(SlotPairs::default, |listed, (block, candidates)| {
+        let blocks = by_block.iter_mut().enumerate();
+        parallel::for_each_with(blocks, SlotPairs::default, |listed, (block, candidates)| {
             let end = traces.len().min((block + 1) * BLOCK);
             for first in (block * BLOCK..end).step_by(ROWS_PER_BATCH) {
                 let slots = first as u32..end.min(first + ROWS_PER_BATCH) as u32;
@@ -182,8 +183,8 @@ impl SweptTest {
     ) {
         for first in (0..pairs.len()).step_by(LANES * VECTORS_PER_PASS) {
             let starts = (first..pairs.len()).step_by(LANES);
-            // Where a result goes depends on the last one, which would keep the tests from
-            // overlapping if they were in the same loop.
+            // The tests and the appending are in separate loops. Each append depends on the one
+            // before, which would keep the processor from overlapping the tests.
             let mut verdicts = [0_u16; VECTORS_PER_PASS];
             for (verdict, start) in verdicts.iter_mut().zip(starts.clone()) {
                 let [firsts, seconds] = pairs.columns(start);

@@ -27,7 +27,7 @@ fn serial_step(particles: &[Particle], physics: &Physics, dt: f64) -> Vec<Partic
     let mut rules = Rules {
         physics,
         neighbours,
-        fall: physics.gravity.length(),
+        gravity_magnitude: physics.gravity.length(),
         dt,
         start: 0.0,
         end: dt,
@@ -49,7 +49,8 @@ fn serial_step(particles: &[Particle], physics: &Physics, dt: f64) -> Vec<Partic
         let Some(event): Option<Event> = events.min() else {
             break;
         };
-        let (first, time) = (flight(event.slots[0]), event.time);
+        let first = flight(event.slots[0]);
+        let time = event.time;
         let kick = match event.partner() {
             Partner::Body(other) => rules.pair_kick(first, flight(other), time),
             Partner::Wall(wall) => rules.wall_kick(first, wall, time),
@@ -62,13 +63,13 @@ fn serial_step(particles: &[Particle], physics: &Physics, dt: f64) -> Vec<Partic
         }
         rules.start = time;
     }
-    let land = |mut body: Body| {
+    let synchronise = |mut body: Body| {
         let (mut position, velocity) = body.leg.reached(dt, physics);
         physics.lattice.wrap(&mut position, &mut body.image);
         body.leg = Leg::first(position, velocity);
         body.particle()
     };
-    bodies.into_iter().map(land).collect()
+    bodies.into_iter().map(synchronise).collect()
 }
 
 #[test]
@@ -171,7 +172,9 @@ fn grazing_pairs(corner: f64, unit: f64) -> Vec<Particle> {
     let mut particles = Vec::new();
     for pair in 0..1500 {
         let mut vector = || DVec3::from([(); 3].map(|()| random.random_range(-1.0..1.0)));
-        let (place, normal, drift) = (20.0 + 20.0 * vector(), vector().normalize(), vector());
+        let place = 20.0 + 20.0 * vector();
+        let normal = vector().normalize();
+        let drift = vector();
         let (velocity, when) = match pair % 2 {
             0 => (0.1 * normal.any_orthonormal_vector(), 0.5),
             _ => (-0.1 * normal, 1.0),
@@ -210,7 +213,8 @@ fn both_culls_keep_every_pair_that_meets_and_few_others() {
             let traces: Vec<Trace> = bodies.iter().map(|body| tracer.trace(body)).collect();
             let swept_test = SweptTest::new(physics, neighbours.frame());
             let mut kept = Vec::new();
-            let (words, watch) = (bytemuck::cast_slice(&traces), &mut Stopwatch::start());
+            let words = bytemuck::cast_slice(&traces);
+            let watch = &mut Stopwatch::start();
             let was_on_gpu = finder.cull_on_gpu(&swept_test.periods(), words, &mut kept, watch);
             assert_eq!(was_on_gpu.unwrap(), finder.report().backend == Backend::Gpu);
             if finder.report().backend == Backend::Cpu {

@@ -1,10 +1,10 @@
 //! A body's path through a window in single precision, for ruling out impacts cheaply.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
-use super::body::{Body, GRAIN};
+use super::body::{Body, CHUNK};
 use crate::dynamics::scales::bounds;
+use crate::parallel;
 
 /// A trace's radius grows by this share of its largest coordinate. That is some thirty roundings,
 /// which covers making the trace and testing it.
@@ -31,9 +31,11 @@ pub(super) struct Trace {
     pub radius: f32,
     /// From the start of the window to its end.
     pub displacement: [f32; 3],
-    /// How far from this line the body may have been on its earlier legs in the window. The low
-    /// half is the share of the window at its last impact. The high half is that of an `f32`: the
-    /// sum of its changes of velocity, which bounds how fast the legs part, going back from then.
+    /// Bounds how far from this line the body was on its earlier legs in the window.
+    ///
+    /// The low 16 bits are the share of the window at its last impact. The high 16 bits are the top
+    /// half of an `f32`: the sum of the sizes of its changes of velocity. Going back in time from
+    /// the last impact, the earlier legs leave the line no faster than that.
     pub history: u32,
 }
 
@@ -159,7 +161,7 @@ impl Tracer {
 #[derive(Default)]
 pub(super) struct Traces {
     list: Vec<Trace>,
-    /// What made them, if that was ahead of their window.
+    /// The tracer that made them, if they were made in advance of their window.
     made_by: Option<Tracer>,
 }
 
@@ -171,16 +173,19 @@ impl Traces {
         &mut self.list
     }
 
-    /// Call it when the bodies change between steps.
+    /// Discards traces that were made in advance. Call it when the bodies change between steps.
     pub fn forget(&mut self) {
         self.made_by = None;
     }
 
-    /// The traces of a window that is about to run. They are made now, unless they were ahead.
+    /// The traces of a window that is about to run. They are made now, unless that was done in
+    /// advance.
     pub fn for_window(&mut self, bodies: &[Body], tracer: &Tracer) -> &mut [Trace] {
         if self.made_by.take() != Some(*tracer) {
-            let each = bodies.par_iter().with_min_len(GRAIN);
-            (each.map(|body| tracer.trace(body))).collect_into_vec(&mut self.list);
+            self.list.clear();
+            parallel::extend(&mut self.list, bodies.len(), CHUNK, |slot| {
+                tracer.trace(&bodies[slot])
+            });
         }
         &mut self.list
     }

@@ -7,10 +7,10 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::DVec3;
-use rayon::prelude::*;
+use rayon::slice::ParallelSliceMut;
 
 use super::blocks::BLOCK;
-use super::body::{Body, GRAIN, NO_ENTRY};
+use super::body::{Body, CHUNK, NO_ENTRY};
 use super::event::Event;
 use super::log::{Log, Tally};
 use super::region::{Blocks, Outcome, Region, Window};
@@ -20,7 +20,7 @@ use super::swept::SweptTest;
 use super::trace::{Trace, Tracer, Traces};
 use crate::dynamics::ledger::Ledger;
 use crate::dynamics::{Impact, Totals};
-use crate::{Pair, PairFinder, Result};
+use crate::{Pair, PairFinder, Result, parallel};
 
 /// The buffers that windows reuse, and the sums over the windows of a step.
 #[derive(Default)]
@@ -99,16 +99,17 @@ impl Windows {
         Ok(())
     }
 
-    /// Adds the sums of a step to the totals. Once a window would round them by where it was cut.
+    /// Adds the sums of a step to the totals. Doing so after each window would make their rounding
+    /// depend on where the windows were cut.
     pub fn finish_step(&mut self, totals: &mut Totals) {
         std::mem::take(&mut self.tally).add_to(totals);
     }
 
-    /// Undoes what lies past the horizon, and records the rest for good.
+    /// Undoes the impacts past the horizon, where the window stopped, and makes the others final.
     fn commit(&mut self, horizon: &Event, is_cut: bool, bodies: &mut [Body], ledger: &mut Ledger) {
         if is_cut {
-            let blocks = bodies.par_chunks_mut(BLOCK).zip(&mut self.logs);
-            blocks.for_each(|(bodies, log)| {
+            let blocks = bodies.chunks_mut(BLOCK).zip(&mut self.logs);
+            parallel::for_each(blocks, |(bodies, log)| {
                 for body in bodies {
                     while log.undo_latest(body, horizon).is_some() {}
                 }
@@ -117,10 +118,12 @@ impl Windows {
         if let Some(impacts) = &mut ledger.impacts {
             list_impacts(bodies, &self.logs, ledger.time, impacts);
         }
-        // The last window of a step leaves this to the landing, which replaces every leg.
+        // The last window of a step need not clear the entries, since every leg is about to be
+        // replaced.
         if is_cut {
-            let each = bodies.par_iter_mut().with_min_len(GRAIN);
-            each.for_each(|body| body.leg.entry = NO_ENTRY);
+            parallel::for_each(bodies.chunks_mut(CHUNK), |chunk| {
+                chunk.iter_mut().for_each(|body| body.leg.entry = NO_ENTRY);
+            });
         }
         for log in &mut self.logs {
             log.drain_into(&mut self.tally);
@@ -128,8 +131,9 @@ impl Windows {
     }
 }
 
-/// Solves some blocks. `end` holds the bits of a time past which some region has already found the
-/// window cut, which spares the others from going further.
+/// Runs some blocks as one region, by running its halves in parallel and joining them. `end` holds
+/// the bits of the earliest time at which any region has had to stop, which spares the others from
+/// going further.
 fn solve(
     mut window: Window,
     end: &AtomicU64,
@@ -138,13 +142,13 @@ fn solve(
 ) -> Outcome {
     let halves = (blocks.logs.len() > 1).then(|| {
         let [low, high] = blocks.halves();
-        rayon::join(
+        parallel::join(
             || solve(window, end, low, candidates_by_block),
             || solve(window, end, high, candidates_by_block),
         )
     });
     window.rules.end = f64::from_bits(end.load(Relaxed));
-    let horizon = Event::opening(window.rules.end);
+    let horizon = Event::before_all_at(window.rules.end);
     let outcome = match halves {
         None => {
             let candidates = &candidates_by_block[blocks.first as usize / BLOCK];
@@ -159,12 +163,13 @@ fn solve(
 
 /// Appends the logged impacts in their order, for a step that began at `step_start`.
 fn list_impacts(bodies: &[Body], logs: &[Log], step_start: f64, impacts: &mut Vec<Impact>) {
+    #[derive(Clone, Copy)]
     struct Logged {
         event: Event,
         impulse: DVec3,
     }
-    let blocks = bodies.par_chunks(BLOCK).zip(logs);
-    let of_blocks = blocks.flat_map_iter(|(bodies, log)| {
+    let blocks = bodies.chunks(BLOCK).zip(logs);
+    let of_blocks = parallel::map(blocks, |(bodies, log)| {
         let mut found = Vec::new();
         for body in bodies {
             let mut leg = &body.leg;
@@ -178,7 +183,8 @@ fn list_impacts(bodies: &[Body], logs: &[Log], step_start: f64, impacts: &mut Ve
         }
         found
     });
-    let mut logged: Vec<Logged> = of_blocks.collect();
+    let mut logged = of_blocks.concat();
+    drop(of_blocks);
     logged.par_sort_unstable_by(|a, b| a.event.cmp(&b.event));
     impacts.extend(logged.iter().map(|Logged { event, impulse }| Impact {
         time: step_start + event.time,

@@ -2,7 +2,7 @@
 
 use crate::stored::stored;
 
-/// Fewer blocks than this say too little about their own scatter.
+/// The fewest blocks from which a standard error is estimated.
 const FEWEST_BLOCKS: u64 = 6;
 
 /// A running weighted mean, in memory that grows as the logarithm of the count.
@@ -19,7 +19,7 @@ struct Level {
     mean: f64,
     /// The weighted sum of squared differences from the mean.
     scatter: f64,
-    /// A block's value and weight, until the next joins it.
+    /// The value and the weight of a block that waits to be merged with the next one.
     unpaired: Option<(f64, f64)>,
 }
 
@@ -50,15 +50,18 @@ impl Average {
     pub fn standard_error(&self) -> Option<f64> {
         let all = self.levels.first()?;
         let variance = |level: &Level| level.scatter / ((level.blocks - 1) as f64 * all.weight);
-        let (mut length, mut inflation) = (1.0_f64, 1.0_f64);
+        let mut length = 1.0_f64;
+        let mut inflation = 1.0_f64;
         for level in self
             .levels
             .iter()
             .take_while(|level| level.blocks >= FEWEST_BLOCKS)
         {
-            // The largest so far, lest a level be chosen because its scatter was low by chance.
+            // `inflation` is how much correlation raises the variance. Taking the largest so far
+            // keeps a level from being chosen because its scatter was low by chance.
             inflation = inflation.max(variance(level) / variance(all));
-            // Here the bias of short blocks falls below the noise of having few.
+            // Take the first level at which the bias from blocks being short is below the noise
+            // from their being few.
             if length.powi(3) > 2.0 * all.blocks as f64 * inflation.powi(2) {
                 return Some(variance(level).sqrt());
             }
@@ -69,7 +72,7 @@ impl Average {
 }
 
 impl Level {
-    /// Returns a block for the next level, every second time.
+    /// Adds a block. Every second call returns the last two merged, as a block of the next level.
     fn add(&mut self, value: f64, weight: f64) -> Option<(f64, f64)> {
         let offset = value - self.mean;
         self.blocks += 1;

@@ -11,7 +11,8 @@ const MAX_BINS: usize = 100_000;
 /// How many mean diameters g(r) spans unless told.
 const DEFAULT_DIAMETERS: f64 = 4.0;
 
-/// The room left above the first top speed, so that the bins seldom have to widen.
+/// The range of speeds starts at this many times the top speed, so that the bins seldom have to
+/// widen.
 const SPEED_HEADROOM: f64 = 1.5;
 
 /// One interval of a [`Distribution`].
@@ -39,6 +40,7 @@ pub struct Distribution {
     quantity: Quantity,
     low: f64,
     span: f64,
+    /// For each bin, the total weight over all the states added.
     sums: Vec<f64>,
     samples: u64,
 }
@@ -88,7 +90,8 @@ impl Distribution {
     /// # Errors
     /// If the range is empty, or missing with no box, or `bins` is not from 1 to 100,000.
     pub fn heights(state: &State, bins: usize, range: Option<[f64; 2]>) -> Result<Self> {
-        let (domain, pull) = (&state.domain, state.gravity.abs());
+        let domain = &state.domain;
+        let pull = state.gravity.abs();
         let stronger = |best, axis| if pull[axis] >= pull[best] { axis } else { best };
         let axis = (1..domain.dim()).fold(0, stronger);
         if range.is_none() && domain.length(axis) == 0.0 {
@@ -122,7 +125,8 @@ impl Distribution {
     /// # Errors
     /// For g(r), if the range does not fit this state's box, or the pair search fails.
     pub fn add(&mut self, state: &State) -> Result<()> {
-        let (domain, bodies) = (&state.domain, &state.particles);
+        let domain = &state.domain;
+        let bodies = &state.particles;
         match self.quantity {
             Quantity::Distance { .. } => {
                 check_range(state, self.span)?;
@@ -151,7 +155,8 @@ impl Distribution {
         let span = if self.span > 0.0 { self.span } else { 1.0 };
         let edge = |index: usize| self.low + span * index as f64 / self.sums.len() as f64;
         let bin = |(index, sum): (usize, &f64)| {
-            let (low, high) = (edge(index), edge(index + 1));
+            let low = edge(index);
+            let high = edge(index + 1);
             let size = match self.quantity {
                 Quantity::Distance { dim } => shell(dim, low, high),
                 _ => high - low,

@@ -1,4 +1,4 @@
-//! What a series follows of soft grains alone.
+//! The measurements of a series that only soft grains have.
 
 use crate::Bulk;
 

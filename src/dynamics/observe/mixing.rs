@@ -14,7 +14,8 @@ const BODIES_PER_CELL: f64 = 32.0;
 pub(super) fn mixing_index(state: &State) -> Option<f64> {
     let cells = count_in_cells(state, commonest_kinds(state)?);
     let [firsts, seconds] = [0, 1].map(|kind| cells.iter().map(|cell| cell[kind]).sum::<f64>());
-    let (bodies, occupied) = (firsts + seconds, cells.len() as f64);
+    let bodies = firsts + seconds;
+    let occupied = cells.len() as f64;
     let within: f64 = cells.iter().map(|[a, b]| a * b / (a + b)).sum();
     let at_random = firsts * seconds / bodies * (bodies - occupied) / (bodies - 1.0);
     (at_random > 0.0).then(|| within / at_random)
@@ -32,7 +33,8 @@ fn commonest_kinds(state: &State) -> Option<[u32; 2]> {
 
 /// How many of each kind are in each cell that holds either.
 fn count_in_cells(state: &State, kinds: [u32; 2]) -> Vec<[f64; 2]> {
-    let (domain, bodies) = (&state.domain, &state.particles);
+    let domain = &state.domain;
+    let bodies = &state.particles;
     let (mut low, mut high) = bounds(bodies.iter().map(|body| body.position.into()));
     for axis in (0..3).filter(|&axis| domain.boundaries()[axis] != Boundary::Open) {
         (low[axis], high[axis]) = (domain.min()[axis], domain.max()[axis]);

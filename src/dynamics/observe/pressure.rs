@@ -8,7 +8,7 @@ use crate::dynamics::thermostat::Heat;
 use crate::stored::stored;
 use crate::{Bulk, Domain, Error, Result, Simulation, Solver, State, Totals};
 
-/// A flow with less than this share of the kinetic energy is not worth following.
+/// A common flow with less than this share of the kinetic energy is treated as zero.
 const NEGLIGIBLE_FLOW: f64 = 1e-12;
 
 /// The pressure since the gauge was made: (2K + virial) / dV, averaged over time.
@@ -19,19 +19,21 @@ const NEGLIGIBLE_FLOW: f64 = 1e-12;
 /// Under the soft solver it is instead the mean of [`Bulk::pressure`] at the moments recorded.
 #[derive(Clone, Debug)]
 pub struct PressureGauge {
-    /// The volume times the dimension.
-    room: Option<f64>,
+    /// The free volume times the dimension, or `None` if an axis is open.
+    volume_times_dim: Option<f64>,
+    /// The simulation's time and totals when the gauge last recorded.
     time: f64,
     totals: Totals,
     /// The flow's kinetic energy at `time`.
     flow: f64,
-    /// Integrals over the time recorded.
+    /// The integral of the kinetic energy, less the flow's, over the time recorded.
     heat: f64,
+    /// The virial of the impulses in the time recorded.
     virial: f64,
     average: Average,
 }
 
-stored! { PressureGauge { room, time, totals, flow, heat, virial, average } }
+stored! { PressureGauge { volume_times_dim, time, totals, flow, heat, virial, average } }
 
 impl PressureGauge {
     /// Starts measuring from now, for the bodies that the simulation has.
@@ -40,9 +42,10 @@ impl PressureGauge {
     /// As for [`Simulation::state`].
     pub fn new(simulation: &Simulation) -> Result<Self> {
         let state = simulation.state()?;
-        let room = |lengths: [f64; 3]| lengths.iter().product::<f64>() * state.domain.dim() as f64;
+        let volume_times_dim =
+            |lengths: [f64; 3]| lengths.iter().product::<f64>() * state.domain.dim() as f64;
         Ok(Self {
-            room: free_lengths(&state).map(room),
+            volume_times_dim: free_lengths(&state).map(volume_times_dim),
             time: simulation.time(),
             totals: simulation.totals(),
             flow: flow_energy(&state),
@@ -63,13 +66,14 @@ impl PressureGauge {
         self.record_with(simulation, forces.transpose()?.map(|forces| forces.bulk()))
     }
 
-    /// `bulk` is that of soft grains.
+    /// [`record`](Self::record), for a caller that has already measured the `bulk` of soft grains.
     pub(super) fn record_with(
         &mut self,
         simulation: &Simulation,
         bulk: Option<Bulk>,
     ) -> Result<()> {
-        let (time, totals) = (simulation.time(), simulation.totals());
+        let time = simulation.time();
+        let totals = simulation.totals();
         let elapsed = time - self.time;
         if elapsed < 0.0 {
             let reason = format!(
@@ -94,9 +98,11 @@ impl PressureGauge {
         let kinetic = totals.kinetic_integral - self.totals.kinetic_integral;
         let heat = (kinetic - 0.5 * (self.flow + flow) * elapsed).max(0.0);
         let virial = totals.virial - self.totals.virial;
-        if let Some(room) = self.room {
-            self.average
-                .add((2.0 * heat + virial) / (room * elapsed), elapsed);
+        if let Some(volume_times_dim) = self.volume_times_dim {
+            self.average.add(
+                (2.0 * heat + virial) / (volume_times_dim * elapsed),
+                elapsed,
+            );
         }
         self.heat += heat;
         self.virial += virial;
@@ -122,7 +128,8 @@ impl PressureGauge {
 
     /// The integral of the pressure over the time recorded.
     pub(super) fn integral(&self) -> Option<f64> {
-        self.room.map(|room| (2.0 * self.heat + self.virial) / room)
+        self.volume_times_dim
+            .map(|volume_times_dim| (2.0 * self.heat + self.virial) / volume_times_dim)
     }
 }
 
@@ -130,6 +137,7 @@ fn periodic_part(vector: DVec3, domain: &Domain) -> DVec3 {
     vector * DVec3::from([0, 1, 2].map(|axis| f64::from(domain.is_periodic(axis))))
 }
 
+/// The kinetic energy of the centre of mass's motion along the periodic axes.
 fn flow_energy(state: &State) -> f64 {
     let heat = Heat::of(&state.particles, state.domain.dim());
     let energy = 0.5 * heat.mass * periodic_part(heat.drift, &state.domain).length_squared();

@@ -3,10 +3,9 @@
 use std::f64::consts::PI;
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use super::space::free_lengths;
-use crate::{Backend, Boundary, Error, Pair, PairFinder, Result, Sphere, State};
+use crate::{Backend, Boundary, Error, Pair, PairFinder, Result, Sphere, State, parallel};
 
 /// The most pairs held at once, at 8 bytes each, unless one body alone has more.
 const PAIRS_AT_ONCE: usize = 1 << 23;
@@ -16,7 +15,8 @@ const WEIGHT_UNIT: f64 = 1.0 / (1u64 << 32) as f64;
 
 /// Half the least width of the box. Within it a pair has one image.
 pub(super) fn longest_range(state: &State) -> Result<f64> {
-    let (domain, lengths) = (&state.domain, lengths(state)?);
+    let domain = &state.domain;
+    let lengths = lengths(state)?;
     let edges = [0, 1, 2].map(|axis| match domain.is_periodic(axis) {
         true => DVec3::from(domain.edge(axis)),
         false => DVec3::AXES[axis] * lengths[axis],
@@ -36,16 +36,20 @@ pub(super) fn shell(dim: usize, inner: f64, outer: f64) -> f64 {
     unit_ball * (outer.powi(dim as i32) - inner.powi(dim as i32))
 }
 
-/// The pairs in each bin, over the pairs per volume that an ideal gas would have.
+/// The number of pairs in each bin, divided by the pairs per unit volume of an ideal gas. Dividing
+/// that by the bin's [`shell`] volume gives g(r).
 pub(super) fn pair_volumes(state: &State, range: f64, bins: usize) -> Result<Vec<f64>> {
-    let (domain, lengths) = (&state.domain, lengths(state)?);
+    let domain = &state.domain;
+    let lengths = lengths(state)?;
     let points: Vec<_> = (state.particles.iter())
         .map(|body| Sphere::new(body.position, 0.0))
         .collect();
-    let (count, volume) = (points.len() as f64, lengths.iter().product::<f64>());
+    let count = points.len() as f64;
+    let volume = lengths.iter().product::<f64>();
     let weigh = |a: &Sphere<f64>, b: &Sphere<f64>| {
         let apart = DVec3::from(domain.separation(a.centre, b.centre));
-        // Between walls, only this share of the places for one body leaves room for the other.
+        // Between walls, a pair with this separation fits in only this share of the box. Dividing
+        // by it keeps g(r) at 1 for an ideal gas.
         let walled = (0..3).filter(|&axis| domain.boundaries()[axis] == Boundary::Wall);
         let share: f64 = walled
             .map(|axis| 1.0 - apart[axis].abs() / lengths[axis])
@@ -64,9 +68,8 @@ pub(super) fn pair_volumes(state: &State, range: f64, bins: usize) -> Result<Vec
         match finder.find_between(&rest[..batch], rest) {
             Err(Error::TooManyPairs { .. }) if batch > 1 => batch /= 2,
             found => {
-                let each = found?.par_iter().filter(|pair| pair.i < pair.j);
                 let weigh = |pair: &Pair| weigh(&rest[pair.i as usize], &rest[pair.j as usize]);
-                sums = added(sums, histogram(each.map(weigh), bins));
+                sums = added(sums, histogram(found?, weigh, bins));
                 rest = &rest[batch..];
             }
         }
@@ -75,16 +78,28 @@ pub(super) fn pair_volumes(state: &State, range: f64, bins: usize) -> Result<Vec
     Ok(sums.into_iter().map(|sum| sum as f64 * per_unit).collect())
 }
 
-fn histogram(weights: impl ParallelIterator<Item = (usize, u128)>, bins: usize) -> Vec<u128> {
-    let add = |mut sums: Vec<u128>, (bin, weight): (usize, u128)| {
-        if let Some(sum) = sums.get_mut(bin) {
-            *sum += weight;
+/// Sums the weights in each bin. `weigh` gives a pair's bin and weight. A pair within a batch was
+/// found both ways round, so only those with `i < j` count.
+fn histogram(
+    pairs: &[Pair],
+    weigh: impl Fn(&Pair) -> (usize, u128) + Sync,
+    bins: usize,
+) -> Vec<u128> {
+    // Each chunk fills a histogram of its own, so there should be few of them.
+    let chunk = pairs
+        .len()
+        .div_ceil(4 * rayon::current_num_threads())
+        .max(4096);
+    let partial = parallel::map(pairs.chunks(chunk), |pairs| {
+        let mut sums = vec![0; bins];
+        for (bin, weight) in pairs.iter().filter(|pair| pair.i < pair.j).map(&weigh) {
+            if let Some(sum) = sums.get_mut(bin) {
+                *sum += weight;
+            }
         }
         sums
-    };
-    weights
-        .fold(|| vec![0; bins], add)
-        .reduce(|| vec![0; bins], added)
+    });
+    partial.into_iter().fold(vec![0; bins], added)
 }
 
 fn added(ours: Vec<u128>, theirs: Vec<u128>) -> Vec<u128> {

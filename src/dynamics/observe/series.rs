@@ -87,9 +87,9 @@ impl Sample {
 #[derive(Clone, Debug)]
 pub struct Series {
     gauge: PressureGauge,
-    /// With the bodies' ids, ascending.
+    /// Each body's id and unwrapped starting position, in ascending order of id.
     origins: Vec<(u64, [f64; 3])>,
-    /// As they stood at the last sample.
+    /// This and the sums below are as they were at the last sample.
     time: f64,
     collisions: u64,
     removed_mass: f64,
@@ -133,7 +133,9 @@ impl Series {
             .transpose()?;
         let bulk = forces.as_ref().map(|forces| forces.bulk());
         self.gauge.record_with(simulation, bulk)?;
-        let (state, totals, time) = (simulation.state()?, simulation.totals(), simulation.time());
+        let state = simulation.state()?;
+        let totals = simulation.totals();
+        let time = simulation.time();
         let per_time =
             |amount: f64| Some(amount / (time - self.time)).filter(|rate| rate.is_finite());
         let meetings = 2.0 * totals.collisions.saturating_sub(self.collisions) as f64;
@@ -173,11 +175,13 @@ impl Series {
     }
 
     fn mean_squared_displacement(&self, state: &State) -> Option<f64> {
-        // Hard bodies have no ids of their own, so another number of them are other bodies.
+        // Without ids, a change in the number of bodies means that they were all replaced.
         if state.ids.is_empty() && state.particles.len() != self.origins.len() {
             return None;
         }
-        let (mut origins, mut sum, mut count) = (self.origins.iter().peekable(), 0.0, 0);
+        let mut origins = self.origins.iter().peekable();
+        let mut sum = 0.0;
+        let mut count = 0;
         for (id, now) in state.ids().zip(state.unwrapped()) {
             while origins.next_if(|origin| origin.0 < id).is_some() {}
             if let Some(&(_, then)) = origins.next_if(|origin| origin.0 == id) {

@@ -7,8 +7,12 @@ use crate::contact::Surface;
 use crate::dynamics::{Form, Particle};
 use crate::query::{Ball, OrientedBox, Plane, Solid};
 
-/// Enough for a tumble to reach the last bit, in the small turns that it is taken in.
+/// The most iterations of the implicit midpoint rule in [`Body::fly`]. For the small angles of a
+/// leg, that converges to the last bit.
 const TUMBLE_ITERATIONS: usize = 20;
+
+/// The indices of two bodies. The first is never frozen, and if neither is, it is the lower.
+pub(super) type BodyPair = [u32; 2];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Shape {
@@ -21,9 +25,9 @@ pub(super) enum Shape {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Status {
     Free,
-    /// The contact solver moved it.
-    Held,
-    /// It took too many impacts, so the contact solver takes it next.
+    /// The support stage moved it, as a part of an island of resting contacts.
+    Supported,
+    /// It had too many impacts and was stopped, so the support stage takes it in the next step.
     Stalled,
 }
 
@@ -34,13 +38,15 @@ pub(super) struct Body {
     pub velocity: DVec3,
     pub spin: DVec3,
     pub shape: Shape,
-    /// The distances from the centre to the furthest and the nearest part of the surface.
+    /// The distance from the centre to the furthest point of the surface.
     pub radius: f64,
-    pub thinness: f64,
+    /// The distance from the centre to the nearest point of the surface. Tolerances scale with it.
+    pub inradius: f64,
     pub mass: f64,
-    /// About its own axes.
+    /// The principal moments of inertia.
     pub inertia: DVec3,
     pub kind: u32,
+    /// The periods that it has crossed along each axis.
     pub image: [i32; 3],
     pub is_frozen: bool,
     pub status: Status,
@@ -55,7 +61,7 @@ impl Body {
             spin: particle.spin.into(),
             shape: (form.half_extents).map_or(Shape::Ball, |half| Shape::Box { half: half.into() }),
             radius: particle.radius,
-            thinness: form.thinness(particle.radius),
+            inradius: form.inradius(particle.radius),
             mass: particle.mass,
             inertia: form.inertia(particle),
             kind: particle.kind,
@@ -73,8 +79,9 @@ impl Body {
         if let Surface::Plane { normal, .. } = wall.surface {
             (body.shape, body.radius) = (Shape::Plane { normal }, f64::INFINITY);
         }
-        // Tolerances follow the thinner of a pair, and a wall should not set them.
-        body.thinness = if radius > 0.0 { radius } else { f64::INFINITY };
+        // A pair's tolerances follow its smaller inradius, which a plane or a point must not set to
+        // zero.
+        body.inradius = if radius > 0.0 { radius } else { f64::INFINITY };
         body
     }
 
@@ -104,7 +111,8 @@ impl Body {
 
     #[inline]
     pub fn solid(&self) -> Solid {
-        let (centre, radius) = (self.position, self.radius);
+        let centre = self.position;
+        let radius = self.radius;
         match self.shape {
             Shape::Ball => Ball { centre, radius }.into(),
             Shape::Plane { normal } => Plane {
@@ -120,19 +128,19 @@ impl Body {
     }
 
     /// The most that the surface moves for each radian that the body turns.
-    pub fn lever(&self) -> f64 {
+    pub fn lever_arm(&self) -> f64 {
         match self.shape {
             Shape::Box { .. } => self.radius,
             _ => 0.0,
         }
     }
 
-    /// The most that a turn through this angle carries the surface outwards.
+    /// The most that a rotation through this angle can move the surface outwards.
     pub fn swing(&self, angle: f64) -> f64 {
-        (self.lever() * angle).min((self.lever() - self.thinness).max(0.0))
+        (self.lever_arm() * angle).min((self.lever_arm() - self.inradius).max(0.0))
     }
 
-    pub fn mobility(&self) -> f64 {
+    pub fn inverse_mass(&self) -> f64 {
         if self.is_frozen {
             0.0
         } else {
@@ -140,9 +148,10 @@ impl Body {
         }
     }
 
-    /// Takes torques to a frame in which the inertia is 1 on every axis. Its transpose brings a spin
-    /// back from there. Contacts then need no matrices.
-    pub fn levelling(&self) -> DMat3 {
+    /// The matrix I^(-1/2) Rᵀ, which takes an angular impulse in the world to the change that it
+    /// makes in the [scaled spin](Self::scaled_spin). Its transpose takes a scaled spin back to the
+    /// world's angular velocity. It is zero for a frozen body.
+    pub fn inertia_scaling(&self) -> DMat3 {
         let scale = if self.is_frozen {
             DVec3::ZERO
         } else {
@@ -151,58 +160,67 @@ impl Body {
         DMat3::from_diagonal(scale) * DMat3::from_quat(self.orientation.conjugate())
     }
 
-    pub fn levelled_spin(&self) -> DVec3 {
+    /// The angular velocity in the body's own axes, times the square root of the inertia. In these
+    /// coordinates the inertia tensor is the identity, so constraints need no matrices.
+    pub fn scaled_spin(&self) -> DVec3 {
         self.inertia.sqrt() * (self.orientation.conjugate() * self.spin)
     }
 
-    /// Whether its spin changes as it turns freely.
+    /// Whether its moments of inertia differ, so that its angular velocity changes in free flight.
     pub fn wobbles(&self) -> bool {
         self.inertia.min_element() < self.inertia.max_element()
     }
 
-    /// A bound on its spin, for as long as nothing touches it.
+    /// An upper bound on its angular speed in free flight.
     pub fn fastest_spin(&self) -> f64 {
-        self.levelled_spin().length() / self.inertia.min_element().sqrt()
+        self.scaled_spin().length() / self.inertia.min_element().sqrt()
     }
 
-    /// Flies freely, and returns the steady spin that leads to the same orientation. A turn about
-    /// the mean of the first and the last spin keeps both the energy and the angular momentum.
+    /// Advances the body in free flight. Returns the constant angular velocity that would lead to
+    /// the same orientation.
+    ///
+    /// The body rotates about the mean of its first and last angular velocity, which is found by
+    /// iteration. That conserves both the energy and the angular momentum.
     pub fn fly(&mut self, duration: f64, gravity: DVec3) -> DVec3 {
         self.position += (self.velocity + gravity * (0.5 * duration)) * duration;
         self.velocity += gravity * duration;
-        let (mut steady, attitude) = (self.spin, self.orientation);
+        let mut mean_spin = self.spin;
+        let orientation = self.orientation;
         if !self.wobbles() {
-            self.turn(steady * duration);
-            return steady;
+            self.turn(mean_spin * duration);
+            return mean_spin;
         }
-        let first = attitude.conjugate() * self.spin;
-        let (momentum, mut last) = (self.inertia * first, first);
+        let first = orientation.conjugate() * self.spin;
+        let momentum = self.inertia * first;
+        let mut last = first;
         for _ in 0..TUMBLE_ITERATIONS {
-            steady = first.midpoint(last);
-            let next = DQuat::from_scaled_axis(steady * -duration) * momentum / self.inertia;
+            mean_spin = first.midpoint(last);
+            let next = DQuat::from_scaled_axis(mean_spin * -duration) * momentum / self.inertia;
             let change = std::mem::replace(&mut last, next).distance_squared(next);
             if change <= 1e-31 * first.length_squared() {
                 break;
             }
         }
-        self.turn(attitude * steady * duration);
+        self.turn(orientation * mean_spin * duration);
         self.spin = self.orientation * last;
-        attitude * steady
+        orientation * mean_spin
     }
 
-    /// Moves as the contact solver found. The angular momentum stays, unless energy would be gained.
+    /// Applies the displacement and the rotation that the support stage found. The angular momentum
+    /// is conserved, but is scaled down if the new orientation would give it more energy.
     pub fn glide(&mut self, shift: DVec3, turn: DVec3) {
-        let (before, levelled) = (self.orientation, self.levelled_spin());
+        let before = self.orientation;
+        let scaled = self.scaled_spin();
         self.position += shift;
         self.turn(turn);
-        if self.wobbles() && levelled != DVec3::ZERO {
+        if self.wobbles() && scaled != DVec3::ZERO {
             let roots = self.inertia.sqrt();
-            let after = self.orientation.conjugate() * (before * (levelled * roots)) / roots;
-            self.spin = self.orientation * (after.clamp_length_max(levelled.length()) / roots);
+            let after = self.orientation.conjugate() * (before * (scaled * roots)) / roots;
+            self.spin = self.orientation * (after.clamp_length_max(scaled.length()) / roots);
         }
     }
 
-    /// By a rotation vector.
+    /// Rotates the body by a rotation vector: the axis times the angle.
     pub fn turn(&mut self, turn: DVec3) {
         if turn != DVec3::ZERO {
             self.orientation = (DQuat::from_scaled_axis(turn) * self.orientation).normalize();

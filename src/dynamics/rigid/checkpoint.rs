@@ -1,10 +1,11 @@
-//! The rigid solver in a checkpoint: the bodies, their forms, and the loads between them.
+//! The rigid solver in a checkpoint: the bodies, their forms, and the warm starts of their
+//! contacts.
 
 use glam::DVec4;
 
 use super::RigidSolver;
 use super::body::{Body, Status};
-use super::loads::{Load, Loads};
+use super::warm_start::{WarmStart, WarmStarts};
 use crate::dynamics::particle::check_stored;
 use crate::dynamics::solver::Physics;
 use crate::dynamics::{Form, Particle};
@@ -12,14 +13,14 @@ use crate::stored::{Sections, ensure, stored};
 use crate::{Backend, Result};
 
 stored! { Form { half_extents, orientation } }
-stored! { enum Status { 0 => Free, 1 => Held, 2 => Stalled } }
+stored! { enum Status { 0 => Free, 1 => Supported, 2 => Stalled } }
 
 impl RigidSolver {
     pub(super) fn store(&self, sections: &mut Sections) {
         let own = || self.bodies[..self.count].iter();
         sections.put_all("bodies", own().map(|body| (body.particle(), body.image)));
         sections.put_all("rigid/forms", own().map(|body| (body.form(), body.status)));
-        sections.put_all("rigid/loads", self.loads.all().iter().copied());
+        sections.put_all("rigid/loads", self.warm_starts.all().iter().copied());
     }
 
     pub fn restore(
@@ -38,9 +39,11 @@ impl RigidSolver {
             forms.len() == stored.len() && forms.iter().zip(&stored).all(is_sound),
             "rigid/forms",
         )?;
-        let loads: Vec<Load> = sections.take("rigid/loads")?;
+        let warm_starts: Vec<WarmStart> = sections.take("rigid/loads")?;
         ensure(
-            loads.iter().all(|load| load.is_sound(stored.len())),
+            warm_starts
+                .iter()
+                .all(|warm_start| warm_start.is_sound(stored.len())),
             "rigid/loads",
         )?;
 
@@ -51,7 +54,7 @@ impl RigidSolver {
             .map(|(body, form)| (body.0, form.0))
             .unzip();
         solver.place(&particles, &plain, physics)?;
-        // Wrapping again could move a body by its last bit.
+        // `place` wrapped the bodies again, which may have changed their last bits. Put them back.
         for (body, ((particle, image), (form, status))) in
             solver.bodies.iter_mut().zip(stored.into_iter().zip(forms))
         {
@@ -61,7 +64,7 @@ impl RigidSolver {
                 ..Body::new(&particle, &form)
             };
         }
-        solver.loads = Loads::new(solver.count, loads);
+        solver.warm_starts = WarmStarts::new(solver.count, warm_starts);
         Ok(solver)
     }
 }

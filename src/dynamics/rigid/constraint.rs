@@ -1,102 +1,115 @@
-//! One touch as impulses: a push at each point, and friction against sliding, twisting and rolling.
+//! The impulses at one manifold: a normal impulse at each point, and friction against sliding,
+//! twisting and rolling.
 //!
-//! Spins are [levelled](Body::levelling), so an arm both reads a spin and changes it.
+//! All angular velocities here are [scaled](Body::scaled_spin) so that the inertia tensor is the
+//! identity. One vector for each body is then both the angular part of a constraint's Jacobian and
+//! the change of spin that a unit impulse makes.
 
 use glam::{DMat3, DVec2, DVec3};
 
 use super::body::{Body, Shape};
-use super::loads::Load;
-use super::touch::{MAX_POINTS, SLOP, Touch};
+use super::manifold::{MAX_POINTS, Manifold, SLOP};
+use super::warm_start::WarmStart;
 use crate::dynamics::soft::mixing::Finish;
 
-/// A body's velocities, and how far they have carried it within the step.
+/// A body's velocities while its constraints are solved.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Motion {
     pub velocity: DVec3,
     pub spin: DVec3,
+    /// The displacement since the step began.
     pub shift: DVec3,
+    /// The rotation vector since the step began, scaled like the spin.
     pub turn: DVec3,
 }
 
-pub(super) type Ends<'a> = [&'a mut Motion; 2];
+/// The two bodies of a constraint.
+pub(super) type MotionPair<'a> = [&'a mut Motion; 2];
 
-/// How each body's spin enters a speed, or how an impulse enters its spin.
+/// The angular part of one row of a constraint's Jacobian, for each of the two bodies.
 #[derive(Clone, Copy, Default)]
-struct Arms([DVec3; 2]);
+struct AngularJacobian([DVec3; 2]);
 
+/// The non-penetration constraint at one point of a manifold.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Point {
-    arms: Arms,
-    mass: f64,
+pub(super) struct NormalConstraint {
+    jacobian: AngularJacobian,
+    effective_mass: f64,
     gap: f64,
-    /// Its distance from the middle of the touch.
-    lever: f64,
+    /// Its distance from the centre of friction, which sets its share of the twisting friction.
+    lever_arm: f64,
     /// How fast it was closing before any impulse.
     pub approach: f64,
     impulse: f64,
 }
 
 /// Friction about the normal.
-struct Twist {
-    arms: Arms,
-    mass: f64,
+struct TwistFriction {
+    jacobian: AngularJacobian,
+    effective_mass: f64,
     impulse: f64,
 }
 
-/// Friction along two directions at once.
+/// Friction in two directions with one limit on their resultant: against sliding, or against
+/// rolling.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Grip {
-    arms: [Arms; 2],
-    mass: f64,
+pub(super) struct PlanarFriction {
+    jacobian: [AngularJacobian; 2],
+    effective_mass: f64,
     impulse: DVec2,
 }
 
+/// What the points of a manifold share: the contact's frame, its coefficients and its friction.
 pub(super) struct Constraint {
     normal: DVec3,
     tangents: [DVec3; 2],
-    mobility: [f64; 2],
+    inverse_mass: [f64; 2],
     friction: f64,
-    /// The most torque against rolling, for each unit of load.
+    /// The most torque against rolling, for each unit of normal force.
     rolling: f64,
-    slide: Grip,
-    twist: Twist,
-    /// The fastest that an overlap is undone.
-    fastest_push: f64,
+    slide: PlanarFriction,
+    twist: TwistFriction,
+    /// The highest speed at which an overlap is pushed apart.
+    max_push_speed: f64,
     restitution: f64,
 }
 
-/// A constraint with the parts whose number varies, which are stored apart.
-pub(super) struct Joined<'a> {
+/// A constraint together with its points and its rolling friction. Those vary in number, and so are
+/// stored apart from it.
+pub(super) struct ConstraintView<'a> {
     pub constraint: &'a mut Constraint,
-    pub points: &'a mut [Point],
-    pub roll: Option<&'a mut Grip>,
+    pub points: &'a mut [NormalConstraint],
+    pub roll: Option<&'a mut PlanarFriction>,
 }
 
 /// A damped spring, in the form that impulses need. See Catto, "Soft Constraints" (2011).
 #[derive(Clone, Copy)]
 pub(super) struct Spring {
+    /// The parting speed that is asked for, for each unit of overlap.
     pub rate: f64,
-    pub firmness: f64,
+    /// The share of the rigid constraint's impulse that is applied.
+    pub impulse_scale: f64,
 }
 
 impl Motion {
     pub fn of(body: &Body) -> Self {
         Self {
             velocity: body.velocity,
-            spin: body.levelled_spin(),
+            spin: body.scaled_spin(),
             ..Self::default()
         }
     }
 }
 
-impl Arms {
+impl AngularJacobian {
+    /// The part of the constraint's relative speed that comes from these two spins.
     #[inline(always)]
     fn speed(&self, first: DVec3, second: DVec3) -> f64 {
         self.0[1].dot(second) - self.0[0].dot(first)
     }
 
     #[inline(always)]
-    fn give(&self, impulse: f64, [a, b]: &mut Ends) {
+    fn apply(&self, impulse: f64, [a, b]: &mut MotionPair) {
         a.spin -= self.0[0] * impulse;
         b.spin += self.0[1] * impulse;
     }
@@ -107,94 +120,112 @@ impl Arms {
     }
 }
 
-impl Grip {
-    /// One mass for both directions, the least there is, keeps friction opposite to the slip.
-    fn new(arms: [Arms; 2], mobility: f64, impulse: DVec2) -> Self {
-        let (first, second) = (arms[0].dot(&arms[0]), arms[1].dot(&arms[1]));
-        let spread = DVec2::new(0.5 * (first - second), arms[0].dot(&arms[1])).length();
-        let mass = (mobility + first.midpoint(second) + spread).recip();
+impl PlanarFriction {
+    /// Both directions use the smallest effective mass of any direction in the plane. With two
+    /// different masses, friction would not stay opposite to the slip.
+    fn new(jacobian: [AngularJacobian; 2], inverse_mass: f64, impulse: DVec2) -> Self {
+        let first = jacobian[0].dot(&jacobian[0]);
+        let second = jacobian[1].dot(&jacobian[1]);
+        let spread = DVec2::new(0.5 * (first - second), jacobian[0].dot(&jacobian[1])).length();
+        let effective_mass = (inverse_mass + first.midpoint(second) + spread).recip();
         Self {
-            arms,
-            mass,
+            jacobian,
+            effective_mass,
             impulse,
         }
     }
 
-    /// Returns the change in the impulse, whose effect on the spins it has already had.
+    /// Moves the impulse towards stopping the slip, within `limit`. Applies the change to the
+    /// spins, and returns it for the caller to apply to the linear velocities.
     #[inline(always)]
-    fn resist(&mut self, slip: DVec2, limit: f64, ends: &mut Ends) -> DVec2 {
-        let turning = self.arms.map(|arms| arms.speed(ends[0].spin, ends[1].spin));
-        let mut wanted = self.impulse - (slip + DVec2::from(turning)) * self.mass;
+    fn resist(&mut self, slip: DVec2, limit: f64, motion_pair: &mut MotionPair) -> DVec2 {
+        let turning = self
+            .jacobian
+            .map(|jacobian| jacobian.speed(motion_pair[0].spin, motion_pair[1].spin));
+        let mut wanted = self.impulse - (slip + DVec2::from(turning)) * self.effective_mass;
         let square = wanted.length_squared();
         if square > limit * limit {
             wanted *= limit / square.sqrt();
         }
         let change = wanted - std::mem::replace(&mut self.impulse, wanted);
-        self.give(change, ends);
+        self.apply(change, motion_pair);
         change
     }
 
     #[inline(always)]
-    fn give(&self, impulse: DVec2, ends: &mut Ends) {
-        self.arms[0].give(impulse.x, ends);
-        self.arms[1].give(impulse.y, ends);
+    fn apply(&self, impulse: DVec2, motion_pair: &mut MotionPair) {
+        self.jacobian[0].apply(impulse.x, motion_pair);
+        self.jacobian[1].apply(impulse.y, motion_pair);
     }
 }
 
 impl Constraint {
-    /// Adds its points to `points`, and gives the grip against rolling if it has one. `load` is what
-    /// the pair bore in the last step, as impulses.
+    /// Builds the constraint of a manifold, and appends its points to `points`. Also returns the
+    /// rolling friction, if the contact has any.
+    ///
+    /// `push_rate` limits how fast an overlap is undone, in smaller inradii per unit time. `warm_start`
+    /// holds the impulses to start from.
     pub fn new(
-        touch: &Touch,
-        [(a, level_a), (b, level_b)]: [(&Body, &DMat3); 2],
-        (finish, push_rate): (Finish, f64),
-        load: &Load,
-        points: &mut Vec<Point>,
-    ) -> (Self, Option<Grip>) {
-        let (normal, spots, mobility) = (touch.normal, touch.spots(), a.mobility() + b.mobility());
+        manifold: &Manifold,
+        [a, b]: [&Body; 2],
+        [scaling_a, scaling_b]: [&DMat3; 2],
+        coefficients: Finish,
+        push_rate: f64,
+        warm_start: &WarmStart,
+        points: &mut Vec<NormalConstraint>,
+    ) -> (Self, Option<PlanarFriction>) {
+        let normal = manifold.normal;
+        let contact_points = manifold.points();
+        let inverse_mass = a.inverse_mass() + b.inverse_mass();
         let tangents: [DVec3; 2] = normal.any_orthonormal_pair().into();
-        let about = |axis: DVec3| Arms([level_a * axis, level_b * axis]);
+        let about = |axis: DVec3| AngularJacobian([scaling_a * axis, scaling_b * axis]);
         let at = |offset: DVec3, along: DVec3| {
-            Arms([
-                level_a * offset.cross(along),
-                level_b * (offset - touch.between).cross(along),
+            AngularJacobian([
+                scaling_a * offset.cross(along),
+                scaling_b * (offset - manifold.between).cross(along),
             ])
         };
-        // Points that are still apart should not draw the friction towards them.
-        let thinness = a.thinness.min(b.thinness);
-        let least = spots
+        // Friction acts at the mean of the points. Those that are still apart get almost no weight.
+        let inradius = a.inradius.min(b.inradius);
+        let least = contact_points
             .iter()
-            .map(|spot| spot.gap)
+            .map(|contact_point| contact_point.gap)
             .fold(f64::MAX, f64::min)
             .max(0.0);
-        let (mut middle, mut total) = (DVec3::ZERO, 0.0);
-        for spot in spots {
-            let weight = (2.0 - (spot.gap - least) / (SLOP * thinness)).clamp(1e-6, 1.0);
-            (middle, total) = (middle + spot.offset * weight, total + weight);
+        let mut centre = DVec3::ZERO;
+        let mut total = 0.0;
+        for contact_point in contact_points {
+            let weight = (2.0 - (contact_point.gap - least) / (SLOP * inradius)).clamp(1e-6, 1.0);
+            centre += contact_point.offset * weight;
+            total += weight;
         }
-        middle /= total;
-        for (spot, impulse) in spots.iter().zip(load.shared_among(spots)) {
-            let arms = at(spot.offset, normal);
-            let turning = a.spin.cross(spot.offset) - b.spin.cross(spot.offset - touch.between);
-            points.push(Point {
-                arms,
-                mass: (mobility + arms.dot(&arms)).recip(),
-                gap: spot.gap,
-                lever: spot.offset.distance(middle),
+        centre /= total;
+        for (contact_point, impulse) in contact_points
+            .iter()
+            .zip(warm_start.shared_among(contact_points))
+        {
+            let jacobian = at(contact_point.offset, normal);
+            let turning = a.spin.cross(contact_point.offset)
+                - b.spin.cross(contact_point.offset - manifold.between);
+            points.push(NormalConstraint {
+                jacobian,
+                effective_mass: (inverse_mass + jacobian.dot(&jacobian)).recip(),
+                gap: contact_point.gap,
+                lever_arm: contact_point.offset.distance(centre),
                 approach: normal.dot(a.velocity - b.velocity + turning),
                 impulse,
             });
         }
         let curvature = |body: &Body| {
             if body.shape == Shape::Ball {
-                body.thinness.recip()
+                body.inradius.recip()
             } else {
                 0.0
             }
         };
         let curvature = curvature(a) + curvature(b);
         let rolling = if curvature > 0.0 {
-            finish.rolling_friction / curvature
+            coefficients.rolling_friction / curvature
         } else {
             0.0
         };
@@ -203,144 +234,183 @@ impl Constraint {
         let constraint = Self {
             normal,
             tangents,
-            mobility: [a.mobility(), b.mobility()],
-            friction: finish.friction,
+            inverse_mass: [a.inverse_mass(), b.inverse_mass()],
+            friction: coefficients.friction,
             rolling,
-            slide: Grip::new(
-                tangents.map(|along| at(middle, along)),
-                mobility,
-                in_plane(load.drag),
+            slide: PlanarFriction::new(
+                tangents.map(|along| at(centre, along)),
+                inverse_mass,
+                in_plane(warm_start.friction),
             ),
-            twist: Twist {
-                arms: twist,
-                mass: twist.dot(&twist).recip(),
-                impulse: normal.dot(load.couple),
+            twist: TwistFriction {
+                jacobian: twist,
+                effective_mass: twist.dot(&twist).recip(),
+                impulse: normal.dot(warm_start.torque),
             },
-            fastest_push: push_rate * thinness,
-            restitution: finish.restitution,
+            max_push_speed: push_rate * inradius,
+            restitution: coefficients.restitution,
         };
-        let roll =
-            (rolling > 0.0).then(|| Grip::new(tangents.map(about), 0.0, in_plane(load.couple)));
+        let roll = (rolling > 0.0)
+            .then(|| PlanarFriction::new(tangents.map(about), 0.0, in_plane(warm_start.torque)));
         (constraint, roll)
     }
 
     #[inline(always)]
-    fn give(&self, impulse: DVec3, [a, b]: &mut Ends) {
-        a.velocity -= impulse * self.mobility[0];
-        b.velocity += impulse * self.mobility[1];
+    fn apply(&self, impulse: DVec3, [a, b]: &mut MotionPair) {
+        a.velocity -= impulse * self.inverse_mass[0];
+        b.velocity += impulse * self.inverse_mass[1];
     }
 
     #[inline(always)]
-    fn in_space(&self, planar: DVec2) -> DVec3 {
+    fn to_world(&self, planar: DVec2) -> DVec3 {
         self.tangents[0] * planar.x + self.tangents[1] * planar.y
     }
 
     #[inline(always)]
-    fn parting(&self, point: &Point, [a, b]: &Ends) -> f64 {
-        self.normal.dot(b.velocity - a.velocity) + point.arms.speed(a.spin, b.spin)
+    fn parting_speed(&self, point: &NormalConstraint, [a, b]: &MotionPair) -> f64 {
+        self.normal.dot(b.velocity - a.velocity) + point.jacobian.speed(a.spin, b.spin)
     }
 
     #[inline(always)]
-    fn push(&self, point: &Point, impulse: f64, ends: &mut Ends) {
-        self.give(self.normal * impulse, ends);
-        point.arms.give(impulse, ends);
+    fn push(&self, point: &NormalConstraint, impulse: f64, motion_pair: &mut MotionPair) {
+        self.apply(self.normal * impulse, motion_pair);
+        point.jacobian.apply(impulse, motion_pair);
     }
 }
 
-impl Joined<'_> {
-    pub fn is_slack(&self) -> bool {
+impl ConstraintView<'_> {
+    /// Whether no point carries any impulse.
+    pub fn is_unloaded(&self) -> bool {
         self.points.iter().all(|point| point.impulse == 0.0)
     }
 
     /// The impulse on the second body.
     #[inline(always)]
     pub fn impulse(&self) -> DVec3 {
-        let (this, load) = (
-            &*self.constraint,
-            self.points.iter().map(|point| point.impulse).sum::<f64>(),
-        );
-        this.normal * load + this.in_space(this.slide.impulse)
+        let constraint = &*self.constraint;
+        let normal_impulse: f64 = self.points.iter().map(|point| point.impulse).sum();
+        constraint.normal * normal_impulse + constraint.to_world(constraint.slide.impulse)
     }
 
-    /// Gives the impulses that were last found, as a first guess.
+    /// Applies the impulses that were last found, as the first guess for this substep.
     #[inline(always)]
-    pub fn repeat(&self, ends: &mut Ends) {
-        let this = &*self.constraint;
-        this.give(self.impulse(), ends);
+    pub fn warm_start(&self, motion_pair: &mut MotionPair) {
+        let constraint = &*self.constraint;
+        constraint.apply(self.impulse(), motion_pair);
         for point in &*self.points {
-            point.arms.give(point.impulse, ends);
+            point.jacobian.apply(point.impulse, motion_pair);
         }
-        this.twist.arms.give(this.twist.impulse, ends);
-        this.slide.give(this.slide.impulse, ends);
+        constraint
+            .twist
+            .jacobian
+            .apply(constraint.twist.impulse, motion_pair);
+        constraint
+            .slide
+            .apply(constraint.slide.impulse, motion_pair);
         self.roll
             .iter()
-            .for_each(|roll| roll.give(roll.impulse, ends));
+            .for_each(|roll| roll.apply(roll.impulse, motion_pair));
     }
 
-    /// Keeps gaps from closing within a substep of `1 / frequency`. Overlaps open as `spring` says,
-    /// or with none only stop deepening.
+    /// One iteration on the normal impulses, for a substep of length `1 / frequency`. A gap may
+    /// close no further than to zero. An overlap is pushed apart by `spring`, or without one is
+    /// only kept from deepening.
     #[inline(always)]
-    pub fn support(&mut self, frequency: f64, spring: Option<Spring>, ends: &mut Ends) {
-        let this = &*self.constraint;
-        let moved = this.normal.dot(ends[1].shift - ends[0].shift);
+    pub fn solve_normal(
+        &mut self,
+        frequency: f64,
+        spring: Option<Spring>,
+        motion_pair: &mut MotionPair,
+    ) {
+        let constraint = &*self.constraint;
+        let moved = constraint
+            .normal
+            .dot(motion_pair[1].shift - motion_pair[0].shift);
         for point in &mut *self.points {
-            let gap = point.gap + moved + point.arms.speed(ends[0].turn, ends[1].turn);
-            let (allowed, firmness) = match spring {
+            let gap = point.gap
+                + moved
+                + point
+                    .jacobian
+                    .speed(motion_pair[0].turn, motion_pair[1].turn);
+            let (allowed, impulse_scale) = match spring {
                 _ if gap > 0.0 => (gap * frequency, 1.0),
-                Some(spring) => ((gap * spring.rate).max(-this.fastest_push), spring.firmness),
+                Some(spring) => (
+                    (gap * spring.rate).max(-constraint.max_push_speed),
+                    spring.impulse_scale,
+                ),
                 None => (0.0, 1.0),
             };
-            let rigid = point.impulse - point.mass * (this.parting(point, ends) + allowed);
-            let wanted = (firmness * rigid).max(0.0);
-            this.push(point, wanted - point.impulse, ends);
+            let rigid = point.impulse
+                - point.effective_mass * (constraint.parting_speed(point, motion_pair) + allowed);
+            let wanted = (impulse_scale * rigid).max(0.0);
+            constraint.push(point, wanted - point.impulse, motion_pair);
             point.impulse = wanted;
         }
     }
 
-    /// Friction, within what the points' impulses allow. It never adds energy.
+    /// One iteration on twisting, rolling and sliding friction, each limited by the present normal
+    /// impulses. It never adds energy.
     #[inline(always)]
-    pub fn rub(&mut self, ends: &mut Ends) {
-        let this = &mut *self.constraint;
-        let (mut load, mut moment) = (0.0, 0.0);
+    pub fn solve_friction(&mut self, motion_pair: &mut MotionPair) {
+        let constraint = &mut *self.constraint;
+        let mut normal_impulse = 0.0;
+        let mut moment = 0.0;
         for point in &*self.points {
-            (load, moment) = (load + point.impulse, moment + point.impulse * point.lever);
+            normal_impulse += point.impulse;
+            moment += point.impulse * point.lever_arm;
         }
-        let limit = this.friction * moment + this.rolling * load;
-        let twist = &mut this.twist;
+        let limit = constraint.friction * moment + constraint.rolling * normal_impulse;
+        let twist = &mut constraint.twist;
         if limit > 0.0 || twist.impulse != 0.0 {
-            let wanted = twist.impulse - twist.mass * twist.arms.speed(ends[0].spin, ends[1].spin);
+            let wanted = twist.impulse
+                - twist.effective_mass
+                    * twist
+                        .jacobian
+                        .speed(motion_pair[0].spin, motion_pair[1].spin);
             let wanted = wanted.min(limit).max(-limit);
-            twist.arms.give(wanted - twist.impulse, ends);
+            twist.jacobian.apply(wanted - twist.impulse, motion_pair);
             twist.impulse = wanted;
         }
         if let Some(roll) = &mut self.roll {
-            roll.resist(DVec2::ZERO, this.rolling * load, ends);
+            roll.resist(
+                DVec2::ZERO,
+                constraint.rolling * normal_impulse,
+                motion_pair,
+            );
         }
-        if load > 0.0 || this.slide.impulse != DVec2::ZERO {
-            let relative = ends[1].velocity - ends[0].velocity;
-            let slip = this.tangents.map(|tangent| tangent.dot(relative));
-            let change = this.slide.resist(slip.into(), this.friction * load, ends);
-            this.give(this.in_space(change), ends);
+        if normal_impulse > 0.0 || constraint.slide.impulse != DVec2::ZERO {
+            let relative = motion_pair[1].velocity - motion_pair[0].velocity;
+            let slip = constraint.tangents.map(|tangent| tangent.dot(relative));
+            let change = constraint.slide.resist(
+                slip.into(),
+                constraint.friction * normal_impulse,
+                motion_pair,
+            );
+            constraint.apply(constraint.to_world(change), motion_pair);
         }
     }
 
-    /// Pushes until each point parts at no less than its target, if it has one. Returns the impulses.
-    fn drive(
+    /// Iterates until each point that has a target parts at that speed or faster. Returns the
+    /// impulse that each point took.
+    fn solve_for_speeds(
         &self,
-        target: impl Fn(&Point) -> Option<f64>,
-        rounds: usize,
-        ends: &mut Ends,
+        target: impl Fn(&NormalConstraint) -> Option<f64>,
+        iterations: usize,
+        motion_pair: &mut MotionPair,
     ) -> [f64; MAX_POINTS] {
-        let (this, mut impulses) = (&*self.constraint, [0.0; MAX_POINTS]);
-        for _ in 0..if self.points.len() > 1 { rounds } else { 1 } {
+        let (constraint, mut impulses) = (&*self.constraint, [0.0; MAX_POINTS]);
+        for _ in 0..if self.points.len() > 1 { iterations } else { 1 } {
             let mut changes = 0.0;
             for (point, impulse) in self.points.iter().zip(&mut impulses) {
                 let Some(target) = target(point) else {
                     continue;
                 };
-                let change = (point.mass * (target - this.parting(point, ends))).max(-*impulse);
-                this.push(point, change, ends);
-                (*impulse, changes) = (*impulse + change, changes + change.abs());
+                let change = (point.effective_mass
+                    * (target - constraint.parting_speed(point, motion_pair)))
+                .max(-*impulse);
+                constraint.push(point, change, motion_pair);
+                *impulse += change;
+                changes += change.abs();
             }
             if changes <= 1e-14 * impulses.iter().sum::<f64>() {
                 break;
@@ -349,66 +419,71 @@ impl Joined<'_> {
         impulses
     }
 
-    /// Gives back the restitution's share of each approach above `least`. Returns the impulse.
+    /// Makes each point that approached faster than `least` part at the restitution times that
+    /// speed. Returns the impulse on the second body.
     #[inline(always)]
-    pub fn rebound(&self, least: f64, rounds: usize, ends: &mut Ends) -> DVec3 {
+    pub fn rebound(&self, least: f64, iterations: usize, motion_pair: &mut MotionPair) -> DVec3 {
         let Constraint {
             restitution,
             normal,
             ..
         } = *self.constraint;
-        let target = |point: &Point| {
+        let target = |point: &NormalConstraint| {
             (point.approach > least && restitution > 0.0).then_some(restitution * point.approach)
         };
-        normal * self.drive(target, rounds, ends).iter().sum::<f64>()
+        normal
+            * self
+                .solve_for_speeds(target, iterations, motion_pair)
+                .iter()
+                .sum::<f64>()
     }
 
-    /// A whole impact, by Poisson's rule: the push that stops the approach, and then the
-    /// restitution's share of it again. Returns false if nothing was approaching.
-    pub fn strike(&mut self, rounds: usize, ends: &mut Ends) -> bool {
-        let (stops, this) = (self.drive(|_| Some(0.0), rounds, ends), &*self.constraint);
-        let (mut before, mut after) = (0.0, 0.0);
+    /// Resolves a whole impact by Poisson's rule: the impulse that stops the approach, and then
+    /// that impulse again times the restitution. Returns false if no point was approaching.
+    pub fn solve_impact(&mut self, iterations: usize, motion_pair: &mut MotionPair) -> bool {
+        let stops = self.solve_for_speeds(|_| Some(0.0), iterations, motion_pair);
+        let constraint = &*self.constraint;
+        let mut before = 0.0;
+        let mut after = 0.0;
         for (point, stop) in self.points.iter().zip(stops) {
-            (before, after) = (
-                before + stop * point.approach,
-                after + stop * this.parting(point, ends),
-            );
+            before += stop * point.approach;
+            after += stop * constraint.parting_speed(point, motion_pair);
         }
         // The quotient is 1 once the rounds converge, and keeps the energy exact if they do not.
-        let scale = (1.0 + this.restitution) * before / (before + after);
+        let scale = (1.0 + constraint.restitution) * before / (before + after);
         if !(scale > 0.0 && scale.is_finite()) {
             return false;
         }
         for (point, stop) in self.points.iter_mut().zip(stops) {
-            this.push(point, (scale - 1.0) * stop, ends);
+            constraint.push(point, (scale - 1.0) * stop, motion_pair);
             point.impulse = scale * stop;
         }
-        if this.friction > 0.0 || this.rolling > 0.0 {
-            (0..rounds / 4).for_each(|_| self.rub(ends));
+        if constraint.friction > 0.0 || constraint.rolling > 0.0 {
+            (0..iterations / 4).for_each(|_| self.solve_friction(motion_pair));
         }
         true
     }
 
-    /// What it bears now, as impulses.
-    pub fn load(&self, touch: &Touch) -> Load {
-        let this = &*self.constraint;
+    /// The present impulses, for the next step to start from.
+    pub fn to_warm_start(&self, manifold: &Manifold) -> WarmStart {
+        let constraint = &*self.constraint;
         let rolling = self
             .roll
             .as_ref()
-            .map_or(DVec3::ZERO, |roll| this.in_space(roll.impulse));
-        let mut load = Load {
-            link: touch.link,
-            drag: this.in_space(this.slide.impulse),
-            couple: rolling + this.normal * this.twist.impulse,
-            ..Load::default()
+            .map_or(DVec3::ZERO, |roll| constraint.to_world(roll.impulse));
+        let mut warm_start = WarmStart {
+            pair: manifold.pair,
+            friction: constraint.to_world(constraint.slide.impulse),
+            torque: rolling + constraint.normal * constraint.twist.impulse,
+            ..WarmStart::default()
         };
-        for (kept, (spot, point)) in load
-            .pushes
+        for (kept, (contact_point, point)) in warm_start
+            .normal_forces
             .iter_mut()
-            .zip(touch.spots().iter().zip(&*self.points))
+            .zip(manifold.points().iter().zip(&*self.points))
         {
-            *kept = (spot.offset, point.impulse);
+            *kept = (contact_point.offset, point.impulse);
         }
-        load
+        warm_start
     }
 }

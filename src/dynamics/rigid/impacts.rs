@@ -1,175 +1,212 @@
-//! Taking the bodies through a step, with every impact at its own time and in order.
+//! The impact stage: moves the bodies through a step, and resolves every impact at its own time.
+//!
+//! A queue holds the predicted impacts and the ends of legs, earliest first. Each event starts a
+//! new leg for its bodies, which makes their other predictions stale.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rayon::prelude::*;
-
-use super::body::{Body, Status};
-use super::constraint::{Constraint, Joined, Motion};
-use super::links::{Link, Partners};
-use super::loads::Load;
+use super::body::{Body, BodyPair, Status};
+use super::constraint::{Constraint, ConstraintView, Motion};
+use super::manifold::Manifold;
+use super::pairs::PairsByBody;
 use super::path::{Mode, Path};
+use super::record::Record;
+use super::step::{CHUNK, Step};
 use super::support::Glide;
-use super::touch::Touch;
-use super::{GRAIN, Record, Step};
+use super::warm_start::WarmStart;
 use crate::Result;
+use crate::parallel;
 
-/// A body with more impacts in a step is coming to rest, which is the contact solver's work.
-const MOST_IMPACTS: u32 = 64;
+/// A body with this many impacts in one step is coming to rest. It is stopped, and left to the next
+/// step's support stage.
+const MAX_IMPACTS: u32 = 64;
 
-/// A body that needs more legs turns through hundreds of radians in a step.
-const MOST_LEGS: u32 = 20_000;
+/// A body that needs more legs than this turns through hundreds of radians in a step.
+const MAX_LEGS: u32 = 20_000;
 
-const STRIKE_ROUNDS: usize = 100;
+/// The most iterations over the points of one impact.
+const IMPACT_ITERATIONS: usize = 100;
 
-/// The bits of the time, which sort as it does; the bodies; and the legs it was foreseen for. The
-/// end of a leg has the same body twice.
-type Event = Reverse<(u64, Link, [u32; 2])>;
+/// An impact, or the end of a leg. Events are ordered by their fields, in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Event {
+    /// The time is never negative, so its bits sort as it does.
+    time_bits: u64,
+    /// At the end of a leg, this is the same body twice.
+    pair: BodyPair,
+    /// The legs that it was predicted from. It is stale once either body is on another.
+    legs: [u32; 2],
+}
 
-pub(super) struct Course<'a> {
+struct EventLoop<'a> {
     step: &'a Step<'a>,
-    /// As the step found them.
+    /// The bodies as they were at the start of the step.
     bodies: &'a [Body],
-    links: &'a [Link],
-    partners: OnceCell<Partners>,
-    events: BinaryHeap<Event>,
+    pairs: &'a [BodyPair],
+    /// Built at the first event, since many steps have none.
+    pairs_by_body: OnceCell<PairsByBody>,
+    events: BinaryHeap<Reverse<Event>>,
     paths: Vec<Path>,
     records: Vec<Record>,
 }
 
-/// The bodies' paths at the end of the step, and the impacts on the way.
-pub(super) fn follow(
+/// Moves every body to the end of the step. Returns the paths, and the impacts on the way.
+pub(super) fn advance_all(
     bodies: &[Body],
     glides: &[Glide],
-    links: &[Link],
+    pairs: &[BodyPair],
     step: &Step,
 ) -> Result<(Vec<Path>, Vec<Record>)> {
     let mut motions = vec![None; bodies.len()];
     glides
         .iter()
         .for_each(|glide| motions[glide.body as usize] = Some(&glide.motion));
-    let each = bodies.par_iter().zip(motions).with_min_len(GRAIN);
-    let paths: Vec<Path> = each
-        .map(|(body, motion)| Path::new(body, motion, step))
-        .collect();
-    let meetings = links
-        .par_iter()
-        .with_min_len(GRAIN)
-        .filter_map(|&link| meeting(&paths, link, 0.0, step));
-    let mut events: Vec<Event> = meetings.collect();
+    let paths = parallel::collect(bodies.len(), CHUNK, |index| {
+        Path::new(&bodies[index], motions[index], step)
+    });
+    let by_chunk: Vec<Vec<_>> = parallel::map(pairs.chunks(CHUNK), |chunk| {
+        let predict = |&pair| predict_impact(&paths, pair, 0.0, step);
+        chunk.iter().filter_map(predict).collect()
+    });
+    let mut events = by_chunk.concat();
     events.extend(
         paths
             .iter()
             .zip(0..)
             .filter_map(|(path, body)| leg_end(path, body, step)),
     );
-    let mut course = Course {
+    let mut event_loop = EventLoop {
         step,
         bodies,
-        links,
-        partners: OnceCell::new(),
+        pairs,
+        pairs_by_body: OnceCell::new(),
         events: events.into(),
         paths,
         records: Vec::new(),
     };
-    while let Some(Reverse((time, link, legs))) = course.events.pop() {
-        if link.map(|body| course.paths[body as usize].leg) == legs {
-            course.take(f64::from_bits(time), link)?;
+    while let Some(Reverse(Event {
+        time_bits,
+        pair,
+        legs,
+    })) = event_loop.events.pop()
+    {
+        if pair.map(|body| event_loop.paths[body as usize].leg) == legs {
+            event_loop.handle(f64::from_bits(time_bits), pair)?;
         }
     }
-    let (mut paths, records) = (course.paths, course.records);
-    paths
-        .par_iter_mut()
-        .with_min_len(GRAIN)
-        .for_each(|path| path.advance(step.dt, step));
+    let mut paths = event_loop.paths;
+    let records = event_loop.records;
+    parallel::for_each(paths.chunks_mut(CHUNK), |chunk| {
+        chunk
+            .iter_mut()
+            .for_each(|path| path.advance(step.dt, step));
+    });
     Ok((paths, records))
 }
 
-fn meeting(paths: &[Path], link: Link, now: f64, step: &Step) -> Option<Event> {
-    let [a, b] = link.map(|body| &paths[body as usize]);
-    let time = a.meeting(b, now, step)?.min(a.end).min(b.end);
-    Some(Reverse((time.to_bits(), link, [a.leg, b.leg])))
+fn predict_impact(paths: &[Path], pair: BodyPair, now: f64, step: &Step) -> Option<Reverse<Event>> {
+    let [a, b] = pair.map(|body| &paths[body as usize]);
+    let time = a.time_of_impact(b, now, step)?.min(a.end).min(b.end);
+    Some(Reverse(Event {
+        time_bits: time.to_bits(),
+        pair,
+        legs: [a.leg, b.leg],
+    }))
 }
 
-fn leg_end(path: &Path, body: u32, step: &Step) -> Option<Event> {
-    (path.end < step.dt).then(|| Reverse((path.end.to_bits(), [body; 2], [path.leg; 2])))
+fn leg_end(path: &Path, body: u32, step: &Step) -> Option<Reverse<Event>> {
+    (path.end < step.dt).then(|| {
+        Reverse(Event {
+            time_bits: path.end.to_bits(),
+            pair: [body; 2],
+            legs: [path.leg; 2],
+        })
+    })
 }
 
-impl Course<'_> {
-    fn take(&mut self, time: f64, link: Link) -> Result<()> {
-        let (step, is_impact) = (self.step, link[0] != link[1]);
-        let both_move = is_impact && !self.bodies[link[1] as usize].is_frozen;
-        let moved = &link[..1 + usize::from(both_move)];
+impl EventLoop<'_> {
+    /// Handles one event: advances its bodies, applies any impact, and predicts their next events.
+    fn handle(&mut self, time: f64, pair: BodyPair) -> Result<()> {
+        let step = self.step;
+        let is_impact = pair[0] != pair[1];
+        let both_move = is_impact && !self.bodies[pair[1] as usize].is_frozen;
+        let moved = &pair[..1 + usize::from(both_move)];
         moved
             .iter()
             .for_each(|&body| self.paths[body as usize].advance(time, step));
         if is_impact {
-            self.strike(time, link);
+            self.solve_impact(time, pair);
         }
         for &body in moved {
             let path = &mut self.paths[body as usize];
             path.impacts += u32::from(is_impact);
-            if path.impacts >= MOST_IMPACTS.min(step.physics.max_rounds) {
+            if path.impacts >= MAX_IMPACTS.min(step.physics.max_rounds) {
                 (path.mode, path.body.status) = (Mode::Standing, Status::Stalled);
             } else if path.mode == Mode::Gliding {
-                // Where a slow one goes next depends on what it leans on, which the next step works
-                // out. A fast one would lose too much by waiting.
+                // An impact makes the motion that the support stage found invalid. A slow body
+                // waits for the next step to solve its contacts again. A fast one flies on, since
+                // waiting would lose too much of its travel.
                 path.mode = if path.is_fast(step) {
                     Mode::Flying
                 } else {
                     Mode::Standing
                 };
             }
-            if path.leg > MOST_LEGS {
+            if path.leg > MAX_LEGS {
                 return Err(
                     step.too_long(&format!("body {body} turns through hundreds of radians"))
                 );
             }
             path.plan(step);
         }
-        let partners = self
-            .partners
-            .get_or_init(|| Partners::new(self.bodies.len(), self.links));
+        let pairs_by_body = self
+            .pairs_by_body
+            .get_or_init(|| PairsByBody::new(self.bodies.len(), self.pairs));
         for &body in moved {
-            let links = partners
+            let pairs = pairs_by_body
                 .of(body)
                 .iter()
-                .map(|&index| self.links[index as usize]);
-            let meetings = links.filter_map(|link| meeting(&self.paths, link, time, step));
+                .map(|&index| self.pairs[index as usize]);
+            let impacts = pairs.filter_map(|pair| predict_impact(&self.paths, pair, time, step));
             self.events
-                .extend(meetings.chain(leg_end(&self.paths[body as usize], body, step)));
+                .extend(impacts.chain(leg_end(&self.paths[body as usize], body, step)));
         }
         Ok(())
     }
 
-    fn strike(&mut self, time: f64, link: Link) {
-        let [a, b] = link.map(|body| &self.paths[body as usize].body);
-        let Some(touch) = Touch::at_impact(link, [a, b], self.step) else {
+    fn solve_impact(&mut self, time: f64, pair: BodyPair) {
+        let [a, b] = pair.map(|body| &self.paths[body as usize].body);
+        let Some(manifold) = Manifold::at_impact(pair, [a, b], self.step) else {
             return;
         };
-        let (levels, mut points) = ([a.levelling(), b.levelling()], Vec::new());
-        let (ends, manner) = (
-            [(a, &levels[0]), (b, &levels[1])],
-            (self.step.finish(link, self.bodies), 0.0),
+        let scalings = [a.inertia_scaling(), b.inertia_scaling()];
+        let mut points = Vec::new();
+        let coefficients = self.step.coefficients(pair, self.bodies);
+        let (mut constraint, mut roll) = Constraint::new(
+            &manifold,
+            [a, b],
+            scalings.each_ref(),
+            coefficients,
+            0.0,
+            &WarmStart::default(),
+            &mut points,
         );
-        let (mut constraint, mut roll) =
-            Constraint::new(&touch, ends, manner, &Load::default(), &mut points);
-        let mut joined = Joined {
+        let mut view = ConstraintView {
             constraint: &mut constraint,
             points: &mut points,
             roll: roll.as_mut(),
         };
         let mut motions = [a, b].map(Motion::of);
-        if !joined.strike(STRIKE_ROUNDS, &mut motions.each_mut()) {
+        if !view.solve_impact(IMPACT_ITERATIONS, &mut motions.each_mut()) {
             return;
         }
-        for ((body, motion), level) in link.into_iter().zip(motions).zip(levels) {
+        for ((body, motion), scaling) in pair.into_iter().zip(motions).zip(scalings) {
             let body = &mut self.paths[body as usize].body;
-            (body.velocity, body.spin) = (motion.velocity, level.transpose() * motion.spin);
+            (body.velocity, body.spin) = (motion.velocity, scaling.transpose() * motion.spin);
         }
         self.records
-            .push(Record::new(time, &touch, joined.impulse()));
+            .push(Record::new(time, &manifold, view.impulse()));
     }
 }

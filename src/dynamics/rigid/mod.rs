@@ -1,63 +1,49 @@
-//! Boxes and spheres that tumble. `docs/rigid.md` gives the method.
+//! The rigid solver: boxes and spheres that tumble. `docs/rigid.md` gives the method.
 //!
-//! A step finds the [`links`] that may meet, and their [touches](touch). Bodies that lean on each
-//! other go to [`support`], and then all follow their [paths](path) through the [`impacts`].
+//! A step has four stages:
+//!
+//! 1. [`pairs`] asks the broad phase which bodies may meet.
+//! 2. [`manifold`] finds the contact points of each such pair.
+//! 3. [`support`] solves the islands of resting contacts by sequential impulses, starting from the
+//! last step's forces in [`warm_start`].
+//! 4. [`impacts`] moves every body along its [`path`], and resolves each impact at its own time.
+//!
+//! The last two share the contact law in [`constraint`]. [`body`] has a body and its free flight,
+//! [`step`] the settings that the stages share, and [`record`] the impulses that they report.
 
 mod body;
 mod checkpoint;
 mod constraint;
 mod impacts;
-mod links;
-mod loads;
+mod manifold;
+mod pairs;
 mod path;
+mod record;
+mod step;
 mod support;
-mod touch;
+mod warm_start;
 
 use glam::DVec3;
-use rayon::prelude::*;
 
-use self::body::{Body, Status};
-use self::links::Link;
-use self::loads::Loads;
+use self::body::{Body, BodyPair, Status};
+use self::manifold::Manifold;
 use self::path::Path;
-use self::touch::Touch;
+use self::step::{CHUNK, Step};
+use self::warm_start::WarmStarts;
 use super::ledger::Ledger;
 use super::solver::{Bodies, Integrator, Physics};
-use super::{Form, Impact, Particle, Partner};
-use crate::dynamics::soft::mixing::Finish;
+use super::{Form, Particle};
 use crate::stored::Sections;
-use crate::{Backend, Error, PairFinder, Report, Result};
-
-/// The fewest items that are worth a thread's while.
-const GRAIN: usize = 512;
-
-/// Under gravity, an impact is a resting contact if it is slower than a fall of this many steps.
-const RESTING_STEPS: f64 = 2.0;
+use crate::{Backend, PairFinder, Report, Result, parallel};
 
 pub(super) struct RigidSolver {
-    /// In the user's order, and then the walls in theirs.
+    /// The bodies in the user's order, followed by the walls as frozen bodies.
     bodies: Vec<Body>,
+    /// The number of bodies, without the walls.
     count: usize,
-    loads: Loads,
+    warm_starts: WarmStarts,
     usual_dt: f64,
     finder: PairFinder,
-}
-
-/// What every part of a step goes by.
-struct Step<'a> {
-    physics: &'a Physics,
-    dt: f64,
-    usual_dt: f64,
-    resting_speed: f64,
-    first_wall: u32,
-}
-
-/// An impulse on the second body, at a time within the step.
-struct Record {
-    time: f64,
-    link: Link,
-    impulse: DVec3,
-    virial: f64,
 }
 
 impl RigidSolver {
@@ -68,13 +54,14 @@ impl RigidSolver {
         Ok(Self {
             bodies: Vec::new(),
             count: 0,
-            loads: Loads::default(),
+            warm_starts: WarmStarts::default(),
             usual_dt,
             finder,
         })
     }
 
-    /// Replaces the bodies with admitted ones. As many as before keep their loads.
+    /// Replaces the bodies with validated ones. If there are as many as before, the contacts keep
+    /// their warm starts.
     pub fn place(
         &mut self,
         particles: &[Particle],
@@ -89,11 +76,11 @@ impl RigidSolver {
         for body in &mut bodies[..particles.len()] {
             physics.lattice.wrap(&mut body.position, &mut body.image);
         }
-        // This refuses what no step could take, and tells the report which back end it is.
-        let step = Step::new(physics, [self.usual_dt; 2], particles.len());
-        links::search(&mut self.finder, &bodies, &vec![0.0; bodies.len()], &step)?;
+        // A trial search refuses a scene that no step could take, and fills in the search report.
+        let step = Step::new(physics, self.usual_dt, self.usual_dt, particles.len());
+        pairs::search(&mut self.finder, &bodies, &vec![0.0; bodies.len()], &step)?;
         if (particles.len(), bodies.len()) != (self.count, self.bodies.len()) {
-            self.loads = Loads::default();
+            self.warm_starts = WarmStarts::default();
         }
         (self.bodies, self.count) = (bodies, particles.len());
         Ok(())
@@ -104,28 +91,29 @@ impl RigidSolver {
     }
 
     fn take_step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
-        let step = &Step::new(physics, [dt, self.usual_dt], self.count);
-        let mut reaches = links::reaches(&self.bodies, step);
-        let mut links = links::search(&mut self.finder, &self.bodies, &reaches, step)?;
+        let step = &Step::new(physics, dt, self.usual_dt, self.count);
+        let mut margins = pairs::margins(&self.bodies, step);
+        let mut pairs = pairs::search(&mut self.finder, &self.bodies, &margins, step)?;
         ledger.watch.lap("pairs");
         ledger.watch.device_seconds += self.finder.report().device_seconds;
-        let touches = self.touches(&links, step);
+        let manifolds = self.manifolds(&pairs, step);
         ledger.watch.lap("contacts");
         let support = support::solve(
             &self.bodies,
-            &touches,
-            std::mem::take(&mut self.loads),
+            &manifolds,
+            std::mem::take(&mut self.warm_starts),
             step,
         );
-        drop(touches);
-        self.loads = Loads::new(self.count, support.loads);
+        drop(manifolds);
+        self.warm_starts = WarmStarts::new(self.count, support.warm_starts);
         ledger.watch.lap("support");
         let (paths, records) = loop {
-            let (paths, records) = impacts::follow(&self.bodies, &support.glides, &links, step)?;
-            if !widen(&mut reaches, &paths) {
+            let (paths, records) =
+                impacts::advance_all(&self.bodies, &support.glides, &pairs, step)?;
+            if !widen(&mut margins, &paths) {
                 break (paths, records);
             }
-            links = links::search(&mut self.finder, &self.bodies, &reaches, step)?;
+            pairs = pairs::search(&mut self.finder, &self.bodies, &margins, step)?;
         };
         let energy = self.kinetic_energy();
         for (body, path) in self.bodies[..self.count].iter_mut().zip(paths) {
@@ -134,7 +122,7 @@ impl RigidSolver {
             ledger.totals.stalls += u64::from(body.status == Status::Stalled);
         }
         for record in support.records.iter().chain(&records) {
-            step.enter(record, ledger);
+            record.report(step, ledger);
         }
         ledger.totals.virial += support.virial;
         ledger.totals.kinetic_integral += energy.midpoint(self.kinetic_energy()) * dt;
@@ -143,24 +131,28 @@ impl RigidSolver {
         Ok(())
     }
 
-    fn touches(&self, links: &[Link], step: &Step) -> Vec<Touch> {
-        let solids: Vec<_> = self
-            .bodies
-            .par_iter()
-            .with_min_len(GRAIN)
-            .map(Body::solid)
-            .collect();
-        let mut touches = Vec::new();
-        // Threads gather into lists of their own first, so all at once would take twice the memory.
-        for batch in links.chunks(8 * GRAIN * rayon::current_num_threads()) {
-            let each = batch.par_iter().with_min_len(GRAIN);
-            touches.par_extend(
-                each.filter_map(|&link| Touch::ahead(link, &self.bodies, &solids, step)),
+    /// The narrow phase: a manifold for each pair that touches, or may within the step.
+    fn manifolds(&self, pairs: &[BodyPair], step: &Step) -> Vec<Manifold> {
+        let bodies = &self.bodies;
+        let solids = parallel::collect(bodies.len(), CHUNK, |index| bodies[index].solid());
+        let of_chunk = |chunk: &[BodyPair]| -> Vec<Manifold> {
+            let manifold = |&pair| Manifold::speculative(pair, bodies, &solids, step);
+            chunk.iter().filter_map(manifold).collect()
+        };
+        let mut manifolds = Vec::new();
+        // Each chunk fills a list of its own, so taking all the pairs at once would double the
+        // memory.
+        for batch in pairs.chunks(8 * CHUNK * rayon::current_num_threads()) {
+            manifolds.extend(
+                parallel::map(batch.chunks(CHUNK), of_chunk)
+                    .iter()
+                    .flatten(),
             );
         }
-        touches
+        manifolds
     }
 
+    /// The kinetic energy of the centres, without spin.
     fn kinetic_energy(&self) -> f64 {
         let each = self.bodies.iter();
         each.map(|body| 0.5 * body.mass * body.velocity.length_squared())
@@ -174,10 +166,11 @@ impl Integrator for RigidSolver {
     }
 
     fn step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
-        match (GRAIN..16 * GRAIN).contains(&self.count) {
-            // From inside the pool, a pass starts without waking a thread.
-            true => rayon::scope(|_| self.take_step(dt, physics, ledger)),
-            // But each thread that led a step would keep its large lists' memory.
+        match (CHUNK..16 * CHUNK).contains(&self.count) {
+            // A step has many short parallel loops. They start sooner from a thread of the pool.
+            true => parallel::inside_pool(|| self.take_step(dt, physics, ledger)),
+            // Few bodies need no pool. With many, each thread that had run a step would keep the
+            // memory of its large lists in its own allocator arena.
             false => self.take_step(dt, physics, ledger),
         }
     }
@@ -208,91 +201,20 @@ impl Integrator for RigidSolver {
     }
 }
 
-/// Lengthens the reach of each body that went beyond it, and so may have missed a partner. Returns
-/// whether one did. The contact solver's bodies may overlap a little, and so may stray as far.
-fn widen(reaches: &mut [f64], paths: &[Path]) -> bool {
+/// Enlarges the margin of each body that moved beyond it, since the broad phase may then have
+/// missed one of its partners. Returns whether any did, in which case the impacts must be redone.
+/// Supported bodies may overlap a little, so they may also exceed their margins by that much.
+fn widen(margins: &mut [f64], paths: &[Path]) -> bool {
     let mut has_strayed = false;
-    for (reach, path) in reaches.iter_mut().zip(paths) {
-        let leeway = if path.body.status == Status::Held {
-            0.25 * path.body.thinness
+    for (margin, path) in margins.iter_mut().zip(paths) {
+        let leeway = if path.body.status == Status::Supported {
+            0.25 * path.body.inradius
         } else {
             0.0
         };
-        if path.strayed > *reach + leeway {
-            (*reach, has_strayed) = (1.5 * path.strayed, true);
+        if path.strayed > *margin + leeway {
+            (*margin, has_strayed) = (1.5 * path.strayed, true);
         }
     }
     has_strayed
-}
-
-impl<'a> Step<'a> {
-    fn new(physics: &'a Physics, [dt, usual_dt]: [f64; 2], bodies: usize) -> Self {
-        Self {
-            physics,
-            dt,
-            usual_dt,
-            resting_speed: RESTING_STEPS * physics.gravity.length() * usual_dt,
-            first_wall: bodies as u32,
-        }
-    }
-
-    fn is_wall(&self, body: u32) -> bool {
-        body >= self.first_wall
-    }
-
-    /// What to add to `body`'s position for its image nearest to `other`.
-    #[inline]
-    fn image_of(&self, body: &Body, other: &Body) -> DVec3 {
-        self.physics.lattice.nearest(other.position - body.position)
-    }
-
-    fn finish(&self, link: Link, bodies: &[Body]) -> Finish {
-        let [a, b] = link.map(|body| bodies[body as usize].kind);
-        let mut finish = self.physics.granular.materials.finish_between(a, b);
-        if let Some(wall) = link[1].checked_sub(self.first_wall) {
-            finish.restitution = self.physics.walls[wall as usize]
-                .restitution
-                .unwrap_or(finish.restitution);
-        }
-        finish
-    }
-
-    fn enter(&self, record: &Record, ledger: &mut Ledger) {
-        let [body, other] = record.link;
-        let (partner, virial) = match other.checked_sub(self.first_wall) {
-            Some(wall) => (Partner::Wall(wall), 0.0),
-            None => (Partner::Body(other.max(body)), record.virial),
-        };
-        let impact = Impact {
-            time: ledger.time + record.time,
-            body: body.min(other),
-            partner,
-            impulse: if body < other {
-                -record.impulse
-            } else {
-                record.impulse
-            }
-            .into(),
-        };
-        ledger.record(impact, virial);
-    }
-
-    fn too_long(&self, sign: &str) -> Error {
-        let reason = format!(
-            "is {:?}, and {sign} in one step; use a shorter one",
-            self.dt
-        );
-        Error::setting("dt", reason)
-    }
-}
-
-impl Record {
-    fn new(time: f64, touch: &Touch, impulse: DVec3) -> Self {
-        Self {
-            time,
-            link: touch.link,
-            impulse,
-            virial: impulse.dot(touch.between),
-        }
-    }
 }

@@ -1,28 +1,33 @@
-//! A body's way through a step, as straight legs with a steady spin, and when two such ways meet.
+//! A body's path through a step, and the time of impact of two paths.
+//!
+//! A path is a series of legs. On each, the body moves in a straight line at a constant spin, which
+//! is what the time-of-impact queries take.
 
 use glam::DVec3;
 
-use super::Step;
 use super::body::{Body, Status};
 use super::constraint::Motion;
-use super::touch::SLOP;
+use super::manifold::SLOP;
+use super::step::Step;
 use crate::query::{
     Moving, Solid, impact_box_box, impact_box_plane, impact_box_sphere, impact_sphere_plane,
     impact_sphere_sphere,
 };
 
-/// The most radians in a leg of a body that wobbles. Within it the spin is all but steady.
+/// The most radians that a wobbling body turns in one leg. Over so small an angle its spin is
+/// nearly constant.
 const LARGEST_TURN: f64 = 0.1;
 
-/// Shares of the thinner half thickness: how near an impact is placed, and how deep two bodies of the
-/// contact solver may go before they are stopped.
+/// How close two bodies are brought at an impact, as a share of the smaller inradius.
 const TOLERANCE: f64 = SLOP / 40.0;
-const CORE: f64 = 0.5;
+/// How deep two supported bodies may sink into each other before that counts as an impact, as a
+/// share of the smaller inradius.
+const ALLOWED_DEPTH: f64 = 0.5;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode {
     Flying,
-    /// Along the line that the contact solver found.
+    /// Along the straight line that the support stage found.
     Gliding,
     /// Frozen, or stopped for the rest of the step.
     Standing,
@@ -30,19 +35,24 @@ pub(super) enum Mode {
 
 #[derive(Clone, Copy)]
 pub(super) struct Path {
-    /// As it is when the leg starts. One that glides already has its last velocities.
+    /// The body at the start of the leg. A gliding body already has the velocities that it will end
+    /// the step with.
     pub body: Body,
     pub mode: Mode,
+    /// When the leg starts and ends, from the start of the step.
     pub start: f64,
     pub end: f64,
+    /// The constant velocity and spin that stand for the motion on this leg.
     velocity: DVec3,
     spin: DVec3,
-    /// Counts the legs, so that what was foreseen for an earlier one can be told.
+    /// Counts the legs, so that a prediction from an earlier one is seen to be stale.
     pub leg: u32,
     pub impacts: u32,
-    /// Where the step found it, how far it has turned since, and the furthest it has gone.
+    /// The position at the start of the step.
     origin: DVec3,
+    /// The total angle that it has turned through in this step.
     angle: f64,
+    /// The furthest that its surface has been outside its bounds at the start of the step.
     pub strayed: f64,
 }
 
@@ -69,7 +79,7 @@ impl Path {
         if let Some(motion) = glide {
             (path.body.velocity, path.body.spin) = (motion.velocity, motion.spin);
             (path.velocity, path.spin) = (motion.shift / step.dt, motion.turn / step.dt);
-            (path.mode, path.body.status) = (Mode::Gliding, Status::Held);
+            (path.mode, path.body.status) = (Mode::Gliding, Status::Supported);
         }
         path.plan(step);
         path
@@ -87,7 +97,8 @@ impl Path {
                         .dt
                         .min(self.start + LARGEST_TURN / self.body.fastest_spin());
                 }
-                let (duration, gravity) = (self.end - self.start, step.physics.gravity);
+                let duration = self.end - self.start;
+                let gravity = step.physics.gravity;
                 self.velocity = self.body.velocity + gravity * (0.5 * duration);
                 self.spin = { self.body }.fly(duration, gravity);
             }
@@ -112,31 +123,38 @@ impl Path {
     /// Whether it moves by more than its own thickness in a step.
     pub fn is_fast(&self, step: &Step) -> bool {
         let body = &self.body;
-        (body.velocity.length() + body.lever() * body.spin.length()) * step.dt > 2.0 * body.thinness
+        (body.velocity.length() + body.lever_arm() * body.spin.length()) * step.dt
+            > 2.0 * body.inradius
     }
 
     fn solid_at(&self, time: f64) -> Solid {
-        let (mut body, duration) = (self.body, time - self.start);
+        let mut body = self.body;
+        let duration = time - self.start;
         body.position += self.velocity * duration;
-        if body.lever() > 0.0 {
+        if body.lever_arm() > 0.0 {
             body.turn(self.spin * duration);
         }
         body.solid()
     }
 
-    /// When the two meet, before either's leg ends. Bodies that already touch meet on going deeper.
-    pub fn meeting(&self, other: &Self, now: f64, step: &Step) -> Option<f64> {
-        let (a, b, duration) = (&self.body, &other.body, self.end.min(other.end) - now);
-        let thinness = a.thinness.min(b.thinness);
+    /// The time of impact of two paths, if it comes before either leg ends. Bodies that already
+    /// touch have their impact when they sink a little deeper.
+    pub fn time_of_impact(&self, other: &Self, now: f64, step: &Step) -> Option<f64> {
+        let a = &self.body;
+        let b = &other.body;
+        let duration = self.end.min(other.end) - now;
+        let inradius = a.inradius.min(b.inradius);
         let is_exact = self.mode == Mode::Flying || other.mode == Mode::Flying;
-        let (tolerance, core) = (
-            TOLERANCE * thinness,
-            if is_exact { 0.0 } else { CORE * thinness },
-        );
+        let tolerance = TOLERANCE * inradius;
+        let allowed_depth = if is_exact {
+            0.0
+        } else {
+            ALLOWED_DEPTH * inradius
+        };
         let slide = self.velocity.distance(other.velocity) * duration;
-        let travel =
-            slide + (a.lever() * self.spin.length() + b.lever() * other.spin.length()) * duration;
-        if travel <= core {
+        let travel = slide
+            + (a.lever_arm() * self.spin.length() + b.lever_arm() * other.spin.length()) * duration;
+        if travel <= allowed_depth {
             return None;
         }
         let shift = step.physics.lattice.nearest(self.origin - other.origin);
@@ -146,28 +164,30 @@ impl Path {
         }
         let mut solids = [self.solid_at(now), other.solid_at(now).shifted(shift)];
         let gap = solids[0].gap(&solids[1]);
-        if gap + core > travel {
+        if gap + allowed_depth > travel {
             return None;
         }
-        let thicker = &mut solids[usize::from(b.thinness > a.thinness)];
-        let layer = if gap > 2.0 * tolerance {
-            core
+        let thicker = &mut solids[usize::from(b.inradius > a.inradius)];
+        let shrink_by = if gap > 2.0 * tolerance {
+            allowed_depth
         } else {
-            core.max(3.0 * tolerance - gap)
+            allowed_depth.max(3.0 * tolerance - gap)
         };
-        *thicker = thicker.shrunk(layer);
-        let delay = impact([(solids[0], self), (solids[1], other)], duration, tolerance)?;
-        // With no delay they are in past any layer, and only the contact solver can part them.
+        *thicker = thicker.shrunk(shrink_by);
+        let delay = delay_of_impact(solids, [self, other], duration, tolerance)?;
+        // No delay means that they overlap even when shrunk. Only the support stage can part them.
         (delay > 0.0).then_some(now + delay)
     }
 }
 
-fn impact(
-    [(first, a), (second, b)]: [(Solid, &Path); 2],
+/// The delay until two solids touch, if each moves as its path does.
+fn delay_of_impact(
+    [first, second]: [Solid; 2],
+    [a, b]: [&Path; 2],
     duration: f64,
     tolerance: f64,
 ) -> Option<f64> {
-    fn on<Shape>(shape: Shape, &Path { velocity, spin, .. }: &Path) -> Moving<Shape> {
+    fn moving<Shape>(shape: Shape, &Path { velocity, spin, .. }: &Path) -> Moving<Shape> {
         Moving {
             shape,
             velocity,
@@ -176,20 +196,22 @@ fn impact(
     }
     match (first, second) {
         (Solid::Ball(one), Solid::Ball(two)) => {
-            impact_sphere_sphere(&on(one, a), &on(two, b), duration)
+            impact_sphere_sphere(&moving(one, a), &moving(two, b), duration)
         }
-        (Solid::Ball(one), Solid::Plane(two)) => impact_sphere_plane(&on(one, a), &two, duration),
+        (Solid::Ball(one), Solid::Plane(two)) => {
+            impact_sphere_plane(&moving(one, a), &two, duration)
+        }
         (Solid::Box(one), Solid::Plane(two)) => {
-            impact_box_plane(&on(one, a), &two, duration, tolerance)
+            impact_box_plane(&moving(one, a), &two, duration, tolerance)
         }
         (Solid::Box(one), Solid::Ball(two)) => {
-            impact_box_sphere(&on(one, a), &on(two, b), duration, tolerance)
+            impact_box_sphere(&moving(one, a), &moving(two, b), duration, tolerance)
         }
         (Solid::Ball(one), Solid::Box(two)) => {
-            impact_box_sphere(&on(two, b), &on(one, a), duration, tolerance)
+            impact_box_sphere(&moving(two, b), &moving(one, a), duration, tolerance)
         }
         (Solid::Box(one), Solid::Box(two)) => {
-            impact_box_box(&on(one, a), &on(two, b), duration, tolerance)
+            impact_box_box(&moving(one, a), &moving(two, b), duration, tolerance)
         }
         _ => None,
     }

@@ -1,36 +1,42 @@
-//! The contact solver: bodies that lean on each other, moved together in substeps.
+//! The support stage: solves resting contacts by sequential impulses, in substeps.
 //!
-//! Each substep repeats the last impulses, corrects them with overlaps as stiff springs, moves the
-//! bodies, and corrects them again without the springs, so that parting an overlap leaves no speed.
+//! Each substep warm-starts from the last impulses, solves with overlaps as stiff springs, and
+//! moves the bodies. It then solves again without the springs, so that pushing an overlap apart
+//! leaves the bodies no speed.
 
 use std::f64::consts::TAU;
 
 use glam::{DMat3, DVec3};
-use rayon::prelude::*;
 
 use super::body::Body;
-use super::constraint::{Constraint, Ends, Grip, Joined, Motion, Point, Spring};
-use super::loads::{Load, Loads};
-use super::touch::Touch;
-use super::{GRAIN, Record, Step};
-use crate::dynamics::batches::{Batches, RANKS, Span, joins_between, morton_order};
+use super::constraint::{
+    Constraint, ConstraintView, Motion, MotionPair, NormalConstraint, PlanarFriction, Spring,
+};
+use super::manifold::Manifold;
+use super::record::Record;
+use super::step::{CHUNK, Step};
+use super::warm_start::{WarmStart, WarmStarts};
+use crate::dynamics::batches::{Batches, Block, RANKS, Span, joins_between, morton_order};
 use crate::pairs::Clusters;
+use crate::parallel;
 
 const SUBSTEPS: u32 = 4;
 
-/// The springs' cycles in a substep of the usual length, and their share of critical damping.
+/// The natural frequency of the contact springs, in cycles per substep of the usual length.
 const STIFFNESS: f64 = 0.25;
+/// The damping ratio of the contact springs.
 const DAMPING: f64 = 10.0;
 
-/// The most that an overlap is undone by in a step, as a share of the thinner half thickness.
+/// The most that an overlap is pushed apart in one step, as a share of the smaller inradius.
 const LARGEST_PUSH: f64 = 0.2;
 
-const REBOUND_ROUNDS: usize = 8;
+const REBOUND_ITERATIONS: usize = 8;
 
-/// The rank of a body that this solver does not move.
+/// In place of a rank: a body that this stage does not move. A rank is a body's index in the Morton
+/// order of the supported bodies.
 const OUTSIDE: u32 = u32::MAX;
 
-/// Where a body was taken, and its velocities there.
+/// How a supported body moves in this step, and its velocities at the end.
 pub(super) struct Glide {
     pub body: u32,
     pub motion: Motion,
@@ -39,84 +45,105 @@ pub(super) struct Glide {
 #[derive(Default)]
 pub(super) struct Outcome {
     pub glides: Vec<Glide>,
-    pub loads: Vec<Load>,
+    pub warm_starts: Vec<WarmStart>,
+    /// The contacts that closed fast enough to be reported as impacts.
     pub records: Vec<Record>,
+    /// The virial of the other contacts between bodies.
     pub virial: f64,
 }
 
-struct Member {
-    touch: u32,
+/// A constraint, and what ties it to its manifold and its bodies.
+struct Entry {
+    manifold: u32,
     ranks: [u32; 2],
+    /// How many of its group's points are its own.
     points: u8,
+    /// Whether it owns one of its group's rolling frictions.
     rolls: bool,
     /// The sum of its impulses over the step.
-    given: DVec3,
+    total_impulse: DVec3,
     constraint: Constraint,
 }
 
 /// The constraints of one batch, with their parts in the same order.
 #[derive(Default)]
 struct Group {
-    members: Vec<Member>,
-    points: Vec<Point>,
-    rolls: Vec<Grip>,
+    entries: Vec<Entry>,
+    points: Vec<NormalConstraint>,
+    rolls: Vec<PlanarFriction>,
 }
 
-/// Moves every body that a chain of touches joins to a resting one. `loads` are used up.
-pub(super) fn solve(bodies: &[Body], touches: &[Touch], loads: Loads, step: &Step) -> Outcome {
-    let order = held_in_order(bodies, touches);
+/// Solves every island that has a resting contact. An island is a set of bodies that a chain of
+/// manifolds joins. The warm starts are taken by value so that their memory is freed early.
+pub(super) fn solve(
+    bodies: &[Body],
+    manifolds: &[Manifold],
+    warm_starts: WarmStarts,
+    step: &Step,
+) -> Outcome {
+    let order = supported_bodies(bodies, manifolds);
     if order.is_empty() {
         return Outcome::default();
     }
     let substep = step.dt / f64::from(SUBSTEPS);
-    let levels: Vec<DMat3> = bodies
-        .par_iter()
-        .with_min_len(GRAIN)
-        .map(Body::levelling)
-        .collect();
-    let mut batches = gather(&order, (bodies, &levels), touches, (&loads, substep), step);
-    drop(loads);
+    let scalings = parallel::collect(bodies.len(), CHUNK, |index| bodies[index].inertia_scaling());
+    let mut batches = build_constraints(
+        &order,
+        bodies,
+        &scalings,
+        manifolds,
+        &warm_starts,
+        substep,
+        step,
+    );
+    drop(warm_starts);
     let start = |&index: &u32| Motion::of(&bodies[index as usize]);
     let mut motions: Vec<Motion> = order.iter().map(start).collect();
-    run(&mut batches, &mut motions, substep, step);
+    take_substeps(&mut batches, &mut motions, substep, step);
 
-    let mut outcome = harvest(batches, touches, substep, step);
+    let mut outcome = collect_outcome(batches, manifolds, substep, step);
     let glide = |(body, mut motion): (u32, Motion)| {
-        let back = levels[body as usize].transpose();
-        (motion.spin, motion.turn) = (back * motion.spin, back * motion.turn);
+        let to_world = scalings[body as usize].transpose();
+        (motion.spin, motion.turn) = (to_world * motion.spin, to_world * motion.turn);
         Glide { body, motion }
     };
     outcome.glides = order.into_iter().zip(motions).map(glide).collect();
     outcome
 }
 
-/// Along a Morton curve, which keeps most contacts within a block.
-fn held_in_order(bodies: &[Body], touches: &[Touch]) -> Vec<u32> {
-    if !touches.iter().any(|touch| touch.is_resting) {
+/// The bodies of those islands, along a Morton curve, which keeps most contacts within a block.
+fn supported_bodies(bodies: &[Body], manifolds: &[Manifold]) -> Vec<u32> {
+    if !manifolds.iter().any(|manifold| manifold.is_resting) {
         return Vec::new();
     }
-    let links = touches.iter().map(|touch| touch.link);
-    let clusters = Clusters::new(
+    let pairs = manifolds.iter().map(|manifold| manifold.pair);
+    let islands = Clusters::new(
         bodies.len(),
-        links.filter(|link| !bodies[link[1] as usize].is_frozen),
+        pairs.filter(|pair| !bodies[pair[1] as usize].is_frozen),
     );
-    let cluster = |body: u32| clusters.labels()[body as usize] as usize;
-    let mut is_held = vec![false; clusters.sizes().len()];
-    for touch in touches.iter().filter(|touch| touch.is_resting) {
-        is_held[cluster(touch.link[0])] = true;
+    let island = |body: u32| islands.labels()[body as usize] as usize;
+    let mut is_supported = vec![false; islands.sizes().len()];
+    for manifold in manifolds.iter().filter(|manifold| manifold.is_resting) {
+        is_supported[island(manifold.pair[0])] = true;
     }
-    let held: Vec<u32> = (0..bodies.len() as u32)
-        .filter(|&body| is_held[cluster(body)])
+    let supported: Vec<u32> = (0..bodies.len() as u32)
+        .filter(|&body| is_supported[island(body)])
         .collect();
-    let order = morton_order(&held, |&body| (bodies[body as usize].position, body));
-    order.into_iter().map(|slot| held[slot as usize]).collect()
+    let order = morton_order(&supported, |&body| (bodies[body as usize].position, body));
+    order
+        .into_iter()
+        .map(|slot| supported[slot as usize])
+        .collect()
 }
 
-fn gather(
+/// Builds the constraints, in the batches of a parallel sweep.
+fn build_constraints(
     order: &[u32],
-    (bodies, levels): (&[Body], &[DMat3]),
-    touches: &[Touch],
-    (loads, substep): (&Loads, f64),
+    bodies: &[Body],
+    scalings: &[DMat3],
+    manifolds: &[Manifold],
+    warm_starts: &WarmStarts,
+    substep: f64,
     step: &Step,
 ) -> Batches<Group> {
     let mut ranks = vec![OUTSIDE; bodies.len()];
@@ -124,10 +151,10 @@ fn gather(
         .iter()
         .zip(0..)
         .for_each(|(&body, rank)| ranks[body as usize] = rank);
-    let ranks_of = |touch: &Touch| touch.link.map(|body| ranks[body as usize]);
-    let mut sorted: Vec<Vec<Vec<u32>>> = vec![Vec::new(); order.len().div_ceil(RANKS)];
-    for (touch, index) in touches.iter().zip(0..) {
-        let [a, b] = ranks_of(touch);
+    let ranks_of = |manifold: &Manifold| manifold.pair.map(|body| ranks[body as usize]);
+    let mut sorted: Vec<Block<u32>> = vec![Vec::new(); order.len().div_ceil(RANKS)];
+    for (manifold, index) in manifolds.iter().zip(0..) {
+        let [a, b] = ranks_of(manifold);
         if a != OUTSIDE {
             let joins = if b == OUTSIDE { 0 } else { joins_between(a, b) };
             let block = &mut sorted[a.min(b) as usize / RANKS];
@@ -139,97 +166,102 @@ fn gather(
         let each = || {
             indices
                 .iter()
-                .map(|&index| (index, &touches[index as usize]))
+                .map(|&index| (index, &manifolds[index as usize]))
         };
         let mut group = Group::default();
-        group.members.reserve_exact(indices.len());
+        group.entries.reserve_exact(indices.len());
         group
             .points
-            .reserve_exact(each().map(|(_, touch)| touch.spots().len()).sum());
-        for (index, touch) in each() {
-            let ends = touch
-                .link
-                .map(|body| (&bodies[body as usize], &levels[body as usize]));
-            let load = loads
-                .find(touch.link)
-                .map_or(Load::default(), |load| load.scaled(substep));
-            let manner = (
-                step.finish(touch.link, bodies),
+            .reserve_exact(each().map(|(_, manifold)| manifold.points().len()).sum());
+        for (index, manifold) in each() {
+            let indices = manifold.pair.map(|body| body as usize);
+            let warm_start = warm_starts
+                .find(manifold.pair)
+                .map_or(WarmStart::default(), |warm_start| {
+                    warm_start.scaled(substep)
+                });
+            let (constraint, roll) = Constraint::new(
+                manifold,
+                indices.map(|body| &bodies[body]),
+                indices.map(|body| &scalings[body]),
+                step.coefficients(manifold.pair, bodies),
                 LARGEST_PUSH / step.usual_dt,
+                &warm_start,
+                &mut group.points,
             );
-            let (constraint, roll) = Constraint::new(touch, ends, manner, &load, &mut group.points);
             group.rolls.extend(roll);
-            group.members.push(Member {
-                touch: index,
-                ranks: ranks_of(touch),
-                points: touch.spots().len() as u8,
+            group.entries.push(Entry {
+                manifold: index,
+                ranks: ranks_of(manifold),
+                points: manifold.points().len() as u8,
                 rolls: roll.is_some(),
-                given: DVec3::ZERO,
+                total_impulse: DVec3::ZERO,
                 constraint,
             });
         }
         group.rolls.shrink_to_fit();
         vec![group]
     };
-    Batches(
-        sorted
-            .par_iter()
-            .map(|block| block.iter().map(group).collect())
-            .collect(),
-    )
+    Batches(parallel::map(&sorted, |block| {
+        block.iter().map(group).collect()
+    }))
 }
 
-fn run(batches: &mut Batches<Group>, motions: &mut [Motion], substep: f64, step: &Step) {
+/// Takes the substeps, and then applies restitution.
+fn take_substeps(batches: &mut Batches<Group>, motions: &mut [Motion], substep: f64, step: &Step) {
     // A short last step must not stiffen the springs, which would throw the bodies apart.
-    let pace = TAU * STIFFNESS * f64::from(SUBSTEPS) / step.usual_dt;
-    let drag = 2.0 * DAMPING + substep * pace;
+    let angular_frequency = TAU * STIFFNESS * f64::from(SUBSTEPS) / step.usual_dt;
+    let damping = 2.0 * DAMPING + substep * angular_frequency;
     let spring = Spring {
-        rate: pace / drag,
-        firmness: 1.0 - (1.0 + substep * pace * drag).recip(),
+        rate: angular_frequency / damping,
+        impulse_scale: 1.0 - (1.0 + substep * angular_frequency * damping).recip(),
     };
-    let (frequency, fall) = (substep.recip(), step.physics.gravity * substep);
+    let frequency = substep.recip();
+    let gravity_gain = step.physics.gravity * substep;
     for _ in 0..SUBSTEPS {
         motions
             .iter_mut()
-            .for_each(|motion| motion.velocity += fall);
-        sweep(batches, motions, |joined, _, ends| joined.repeat(ends));
-        // Friction here would grip on the springs' speeds, and keep a stack swaying.
-        sweep(batches, motions, |joined, _, ends| {
-            joined.support(frequency, Some(spring), ends)
+            .for_each(|motion| motion.velocity += gravity_gain);
+        sweep(batches, motions, |view, _, motion_pair| {
+            view.warm_start(motion_pair)
+        });
+        // Friction is left out of this sweep. It would act on the speeds that the springs give, and
+        // keep a stack swaying.
+        sweep(batches, motions, |view, _, motion_pair| {
+            view.solve_normal(frequency, Some(spring), motion_pair)
         });
         for motion in &mut *motions {
             motion.shift += motion.velocity * substep;
             motion.turn += motion.spin * substep;
         }
-        sweep(batches, motions, |joined, given, ends| {
+        sweep(batches, motions, |view, total_impulse, motion_pair| {
             // The points of one face undo each other's work, and need a second round.
-            for _ in 0..joined.points.len().min(2) {
-                joined.support(frequency, None, ends);
+            for _ in 0..view.points.len().min(2) {
+                view.solve_normal(frequency, None, motion_pair);
             }
-            joined.rub(ends);
-            *given += joined.impulse();
+            view.solve_friction(motion_pair);
+            *total_impulse += view.impulse();
         });
     }
-    sweep(batches, motions, |joined, given, ends| {
-        if *given != DVec3::ZERO {
-            *given += joined.rebound(step.resting_speed, REBOUND_ROUNDS, ends);
+    sweep(batches, motions, |view, total_impulse, motion_pair| {
+        if *total_impulse != DVec3::ZERO {
+            *total_impulse += view.rebound(step.resting_speed, REBOUND_ITERATIONS, motion_pair);
         }
     });
 }
 
+/// Visits every constraint with its total impulse and the motions of its two bodies.
 fn sweep(
     batches: &mut Batches<Group>,
     motions: &mut [Motion],
-    visit: impl Fn(&mut Joined, &mut DVec3, &mut Ends) + Sync,
+    visit: impl Fn(&mut ConstraintView, &mut DVec3, &mut MotionPair) + Sync,
 ) {
     batches.sweep(motions, |group, span: &mut Span<Motion>| {
-        group.for_each(|joined, _, [a, b], given| {
+        group.for_each(|view, _, [a, b], total_impulse| {
             // Copies stay in registers, and a wall's is simply not written back.
-            let (mut first, mut second) = (
-                *span.at(a),
-                span.get(b).map_or(Motion::default(), |motion| *motion),
-            );
-            visit(joined, given, &mut [&mut first, &mut second]);
+            let mut first = *span.at(a);
+            let mut second = span.get(b).map_or(Motion::default(), |motion| *motion);
+            visit(view, total_impulse, &mut [&mut first, &mut second]);
             (span.at(a).velocity, span.at(a).spin) = (first.velocity, first.spin);
             if let Some(motion) = span.get(b) {
                 (motion.velocity, motion.spin) = (second.velocity, second.spin);
@@ -241,60 +273,72 @@ fn sweep(
 
 impl Group {
     #[inline(always)]
-    fn for_each(&mut self, mut visit: impl FnMut(&mut Joined, u32, [u32; 2], &mut DVec3)) {
-        let (mut points, mut rolls) = (self.points.as_mut_slice(), self.rolls.iter_mut());
-        for member in &mut self.members {
+    fn for_each(&mut self, mut visit: impl FnMut(&mut ConstraintView, u32, [u32; 2], &mut DVec3)) {
+        let mut points = self.points.as_mut_slice();
+        let mut rolls = self.rolls.iter_mut();
+        for entry in &mut self.entries {
             let own;
-            (own, points) = points.split_at_mut(member.points.into());
-            let mut joined = Joined {
-                constraint: &mut member.constraint,
+            (own, points) = points.split_at_mut(entry.points.into());
+            let mut view = ConstraintView {
+                constraint: &mut entry.constraint,
                 points: own,
-                roll: if member.rolls { rolls.next() } else { None },
+                roll: if entry.rolls { rolls.next() } else { None },
             };
-            visit(&mut joined, member.touch, member.ranks, &mut member.given);
+            visit(
+                &mut view,
+                entry.manifold,
+                entry.ranks,
+                &mut entry.total_impulse,
+            );
         }
     }
 }
 
-fn harvest(batches: Batches<Group>, touches: &[Touch], substep: f64, step: &Step) -> Outcome {
-    let of_block = |block: Vec<Vec<Group>>| {
+/// Collects the next step's warm starts, the impacts and the virial.
+fn collect_outcome(
+    batches: Batches<Group>,
+    manifolds: &[Manifold],
+    substep: f64,
+    step: &Step,
+) -> Outcome {
+    let of_block = |block: Block<Group>| {
         let mut outcome = Outcome::default();
-        outcome.loads.reserve_exact(
+        outcome.warm_starts.reserve_exact(
             block
                 .iter()
                 .flatten()
-                .map(|group| group.members.len())
+                .map(|group| group.entries.len())
                 .sum(),
         );
         for mut group in block.into_iter().flatten() {
-            group.for_each(|joined, touch, _, &mut given| {
-                let touch = &touches[touch as usize];
-                if !joined.is_slack() {
+            group.for_each(|view, manifold, _, &mut total_impulse| {
+                let manifold = &manifolds[manifold as usize];
+                if !view.is_unloaded() {
                     outcome
-                        .loads
-                        .push(joined.load(touch).scaled(substep.recip()));
+                        .warm_starts
+                        .push(view.to_warm_start(manifold).scaled(substep.recip()));
                 }
-                let record = Record::new(0.0, touch, given);
-                let is_sudden = joined
+                let record = Record::new(0.0, manifold, total_impulse);
+                let is_impact = view
                     .points
                     .iter()
                     .any(|point| point.approach > step.resting_speed);
-                if is_sudden && given != DVec3::ZERO {
+                if is_impact && total_impulse != DVec3::ZERO {
                     outcome.records.push(record);
-                } else if !step.is_wall(touch.link[1]) {
+                } else if !step.is_wall(manifold.pair[1]) {
                     outcome.virial += record.virial;
                 }
             });
         }
         outcome
     };
-    let blocks: Vec<Outcome> = batches.0.into_par_iter().map(of_block).collect();
+    let blocks = parallel::map(batches.0, of_block);
     let mut outcome = Outcome::default();
     outcome
-        .loads
-        .reserve_exact(blocks.iter().map(|block| block.loads.len()).sum());
+        .warm_starts
+        .reserve_exact(blocks.iter().map(|block| block.warm_starts.len()).sum());
     for block in blocks {
-        outcome.loads.extend(block.loads);
+        outcome.warm_starts.extend(block.warm_starts);
         outcome.records.extend(block.records);
         outcome.virial += block.virial;
     }

@@ -2,10 +2,11 @@
 
 use glam::DVec3;
 
-use super::body::{Event, Flight, Record, prefetch};
+use super::body::{Event, Flight, Record};
 use super::calendar::Calendar;
 use super::energy::Energy;
 use super::neighbours::Neighbours;
+use super::prefetch::prefetch;
 use super::rules::Rules;
 use super::skin;
 use super::space::Space;
@@ -13,21 +14,25 @@ use crate::dynamics::Particle;
 use crate::dynamics::ledger::Ledger;
 use crate::dynamics::scales::bounds;
 use crate::dynamics::solver::Physics;
-use crate::geometry::Lattice;
+use crate::geometry::{Lattice, morton_code_of_cell};
 
 /// Growing radii gain at most this factor in an epoch.
 pub(super) const HEADROOM: f64 = 1.03;
 
-/// Bodies are held in slots, in spatial order. Ties between events go by slot, so neither the
-/// order within a list nor the layout of the calendar changes a result.
-pub(super) struct Crowd {
+/// All the bodies, and the structures that find their events. A body's index in these lists is its
+/// slot, and slots are in spatial order.
+///
+/// Ties between events go by slot, so neither the order within a neighbour list nor the layout of
+/// the calendar changes a result.
+pub(super) struct System {
     pub flights: Vec<Flight>,
     pub records: Vec<Record>,
     pub images: Vec<[i32; 3]>,
     pub rules: Rules,
     pub energy: Energy,
-    /// The time, and the events taken, since the epoch began.
+    /// The time since the epoch began.
     pub now: f64,
+    /// The events taken since the epoch began.
     pub events: u64,
     pub neighbours: Neighbours,
     pub calendar: Calendar,
@@ -35,10 +40,10 @@ pub(super) struct Crowd {
     lattice: Lattice,
 }
 
-impl Crowd {
+impl System {
     pub fn new(particles: &[Particle], physics: &Physics, rules: Rules) -> Self {
         let record = |(body, id): (&Particle, u32)| Record::new(id, body.mass);
-        let mut crowd = Self {
+        let mut system = Self {
             flights: particles.iter().map(Flight::new).collect(),
             records: particles.iter().zip(0..).map(record).collect(),
             images: vec![[0; 3]; particles.len()],
@@ -51,11 +56,12 @@ impl Crowd {
             space: Space::new(&physics.domain),
             lattice: physics.lattice,
         };
-        crowd.begin_epoch(physics);
-        crowd
+        system.begin_epoch(physics);
+        system
     }
 
-    /// Sets the clock to zero, so that it never grows coarse, and sorts and lists the bodies anew.
+    /// Restarts the clock at zero, so that times keep their precision. Also sorts the bodies, and
+    /// rebuilds the neighbour lists and the predictions.
     pub fn begin_epoch(&mut self, physics: &Physics) {
         self.rewind_clock();
         self.neighbours = Neighbours::default();
@@ -64,21 +70,21 @@ impl Crowd {
         self.records = order.iter().map(|&slot| self.records[slot]).collect();
         self.images = order.iter().map(|&slot| self.images[slot]).collect();
         for (record, flight) in self.records.iter_mut().zip(&self.flights) {
-            record.anchor = flight.position;
+            record.shell_centre = flight.position;
         }
-        let headroom = if self.rules.swell > 0.0 {
+        let headroom = if self.rules.growth_rate > 0.0 {
             HEADROOM
         } else {
             1.0
         };
-        let sizes = (self.rules.length, headroom);
-        self.neighbours = skin::list(&self.space, &self.flights, physics, sizes);
+        let length = self.rules.length;
+        self.neighbours = skin::list(&self.space, &self.flights, physics, length, headroom);
         self.predict_all(physics);
     }
 
-    /// Brings every body to the present, and calls that time zero. The predictions are then void.
+    /// Advances every body to the present, which becomes time zero. All predictions are then stale.
     pub fn rewind_clock(&mut self) {
-        let grown = 1.0 + self.rules.swell * self.now;
+        let grown = 1.0 + self.rules.growth_rate * self.now;
         let each = self.flights.iter_mut().zip(&mut self.records);
         for ((flight, record), image) in each.zip(&mut self.images) {
             *flight = flight.at(self.now, self.rules.gravity);
@@ -98,7 +104,7 @@ impl Crowd {
         self.predict_all(physics);
     }
 
-    /// Every flight must be at the present.
+    /// Predicts every body's next event afresh. Every flight must already be at the present time.
     fn predict_all(&mut self, physics: &Physics) {
         let each = self.records.iter().zip(&self.flights);
         let motions = each.map(|(record, flight)| (record.mass, flight.velocity));
@@ -110,25 +116,28 @@ impl Crowd {
     /// Takes events until the time `end`, and says whether it got there. It stops early once the
     /// epoch has had `per_body` events for each body, or the lists have grown too long.
     pub fn run(&mut self, end: f64, per_body: u64, physics: &Physics, ledger: &mut Ledger) -> bool {
-        let most = per_body * self.flights.len().max(8) as u64;
-        let (start, started) = (self.now, ledger.time);
+        let max_events = per_body * self.flights.len().max(8) as u64;
+        let start = self.now;
+        let ledger_start = ledger.time;
         let has_arrived = loop {
-            if self.events >= most || self.neighbours.total > self.neighbours.limit {
+            if self.events >= max_events || self.neighbours.total > self.neighbours.limit {
                 break false;
             }
             let Some((time, slot)) = self.calendar.next(end) else {
                 self.now = end;
                 break true;
             };
-            self.look_ahead();
+            self.prefetch_upcoming();
             (self.now, self.events) = (time, self.events + 1);
-            ledger.time = started + (time - start);
+            ledger.time = ledger_start + (time - start);
             match self.records[slot].event {
                 Event::Shell => self.move_shell(slot),
                 Event::Wall(wall) => self.hit_wall(slot, wall, physics, ledger),
-                Event::Impact { link, turns } if self.records[link.slot()].turns == turns => {
-                    self.collide(slot, link, physics, ledger);
-                    self.schedule(link.slot(), physics);
+                Event::Impact { neighbour, version }
+                    if self.records[neighbour.slot()].version == version =>
+                {
+                    self.collide(slot, neighbour, physics, ledger);
+                    self.schedule(neighbour.slot(), physics);
                 }
                 Event::Impact { .. } => {}
             }
@@ -144,47 +153,53 @@ impl Crowd {
         self.calendar.set(slot, due);
     }
 
-    /// Fetches what the next events will read, each link of the chain one event before the next.
+    /// Prefetches what the next three events will read. Each address depends on the data before it,
+    /// so the loads are staggered: a body three events ahead, its partner two ahead, and the
+    /// neighbours of both one ahead.
     #[inline(always)]
-    fn look_ahead(&self) {
+    fn prefetch_upcoming(&self) {
         let partner = |slot: usize| match self.records[slot].event {
-            Event::Impact { link, .. } => Some(link.slot()),
+            Event::Impact { neighbour, .. } => Some(neighbour.slot()),
             _ => None,
         };
-        let own = |slot: usize| {
+        let prefetch_body = |slot: usize| {
             prefetch(&self.records[slot]);
             prefetch(&self.flights[slot]);
             self.neighbours.lists[slot].prefetch();
         };
-        let around = |slot: usize| {
-            for link in self.neighbours.lists[slot].as_slice() {
-                prefetch(&self.flights[link.slot()]);
+        let prefetch_neighbours = |slot: usize| {
+            for neighbour in self.neighbours.lists[slot].as_slice() {
+                prefetch(&self.flights[neighbour.slot()]);
             }
         };
-        self.calendar.upcoming(2).into_iter().for_each(own);
+        self.calendar
+            .upcoming(2)
+            .into_iter()
+            .for_each(prefetch_body);
         self.calendar
             .upcoming(1)
             .and_then(partner)
             .into_iter()
-            .for_each(own);
+            .for_each(prefetch_body);
         if let Some(slot) = self.calendar.upcoming(0) {
-            around(slot);
-            partner(slot).into_iter().for_each(around);
+            prefetch_neighbours(slot);
+            partner(slot).into_iter().for_each(prefetch_neighbours);
         }
     }
 
     /// Centres a body's shell on it again.
     fn move_shell(&mut self, slot: usize) {
-        let (flight, record) = (&mut self.flights[slot], &mut self.records[slot]);
+        let flight = &mut self.flights[slot];
+        let record = &mut self.records[slot];
         *flight = flight.at(self.now, self.rules.gravity);
         if self
             .space
             .wrap(&mut flight.position, &mut self.images[slot])
         {
-            // Predictions about it name the wrong image now.
-            record.turns = record.turns.wrapping_add(1);
+            // It has wrapped, so predictions about it refer to the wrong periodic image.
+            record.version = record.version.wrapping_add(1);
         }
-        let from = std::mem::replace(&mut record.anchor, flight.position);
+        let from = std::mem::replace(&mut record.shell_centre, flight.position);
         self.neighbours
             .renew(&self.space, slot, from, flight.position);
     }
@@ -194,7 +209,8 @@ impl Crowd {
         let mut particles = vec![Particle::new([0.0; 3], 0.0); self.flights.len()];
         let mut images = vec![[0; 3]; self.flights.len()];
         for (slot, record) in self.records.iter().enumerate() {
-            let (id, mut image) = (record.id as usize, self.images[slot]);
+            let id = record.id as usize;
+            let mut image = self.images[slot];
             let mut flight = self.flights[slot].at(self.now, self.rules.gravity);
             self.lattice.wrap(&mut flight.position, &mut image);
             particles[id] = Particle::new(flight.position.into(), flight.radius)
@@ -208,13 +224,13 @@ impl Crowd {
 
 /// The slots along a Morton curve, so that neighbours in space are mostly neighbours in memory.
 fn spatial_order(flights: &[Flight]) -> Vec<usize> {
-    const BITS: u32 = 16;
+    // Ties between events go by slot, so results depend on this resolution.
+    const LAST_CELL: u64 = (1 << 16) - 1;
     let (low, high) = bounds(flights.iter().map(|body| body.position));
-    let scale = f64::from((1 << BITS) - 1) / (high - low).max_element();
+    let scale = LAST_CELL as f64 / (high - low).max_element();
     let key = |body: &Flight| {
         let cell = ((body.position - low) * scale).as_u64vec3();
-        let spread = |bit: u32| ((cell >> bit) & 1).dot([1, 2, 4].into()) << (3 * bit);
-        (0..BITS).map(spread).sum::<u64>()
+        morton_code_of_cell((cell & LAST_CELL).into())
     };
     let mut keyed: Vec<(u64, usize)> = flights.iter().map(key).zip(0..).collect();
     keyed.sort_unstable();

@@ -2,15 +2,15 @@
 
 use glam::IVec3;
 
-use super::body::prefetch;
+use super::prefetch::prefetch;
 use crate::stored::stored;
 
 const IMAGE_BITS: u32 = 7;
 
-/// The most bodies that links can tell apart.
+/// The most bodies whose slots fit beside an image code in 32 bits.
 pub(super) const MAX_SLOTS: usize = 1 << (32 - IMAGE_BITS);
 
-/// How many codes for images there is room for.
+/// The number of image codes that fit in [`IMAGE_BITS`]. The first 5³ are used.
 pub(super) const IMAGE_CODES: usize = 1 << IMAGE_BITS;
 
 /// A neighbour is at most this many periods away along an axis.
@@ -18,21 +18,23 @@ pub(super) const MAX_PERIODS: i32 = 2;
 
 /// A body's slot, and which of its periodic images is meant.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-pub(super) struct Link(u32);
+pub(super) struct Neighbour(u32);
 
-stored! { Link { 0 } }
+stored! { Neighbour { 0 } }
 
-impl Link {
+impl Neighbour {
     #[inline(always)]
     pub fn new(slot: usize, code: usize) -> Self {
         Self((slot as u32) << IMAGE_BITS | code as u32)
     }
 
+    /// The code of the image that is this many periods away along each axis.
     #[inline(always)]
     pub fn code_of(periods: IVec3) -> usize {
         (periods + MAX_PERIODS).dot(IVec3::new(1, 5, 25)) as usize
     }
 
+    /// The inverse of [`code_of`](Self::code_of).
     pub fn periods_of(code: usize) -> IVec3 {
         let code = code as i32;
         IVec3::new(code % 5, code / 5 % 5, code / 25) - MAX_PERIODS
@@ -48,30 +50,33 @@ impl Link {
         self.0 as usize % IMAGE_CODES
     }
 
-    /// The link that leads back to `owner`.
+    /// The matching entry in this neighbour's own list: `owner`, at the opposite image.
     #[inline(always)]
     pub fn back_to(self, owner: usize) -> Self {
         Self::new(owner, 2 * Self::code_of(IVec3::ZERO) - self.code())
     }
 }
 
+/// The most neighbours that are stored in place. The list then fills two cache lines.
 const INLINE: usize = 25;
 
-/// A list that needs no pointer followed unless it is long. Its first cache line holds the
-/// length and 15 links.
+/// One body's neighbours. They are stored in place unless there are many, which saves a cache miss.
+/// The first cache line holds the length and 15 of them.
 #[derive(Clone, Default)]
 #[repr(C, align(64))]
-pub(super) struct Links {
+pub(super) struct NeighbourList {
     len: u32,
-    inline: [Link; INLINE],
-    /// All the links, while there are too many.
-    spilt: Vec<Link>,
+    inline: [Neighbour; INLINE],
+    /// Holds the whole list while it is longer than [`INLINE`].
+    overflow: Vec<Neighbour>,
 }
 
-impl Links {
+impl NeighbourList {
     #[inline(always)]
-    pub fn as_slice(&self) -> &[Link] {
-        self.inline.get(..self.len as usize).unwrap_or(&self.spilt)
+    pub fn as_slice(&self) -> &[Neighbour] {
+        self.inline
+            .get(..self.len as usize)
+            .unwrap_or(&self.overflow)
     }
 
     #[inline(always)]
@@ -80,31 +85,35 @@ impl Links {
         prefetch(&self.inline[INLINE - 1]);
     }
 
-    pub fn replace(&mut self, links: &[Link]) {
-        self.len = links.len() as u32;
-        match self.inline.get_mut(..links.len()) {
-            Some(inline) => inline.copy_from_slice(links),
-            None => links.clone_into(&mut self.spilt),
+    pub fn replace(&mut self, neighbours: &[Neighbour]) {
+        self.len = neighbours.len() as u32;
+        match self.inline.get_mut(..neighbours.len()) {
+            Some(inline) => inline.copy_from_slice(neighbours),
+            None => neighbours.clone_into(&mut self.overflow),
         }
     }
 
     #[inline]
-    pub fn push(&mut self, link: Link) {
+    pub fn push(&mut self, neighbour: Neighbour) {
         let len = self.len as usize;
         self.len += 1;
         if len < INLINE {
-            self.inline[len] = link;
+            self.inline[len] = neighbour;
             return;
         }
         if len == INLINE {
-            self.inline[..].clone_into(&mut self.spilt);
+            self.inline[..].clone_into(&mut self.overflow);
         }
-        self.spilt.push(link);
+        self.overflow.push(neighbour);
     }
 
     #[inline]
-    pub fn remove(&mut self, link: Link) {
-        let Some(index) = self.as_slice().iter().position(|&held| held == link) else {
+    pub fn remove(&mut self, neighbour: Neighbour) {
+        let Some(index) = self
+            .as_slice()
+            .iter()
+            .position(|&listed| listed == neighbour)
+        else {
             return;
         };
         self.len -= 1;
@@ -113,9 +122,9 @@ impl Links {
             self.inline[index] = self.inline[len];
             return;
         }
-        self.spilt.swap_remove(index);
+        self.overflow.swap_remove(index);
         if len == INLINE {
-            self.inline.copy_from_slice(&self.spilt);
+            self.inline.copy_from_slice(&self.overflow);
         }
     }
 }

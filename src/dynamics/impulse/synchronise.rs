@@ -1,24 +1,24 @@
-//! The pass over the bodies between steps. It does several small jobs at once, because fetching a
-//! body from memory takes longer than any of them.
+//! The pass that brings every body to the same time, between steps. It does several small jobs at
+//! once, because fetching a body from memory takes longer than any of them.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
-use super::body::{Body, GRAIN, Leg};
+use super::body::{Body, CHUNK, Leg};
 use super::skin::{Envelopes, NEAR};
 use super::sum::ExactSum;
 use super::trace::{Trace, Tracer};
 use crate::Sphere;
 use crate::dynamics::solver::Physics;
+use crate::parallel;
 
 /// What the pass found.
 #[derive(Default)]
-pub(super) struct Landing {
+pub(super) struct Summary {
     pub kinetic_energy: ExactSum,
     pub squared_speeds: f64,
-    /// The bodies that had run out of rounds.
+    /// The number of bodies that had stalled.
     pub stalls: u64,
-    /// Whether a body is outside its skin.
+    /// Whether any body is outside its envelope.
     pub has_escape: bool,
     /// Whether one would be after flying straight on for another step as long as the last.
     pub foresees_escape: bool,
@@ -28,58 +28,60 @@ pub(super) struct Landing {
 
 /// Brings every body to `time`, if a step ends then, and starts its first leg of the next. Then
 /// wraps it into the box along with its envelope.
-pub(super) fn land(
+pub(super) fn synchronise(
     bodies: &mut [Body],
     envelopes: &mut [Sphere<f64>],
     time: Option<f64>,
     physics: &Physics,
-) -> Landing {
-    let chunks = (bodies.par_chunks_mut(GRAIN)).zip(envelopes.par_chunks_mut(GRAIN));
-    let landings = chunks.map(|(bodies, envelopes)| {
-        let mut landing = Landing::default();
+) -> Summary {
+    let chunks = bodies.chunks_mut(CHUNK).zip(envelopes.chunks_mut(CHUNK));
+    let summaries = parallel::map(chunks, |(bodies, envelopes)| {
+        let mut summary = Summary::default();
         for (body, envelope) in bodies.iter_mut().zip(envelopes) {
-            let unwrapped = landing.add(body, time, physics);
+            let unwrapped = summary.add(body, time, physics);
             let strayed = unwrapped - DVec3::from(envelope.centre);
             envelope.centre = (body.leg.position - strayed).into();
 
             let skin = (envelope.radius - NEAR * body.radius).max(0.0);
             let ahead = strayed + body.leg.velocity * time.unwrap_or(0.0);
-            landing.has_escape |= strayed.length_squared() >= skin * skin;
-            landing.foresees_escape |= ahead.length_squared() >= skin * skin;
+            summary.has_escape |= strayed.length_squared() >= skin * skin;
+            summary.foresees_escape |= ahead.length_squared() >= skin * skin;
         }
-        landing
+        summary
     });
-    landings.reduce_with(Landing::merge).unwrap_or_default()
+    summaries.iter().fold(Summary::default(), Summary::merge)
 }
 
-/// Like [`land`], for a list that only ever lasts one step. Instead of checking the envelopes, it
+/// Like [`synchronise`], for a list that only ever lasts one step. Instead of checking the envelopes, it
 /// makes new ones, and the traces of the next window too.
-pub(super) fn land_and_renew(
+pub(super) fn synchronise_and_renew(
     bodies: &mut [Body],
-    (envelopes, sizes): (&mut [Sphere<f64>], &Envelopes),
-    (traces, tracer): (&mut [Trace], &Tracer),
+    envelopes: &mut [Sphere<f64>],
+    sizes: &Envelopes,
+    traces: &mut [Trace],
+    tracer: &Tracer,
     time: f64,
     physics: &Physics,
-) -> Landing {
-    let chunks = (bodies.par_chunks_mut(GRAIN)).zip(envelopes.par_chunks_mut(GRAIN));
-    let chunks = chunks.zip(traces.par_chunks_mut(GRAIN));
-    let landings = chunks.map(|((bodies, envelopes), traces)| {
-        let mut landing = Landing::default();
+) -> Summary {
+    let chunks = bodies.chunks_mut(CHUNK).zip(envelopes.chunks_mut(CHUNK));
+    let chunks = chunks.zip(traces.chunks_mut(CHUNK));
+    let summaries = parallel::map(chunks, |((bodies, envelopes), traces)| {
+        let mut summary = Summary::default();
         for ((body, envelope), trace) in bodies.iter_mut().zip(envelopes).zip(traces) {
-            landing.add(body, Some(time), physics);
+            summary.add(body, Some(time), physics);
             *envelope = sizes.around(body.leg.position, body.leg.velocity, body.radius);
             *trace = tracer.trace(body);
-            if envelope.radius > landing.largest_envelope {
-                landing.largest_envelope = envelope.radius;
+            if envelope.radius > summary.largest_envelope {
+                summary.largest_envelope = envelope.radius;
             }
         }
-        landing
+        summary
     });
-    landings.reduce_with(Landing::merge).unwrap_or_default()
+    summaries.iter().fold(Summary::default(), Summary::merge)
 }
 
-impl Landing {
-    /// Lands one body. Returns where it was before it was wrapped.
+impl Summary {
+    /// Synchronises one body, and adds it to the sums. Returns its position before wrapping.
     #[inline(always)]
     fn add(&mut self, body: &mut Body, time: Option<f64>, physics: &Physics) -> DVec3 {
         if let Some(time) = time {
@@ -94,7 +96,7 @@ impl Landing {
         unwrapped
     }
 
-    fn merge(mut self, other: Self) -> Self {
+    fn merge(mut self, other: &Self) -> Self {
         self.kinetic_energy.merge(&other.kinetic_energy);
         self.squared_speeds += other.squared_speeds;
         self.stalls += other.stalls;

@@ -4,17 +4,18 @@ use glam::DVec3;
 
 use crate::dynamics::batches::Span;
 
+/// The two bodies of a contact, as a sweep over the contacts needs them.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Link {
+pub(super) struct BodyPair {
     /// A wall's rank is past the last body's.
     pub ranks: [u32; 2],
-    /// The inverse masses.
-    pub mobility: [f64; 2],
+    /// A wall's is zero.
+    pub inverse_mass: [f64; 2],
 }
 
-impl Link {
+impl BodyPair {
     pub fn reduced_mass(&self) -> f64 {
-        1.0 / (self.mobility[0] + self.mobility[1])
+        1.0 / (self.inverse_mass[0] + self.inverse_mass[1])
     }
 
     /// The first body's value less the second's, where a wall's is zero.
@@ -32,16 +33,16 @@ impl Link {
 
 impl Span<'_, DVec3> {
     #[inline]
-    pub(super) fn difference(&self, link: &Link) -> DVec3 {
-        link.difference_from(self.first, self.values)
+    pub(super) fn difference(&self, pair: &BodyPair) -> DVec3 {
+        pair.difference_from(self.first, self.values)
     }
 
     /// Gives the first body `push` and the second its opposite, each divided by its mass.
     #[inline]
-    pub(super) fn push(&mut self, link: &Link, push: DVec3) {
-        *self.at(link.ranks[0]) += push * link.mobility[0];
-        if let Some(second) = self.get(link.ranks[1]) {
-            *second -= push * link.mobility[1];
+    pub(super) fn push(&mut self, pair: &BodyPair, push: DVec3) {
+        *self.at(pair.ranks[0]) += push * pair.inverse_mass[0];
+        if let Some(second) = self.get(pair.ranks[1]) {
+            *second -= push * pair.inverse_mass[1];
         }
     }
 }

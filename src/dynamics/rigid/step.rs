@@ -1,0 +1,69 @@
+//! The settings of one step, which all its stages share.
+
+use glam::DVec3;
+
+use super::body::{Body, BodyPair};
+use crate::Error;
+use crate::dynamics::soft::mixing::Finish;
+use crate::dynamics::solver::Physics;
+
+/// The fewest bodies or pairs that are worth handing to a thread.
+pub(super) const CHUNK: usize = 512;
+
+/// Under gravity, a contact counts as resting if it is slower than a body that has fallen for this
+/// many steps.
+const RESTING_STEPS: f64 = 2.0;
+
+pub(super) struct Step<'a> {
+    pub physics: &'a Physics,
+    pub dt: f64,
+    /// The simulation's own time step. `dt` is shorter in a step that is cut to end at a given time.
+    pub usual_dt: f64,
+    /// A contact that closes or parts more slowly than this is resting, and not an impact.
+    pub resting_speed: f64,
+    /// The index of the first wall, which follows the last body.
+    pub first_wall: u32,
+}
+
+impl<'a> Step<'a> {
+    pub fn new(physics: &'a Physics, dt: f64, usual_dt: f64, bodies: usize) -> Self {
+        Self {
+            physics,
+            dt,
+            usual_dt,
+            resting_speed: RESTING_STEPS * physics.gravity.length() * usual_dt,
+            first_wall: bodies as u32,
+        }
+    }
+
+    pub fn is_wall(&self, body: u32) -> bool {
+        body >= self.first_wall
+    }
+
+    /// What to add to `body`'s position for its image nearest to `other`.
+    #[inline]
+    pub fn image_shift(&self, body: &Body, other: &Body) -> DVec3 {
+        self.physics.lattice.nearest(other.position - body.position)
+    }
+
+    /// The restitution and the friction of a pair. A wall's own restitution takes precedence.
+    pub fn coefficients(&self, pair: BodyPair, bodies: &[Body]) -> Finish {
+        let [a, b] = pair.map(|body| bodies[body as usize].kind);
+        let mut coefficients = self.physics.granular.materials.finish_between(a, b);
+        if let Some(wall) = pair[1].checked_sub(self.first_wall) {
+            coefficients.restitution = self.physics.walls[wall as usize]
+                .restitution
+                .unwrap_or(coefficients.restitution);
+        }
+        coefficients
+    }
+
+    /// The error for a step that is far too long, with what gave that away.
+    pub fn too_long(&self, symptom: &str) -> Error {
+        let reason = format!(
+            "is {:?}, and {symptom} in one step; use a shorter one",
+            self.dt
+        );
+        Error::setting("dt", reason)
+    }
+}
