@@ -105,13 +105,15 @@ impl Wall {
     /// The same wall, turning about an axis through `pivot`. `spin` is along that axis, in radians
     /// per unit time. The pivot moves with the wall.
     pub fn with_rotation(mut self, pivot: [f64; 3], spin: [f64; 3]) -> Self {
-        (self.motion.pivot, self.motion.spin) = (pivot.into(), spin.into());
+        self.motion.pivot = pivot.into();
+        self.motion.spin = spin.into();
         self
     }
 
     /// The same wall, displaced by `amplitude` × sin(2π × `frequency` × t).
     pub fn with_vibration(mut self, amplitude: [f64; 3], frequency: f64) -> Self {
-        (self.motion.amplitude, self.motion.frequency) = (amplitude.into(), frequency);
+        self.motion.amplitude = amplitude.into();
+        self.motion.frequency = frequency;
         self
     }
 

@@ -113,7 +113,8 @@ impl Walls {
         }
         let mut all = self.all.clone();
         for (wall, placed) in all.iter_mut().zip(self.placed(age)) {
-            (wall.surface, wall.motion) = (placed.surface, Default::default());
+            wall.surface = placed.surface;
+            wall.motion = Default::default();
         }
         Self::sorted(all, self.box_walls, self.domain)
     }

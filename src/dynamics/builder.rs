@@ -101,7 +101,8 @@ impl SimulationBuilder {
     }
 
     /// The ratio of parting to closing speed in every impact, from 0 to the default of 1. For
-    /// soft grains it replaces the damping of the materials and of [`interaction`](Self::interaction).
+    /// soft grains it replaces the damping of the materials and of
+    /// [`interaction`](Self::interaction).
     pub fn restitution(mut self, restitution: f64) -> Self {
         self.restitution = Some(restitution);
         self

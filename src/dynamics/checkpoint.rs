@@ -132,7 +132,8 @@ impl Checkpoint {
     /// # Errors
     /// If the contents make no simulation, or [`Backend::Gpu`] finds no adapter.
     pub fn resume(&self, backend: Backend) -> Result<Simulation> {
-        let (sections, settings) = (&self.sections, self.sections.take::<Settings>("settings")?);
+        let sections = &self.sections;
+        let settings: Settings = sections.take("settings")?;
         let physics = self.physics(&settings)?;
         check_step(settings.dt)?;
         let Clock { time, age, totals } = sections.take("clock")?;

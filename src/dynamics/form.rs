@@ -104,7 +104,8 @@ impl Form {
 
     /// Why a body of this form and radius cannot be simulated, if it cannot.
     pub(crate) fn fault(&self, radius: f64) -> Option<String> {
-        let (sizes, given) = (self.half_extents.unwrap_or([radius; 3]), self.orientation);
+        let sizes = self.half_extents.unwrap_or([radius; 3]);
+        let given = self.orientation;
         let longest = DVec3::from(sizes).max_element();
         if !sizes
             .iter()

@@ -28,8 +28,8 @@ pub struct Impact {
     pub impulse: [f64; 3],
 }
 
-/// Sums over a run. They are the same for any number of threads. The soft solver has no impacts, and
-/// keeps neither the virial nor the kinetic integral.
+/// Sums over a run. They are the same for any number of threads. The soft solver has no impacts,
+/// and keeps neither the virial nor the kinetic integral.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Totals {

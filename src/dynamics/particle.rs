@@ -143,8 +143,10 @@ pub(super) fn admit(particles: &mut [Particle], domain: &Domain) -> Result<()> {
     }
     for particle in &mut *particles {
         if domain.dim() == 2 {
-            (particle.position[2], particle.velocity[2]) = (0.0, 0.0);
-            (particle.spin[0], particle.spin[1]) = (0.0, 0.0);
+            particle.position[2] = 0.0;
+            particle.velocity[2] = 0.0;
+            particle.spin[0] = 0.0;
+            particle.spin[1] = 0.0;
         }
         if particle.is_frozen {
             (particle.velocity, particle.spin) = ([0.0; 3], [0.0; 3]);

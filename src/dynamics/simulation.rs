@@ -53,7 +53,8 @@ impl Simulation {
     ///
     /// # Errors
     /// If a pair search fails, `dt` is far too long for the speeds, or soft grains
-    /// [blow up](Error::BlowUp). The bodies and the clock then stand at the moment that was reached.
+    /// [blow up](Error::BlowUp). The bodies and the clock then stand at the moment that was
+    /// reached.
     pub fn step(&mut self) -> Result<()> {
         self.advance_steps(1)
     }
@@ -175,7 +176,8 @@ impl Simulation {
     /// The force at every contact and on every wall, from a fresh search on the CPU.
     ///
     /// # Errors
-    /// If the solver is not [`Solver::Soft`](super::Solver::Soft), or as for [`state`](Self::state).
+    /// If the solver is not [`Solver::Soft`](super::Solver::Soft), or as for
+    /// [`state`](Self::state).
     pub fn forces(&self) -> Result<Forces> {
         let reason = "exist only under the soft solver; hard bodies have impacts instead";
         match &self.engine {

@@ -24,7 +24,8 @@ pub enum Solver {
     /// Grains that overlap a little, with friction and rotation. On the GPU back end they stay on
     /// the device.
     Soft,
-    /// Boxes and spheres that tumble, in 3D, with friction. Their shapes are their [`Form`](super::Form)s.
+    /// Boxes and spheres that tumble, in 3D, with friction. Their shapes are their
+    /// [`Form`](super::Form)s.
     Rigid,
 }
 

@@ -48,7 +48,7 @@ fn neither_the_step_nor_reading_changes_an_impact() {
         (impacts, simulation.state().unwrap().hash())
     };
     let unread = run(0.3, false);
-    // Chaos would blow up one changed bit long before the end.
+    // The gas is chaotic, so one changed bit would grow to a large difference long before the end.
     assert!(unread.0.len() > 100 * start.len(), "{}", unread.0.len());
     assert!(run(0.3, true) == unread);
     assert!(run(60.0, false).0 == unread.0);
@@ -179,7 +179,7 @@ fn a_real_overlap_is_refused_with_its_first_pair_and_the_remedy() {
 fn the_rounding_of_a_file_is_accepted_and_fades() {
     let mut dense = gas(Gas::new(200).packing(0.5));
     dense.grow(0.63, 0.05).unwrap();
-    // A distant box leaves fewer digits for the gaps.
+    // In a box far from the origin, positions round more coarsely.
     let side = dense.domain().max()[0];
     let far = Domain::new([500.0; 3], [500.0 + side; 3], [Boundary::Periodic; 3]).unwrap();
     let six_digits = |value: f64| format!("{value:.5e}").parse().unwrap();

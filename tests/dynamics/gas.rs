@@ -63,7 +63,8 @@ fn a_mixed_elastic_gas_conserves_at_the_default_step() {
     }
 }
 
-/// Z is from the fits of Pieprzyk et al. (2019) for spheres, and Kolafa and Rottner (2006) for disks.
+/// The expected compressibility factors Z are from the fits of Pieprzyk et al. (2019) for spheres,
+/// and Kolafa and Rottner (2006) for disks.
 #[test]
 fn pressure_and_collision_rate_match_published_values() {
     for solver in solvers() {

@@ -1,4 +1,5 @@
-//! What must not change a single bit.
+//! A run gives the same bits on any number of threads, on either back end, and when it is
+//! restarted.
 
 use cellide::{Backend, Boundary, Error, Simulation, Totals};
 

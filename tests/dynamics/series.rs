@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 
 use crate::common::{assert_near, bead, cube, mixed_gas, on_cpu, particles};
 
-/// A periodic gas at packing 0.3 that has forgotten its lattice.
+/// A periodic gas at packing 0.3, run for long enough to melt its starting lattice.
 pub fn warm_gas(bodies: usize, dim: usize, seed: u64) -> Simulation {
     let (particles, domain) = Gas::new(bodies).dim(dim).seed(seed).generate().unwrap();
     let mut simulation = on_cpu(particles).domain(domain).build().unwrap();
@@ -29,7 +29,8 @@ fn gauged(simulation: &mut Simulation, steps: u32) -> PressureGauge {
 
 #[test]
 fn the_standard_error_allows_for_correlation() {
-    // Each value keeps 0.9 of the last, so the plain formula would be 4.4 times too small.
+    // Successive values have a correlation of 0.9, so the formula for independent values would give
+    // an error 4.4 times too small.
     let run = |seed, count| {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut value = 0.0;

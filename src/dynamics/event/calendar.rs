@@ -60,7 +60,8 @@ impl Calendar {
             0 => f64::INFINITY,
             count => *waits.select_nth_unstable_by(count / 2, f64::total_cmp).1,
         };
-        (self.days_per_time, self.tomorrow) = (self.days.len() as f64 / (4.0 * median), 0);
+        self.days_per_time = self.days.len() as f64 / (4.0 * median);
+        self.tomorrow = 0;
         for slot in 0..self.due.len() {
             self.set(slot, self.due[slot]);
         }

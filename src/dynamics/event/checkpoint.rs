@@ -113,7 +113,9 @@ impl EventSolver {
         system.records = bodies.iter().map(|body| body.record).collect();
         system.images = bodies.iter().map(|body| body.image).collect();
         system.calendar = Calendar::new(bodies.iter().map(|body| body.due).collect());
-        (system.now, system.events, system.energy) = (now, events, energy);
+        system.now = now;
+        system.events = events;
+        system.energy = energy;
         solver.system = system;
         // Nothing needs searching, but the report names a back end only after a search.
         solver.finder.find(&[] as &[Sphere])?;

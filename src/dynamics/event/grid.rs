@@ -41,7 +41,8 @@ impl Grid {
             let mut cells = (extent[axis] * density[axis]).ceil();
             if space.periodic[axis] {
                 cells = density[axis].floor().clamp(1.0, FAR as f64);
-                (density[axis], limits[axis]) = (cells, (0, cells as i64 - 1));
+                density[axis] = cells;
+                limits[axis] = (0, cells as i64 - 1);
             }
             sizes[axis] = (cells as usize).clamp(1, 1 << 20).next_power_of_two();
         }

@@ -1,4 +1,4 @@
-//! Lubachevsky–Stillinger growth: radii swell at a steady rate while the bodies collide.
+//! Lubachevsky–Stillinger growth: radii grow at a steady rate while the bodies collide.
 
 use std::f64::consts::PI;
 

@@ -29,7 +29,8 @@ impl System {
     ) {
         let slots = [slot, neighbour.slot()];
         let [a, b] = slots.map(|slot| self.flights[slot].at(self.now, self.rules.gravity));
-        (self.flights[slots[0]], self.flights[slots[1]]) = (a, b);
+        self.flights[slots[0]] = a;
+        self.flights[slots[1]] = b;
         let offset = b.position - a.position + self.space.shifts[neighbour.code()];
         let distance = offset.length();
         let radii = a.radius + b.radius;

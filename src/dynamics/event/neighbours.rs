@@ -11,6 +11,22 @@ use crate::dynamics::scales::bounds;
 /// The size class of bodies with no radius. They are kept apart since they never hit each other.
 const POINTS: usize = 0;
 
+/// The bodies whose shells are about one size, and so share a grid.
+#[derive(Clone, Copy)]
+struct SizeClass {
+    count: usize,
+    largest_reach: f64,
+}
+
+/// The size of one body's shell.
+#[derive(Clone, Copy)]
+struct ShellSize {
+    /// The index of its class's grid.
+    grid: usize,
+    /// The shell's radius.
+    reach: f64,
+}
+
 #[derive(Default)]
 pub(super) struct Neighbours {
     pub lists: Vec<NeighbourList>,
@@ -20,8 +36,7 @@ pub(super) struct Neighbours {
     pub total: usize,
     /// Once `total` passes this, the lists should be rebuilt with a thinner skin.
     pub limit: usize,
-    /// For each body, the index of its grid and the radius of its shell.
-    sizes: Vec<(usize, f64)>,
+    sizes: Vec<ShellSize>,
     grids: Vec<Grid>,
     has_points: bool,
     /// Scratch space for a body's new list and its old one.
@@ -46,30 +61,32 @@ impl Neighbours {
             true => 1 + ((largest / reach(flight)) as u64).max(1).ilog2() as usize,
             false => POINTS,
         };
-        let mut classes = vec![(0, skin); 65];
+        let mut classes = [SizeClass {
+            count: 0,
+            largest_reach: skin,
+        }; 65];
         for flight in flights {
-            let (count, most) = &mut classes[class(flight)];
-            (*count, *most) = (*count + 1, most.max(reach(flight)));
+            let own = &mut classes[class(flight)];
+            own.count += 1;
+            own.largest_reach = own.largest_reach.max(reach(flight));
         }
-        let is_used = |&index: &usize| index == POINTS || classes[index].0 > 0;
+        let is_used = |&index: &usize| index == POINTS || classes[index].count > 0;
         let used: Vec<usize> = (0..classes.len()).filter(is_used).collect();
         let (low, high) = bounds(flights.iter().map(|body| space.coordinates(body.position)));
         let grid = |&index: &usize| {
-            let (count, reach) = classes[index];
-            Grid::new(space, reach, count.max(1), high - low)
+            let class = classes[index];
+            Grid::new(space, class.largest_reach, class.count.max(1), high - low)
         };
-        let size = |body| {
-            (
-                used.partition_point(|&index| index < class(body)),
-                reach(body),
-            )
+        let size = |body| ShellSize {
+            grid: used.partition_point(|&index| index < class(body)),
+            reach: reach(body),
         };
         let mut neighbours = Self {
             lists: vec![NeighbourList::default(); flights.len()],
             skin,
             sizes: flights.iter().map(size).collect(),
             grids: used.iter().map(grid).collect(),
-            has_points: classes[POINTS].0 > 0,
+            has_points: classes[POINTS].count > 0,
             ..Self::default()
         };
         for (slot, flight) in flights.iter().enumerate() {
@@ -83,17 +100,17 @@ impl Neighbours {
 
     /// The radius of a body's shell.
     pub fn reach(&self, slot: usize) -> f64 {
-        self.sizes[slot].1
+        self.sizes[slot].reach
     }
 
-    /// Moves a body's shell from one anchor to another.
+    /// Moves a body's shell from one centre to another, and updates the lists.
     pub fn renew(&mut self, space: &Space, slot: usize, from: DVec3, to: DVec3) {
-        self.grids[self.sizes[slot].0].remove(space, from, slot);
+        self.grids[self.sizes[slot].grid].remove(space, from, slot);
         self.place(space, slot, to);
     }
 
     fn place(&mut self, space: &Space, slot: usize, centre: DVec3) {
-        let (class, reach) = self.sizes[slot];
+        let ShellSize { grid: class, reach } = self.sizes[slot];
         let shell = Shell {
             centre,
             reach,

@@ -26,7 +26,8 @@ impl System {
                 .for_each_near(shell_centre, reach, |wall, shift| {
                     let found = self.wall_delay(&body, &physics.walls[wall as usize], shift);
                     if found < delay {
-                        (delay, event) = (found, Event::Wall(wall));
+                        delay = found;
+                        event = Event::Wall(wall);
                     }
                 });
         }
@@ -37,7 +38,8 @@ impl System {
             };
         if found < delay {
             let version = self.records[neighbour.slot()].version;
-            (delay, event) = (found, Event::Impact { neighbour, version });
+            delay = found;
+            event = Event::Impact { neighbour, version };
         }
         self.records[slot].event = event;
         self.now + delay
@@ -59,7 +61,8 @@ impl System {
                 other.position += other.velocity * (self.now - other.time);
             } else {
                 other = other.at(self.now, self.rules.gravity);
-                (distance, growth_speed) = (distance * grown, distance * growth_rate);
+                growth_speed = distance * growth_rate;
+                distance *= grown;
             }
             let offset = other.position - body.position + self.space.shifts[neighbour.code()];
             let delay = delay(

@@ -88,12 +88,14 @@ impl System {
         let each = self.flights.iter_mut().zip(&mut self.records);
         for ((flight, record), image) in each.zip(&mut self.images) {
             *flight = flight.at(self.now, self.rules.gravity);
-            (flight.time, flight.radius) = (0.0, flight.radius * grown);
+            flight.time = 0.0;
+            flight.radius *= grown;
             self.space.wrap(&mut flight.position, image);
             record.last_impact -= self.now;
         }
         self.rules.length *= grown;
-        (self.now, self.events) = (0.0, 0);
+        self.now = 0.0;
+        self.events = 0;
     }
 
     pub fn set_velocities(&mut self, velocities: &[DVec3], physics: &Physics) {
@@ -128,7 +130,8 @@ impl System {
                 break true;
             };
             self.prefetch_upcoming();
-            (self.now, self.events) = (time, self.events + 1);
+            self.now = time;
+            self.events += 1;
             ledger.time = ledger_start + (time - start);
             match self.records[slot].event {
                 Event::Shell => self.move_shell(slot),

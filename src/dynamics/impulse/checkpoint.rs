@@ -12,7 +12,7 @@ impl ImpulseSolver {
     pub(super) fn store(&self, sections: &mut Sections) -> Result<()> {
         let (particles, images) = self.read()?;
         sections.put_all("bodies", particles.into_iter().zip(images));
-        sections.put("impulse/loads", &self.system.loads.listed());
+        sections.put("impulse/loads", &self.system.warm_starts.listed());
         Ok(())
     }
 
@@ -22,18 +22,20 @@ impl ImpulseSolver {
             .into_iter()
             .unzip();
         check_stored(particles.iter().copied())?;
-        let loads: Vec<([u32; 2], f64)> = sections.take("impulse/loads")?;
+        let warm_starts: Vec<([u32; 2], f64)> = sections.take("impulse/loads")?;
         let is_sound = |&([body, _], force): &([u32; 2], f64)| {
             (body as usize) < particles.len() && force.is_finite()
         };
-        ensure(loads.iter().all(is_sound), "impulse/loads")?;
+        ensure(warm_starts.iter().all(is_sound), "impulse/loads")?;
 
         let mut solver = Self::new(backend, physics.domain)?;
         let mut system = System::new(&particles);
         for (body, image) in system.bodies.iter_mut().zip(images) {
             body.image = image;
         }
-        system.loads.replace(particles.len(), loads.into_iter());
+        system
+            .warm_starts
+            .replace(particles.len(), warm_starts.into_iter());
         let finder = &mut solver.finder;
         let watch = &mut Stopwatch::start();
         (system.neighbours).refresh(&mut system.bodies, 0.0, physics, finder, watch)?;

@@ -10,14 +10,16 @@ const STRIDE: f64 = 0.05;
 /// A body smaller than this share of the field is sampled as if it had that size.
 const LEAST_SIZE: f64 = 1e-4;
 
-/// A body that slides round a hollow would bounce without end. So until it has sunk by [`SUNK`] of
-/// its radius, it must close at this share of its speed.
+/// A body that slides along a concave surface would bounce without end. So a contact counts as an
+/// impact only if the body closes at this share of its speed, or has sunk in by [`SUNK`] of its
+/// radius.
 const LEAST_ANGLE: f64 = 1e-3;
 const SUNK: f64 = 1e-2;
 
 impl Rules<'_> {
-    /// The first time, if there is one by about `until`, when the flight touches the wall and closes
-    /// too fast to rest. It goes on past resting contacts, since a floor may lead to a cliff.
+    /// The first time at which the flight touches the wall and closes too fast to rest. The search
+    /// stops soon after `until`. It goes on past resting contacts, since a body that slides along a
+    /// floor may still hit a slope of the same wall.
     pub(super) fn field_impact(
         &self,
         flight: Flight,
@@ -55,7 +57,8 @@ impl Rules<'_> {
             }
             // The last sample is at the end of the step, not of the window, so that the samples do
             // not depend on where windows are cut.
-            (before, time) = (time, (time + delay).min(self.dt).max(time.next_up()));
+            before = time;
+            time = (time + delay).min(self.dt).max(time.next_up());
         }
         // Bisect between the last two samples.
         for _ in 0..60 {

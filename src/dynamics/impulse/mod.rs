@@ -56,7 +56,7 @@ use self::neighbours::Neighbours;
 use self::project::{Overlap, project};
 use self::rules::Rules;
 use self::sum::ExactSum;
-use self::support::Loads;
+use self::support::WarmStarts;
 use self::trace::Traces;
 use self::window::Windows;
 use super::ledger::Ledger;
@@ -96,7 +96,7 @@ struct System {
     bodies: Vec<Body>,
     neighbours: Neighbours,
     traces: Traces,
-    loads: Loads,
+    warm_starts: WarmStarts,
     kinetic_energy: f64,
 }
 
@@ -214,7 +214,7 @@ impl System {
             bodies,
             neighbours: Neighbours::new(particles),
             traces: Traces::default(),
-            loads: Loads::default(),
+            warm_starts: WarmStarts::default(),
         }
     }
 
@@ -307,9 +307,11 @@ impl System {
     ) -> Result<()> {
         let physics = context.physics;
         let mut has_projected = false;
-        if Loads::are_needed(physics) {
+        if WarmStarts::are_needed(physics) {
             let mut contacts = self.contacts(context)?;
-            let virial = self.loads.support(&mut self.bodies, &contacts, physics, dt);
+            let virial = self
+                .warm_starts
+                .support(&mut self.bodies, &contacts, physics, dt);
             context.ledger.totals.virial += virial;
             context.ledger.watch.lap("resting contacts");
             has_projected = self
@@ -345,7 +347,8 @@ impl System {
             };
             idle_passes += 1;
             if worst.share < 0.9 * best {
-                (best, idle_passes) = (worst.share, 0);
+                best = worst.share;
+                idle_passes = 0;
             } else if idle_passes == MAX_IDLE_PASSES && worst.share > WORST_START {
                 return Err(does_not_fit(worst));
             } else if idle_passes == MAX_IDLE_PASSES {

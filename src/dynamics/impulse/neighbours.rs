@@ -151,8 +151,8 @@ impl Neighbours {
         self.spans_images = 8.0 * radius >= physics.lattice.shortest_period();
     }
 
-    /// Calls [`synchronise`] on the bodies, and finds out whether the list still holds. If the list was
-    /// meant to last only one step, the same pass makes the next step's envelopes and `traces`.
+    /// Calls [`synchronise`] on the bodies, and finds out whether the list still holds. If the list
+    /// was meant to last only one step, the same pass makes the next step's envelopes and `traces`.
     pub fn synchronise(
         &mut self,
         bodies: &mut [Body],
@@ -169,7 +169,7 @@ impl Neighbours {
                 let sizes = Envelopes::new(self.skin, self.rms_speed, physics);
                 let tracer = Tracer::new(self.frame, physics.gravity, 0.0, self.dt);
                 let envelopes = &mut self.envelopes;
-                let traces = traces.to_fill(bodies.len(), tracer);
+                let traces = traces.room_in_advance(bodies.len(), tracer);
                 let summary = synchronise_and_renew(
                     bodies, envelopes, &sizes, traces, &tracer, time, physics,
                 );

@@ -153,11 +153,12 @@ impl<'a> Region<'a> {
         let blocks = &region.blocks;
         let rules = &window.rules;
         let slots = blocks.first..blocks.first + blocks.bodies.len() as u32;
-        // Memory that is read in order comes far faster than it would as the events jump about.
+        // Reading the block's data in order now is far faster than missing the cache at each event
+        // later.
         load_into_cache(bytemuck::cast_slice(blocks.traces));
         load_into_cache(rules.neighbours.rows().of_all(slots.clone()));
         for slot in slots {
-            if let Some(event) = rules.lone_event(blocks.latest(slot)) {
+            if let Some(event) = rules.wall_or_escape_event(blocks.latest(slot)) {
                 region.queue.push(event);
             }
         }
@@ -199,7 +200,7 @@ impl<'a> Region<'a> {
         region
     }
 
-    /// A single block was loaded whole when its region was made.
+    /// Whether prefetching is needless: a single block was loaded whole when its region was made.
     fn is_in_cache(&self) -> bool {
         self.blocks.logs.len() == 1
     }
@@ -367,7 +368,8 @@ impl<'a> Region<'a> {
         }
     }
 
-    /// Kicks the event's first body or its second, for a `side` of 0 or 1.
+    /// Logs the impact for one of its bodies, and starts that body's next leg. `side` is 0 for the
+    /// first body and 1 for the second.
     #[inline(always)]
     fn begin_leg(&mut self, event: &Event, side: usize, kick: &Kick) {
         let index = (event.slots[side] - self.blocks.first) as usize;
@@ -414,15 +416,16 @@ impl<'a> Region<'a> {
         );
         swept_test.filter(&self.listed, paths, &mut self.candidates);
 
-        // Only a body's latest leg is new, unless an undo gave it back an earlier one, which a
-        // later event of the batch then ended.
+        // Usually only a changed body's latest leg needs predictions. After an undo, a body may
+        // have gone back to an earlier leg that a later event of the batch then ended, so every leg
+        // since the start of the batch is predicted again.
         let since = match std::mem::take(&mut self.has_undone) {
             true => time,
             false => f64::INFINITY,
         };
         for change in self.changes.drain(..) {
             self.blocks.flights_since(change.slot, since, |flight, _| {
-                if let Some(event) = rules.lone_event(flight) {
+                if let Some(event) = rules.wall_or_escape_event(flight) {
                     self.queue.push(event);
                 }
             });
@@ -454,7 +457,8 @@ impl<'a> Region<'a> {
                     own.leg.start,
                     #[inline(always)]
                     |other, other_end| {
-                        // What lies past the end of a leg is predicted again if that end is undone.
+                        // An impact after either leg's end is dropped. If that end is ever undone,
+                        // the impact is predicted again.
                         let end = if own_end < other_end {
                             own_end
                         } else {

@@ -1,5 +1,7 @@
-//! Which events a leg leads to, and what an impact does. Impacts depend on the legs alone: not on
-//! the slots, the neighbour list or the window. That is what makes a run repeatable.
+//! Predicts the events that a leg leads to, and resolves impacts.
+//!
+//! An impact depends on the two legs alone: not on the slots, the neighbour list or the window.
+//! That is what makes a run repeatable.
 
 use glam::DVec3;
 
@@ -10,7 +12,8 @@ use super::skin::NEAR;
 use crate::contact::{meeting, rebound_impulse};
 use crate::dynamics::solver::Physics;
 
-/// A closing speed below this share of the bodies' own speeds is rounding, not an impact.
+/// A closing speed below this share of the bodies' own speeds is put down to rounding, and is not
+/// an impact.
 const ROUNDING_SPEED: f64 = 1e-12;
 
 /// Under gravity, inelastic impacts slower than this many `g dt` are resting contacts. A lower
@@ -87,7 +90,8 @@ pub(super) struct Rules<'a> {
 }
 
 impl Rules<'_> {
-    /// When the later of two flights began, and their relative position and velocity then.
+    /// The time at which the later of two flights began, and their relative position and velocity
+    /// then.
     #[inline(always)]
     fn shared_start(&self, a: Flight, b: Flight) -> (f64, DVec3, DVec3) {
         let first = a.leg.start;
@@ -100,7 +104,7 @@ impl Rules<'_> {
     /// The offset of two flights at a time inside the window. Only there is the nearest periodic
     /// image sure to be the one that they may hit.
     #[inline(always)]
-    fn probe(&self, from: f64, offset: DVec3, velocity: DVec3) -> DVec3 {
+    fn offset_in_window(&self, from: f64, offset: DVec3, velocity: DVec3) -> DVec3 {
         if self.start == 0.0 {
             return offset;
         }
@@ -112,15 +116,15 @@ impl Rules<'_> {
     #[inline(always)]
     pub fn pair_impact(&self, a: Flight, b: Flight) -> Option<Event> {
         let (from, offset, velocity) = self.shared_start(a, b);
-        let probe = self.probe(from, offset, velocity);
+        let offset_in_window = self.offset_in_window(from, offset, velocity);
         let lattice = &self.physics.lattice;
         let mut delay = f64::INFINITY;
         if self.neighbours.spans_images() {
-            lattice.for_each_image(probe, true, |shift| {
+            lattice.for_each_image(offset_in_window, true, |shift| {
                 delay = delay.min(self.pair_delay(a, b, offset - shift, velocity));
             });
         } else {
-            delay = self.pair_delay(a, b, offset - lattice.nearest(probe), velocity);
+            delay = self.pair_delay(a, b, offset - lattice.nearest(offset_in_window), velocity);
         }
         let first = from + delay;
         (first < self.end).then(|| {
@@ -139,7 +143,8 @@ impl Rules<'_> {
         })
     }
 
-    /// Both fall alike, so their relative motion is a straight line even under gravity.
+    /// The position and the velocity of `b` relative to `a`. Both fall alike, so their relative
+    /// motion is a straight line even under gravity.
     #[inline(always)]
     fn relative(&self, a: Flight, b: Flight, time: f64) -> (DVec3, DVec3) {
         let gravity = self.physics.gravity;
@@ -180,7 +185,7 @@ impl Rules<'_> {
 
     /// The flight's first event that involves no other body.
     #[inline(always)]
-    pub fn lone_event(&self, flight: Flight) -> Option<Event> {
+    pub fn wall_or_escape_event(&self, flight: Flight) -> Option<Event> {
         if flight.leg.is_stalled(self.physics) {
             return None;
         }
@@ -208,7 +213,8 @@ impl Rules<'_> {
         first
     }
 
-    /// A sphere that holds the body for as long as it is in both the window and its skin.
+    /// The centre and the radius of a sphere that holds the body for as long as it is within both
+    /// the window and its envelope.
     fn sweep(&self, flight: Flight) -> (DVec3, f64) {
         let from = flight.leg.start.max(self.start);
         let gravity = self.physics.gravity;
@@ -284,7 +290,8 @@ impl Rules<'_> {
         let mut offset = DVec3::INFINITY;
         let lattice = &self.physics.lattice;
         lattice.for_each_image(direct, self.neighbours.spans_images(), |shift| {
-            // In a box two diameters wide, a second image may touch too as it leaves.
+            // In a box only two diameters wide, a second image may also be touching, but moving
+            // away. Take the nearest image that is closing.
             let image = direct - shift;
             if image.dot(velocity) < 0.0 && image.length_squared() < offset.length_squared() {
                 offset = image;

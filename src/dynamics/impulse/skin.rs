@@ -155,8 +155,8 @@ impl Envelopes {
         if squared_speed <= FAST * FAST {
             return Sphere::new(position.into(), NEAR * radius + at_rest);
         }
-        // The grid's cells must fit the largest envelope, so a fast body's is moved ahead of it
-        // before it is made any larger.
+        // The largest envelope sets the size of the grid's cells. So a fast body gets its extra
+        // room first by moving its envelope forwards, and only then by enlarging it.
         let skin = self.skin.of(radius, squared_speed).min(self.thickest);
         let lead = (skin - at_rest).clamp(0.0, 0.5 * at_rest);
         let centre = position + lead * velocity.normalize_or_zero();

@@ -39,19 +39,19 @@ struct RestingConstraint<'a> {
 /// The force that each resting contact carried in the last step, which the next step starts from.
 /// Apart from the bodies, it is all that one step hands to the next.
 #[derive(Default)]
-pub(super) struct Loads {
+pub(super) struct WarmStarts {
     /// For each id, where the linked list of that body's loads starts.
     heads: Vec<u32>,
-    loads: Vec<Load>,
+    loads: Vec<WarmStart>,
 }
 
-struct Load {
+struct WarmStart {
     partner: u32,
     next: u32,
     force: f64,
 }
 
-impl Loads {
+impl WarmStarts {
     /// Whether any contact can rest in this world.
     pub fn are_needed(physics: &Physics) -> bool {
         let walls = physics.walls.iter().map(Wall::restitution);
@@ -117,7 +117,8 @@ impl Loads {
             pair,
             normal,
             reduced_mass: pair.reduced_mass(),
-            // Stopping the contact would reopen its gap by half a step's closing.
+            // The impulse also moves the bodies back by half a step at the closing speed, which
+            // adds to the gap that they may use.
             allowed: (gap / dt + 0.5 * closing).max(0.0),
             impulse: force.unwrap_or(0.0) * dt,
         })
@@ -149,7 +150,7 @@ impl Loads {
         self.heads.resize(bodies, u32::MAX);
         for ([body, partner], force) in forces {
             let next = std::mem::replace(&mut self.heads[body as usize], self.loads.len() as u32);
-            self.loads.push(Load {
+            self.loads.push(WarmStart {
                 partner,
                 next,
                 force,
@@ -173,7 +174,8 @@ impl RestingConstraint<'_> {
     }
 }
 
-/// The largest share of the impulses that adds no kinetic energy. It is 1 once they converge.
+/// The largest share of the impulses that can be applied without adding kinetic energy. It is 1
+/// once the sweeps have converged.
 fn share_without_gain(
     constraints: &Batches<RestingConstraint>,
     before: &[DVec3],
@@ -187,7 +189,7 @@ fn share_without_gain(
                     .dot(constraint.pair.difference(velocities))
         })
     };
-    // A share s gains s * first + s² * (last - first) / 2.
+    // A share s of the impulses adds the energy s * first + s² * (last - first) / 2.
     let first = work(before);
     let last = work(after);
     match first + last > 0.0 {

@@ -52,8 +52,8 @@ pub(super) fn synchronise(
     summaries.iter().fold(Summary::default(), Summary::merge)
 }
 
-/// Like [`synchronise`], for a list that only ever lasts one step. Instead of checking the envelopes, it
-/// makes new ones, and the traces of the next window too.
+/// Like [`synchronise`], for a list that only ever lasts one step. Instead of checking the
+/// envelopes, it makes new ones, and the traces of the next window too.
 pub(super) fn synchronise_and_renew(
     bodies: &mut [Body],
     envelopes: &mut [Sphere<f64>],

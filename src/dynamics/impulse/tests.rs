@@ -44,7 +44,7 @@ fn serial_step(particles: &[Particle], physics: &Physics, dt: f64) -> Vec<Partic
         };
         let events = (0..before.len() as u32).flat_map(|i| {
             let pairs = (0..i).filter_map(move |j| rules.pair_impact(flight(i), flight(j)));
-            pairs.chain(rules.lone_event(flight(i)))
+            pairs.chain(rules.wall_or_escape_event(flight(i)))
         });
         let Some(event): Option<Event> = events.min() else {
             break;
@@ -59,7 +59,9 @@ fn serial_step(particles: &[Particle], physics: &Physics, dt: f64) -> Vec<Partic
             let Body { leg, mass, .. } = &mut bodies[slot as usize];
             (leg.position, leg.velocity) = leg.at(time, physics.gravity);
             leg.velocity += kick.impulse * sign / *mass;
-            (leg.start, leg.depth, leg.rounds) = (time, event.depth, leg.rounds + 1);
+            leg.start = time;
+            leg.depth = event.depth;
+            leg.rounds += 1;
         }
         rules.start = time;
     }

@@ -20,8 +20,8 @@ pub(super) const LARGEST_COORDINATE: f64 = 1e9;
 pub(super) const SHARE_BITS: u32 = 0xffff;
 pub(super) const SHARE_UNIT: f32 = 1.0 / (1 << 15) as f32;
 
-/// A swept sphere that holds the body's latest leg, drawn out over the whole window. It is seen
-/// from a frame in free fall, where every leg is straight.
+/// A swept sphere around the body's latest leg, extended over the whole window. It is in a frame
+/// that falls freely, where every leg is straight.
 #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(32))]
 pub(super) struct Trace {
@@ -39,8 +39,9 @@ pub(super) struct Trace {
     pub history: u32,
 }
 
-/// The origin and the unit of traces, which bring a scene of any size into the range of `f32`.
-/// Once the bodies have moved far from it, traces are more padded, but still hold them.
+/// The origin and the unit of length of traces, which bring a scene of any size into the range of
+/// `f32`. If the bodies move far from the origin, their traces get more padding for rounding, and
+/// so still hold them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Frame {
     origin: DVec3,
@@ -130,12 +131,14 @@ impl Tracer {
         }
     }
 
-    /// The trace of a body whose velocity has just changed by `change`, and which had `before`.
+    /// The trace of a body whose velocity has just changed by `change`. `before` is its previous
+    /// trace.
     #[inline(always)]
     pub fn after_impact(&self, body: &Body, before: &Trace, change: DVec3) -> Trace {
         let change = change.length() * (self.duration * self.frame.scale);
         let changes = f32::from_bits(before.history & !SHARE_BITS) + change as f32;
-        // Both halves are rounded up. An infinite sum passes every test.
+        // Both halves of the history are rounded up, so that they stay upper bounds. If the sum
+        // overflows to infinity, no pair with this body is ever ruled out.
         let changes = ((1.00001 * changes).min(f32::MAX).to_bits() | SHARE_BITS) + 1;
         let share = (self.share(body.leg.start).min(1.0) / SHARE_UNIT) as u32 + 2;
         Trace {
@@ -167,7 +170,7 @@ pub(super) struct Traces {
 
 impl Traces {
     /// Room for traces that the caller makes ahead of their window.
-    pub fn to_fill(&mut self, count: usize, tracer: Tracer) -> &mut [Trace] {
+    pub fn room_in_advance(&mut self, count: usize, tracer: Tracer) -> &mut [Trace] {
         self.made_by = Some(tracer);
         self.list.resize(count, Trace::default());
         &mut self.list

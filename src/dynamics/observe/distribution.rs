@@ -85,7 +85,8 @@ impl Distribution {
     }
 
     /// Centres per volume against height, for states like this one, which is not added. Height is
-    /// the coordinate that gravity pulls most along, or else the last. The default range is the box.
+    /// the coordinate that gravity pulls most along, or else the last. The default range is the
+    /// box.
     ///
     /// # Errors
     /// If the range is empty, or missing with no box, or `bins` is not from 1 to 100,000.
@@ -196,7 +197,8 @@ impl Distribution {
         while self.span < top {
             let mut joined: Vec<f64> = self.sums.chunks(2).map(|two| two.iter().sum()).collect();
             joined.resize(self.sums.len(), 0.0);
-            (self.sums, self.span) = (joined, 2.0 * self.span);
+            self.sums = joined;
+            self.span *= 2.0;
         }
     }
 }

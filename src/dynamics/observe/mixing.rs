@@ -37,7 +37,8 @@ fn count_in_cells(state: &State, kinds: [u32; 2]) -> Vec<[f64; 2]> {
     let bodies = &state.particles;
     let (mut low, mut high) = bounds(bodies.iter().map(|body| body.position.into()));
     for axis in (0..3).filter(|&axis| domain.boundaries()[axis] != Boundary::Open) {
-        (low[axis], high[axis]) = (domain.min()[axis], domain.max()[axis]);
+        low[axis] = domain.min()[axis];
+        high[axis] = domain.max()[axis];
     }
     // An even number, so that no cell straddles the middle of the box.
     let ideal = (bodies.len() as f64 / BODIES_PER_CELL).powf(1.0 / domain.dim() as f64);

@@ -1,8 +1,8 @@
 //! Measuring a simulation as it runs. Observing never changes what it does next.
 //!
 //! A [`Series`] takes one [`Sample`] at a time: energies, pressure, diffusion and mixing. A
-//! [`Distribution`] averages a histogram over many states. [`PressureGauge`] and [`Average`] are the
-//! parts of a series that are useful alone.
+//! [`Distribution`] averages a histogram over many states. [`PressureGauge`] and [`Average`] are
+//! the parts of a series that are useful alone.
 //!
 //! ```
 //! use cellide::observe::{Distribution, Series};

@@ -106,7 +106,9 @@ impl PressureGauge {
         }
         self.heat += heat;
         self.virial += virial;
-        (self.time, self.totals, self.flow) = (time, totals, flow);
+        self.time = time;
+        self.totals = totals;
+        self.flow = flow;
         Ok(())
     }
 

@@ -62,7 +62,8 @@ pub(super) fn pair_volumes(state: &State, range: f64, bins: usize) -> Result<Vec
     finder.set_max_pairs(PAIRS_AT_ONCE.max(points.len()));
     let neighbours = count * shell(domain.dim(), 0.0, range) / volume;
     let mut batch = (0.8 * PAIRS_AT_ONCE as f64 / (neighbours + 1.0)).ceil() as usize;
-    let (mut rest, mut sums) = (&points[..], vec![0; bins]);
+    let mut rest = &points[..];
+    let mut sums = vec![0; bins];
     while !rest.is_empty() {
         batch = batch.min(rest.len());
         match finder.find_between(&rest[..batch], rest) {

@@ -45,7 +45,8 @@ pub struct Sample {
 }
 
 impl Sample {
-    /// The kinetic and potential energies together, with spin. What soft contacts store is left out.
+    /// The kinetic and potential energies together, with spin. What soft contacts store is left
+    /// out.
     pub fn total_energy(&self) -> f64 {
         self.kinetic_energy + self.potential_energy + self.rotational_energy.unwrap_or(0.0)
     }
@@ -168,7 +169,8 @@ impl Series {
                 outflow: per_time(totals.removed_mass - self.removed_mass),
             }),
         };
-        (self.time, self.collisions) = (time, totals.collisions);
+        self.time = time;
+        self.collisions = totals.collisions;
         self.removed_mass = totals.removed_mass;
         self.pressure_integral = integral.unwrap_or(0.0);
         Ok(sample)

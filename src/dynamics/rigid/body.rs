@@ -77,7 +77,8 @@ impl Body {
         let particle = Particle::new(anchor.into(), radius).with_kind(wall.kind);
         let mut body = Self::new(&particle.frozen(), &Form::SPHERE);
         if let Surface::Plane { normal, .. } = wall.surface {
-            (body.shape, body.radius) = (Shape::Plane { normal }, f64::INFINITY);
+            body.shape = Shape::Plane { normal };
+            body.radius = f64::INFINITY;
         }
         // A pair's tolerances follow its smaller inradius, which a plane or a point must not set to
         // zero.

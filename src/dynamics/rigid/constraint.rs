@@ -138,24 +138,24 @@ impl PlanarFriction {
     /// Moves the impulse towards stopping the slip, within `limit`. Applies the change to the
     /// spins, and returns it for the caller to apply to the linear velocities.
     #[inline(always)]
-    fn resist(&mut self, slip: DVec2, limit: f64, motion_pair: &mut MotionPair) -> DVec2 {
+    fn resist(&mut self, slip: DVec2, limit: f64, motions: &mut MotionPair) -> DVec2 {
         let turning = self
             .jacobian
-            .map(|jacobian| jacobian.speed(motion_pair[0].spin, motion_pair[1].spin));
+            .map(|jacobian| jacobian.speed(motions[0].spin, motions[1].spin));
         let mut wanted = self.impulse - (slip + DVec2::from(turning)) * self.effective_mass;
         let square = wanted.length_squared();
         if square > limit * limit {
             wanted *= limit / square.sqrt();
         }
         let change = wanted - std::mem::replace(&mut self.impulse, wanted);
-        self.apply(change, motion_pair);
+        self.apply(change, motions);
         change
     }
 
     #[inline(always)]
-    fn apply(&self, impulse: DVec2, motion_pair: &mut MotionPair) {
-        self.jacobian[0].apply(impulse.x, motion_pair);
-        self.jacobian[1].apply(impulse.y, motion_pair);
+    fn apply(&self, impulse: DVec2, motions: &mut MotionPair) {
+        self.jacobian[0].apply(impulse.x, motions);
+        self.jacobian[1].apply(impulse.y, motions);
     }
 }
 
@@ -163,8 +163,8 @@ impl Constraint {
     /// Builds the constraint of a manifold, and appends its points to `points`. Also returns the
     /// rolling friction, if the contact has any.
     ///
-    /// `push_rate` limits how fast an overlap is undone, in smaller inradii per unit time. `warm_start`
-    /// holds the impulses to start from.
+    /// `push_rate` limits how fast an overlap is undone, in smaller inradii per unit time.
+    /// `warm_start` holds the impulses to start from.
     pub fn new(
         manifold: &Manifold,
         [a, b]: [&Body; 2],
@@ -187,7 +187,7 @@ impl Constraint {
         };
         // Friction acts at the mean of the points. Those that are still apart get almost no weight.
         let inradius = a.inradius.min(b.inradius);
-        let least = contact_points
+        let min_gap = contact_points
             .iter()
             .map(|contact_point| contact_point.gap)
             .fold(f64::MAX, f64::min)
@@ -195,7 +195,7 @@ impl Constraint {
         let mut centre = DVec3::ZERO;
         let mut total = 0.0;
         for contact_point in contact_points {
-            let weight = (2.0 - (contact_point.gap - least) / (SLOP * inradius)).clamp(1e-6, 1.0);
+            let weight = (2.0 - (contact_point.gap - min_gap) / (SLOP * inradius)).clamp(1e-6, 1.0);
             centre += contact_point.offset * weight;
             total += weight;
         }
@@ -272,9 +272,9 @@ impl Constraint {
     }
 
     #[inline(always)]
-    fn push(&self, point: &NormalConstraint, impulse: f64, motion_pair: &mut MotionPair) {
-        self.apply(self.normal * impulse, motion_pair);
-        point.jacobian.apply(impulse, motion_pair);
+    fn push(&self, point: &NormalConstraint, impulse: f64, motions: &mut MotionPair) {
+        self.apply(self.normal * impulse, motions);
+        point.jacobian.apply(impulse, motions);
     }
 }
 
@@ -294,22 +294,20 @@ impl ConstraintView<'_> {
 
     /// Applies the impulses that were last found, as the first guess for this substep.
     #[inline(always)]
-    pub fn warm_start(&self, motion_pair: &mut MotionPair) {
+    pub fn warm_start(&self, motions: &mut MotionPair) {
         let constraint = &*self.constraint;
-        constraint.apply(self.impulse(), motion_pair);
+        constraint.apply(self.impulse(), motions);
         for point in &*self.points {
-            point.jacobian.apply(point.impulse, motion_pair);
+            point.jacobian.apply(point.impulse, motions);
         }
         constraint
             .twist
             .jacobian
-            .apply(constraint.twist.impulse, motion_pair);
-        constraint
-            .slide
-            .apply(constraint.slide.impulse, motion_pair);
+            .apply(constraint.twist.impulse, motions);
+        constraint.slide.apply(constraint.slide.impulse, motions);
         self.roll
             .iter()
-            .for_each(|roll| roll.apply(roll.impulse, motion_pair));
+            .for_each(|roll| roll.apply(roll.impulse, motions));
     }
 
     /// One iteration on the normal impulses, for a substep of length `1 / frequency`. A gap may
@@ -320,18 +318,12 @@ impl ConstraintView<'_> {
         &mut self,
         frequency: f64,
         spring: Option<Spring>,
-        motion_pair: &mut MotionPair,
+        motions: &mut MotionPair,
     ) {
         let constraint = &*self.constraint;
-        let moved = constraint
-            .normal
-            .dot(motion_pair[1].shift - motion_pair[0].shift);
+        let moved = constraint.normal.dot(motions[1].shift - motions[0].shift);
         for point in &mut *self.points {
-            let gap = point.gap
-                + moved
-                + point
-                    .jacobian
-                    .speed(motion_pair[0].turn, motion_pair[1].turn);
+            let gap = point.gap + moved + point.jacobian.speed(motions[0].turn, motions[1].turn);
             let (allowed, impulse_scale) = match spring {
                 _ if gap > 0.0 => (gap * frequency, 1.0),
                 Some(spring) => (
@@ -341,9 +333,9 @@ impl ConstraintView<'_> {
                 None => (0.0, 1.0),
             };
             let rigid = point.impulse
-                - point.effective_mass * (constraint.parting_speed(point, motion_pair) + allowed);
+                - point.effective_mass * (constraint.parting_speed(point, motions) + allowed);
             let wanted = (impulse_scale * rigid).max(0.0);
-            constraint.push(point, wanted - point.impulse, motion_pair);
+            constraint.push(point, wanted - point.impulse, motions);
             point.impulse = wanted;
         }
     }
@@ -351,7 +343,7 @@ impl ConstraintView<'_> {
     /// One iteration on twisting, rolling and sliding friction, each limited by the present normal
     /// impulses. It never adds energy.
     #[inline(always)]
-    pub fn solve_friction(&mut self, motion_pair: &mut MotionPair) {
+    pub fn solve_friction(&mut self, motions: &mut MotionPair) {
         let constraint = &mut *self.constraint;
         let mut normal_impulse = 0.0;
         let mut moment = 0.0;
@@ -363,30 +355,22 @@ impl ConstraintView<'_> {
         let twist = &mut constraint.twist;
         if limit > 0.0 || twist.impulse != 0.0 {
             let wanted = twist.impulse
-                - twist.effective_mass
-                    * twist
-                        .jacobian
-                        .speed(motion_pair[0].spin, motion_pair[1].spin);
+                - twist.effective_mass * twist.jacobian.speed(motions[0].spin, motions[1].spin);
             let wanted = wanted.min(limit).max(-limit);
-            twist.jacobian.apply(wanted - twist.impulse, motion_pair);
+            twist.jacobian.apply(wanted - twist.impulse, motions);
             twist.impulse = wanted;
         }
         if let Some(roll) = &mut self.roll {
-            roll.resist(
-                DVec2::ZERO,
-                constraint.rolling * normal_impulse,
-                motion_pair,
-            );
+            roll.resist(DVec2::ZERO, constraint.rolling * normal_impulse, motions);
         }
         if normal_impulse > 0.0 || constraint.slide.impulse != DVec2::ZERO {
-            let relative = motion_pair[1].velocity - motion_pair[0].velocity;
+            let relative = motions[1].velocity - motions[0].velocity;
             let slip = constraint.tangents.map(|tangent| tangent.dot(relative));
-            let change = constraint.slide.resist(
-                slip.into(),
-                constraint.friction * normal_impulse,
-                motion_pair,
-            );
-            constraint.apply(constraint.to_world(change), motion_pair);
+            let change =
+                constraint
+                    .slide
+                    .resist(slip.into(), constraint.friction * normal_impulse, motions);
+            constraint.apply(constraint.to_world(change), motions);
         }
     }
 
@@ -396,9 +380,10 @@ impl ConstraintView<'_> {
         &self,
         target: impl Fn(&NormalConstraint) -> Option<f64>,
         iterations: usize,
-        motion_pair: &mut MotionPair,
+        motions: &mut MotionPair,
     ) -> [f64; MAX_POINTS] {
-        let (constraint, mut impulses) = (&*self.constraint, [0.0; MAX_POINTS]);
+        let constraint = &*self.constraint;
+        let mut impulses = [0.0; MAX_POINTS];
         for _ in 0..if self.points.len() > 1 { iterations } else { 1 } {
             let mut changes = 0.0;
             for (point, impulse) in self.points.iter().zip(&mut impulses) {
@@ -406,9 +391,9 @@ impl ConstraintView<'_> {
                     continue;
                 };
                 let change = (point.effective_mass
-                    * (target - constraint.parting_speed(point, motion_pair)))
+                    * (target - constraint.parting_speed(point, motions)))
                 .max(-*impulse);
-                constraint.push(point, change, motion_pair);
+                constraint.push(point, change, motions);
                 *impulse += change;
                 changes += change.abs();
             }
@@ -419,47 +404,46 @@ impl ConstraintView<'_> {
         impulses
     }
 
-    /// Makes each point that approached faster than `least` part at the restitution times that
+    /// Makes each point that approached faster than `min_speed` part at the restitution times that
     /// speed. Returns the impulse on the second body.
     #[inline(always)]
-    pub fn rebound(&self, least: f64, iterations: usize, motion_pair: &mut MotionPair) -> DVec3 {
+    pub fn rebound(&self, min_speed: f64, iterations: usize, motions: &mut MotionPair) -> DVec3 {
         let Constraint {
             restitution,
             normal,
             ..
         } = *self.constraint;
         let target = |point: &NormalConstraint| {
-            (point.approach > least && restitution > 0.0).then_some(restitution * point.approach)
+            (point.approach > min_speed && restitution > 0.0)
+                .then_some(restitution * point.approach)
         };
-        normal
-            * self
-                .solve_for_speeds(target, iterations, motion_pair)
-                .iter()
-                .sum::<f64>()
+        let impulses = self.solve_for_speeds(target, iterations, motions);
+        normal * impulses.iter().sum::<f64>()
     }
 
     /// Resolves a whole impact by Poisson's rule: the impulse that stops the approach, and then
     /// that impulse again times the restitution. Returns false if no point was approaching.
-    pub fn solve_impact(&mut self, iterations: usize, motion_pair: &mut MotionPair) -> bool {
-        let stops = self.solve_for_speeds(|_| Some(0.0), iterations, motion_pair);
+    pub fn solve_impact(&mut self, iterations: usize, motions: &mut MotionPair) -> bool {
+        let stops = self.solve_for_speeds(|_| Some(0.0), iterations, motions);
         let constraint = &*self.constraint;
         let mut before = 0.0;
         let mut after = 0.0;
         for (point, stop) in self.points.iter().zip(stops) {
             before += stop * point.approach;
-            after += stop * constraint.parting_speed(point, motion_pair);
+            after += stop * constraint.parting_speed(point, motions);
         }
-        // The quotient is 1 once the rounds converge, and keeps the energy exact if they do not.
+        // The quotient is 1 once the iterations have converged. If they have not, it corrects the
+        // impulse so that an elastic impact still conserves energy exactly.
         let scale = (1.0 + constraint.restitution) * before / (before + after);
         if !(scale > 0.0 && scale.is_finite()) {
             return false;
         }
         for (point, stop) in self.points.iter_mut().zip(stops) {
-            constraint.push(point, (scale - 1.0) * stop, motion_pair);
+            constraint.push(point, (scale - 1.0) * stop, motions);
             point.impulse = scale * stop;
         }
         if constraint.friction > 0.0 || constraint.rolling > 0.0 {
-            (0..iterations / 4).for_each(|_| self.solve_friction(motion_pair));
+            (0..iterations / 4).for_each(|_| self.solve_friction(motions));
         }
         true
     }

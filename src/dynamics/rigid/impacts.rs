@@ -71,6 +71,7 @@ pub(super) fn advance_all(
         chunk.iter().filter_map(predict).collect()
     });
     let mut events = by_chunk.concat();
+    drop(by_chunk);
     events.extend(
         paths
             .iter()
@@ -143,7 +144,8 @@ impl EventLoop<'_> {
             let path = &mut self.paths[body as usize];
             path.impacts += u32::from(is_impact);
             if path.impacts >= MAX_IMPACTS.min(step.physics.max_rounds) {
-                (path.mode, path.body.status) = (Mode::Standing, Status::Stalled);
+                path.mode = Mode::Standing;
+                path.body.status = Status::Stalled;
             } else if path.mode == Mode::Gliding {
                 // An impact makes the motion that the support stage found invalid. A slow body
                 // waits for the next step to solve its contacts again. A fast one flies on, since
@@ -204,7 +206,8 @@ impl EventLoop<'_> {
         }
         for ((body, motion), scaling) in pair.into_iter().zip(motions).zip(scalings) {
             let body = &mut self.paths[body as usize].body;
-            (body.velocity, body.spin) = (motion.velocity, scaling.transpose() * motion.spin);
+            body.velocity = motion.velocity;
+            body.spin = scaling.transpose() * motion.spin;
         }
         self.records
             .push(Record::new(time, &manifold, view.impulse()));

@@ -5,7 +5,7 @@
 //! 1. [`pairs`] asks the broad phase which bodies may meet.
 //! 2. [`manifold`] finds the contact points of each such pair.
 //! 3. [`support`] solves the islands of resting contacts by sequential impulses, starting from the
-//! last step's forces in [`warm_start`].
+//!    last step's forces in [`warm_start`].
 //! 4. [`impacts`] moves every body along its [`path`], and resolves each impact at its own time.
 //!
 //! The last two share the contact law in [`constraint`]. [`body`] has a body and its free flight,
@@ -82,7 +82,8 @@ impl RigidSolver {
         if (particles.len(), bodies.len()) != (self.count, self.bodies.len()) {
             self.warm_starts = WarmStarts::default();
         }
-        (self.bodies, self.count) = (bodies, particles.len());
+        self.bodies = bodies;
+        self.count = particles.len();
         Ok(())
     }
 
@@ -213,7 +214,8 @@ fn widen(margins: &mut [f64], paths: &[Path]) -> bool {
             0.0
         };
         if path.strayed > *margin + leeway {
-            (*margin, has_strayed) = (1.5 * path.strayed, true);
+            *margin = 1.5 * path.strayed;
+            has_strayed = true;
         }
     }
     has_strayed

@@ -52,7 +52,8 @@ pub(super) struct Path {
     origin: DVec3,
     /// The total angle that it has turned through in this step.
     angle: f64,
-    /// The furthest that its surface has been outside its bounds at the start of the step.
+    /// An upper bound on how far its surface has gone beyond the bounds that it began the step
+    /// with.
     pub strayed: f64,
 }
 
@@ -77,9 +78,12 @@ impl Path {
         };
         path.body.status = Status::Free;
         if let Some(motion) = glide {
-            (path.body.velocity, path.body.spin) = (motion.velocity, motion.spin);
-            (path.velocity, path.spin) = (motion.shift / step.dt, motion.turn / step.dt);
-            (path.mode, path.body.status) = (Mode::Gliding, Status::Supported);
+            path.body.velocity = motion.velocity;
+            path.body.spin = motion.spin;
+            path.velocity = motion.shift / step.dt;
+            path.spin = motion.turn / step.dt;
+            path.mode = Mode::Gliding;
+            path.body.status = Status::Supported;
         }
         path.plan(step);
         path
@@ -87,7 +91,8 @@ impl Path {
 
     /// Starts a leg from where the body is.
     pub fn plan(&mut self, step: &Step) {
-        (self.leg, self.end) = (self.leg + 1, step.dt);
+        self.leg += 1;
+        self.end = step.dt;
         match self.mode {
             Mode::Gliding => {}
             Mode::Standing => (self.velocity, self.spin) = (DVec3::ZERO, DVec3::ZERO),

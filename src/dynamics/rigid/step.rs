@@ -17,7 +17,8 @@ const RESTING_STEPS: f64 = 2.0;
 pub(super) struct Step<'a> {
     pub physics: &'a Physics,
     pub dt: f64,
-    /// The simulation's own time step. `dt` is shorter in a step that is cut to end at a given time.
+    /// The simulation's own time step. `dt` is less in a step that is cut short to end at a given
+    /// time.
     pub usual_dt: f64,
     /// A contact that closes or parts more slowly than this is resting, and not an impact.
     pub resting_speed: f64,

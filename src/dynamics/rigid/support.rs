@@ -104,7 +104,8 @@ pub(super) fn solve(
     let mut outcome = collect_outcome(batches, manifolds, substep, step);
     let glide = |(body, mut motion): (u32, Motion)| {
         let to_world = scalings[body as usize].transpose();
-        (motion.spin, motion.turn) = (to_world * motion.spin, to_world * motion.turn);
+        motion.spin = to_world * motion.spin;
+        motion.turn = to_world * motion.turn;
         Glide { body, motion }
     };
     outcome.glides = order.into_iter().zip(motions).map(glide).collect();
@@ -262,9 +263,11 @@ fn sweep(
             let mut first = *span.at(a);
             let mut second = span.get(b).map_or(Motion::default(), |motion| *motion);
             visit(view, total_impulse, &mut [&mut first, &mut second]);
-            (span.at(a).velocity, span.at(a).spin) = (first.velocity, first.spin);
+            span.at(a).velocity = first.velocity;
+            span.at(a).spin = first.spin;
             if let Some(motion) = span.get(b) {
-                (motion.velocity, motion.spin) = (second.velocity, second.spin);
+                motion.velocity = second.velocity;
+                motion.spin = second.spin;
             }
         });
         0.0
