@@ -6,7 +6,7 @@ const BY_SPEED = 0u;
 const BY_TYPE = 1u;
 const BY_CONTACTS = 2u;
 
-struct Staging {
+struct GrainParams {
     // The camera's target, in the solver's fixed-point coordinates.
     origin: Wide,
     // The axes of view space, in world coordinates.
@@ -24,7 +24,7 @@ struct Staging {
 
 struct Ball { place: array<f32, 4>, colour: u32 }
 
-@group(0) @binding(2) var<uniform> staging: Staging;
+@group(0) @binding(2) var<uniform> params: GrainParams;
 @group(0) @binding(3) var<storage, read> bodies: array<Body>;
 @group(0) @binding(4) var<storage, read_write> tracks: array<Track>;
 @group(0) @binding(5) var<storage, read> partners: array<u32>;
@@ -37,7 +37,7 @@ fn count_contacts(slot: u32, body: Body) -> u32 {
     var kept = 0u;
     for (var end = first + atomicLoad(&tracks[slot].count); end > first; end--) {
         let partner = partners[end - 1u] ^ TOUCHING;
-        if partner < staging.count {
+        if partner < params.count {
             contacts++;
             kept += u32(is_keeper(body, bodies[partner]));
         }
@@ -49,24 +49,24 @@ fn count_contacts(slot: u32, body: Body) -> u32 {
 @compute @workgroup_size(WORKGROUP)
 fn main(thread: Thread) {
     let slot = index_of(thread);
-    if slot >= staging.count {
+    if slot >= params.count {
         return;
     }
     let body = bodies[slot];
     var contacts = 0u;
-    if staging.counts_contacts != 0u {
+    if params.counts_contacts != 0u {
         contacts = count_contacts(slot, body);
     }
     var shade = body.tag >> ID_BITS;
-    if staging.colouring != BY_TYPE {
-        let value = select(length(body.velocity), f32(contacts), staging.colouring == BY_CONTACTS);
-        shade = u32(min(value * staging.gain + 0.5, f32(SHADES - 1u)));
+    if params.colouring != BY_TYPE {
+        let value = select(length(body.velocity), f32(contacts), params.colouring == BY_CONTACTS);
+        shade = u32(min(value * params.gain + 0.5, f32(SHADES - 1u)));
     }
     // Subtracting in integers, before converting to f32, keeps the detail of a scene far from the
     // origin.
-    let offset = to_float(subtract(body.place, staging.origin)) * staging.per_quantum;
-    let at = offset.xyz * mat3x3(staging.axes[0].xyz, staging.axes[1].xyz, staging.axes[2].xyz);
-    let is_hidden = dot(vec4(at, 1.0), staging.cut) > 0.0;
-    let colour = select(staging.palette[shade / 4u][shade % 4u], 0u, is_hidden);
+    let offset = to_float(subtract(body.place, params.origin)) * params.per_quantum;
+    let at = offset.xyz * mat3x3(params.axes[0].xyz, params.axes[1].xyz, params.axes[2].xyz);
+    let is_hidden = dot(vec4(at, 1.0), params.cut) > 0.0;
+    let colour = select(params.palette[shade / 4u][shade % 4u], 0u, is_hidden);
     balls[slot] = Ball(array(at.x, at.y, at.z, offset.w), colour);
 }

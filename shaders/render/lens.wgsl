@@ -6,13 +6,13 @@
 
 struct Lens {
     // The picture's height over its width.
-    squeeze: f32,
+    inverse_aspect: f32,
     // The reciprocal of the eye's distance. It is 0 in 2D, which makes the projection orthographic.
     perspective: f32,
     // The size of one sample in view space.
     pixel: f32,
     // How quickly bodies dim with depth.
-    haze: f32,
+    depth_fade_rate: f32,
 }
 
 @group(0) @binding(0) var<uniform> lens: Lens;
@@ -23,5 +23,5 @@ const NEAR = 0.01;
 fn project(point: vec3f) -> vec4f {
     let w = 1.0 - point.z * lens.perspective;
     let depth = select(NEAR, clamp(0.5 + 1e-3 * point.z, 0.0, 1.0), lens.perspective == 0.0);
-    return vec4(point.x * lens.squeeze, point.y, depth, w);
+    return vec4(point.x * lens.inverse_aspect, point.y, depth, w);
 }

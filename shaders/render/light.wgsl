@@ -13,5 +13,5 @@ fn lighting(normal: vec3f) -> f32 {
 
 // The depth cue: a factor that dims distant points.
 fn depth_fade(point: vec3f) -> f32 {
-    return clamp(0.92 + point.z * lens.haze, 0.6, 1.0);
+    return clamp(0.92 + point.z * lens.depth_fade_rate, 0.6, 1.0);
 }

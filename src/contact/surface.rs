@@ -107,7 +107,7 @@ impl Surface {
                 let offset = normal * normal.dot(position - centre) + from_rim;
                 (offset.length(), offset.normalize_or(normal))
             }
-            Self::Field(ref field) => field.felt(position),
+            Self::Field(ref field) => field.distance_and_normal(position),
         }
     }
 

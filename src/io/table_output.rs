@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
 use super::common::fault::{Fault, Outcome};
 use super::common::text::{text_cell, write_lines};
 use super::common::{atomic, gzip};
@@ -15,7 +13,7 @@ use crate::Result;
 pub struct TableOutput {
     path: PathBuf,
     is_gzipped: bool,
-    draft: (NamedTempFile, PathBuf),
+    draft: atomic::Draft,
     names: Option<Vec<String>>,
 }
 
@@ -58,8 +56,7 @@ impl TableOutput {
     /// # Errors
     /// If writing fails. A file that was there stays as it was.
     pub fn finish(self) -> Result<()> {
-        let (draft, target) = self.draft;
-        let placed = atomic::persist(draft, &target);
+        let placed = self.draft.persist();
         placed.map(drop).map_err(|fault| fault.in_file(&self.path))
     }
 
@@ -73,7 +70,7 @@ impl TableOutput {
         if self.names.as_ref().is_some_and(|first| *first != names) {
             return Err(Fault::new("every frame must have the first one's columns"));
         }
-        atomic::append(self.draft.0.as_file(), |out| {
+        atomic::append(self.draft.file(), |out| {
             gzip::member(out, self.is_gzipped, |out| {
                 if self.names.is_none() {
                     writeln!(out, "{}", names.join(","))?;

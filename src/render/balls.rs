@@ -3,7 +3,9 @@
 
 use super::camera::Space;
 use super::colour::{self, Colouring, Rgba};
-use super::layout::{BY_CONTACTS, BY_SPEED, BY_TYPE, Ball, SHADERS, SHADES, Staging, WORKGROUP};
+use super::layout::{
+    BY_CONTACTS, BY_SPEED, BY_TYPE, Ball, GrainParams, SHADERS, SHADES, WORKGROUP,
+};
 use super::resources::{bind, module};
 use super::view::View;
 use crate::device::buffer::Buffer;
@@ -90,15 +92,15 @@ impl Grains {
         balls: &mut Buffer,
         counts_pairs: bool,
     ) -> Result<Option<usize>> {
-        let mut staging = Staging::zeroed();
-        staging.origin = shown.place(space.origin);
-        staging.axes = [0, 1, 2].map(|axis| space.axes.col(axis).extend(0.0).as_vec4().into());
-        staging.cut = view.cut_in(space).as_vec4().into();
-        staging.per_quantum = shown.quanta(space.unit).recip() as f32;
-        staging.count = shown.count;
-        staging.counts_contacts = (counts_pairs || view.colouring == Colouring::Contacts).into();
+        let mut params = GrainParams::zeroed();
+        params.origin = shown.place(space.origin);
+        params.axes = [0, 1, 2].map(|axis| space.axes.col(axis).extend(0.0).as_vec4().into());
+        params.cut = view.cut_in(space).as_vec4().into();
+        params.per_quantum = shown.quanta(space.unit).recip() as f32;
+        params.count = shown.count;
+        params.counts_contacts = (counts_pairs || view.colouring == Colouring::Contacts).into();
         let of_row = |row: usize| colour::of_kind(kinds.get(row).copied().unwrap_or(0));
-        (staging.colouring, staging.palette, staging.gain) = match view.colouring {
+        (params.colouring, params.palette, params.gain) = match view.colouring {
             Colouring::Speed => (
                 BY_SPEED,
                 colour::ramp(),
@@ -108,9 +110,9 @@ impl Grains {
             Colouring::Contacts => (BY_CONTACTS, colour::ramp(), gain(view) as f32),
         };
         balls.resize(gpu, u64::from(shown.count) * size_of::<Ball>() as u64);
-        let staging = Buffer::uniform(gpu, &staging);
+        let params = Buffer::uniform(gpu, &params);
         let buffers = [
-            &staging,
+            &params,
             shown.bodies,
             shown.tracks,
             shown.partners,

@@ -134,13 +134,13 @@ impl Camera {
     }
 
     pub fn space(&self, [width, height]: [u32; 2]) -> Space {
-        let squeeze = f64::from(height) / f64::from(width);
+        let inverse_aspect = f64::from(height) / f64::from(width);
         Space {
             origin: self.target,
             axes: self.axes(),
-            unit: self.extent[1].max(self.extent[0] * squeeze) / self.zoom,
+            unit: self.extent[1].max(self.extent[0] * inverse_aspect) / self.zoom,
             perspective: self.perspective(),
-            squeeze,
+            inverse_aspect,
             pixel: 2.0 / f64::from(height),
         }
     }
@@ -155,7 +155,7 @@ pub struct Space {
     pub unit: f64,
     pub perspective: f64,
     /// The picture's height over its width.
-    pub squeeze: f64,
+    pub inverse_aspect: f64,
     /// The size of a pixel in view space.
     pub pixel: f64,
 }
@@ -177,10 +177,10 @@ impl Space {
 
     pub fn lens(&self, bounds: &Bounds, samples: u32) -> Lens {
         Lens {
-            squeeze: self.squeeze as f32,
+            inverse_aspect: self.inverse_aspect as f32,
             perspective: self.perspective as f32,
             pixel: self.pixel as f32 / samples as f32,
-            haze: (2.5 * self.perspective * self.unit / bounds.diagonal()) as f32,
+            depth_fade_rate: (2.5 * self.perspective * self.unit / bounds.diagonal()) as f32,
         }
     }
 }

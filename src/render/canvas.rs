@@ -83,8 +83,18 @@ impl Pipelines {
                 1 => Float32x3, 2 => Float32x3, 3 => Float32x3, 4 => Float32x3, 5 => Unorm8x4
             ],
         };
-        let solid = (true, CompareFunction::Greater);
-        let glass = (false, CompareFunction::Greater);
+        let solid = Depth {
+            is_written: true,
+            test: CompareFunction::Greater,
+        };
+        let glass = Depth {
+            is_written: false,
+            ..solid
+        };
+        let front = Depth {
+            is_written: false,
+            test: CompareFunction::Always,
+        };
         let layer = |depth| pipeline(gpu, mesh, COLOUR, &[Some(vertices.clone())], Some(depth));
         Self {
             spheres: pipeline(gpu, spheres, COLOUR, &[Some(balls)], Some(solid)),
@@ -95,7 +105,7 @@ impl Pipelines {
                 &[Some(corners), Some(instances)],
                 Some(solid),
             ),
-            layers: [solid, glass, (false, CompareFunction::Always)].map(layer),
+            layers: [solid, glass, front].map(layer),
             composers: Vec::new(),
         }
     }
@@ -205,14 +215,21 @@ fn begin<'a>(
     })
 }
 
-/// Makes a render pipeline. `depth` is whether depth is written, and how it is tested. A pipeline
-/// with per-vertex data draws a list of blended triangles, and any other draws opaque squares.
+/// How a pipeline uses the depth buffer.
+#[derive(Clone, Copy)]
+struct Depth {
+    is_written: bool,
+    test: CompareFunction,
+}
+
+/// Makes a render pipeline. One with per-vertex data draws a list of blended triangles, and any
+/// other draws opaque squares.
 fn pipeline(
     gpu: &Gpu,
     shader: (&str, &str),
     format: TextureFormat,
     buffers: &[Option<wgpu::VertexBufferLayout>],
-    depth: Option<(bool, CompareFunction)>,
+    depth: Option<Depth>,
 ) -> wgpu::RenderPipeline {
     let module = &module(gpu, shader);
     let is_mesh = buffers
@@ -237,10 +254,10 @@ fn pipeline(
                 topology,
                 ..Default::default()
             },
-            depth_stencil: depth.map(|(writes, test)| wgpu::DepthStencilState {
+            depth_stencil: depth.map(|depth| wgpu::DepthStencilState {
                 format: DEPTH,
-                depth_write_enabled: Some(writes),
-                depth_compare: Some(test),
+                depth_write_enabled: Some(depth.is_written),
+                depth_compare: Some(depth.test),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),

@@ -31,6 +31,14 @@ pub fn normal_of([a, b, c]: [DVec3; 3]) -> Option<DVec3> {
     (b - a).cross(c - a).try_normalize()
 }
 
+/// One side of one triangle.
+struct Side {
+    /// The bits of its ends, sorted, which are equal for the sides that share an edge.
+    key: [[u64; 3]; 2],
+    ends: [DVec3; 2],
+    normal: DVec3,
+}
+
 /// The edges at which two triangles meet at a sharp angle.
 pub fn creases(triangles: &[[DVec3; 3]]) -> Vec<[DVec3; 2]> {
     let mut sides = Vec::new();
@@ -41,13 +49,14 @@ pub fn creases(triangles: &[[DVec3; 3]]) -> Vec<[DVec3; 2]> {
         for ends in [[a, b], [b, c], [c, a]] {
             let mut key = ends.map(|end| (end + 0.0).to_array().map(f64::to_bits));
             key.sort_unstable();
-            sides.push((key, ends, normal));
+            sides.push(Side { key, ends, normal });
         }
     }
-    sides.sort_unstable_by_key(|side| side.0);
-    let edges = sides.chunk_by(|a, b| a.0 == b.0);
-    let sharp = edges.filter(|sides| sides.len() > 1 && sides[0].2.dot(sides[1].2).abs() < SHARP);
-    sharp.map(|sides| sides[0].1).collect()
+    sides.sort_unstable_by_key(|side| side.key);
+    let edges = sides.chunk_by(|a, b| a.key == b.key);
+    let sharp =
+        edges.filter(|sides| sides.len() > 1 && sides[0].normal.dot(sides[1].normal).abs() < SHARP);
+    sharp.map(|sides| sides[0].ends).collect()
 }
 
 fn quadrilaterals(analytic: &Analytic) -> Vec<[DVec3; 4]> {

@@ -12,9 +12,9 @@ pub const BY_TYPE: u32 = 1;
 pub const BY_CONTACTS: u32 = 2;
 
 shared_structs! {
-    Lens { squeeze: f32, perspective: f32, pixel: f32, haze: f32 }
+    Lens { inverse_aspect: f32, perspective: f32, pixel: f32, depth_fade_rate: f32 }
     Ball { place: [f32; 4], colour: [u8; 4] }
-    Staging {
+    GrainParams {
         origin: Wide, axes: [[f32; 4]; 3], cut: [f32; 4], palette: [[u8; 4]; SHADES],
         per_quantum: f32, gain: f32, colouring: u32, count: u32, counts_contacts: u32; padding: 3
     }

@@ -12,7 +12,7 @@
 // For pair finding, `samples` has the scenes, which `spheres` and `boxes` generate. For simulation,
 // `preset` has the starting states and `setup` their walls and physics. Their bodies come from
 // `gas`, `grains` or `scatter`, with diameters from `sizes` and positions from `sites` or
-// `lattice`. `proxy` fits a body to a mesh.
+// `lattice`. `proxy` fits a body to a mesh, and `skin` keeps that mesh for drawing.
 
 mod boxes;
 mod gas;

@@ -2,11 +2,10 @@
 
 use rayon::slice::ParallelSliceMut;
 
-use crate::parallel;
-
 use super::node::{Node, WIDTH};
 use crate::geometry::morton_code;
 use crate::index::bounds::{Bounds, Entry, centre_percentiles};
+use crate::parallel;
 
 /// Fewer bodies are not worth sharing among threads.
 const GRAIN: usize = 4096;

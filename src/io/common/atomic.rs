@@ -13,9 +13,30 @@ pub type Out<'a> = BufWriter<&'a File>;
 
 const BUFFER_BYTES: usize = 1 << 18;
 
-/// Creates a temporary file beside `path`, following any link. Returns it with the path that it
-/// should replace.
-pub fn draft(path: &Path) -> Outcome<(NamedTempFile, PathBuf)> {
+/// A temporary file that will replace `target`. Dropping it deletes it.
+#[derive(Debug)]
+pub struct Draft {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    pub fn file(&self) -> &File {
+        self.file.as_file()
+    }
+
+    /// Flushes the file to disk, and renames it to its target.
+    pub fn persist(self) -> Outcome<File> {
+        self.file().sync_all()?;
+        Ok(self
+            .file
+            .persist(&self.target)
+            .map_err(|failure| failure.error)?)
+    }
+}
+
+/// Creates a draft for `path`, in the same folder, following any link.
+pub fn draft(path: &Path) -> Outcome<Draft> {
     let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let existing = target.metadata().ok();
     if existing
@@ -36,26 +57,20 @@ pub fn draft(path: &Path) -> Outcome<(NamedTempFile, PathBuf)> {
     // `tempfile` would make the file private. Creating it ourselves gives the user's usual
     // permissions.
     let create = |name: &Path| File::create_new(name);
-    let draft = tempfile::Builder::new()
+    let file = tempfile::Builder::new()
         .prefix(".cellide-")
         .make_in(folder, create)?;
     if let Some(old) = existing {
-        draft.as_file().set_permissions(old.permissions())?;
+        file.as_file().set_permissions(old.permissions())?;
     }
-    Ok((draft, target))
+    Ok(Draft { file, target })
 }
 
 /// Replaces `path` with what `write` writes, completely or not at all.
 pub fn replace(path: &Path, write: impl FnOnce(&mut Out) -> Outcome<()>) -> Outcome<File> {
-    let (draft, target) = draft(path)?;
-    buffered(draft.as_file(), write)?;
-    persist(draft, &target)
-}
-
-/// Flushes a draft to disk, and renames it to `target`.
-pub fn persist(draft: NamedTempFile, target: &Path) -> Outcome<File> {
-    draft.as_file().sync_all()?;
-    Ok(draft.persist(target).map_err(|failure| failure.error)?)
+    let draft = draft(path)?;
+    buffered(draft.file(), write)?;
+    draft.persist()
 }
 
 /// A temporary folder beside `path`. A file that takes many writes is built there, with any files
@@ -96,9 +111,9 @@ impl StagingFolder {
 }
 
 fn move_file(from: &Path, to: &Path) -> Outcome<()> {
-    let (draft, target) = draft(to)?;
-    std::fs::set_permissions(from, draft.as_file().metadata()?.permissions())?;
-    match std::fs::rename(from, target) {
+    let draft = draft(to)?;
+    std::fs::set_permissions(from, draft.file().metadata()?.permissions())?;
+    match std::fs::rename(from, &draft.target) {
         // The target may be a link to another disk, which a rename cannot reach.
         Err(error) if error.kind() == ErrorKind::CrossesDevices => replace(to, |out| {
             Ok(io::copy(&mut File::open(from)?, out).map(drop)?)

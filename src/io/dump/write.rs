@@ -40,7 +40,7 @@ pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
         let kind = (kinds.as_ref().zip(frame.types.as_ref()))
             .map(|(kinds, types)| &kinds[types.indices()[body] as usize]);
         cells.integers([frame.ids.as_ref().map_or(body as i64 + 1, |ids| ids[body])]);
-        cells.integers([kind.map_or(1, |kind| kind.0)]);
+        cells.integers([kind.map_or(1, |kind| kind.number)]);
         cells.floats(centre.into_iter().chain(has_radii.then_some(radius)));
         cells.floats(frame.velocities.iter().flat_map(|column| column[body]));
         cells.floats(frame.masses.iter().map(|column| column[body]));
@@ -48,15 +48,20 @@ pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
         cells.floats(frame.spins.iter().flat_map(|column| column[body]));
         cells.integers(frame.frozen.iter().map(|column| u8::from(column[body])));
         cells.floats(forms::cells(frame, body));
-        if let Some((_, Some(comment))) = kind {
+        if let Some(comment) = kind.and_then(|kind| kind.comment.as_ref()) {
             cells.push(comment);
         }
     })
 }
 
-/// For each type, its number and a comment that keeps its name. Other programs require a number in
-/// the type column.
-fn kinds(types: &Types) -> Outcome<Vec<(u32, Option<String>)>> {
+/// How a type is written. Other programs require a number in the type column, so any other name is
+/// kept in a comment after the row.
+struct WrittenType {
+    number: u32,
+    comment: Option<String>,
+}
+
+fn kinds(types: &Types) -> Outcome<Vec<WrittenType>> {
     let kind = |(name, number): (&String, u32)| {
         if name.contains("ITEM:") {
             let name = excerpt(name);
@@ -65,7 +70,8 @@ fn kinds(types: &Types) -> Outcome<Vec<(u32, Option<String>)>> {
             )));
         }
         let comment = format!("{}{}", TYPE_COMMENT.trim_start(), text_cell(name)?);
-        Ok((number, (*name != number.to_string()).then_some(comment)))
+        let comment = (*name != number.to_string()).then_some(comment);
+        Ok(WrittenType { number, comment })
     };
     types
         .names()

@@ -27,6 +27,13 @@ const QUANTITIES: [(&[&str], &[&str]); 12] = [
     (&["qx", "qy", "qz", "qw"], &["orientation"]),
 ];
 
+/// One entry of a `Properties` list: `count` columns, from the column `start` on.
+struct Property<'a> {
+    name: &'a str,
+    count: usize,
+    start: usize,
+}
+
 pub struct Properties {
     pub layout: Layout,
     /// Whether the velocity columns hold momenta, which is what ASE writes.
@@ -71,7 +78,11 @@ impl Properties {
                 return Err(refuse("be triples such as pos:R:3"));
             };
             if matches!(kind, "r" | "i") || QUANTITIES[0].1.contains(&name) {
-                found.push((name, count, width));
+                found.push(Property {
+                    name,
+                    count,
+                    start: width,
+                });
             }
             width += count;
         }
@@ -82,9 +93,10 @@ impl Properties {
         let mut has_momenta = false;
         for (columns, choices) in QUANTITIES {
             let find = |choice: &&str| {
-                (found.iter()).find(|(name, count, _)| name == choice && *count == columns.len())
+                (found.iter())
+                    .find(|property| property.name == *choice && property.count == columns.len())
             };
-            if let Some(&(name, count, start)) = choices.iter().find_map(find) {
+            if let Some(&Property { name, count, start }) = choices.iter().find_map(find) {
                 names[start..start + count].copy_from_slice(columns);
                 has_momenta |= name == "momenta";
             }

@@ -95,9 +95,9 @@ impl Grid {
             let mut nearest = self.tree.any_point();
             for (x, sample) in samples.iter_mut().enumerate() {
                 let place = DVec3::new(x as f64, (row % ny) as f64, (row / ny) as f64);
-                while let Some((_, direction)) = ahead.next_if(|crossing| crossing.0 < place.x) {
+                while let Some(crossing) = ahead.next_if(|crossing| crossing.x < place.x) {
                     winding = if has_consistent_winding {
-                        winding + direction
+                        winding + crossing.direction
                     } else {
                         winding ^ 1
                     };

@@ -33,12 +33,20 @@ pub(super) fn check_closed(mesh: &Mesh) -> Result<bool> {
     Ok(shared().all(|sides| sides.iter().map(|side| side.1).sum::<i32>() == 0))
 }
 
-/// For each row of samples along x, the places where it crosses the surface, in order. Each is an x
-/// and a direction, 1 or -1. The triangles are given in cells from the first sample.
+/// Where a ray along x passes through the surface.
+#[derive(Clone, Copy)]
+pub(super) struct Crossing {
+    pub x: f64,
+    /// 1 or -1, by which way the triangle faces.
+    pub direction: i32,
+}
+
+/// The crossings of each row of samples along x, in order. The triangles are given in cells from
+/// the first sample.
 pub(super) fn crossings(
     triangles: impl Iterator<Item = [DVec3; 3]>,
     [_, ny, nz]: [usize; 3],
-) -> Vec<Vec<(f64, i32)>> {
+) -> Vec<Vec<Crossing>> {
     let mut rows = vec![Vec::new(); ny * nz];
     for corners in triangles {
         let [a, b, c] = corners.map(|at| (at.yz() * STEPS_PER_CELL as f64).round().as_i64vec2());
@@ -52,13 +60,13 @@ pub(super) fn crossings(
                 if direction != 0 && sides.iter().all(|side| side.1 == direction) {
                     let weights = DVec3::from(sides.map(|side| side.0 as f64));
                     let x = weights.dot(corners.map(|at| at.x).into()) / weights.element_sum();
-                    rows[z as usize * ny + y as usize].push((x, direction));
+                    rows[z as usize * ny + y as usize].push(Crossing { x, direction });
                 }
             }
         }
     }
     for row in &mut rows {
-        row.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        row.sort_unstable_by(|a, b| a.x.total_cmp(&b.x));
     }
     rows
 }

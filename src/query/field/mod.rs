@@ -127,13 +127,13 @@ impl DistanceField {
         if let Figure::Sampled(grid) = &self.figure {
             return self.in_world(grid.nearest(self.in_figure(point))).into();
         }
-        let (distance, normal) = self.felt(point);
+        let (distance, normal) = self.distance_and_normal(point);
         (point - normal * distance).into()
     }
 
     /// The distance and the normal that a wall uses. For a mesh they come from the samples alone,
     /// so they are continuous and match the GPU's.
-    pub(crate) fn felt(&self, point: DVec3) -> (f64, DVec3) {
+    pub(crate) fn distance_and_normal(&self, point: DVec3) -> (f64, DVec3) {
         self.measured(point, Grid::interpolated)
     }
 
