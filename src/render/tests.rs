@@ -5,9 +5,9 @@ use glam::DVec3;
 use super::canvas::COLOUR;
 use super::renderer::Renderer;
 use super::resources::texture;
-use super::source::Source;
 use super::viewer::Viewer;
 use crate::Backend;
+use crate::job::source::Source;
 use crate::search::gpu::tests::{DEFAULT_LIMITS, open};
 
 #[test]
