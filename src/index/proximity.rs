@@ -20,7 +20,7 @@ const REFINED_ONE_IN: usize = 8;
 const DISTANT_MINIMA: usize = 64;
 
 /// Follows where the edges of two deforming meshes come close. It is **approximate**: every pair that
-/// it reports is true, but it can miss some. `docs/proximity.md` measures how many.
+/// it reports is true, but it can miss some. `docs/meshes.md` measures how many.
 ///
 /// The same seed and the same calls give the same pairs.
 #[derive(Clone)]

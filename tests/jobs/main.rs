@@ -1,6 +1,7 @@
 //! Scene files, and running and resuming whole jobs.
 
 mod bad_input;
+mod examples;
 #[cfg(unix)]
 mod failures;
 mod resume;

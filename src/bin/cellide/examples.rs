@@ -124,7 +124,8 @@ mod tests {
     #[test]
     fn the_manuals_commands_parse() {
         let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-        let pages = root.join("docs").read_dir().unwrap();
+        let folders = ["docs", "docs/internals"].map(|folder| root.join(folder));
+        let pages = folders.iter().flat_map(|folder| folder.read_dir().unwrap());
         let pages = pages.map(|entry| entry.unwrap().path());
         let pages = pages.filter(|path| path.extension().is_some_and(|end| end == "md"));
         let mut count = 0;

@@ -1,4 +1,4 @@
-//! Soft grains on the CPU. `docs/soft-cpu.md` says how it works.
+//! Soft grains on the CPU. `docs/internals/soft-steppers.md` says how it works.
 //!
 //! A step is two passes over the patches, `forces` and then `motion`. Before it, `lists` are
 //! rebuilt if their `skin` is spent.

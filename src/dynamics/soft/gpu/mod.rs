@@ -1,4 +1,4 @@
-//! Soft grains that live on the GPU. `docs/soft-gpu.md` explains the stages.
+//! Soft grains that live on the GPU. `docs/internals/soft-steppers.md` explains the stages.
 
 mod buffers;
 mod encode;
