@@ -40,7 +40,10 @@ fn the_silo_bears_the_weight_of_its_beads_until_they_drain() {
     let bead_mass = 2500.0 * PI / 6.0 * 0.004_f64.powi(3);
     let weight = 100.0 * bead_mass * GRAVITY;
     let load = -mean(&landed, "wall0_fz");
-    assert!((load / weight - 1.0).abs() < 0.1, "{load} N for {weight} N");
+    assert!(
+        (load / weight - 1.0).abs() < 0.05,
+        "{load} N for {weight} N"
+    );
 }
 
 #[test]
