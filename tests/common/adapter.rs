@@ -9,7 +9,8 @@ pub fn or_skip<T>(opened: cellide::Result<T>) -> Option<T> {
     match opened {
         Err(error @ cellide::Error::NoAdapter { .. }) if !is_required => {
             // The test harness would capture `eprintln!`.
-            writeln!(std::io::stderr(), "The GPU was NOT tested: {error}").unwrap();
+            let note = format!("The GPU was NOT tested: {error}\n");
+            std::io::stderr().write_all(note.as_bytes()).unwrap();
             None
         }
         opened => Some(opened.unwrap()),
