@@ -119,7 +119,7 @@ class PairFinder:
         with_vectors: bool,
     ) -> Neighbours:
         if self._process != os.getpid():
-            # The one from before the fork may hold a GPU, or be about to open one.
+            # This is a forked child. The parent's finder may hold a GPU, or be about to open one.
             self._process, self._finder = os.getpid(), _native.Finder(*self._settings)
         positions, radii, against = sets
         first = Checked(positions, radii, None)
@@ -127,7 +127,7 @@ class PairFinder:
         if not 0 <= margin <= 1e150:
             raise ValueError(f"margin is {margin}, and must be from 0 to 1e150")
         domain = search_domain(positions, *space, first.dim)
-        # Equal spheres are points with a margin, to the last bit, and points need no copy.
+        # Equal spheres give exactly the pairs of points with a margin, and points need no copy.
         a, b = first.common_radius, (first if second is None else second).common_radius
         reach = a + b + margin if a is not None and b is not None else np.inf
         as_points = bool(reach <= 1e150)

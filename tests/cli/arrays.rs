@@ -1,3 +1,5 @@
+//! NumPy `.npy` files.
+
 use cellide::io::Geometry;
 use cellide::{Aabb, Sphere};
 

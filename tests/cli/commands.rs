@@ -1,3 +1,5 @@
+//! `generate`, `info`, the help, and overriding keys with `--set`.
+
 use crate::sandbox::Sandbox;
 
 #[test]

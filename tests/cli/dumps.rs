@@ -1,3 +1,5 @@
+//! LAMMPS dump files.
+
 use cellide::Boundary::{Periodic, Wall};
 use cellide::io::Geometry;
 use cellide::{Domain, Sphere};

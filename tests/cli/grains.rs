@@ -1,7 +1,6 @@
 //! `cellide run` with soft grains.
 
 use std::f64::consts::PI;
-use std::io::Write;
 
 use serde_json::Value;
 
@@ -217,10 +216,7 @@ fn bad_options_are_refused_with_the_remedy() {
 
 #[test]
 fn both_back_ends_agree_in_a_run_and_in_the_benchmark() {
-    if cellide::adapters().is_empty() {
-        std::io::stderr()
-            .write_all(b"GPU NOT TESTED: no adapter\n")
-            .unwrap();
+    if crate::adapter::or_skip(cellide::PairFinder::new(cellide::Backend::Gpu)).is_none() {
         return;
     }
     let sandbox = Sandbox::new();

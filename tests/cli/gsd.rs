@@ -1,10 +1,12 @@
+//! GSD files.
+
 use cellide::io::Geometry;
 use cellide::{Boundary, Sphere};
 
 use crate::sandbox::Sandbox;
 use crate::trajectories::{sample, write};
 
-/// A frame, a name, the columns and the values.
+/// A chunk of a GSD file: its frame, its name, its number of columns and its values.
 type Array<'a> = (u64, &'a str, u32, &'a [f32]);
 
 /// A file of version 1, made by the format's specification.

@@ -1,5 +1,7 @@
 //! The command line and the file formats, as a user meets them.
 
+#[path = "../common/adapter.rs"]
+mod adapter;
 mod arrays;
 mod boxes;
 mod commands;

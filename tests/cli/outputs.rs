@@ -1,3 +1,5 @@
+//! Writing frames and pairs, and the output paths that are refused.
+
 use cellide::Sphere;
 use cellide::io::{Frame, Geometry, Output};
 

@@ -1,6 +1,8 @@
+//! The options of `cellide pairs`.
+
 use crate::sandbox::{Sandbox, assert_refused, dump};
 
-/// Gaps of 0, 0.5 and, across a box of side 10, 0.
+/// Body 1 touches body 0, and is 0.5 from body 2. Body 3 touches body 0 across a box of side 10.
 const ROW: &str = "x,y,z,r\n0.5,1,1,0.5\n1.5,1,1,0.5\n3,1,1,0.5\n9.5,1,1,0.5\n";
 
 #[test]

@@ -1,3 +1,5 @@
+//! CSV and other tables of text.
+
 use cellide::Sphere;
 use cellide::io::Geometry;
 

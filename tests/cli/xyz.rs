@@ -1,3 +1,5 @@
+//! Plain and extended XYZ files.
+
 use cellide::Boundary::{Open, Periodic, Wall};
 
 use crate::sandbox::{Sandbox, frame};
@@ -39,7 +41,7 @@ fn a_lattice_is_periodic_unless_it_says_otherwise() {
 
 #[test]
 fn a_cell_of_any_orientation_keeps_its_distances() {
-    // Face-centred cubic, in both hands. The second body is 0.1 from an image of the first.
+    // Face-centred cubic, with right-handed and with left-handed edges. The second body is 0.1 from an image of the first.
     for lattice in ["0 2 2 2 0 2 2 2 0", "2 0 2 0 2 2 2 2 0"] {
         let rows = "C 0 0 0\nC 2.1 2 0\nC 1 1 1\n";
         let sandbox = Sandbox::with("a.xyz", format!("3\nLattice=\"{lattice}\"\n{rows}"));

@@ -1,5 +1,7 @@
 //! Scene files, and running and resuming whole jobs.
 
+#[path = "../common/adapter.rs"]
+mod adapter;
 mod bad_input;
 mod examples;
 #[cfg(unix)]

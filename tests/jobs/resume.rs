@@ -1,7 +1,5 @@
 //! A run that is stopped and resumed, against one that never stopped.
 
-use std::io::Write;
-
 use crate::{Sandbox, assert_same_files, run, silo};
 
 #[test]
@@ -82,10 +80,7 @@ fn a_copy_is_left_alone_and_a_new_name_starts_a_new_file() {
 
 #[test]
 fn pictures_are_numbered_on_after_a_resume() {
-    if cellide::adapters().is_empty() {
-        std::io::stderr()
-            .write_all(b"GPU NOT TESTED: no adapter\n")
-            .unwrap();
+    if crate::adapter::or_skip(cellide::PairFinder::new(cellide::Backend::Gpu)).is_none() {
         return;
     }
     let scene = "preset = 'pile'\nbodies.count = 20\n[output]\npictures = 'p.png'\npicture_options = '--size 96x64 --no-legend --colour-limit 3'";

@@ -58,7 +58,7 @@ fn the_library_and_the_command_line_resume_each_other() {
 fn a_job_alone_writes_nothing() {
     let sandbox = Sandbox::with("a.toml", SCENE);
     let mut job = plan(&sandbox).into_job(Backend::Cpu).unwrap();
-    job.run(|_| cellide::Result::Ok(u64::MAX)).unwrap();
+    job.run(|_| Ok::<_, cellide::Error>(u64::MAX)).unwrap();
     assert_eq!(job.simulation().totals().steps, 94);
     assert_eq!(sandbox.path("").read_dir().unwrap().count(), 1);
 }

@@ -21,7 +21,7 @@ const LATTICES: &[(&str, Lattice)] = &[
     ("hcp", Lattice::Hexagonal),
 ];
 
-/// The bodies at the start. The labels hold the box.
+/// The bodies of all the groups together. The domain is in the labels.
 pub struct Start {
     pub particles: Vec<Particle>,
     /// One for each body, or none.
@@ -55,6 +55,15 @@ impl Start {
             self.forms.resize(self.particles.len(), Form::SPHERE);
         }
     }
+}
+
+/// The bodies of one `[[bodies]]` table.
+struct Group {
+    bodies: Vec<Particle>,
+    /// One for each body, or none.
+    forms: Vec<Form>,
+    /// The box that they came in. The first group's is the domain, unless the scene states one.
+    own_box: Option<Domain>,
 }
 
 /// Reads groups of bodies. It holds the settings that all groups share.
@@ -140,22 +149,31 @@ pub fn start(
     };
     for (number, group) in groups.iter().enumerate() {
         let shape = Shape::read(group, folder)?;
-        let ((mut bodies, mut forms), group_box) = if group.has("file") {
+        let Group {
+            mut bodies,
+            mut forms,
+            own_box,
+        } = if group.has("file") {
             let frame = reader.file(group)?;
-            let group_box = frame.domain;
-            (
-                particles_of(frame, &mut start.labels, number == 0)
-                    .map_err(|error| group.locate(error))?,
-                group_box,
-            )
+            let own_box = Some(frame.domain);
+            let (bodies, forms) = particles_of(frame, &mut start.labels, number == 0)
+                .map_err(|error| group.locate(error))?;
+            Group {
+                bodies,
+                forms,
+                own_box,
+            }
         } else if group.has("positions") {
-            (
-                (reader.listed(group, &shape, &mut start.labels)?, Vec::new()),
-                open,
-            )
+            let bodies = reader.listed(group, &shape, &mut start.labels)?;
+            Group {
+                bodies,
+                forms: Vec::new(),
+                own_box: None,
+            }
         } else {
+            // The preset generates only the first group, and not if that has corners of its own.
             let preset = preset.filter(|_| number == 0 && !group.has("min"));
-            let (mut bodies, group_box) = reader.generated(group, &shape, number, preset)?;
+            let (mut bodies, own_box) = reader.generated(group, &shape, number, preset)?;
             let forms = preset
                 .filter(|_| shape.radius().is_none())
                 .map_or(Vec::new(), |preset| preset.forms(&bodies));
@@ -166,8 +184,13 @@ pub fn start(
             if !group.has("type") {
                 register_kinds(&mut bodies, &mut start.labels);
             }
-            ((bodies, forms), group_box.unwrap_or(open))
+            Group {
+                bodies,
+                forms,
+                own_box,
+            }
         };
+        let group_box = own_box.unwrap_or(open);
         shape.apply(&bodies, &mut forms, reader.seed_of(group, number)?);
         apply_common_keys(
             group,
