@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{Placed, Surface, Wall};
-use crate::geometry::{Branch, Lattice, plant};
+use crate::geometry::{BoxTreeNode, Lattice, build_box_tree};
 use crate::{Boundary, Domain, Error, Result};
 
 /// The box's walls, lower then upper along each walled axis, and then the user's in their order.
@@ -22,7 +22,7 @@ pub(crate) struct Walls {
     domain: Domain,
 }
 
-type Node = Branch<u32>;
+type Node = BoxTreeNode<u32>;
 
 impl std::ops::Deref for Walls {
     type Target = [Wall];
@@ -73,7 +73,7 @@ impl Walls {
                 _ => others.push(wall),
             }
         }
-        plant(&mut tree);
+        build_box_tree(&mut tree);
         Self {
             births: vec![0.0; all.len()],
             all,

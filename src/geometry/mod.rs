@@ -1,7 +1,11 @@
 //! Shapes as plain data, sets of them, and the space they live in.
+//!
+//! `shape` has spheres and boxes, `bodies` and `static_set` the sets that a search takes, and `limits`
+//! says which bodies are valid. `domain` is the user's box, and `periodic` its images in the form that
+//! inner loops need. `morton` and `box_tree` are small spatial orders that several modules share.
 
 mod bodies;
-mod branch;
+mod box_tree;
 mod domain;
 mod limits;
 mod morton;
@@ -11,7 +15,7 @@ mod static_set;
 
 pub use bodies::{Bodies, Filter};
 pub(crate) use bodies::{Slice, with_slice};
-pub(crate) use branch::{Branch, plant};
+pub(crate) use box_tree::{BoxTreeNode, build_box_tree};
 pub(crate) use domain::MAX_IMAGE_PERIODS;
 pub use domain::{Boundary, Domain};
 pub use limits::MAX_BODIES;

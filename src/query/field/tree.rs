@@ -2,13 +2,13 @@
 
 use glam::DVec3;
 
-use crate::geometry::{Branch, plant};
+use crate::geometry::{BoxTreeNode, build_box_tree};
 use crate::query::mesh::Mesh;
 use crate::query::nearest::on_triangle;
 
 pub(super) struct Tree(Vec<Node>);
 
-type Node = Branch<[DVec3; 3]>;
+type Node = BoxTreeNode<[DVec3; 3]>;
 
 impl Tree {
     /// Builds the tree, with `origin` subtracted from every vertex.
@@ -24,7 +24,7 @@ impl Tree {
             }
         };
         let mut nodes: Vec<Node> = (0..mesh.triangles().len()).map(node).collect();
-        plant(&mut nodes);
+        build_box_tree(&mut nodes);
         Self(nodes)
     }
 

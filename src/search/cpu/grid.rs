@@ -13,7 +13,7 @@ use crate::search::{Search, Settings};
 use crate::stopwatch::Stopwatch;
 
 pub(crate) struct CpuGrid {
-    level: Level,
+    pub(super) level: Level,
     first: Index,
     second: Index,
     scratch: keys::Scratch,

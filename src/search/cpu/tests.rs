@@ -39,10 +39,8 @@ fn the_baseline_instructions_and_any_thread_count_find_the_same_pairs() {
         brute_force(&search, &Sink::new(&mut expected, usize::MAX)).unwrap();
         expected.sort();
         for (level, threads) in [(Level::baseline(), 1), (Level::new(), 5)] {
-            let mut grid = CpuGrid {
-                level,
-                ..CpuGrid::default()
-            };
+            let mut grid = CpuGrid::default();
+            grid.level = level;
             let mut found = Vec::new();
             let pool = rayon::ThreadPoolBuilder::new()
                 .num_threads(threads)
