@@ -26,7 +26,7 @@ struct Ball { place: array<f32, 4>, colour: u32 }
 
 @group(0) @binding(2) var<uniform> params: GrainParams;
 @group(0) @binding(3) var<storage, read> bodies: array<Body>;
-@group(0) @binding(4) var<storage, read_write> tracks: array<Track>;
+@group(0) @binding(4) var<storage, read_write> tracks: array<SlotData>;
 @group(0) @binding(5) var<storage, read> partners: array<u32>;
 @group(0) @binding(6) var<storage, read_write> balls: array<Ball>;
 @group(0) @binding(7) var<storage, read_write> pairs: atomic<u32>;
@@ -39,7 +39,7 @@ fn count_contacts(slot: u32, body: Body) -> u32 {
         let partner = partners[end - 1u] ^ TOUCHING;
         if partner < params.count {
             contacts++;
-            kept += u32(is_keeper(body, bodies[partner]));
+            kept += u32(owns_history(body, bodies[partner]));
         }
     }
     atomicAdd(&pairs, kept);

@@ -1,8 +1,8 @@
 // Rebuild: counts the grains of each bucket.
 
 @group(0) @binding(2) var<storage> bodies: array<Body>;
-@group(0) @binding(3) var<storage, read_write> tracks: array<Track>;
-@group(0) @binding(4) var<storage, read_write> homes: array<Home>;
+@group(0) @binding(3) var<storage, read_write> slot_data: array<SlotData>;
+@group(0) @binding(4) var<storage, read_write> id_data: array<IdData>;
 @group(0) @binding(5) var<storage, read_write> buckets: array<Bucket>;
 
 @compute @workgroup_size(WORKGROUP)
@@ -15,6 +15,6 @@ fn main(thread: Thread) {
         board.control.is_stashed = 1u;
     }
     let body = bodies[slot];
-    homes[id_of(body.tag)].fine = tracks[slot].fine;
+    id_data[id_of(body.tag)].velocity_low = slot_data[slot].velocity_low;
     atomicAdd(&buckets[own_bucket(midway(body))].count, 1u);
 }

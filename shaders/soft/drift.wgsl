@@ -2,14 +2,14 @@
 // It changes no grain, so a step that must wait for new lists can begin again.
 
 @group(0) @binding(2) var<storage> bodies: array<Body>;
-@group(0) @binding(3) var<storage, read_write> middles: array<Body>;
-@group(0) @binding(4) var<storage, read_write> tracks: array<Track>;
+@group(0) @binding(3) var<storage, read_write> midstep: array<Body>;
+@group(0) @binding(4) var<storage, read_write> slot_data: array<SlotData>;
 @group(0) @binding(5) var<storage> partners: array<u32>;
 
 // Walls come last in a list.
 fn is_listed(slot: u32, wall: u32) -> bool {
-    let first = atomicLoad(&tracks[slot].first);
-    for (var end = first + atomicLoad(&tracks[slot].count); end > first; end--) {
+    let first = atomicLoad(&slot_data[slot].first);
+    for (var end = first + atomicLoad(&slot_data[slot].count); end > first; end--) {
         let partner = partners[end - 1u] & ~TOUCHING;
         if partner <= setup.count + wall {
             return partner == setup.count + wall;
@@ -33,18 +33,18 @@ fn main(thread: Thread) {
     }
     var body = bodies[slot];
     body.place = midway(body);
-    middles[slot] = body;
+    midstep[slot] = body;
 
     let radius = to_float(body.place).w;
-    let anchor = tracks[slot].anchor;
-    let travel = bitcast<vec3i>(mark(body.place) - vec3(anchor[0], anchor[1], anchor[2]));
-    let allowed = 0.99 * SKIN * ldexp(radius, MARK_BITS - exponent_of(radius));
+    let anchor = slot_data[slot].anchor;
+    let travel = bitcast<vec3i>(coarse_position(body.place) - vec3(anchor[0], anchor[1], anchor[2]));
+    let allowed = 0.99 * SKIN * ldexp(radius, COARSE_BITS - exponent_of(radius));
     var is_stale = length(vec3f(travel)) > allowed;
     // A moving wall may come to a grain that stands still.
-    for (var mover = 0u; mover < setup.movers && !is_frozen(body); mover++) {
-        let wall = mover_at(mover, step);
-        if clearance(body.place, wall).overlap > -0.01 * SKIN * radius {
-            is_stale |= !is_listed(slot, wall.twin);
+    for (var moving_wall = 0u; moving_wall < setup.moving_walls && !is_frozen(body); moving_wall++) {
+        let wall = moving_wall_at(moving_wall, step);
+        if clearance(body.place, wall).overlap > -0.01 * SKIN * radius - term_reach() {
+            is_stale |= !is_listed(slot, wall.cross_index);
         }
     }
     if is_stale {

@@ -5,69 +5,49 @@ const MAX_OVERLAP = 0.8f;
 const MAX_TRAVEL = 0.25f;
 
 @group(0) @binding(2) var<storage, read_write> bodies: array<Body>;
-@group(0) @binding(3) var<storage> middles: array<Body>;
-@group(0) @binding(4) var<storage, read_write> tracks: array<Track>;
+@group(0) @binding(3) var<storage> midstep: array<Body>;
+@group(0) @binding(4) var<storage, read_write> slot_data: array<SlotData>;
 @group(0) @binding(5) var<storage, read_write> partners: array<u32>;
-@group(0) @binding(6) var<storage, read_write> springs: array<f32>;
+@group(0) @binding(6) var<storage, read_write> histories: array<f32>;
 @group(0) @binding(7) var<storage> laws: array<Law>;
-@group(0) @binding(8) var<storage, read_write> homes: array<Home>;
+@group(0) @binding(8) var<storage, read_write> id_data: array<IdData>;
 
 struct Load { force: vec3f, torque: vec3f, is_crushed: bool }
 
-fn spring_at(word: u32) -> vec3f {
-    return vec3(springs[word], springs[word + 1u], springs[word + 2u]);
-}
-
-fn set_spring(word: u32, stretch: vec3f) {
-    springs[word] = stretch.x;
-    springs[word + 1u] = stretch.y;
-    springs[word + 2u] = stretch.z;
-}
-
-fn contact(body: Body, entry: u32) -> Load {
+// The load from one entry of the grain's list. It also advances the contact's history.
+fn load_from(body: Body, entry: u32) -> Load {
     let marked = partners[entry];
     let partner = marked & ~TOUCHING;
     let radius = radius_of(body);
-    var touch: Touch;
+    var contact: Contact;
     var kinds = vec2(body.tag >> ID_BITS, setup.rows + partner - setup.count);
     var smaller = radius;
     var is_reversed = false;
     if partner < setup.count {
-        let other = middles[partner];
+        let other = midstep[partner];
         is_reversed = id_of(other.tag) < id_of(body.tag);
-        touch = between(body, other, is_reversed);
+        contact = grain_contact(body, other, is_reversed);
         kinds.y = other.tag >> ID_BITS;
         smaller = min(radius, radius_of(other));
     } else {
-        touch = against(body, wall_at(partner - setup.count, board.control.current));
+        contact = wall_contact(body, wall_at(partner - setup.count, board.control.current));
     }
-    let is_touching = touch.overlap > 0.0;
+    let is_touching = contact.overlap > -setup.reach;
     if is_touching != (marked != partner) {
         partners[entry] = marked ^ TOUCHING;
     }
     if !is_touching {
         return Load();
     }
-    let word = entry * setup.width;
-    let rolls = setup.width > 3u;
-    var before = Springs();
-    if marked != partner {
-        before.slide = spring_at(word);
-        if rolls {
-            before.roll = spring_at(word + 3u);
-        }
-    }
+    // Both grains must use the same law, so the one of lower id picks the row.
     kinds = select(kinds, kinds.yx, is_reversed);
-    let pushed = push(laws[kinds.x * (setup.rows + setup.walls) + kinds.y], touch, before);
-    set_spring(word, pushed.springs.slide);
-    if rolls {
-        set_spring(word + 3u, pushed.springs.roll);
-    }
+    let law = laws[kinds.x * (setup.rows + setup.walls) + kinds.y];
+    let response = respond(law, contact, entry * setup.width, marked != partner);
     let side = select(1.0, -1.0, is_reversed);
-    let arm = touch.normal * (0.5 * touch.overlap - radius);
-    let torque = cross(arm, pushed.friction) + pushed.couple * side;
-    let force = touch.normal * pushed.load + pushed.friction;
-    return Load(force * side, torque, touch.overlap > MAX_OVERLAP * smaller);
+    let arm = contact.normal * (0.5 * contact.overlap - radius);
+    let torque = cross(arm, response.tangential_force) + response.couple * side;
+    let force = contact.normal * response.normal_force + response.tangential_force;
+    return Load(force * side, torque, contact.overlap > MAX_OVERLAP * smaller);
 }
 
 // Compilers may regroup float arithmetic, but not across this.
@@ -77,15 +57,15 @@ fn fenced(value: vec3f) -> vec3f {
 
 // Knuth's two-sum. The lower part is cut to 48 bits in all, so that an f64 holds both exactly.
 fn accelerate(slot: u32, before: vec3f, kick: vec3f) -> vec3f {
-    let fine = tracks[slot].fine;
-    let change = fenced(fenced(kick) + vec3(fine[0], fine[1], fine[2]));
+    let velocity_low = slot_data[slot].velocity_low;
+    let change = fenced(fenced(kick) + vec3(velocity_low[0], velocity_low[1], velocity_low[2]));
     let sum = fenced(before + change);
     let taken = fenced(sum - before);
     let lost = fenced(before - fenced(sum - taken)) + fenced(change - taken);
     let exponent = vec3(exponent_of(sum.x), exponent_of(sum.y), exponent_of(sum.z));
     let last_bit = max(exponent - 47, vec3(-120));
     let kept = ldexp(trunc(ldexp(lost, -last_bit)), last_bit);
-    tracks[slot].fine = array(kept.x, kept.y, kept.z);
+    slot_data[slot].velocity_low = array(kept.x, kept.y, kept.z);
     return sum;
 }
 
@@ -101,11 +81,11 @@ fn wrapped(slot: u32, id: u32, place: Wide) -> Wide {
         return place;
     }
     let inside = subtract(place, lattice_vector(periods));
-    let jump = mark(inside) - mark(place);
-    let anchor = tracks[slot].anchor;
-    tracks[slot].anchor = array(anchor[0] + jump.x, anchor[1] + jump.y, anchor[2] + jump.z);
-    let image = homes[id].image;
-    homes[id].image = array(image[0] + periods.x, image[1] + periods.y, image[2] + periods.z);
+    let jump = coarse_position(inside) - coarse_position(place);
+    let anchor = slot_data[slot].anchor;
+    slot_data[slot].anchor = array(anchor[0] + jump.x, anchor[1] + jump.y, anchor[2] + jump.z);
+    let image = id_data[id].image;
+    id_data[id].image = array(image[0] + periods.x, image[1] + periods.y, image[2] + periods.z);
     return inside;
 }
 
@@ -119,24 +99,24 @@ fn main(thread: Thread) {
     if slot == 0u {
         board.control.done = board.control.current + 1u;
     }
-    var body = middles[slot];
+    var body = midstep[slot];
     if is_frozen(body) {
         return;
     }
     var sum = Load();
-    let first = atomicLoad(&tracks[slot].first);
-    let end = first + atomicLoad(&tracks[slot].count);
+    let first = atomicLoad(&slot_data[slot].first);
+    let end = first + atomicLoad(&slot_data[slot].count);
     for (var entry = first; entry < end; entry++) {
-        let load = contact(body, entry);
+        let load = load_from(body, entry);
         let is_crushed = sum.is_crushed || load.is_crushed;
         sum = Load(sum.force + load.force, sum.torque + load.torque, is_crushed);
     }
 
     let id = id_of(body.tag);
     let radius = radius_of(body);
-    let kick = (sum.force * body.lightness + setup.gravity) * setup.dt;
+    let kick = (sum.force * body.inverse_mass + setup.gravity) * setup.dt;
     body.velocity = accelerate(slot, body.velocity, kick);
-    body.spin += sum.torque * (setup.dt * body.lightness / (INERTIA * radius * radius));
+    body.spin += sum.torque * (setup.dt * body.inverse_mass / (INERTIA * radius * radius));
     body.place = midway(body);
     if is_periodic() {
         body.place = wrapped(slot, id, body.place);

@@ -1,6 +1,6 @@
 // Rebuild: a thread per entry puts its partner in the list, in order of id.
 
-@group(0) @binding(2) var<storage, read_write> tracks: array<Track>;
+@group(0) @binding(2) var<storage, read_write> slot_data: array<SlotData>;
 @group(0) @binding(3) var<storage> drafts: array<u32>;
 @group(0) @binding(4) var<storage, read_write> partners: array<u32>;
 
@@ -11,8 +11,8 @@ fn main(thread: Thread) {
         return;
     }
     let word = entry * setup.width;
-    let first = atomicLoad(&tracks[drafts[word]].first);
-    let end = first + atomicLoad(&tracks[drafts[word]].count);
+    let first = atomicLoad(&slot_data[drafts[word]].first);
+    let end = first + atomicLoad(&slot_data[drafts[word]].count);
     let id = drafts[word + 2u];
     var place = first;
     for (var other = first; other < end; other++) {

@@ -1,46 +1,46 @@
 // Rebuild: each grain finds its neighbours among its own level and the larger ones, and enters
 // each pair in both lists. It runs twice, to count and then to fill. Lengths are in quanta.
 
-@group(0) @binding(2) var<storage> middles: array<Body>;
+@group(0) @binding(2) var<storage> midstep: array<Body>;
 @group(0) @binding(3) var<storage> buckets: array<vec2u>;
-@group(0) @binding(4) var<storage, read_write> tracks: array<Track>;
+@group(0) @binding(4) var<storage, read_write> slot_data: array<SlotData>;
 // Until they are restored, an entry's springs hold its grain, its partner and the partner's id.
 @group(0) @binding(5) var<storage, read_write> drafts: array<u32>;
 
 var<private> is_filling: bool;
 
-struct Seeker { slot: u32, id: u32, level: u32, is_frozen: bool }
+struct Query { slot: u32, id: u32, level: u32, is_frozen: bool }
 
 fn enter(slot: u32, partner: u32, id: u32) {
     if !is_filling {
-        atomicAdd(&tracks[slot].count, 1u);
+        atomicAdd(&slot_data[slot].count, 1u);
         return;
     }
-    let word = (atomicSub(&tracks[slot].first, 1u) - 1u) * setup.width;
+    let word = (atomicSub(&slot_data[slot].first, 1u) - 1u) * setup.width;
     drafts[word] = slot;
     drafts[word + 1u] = partner;
     drafts[word + 2u] = id;
 }
 
-fn search_cell(seeker: Seeker, place: Wide, cell: vec3u, level: u32) {
+fn search_cell(query: Query, place: Wide, cell: vec3u, level: u32) {
     let run = buckets[bucket_of(cell, level)];
-    let first = max(run.x, select(0u, seeker.slot + 1u, level == seeker.level));
+    let first = max(run.x, select(0u, query.slot + 1u, level == query.level));
     for (var slot = first; slot < run.x + run.y; slot++) {
-        let there = middles[slot].place;
-        let gauge = to_float(choose(subtract(place, there), add(place, there), LAST));
-        if length(gauge.xyz) > (1.0 + SKIN) * gauge.w {
+        let there = midstep[slot].place;
+        let offset_and_radii = to_float(choose(subtract(place, there), add(place, there), LAST));
+        if length(offset_and_radii.xyz) > (1.0 + SKIN) * offset_and_radii.w + term_reach() {
             continue;
         }
         // Other cells share the bucket.
         if level_of(there) != level || any(in_grid(there, level).high.xyz != cell) {
             continue;
         }
-        let other = middles[slot];
-        if !seeker.is_frozen {
-            enter(seeker.slot, slot, id_of(other.tag));
+        let other = midstep[slot];
+        if !query.is_frozen {
+            enter(query.slot, slot, id_of(other.tag));
         }
         if !is_frozen(other) {
-            enter(slot, seeker.slot, seeker.id);
+            enter(slot, query.slot, query.id);
         }
     }
 }
@@ -50,7 +50,7 @@ fn point_of(index: i32, low: vec3i, sides: vec3i) -> vec3i {
     return low + vec3(index % sides.x, index / sides.x % sides.y, index / (sides.x * sides.y));
 }
 
-fn search_image(seeker: Seeker, place: Wide, reach: f32, level: u32) {
+fn search_image(query: Query, place: Wide, reach: f32, level: u32) {
     let centre = in_grid(place, level);
     let within = vec3f(centre.low.xyz) * (1.0 / WORD);
     let cells = reach * setup.levels[level].cells_per_quantum + 1e-3;
@@ -59,12 +59,12 @@ fn search_image(seeker: Seeker, place: Wide, reach: f32, level: u32) {
     let sides = vec3i(floor(within + spread)) - low + 1;
     for (var index = 0; index < sides.x * sides.y * sides.z; index++) {
         let cell = centre.high.xyz + bitcast<vec3u>(point_of(index, low, sides));
-        search_cell(seeker, place, cell, level);
+        search_cell(query, place, cell, level);
     }
 }
 
-fn search_level(seeker: Seeker, place: Wide, level: u32) {
-    let reach = (1.0 + SKIN) * (to_float(place).w + setup.levels[level].radius);
+fn search_level(query: Query, place: Wide, level: u32) {
+    let reach = (1.0 + SKIN) * (to_float(place).w + setup.levels[level].radius) + term_reach();
     // Half a step may take a partner out of the box, and a tilt is taken out in f32.
     let stray = 0.25 * setup.levels[level].radius;
     let rounding = 1e-6 * length(to_float(subtract(place, setup.corner)).xyz);
@@ -76,7 +76,7 @@ fn search_level(seeker: Seeker, place: Wide, level: u32) {
     let low = select(vec3(0), vec3i(ceil(-margin - share)), repeats);
     let sides = select(vec3(0), vec3i(floor(1.0 + margin - share)), repeats) - low + 1;
     for (var index = 0; index < sides.x * sides.y * sides.z; index++) {
-        search_image(seeker, add(place, lattice_vector(point_of(index, low, sides))), reach, level);
+        search_image(query, add(place, lattice_vector(point_of(index, low, sides))), reach, level);
     }
 }
 
@@ -87,13 +87,13 @@ fn main(thread: Thread) {
         return;
     }
     is_filling = atomicLoad(&board.control.listed) != 0u;
-    let body = middles[slot];
-    let seeker = Seeker(slot, id_of(body.tag), level_of(body.place), is_frozen(body));
-    for (var level = 0u; level <= seeker.level; level++) {
-        search_level(seeker, body.place, level);
+    let body = midstep[slot];
+    let query = Query(slot, id_of(body.tag), level_of(body.place), is_frozen(body));
+    for (var level = 0u; level <= query.level; level++) {
+        search_level(query, body.place, level);
     }
-    let skin = SKIN * to_float(body.place).w;
-    for (var wall = 0u; wall < setup.walls && !seeker.is_frozen; wall++) {
+    let skin = SKIN * to_float(body.place).w + term_reach();
+    for (var wall = 0u; wall < setup.walls && !query.is_frozen; wall++) {
         let placed = wall_at(wall, board.control.current);
         // A field's distance may change faster than the grain moves.
         let reach = select(skin, 2.0 * skin, placed.shape >= FIRST_FIELD);

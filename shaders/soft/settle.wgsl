@@ -1,9 +1,9 @@
 // Rebuild: takes the sorted grains back, and begins their step again with empty lists.
 
 @group(0) @binding(2) var<storage, read_write> bodies: array<Body>;
-@group(0) @binding(3) var<storage, read_write> middles: array<Body>;
-@group(0) @binding(4) var<storage, read_write> tracks: array<Track>;
-@group(0) @binding(5) var<storage> homes: array<Home>;
+@group(0) @binding(3) var<storage, read_write> midstep: array<Body>;
+@group(0) @binding(4) var<storage, read_write> slot_data: array<SlotData>;
+@group(0) @binding(5) var<storage> id_data: array<IdData>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(thread: Thread) {
@@ -11,12 +11,12 @@ fn main(thread: Thread) {
     if !is_rebuilding(thread.lane, 0u) || slot >= setup.count {
         return;
     }
-    let body = middles[slot];
+    let body = midstep[slot];
     let place = midway(body);
-    let anchor = mark(place);
+    let anchor = coarse_position(place);
     bodies[slot] = body;
-    middles[slot].place = place;
-    atomicStore(&tracks[slot].count, 0u);
-    tracks[slot].fine = homes[id_of(body.tag)].fine;
-    tracks[slot].anchor = array(anchor.x, anchor.y, anchor.z);
+    midstep[slot].place = place;
+    atomicStore(&slot_data[slot].count, 0u);
+    slot_data[slot].velocity_low = id_data[id_of(body.tag)].velocity_low;
+    slot_data[slot].anchor = array(anchor.x, anchor.y, anchor.z);
 }

@@ -3,10 +3,10 @@
 const SCAN_LANES = WORKGROUP;
 
 @group(0) @binding(2) var<storage> bodies: array<Body>;
-@group(0) @binding(3) var<storage, read_write> tracks: array<Track>;
+@group(0) @binding(3) var<storage, read_write> slot_data: array<SlotData>;
 @group(0) @binding(4) var<storage> partners: array<u32>;
-@group(0) @binding(5) var<storage> springs: array<u32>;
-@group(0) @binding(6) var<storage, read_write> homes: array<Home>;
+@group(0) @binding(5) var<storage> histories: array<u32>;
+@group(0) @binding(6) var<storage, read_write> id_data: array<IdData>;
 // The partner's id and then the springs.
 @group(0) @binding(7) var<storage, read_write> stash: array<u32>;
 @group(0) @binding(8) var<storage, read_write> buckets: array<vec2u>;
@@ -14,7 +14,7 @@ const SCAN_LANES = WORKGROUP;
 var<workgroup> share: u32;
 
 // The partner's id, or NONE if this grain has nothing to keep.
-fn kept_partner(body: Body, entry: u32) -> u32 {
+fn stashed_partner(body: Body, entry: u32) -> u32 {
     let partner = partners[entry] ^ TOUCHING;
     if partner >= TOUCHING {
         return NONE;
@@ -23,7 +23,7 @@ fn kept_partner(body: Body, entry: u32) -> u32 {
         return partner;
     }
     let other = bodies[partner];
-    return select(NONE, id_of(other.tag), is_keeper(body, other));
+    return select(NONE, id_of(other.tag), owns_history(body, other));
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -41,12 +41,12 @@ fn main(thread: Thread) {
     var end = 0u;
     if is_saving {
         body = bodies[slot];
-        first = atomicLoad(&tracks[slot].first);
-        end = first + atomicLoad(&tracks[slot].count);
+        first = atomicLoad(&slot_data[slot].first);
+        end = first + atomicLoad(&slot_data[slot].count);
     }
     var count = 0u;
     for (var entry = first; entry < end; entry++) {
-        count += u32(kept_partner(body, entry) != NONE);
+        count += u32(stashed_partner(body, entry) != NONE);
     }
     // A workgroup claims its share with one atomic.
     let before = scan(thread.lane, vec4(count, 0u, 0u, 0u)).before.x;
@@ -58,29 +58,31 @@ fn main(thread: Thread) {
         return;
     }
     let start = share + before;
-    homes[id_of(body.tag)].first = start;
-    homes[id_of(body.tag)].count = count;
+    id_data[id_of(body.tag)].first = start;
+    id_data[id_of(body.tag)].count = count;
     if start + count > setup.stash_room {
         atomicOr(&board.control.stop, FULL_STASH);
         return;
     }
     var to = start * (1u + setup.width);
     for (var entry = first; entry < end; entry++) {
-        let partner = kept_partner(body, entry);
+        let partner = stashed_partner(body, entry);
         if partner != NONE {
             stash[to] = partner;
-            copy_spring(to + 1u, entry * setup.width);
-            if setup.width > 3u {
-                copy_spring(to + 4u, entry * setup.width + 3u);
-            }
+            copy_history(to + 1u, entry * setup.width);
             to += 1u + setup.width;
         }
     }
     check_loops();
 }
 
-fn copy_spring(to: u32, word: u32) {
-    stash[to] = springs[word];
-    stash[to + 1u] = springs[word + 1u];
-    stash[to + 2u] = springs[word + 2u];
+// The three words that every history has are copied outside the loop, since some drivers limit a
+// thread's loop iterations.
+fn copy_history(to: u32, word: u32) {
+    stash[to] = histories[word];
+    stash[to + 1u] = histories[word + 1u];
+    stash[to + 2u] = histories[word + 2u];
+    for (var index = 3u; index < setup.width; index++) {
+        stash[to + index] = histories[word + index];
+    }
 }

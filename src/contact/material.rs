@@ -2,10 +2,86 @@
 
 use std::ops::RangeInclusive;
 
+use crate::stored::{Stored, Words};
 use crate::{Error, Result};
 
 const POSITIVE: RangeInclusive<f64> = 1e-60..=1e60;
 const RATIO: RangeInclusive<f64> = 0.0..=1e3;
+
+/// Defines [`Coefficient`], with a setter for each on [`Material`] and on [`Interaction`].
+macro_rules! coefficients {
+    ($($(#[$doc:meta])* $name:ident {
+        key: $key:literal, setter: $setter:ident, default: $default:literal, range: $range:expr,
+    })*) => {
+        /// A parameter of a contact term. Each material has a value, two materials mix by the
+        /// geometric mean, and an [`Interaction`] can replace the result.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Coefficient {
+            $($name,)*
+        }
+
+        impl Coefficient {
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+            /// Every [`key`](Self::key), with blanks between.
+            pub const KEYS: &str = concat!($($key, " "),*).trim_ascii();
+            const DEFAULTS: [f64; COEFFICIENTS] = [$($default),*];
+
+            /// Its name in scene files, errors and checkpoints.
+            pub const fn key(self) -> &'static str {
+                match self {
+                    $(Self::$name => $key,)*
+                }
+            }
+
+            fn range(self) -> RangeInclusive<f64> {
+                match self {
+                    $(Self::$name => $range,)*
+                }
+            }
+        }
+
+        impl Material {$(
+            $(#[$doc])*
+            #[doc = concat!("The default is ", stringify!($default), ".")]
+            pub const fn $setter(self, value: f64) -> Self {
+                self.with_coefficient(Coefficient::$name, value)
+            }
+        )*}
+
+        impl Interaction {$(
+            #[doc = concat!("As for [`Material::", stringify!($setter), "`].")]
+            pub const fn $setter(self, value: f64) -> Self {
+                self.with_coefficient(Coefficient::$name, value)
+            }
+        )*}
+    };
+}
+
+// Add a new one at the end, since checkpoints store the first two by position.
+coefficients! {
+    /// Coulomb's coefficient of sliding friction.
+    Friction {
+        key: "friction", setter: with_friction, default: 0.5, range: RATIO,
+    }
+    /// The largest torque against rolling, over the normal force times the reduced radius.
+    RollingFriction {
+        key: "rolling_friction", setter: with_rolling_friction, default: 0.0, range: RATIO,
+    }
+}
+
+const COEFFICIENTS: usize = Coefficient::ALL.len();
+
+impl Coefficient {
+    /// Those beyond sliding and rolling friction. Only the soft solver has them, and a checkpoint
+    /// stores each in a section of its own.
+    pub fn extras() -> impl Iterator<Item = Self> {
+        Self::ALL[2..].iter().copied()
+    }
+
+    pub fn default_value(self) -> f64 {
+        Self::DEFAULTS[self as usize]
+    }
+}
 
 /// How the force between soft grains grows with their overlap δ.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -31,8 +107,7 @@ pub struct Material {
     pub(crate) youngs_modulus: f64,
     pub(crate) poissons_ratio: f64,
     pub(crate) density: Option<f64>,
-    pub(crate) friction: f64,
-    pub(crate) rolling_friction: f64,
+    pub(super) coefficients: [f64; COEFFICIENTS],
     pub(crate) restitution: f64,
 }
 
@@ -43,8 +118,7 @@ impl Material {
             youngs_modulus,
             poissons_ratio: 0.3,
             density: None,
-            friction: 0.5,
-            rolling_friction: 0.0,
+            coefficients: Coefficient::DEFAULTS,
             restitution: 0.5,
         }
     }
@@ -62,34 +136,29 @@ impl Material {
         self
     }
 
-    /// Coulomb's coefficient of sliding friction. The default is 0.5.
-    pub const fn with_friction(mut self, friction: f64) -> Self {
-        self.friction = friction;
+    /// The keys, such as `"friction"`, that a scene file takes both for a material and for an
+    /// interaction, and that two materials mix by the geometric mean. Later releases may add some.
+    pub fn coefficient_keys() -> impl Iterator<Item = &'static str> {
+        Coefficient::KEYS.split(' ')
+    }
+
+    pub(crate) const fn with_coefficient(mut self, coefficient: Coefficient, value: f64) -> Self {
+        self.coefficients[coefficient as usize] = value;
         self
     }
 
-    /// The largest torque against rolling, over the normal force times the reduced radius. The
-    /// default is 0.
-    pub const fn with_rolling_friction(mut self, friction: f64) -> Self {
-        self.rolling_friction = friction;
-        self
-    }
-
-    /// Parting over closing speed in a head-on impact, from 0 to 1. The default is 0.5.
+    /// The parting speed over the closing speed in a head-on impact, from 0 to 1. The default is 0.5.
     pub const fn with_restitution(mut self, restitution: f64) -> Self {
         self.restitution = restitution;
         self
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        check([
-            ("youngs_modulus", Some(self.youngs_modulus), POSITIVE),
-            ("poissons_ratio", Some(self.poissons_ratio), -0.99..=0.5),
-            ("density", self.density, POSITIVE),
-            ("friction", Some(self.friction), RATIO),
-            ("rolling_friction", Some(self.rolling_friction), RATIO),
-            ("restitution", Some(self.restitution), 0.0..=1.0),
-        ])
+        check("youngs_modulus", Some(self.youngs_modulus), POSITIVE)?;
+        check("poissons_ratio", Some(self.poissons_ratio), -0.99..=0.5)?;
+        check("density", self.density, POSITIVE)?;
+        check_coefficients(self.coefficients.map(Some))?;
+        check("restitution", Some(self.restitution), 0.0..=1.0)
     }
 }
 
@@ -109,10 +178,10 @@ pub struct Interaction {
     pub(crate) tangential_stiffness: Option<f64>,
     pub(crate) damping: Option<Damping>,
     pub(crate) tangential_damping: Option<f64>,
-    pub(crate) friction: Option<f64>,
-    pub(crate) rolling_friction: Option<f64>,
+    pub(super) coefficients: [Option<f64>; COEFFICIENTS],
 }
 
+/// The two ways to give the normal damping.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Damping {
     Rate(f64),
@@ -120,7 +189,7 @@ pub(crate) enum Damping {
 }
 
 impl Interaction {
-    /// One that replaces nothing.
+    /// An interaction that replaces no constant.
     pub fn new() -> Self {
         Self::default()
     }
@@ -157,55 +226,90 @@ impl Interaction {
         self
     }
 
-    /// As for [`Material::with_friction`].
-    pub const fn with_friction(mut self, friction: f64) -> Self {
-        self.friction = Some(friction);
+    pub(crate) const fn with_coefficient(mut self, coefficient: Coefficient, value: f64) -> Self {
+        self.coefficients[coefficient as usize] = Some(value);
         self
     }
 
-    /// As for [`Material::with_rolling_friction`].
-    pub const fn with_rolling_friction(mut self, friction: f64) -> Self {
-        self.rolling_friction = Some(friction);
-        self
-    }
-
-    /// What it sets, and otherwise what `below` does.
+    /// Takes each constant from `self` if it is set there, and otherwise from `below`.
     pub(crate) fn over(self, below: Self) -> Self {
         Self {
             stiffness: self.stiffness.or(below.stiffness),
             tangential_stiffness: self.tangential_stiffness.or(below.tangential_stiffness),
             damping: self.damping.or(below.damping),
             tangential_damping: self.tangential_damping.or(below.tangential_damping),
-            friction: self.friction.or(below.friction),
-            rolling_friction: self.rolling_friction.or(below.rolling_friction),
+            coefficients: std::array::from_fn(|at| {
+                self.coefficients[at].or(below.coefficients[at])
+            }),
         }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let damping = match self.damping {
-            Some(Damping::Rate(rate)) => ("damping", Some(rate), 0.0..=1e60),
-            Some(Damping::Restitution(value)) => ("restitution", Some(value), 0.0..=1.0),
-            None => ("damping", None, RATIO),
-        };
-        let tangential = self.tangential_stiffness;
-        check([
-            ("stiffness", self.stiffness, POSITIVE),
-            ("tangential_stiffness", tangential, 1e-3..=1e3),
-            damping,
-            ("tangential_damping", self.tangential_damping, RATIO),
-            ("friction", self.friction, RATIO),
-            ("rolling_friction", self.rolling_friction, RATIO),
-        ])
+        check("stiffness", self.stiffness, POSITIVE)?;
+        check(
+            "tangential_stiffness",
+            self.tangential_stiffness,
+            1e-3..=1e3,
+        )?;
+        match self.damping {
+            Some(Damping::Rate(rate)) => check("damping", Some(rate), 0.0..=1e60)?,
+            Some(Damping::Restitution(value)) => check("restitution", Some(value), 0.0..=1.0)?,
+            None => {}
+        }
+        check("tangential_damping", self.tangential_damping, RATIO)?;
+        check_coefficients(self.coefficients)
     }
 }
 
-fn check(values: [(&'static str, Option<f64>, RangeInclusive<f64>); 6]) -> Result<()> {
-    for (name, value, range) in values {
-        if let Some(value) = value.filter(|value| !range.contains(value)) {
-            let (low, high) = range.into_inner();
-            let reason = format!("is {value:?}, and must be from {low:?} to {high:?}");
-            return Err(Error::setting(name, reason));
-        }
+fn check_coefficients(values: [Option<f64>; COEFFICIENTS]) -> Result<()> {
+    let mut each = Coefficient::ALL.iter().zip(values);
+    each.try_for_each(|(coefficient, value)| check(coefficient.key(), value, coefficient.range()))
+}
+
+fn check(name: &'static str, value: Option<f64>, range: RangeInclusive<f64>) -> Result<()> {
+    let Some(value) = value.filter(|value| !range.contains(value)) else {
+        return Ok(());
+    };
+    let (low, high) = range.into_inner();
+    let reason = format!("is {value:?}, and must be from {low:?} to {high:?}");
+    Err(Error::setting(name, reason))
+}
+
+/// Leaves out the [extra coefficients](Coefficient::extras).
+impl Stored for Material {
+    fn put(&self, words: &mut Vec<u64>) {
+        (self.youngs_modulus, self.poissons_ratio, self.density).put(words);
+        (self.coefficients[0], self.coefficients[1], self.restitution).put(words);
     }
-    Ok(())
+
+    fn take(words: &mut Words) -> Option<Self> {
+        let mut all = Self::new(Stored::take(words)?);
+        (all.poissons_ratio, all.density) = Stored::take(words)?;
+        (all.coefficients[0], all.coefficients[1], all.restitution) = Stored::take(words)?;
+        Some(all)
+    }
+}
+
+/// Leaves out the [extra coefficients](Coefficient::extras).
+impl Stored for Interaction {
+    fn put(&self, words: &mut Vec<u64>) {
+        (self.stiffness, self.tangential_stiffness, self.damping).put(words);
+        (
+            self.tangential_damping,
+            self.coefficients[0],
+            self.coefficients[1],
+        )
+            .put(words);
+    }
+
+    fn take(words: &mut Words) -> Option<Self> {
+        let mut all = Self::new();
+        (all.stiffness, all.tangential_stiffness, all.damping) = Stored::take(words)?;
+        (
+            all.tangential_damping,
+            all.coefficients[0],
+            all.coefficients[1],
+        ) = Stored::take(words)?;
+        Some(all)
+    }
 }

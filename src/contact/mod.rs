@@ -8,6 +8,7 @@
 //! - `stored` lays all these out in a checkpoint.
 
 mod material;
+mod materials;
 mod motion;
 mod parabola;
 mod spheres;
@@ -16,8 +17,9 @@ mod surface;
 mod wall;
 mod walls;
 
-pub(crate) use material::Damping;
+pub(crate) use material::{Coefficient, Damping};
 pub use material::{ContactLaw, Interaction, Material};
+pub(crate) use materials::{MaterialPair, Materials, SurfaceProperties};
 pub(crate) use motion::Placed;
 pub(crate) use spheres::{Approach, meeting, rebound_impulse};
 pub(crate) use surface::{Surface, direction_of};

@@ -1,6 +1,6 @@
 //! Walls and materials in a checkpoint.
 
-use super::material::{ContactLaw, Damping, Interaction, Material};
+use super::material::{ContactLaw, Damping};
 use super::motion::Motion;
 use super::{Surface, Wall};
 use crate::stored::stored;
@@ -17,7 +17,3 @@ stored! { Wall { surface, restitution, kind, motion } }
 
 stored! { enum ContactLaw { 0 => Hertz, 1 => Hooke } }
 stored! { enum Damping { 0 => Rate(rate), 1 => Restitution(restitution) } }
-stored! { Material { youngs_modulus, poissons_ratio, density, friction, rolling_friction, restitution } }
-stored! { Interaction {
-    stiffness, tangential_stiffness, damping, tangential_damping, friction, rolling_friction,
-} }

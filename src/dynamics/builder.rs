@@ -12,8 +12,8 @@ use super::soft::{Granular, SoftSolver};
 use super::solver::Physics;
 use super::thermostat::Thermostat;
 use super::{Form, Inlet, Outlet, Particle, Response, Simulation, Solver};
+use crate::contact::Materials;
 use crate::contact::{Wall, Walls};
-use crate::dynamics::soft::mixing::Materials;
 use crate::geometry::Lattice;
 use crate::{Backend, Boundary, ContactLaw, Domain, Error, Interaction, Material, Result};
 
@@ -327,6 +327,9 @@ impl SimulationBuilder {
             granular,
             max_rounds: self.max_rounds,
         };
+        if let Some(key) = physics.granular.materials.soft_only_coefficient() {
+            physics.require_soft(key, "was given")?;
+        }
         if let Some(what) = needs_soft {
             physics.require_soft("material", what)?;
         }

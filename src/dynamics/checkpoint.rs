@@ -119,6 +119,7 @@ impl Simulation {
         let walls = physics.walls.added().iter().cloned();
         sections.put_all("walls", walls.zip(physics.walls.births().iter().copied()));
         sections.put("granular", &physics.granular);
+        physics.granular.materials.put_extras(&mut sections);
         sections.put("carried", &self.carried);
         self.engine.integrator().save(&mut sections)?;
         Ok(Checkpoint { sections })
@@ -174,7 +175,8 @@ impl Checkpoint {
     fn physics(&self, settings: &Settings) -> Result<Physics> {
         let (walls, births): (Vec<Wall>, Vec<f64>) =
             (self.sections.take::<Vec<(Wall, f64)>>("walls")?.into_iter()).unzip();
-        let granular: Granular = self.sections.take("granular")?;
+        let mut granular: Granular = self.sections.take("granular")?;
+        granular.materials.take_extras(&self.sections)?;
         granular.materials.check()?;
         let mut builder = Simulation::builder([])
             .solver(settings.solver)

@@ -114,7 +114,7 @@ impl Grains {
         let buffers = [
             &params,
             shown.bodies,
-            shown.tracks,
+            shown.slot_data,
             shown.partners,
             balls,
             &self.pairs,

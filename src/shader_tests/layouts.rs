@@ -9,8 +9,8 @@ use wgpu::naga::{Expression, Literal, Module, TypeInner};
 
 use super::translations::translate;
 use crate::device::pipelines::Shader;
-use crate::dynamics::soft::gpu::stages::Stage;
-use crate::dynamics::soft::law::INERTIA;
+use crate::dynamics::soft::gpu::kernels::Kernel as SoftKernel;
+use crate::dynamics::soft::law::{INERTIA, TermSet};
 use crate::dynamics::soft::stepper::{MAX_OVERLAP, MAX_TRAVEL};
 use crate::search::gpu::kernels::{Kernel, Variant};
 
@@ -64,7 +64,9 @@ pub fn all_sources() -> BTreeMap<String, String> {
         sources.insert(format!("{prefix}{name}"), shader.source(false));
     };
     grid_kernels().iter().for_each(|kernel| add("", kernel));
-    Stage::FULL_STEP.iter().for_each(|stage| add("Soft", stage));
+    SoftKernel::full_step(TermSet::ALL)
+        .iter()
+        .for_each(|stage| add("Soft", stage));
     #[cfg(feature = "render")]
     for (name, source) in crate::render::layout::SHADERS {
         sources.insert(format!("render_{name}"), source.to_owned());
@@ -107,7 +109,7 @@ fn soft_shaders_are_valid_and_agree_with_the_host() {
         LOOP_ENDED, PLANE, BALL, ROD, DRUM, PLATE, FIRST_FIELD, CUBOID, TURNED, SAMPLED);
     let floats = named!(F32: SKIN, INERTIA, MAX_OVERLAP, MAX_TRAVEL);
     let constants = [&integers[..], &floats].concat();
-    compare(&Stage::FULL_STEP, &constants, STRUCTS);
+    compare(&SoftKernel::full_step(TermSet::ALL), &constants, STRUCTS);
 }
 
 fn compare(kernels: &[impl Shader], constants: &[(&str, Literal)], structs: &[Struct]) {

@@ -68,3 +68,7 @@ fn own_bucket(place: Wide) -> u32 {
     let level = level_of(place);
     return bucket_of(in_grid(place, level).high.xyz, level);
 }
+
+fn term_reach() -> f32 {
+    return setup.reach / setup.quantum;
+}

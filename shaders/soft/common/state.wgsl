@@ -40,7 +40,7 @@ struct Setup {
     count: u32,
     rows: u32,
     walls: u32,
-    movers: u32,
+    moving_walls: u32,
     level_count: u32,
     buckets: u32,
     // The words of a contact's springs: 3, or 6 with rolling friction.
@@ -51,6 +51,8 @@ struct Setup {
     is_hertz: u32,
     // No compiler can know that this is 0.
     zero: u32,
+    // The widest gap across which a contact term acts.
+    reach: f32,
 }
 
 struct Control {
@@ -80,7 +82,7 @@ struct Wall {
     shape: u32,
     spin: vec3f,
     // In the first row, its place among the movers, or NONE. In a row of movers, its number.
-    twin: u32,
+    cross_index: u32,
 }
 
 // A row of all the walls, and then a row of the moving ones for each step, and then the distance
@@ -92,29 +94,29 @@ struct Body {
     place: Wide,
     velocity: vec3f,
     // One over the mass, and 0 if it is frozen.
-    lightness: f32,
+    inverse_mass: f32,
     spin: vec3f,
     // The id, and above it the row of laws.
     tag: u32,
 }
 
 // What only the grain itself reads.
-struct Track {
+struct SlotData {
     first: atomic<u32>,
     count: atomic<u32>,
     // The velocity's lower bits.
-    fine: array<f32, 3>,
-    // Its `mark` when the lists were built.
+    velocity_low: array<f32, 3>,
+    // Its `coarse_position` when the lists were built.
     anchor: array<u32, 3>,
 }
 
 // Kept in order of id.
-struct Home {
+struct IdData {
     // Its contacts in the stash.
     first: u32,
     count: u32,
     // Held here while the grains are sorted.
-    fine: array<f32, 3>,
+    velocity_low: array<f32, 3>,
     image: array<i32, 3>,
 }
 
@@ -138,11 +140,11 @@ fn id_of(tag: u32) -> u32 {
 }
 
 fn is_frozen(body: Body) -> bool {
-    return body.lightness == 0.0;
+    return body.inverse_mass == 0.0;
 }
 
 // Which of two grains keeps their history in the stash.
-fn is_keeper(body: Body, other: Body) -> bool {
+fn owns_history(body: Body, other: Body) -> bool {
     return is_frozen(other) || id_of(body.tag) < id_of(other.tag);
 }
 
@@ -155,11 +157,11 @@ fn midway(body: Body) -> Wide {
     return add(body.place, half_step(body.velocity));
 }
 
-const MARK_BITS = 20;
+const COARSE_BITS = 20;
 
 // 32 bits of the centre, in which the radius has MARK_BITS after its first.
-fn mark(place: Wide) -> vec3u {
-    return shifted(place, 32 + MARK_BITS - exponent_of(to_float(place).w)).high.xyz;
+fn coarse_position(place: Wide) -> vec3u {
+    return shifted(place, 32 + COARSE_BITS - exponent_of(to_float(place).w)).high.xyz;
 }
 
 var<workgroup> must_rebuild: u32;

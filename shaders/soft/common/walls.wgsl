@@ -26,16 +26,16 @@ fn wall_in(index: u32) -> Wall {
     return Wall(place, direction, velocity, moving.w, bitcast<vec3f>(turning.xyz), turning.w);
 }
 
-fn mover_at(mover: u32, step: u32) -> Wall {
-    return wall_in(setup.walls + step * setup.movers + mover);
+fn moving_wall_at(moving_wall: u32, step: u32) -> Wall {
+    return wall_in(setup.walls + step * setup.moving_walls + moving_wall);
 }
 
 fn wall_at(number: u32, step: u32) -> Wall {
     let wall = wall_in(number);
-    if wall.twin == NONE {
+    if wall.cross_index == NONE {
         return wall;
     }
-    return mover_at(wall.twin, step);
+    return moving_wall_at(wall.cross_index, step);
 }
 
 fn direction_or(vector: vec3f, otherwise: vec3f) -> vec3f {

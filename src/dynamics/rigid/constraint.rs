@@ -10,7 +10,7 @@ use glam::{DMat3, DVec2, DVec3};
 use super::body::{Body, Shape};
 use super::manifold::{MAX_POINTS, Manifold, SLOP};
 use super::warm_start::WarmStart;
-use crate::dynamics::soft::mixing::Finish;
+use crate::contact::SurfaceProperties;
 
 /// A body's velocities while its constraints are solved.
 #[derive(Clone, Copy, Default)]
@@ -169,7 +169,7 @@ impl Constraint {
         manifold: &Manifold,
         [a, b]: [&Body; 2],
         [scaling_a, scaling_b]: [&DMat3; 2],
-        coefficients: Finish,
+        coefficients: SurfaceProperties,
         push_rate: f64,
         warm_start: &WarmStart,
         points: &mut Vec<NormalConstraint>,

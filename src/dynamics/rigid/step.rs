@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::body::{Body, BodyPair};
 use crate::Error;
-use crate::dynamics::soft::mixing::Finish;
+use crate::contact::SurfaceProperties;
 use crate::dynamics::solver::Physics;
 
 /// The fewest bodies or pairs that are worth handing to a thread.
@@ -48,9 +48,9 @@ impl<'a> Step<'a> {
     }
 
     /// The restitution and the friction of a pair. A wall's own restitution takes precedence.
-    pub fn coefficients(&self, pair: BodyPair, bodies: &[Body]) -> Finish {
+    pub fn coefficients(&self, pair: BodyPair, bodies: &[Body]) -> SurfaceProperties {
         let [a, b] = pair.map(|body| bodies[body as usize].kind);
-        let mut coefficients = self.physics.granular.materials.finish_between(a, b);
+        let mut coefficients = self.physics.granular.materials.surface_between(a, b);
         if let Some(wall) = pair[1].checked_sub(self.first_wall) {
             coefficients.restitution = self.physics.walls[wall as usize]
                 .restitution

@@ -1,5 +1,7 @@
 //! Choosing where the grains live.
 
+use std::ops::{Deref, DerefMut};
+
 use super::cpu::CpuStepper;
 use super::gpu::GpuStepper;
 use super::stepper::{Snapshot, Stepper, World};
@@ -9,14 +11,49 @@ use crate::{Backend, Error, Report, Result};
 /// back ends round differently, so this is a fixed estimate: a clock would make runs differ.
 const GPU_WORTHWHILE_GRAINS: usize = 20_000;
 
+/// The stepper of either back end. It dereferences to [`Stepper`].
+pub(super) enum AnyStepper {
+    Cpu(Box<CpuStepper>),
+    Gpu(Box<GpuStepper>),
+}
+
+impl AnyStepper {
+    pub fn into_snapshot(self) -> Result<Snapshot> {
+        match self {
+            Self::Cpu(stepper) => stepper.into_snapshot(),
+            Self::Gpu(stepper) => stepper.into_snapshot(),
+        }
+    }
+}
+
+impl Deref for AnyStepper {
+    type Target = dyn Stepper;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Cpu(stepper) => &**stepper,
+            Self::Gpu(stepper) => &**stepper,
+        }
+    }
+}
+
+impl DerefMut for AnyStepper {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        match self {
+            Self::Cpu(stepper) => &mut **stepper,
+            Self::Gpu(stepper) => &mut **stepper,
+        }
+    }
+}
+
 /// A stepper that holds the snapshot, and a report of where. `expected` counts future grains too.
 pub(super) fn open(
     backend: Backend,
     expected: usize,
     world: &World,
     snapshot: Snapshot,
-) -> Result<(Box<dyn Stepper>, Report)> {
-    let loaded = |mut stepper: Box<dyn Stepper>, snapshot| {
+) -> Result<(AnyStepper, Report)> {
+    let loaded = |mut stepper: AnyStepper, snapshot| {
         stepper.load(world, snapshot)?;
         let report = Report {
             backend: stepper.adapter().map_or(Backend::Cpu, |_| Backend::Gpu),
@@ -28,9 +65,9 @@ pub(super) fn open(
     };
     let mut fallback = None;
     match backend {
-        Backend::Gpu => return loaded(Box::new(GpuStepper::new(true)?), snapshot),
+        Backend::Gpu => return loaded(open_gpu(true)?, snapshot),
         Backend::Auto if expected >= GPU_WORTHWHILE_GRAINS => {
-            match GpuStepper::new(false).and_then(|gpu| loaded(Box::new(gpu), snapshot.clone())) {
+            match open_gpu(false).and_then(|gpu| loaded(gpu, snapshot.clone())) {
                 Ok(opened) => return Ok(opened),
                 Err(Error::NoAdapter { .. }) => {}
                 Err(error) => fallback = Some(error.to_string()),
@@ -38,6 +75,10 @@ pub(super) fn open(
         }
         _ => {}
     }
-    let (stepper, report) = loaded(Box::<CpuStepper>::default(), snapshot)?;
+    let (stepper, report) = loaded(AnyStepper::Cpu(Box::default()), snapshot)?;
     Ok((stepper, Report { fallback, ..report }))
+}
+
+fn open_gpu(allow_software: bool) -> Result<AnyStepper> {
+    Ok(AnyStepper::Gpu(Box::new(GpuStepper::new(allow_software)?)))
 }

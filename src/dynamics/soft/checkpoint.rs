@@ -1,31 +1,86 @@
 //! The soft solver in a checkpoint: a snapshot, its scales, and how far the inlets have got.
 
-use super::exchange::Feed;
-use super::flow::Region;
+use super::backend;
+use super::exchange::InletState;
+use super::flow::{Inlet, Outlet, Region};
 use super::granular::Granular;
-use super::law::{Springs, Units};
-use super::mixing::Materials;
-use super::stepper::{Grain, Link, Snapshot, World};
-use super::world::{MAX_TABLE, Survey, laws_of};
-use super::{Inlet, Outlet, SoftSolver, backend};
+use super::history::{ContactKey, History, SavedContact, columns};
+use super::law::{Declaration, TERMS, TermId, Units};
+use super::model::{MAX_TABLE, Model, laws_of, reach_of};
+use super::solver::SoftSolver;
+use super::stepper::{Grain, Snapshot, World};
 use crate::dynamics::particle::check_stored;
 use crate::dynamics::solver::Physics;
-use crate::stored::{Sections, ensure, stored};
+use crate::stored::{Sections, Stored, Words, ensure, stored};
 use crate::{Backend, Result};
-
-stored! { Materials { law, common, by_kind, everywhere, by_pair } }
 
 stored! { Units { length, mass, time } }
 stored! { Grain { position, residue, image, velocity, spin, radius, mass, row, is_frozen } }
-stored! { Springs { slide, roll } }
-stored! { Link { first, second, springs } }
+stored! { ContactKey { grain, partner } }
 stored! { Granular { materials, inlets, outlets } }
 stored! { Inlet { min, max, rate, grains, limit, seed } }
 stored! { Outlet { 0 } }
 stored! { enum Region { 0 => Beyond { point, normal }, 1 => Within { min, max } } }
-stored! { Feed { born, inserted, tries } }
+stored! { InletState { born, inserted, tries } }
 
-/// What was worked out from the grains that were there at the time, and so cannot be again.
+/// Stores the histories of sliding and rolling. Those of [`extra_terms`] have sections of their own.
+impl Stored for SavedContact {
+    fn put(&self, words: &mut Vec<u64>) {
+        let history = &self.history;
+        (
+            self.key,
+            history.get(TermId::Sliding),
+            history.get(TermId::Rolling),
+        )
+            .put(words);
+    }
+
+    fn take(words: &mut Words) -> Option<Self> {
+        let (key, sliding, rolling) = Stored::take(words)?;
+        let mut history = History::default();
+        history.set(TermId::Sliding, sliding);
+        history.set(TermId::Rolling, rolling);
+        Some(Self { key, history })
+    }
+}
+
+/// Each later term that has a history, and its section. That holds the term's numbers for each
+/// contact in turn, and is absent if they are all zero.
+fn extra_terms() -> impl Iterator<Item = (&'static Declaration, String)> {
+    let later = TERMS[TermId::Rolling as usize + 1..].iter();
+    later
+        .filter(|term| !term.history.is_empty())
+        .map(|term| (term, format!("soft/history/{}", term.name)))
+}
+
+fn put_contacts(contacts: &Vec<SavedContact>, sections: &mut Sections) {
+    sections.put("soft/links", contacts);
+    for (term, section) in extra_terms() {
+        let numbers = contacts
+            .iter()
+            .flat_map(|contact| &contact.history.0[columns(term.id)]);
+        if numbers.clone().any(|&number| number != 0.0) {
+            sections.put(&section, &numbers.copied().collect::<Vec<f64>>());
+        }
+    }
+}
+
+fn take_contacts(sections: &Sections) -> Result<Vec<SavedContact>> {
+    let mut contacts: Vec<SavedContact> = sections.take("soft/links")?;
+    for (term, section) in extra_terms() {
+        if let Some(numbers) = sections.take_optional::<Vec<f64>>(&section)? {
+            let width = term.history.len();
+            ensure(numbers.len() == contacts.len() * width, &section)?;
+            for (contact, numbers) in contacts.iter_mut().zip(numbers.chunks(width)) {
+                contact.history.0[columns(term.id)].copy_from_slice(numbers);
+            }
+        }
+    }
+    Ok(contacts)
+}
+
+/// Values that were derived from the grains at the start. Those grains may have moved or left, so
+/// the values must be stored.
 struct Scales {
     kinds: Vec<u32>,
     units: Units,
@@ -39,19 +94,20 @@ stored! { Scales { kinds, units, range, longest_step, least_diameter, dt } }
 
 impl SoftSolver {
     pub(super) fn store(&self, sections: &mut Sections) -> Result<()> {
-        let (survey, Snapshot { grains, links }) = (&self.survey, self.stepper.read(true)?);
+        let model = &self.model;
+        let Snapshot { grains, contacts } = self.stepper.read(true)?;
         let scales = Scales {
-            kinds: survey.kinds.clone(),
-            units: survey.world.units,
-            range: survey.world.range,
-            longest_step: survey.longest_step,
-            least_diameter: survey.least_diameter,
+            kinds: model.kinds.clone(),
+            units: model.world.units,
+            range: model.world.range,
+            longest_step: model.longest_step,
+            least_diameter: model.least_diameter,
             dt: self.dt,
         };
         sections.put("soft/scales", &scales);
         sections.put_all("soft/grains", self.ids.iter().copied().zip(grains));
-        sections.put("soft/links", &links);
-        let feeds: Vec<Feed> = self.feeds.iter().map(|each| each.1).collect();
+        put_contacts(&contacts, sections);
+        let feeds: Vec<InletState> = self.feeds.iter().map(|each| each.1).collect();
         sections.put("soft/flow", &(self.next_id, self.since_exchange, feeds));
         Ok(())
     }
@@ -59,38 +115,43 @@ impl SoftSolver {
     pub fn restore(backend: Backend, physics: &Physics, sections: &Sections) -> Result<Self> {
         let scales: Scales = sections.take("soft/scales")?;
         let dt = scales.dt;
-        let survey = scales.survey(physics)?;
+        let mut model = scales.model(physics)?;
         let (ids, grains): (Vec<u64>, Vec<Grain>) = sections
             .take::<Vec<(u64, Grain)>>("soft/grains")?
             .into_iter()
             .unzip();
         let is_sound = |grain: &Grain| {
-            usize::from(grain.row) < survey.kinds.len()
+            usize::from(grain.row) < model.kinds.len()
                 && grain.radius > 0.0
-                && grain.position.abs().max_element() < 2.0 * survey.world.range
+                && grain.position.abs().max_element() < 2.0 * model.world.range
         };
         ensure(grains.iter().all(is_sound), "soft/grains")?;
-        check_stored(grains.iter().map(|grain| survey.particle(grain)))?;
+        check_stored(grains.iter().map(|grain| model.particle(grain)))?;
 
-        let links: Vec<Link> = sections.take("soft/links")?;
-        let joins = |link: &Link| {
-            (link.first as usize) < grains.len().min(link.second as usize)
-                && (link.second as usize) < grains.len() + physics.walls.len()
+        let radii = grains.iter().map(|grain| grain.radius);
+        let radii = radii.chain(physics.granular.templates().map(|body| body.radius));
+        model.world.reach = reach_of(&model.world.laws, radii.fold(0.0, f64::max));
+
+        let contacts = take_contacts(sections)?;
+        let joins = |saved: &SavedContact| {
+            (saved.key.grain as usize) < grains.len().min(saved.key.partner as usize)
+                && (saved.key.partner as usize) < grains.len() + physics.walls.len()
         };
-        let is_sorted = links.is_sorted_by(|a, b| (a.first, a.second) < (b.first, b.second));
-        ensure(is_sorted && links.iter().all(joins), "soft/links")?;
+        let is_sorted = contacts.is_sorted_by(|a, b| a.key < b.key);
+        ensure(is_sorted && contacts.iter().all(joins), "soft/links")?;
 
-        let (next_id, since_exchange, feeds): (u64, u64, Vec<Feed>) = sections.take("soft/flow")?;
+        let (next_id, since_exchange, feeds): (u64, u64, Vec<InletState>) =
+            sections.take("soft/flow")?;
         let inlets = &physics.granular.inlets;
         ensure(feeds.len() == inlets.len(), "soft/flow")?;
         let inserted = (feeds.iter().map(|feed| feed.inserted)).fold(0, u64::saturating_add);
         let expected = physics.granular.expected(next_id.saturating_sub(inserted));
-        let snapshot = Snapshot { grains, links };
-        let (stepper, report) = backend::open(backend, expected, &survey.world, snapshot)?;
+        let snapshot = Snapshot { grains, contacts };
+        let (stepper, report) = backend::open(backend, expected, &model.world, snapshot)?;
         Ok(Self {
             stepper,
             report,
-            survey,
+            model,
             dt,
             ids,
             next_id,
@@ -101,7 +162,7 @@ impl SoftSolver {
 }
 
 impl Scales {
-    fn survey(self, physics: &Physics) -> Result<Survey> {
+    fn model(self, physics: &Physics) -> Result<Model> {
         let Units { length, mass, time } = self.units;
         let values = [length, mass, time, self.range, self.least_diameter, self.dt];
         let is_known = |kind: u32| self.kinds.binary_search(&kind).is_ok();
@@ -109,13 +170,15 @@ impl Scales {
             && self.kinds.len().max(physics.walls.len()) <= MAX_TABLE
             && physics.granular.templates().all(|body| is_known(body.kind));
         ensure(is_sound, "soft/scales")?;
-        Ok(Survey {
+        Ok(Model {
             world: World {
                 domain: physics.domain,
                 gravity: physics.gravity,
                 walls: physics.walls.clone(),
                 rows: self.kinds.len(),
                 laws: laws_of(&self.kinds, physics)?,
+                // It is set once the grains have been read.
+                reach: 0.0,
                 units: self.units,
                 range: self.range,
             },

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use glam::{DVec3, I64Vec3};
 
-use super::stepper::{Grain, Link, Snapshot};
-use super::world::Survey;
-use super::{Inlet, Outlet};
+use super::flow::{Inlet, Outlet};
+use super::history::{ContactKey, SavedContact};
+use super::model::Model;
+use super::stepper::{Grain, Snapshot};
 use crate::MAX_BODIES;
 use crate::contact::Placed;
 use crate::dynamics::solver::Physics;
@@ -17,14 +18,14 @@ const TRIES: u32 = 40;
 
 /// How far an inlet has got. Its random numbers are a function of these counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Feed {
+pub(super) struct InletState {
     /// The age at which it was added.
     pub born: f64,
     pub inserted: u64,
     pub tries: u64,
 }
 
-impl Feed {
+impl InletState {
     pub fn new(born: f64) -> Self {
         Self {
             born,
@@ -34,7 +35,7 @@ impl Feed {
     }
 
     /// The grains that are due, and not yet in.
-    pub fn owed(&self, inlet: &Inlet, age: f64) -> u64 {
+    pub fn backlog(&self, inlet: &Inlet, age: f64) -> u64 {
         let due = (inlet.rate * (age - self.born)) as u64;
         (due.min(inlet.limit.unwrap_or(u64::MAX))).saturating_sub(self.inserted)
     }
@@ -42,21 +43,23 @@ impl Feed {
     /// Appends as many of the grains owed as find room.
     pub fn pour(
         &mut self,
-        (inlet, number): (&Inlet, usize),
+        inlet: &Inlet,
+        number: usize,
         grains: &mut Vec<Grain>,
-        (survey, physics): (&Survey, &Physics),
+        model: &Model,
+        physics: &Physics,
         age: f64,
     ) {
-        let mut owed = self.owed(inlet, age);
-        if owed == 0 {
+        let mut backlog = self.backlog(inlet, age);
+        if backlog == 0 {
             return;
         }
-        let mut crowd = Crowd::around(inlet, grains, &physics.lattice);
+        let mut crowd = Occupancy::around(inlet, grains, &physics.lattice);
         let walls: Vec<Placed> = physics.walls.placed(age).collect();
         let stream = scramble(scramble(inlet.seed) ^ number as u64);
         let draw = |count: u64, lane: u64| scramble(stream ^ scramble(4 * count + lane));
         let mut failures = 0;
-        while owed > 0 && failures < TRIES && grains.len() < MAX_BODIES {
+        while backlog > 0 && failures < TRIES && grains.len() < MAX_BODIES {
             // A grain keeps its size until it is in, or a crowded inlet would favour small ones.
             let choice = draw(self.inserted, 3) % inlet.grains.len() as u64;
             let mut body = inlet.grains[choice as usize];
@@ -70,9 +73,9 @@ impl Feed {
                 continue;
             }
             body.position = place.into();
-            grains.push(survey.grain(&body, physics));
+            grains.push(model.grain(&body, physics));
             crowd.add(place, body.radius);
-            (self.inserted, owed, failures) = (self.inserted + 1, owed - 1, 0);
+            (self.inserted, backlog, failures) = (self.inserted + 1, backlog - 1, 0);
         }
     }
 }
@@ -86,24 +89,24 @@ fn scramble(value: u64) -> u64 {
 }
 
 /// The images of grains that reach into an inlet.
-struct Crowd<'a> {
+struct Occupancy<'a> {
     inlet: &'a Inlet,
     lattice: &'a Lattice,
     /// The largest radius that the inlet adds.
     reach: f64,
     cells: HashMap<I64Vec3, Vec<(DVec3, f64)>>,
     /// Those too large for a cell.
-    boulders: Vec<(DVec3, f64)>,
+    oversized: Vec<(DVec3, f64)>,
 }
 
-impl<'a> Crowd<'a> {
+impl<'a> Occupancy<'a> {
     fn around(inlet: &'a Inlet, grains: &[Grain], lattice: &'a Lattice) -> Self {
         let mut crowd = Self {
             inlet,
             lattice,
             reach: (inlet.grains.iter()).fold(0.0, |most, body| body.radius.max(most)),
             cells: HashMap::new(),
-            boulders: Vec::new(),
+            oversized: Vec::new(),
         };
         for grain in grains {
             crowd.add(grain.position, grain.radius);
@@ -127,7 +130,7 @@ impl<'a> Crowd<'a> {
             let image = position - shift;
             if (image - middle).abs().cmple(half).all() {
                 match radius > 2.0 * self.reach {
-                    true => self.boulders.push((image, radius)),
+                    true => self.oversized.push((image, radius)),
                     false => {
                         (self.cells.entry(self.cell(image)).or_default()).push((image, radius))
                     }
@@ -140,7 +143,7 @@ impl<'a> Crowd<'a> {
         let home = self.cell(position);
         let around = (0..27).map(|code| home + I64Vec3::new(code % 3, code / 3 % 3, code / 9) - 1);
         let near = around.filter_map(|cell| self.cells.get(&cell)).flatten();
-        (near.chain(&self.boulders)).all(|&(at, size)| at.distance(position) >= size + radius)
+        (near.chain(&self.oversized)).all(|&(at, size)| at.distance(position) >= size + radius)
     }
 }
 
@@ -150,15 +153,15 @@ pub(super) fn is_leaving(grain: &Grain, outlets: &[Outlet]) -> bool {
 }
 
 /// The links between what is left, given the new number of each old grain and then of each wall.
-pub(super) fn renumbered(snapshot: &Snapshot, numbers: &[Option<u32>]) -> Vec<Link> {
-    let renumber = |link: &Link| {
-        Some(Link {
-            first: numbers[link.first as usize]?,
-            second: numbers[link.second as usize]?,
-            springs: link.springs,
-        })
+pub(super) fn renumbered(snapshot: &Snapshot, numbers: &[Option<u32>]) -> Vec<SavedContact> {
+    let renumber = |saved: &SavedContact| {
+        let key = ContactKey {
+            grain: numbers[saved.key.grain as usize]?,
+            partner: numbers[saved.key.partner as usize]?,
+        };
+        Some(SavedContact { key, ..*saved })
     };
-    let mut links: Vec<_> = snapshot.links.iter().filter_map(renumber).collect();
-    links.sort_unstable_by_key(|link| (link.first, link.second));
-    links
+    let mut contacts: Vec<_> = snapshot.contacts.iter().filter_map(renumber).collect();
+    contacts.sort_unstable_by_key(|saved| saved.key);
+    contacts
 }

@@ -4,9 +4,10 @@ use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
 
-use super::law::Springs;
+use super::contact_list::{ContactList, partner_of};
+use super::geometry::lever_arm;
+use super::history::{ContactKey, History};
 use super::stepper::{Grain, Snapshot, World};
-use super::touches::{Touches, partner_of};
 use crate::Result;
 use crate::dynamics::Partner;
 
@@ -65,7 +66,7 @@ pub struct Bulk {
 pub struct Forces {
     world: World,
     pub(super) snapshot: Snapshot,
-    touches: Touches,
+    list: ContactList,
     dt: f64,
     walls: Vec<WallLoad>,
 }
@@ -79,15 +80,16 @@ impl Forces {
     pub(super) fn new(world: &World, snapshot: Snapshot, age: f64, dt: f64) -> Result<Self> {
         let mut forces = Self {
             world: world.clone(),
-            touches: Touches::new(world, &snapshot.grains, age)?,
+            list: ContactList::new(world, &snapshot.grains, age)?,
             snapshot,
             dt,
             walls: Vec::new(),
         };
         let mut walls = vec![WallLoad::default(); world.walls.len()];
-        for &pair in &forces.touches.pairs {
-            if let Partner::Wall(wall) = partner_of(pair.1, &forces.snapshot.grains) {
-                let ((contact, [_, arm]), load) = (forces.at(pair), &mut walls[wall as usize]);
+        for &pair in &forces.list.pairs {
+            if let Partner::Wall(wall) = partner_of(pair.partner, &forces.snapshot.grains) {
+                let (contact, [_, arm]) = forces.at(pair);
+                let load = &mut walls[wall as usize];
                 let force = DVec3::from(contact.force);
                 let torque = arm.cross(force) + DVec3::from(contact.couple);
                 load.force = (DVec3::from(load.force) - force).into();
@@ -99,37 +101,39 @@ impl Forces {
         Ok(forces)
     }
 
-    /// One of the contacts, and the ways to it from its two sides.
-    fn at(&self, (first, second): (u32, u32)) -> (ContactForce, [DVec3; 2]) {
-        let (Snapshot { grains, links }, world) = (&self.snapshot, &self.world);
-        let measured = self.touches.measure(grains, (first, second));
-        let (touch, partner_arm) = measured.expect("only pairs that touch are listed");
-        let (grain, partner) = (&grains[first as usize], partner_of(second, grains));
+    /// The force at one contact, and the vectors to it from the grain and from the partner.
+    fn at(&self, key: ContactKey) -> (ContactForce, [DVec3; 2]) {
+        let Snapshot { grains, contacts } = &self.snapshot;
+        let world = &self.world;
+        let measured = self.list.measure(grains, key);
+        let (geometry, partner_arm) = measured.expect("only pairs that touch are listed");
+        let grain = &grains[key.grain as usize];
+        let partner = partner_of(key.partner, grains);
         let column = match partner {
             Partner::Body(other) => usize::from(grains[other as usize].row),
             Partner::Wall(wall) => world.rows + wall as usize,
         };
-        let link = links.binary_search_by_key(&(first, second), |link| (link.first, link.second));
-        let mut springs = link.map_or(Springs::default(), |index| links[index].springs);
-        // The springs were last wound half a step ago.
+        let saved = contacts.binary_search_by_key(&key, |saved| saved.key);
+        let mut history = saved.map_or(History::default(), |index| contacts[index].history);
+        // The history is that of the middle of the last step, half a step ago.
         let law = world.law(grain.row.into(), column);
-        let (force, couple) = law.push(&touch, &mut springs, 0.5 * self.dt);
-        let arm = touch.arm(grain.radius);
+        let load = history.advance(law, &geometry, 0.5 * self.dt);
+        let arm = lever_arm(&geometry, grain.radius);
         let contact = ContactForce {
-            body: first,
+            body: key.grain,
             partner,
             point: (grain.position + arm).into(),
-            normal: touch.normal.into(),
-            overlap: touch.overlap,
-            force: force.into(),
-            couple: couple.into(),
+            normal: DVec3::from(geometry.normal).into(),
+            overlap: geometry.overlap,
+            force: load.force.into(),
+            couple: load.couple.into(),
         };
         (contact, [arm, partner_arm])
     }
 
     /// The contacts between grains, sorted, and then those with each wall.
     pub fn contacts(&self) -> impl ExactSizeIterator<Item = ContactForce> {
-        self.touches.pairs.iter().map(|&pair| self.at(pair).0)
+        self.list.pairs.iter().map(|&pair| self.at(pair).0)
     }
 
     /// The load on each wall, numbered as for [`Partner::Wall`].
@@ -182,13 +186,14 @@ impl Forces {
             moment += outer(velocity, velocity) * grain.mass;
             solid += unit_ball * grain.radius.powi(dim as i32);
         }
-        for &(first, second) in &self.touches.pairs {
-            let [a, b] = [first, second].map(|index| all.get(index as usize).is_some_and(&holds));
+        for &key in &self.list.pairs {
+            let [a, b] =
+                [key.grain, key.partner].map(|index| all.get(index as usize).is_some_and(&holds));
             if a || b {
-                let (contact, arms) = self.at((first, second));
+                let (contact, arms) = self.at(key);
                 let branch = arms[1] * f64::from(b) - arms[0] * f64::from(a);
                 moment += outer(branch, contact.force.into());
-                if (second as usize) < all.len() {
+                if (key.partner as usize) < all.len() {
                     neighbours += usize::from(a) + usize::from(b);
                 }
             }

@@ -1,12 +1,10 @@
-//! The settings of granular matter: materials, inlets and outlets.
+//! The settings for grains: their materials, and where they come and go.
 
 use std::f64::consts::PI;
 
 use super::flow::{Inlet, Outlet};
-use super::mixing::Materials;
-use crate::contact::Damping;
+use crate::contact::{ContactLaw, Interaction, Materials};
 use crate::dynamics::Particle;
-use crate::{ContactLaw, Interaction};
 
 /// The settings that only the soft solver has.
 #[derive(Clone, Debug, Default)]
@@ -52,12 +50,10 @@ impl Granular {
         };
         let sized = particles.iter().chain(self.templates());
         let stiffest = (sized.filter(|body| body.radius > 0.0).map(stiffness)).reduce(f64::max);
-        let made_up = Interaction {
-            stiffness: Some(stiffest.unwrap_or(1.0).clamp(1e-60, 1e60)),
-            damping: Some(Damping::Restitution(1.0)),
-            friction: Some(0.0),
-            ..Interaction::new()
-        };
+        let made_up = Interaction::new()
+            .with_stiffness(stiffest.unwrap_or(1.0).clamp(1e-60, 1e60))
+            .with_restitution(1.0)
+            .with_friction(0.0);
         self.materials.everywhere = self.materials.everywhere.over(made_up);
     }
 }

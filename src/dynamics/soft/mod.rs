@@ -1,287 +1,39 @@
-//! Soft grains. A back end's stepper holds and moves them; this is what the host does around it.
+//! Soft grains: the discrete element method, in which spheres overlap a little and push back.
+//!
+//! A *stepper* holds the grains and moves them. `stepper` is the contract, `cpu` and `gpu` fulfil
+//! it, and `backend` picks one. In tests, `conformance` holds both to the plain f64 `reference`.
+//!
+//! | Files | Job |
+//! |---|---|
+//! | `law`, `history` | The force at a contact, a file for each term, and what contacts remember |
+//! | `granular`, `model` | The user's settings, and the tables and scales derived from them |
+//! | `solver`, `checkpoint`, `shown` | Drives the stepper, saves it, and lends its buffers for drawing |
+//! | `flow`, `exchange` | Inlets and outlets, and adding and removing grains at them |
+//! | `geometry`, `contact_list`, `forces` | Finds and measures the contacts on the host, in f64 |
 
 mod backend;
 mod checkpoint;
 #[cfg(test)]
 mod conformance;
+mod contact_list;
 mod cpu;
 mod exchange;
 mod flow;
 mod forces;
+mod geometry;
 pub(crate) mod gpu;
 mod granular;
+mod history;
 pub(crate) mod law;
-pub(super) mod mixing;
+mod model;
 #[cfg(test)]
 mod reference;
 #[cfg(feature = "render")]
 mod shown;
+mod solver;
 pub(crate) mod stepper;
-mod touch;
-mod touches;
-mod world;
-
-use glam::DVec3;
-
-use self::exchange::{Feed, is_leaving, renumbered};
-use self::stepper::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, Snapshot, Stepper};
-use self::touches::{check_overlaps, check_start};
-use self::world::Survey;
-use super::ledger::Ledger;
-use super::solver::{Bodies, Integrator, Physics};
-use super::{Particle, Partner};
-use crate::stored::Sections;
-use crate::{Backend, ContactLaw, Error, Report, Result};
 
 pub use flow::{Inlet, Outlet};
 pub use forces::{Bulk, ContactForce, Forces, WallLoad};
 pub(super) use granular::Granular;
-
-/// The most steps asked of a stepper at once.
-const BATCH: u64 = 4096;
-
-pub(super) struct SoftSolver {
-    stepper: Box<dyn Stepper>,
-    report: Report,
-    survey: Survey,
-    dt: f64,
-    /// Of each grain, ascending.
-    ids: Vec<u64>,
-    next_id: u64,
-    feeds: Vec<(Inlet, Feed)>,
-    /// Steps since grains last came and went.
-    since_exchange: u64,
-}
-
-impl SoftSolver {
-    /// Takes the user's `dt`, or else a safe one that is no longer than `ceiling`.
-    pub fn new(
-        backend: Backend,
-        particles: &[Particle],
-        physics: &Physics,
-        (dt, ceiling): (Option<f64>, f64),
-    ) -> Result<Self> {
-        let (survey, granular) = (Survey::new(particles, physics)?, &physics.granular);
-        // Hertz's limit already assumes a deep overlap.
-        let share = match granular.materials.law {
-            ContactLaw::Hertz => 0.2,
-            ContactLaw::Hooke => 0.1,
-        };
-        let dt = dt.unwrap_or(ceiling.min(share * survey.longest_step));
-        survey.check_step(dt)?;
-        let grains = particles.iter().map(|body| survey.grain(body, physics));
-        let (grains, links): (Vec<_>, _) = (grains.collect(), Vec::new());
-        check_start(&survey.world, &grains)?;
-        let expected = granular.expected(grains.len() as u64);
-        let snapshot = Snapshot { grains, links };
-        let (stepper, report) = backend::open(backend, expected, &survey.world, snapshot)?;
-        let feed = |inlet: &Inlet| (inlet.clone(), Feed::new(0.0));
-        Ok(Self {
-            stepper,
-            report,
-            survey,
-            dt,
-            ids: (0..particles.len() as u64).collect(),
-            next_id: particles.len() as u64,
-            feeds: granular.inlets.iter().map(feed).collect(),
-            since_exchange: 0,
-        })
-    }
-
-    pub fn dt(&self) -> f64 {
-        self.dt
-    }
-
-    pub fn ids(&self) -> &[u64] {
-        &self.ids
-    }
-
-    pub fn forces(&self, age: f64) -> Result<Forces> {
-        Forces::new(&self.survey.world, self.stepper.read(true)?, age, self.dt)
-    }
-
-    /// The steps between exchanges: about as long as a new grain takes to clear its place.
-    fn exchange_interval(&self, physics: &Physics) -> Option<u64> {
-        let (granular, diameter) = (&physics.granular, self.survey.least_diameter);
-        let speeds = granular.templates().map(|body| body.speed_squared().sqrt());
-        let speed = speeds.fold((0.5 * physics.gravity.length() * diameter).sqrt(), f64::max);
-        let is_closed = granular.inlets.is_empty() && granular.outlets.is_empty();
-        (!is_closed).then(|| (diameter / (speed * self.dt)).clamp(50.0, 1000.0) as u64)
-    }
-
-    fn exchange(&mut self, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
-        let (outlets, age) = (&physics.granular.outlets, ledger.age);
-        let owed = |(inlet, feed): &(Inlet, Feed)| feed.owed(inlet, age);
-        if outlets.is_empty() && self.feeds.iter().all(|each| owed(each) == 0) {
-            return Ok(());
-        }
-        let old = self.stepper.read(true)?;
-        let (mut grains, mut ids, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
-        let mut totals = ledger.totals;
-        for (grain, &id) in old.grains.iter().zip(&self.ids) {
-            let stays = !is_leaving(grain, outlets);
-            numbers.push(stays.then_some(grains.len() as u32));
-            if stays {
-                grains.push(*grain);
-                ids.push(id);
-            } else {
-                totals.removed += 1;
-                totals.removed_mass += grain.mass;
-            }
-        }
-        let mut feeds = self.feeds.clone();
-        for (number, (inlet, feed)) in feeds.iter_mut().enumerate() {
-            feed.pour((inlet, number), &mut grains, (&self.survey, physics), age);
-        }
-        let added = (grains.len() - ids.len()) as u64;
-        totals.inserted += added;
-        totals.backlog = feeds.iter().map(owed).fold(0, u64::saturating_add);
-        if added > 0 || ids.len() < old.grains.len() {
-            numbers.extend((grains.len() as u32..).map(Some).take(physics.walls.len()));
-            let links = renumbered(&old, &numbers);
-            drop(old);
-            (self.stepper).load(&self.survey.world, Snapshot { grains, links })?;
-        }
-        ids.extend(self.next_id..self.next_id + added);
-        (self.ids, self.feeds, ledger.totals) = (ids, feeds, totals);
-        self.next_id += added;
-        Ok(())
-    }
-
-    fn blow_up(&self, Halt { grain, cause }: Halt, step: u64) -> Error {
-        let reason = match cause {
-            Cause::Crushed => format!(
-                "is pressed more than {MAX_OVERLAP} of a radius into a neighbour or a wall; use a \
-                 stiffer material, lower speeds or loads, or a shorter dt"
-            ),
-            Cause::TooFast => format!(
-                "moved more than {MAX_TRAVEL} of its radius in one step; use a shorter dt, or \
-                 catch falling grains with a wall or an outlet"
-            ),
-            Cause::OutOfRange => format!(
-                "flew {:e} from the origin; catch it with a wall or an outlet",
-                self.survey.world.range
-            ),
-        };
-        let id = self.ids[grain as usize];
-        Error::BlowUp { step, id, reason }
-    }
-}
-
-impl Integrator for SoftSolver {
-    /// As many bodies as before are the same ones, and keep their ids and their contacts' history.
-    fn load(&mut self, bodies: &[Particle], physics: &Physics, ledger: &mut Ledger) -> Result<()> {
-        let survey = Survey::new(bodies, physics)?;
-        survey.check_step(self.dt)?;
-        let mut old = self.stepper.read(true)?;
-        let are_same = old.grains.len() == bodies.len();
-        if !are_same {
-            old = Snapshot::default();
-        }
-        let grain = |body| survey.grain(body, physics);
-        let mut grains: Vec<Grain> = bodies.iter().map(grain).collect();
-        let rescale = (self.survey.world.range / survey.world.range) as f32;
-        let mut has_moved = vec![true; grains.len()];
-        for (index, (grain, before)) in grains.iter_mut().zip(&old.grains).enumerate() {
-            if bodies[index].position == before.position.to_array() {
-                has_moved[index] = grain.radius != before.radius;
-                (grain.position, grain.image) = (before.position, [0; 3]);
-                grain.residue = before.residue.map(|part| part * rescale);
-            }
-            for (count, earlier) in grain.image.iter_mut().zip(before.image) {
-                *count = count.saturating_add(earlier);
-            }
-        }
-        let kept_walls = self.survey.world.walls.numbers_in(&physics.walls);
-        check_overlaps(&survey.world, &grains, ledger.age, |side| match side {
-            Partner::Body(index) => has_moved[index as usize],
-            Partner::Wall(wall) => !kept_walls.contains(&Some(wall)),
-        })?;
-        let count = old.grains.len() as u32;
-        let of_walls = kept_walls.iter().map(|wall| Some(count + (*wall)?));
-        let numbers: Vec<_> = (0..count).map(Some).chain(of_walls).collect();
-        let links = renumbered(&old, &numbers);
-        drop(old);
-        (self.stepper).load(&survey.world, Snapshot { grains, links })?;
-
-        if !are_same {
-            self.ids = (self.next_id..).take(bodies.len()).collect();
-            self.next_id += bodies.len() as u64;
-        }
-        let mut earlier = std::mem::take(&mut self.feeds);
-        for inlet in &physics.granular.inlets {
-            let same = earlier.iter().position(|(known, _)| known == inlet);
-            let feed = same.map_or(Feed::new(ledger.age), |index| earlier.remove(index).1);
-            self.feeds.push((inlet.clone(), feed));
-        }
-        self.survey = survey;
-        Ok(())
-    }
-
-    fn steps(&mut self, count: u64, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
-        let (interval, mut left) = (self.exchange_interval(physics), count);
-        while left > 0 {
-            let until_exchange = interval.map(|all| all.saturating_sub(self.since_exchange).max(1));
-            let batch = left.min(until_exchange.unwrap_or(BATCH));
-            // The clocks add step by step, so that batching changes no bit.
-            let ages = std::iter::successors(Some(ledger.age), |age| Some(age + dt));
-            let middles: Vec<f64> = ages
-                .map(|age| age + 0.5 * dt)
-                .take(batch as usize)
-                .collect();
-            let progress = self.stepper.run(&middles, dt, &mut ledger.watch)?;
-            for _ in 0..progress.steps {
-                ledger.age += dt;
-                ledger.time += dt;
-                ledger.totals.steps += 1;
-            }
-            if let Some(halt) = progress.halt {
-                return Err(self.blow_up(halt, ledger.totals.steps));
-            }
-            left -= batch;
-            self.since_exchange = interval.map_or(0, |_| self.since_exchange + batch);
-            if until_exchange == Some(batch) {
-                self.since_exchange = 0;
-                self.exchange(physics, ledger)?;
-                ledger.watch.lap("exchange");
-            }
-        }
-        self.report.bytes = self.stepper.bytes();
-        Ok(())
-    }
-
-    fn step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
-        self.steps(1, dt, physics, ledger)
-    }
-
-    fn set_velocities(&mut self, velocities: &[DVec3], _: &Physics) -> Result<()> {
-        let mut snapshot = self.stepper.read(true)?;
-        let each = snapshot.grains.iter_mut().zip(velocities);
-        for (grain, &velocity) in each.filter(|each| !each.0.is_frozen) {
-            grain.velocity = velocity;
-        }
-        self.stepper.load(&self.survey.world, snapshot)
-    }
-
-    fn read(&self) -> Result<Bodies> {
-        Ok(self.survey.bodies(&self.stepper.read(false)?.grains))
-    }
-
-    fn save(&self, sections: &mut Sections) -> Result<()> {
-        self.store(sections)
-    }
-
-    fn search_report(&self) -> &Report {
-        &self.report
-    }
-
-    fn finish(self: Box<Self>, age: f64) -> Result<(Bodies, Option<Forces>)> {
-        let forces = Forces::new(
-            &self.survey.world,
-            self.stepper.into_snapshot()?,
-            age,
-            self.dt,
-        )?;
-        Ok((self.survey.bodies(&forces.snapshot.grains), Some(forces)))
-    }
-}
+pub(super) use solver::SoftSolver;

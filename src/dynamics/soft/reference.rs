@@ -1,14 +1,17 @@
 //! A plain stepper in f64 that tests every pair. The back ends are tested against it.
+//!
+//! It shares no code with the contact terms. It only reads their constants.
 
 use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::law::{INERTIA, Springs};
+use super::geometry::{grain_contact, lever_arm, wall_contact};
+use super::history::{ContactKey, History, SavedContact};
+use super::law::{Contact, INERTIA, PairLaw, TermId};
 use super::stepper::{
-    Cause, Grain, Halt, Link, MAX_OVERLAP, MAX_TRAVEL, Progress, Snapshot, Stepper, World,
+    Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, Progress, Snapshot, Stepper, World,
 };
-use super::touch::Touch;
 use crate::Result;
 use crate::geometry::Lattice;
 use crate::stopwatch::Stopwatch;
@@ -19,54 +22,145 @@ pub(crate) struct Reference {
     snapshot: Snapshot,
 }
 
+/// Advances the history by `dt`. Returns the force on the grain, and the pure torque.
+fn contact_force(
+    law: &PairLaw,
+    contact: &Contact,
+    history: &mut History,
+    dt: f64,
+) -> (DVec3, DVec3) {
+    let Contact {
+        overlap,
+        radius,
+        mass,
+        ..
+    } = *contact;
+    let [normal, velocity, spin] =
+        [contact.normal, contact.velocity, contact.spin].map(DVec3::from);
+    let size = if law.is_hertz {
+        (radius * overlap).sqrt()
+    } else {
+        radius
+    };
+    let spring = law.normal.stiffness + law.normal.stiffness_per_size * size;
+    let dashpot = law.normal.damping_rate * mass * if law.is_hertz { size } else { 1.0 }
+        + law.normal.damping_ratio * (mass * spring).sqrt();
+    let load = spring * overlap - dashpot * normal.dot(velocity);
+
+    let sliding = Slider {
+        spring: spring * law.sliding.stiffness_ratio,
+        dashpot: dashpot * law.sliding.damping_ratio,
+        limit: law.sliding.friction * load.abs(),
+    };
+    let angular = |friction: f64| Slider {
+        spring: 2.25 * (friction * radius).powi(2) * spring,
+        dashpot: friction * radius * radius * (mass * spring).sqrt(),
+        limit: friction * radius * load.abs(),
+    };
+    let mut tangential = |term: TermId, slider: Slider, motion: DVec3| {
+        let stretch = history.get(term).reject_from_normalized(normal);
+        let (force, stretch) = slider.resist(stretch, motion.reject_from_normalized(normal), dt);
+        history.set(term, stretch);
+        force
+    };
+    let friction = tangential(TermId::Sliding, sliding, velocity);
+    let couple = tangential(TermId::Rolling, angular(law.rolling.friction), spin);
+    (normal * load + friction, couple)
+}
+
+/// A spring and a dashpot, which slip past a limit.
+struct Slider {
+    spring: f64,
+    dashpot: f64,
+    limit: f64,
+}
+
+impl Slider {
+    /// The force after `dt` more of stretching at `rate`, and the new stretch.
+    fn resist(&self, mut stretch: DVec3, rate: DVec3, dt: f64) -> (DVec3, DVec3) {
+        if self.limit == 0.0 {
+            return (DVec3::ZERO, DVec3::ZERO);
+        }
+        stretch += rate * dt;
+        let mut pull = stretch * self.spring + rate * self.dashpot;
+        let size = pull.length();
+        if size > self.limit {
+            pull *= self.limit / size;
+            stretch = (pull - rate * self.dashpot) / self.spring;
+        }
+        (-pull, stretch)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Load {
+    force: DVec3,
+    torque: DVec3,
+    is_crushed: bool,
+}
+
 fn step(world: &World, snapshot: &mut Snapshot, middle: f64, dt: f64) -> Option<Halt> {
-    let (lattice, Snapshot { grains, links }) = (Lattice::new(world.domain), snapshot);
+    let lattice = Lattice::new(world.domain);
+    let Snapshot { grains, contacts } = snapshot;
     let drift = |grain: &mut Grain| {
         grain.position += grain.velocity * (0.5 * dt);
         lattice.wrap(&mut grain.position, &mut grain.image);
     };
     grains.iter_mut().for_each(drift);
-    let key = |link: Link| ((link.first, link.second), link.springs);
-    let history: BTreeMap<(u32, u32), Springs> = links.drain(..).map(key).collect();
-    let mut loads = vec![(DVec3::ZERO, DVec3::ZERO, false); grains.len()];
+    let before: BTreeMap<ContactKey, History> = contacts
+        .drain(..)
+        .map(|saved| (saved.key, saved.history))
+        .collect();
+    let mut loads = vec![Load::default(); grains.len()];
     let walls: Vec<_> = world.walls.placed(middle).collect();
     for (i, a) in grains.iter().enumerate() {
         for j in i + 1..grains.len() + walls.len() {
-            let (touch, column, smaller) = match grains.get(j) {
+            let (contact, column, smaller) = match grains.get(j) {
                 Some(b) if a.is_frozen && b.is_frozen => continue,
                 Some(b) => {
                     let offset = a.position - b.position;
-                    let touch = Touch::between(a, b, offset - lattice.nearest(offset));
-                    (touch, b.row.into(), a.radius.min(b.radius))
+                    let contact = grain_contact(a, b, offset - lattice.nearest(offset), 0.0);
+                    (contact, b.row.into(), a.radius.min(b.radius))
                 }
                 None if a.is_frozen => continue,
                 None => {
                     let wall = &walls[j - grains.len()];
-                    let touch = Touch::against(a, wall, &lattice).map(|(touch, _)| touch);
-                    (touch, world.rows + j - grains.len(), a.radius)
+                    let contact = wall_contact(a, wall, &lattice, 0.0).map(|(contact, _)| contact);
+                    (contact, world.rows + j - grains.len(), a.radius)
                 }
             };
-            let Some(touch) = touch else { continue };
-            let (first, second) = (i as u32, j as u32);
-            let mut springs = history.get(&(first, second)).copied().unwrap_or_default();
+            let Some(contact) = contact else { continue };
+            let key = ContactKey {
+                grain: i as u32,
+                partner: j as u32,
+            };
+            let mut history = before.get(&key).copied().unwrap_or_default();
             let law = world.law(a.row.into(), column);
-            let (force, couple) = law.push(&touch, &mut springs, dt);
-            links.push(Link {
-                first,
-                second,
-                springs,
-            });
+            let (force, couple) = contact_force(law, &contact, &mut history, dt);
+            contacts.push(SavedContact { key, history });
             for (index, sign) in [(i, 1.0), (j, -1.0)] {
                 if let Some(load) = loads.get_mut(index) {
-                    load.0 += force * sign;
-                    load.1 += touch.arm(grains[index].radius).cross(force) + couple * sign;
-                    load.2 |= touch.overlap > MAX_OVERLAP * smaller;
+                    load.force += force * sign;
+                    load.torque +=
+                        lever_arm(&contact, grains[index].radius).cross(force) + couple * sign;
+                    load.is_crushed |= contact.overlap > MAX_OVERLAP * smaller;
                 }
             }
         }
     }
     let mut halt = None;
-    for ((grain, (force, torque, is_crushed)), index) in grains.iter_mut().zip(loads).zip(0..) {
+    for (
+        (
+            grain,
+            Load {
+                force,
+                torque,
+                is_crushed,
+            },
+        ),
+        index,
+    ) in grains.iter_mut().zip(loads).zip(0..)
+    {
         if grain.is_frozen {
             continue;
         }
@@ -96,11 +190,11 @@ impl Stepper for Reference {
         Ok(())
     }
 
-    fn run(&mut self, middles: &[f64], dt: f64, _: &mut Stopwatch) -> Result<Progress> {
+    fn run(&mut self, mid_times: &[f64], dt: f64, _: &mut Stopwatch) -> Result<Progress> {
         let world = self.world.as_ref().expect("it was loaded");
         let (mut steps, mut halt) = (0, None);
-        while steps < middles.len() && halt.is_none() {
-            halt = step(world, &mut self.snapshot, middles[steps], dt);
+        while steps < mid_times.len() && halt.is_none() {
+            halt = step(world, &mut self.snapshot, mid_times[steps], dt);
             steps += 1;
         }
         Ok(Progress { steps, halt })

@@ -1,11 +1,11 @@
 //! What drawing needs of the soft solver, without a copy of its grains.
 
-use std::any::Any;
 use std::sync::Arc;
 
-use super::SoftSolver;
+use super::backend::AnyStepper;
 use super::gpu::GpuStepper;
 use super::gpu::shown::Shown;
+use super::solver::SoftSolver;
 use super::stepper::Stepper;
 
 use crate::Result;
@@ -16,21 +16,23 @@ impl SoftSolver {
     pub fn move_to(&mut self, gpu: &Arc<Gpu>) -> Result<()> {
         if self.stepper.adapter().is_some() {
             let mut moved = GpuStepper::on(Arc::clone(gpu))?;
-            moved.load(&self.survey.world, self.stepper.read(true)?)?;
+            moved.load(&self.model.world, self.stepper.read(true)?)?;
             self.report.adapter = moved.adapter();
-            self.stepper = Box::new(moved);
+            self.stepper = AnyStepper::Gpu(Box::new(moved));
         }
         Ok(())
     }
 
     /// The grains, if they are on this device.
     pub fn shown_on(&self, gpu: &Arc<Gpu>) -> Option<Shown<'_>> {
-        let stepper: &dyn Any = &*self.stepper;
-        stepper.downcast_ref::<GpuStepper>()?.shown_on(gpu)
+        match &self.stepper {
+            AnyStepper::Gpu(stepper) => stepper.shown_on(gpu),
+            AnyStepper::Cpu(_) => None,
+        }
     }
 
     /// The kind of each row of laws.
     pub fn kinds(&self) -> &[u32] {
-        &self.survey.kinds
+        &self.model.kinds
     }
 }

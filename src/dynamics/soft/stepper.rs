@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use super::law::{PairLaw, Springs, Units};
+use super::history::SavedContact;
+use super::law::{PairLaw, TermSet, Units};
 use crate::contact::Walls;
 use crate::stopwatch::Stopwatch;
 use crate::{Domain, Result};
@@ -24,12 +25,19 @@ pub(crate) struct World {
     pub rows: usize,
     /// A row for each kind of grain, with a column for each kind and then for each wall.
     pub laws: Vec<PairLaw>,
+    /// The widest gap across which any term acts. Neighbour lists look this much farther.
+    pub reach: f64,
     pub units: Units,
     /// A power of two that no coordinate may reach.
     pub range: f64,
 }
 
 impl World {
+    /// The terms that are on between any two kinds, or at any wall.
+    pub fn terms(&self) -> TermSet {
+        TermSet::used_by(&self.laws)
+    }
+
     pub fn law(&self, row: usize, column: usize) -> &PairLaw {
         &self.laws[row * (self.rows + self.walls.len()) + column]
     }
@@ -52,22 +60,13 @@ pub(crate) struct Grain {
     pub is_frozen: bool,
 }
 
-/// The history of a contact, as its `first` grain sees it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Link {
-    pub first: u32,
-    /// Above `first`. Walls are numbered on from the last grain.
-    pub second: u32,
-    pub springs: Springs,
-}
-
 /// All that the next step depends on: loading what was read changes no later bit.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Snapshot {
     /// In order of id. There may be none.
     pub grains: Vec<Grain>,
-    /// Sorted by `first` and then `second`. Slack springs may be left out.
-    pub links: Vec<Link>,
+    /// Sorted by key. Contacts whose history is all zero may be left out.
+    pub contacts: Vec<SavedContact>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,17 +99,20 @@ pub(crate) struct Progress {
 /// velocities, and drifts again. Each grain sums its contacts in the order of its partners in the
 /// snapshot. So the result owes nothing to when lists are rebuilt, to the order in memory, or to
 /// how steps are split between calls.
-pub(crate) trait Stepper: Send + std::any::Any {
+pub(crate) trait Stepper: Send {
     /// Replaces everything. After an error the old grains are still in place.
     fn load(&mut self, world: &World, snapshot: Snapshot) -> Result<()>;
 
-    /// Takes a step for each of the `middles`, the ages at which the walls stand for its forces.
-    fn run(&mut self, middles: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress>;
+    /// Takes a step for each of the `mid_times`, the ages at which the walls stand for its forces.
+    fn run(&mut self, mid_times: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress>;
 
-    fn read(&self, with_links: bool) -> Result<Snapshot>;
+    fn read(&self, with_contacts: bool) -> Result<Snapshot>;
 
     /// Reads everything for the last time, with less memory in use.
-    fn into_snapshot(self: Box<Self>) -> Result<Snapshot> {
+    fn into_snapshot(self) -> Result<Snapshot>
+    where
+        Self: Sized,
+    {
         self.read(true)
     }
 

@@ -1,6 +1,7 @@
 //! Every key of a scene file. Checkpoints hold scene files, so a key is never taken away.
 
 use super::node::Schema;
+use crate::contact::Coefficient;
 
 // The keys of a group of bodies: one from a file, one that is generated, and any group.
 pub const FILE_KEYS: &str = "file format columns frame scale_radii";
@@ -43,7 +44,7 @@ pub const SCENE: Schema = Schema(
         (
             "material",
             Schema(
-                &["type modulus poisson density friction rolling_friction restitution"],
+                &["type modulus poisson density", Coefficient::KEYS, "restitution"],
                 &[],
             ),
         ),
@@ -52,7 +53,7 @@ pub const SCENE: Schema = Schema(
             Schema(
                 &[
                     "between stiffness tangential_stiffness damping tangential_damping",
-                    "friction rolling_friction restitution",
+                    Coefficient::KEYS, "restitution",
                 ],
                 &[],
             ),

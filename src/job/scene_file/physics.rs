@@ -4,20 +4,19 @@ use super::bodies::Start;
 use super::node::{Node, Read};
 use super::parts::Context;
 use super::stage::PartNames;
+use crate::contact::Coefficient;
 use crate::scene::{Preset, Setup};
 use crate::{ContactLaw, Interaction, Material, Response, Simulation, SimulationBuilder, Solver};
 
 type Key<T> = (&'static str, fn(T, f64) -> T);
 
-const OF_MATERIAL: [Key<Material>; 5] = [
+const OF_MATERIAL: [Key<Material>; 3] = [
     ("poisson", Material::with_poissons_ratio),
     ("density", Material::with_density),
-    ("friction", Material::with_friction),
-    ("rolling_friction", Material::with_rolling_friction),
     ("restitution", Material::with_restitution),
 ];
 
-const OF_CONTACT: [Key<Interaction>; 7] = [
+const OF_CONTACT: [Key<Interaction>; 5] = [
     ("stiffness", Interaction::with_stiffness),
     (
         "tangential_stiffness",
@@ -25,8 +24,6 @@ const OF_CONTACT: [Key<Interaction>; 7] = [
     ),
     ("damping", Interaction::with_damping),
     ("tangential_damping", Interaction::with_tangential_damping),
-    ("friction", Interaction::with_friction),
-    ("rolling_friction", Interaction::with_rolling_friction),
     ("restitution", Interaction::with_restitution),
 ];
 
@@ -166,7 +163,7 @@ impl Context<'_> {
             let material = self.constants(
                 node,
                 Material::new(modulus),
-                &OF_MATERIAL,
+                &OF_MATERIAL, Material::with_coefficient,
                 SimulationBuilder::material,
             )?;
             builder = match node.read("type", |name| self.kind(name))? {
@@ -181,7 +178,7 @@ impl Context<'_> {
             let contact = self.constants(
                 node,
                 Interaction::new(),
-                &OF_CONTACT,
+                &OF_CONTACT, Interaction::with_coefficient,
                 SimulationBuilder::interaction,
             )?;
             builder = match node.read("between", Node::list)? {
@@ -203,7 +200,7 @@ impl Context<'_> {
         &self,
         table: &Node,
         mut all: T,
-        keys: &[Key<T>],
+        keys: &[Key<T>], with_coefficient: fn(T, Coefficient, f64) -> T,
         add: fn(SimulationBuilder, T) -> SimulationBuilder,
     ) -> Read<T> {
         self.check(table, |bare| add(bare, all))?;
@@ -214,6 +211,12 @@ impl Context<'_> {
             all = set(all, node.number()?);
             self.check(node, |bare| add(bare, all))?;
         }
-        Ok(all)
+for &coefficient in Coefficient::ALL {
+if let Some(node) = table.get(coefficient.key()) {
+all = with_coefficient(all, coefficient, node.number()?);
+self.check(node, |bare| add(bare, all))?;
+}
+}
+Ok(all)
     }
 }

@@ -1,6 +1,8 @@
 //! The options that say what soft grains and rigid bodies are made of.
 
+use cellide::Material;
 use cellide::job::SceneFile;
+use clap::{Arg, ArgMatches, Command};
 use toml::Table;
 
 use super::start::set;
@@ -8,12 +10,16 @@ use crate::Result;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Materials")]
+// clap leaves the group of a struct empty if it has a flattened field, so its members are named.
+#[group(args = [
+    "law", "material", "stiffness", "tangential_stiffness", "damping", "tangential_damping", "between",
+])]
 pub struct MaterialOptions {
     /// How the force grows with the overlap [default: hertz, or the preset's]
     #[arg(long, value_parser = ["hertz", "hooke"])]
     law: Option<String>,
     /// What all grains and walls, or those of one type, are made of: modulus, and any of poisson,
-    /// density, friction, rolling-friction and restitution. Walls are of type 0, and rigid bodies need no modulus
+    /// density, restitution and the kinds of friction below. Walls are of type 0, and rigid bodies need no modulus
     #[arg(long, value_name = "[TYPE:]KEY=VALUE,...")]
     material: Vec<String>,
     /// The normal stiffness of every contact, in place of the materials'
@@ -28,15 +34,47 @@ pub struct MaterialOptions {
     /// The tangential damping over the normal one
     #[arg(long, value_name = "RATIO")]
     tangential_damping: Option<f64>,
-    /// The sliding friction of every contact
-    #[arg(long, value_name = "MU")]
-    friction: Option<f64>,
-    /// The rolling friction of every contact
-    #[arg(long, value_name = "MU")]
-    rolling_friction: Option<f64>,
-    /// Any of the six options above, or restitution, between two types alone
+    #[command(flatten)]
+    coefficients: CoefficientOptions,
+    /// Any of the options above from --stiffness on, or restitution, between two types alone
     #[arg(long, value_name = "TYPE:TYPE:KEY=VALUE,...")]
     between: Vec<String>,
+}
+
+/// An option for each coefficient of the library's contact terms, such as `--rolling-friction`.
+struct CoefficientOptions(Vec<(&'static str, Option<f64>)>);
+
+impl clap::Args for CoefficientOptions {
+    fn augment_args(command: Command) -> Command {
+        command.args(Material::coefficient_keys().map(|key| {
+            // clap keeps names for as long as the program runs.
+            let flag: &'static str = key.replace('_', "-").leak();
+            Arg::new(key)
+                .long(flag)
+                .value_name("VALUE").group("MaterialOptions")
+                .value_parser(clap::value_parser!(f64))
+                .help(format!("The {} of every contact", key.replace('_', " ")))
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for CoefficientOptions {
+    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
+        let given = Material::coefficient_keys().map(|key| (key, matches.get_one(key).copied()));
+        Ok(Self(given.collect()))
+    }
+
+    fn update_from_arg_matches(
+        &mut self,
+        matches: &ArgMatches,
+    ) -> std::result::Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
 }
 
 impl MaterialOptions {
@@ -55,11 +93,13 @@ impl MaterialOptions {
             ("tangential_stiffness", self.tangential_stiffness),
             ("damping", self.damping),
             ("tangential_damping", self.tangential_damping),
-            ("friction", self.friction),
-            ("rolling_friction", self.rolling_friction),
         ];
         let entry = |(key, value): (&str, Option<f64>)| Some((key.to_owned(), value?.into()));
-        let table: Table = given.into_iter().filter_map(entry).collect();
+        let table: Table = given
+            .into_iter()
+            .chain(self.coefficients.0.iter().copied())
+            .filter_map(entry)
+            .collect();
         set(
             scene,
             "interaction",

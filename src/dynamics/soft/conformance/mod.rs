@@ -6,21 +6,22 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use self::trials::{HOOKE, Trial, ball};
+use self::trials::{Trial, ball, hooke};
 use super::reference::Reference;
-use crate::dynamics::soft::law::Springs;
+use crate::dynamics::soft::history::{ContactKey, History};
+use crate::dynamics::soft::law::TERMS;
 use crate::dynamics::soft::stepper::{Cause, Grain, Halt, Progress, Snapshot, Stepper};
 use crate::stopwatch::Stopwatch;
 use crate::{Domain, Wall};
 
-fn advance(stepper: &mut impl Stepper, middles: &[f64], dt: f64) -> Progress {
-    stepper.run(middles, dt, &mut Stopwatch::start()).unwrap()
+fn advance(stepper: &mut impl Stepper, mid_times: &[f64], dt: f64) -> Progress {
+    stepper.run(mid_times, dt, &mut Stopwatch::start()).unwrap()
 }
 
 /// The state after all the trial's steps, taken in one call.
 pub(crate) fn finish(stepper: &mut impl Stepper, trial: &Trial) -> Snapshot {
     stepper.load(&trial.world, trial.start.clone()).unwrap();
-    let progress = advance(stepper, &trial.middles(), trial.dt);
+    let progress = advance(stepper, &trial.mid_times(), trial.dt);
     let (steps, halt) = (trial.steps, None);
     assert_eq!(progress, Progress { steps, halt }, "{}", trial.name);
     stepper.read(true).unwrap()
@@ -63,28 +64,23 @@ pub(crate) fn follows_the_reference<S: Stepper>(make: impl Fn() -> S, tolerance:
         check("unwrapped position", &unwrapped);
         check("velocity", &|grain| grain.velocity);
         check("spin", &|grain| grain.spin);
-        compare_links(name, &expected, &found, tolerance);
+        compare_histories(name, &expected, &found, tolerance);
     }
 }
 
-fn compare_links(name: &str, expected: &Snapshot, found: &Snapshot, tolerance: f64) {
-    let order = |a: &super::stepper::Link, b: &super::stepper::Link| {
-        (a.first, a.second) < (b.first, b.second)
-    };
+fn compare_histories(name: &str, expected: &Snapshot, found: &Snapshot, tolerance: f64) {
     assert!(
-        found.links.is_sorted_by(order),
+        found.contacts.is_sorted_by(|a, b| a.key < b.key),
         "{name}: links out of order"
     );
-    let mut both: BTreeMap<(u32, u32), [Springs; 2]> = BTreeMap::new();
+    let mut both: BTreeMap<ContactKey, [History; 2]> = BTreeMap::new();
     for (side, snapshot) in [expected, found].into_iter().enumerate() {
-        for link in &snapshot.links {
-            both.entry((link.first, link.second)).or_default()[side] = link.springs;
+        for saved in &snapshot.contacts {
+            both.entry(saved.key).or_default()[side] = saved.history;
         }
     }
-    for of in [
-        |springs: Springs| springs.slide,
-        |springs: Springs| springs.roll,
-    ] {
+    for term in TERMS {
+        let of = |history: History| history.get(term.id);
         let longest = both.values().map(|pair| of(pair[0]).length());
         // A slipping spring follows the load, which is a difference and so less exact.
         let allowed = 10.0 * tolerance * longest.fold(0.0, f64::max);
@@ -102,12 +98,12 @@ fn compare_links(name: &str, expected: &Snapshot, found: &Snapshot, tolerance: f
 pub(crate) fn repeats_bit_for_bit<S: Stepper>(make: impl Fn() -> S) {
     let (mut stepper, mut other) = (make(), make());
     for trial in trials::all() {
-        let (whole, middles) = (finish(&mut stepper, &trial), trial.middles());
+        let (whole, mid_times) = (finish(&mut stepper, &trial), trial.mid_times());
         assert!(stepper.read(false).unwrap().grains == whole.grains);
         for reloads in [false, true] {
             stepper.load(&trial.world, trial.start.clone()).unwrap();
             for part in [0..1, 1..1, 1..8, 8..9, 9..31, 31..trial.steps] {
-                advance(&mut stepper, &middles[part], trial.dt);
+                advance(&mut stepper, &mid_times[part], trial.dt);
                 let snapshot = stepper.read(true).unwrap();
                 if reloads {
                     other.load(&trial.world, snapshot.clone()).unwrap();
@@ -125,6 +121,15 @@ pub(crate) fn repeats_bit_for_bit<S: Stepper>(make: impl Fn() -> S) {
     }
 }
 
+/// Looking across gaps changes no bit, as long as no term acts across them.
+pub(crate) fn ignores_an_unused_reach<S: Stepper>(make: impl Fn() -> S) {
+    let mut stepper = make();
+    let mut trial = trials::crowd(5);
+    let expected = finish(&mut stepper, &trial);
+    trial.world.reach = 0.1;
+    assert!(finish(&mut stepper, &trial).grains == expected.grains);
+}
+
 /// Each cause stops the run at the reference's step, and names the first grain at fault.
 pub(crate) fn halts_where_it_should<S: Stepper>(make: impl Fn() -> S) {
     let flying = |position, velocity: [f64; 3]| Grain {
@@ -133,7 +138,7 @@ pub(crate) fn halts_where_it_should<S: Stepper>(make: impl Fn() -> S) {
     };
     let idle = flying([0.0, 9.0, 0.0], [0.0; 3]);
     let open =
-        |name, walls: &[Wall], grains| Trial::new(name, HOOKE, (Domain::OPEN, walls), grains);
+        |name, walls: &[Wall], grains| Trial::new(name, hooke(), Domain::OPEN, walls, grains);
     let (east, west) = ([70.0, 0.0, 0.0], [-70.0, 0.0, 0.0]);
     let pair = vec![idle, flying([3.0, 0.0, 0.0], west), flying([0.0; 3], east)];
     let anvil = Grain {
@@ -161,13 +166,13 @@ pub(crate) fn halts_where_it_should<S: Stepper>(make: impl Fn() -> S) {
         (open("NaN", &[], vec![idle, broken]), 1, Cause::TooFast),
         (leaving, 1, Cause::OutOfRange),
     ] {
-        let (mut reference, middles) = (Reference::default(), trial.middles());
+        let (mut reference, mid_times) = (Reference::default(), trial.mid_times());
         reference.load(&trial.world, trial.start.clone()).unwrap();
         stepper.load(&trial.world, trial.start.clone()).unwrap();
-        let expected = advance(&mut reference, &middles, trial.dt);
+        let expected = advance(&mut reference, &mid_times, trial.dt);
         assert_eq!(expected.halt, Some(Halt { grain, cause }), "{}", trial.name);
         assert_eq!(
-            advance(&mut stepper, &middles, trial.dt),
+            advance(&mut stepper, &mid_times, trial.dt),
             expected,
             "{}",
             trial.name
@@ -190,15 +195,15 @@ fn the_reference_keeps_the_contract_and_each_trial_has_contacts() {
     for trial in trials::all().iter().filter(|trial| trial.name != "empty") {
         let (mut stepper, mut partners) = (Reference::default(), Vec::new());
         stepper.load(&trial.world, trial.start.clone()).unwrap();
-        for middle in trial.middles() {
+        for middle in trial.mid_times() {
             advance(&mut stepper, &[middle], trial.dt);
             partners.extend(
                 stepper
                     .read(true)
                     .unwrap()
-                    .links
+                    .contacts
                     .iter()
-                    .map(|link| link.second),
+                    .map(|saved| saved.key.partner),
             );
         }
         let last = *partners.iter().max().expect(trial.name) as usize;

@@ -12,26 +12,25 @@ use crate::geometry::Lattice;
 use crate::query::DistanceField;
 use crate::{Domain, Wall};
 
-pub(crate) const HOOKE: PairLaw = PairLaw {
-    is_hertz: false,
-    stiffness: 2e4,
-    sized_stiffness: 0.0,
-    tangential_stiffness: 2.0 / 7.0,
-    damping_rate: 20.0,
-    damping_ratio: 0.0,
-    tangential_damping: 0.5,
-    friction: 0.5,
-    rolling_friction: 0.0,
-};
+pub(crate) fn hooke() -> PairLaw {
+    let mut law = PairLaw::default();
+    law.normal.stiffness = 2e4;
+    law.normal.damping_rate = 20.0;
+    law.sliding.stiffness_ratio = 2.0 / 7.0;
+    law.sliding.damping_ratio = 0.5;
+    law.sliding.friction = 0.5;
+    law
+}
 
-const HERTZ: PairLaw = PairLaw {
-    is_hertz: true,
-    stiffness: 0.0,
-    sized_stiffness: 2e5,
-    damping_ratio: 0.3,
-    rolling_friction: 0.2,
-    ..HOOKE
-};
+fn hertz() -> PairLaw {
+    let mut law = hooke();
+    law.is_hertz = true;
+    law.normal.stiffness = 0.0;
+    law.normal.stiffness_per_size = 2e5;
+    law.normal.damping_ratio = 0.3;
+    law.rolling.friction = 0.2;
+    law
+}
 
 #[derive(Clone)]
 pub(crate) struct Trial {
@@ -47,7 +46,8 @@ impl Trial {
     pub(crate) fn new(
         name: &'static str,
         law: PairLaw,
-        (domain, added): (Domain, &[Wall]),
+        domain: Domain,
+        added: &[Wall],
         mut grains: Vec<Grain>,
     ) -> Self {
         let walls = Walls::new(domain, added, None).unwrap();
@@ -55,12 +55,13 @@ impl Trial {
         let (rows, lattice) = (rows.max().unwrap_or(0), Lattice::new(domain));
         let mut laws = Vec::new();
         for row in 0..rows {
-            laws.extend((row..row + rows + walls.len()).map(|sum| PairLaw {
-                stiffness: law.stiffness / (1.0 + 0.1 * sum as f64),
-                sized_stiffness: law.sized_stiffness / (1.0 + 0.1 * sum as f64),
-                friction: law.friction * [1.0, 0.4, 2.0, 0.0][sum % 4],
-                rolling_friction: law.rolling_friction * [1.0, 0.5, 0.0][sum % 3],
-                ..law
+            laws.extend((row..row + rows + walls.len()).map(|sum| {
+                let mut law = law;
+                law.normal.stiffness /= 1.0 + 0.1 * sum as f64;
+                law.normal.stiffness_per_size /= 1.0 + 0.1 * sum as f64;
+                law.sliding.friction *= [1.0, 0.4, 2.0, 0.0][sum % 4];
+                law.rolling.friction *= [1.0, 0.5, 0.0][sum % 3];
+                law
             }));
         }
         for grain in &mut grains {
@@ -72,6 +73,7 @@ impl Trial {
             walls,
             rows,
             laws,
+            reach: 0.0,
             units: Units {
                 length: 0.5,
                 mass: 2.0,
@@ -79,17 +81,17 @@ impl Trial {
             },
             range: f64::from(1 << 24),
         };
-        let links = Vec::new();
+        let contacts = Vec::new();
         Self {
             name,
             world,
-            start: Snapshot { grains, links },
+            start: Snapshot { grains, contacts },
             dt: 1e-3,
             steps: 60,
         }
     }
 
-    pub fn middles(&self) -> Vec<f64> {
+    pub fn mid_times(&self) -> Vec<f64> {
         let middle = |step| (step as f64 + 0.5) * self.dt;
         (0..self.steps).map(middle).collect()
     }
@@ -135,24 +137,20 @@ fn block(counts: [usize; 3], spacing: f64, kinds: u8) -> Vec<Grain> {
 /// A box full of grains, with every feature of the law.
 pub(crate) fn crowd(side: usize) -> Trial {
     let domain = Domain::new([0.0; 3], [side as f64; 3], [Periodic, Periodic, Walled]).unwrap();
-    Trial::new("crowd", HERTZ, (domain, &[]), block([side; 3], 1.0, 3))
+    Trial::new("crowd", hertz(), domain, &[], block([side; 3], 1.0, 3))
 }
 
 pub(crate) fn all() -> Vec<Trial> {
     let boxed = |side, boundaries| Domain::new([0.0; 3], [side; 3], boundaries).unwrap();
-    let of = |name, law, domain, grains| Trial::new(name, law, (domain, &[]), grains);
+    let of = |name, law, domain, grains| Trial::new(name, law, domain, &[], grains);
     let cube = |kinds| block([4; 3], 1.0, kinds);
-    let smooth = PairLaw {
-        friction: 0.0,
-        ..HOOKE
-    };
-    let rolling = PairLaw {
-        stiffness: 0.0,
-        sized_stiffness: 8e4,
-        damping_ratio: 0.2,
-        rolling_friction: 0.3,
-        ..HOOKE
-    };
+    let mut smooth = hooke();
+    smooth.sliding.friction = 0.0;
+    let mut rolling = hooke();
+    rolling.normal.stiffness = 0.0;
+    rolling.normal.stiffness_per_size = 8e4;
+    rolling.normal.damping_ratio = 0.2;
+    rolling.rolling.friction = 0.3;
     let mut frozen = cube(2);
     for grain in frozen.iter_mut().step_by(3) {
         (grain.is_frozen, grain.velocity, grain.spin) = (true, DVec3::ZERO, DVec3::ZERO);
@@ -172,7 +170,7 @@ pub(crate) fn all() -> Vec<Trial> {
     let walled = boxed(4.0, [Walled; 3]);
     let mut trials = vec![
         of("smooth", smooth, Domain::OPEN, cube(1)),
-        of("friction", HOOKE, walled, cube(1)),
+        of("friction", hooke(), walled, cube(1)),
         of(
             "rolling",
             rolling,
@@ -180,13 +178,13 @@ pub(crate) fn all() -> Vec<Trial> {
             cube(4),
         ),
         crowd(5),
-        of("frozen", HERTZ, walled, frozen),
-        of("2D", HERTZ, flat, block([7, 7, 1], 1.0, 2)),
-        of("periodic", HOOKE, periodic, streaming(cube(1))),
-        of("tilted", HERTZ, tilted, streaming(cube(2))),
-        of("narrow", HOOKE, narrow.unwrap(), streaming(few)),
-        of("boulder", HOOKE, Domain::OPEN, boulder()),
-        of("empty", HOOKE, walled, Vec::new()),
+        of("frozen", hertz(), walled, frozen),
+        of("2D", hertz(), flat, block([7, 7, 1], 1.0, 2)),
+        of("periodic", hooke(), periodic, streaming(cube(1))),
+        of("tilted", hertz(), tilted, streaming(cube(2))),
+        of("narrow", hooke(), narrow.unwrap(), streaming(few)),
+        of("boulder", hooke(), Domain::OPEN, boulder()),
+        of("empty", hooke(), walled, Vec::new()),
         glass(),
     ];
     trials.extend(among_walls());
@@ -218,13 +216,11 @@ fn glass() -> Trial {
             ..ball([x, 0.3, (level + 0.5) * (1e-3 - 1e-9)], 5e-4)
         }
     };
-    let law = PairLaw {
-        sized_stiffness: 4.4e10,
-        ..HERTZ
-    };
+    let mut law = hertz();
+    law.normal.stiffness_per_size = 4.4e10;
     let floor = [Wall::plane([0.0; 3], [0.0, 0.0, 1.0])];
     let beads = (0..8).map(bead).collect();
-    let mut trial = Trial::new("glass", law, (Domain::OPEN, &floor), beads);
+    let mut trial = Trial::new("glass", law, Domain::OPEN, &floor, beads);
     (trial.dt, trial.world.gravity) = (2e-7, DVec3::Z * -9.81);
     trial.world.range = 16384.0;
     trial.world.units = Units {
@@ -258,13 +254,13 @@ fn among_walls() -> Vec<Trial> {
         let moving = (still.clone().with_velocity([1.0, 2.0, 4.0]))
             .with_rotation([2.0, 0.0, 2.0], [0.0, 1.5, 0.0])
             .with_vibration([0.01, 0.0, 0.02], 20.0);
-        for (law, wall) in [(HERTZ, still), (HOOKE, moving)] {
-            trials.push(Trial::new(name, law, (domain, &[wall]), grains.clone()));
+        for (law, wall) in [(hertz(), still), (hooke(), moving)] {
+            trials.push(Trial::new(name, law, domain, &[wall], grains.clone()));
         }
     }
     // The wall comes from afar to a grain that hardly moves.
     let bat = [Wall::plane([-1.5, 0.0, 0.0], [1.0, 0.0, 0.0]).with_velocity([25.0, 0.0, 0.0])];
     let lone = vec![ball([0.0; 3], 0.5)];
-    trials.push(Trial::new("bat", HOOKE, (Domain::OPEN, &bat), lone));
+    trials.push(Trial::new("bat", hooke(), Domain::OPEN, &bat, lone));
     trials
 }

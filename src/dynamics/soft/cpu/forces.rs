@@ -3,10 +3,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, f64x4, u32x8};
 
-use super::lanes::{LANES, Vectors, gather, scatter, transpose};
-use super::law::{Laws, Touches};
+use super::lanes::{LANES, Vectors, gather, to_rows, transpose};
+use super::law::{EightPairs, Laws};
 use super::patch::{Load, Patch};
 use crate::Sphere;
+use crate::dynamics::soft::law::{Contact, Step, Vector, respond};
 use crate::dynamics::soft::stepper::{MAX_OVERLAP, World};
 
 /// The pairs that go through each stage together. Short loops let the processor overlap the waits
@@ -17,7 +18,7 @@ const BATCH: usize = 128;
 pub type Motion = [f32; 8];
 
 /// All that the forces of one step depend on, apart from their history. Slices are by slot.
-pub struct Field<'a> {
+pub struct PairForces<'a> {
     pub world: &'a World,
     pub laws: &'a Laws,
     pub places: &'a [Sphere<f64>],
@@ -27,6 +28,8 @@ pub struct Field<'a> {
     pub dt: f32,
     /// The most that any gap can have closed since the lists were built, in the world's units.
     pub closing: f32,
+    /// [`World::reach`], in the world's units.
+    pub term_reach: f32,
 }
 
 /// How eight pairs stand, in the world's units.
@@ -38,43 +41,50 @@ struct Gaps<S: Simd> {
     excess: f32x8<S>,
 }
 
+/// The geometry of eight pairs, some of which may be apart.
+struct Geometry<S: Simd> {
+    contact: Contact<f32x8<S>>,
+    /// Of the first grains and of the second.
+    radii: [f32x8<S>; 2],
+}
+
 /// The force on the first grains of eight contacts, and the torques on both.
-struct Pushes<S: Simd> {
+struct PairLoads<S: Simd> {
     force: Vectors<S>,
     torques: [Vectors<S>; 2],
     /// One where the overlap is too deep, and else zero.
     crushed: f32x8<S>,
 }
 
-impl Field<'_> {
+impl PairForces<'_> {
     /// Adds each pair's forces to the patch's loads, in the order of the list.
     #[inline(always)]
-    pub fn press<S: Simd>(&self, simd: S, patch: &mut Patch) {
+    pub fn accumulate<S: Simd>(&self, simd: S, patch: &mut Patch) {
         let room = BATCH / LANES;
-        let (mut gaps, mut touches, mut pushes) = (
+        let (mut gaps, mut geometry, mut pair_loads) = (
             Vec::with_capacity(room),
             Vec::with_capacity(room),
             Vec::with_capacity(room),
         );
         let (mut picked, mut next) = ([0; BATCH + LANES], 0);
-        while next < patch.dues.len() {
+        while next < patch.thresholds.len() {
             let count = self.pick(simd, patch, &mut next, &mut picked);
             let batch = picked[..count].as_chunks().0;
             for pairs in batch {
                 gaps.push(self.gaps(simd, patch, pairs));
             }
             for (gaps, pairs) in gaps.iter().zip(batch) {
-                touches.push(self.touches(simd, gaps, pairs, &mut patch.dues));
+                geometry.push(self.geometry(simd, gaps, pairs, &mut patch.thresholds));
             }
-            for ((gaps, touches), pairs) in gaps.iter().zip(&touches).zip(batch) {
-                pushes.push(self.pushes(simd, (gaps, touches), pairs, patch));
+            for ((gaps, geometry), pairs) in gaps.iter().zip(&geometry).zip(batch) {
+                pair_loads.push(self.pair_loads(simd, gaps, geometry, pairs, patch));
             }
-            for (gaps, pushes) in gaps.iter().zip(&pushes) {
-                pushes.add_to(patch, &gaps.slots);
+            for (gaps, pair_loads) in gaps.iter().zip(&pair_loads) {
+                pair_loads.add_to(patch, &gaps.slots);
             }
             gaps.clear();
-            touches.clear();
-            pushes.clear();
+            geometry.clear();
+            pair_loads.clear();
         }
     }
 
@@ -90,11 +100,12 @@ impl Field<'_> {
         // The factor outweighs the rounding of a due.
         let closing = f32x8::splat(simd, self.closing * 1.000_001);
         let (lanes, mut count) = (u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]), 0);
-        while count + LANES <= BATCH && *next < patch.dues.len() {
-            let are_due = f32x8::from_slice(simd, &patch.dues[*next..][..LANES]).simd_le(closing);
-            let pairs = (lanes + *next as u32).compress(are_due);
+        while count + LANES <= BATCH && *next < patch.thresholds.len() {
+            let may_touch =
+                f32x8::from_slice(simd, &patch.thresholds[*next..][..LANES]).simd_le(closing);
+            let pairs = (lanes + *next as u32).compress(may_touch);
             pairs.store_slice(&mut picked[count..][..LANES]);
-            count += are_due.to_bitmask().count_ones() as usize;
+            count += may_touch.to_bitmask().count_ones() as usize;
             *next += LANES;
         }
         picked[count..][..LANES].fill(patch.pairs.len() as u32 - 1);
@@ -118,7 +129,7 @@ impl Field<'_> {
             (self.nearest([a, b, c, d]), self.nearest([e, f, g, h]));
         Gaps {
             slots,
-            offset: Vectors(x0.narrow(x1), y0.narrow(y1), z0.narrow(z1)),
+            offset: Vector::new(x0.narrow(x1), y0.narrow(y1), z0.narrow(z1)),
             excess: e0.narrow(e1),
         }
     }
@@ -156,59 +167,64 @@ impl Field<'_> {
 
     /// Also notes when each pair is next due.
     #[inline(always)]
-    fn touches<S: Simd>(
+    fn geometry<S: Simd>(
         &self,
         simd: S,
         gaps: &Gaps<S>,
         pairs: &[u32; LANES],
-        dues: &mut [f32],
-    ) -> Touches<S> {
-        let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
-        let ([first, second], motions) = (&gaps.slots, self.motions);
-        let (a, b) = (
-            gather(simd, motions, first, 0),
-            gather(simd, motions, second, 0),
-        );
-        let (velocity, mass) = (a.0 - b.0, one / (a.1 + b.1));
-        let (a, b) = (
-            gather(simd, motions, first, 4),
-            gather(simd, motions, second, 4),
-        );
-        let (spins, radii) = ([a.0, b.0], [a.1, b.1]);
-        let (reach, distance) = (radii[0] + radii[1], gaps.offset.dot(gaps.offset).sqrt());
-        let overlap = gaps.excess / (reach + distance);
-        let due = (f32x8::splat(simd, self.closing) - overlap * 0.99).to_array();
-        for (&pair, due) in pairs.iter().zip(due) {
-            dues[pair as usize] = due;
+        thresholds: &mut [f32],
+    ) -> Geometry<S> {
+        let zero = f32x8::splat(simd, 0.0);
+        let one = f32x8::splat(simd, 1.0);
+        let [first, second] = &gaps.slots;
+        let (velocity_a, inverse_mass_a) = gather(simd, self.motions, first, 0);
+        let (velocity_b, inverse_mass_b) = gather(simd, self.motions, second, 0);
+        let velocity = velocity_a - velocity_b;
+        let mass = one / (inverse_mass_a + inverse_mass_b);
+        let (spin_a, radius_a) = gather(simd, self.motions, first, 4);
+        let (spin_b, radius_b) = gather(simd, self.motions, second, 4);
+        let radius_sum = radius_a + radius_b;
+        let distance = gaps.offset.dot(gaps.offset).sqrt();
+        let overlap = gaps.excess / (radius_sum + distance);
+        // Counting on only 99% of the gap leaves room for rounding.
+        let threshold =
+            (f32x8::splat(simd, self.closing - self.term_reach) - overlap * 0.99).to_array();
+        for (&pair, threshold) in pairs.iter().zip(threshold) {
+            thresholds[pair as usize] = threshold;
         }
-        let is_spare =
+        let is_padding =
             u32x8::load_array_ref(simd, first).simd_eq(u32x8::load_array_ref(simd, second));
-        let are_real = gaps.excess.simd_gt(0.0) & !is_spare;
-        let overlap = are_real.select(overlap, zero);
-        let normal =
-            (gaps.offset * (one / distance)).or(distance.simd_gt(0.0), Vectors(zero, one, zero));
-        let turning = spins[0] * (radii[0] - overlap * 0.5) + spins[1] * (radii[1] - overlap * 0.5);
-        Touches {
-            are_real,
-            normal,
-            overlap,
-            radius: radii[0] * radii[1] / reach,
-            mass,
-            velocity: velocity - turning.cross(normal),
-            spin: spins[0] - spins[1],
-            radii,
+        // The padding pair is given a wide gap, so that no term acts on it.
+        let overlap = is_padding.select(-radius_sum, overlap);
+        let normal = Vector::choose(
+            distance.simd_gt(0.0),
+            gaps.offset * (one / distance),
+            Vector::new(zero, one, zero),
+        );
+        let turning = spin_a * (radius_a - overlap * 0.5) + spin_b * (radius_b - overlap * 0.5);
+        Geometry {
+            contact: Contact {
+                normal,
+                overlap,
+                radius: radius_a * radius_b / radius_sum,
+                mass,
+                velocity: velocity - turning.cross(normal),
+                spin: spin_a - spin_b,
+            },
+            radii: [radius_a, radius_b],
         }
     }
 
     /// Winds the springs on.
     #[inline(always)]
-    fn pushes<S: Simd>(
+    fn pair_loads<S: Simd>(
         &self,
         simd: S,
-        (gaps, touches): (&Gaps<S>, &Touches<S>),
+        gaps: &Gaps<S>,
+        geometry: &Geometry<S>,
         pairs: &[u32; LANES],
         patch: &mut Patch,
-    ) -> Pushes<S> {
+    ) -> PairLoads<S> {
         let mut laws = [0; LANES];
         if !self.laws.is_single() {
             for (lane, law) in laws.iter_mut().enumerate() {
@@ -216,47 +232,46 @@ impl Field<'_> {
                 *law = row(0) * self.world.rows as u32 + row(1);
             }
         }
-        let Touches {
-            normal,
-            overlap,
-            radii,
-            ..
-        } = *touches;
-        let (load, [sliding, rolling]) = self.laws.sliders(simd, touches, &laws);
-        // A slot rides along in the fourth column, and goes back untouched.
-        let slides: &mut [[f32; 5]] = bytemuck::cast_slice_mut(&mut patch.pairs);
-        let mut slide = gather(simd, slides, pairs, 0);
-        let drag = sliding.resist(&mut slide.0, touches.velocity, normal, self.dt);
-        scatter(slide, slides, pairs);
-        let twist = normal.cross(drag);
-        let mut torques = [
-            twist * (radii[0] - overlap * 0.5),
-            twist * (radii[1] - overlap * 0.5),
+        let Geometry { contact, radii } = geometry;
+        let Contact {
+            normal, overlap, ..
+        } = *contact;
+        let step = Step {
+            dt: f32x8::splat(simd, self.dt),
+            is_hertz: self.laws.is_hertz,
+        };
+        let mut storage = EightPairs {
+            laws: self.laws,
+            law_indices: laws,
+            patch,
+            pairs,
+            fourth: f32x8::splat(simd, 0.0),
+        };
+        let response = respond(self.laws.terms, contact, step, &mut storage);
+        let torque_per_arm = response.tangential_force.cross(normal);
+        let torques = [
+            torque_per_arm * (radii[0] - overlap * 0.5) + response.couple,
+            torque_per_arm * (radii[1] - overlap * 0.5) - response.couple,
         ];
-        if self.laws.has_rolling {
-            let mut roll = gather(simd, &patch.rolls, pairs, 0);
-            let drag = rolling.resist(&mut roll.0, touches.spin, normal, self.dt);
-            scatter(roll, &mut patch.rolls, pairs);
-            torques = [torques[0] - drag, torques[1] + drag];
-        }
         let is_deep = overlap.simd_gt(radii[0].min(radii[1]) * MAX_OVERLAP as f32);
-        Pushes {
-            force: normal * load - drag,
+        PairLoads {
+            force: normal * response.normal_force + response.tangential_force,
             torques,
             crushed: is_deep.select(f32x8::splat(simd, 1.0), f32x8::splat(simd, 0.0)),
         }
     }
 }
 
-impl<S: Simd> Pushes<S> {
+impl<S: Simd> PairLoads<S> {
     #[inline(always)]
     fn add_to(&self, patch: &mut Patch, [first, second]: &[[u32; LANES]; 2]) {
-        let (start, outside) = (patch.slots.start, patch.slots.len());
-        let (loads, forces) = (&mut patch.loads[..=outside], self.force.rows(self.crushed));
-        let (firsts, seconds) = (
-            self.torques[0].rows(self.crushed),
-            self.torques[1].rows(self.crushed),
-        );
+        let start = patch.slots.start;
+        let outside = patch.slots.len();
+        let loads = &mut patch.loads[..=outside];
+        let forces = to_rows(self.force, self.crushed);
+        let firsts = to_rows(self.torques[0], self.crushed);
+        let seconds = to_rows(self.torques[1], self.crushed);
+        // Grains of other patches all map to the last load, which is never read.
         let local = |slot: u32| (slot as usize).wrapping_sub(start).min(outside);
         for lane in 0..LANES {
             add(&mut loads[local(first[lane])], forces[lane], firsts[lane]);

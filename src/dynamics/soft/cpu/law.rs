@@ -1,146 +1,97 @@
-//! The force law for eight contacts at a time, in f32. It mirrors [`PairLaw::push`].
+//! Brings the contact terms their constants and histories, for eight pairs of grains at a time.
 
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8};
 
-use super::lanes::{LANES, Vectors, gather};
-use crate::dynamics::soft::law::PairLaw;
+use super::lanes::{LANES, Vectors, gather, scatter};
+use super::patch::{INLINE_TERM, Patch};
+use crate::dynamics::soft::law::{MAX_CONSTANTS, PairLaw, Storage, TERMS, TermId, TermSet};
 use crate::dynamics::soft::stepper::World;
 
-/// The laws between kinds of grain, in the world's units.
+/// The laws between kinds of grain, in f32 and in the world's units. Walls use the f64 laws.
 pub struct Laws {
-    table: Vec<[f32; 8]>,
-    is_hertz: bool,
-    pub has_rolling: bool,
+    /// For each pair of kinds, [`MAX_CONSTANTS`] numbers for each term.
+    table: Vec<[f32; MAX_CONSTANTS * TERMS.len()]>,
+    pub terms: TermSet,
+    pub is_hertz: bool,
 }
 
 impl Laws {
     pub fn new(world: &World) -> Self {
         let of_row = |row| (0..world.rows).map(move |column| world.law(row, column));
         let laws = || (0..world.rows).flat_map(of_row);
-        let constants = |law: PairLaw| {
-            [
-                law.stiffness,
-                law.sized_stiffness,
-                law.tangential_stiffness,
-                law.damping_rate,
-                law.damping_ratio,
-                law.tangential_damping,
-                law.friction,
-                law.rolling_friction,
-            ]
+        let packed = |law: &PairLaw| {
+            let law = law.in_units(world.units);
+            std::array::from_fn(|at| {
+                law.constants(TERMS[at / MAX_CONSTANTS].id)[at % MAX_CONSTANTS] as f32
+            })
         };
-        let narrowed = |law: &PairLaw| constants(law.in_units(world.units)).map(|each| each as f32);
         Self {
-            table: laws().map(narrowed).collect(),
+            table: laws().map(packed).collect(),
+            terms: TermSet::used_by(laws()),
             is_hertz: laws().any(|law| law.is_hertz),
-            has_rolling: laws().any(|law| law.rolling_friction > 0.0),
         }
     }
 
-    /// Whether all grains are of one kind, so that any rows will do for [`Self::sliders`].
+    /// Whether all grains are of one kind, so that [`EightPairs::law_indices`] is not needed.
     pub fn is_single(&self) -> bool {
         self.table.len() == 1
     }
+}
 
-    /// The normal force, and what resists sliding and rolling.
+/// Eight pairs of one patch.
+pub struct EightPairs<'a, S: Simd> {
+    pub laws: &'a Laws,
+    /// Each pair's row in the table of laws.
+    pub law_indices: [u32; LANES],
+    pub patch: &'a mut Patch,
+    /// Each pair's index in the patch's list.
+    pub pairs: &'a [u32; LANES],
+    /// A history is moved four words at a time. These are the fourth words, to be put back as
+    /// they were.
+    pub fourth: f32x8<S>,
+}
+
+impl<S: Simd> Storage<f32x8<S>> for EightPairs<'_, S> {
     #[inline(always)]
-    pub fn sliders<S: Simd>(
-        &self,
-        simd: S,
-        touches: &Touches<S>,
-        rows: &[u32; LANES],
-    ) -> (f32x8<S>, [Slider<S>; 2]) {
-        let (springs, dampers) = match &self.table[..] {
-            [only] => (splat(simd, &only[..4]), splat(simd, &only[4..])),
-            table => (gather(simd, table, rows, 0), gather(simd, table, rows, 4)),
-        };
-        let (Vectors(stiffness, sized_stiffness, sideways), damping_rate) = springs;
-        let (Vectors(damping_ratio, side_damping, friction), rolling_friction) = dampers;
-        let Touches {
-            radius,
-            overlap,
-            mass,
-            ..
-        } = *touches;
-        let (size, damped) = match self.is_hertz {
-            true => {
-                let patch = (radius * overlap).sqrt();
-                (patch, patch)
-            }
-            false => (radius, f32x8::splat(simd, 1.0)),
-        };
-        let spring = stiffness + sized_stiffness * size;
-        let impedance = (mass * spring).sqrt();
-        let dashpot = damping_rate * mass * damped + damping_ratio * impedance;
-        let load = spring * overlap - dashpot * touches.normal.dot(touches.velocity);
-        let load = touches.are_real.select(load, f32x8::splat(simd, 0.0));
-        let sliding = Slider {
-            spring: spring * sideways,
-            dashpot: dashpot * side_damping,
-            limit: friction * load.abs(),
-        };
-        let arm = rolling_friction * radius;
-        let rolling = Slider {
-            spring: arm * arm * spring * 2.25,
-            dashpot: arm * radius * impedance,
-            limit: arm * load.abs(),
-        };
-        (load, [sliding, rolling])
+    fn constants(&self, term: TermId) -> [f32x8<S>; MAX_CONSTANTS] {
+        let simd = self.fourth.simd;
+        let start = MAX_CONSTANTS * term as usize;
+        if let [only] = &self.laws.table[..] {
+            return [
+                f32x8::splat(simd, only[start]),
+                f32x8::splat(simd, only[start + 1]),
+                f32x8::splat(simd, only[start + 2]),
+                f32x8::splat(simd, only[start + 3]),
+            ];
+        }
+        let (three, fourth) = gather(simd, &self.laws.table, &self.law_indices, start);
+        [three.x, three.y, three.z, fourth]
     }
-}
 
-#[inline(always)]
-fn splat<S: Simd>(simd: S, four: &[f32]) -> (Vectors<S>, f32x8<S>) {
-    let splat = f32x8::splat;
-    let three = Vectors(
-        splat(simd, four[0]),
-        splat(simd, four[1]),
-        splat(simd, four[2]),
-    );
-    (three, splat(simd, four[3]))
-}
-
-/// Eight of [`Touch`](crate::dynamics::soft::touch::Touch), in the world's units.
-pub struct Touches<S: Simd> {
-    /// The other lanes hold pairs that are apart.
-    pub are_real: mask32x8<S>,
-    pub normal: Vectors<S>,
-    pub overlap: f32x8<S>,
-    pub radius: f32x8<S>,
-    pub mass: f32x8<S>,
-    pub velocity: Vectors<S>,
-    pub spin: Vectors<S>,
-    /// Of the two grains.
-    pub radii: [f32x8<S>; 2],
-}
-
-/// Springs and dashpots in the tangent plane, which slip past a limit.
-pub struct Slider<S: Simd> {
-    spring: f32x8<S>,
-    dashpot: f32x8<S>,
-    limit: f32x8<S>,
-}
-
-impl<S: Simd> Slider<S> {
-    /// Returns the opposite of the resistance.
     #[inline(always)]
-    pub fn resist(
-        &self,
-        history: &mut Vectors<S>,
-        rate: Vectors<S>,
-        normal: Vectors<S>,
-        dt: f32,
-    ) -> Vectors<S> {
-        let (simd, rate) = (self.limit.simd, rate.across(normal));
-        let stretch = history.across(normal) + rate * f32x8::splat(simd, dt);
-        let damping = rate * self.dashpot;
-        let pull = stretch * self.spring + damping;
-        let size = pull.dot(pull).sqrt();
-        let (slips, grips) = (size.simd_gt(self.limit), self.limit.simd_gt(0.0));
-        let pull = (pull * (self.limit / size)).or(slips, pull);
-        let slipped = (pull - damping) * (f32x8::splat(simd, 1.0) / self.spring);
-        *history = slipped.or(slips, stretch).or_zero(grips);
-        pull.or_zero(grips)
+    fn history(&mut self, term: TermId) -> Vectors<S> {
+        let simd = self.fourth.simd;
+        let (history, fourth) = if term == INLINE_TERM {
+            gather(simd, self.patch.pairs_as_rows(), self.pairs, 0)
+        } else {
+            gather(simd, &self.patch.histories[term as usize], self.pairs, 0)
+        };
+        self.fourth = fourth;
+        history
+    }
+
+    #[inline(always)]
+    fn set_history(&mut self, term: TermId, history: Vectors<S>) {
+        if term == INLINE_TERM {
+            scatter(history, self.fourth, self.patch.pairs_as_rows(), self.pairs);
+        } else {
+            scatter(
+                history,
+                self.fourth,
+                &mut self.patch.histories[term as usize],
+                self.pairs,
+            );
+        }
     }
 }

@@ -4,15 +4,16 @@ use glam::DVec3;
 
 use super::patch::{Key, key};
 use super::skin::Skin;
-use super::store::{Store, spread};
+use super::store::Store;
 use super::walls;
 use crate::contact::Placed;
+use crate::dynamics::soft::law::TermSet;
 use crate::dynamics::soft::stepper::World;
 use crate::pairs::Sink;
 use crate::search::cpu::CpuGrid;
 use crate::search::{Search, Settings};
 use crate::stopwatch::Stopwatch;
-use crate::{Pair, Result};
+use crate::{Pair, Result, parallel};
 
 /// What is known of the last rebuild.
 #[derive(Default)]
@@ -30,24 +31,24 @@ pub struct Lists {
 
 impl Lists {
     /// Call it when the grains have new slots.
-    pub fn forget(&mut self) {
+    pub fn invalidate(&mut self) {
         (self.walls, self.spanning) = (None, [0.0; 2]);
     }
 
     /// Whether the lists must be rebuilt, once the walls stand here.
     /// If so, it picks the next skin.
-    pub fn expire(&mut self, walls: &[Placed], world: &World) -> bool {
+    pub fn need_rebuild(&mut self, walls: &[Placed], world: &World) -> bool {
         let Some(before) = &self.walls else {
             return true;
         };
         let approach = |(before, now)| Some(walls::approach(before, now, self.extent?, world));
         let approaches = before.iter().zip(walls).map_while(approach);
         let travel = approaches.fold(self.travel, f64::max);
-        let is_spent = self.skin.is_spent(travel);
-        if is_spent {
-            self.skin.steer(travel);
+        let is_used_up = self.skin.is_used_up(travel);
+        if is_used_up {
+            self.skin.adapt(travel);
         }
-        is_spent
+        is_used_up
     }
 
     /// Whether the patches have mixed so far that regrouping them pays.
@@ -58,13 +59,15 @@ impl Lists {
     pub fn rebuild(
         &mut self,
         store: &mut Store,
-        (world, walls): (&World, &[Placed]),
-        has_rolling: bool,
+        world: &World,
+        walls: &[Placed],
+        terms: TermSet,
     ) -> Result<()> {
-        let (is_new, skin) = (self.walls.take().is_none(), self.skin.width());
+        let is_new = self.walls.take().is_none();
+        let margin = self.skin.width() + world.reach;
         let settings = Settings {
             domain: world.domain,
-            margin: skin,
+            margin,
             max_pairs: usize::MAX,
             cell_size: None,
         };
@@ -85,14 +88,21 @@ impl Lists {
         self.spanning = [if is_new { spanning } else { self.spanning[0] }, spanning];
 
         let each = store.patches.iter_mut().zip(keys);
-        spread(each.collect(), |(patch, keys)| {
-            patch.relist(keys, (&store.ids, &store.slots), has_rolling);
-            let places = (&store.places[patch.slots.clone()], patch.slots.start);
-            walls::relist(&mut patch.berths, places, (world, walls), skin);
+        parallel::for_each(each, |(patch, keys)| {
+            patch.relist(keys, &store.ids, &store.slots, terms);
+            let places = &store.places[patch.slots.clone()];
+            walls::relist(
+                &mut patch.wall_contacts,
+                places,
+                patch.slots.start,
+                world,
+                walls,
+                margin,
+            );
         });
         let has_motion = world.walls.iter().any(|wall| !wall.motion.is_still());
         let extent = has_motion.then(|| walls::enclosing(&store.places));
-        self.extent = extent.map(|(centre, radius)| (centre, radius + skin));
+        self.extent = extent.map(|(centre, radius)| (centre, radius + margin));
         (self.walls, self.skin.age, self.travel) = (Some(walls.to_vec()), 0, 0.0);
         Ok(())
     }

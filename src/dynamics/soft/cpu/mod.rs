@@ -18,14 +18,14 @@ mod walls;
 
 use fearless_simd::{Level, dispatch};
 
-use self::forces::Field;
+use self::forces::PairForces;
 use self::law::Laws;
 use self::lists::Lists;
-use self::motion::Mover;
-use self::store::{Store, spread};
-use crate::Result;
+use self::motion::Integrator;
+use self::store::Store;
 use crate::dynamics::soft::stepper::{Progress, Snapshot, Stepper, World};
 use crate::stopwatch::Stopwatch;
+use crate::{Result, parallel};
 
 pub(crate) struct CpuStepper {
     level: Level,
@@ -49,55 +49,63 @@ impl Default for CpuStepper {
 }
 
 impl CpuStepper {
-    fn take_steps(&mut self, middles: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress> {
+    fn take_steps(
+        &mut self,
+        mid_times: &[f64],
+        dt: f64,
+        watch: &mut Stopwatch,
+    ) -> Result<Progress> {
         let (world, laws) = self.rules.as_ref().expect("it was loaded");
         let (level, store, lists) = (self.level, &mut self.store, &mut self.lists);
-        let mover = Mover::new(world, dt);
+        let integrator = Integrator::new(world, dt);
         let prepare = |store: &mut Store| {
-            store.each_share(|share| dispatch!(level, simd => mover.prepare(simd, share)))
+            store.for_each_patch(|view| dispatch!(level, simd => integrator.prepare(simd, view)))
         };
         // Positions are rounded as they move.
-        let stride = |speed: f64, dt: f64| speed.sqrt() * dt + 4.0 * f64::EPSILON * world.range;
+        let travel_in = |speed_squared: f64, dt: f64| {
+            speed_squared.sqrt() * dt + 4.0 * f64::EPSILON * world.range
+        };
         let before = self.prepared.replace(dt);
         if before != Some(dt) {
-            lists.travel += stride(
-                prepare(store).speed,
+            lists.travel += travel_in(
+                prepare(store).speed_squared,
                 0.5 * (dt - before.unwrap_or(dt)).abs(),
             );
         }
         let (mut steps, mut halt, mut walls) = (0, None, Vec::new());
-        while steps < middles.len() && halt.is_none() {
+        while steps < mid_times.len() && halt.is_none() {
             walls.clear();
-            walls.extend(world.walls.placed(middles[steps]));
-            if lists.expire(&walls, world) {
+            walls.extend(world.walls.placed(mid_times[steps]));
+            if lists.need_rebuild(&walls, world) {
                 if lists.are_scattered() {
                     store.regroup();
-                    lists.forget();
+                    lists.invalidate();
                     prepare(store);
                 }
-                lists.rebuild(store, (world, &walls), laws.has_rolling)?;
+                lists.rebuild(store, world, &walls, laws.terms)?;
                 watch.lap("lists");
             }
-            let field = Field {
+            let forces = PairForces {
                 world,
                 laws,
                 places: &store.places,
                 motions: &store.motions,
                 rows: &store.rows,
                 dt: (dt / world.units.time) as f32,
+                term_reach: (world.reach / world.units.length) as f32,
                 closing: (2.0 * lists.travel / world.units.length) as f32,
             };
-            let patches = store.patches.iter_mut().collect();
-            spread(
-                patches,
-                |patch| dispatch!(level, simd => field.press(simd, patch)),
+            parallel::for_each(
+                &mut store.patches,
+                |patch| dispatch!(level, simd => forces.accumulate(simd, patch)),
             );
             watch.lap("forces");
-            let outcome =
-                store.each_share(|share| dispatch!(level, simd => mover.step(simd, share, &walls)));
+            let outcome = store.for_each_patch(
+                |view| dispatch!(level, simd => integrator.step(simd, view, &walls)),
+            );
             watch.lap("motion");
             halt = outcome.halt;
-            lists.travel += stride(outcome.speed, dt);
+            lists.travel += travel_in(outcome.speed_squared, dt);
             lists.skin.age += 1;
             steps += 1;
         }
@@ -109,35 +117,35 @@ impl Stepper for CpuStepper {
     fn load(&mut self, world: &World, snapshot: Snapshot) -> Result<()> {
         let diameters = snapshot.grains.iter().map(|grain| 2.0 * grain.radius);
         self.lists.skin.diameter = diameters.reduce(f64::min).unwrap_or(1.0);
-        self.lists.forget();
+        self.lists.invalidate();
         self.store.load(snapshot, world.units.length);
         (self.rules, self.prepared) = (Some((world.clone(), Laws::new(world))), None);
         Ok(())
     }
 
-    fn run(&mut self, middles: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress> {
+    fn run(&mut self, mid_times: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress> {
         match self.store.patches.len() {
-            0 | 1 => self.take_steps(middles, dt, watch),
+            0 | 1 => self.take_steps(mid_times, dt, watch),
             // From inside the pool, a pass starts without waking a thread.
-            _ => rayon::scope(|_| self.take_steps(middles, dt, watch)),
+            _ => rayon::scope(|_| self.take_steps(mid_times, dt, watch)),
         }
     }
 
-    fn read(&self, with_links: bool) -> Result<Snapshot> {
-        let rules = self.rules.as_ref().filter(|_| with_links);
-        let links = rules.map(|(world, _)| self.store.links(world.units.length));
+    fn read(&self, with_contacts: bool) -> Result<Snapshot> {
+        let rules = self.rules.as_ref().filter(|_| with_contacts);
+        let contacts = rules.map(|(world, _)| self.store.contacts(world.units.length));
         Ok(Snapshot {
-            links: links.unwrap_or_default(),
+            contacts: contacts.unwrap_or_default(),
             grains: self.store.grains_by_id(),
         })
     }
 
-    fn into_snapshot(mut self: Box<Self>) -> Result<Snapshot> {
+    fn into_snapshot(mut self) -> Result<Snapshot> {
         (self.lists, self.store.places, self.store.motions) = Default::default();
-        let links = (self.rules).map(|(world, _)| self.store.links(world.units.length));
+        let contacts = (self.rules).map(|(world, _)| self.store.contacts(world.units.length));
         self.store.patches = Vec::new();
         Ok(Snapshot {
-            links: links.unwrap_or_default(),
+            contacts: contacts.unwrap_or_default(),
             grains: self.store.grains_by_id(),
         })
     }

@@ -6,19 +6,20 @@ use glam::{BVec3, DVec3};
 
 use super::forces::Motion;
 use super::patch::{Load, Patch};
-use super::walls::Berth;
+use super::walls::WallContact;
 use crate::Sphere;
 use crate::contact::Placed;
-use crate::dynamics::soft::law::{INERTIA, Springs};
+use crate::dynamics::soft::geometry::{lever_arm, wall_contact};
+use crate::dynamics::soft::history::{ContactLoad, History};
+use crate::dynamics::soft::law::INERTIA;
 use crate::dynamics::soft::stepper::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, World};
-use crate::dynamics::soft::touch::Touch;
 use crate::geometry::Lattice;
 
 /// The grains that go through each of the short loops of a step together.
 const BATCH: usize = 64;
 
 /// One patch's part of each array.
-pub struct Share<'a> {
+pub struct PatchView<'a> {
     pub patch: &'a mut Patch,
     pub ids: &'a [u32],
     pub grains: &'a mut [Grain],
@@ -30,7 +31,7 @@ pub struct Share<'a> {
 pub struct Outcome {
     pub halt: Option<Halt>,
     /// The highest, squared.
-    pub speed: f64,
+    pub speed_squared: f64,
 }
 
 impl Outcome {
@@ -38,12 +39,12 @@ impl Outcome {
         let halts = self.halt.into_iter().chain(other.halt);
         Self {
             halt: halts.min_by_key(|halt| halt.grain),
-            speed: self.speed.max(other.speed),
+            speed_squared: self.speed_squared.max(other.speed_squared),
         }
     }
 }
 
-pub struct Mover<'a> {
+pub struct Integrator<'a> {
     world: &'a World,
     lattice: Lattice,
     dt: f64,
@@ -59,7 +60,7 @@ pub struct Mover<'a> {
 struct Constants<S: Simd> {
     half_step: f64x4<S>,
     /// Between these a position needs no care.
-    plain: [f64x4<S>; 2],
+    unwrapped_bounds: [f64x4<S>; 2],
     /// From a velocity and from a spin to the world's units.
     scales: [f64x4<S>; 2],
 }
@@ -74,7 +75,7 @@ fn narrow<S: Simd>(vector: f64x4<S>) -> DVec3 {
     DVec3::from_slice(vector.as_slice())
 }
 
-impl<'a> Mover<'a> {
+impl<'a> Integrator<'a> {
     pub fn new(world: &'a World, dt: f64) -> Self {
         let (domain, range) = (world.domain, DVec3::splat(world.range.next_down()));
         let periodic = BVec3::from([0, 1, 2].map(|axis| domain.is_periodic(axis)));
@@ -105,7 +106,7 @@ impl<'a> Mover<'a> {
         );
         Constants {
             half_step: wide(simd, DVec3::splat(0.5 * self.dt), 0.0),
-            plain: [wide(simd, low, f64::MIN), wide(simd, high, f64::MAX)],
+            unwrapped_bounds: [wide(simd, low, f64::MIN), wide(simd, high, f64::MAX)],
             scales: [
                 wide(simd, speed, units.mass),
                 wide(simd, spin, units.length.recip()),
@@ -115,40 +116,40 @@ impl<'a> Mover<'a> {
 
     /// Sets out where the grains will be for the forces of the next step.
     #[inline(always)]
-    pub fn prepare<S: Simd>(&self, simd: S, share: Share) -> Outcome {
+    pub fn prepare<S: Simd>(&self, simd: S, view: PatchView) -> Outcome {
         let (constants, mut outcome) = (self.constants(simd), Outcome::default());
-        let seen = share.places.iter_mut().zip(share.motions);
-        for (grain, seen) in share.grains.iter().zip(seen) {
-            let lightness = f64::from(!grain.is_frozen) / grain.mass;
+        let published = view.places.iter_mut().zip(view.motions);
+        for (grain, published) in view.grains.iter().zip(published) {
+            let inverse_mass = f64::from(!grain.is_frozen) / grain.mass;
             let position = wide(simd, grain.position, grain.radius);
-            let velocity = wide(simd, grain.velocity, lightness);
+            let velocity = wide(simd, grain.velocity, inverse_mass);
             self.publish(
                 constants,
                 [position, velocity, wide(simd, grain.spin, grain.radius)],
-                seen,
+                published,
             );
-            outcome.speed = outcome.speed.max(grain.velocity.length_squared());
+            outcome.speed_squared = outcome.speed_squared.max(grain.velocity.length_squared());
         }
         outcome
     }
 
     /// Takes a step with the patch's loads, clears them, and prepares the next.
     #[inline(always)]
-    pub fn step<S: Simd>(&self, simd: S, share: Share, walls: &[Placed]) -> Outcome {
+    pub fn step<S: Simd>(&self, simd: S, view: PatchView, walls: &[Placed]) -> Outcome {
         let (constants, dt) = (self.constants(simd), self.dt);
         let (mut halt, mut fastest) = (None, 0.0);
         let Patch {
             slots,
             loads,
-            berths,
+            wall_contacts,
             ..
-        } = share.patch;
-        let mut berths = &mut berths[..];
-        for (grains, start) in share.grains.chunks_mut(BATCH).zip((0..).step_by(BATCH)) {
+        } = view.patch;
+        let mut wall_contacts = &mut wall_contacts[..];
+        for (grains, start) in view.grains.chunks_mut(BATCH).zip((0..).step_by(BATCH)) {
             let loads = &mut loads[start..start + grains.len()];
             let first_slot = slots.start + start;
-            let near =
-                berths.partition_point(|berth| (berth.slot as usize) < first_slot + grains.len());
+            let near = wall_contacts
+                .partition_point(|listed| (listed.slot as usize) < first_slot + grains.len());
             for grain in grains.iter_mut().filter(|grain| !grain.is_frozen) {
                 let (position, velocity) = (
                     wide(simd, grain.position, 0.0),
@@ -159,15 +160,16 @@ impl<'a> Mover<'a> {
                         .0,
                 );
             }
-            for berth in berths.split_off_mut(..near).unwrap_or_default() {
-                let index = berth.slot as usize - first_slot;
-                self.lean(&grains[index], berth, walls, &mut loads[index]);
+            for listed in wall_contacts.split_off_mut(..near).unwrap_or_default() {
+                let index = listed.slot as usize - first_slot;
+                self.add_wall_force(&grains[index], listed, walls, &mut loads[index]);
             }
             self.kick(simd, grains, loads);
-            let seen = share.places[start..]
+            let published = view.places[start..]
                 .iter_mut()
-                .zip(&mut share.motions[start..]);
-            for (index, ((grain, load), seen)) in grains.iter_mut().zip(loads).zip(seen).enumerate()
+                .zip(&mut view.motions[start..]);
+            for (index, ((grain, load), published)) in
+                grains.iter_mut().zip(loads).zip(published).enumerate()
             {
                 let (radius, is_crushed) = (grain.radius, std::mem::take(load)[7] > 0.0);
                 if grain.is_frozen {
@@ -179,17 +181,17 @@ impl<'a> Mover<'a> {
                 let spin = wide(simd, grain.spin, radius);
                 let (position, is_far) = self.drift(constants, middle, velocity, &mut grain.image);
                 grain.position = narrow(position);
-                self.publish(constants, [position, velocity, spin], seen);
+                self.publish(constants, [position, velocity, spin], published);
                 fastest = if speed > fastest { speed } else { fastest };
                 let is_slow = speed * (dt * dt) <= (MAX_TRAVEL * radius).powi(2);
                 if is_crushed || !is_slow || is_far {
-                    note(&mut halt, share.ids[start + index], is_crushed, is_slow);
+                    record_halt(&mut halt, view.ids[start + index], is_crushed, is_slow);
                 }
             }
         }
         Outcome {
             halt,
-            speed: fastest,
+            speed_squared: fastest,
         }
     }
 
@@ -214,22 +216,29 @@ impl<'a> Mover<'a> {
 
     /// Adds a wall's force and torque to the grain's load.
     #[inline(always)]
-    fn lean(&self, grain: &Grain, berth: &mut Berth, walls: &[Placed], load: &mut Load) {
-        let (world, wall) = (self.world, berth.wall as usize);
-        let touch = Touch::against(grain, &walls[wall], &self.lattice);
-        let Some((touch, _)) = touch.filter(|_| !grain.is_frozen) else {
-            berth.springs = Springs::default();
+    fn add_wall_force(
+        &self,
+        grain: &Grain,
+        listed: &mut WallContact,
+        walls: &[Placed],
+        load: &mut Load,
+    ) {
+        let (world, wall) = (self.world, listed.wall as usize);
+        let contact = wall_contact(grain, &walls[wall], &self.lattice, world.reach);
+        let Some((contact, _)) = contact.filter(|_| !grain.is_frozen) else {
+            listed.history = History::default();
             return;
         };
         let law = world.law(grain.row.into(), world.rows + wall);
-        let (force, couple) = law.push(&touch, &mut berth.springs, self.dt);
+        let ContactLoad { force, couple } = listed.history.advance(law, &contact, self.dt);
         let scale = self.force_unit.recip();
-        let torque = (touch.arm(grain.radius).cross(force) + couple) * (scale / world.units.length);
+        let torque = (lever_arm(&contact, grain.radius).cross(force) + couple)
+            * (scale / world.units.length);
         for axis in 0..3 {
             load[axis] += (force[axis] * scale) as f32;
             load[4 + axis] += torque[axis] as f32;
         }
-        load[7] += f32::from(touch.overlap > MAX_OVERLAP * grain.radius);
+        load[7] += f32::from(contact.overlap > MAX_OVERLAP * grain.radius);
     }
 
     /// Where half a step leads, and whether that is out of range.
@@ -241,7 +250,10 @@ impl<'a> Mover<'a> {
         velocity: f64x4<S>,
         image: &mut [i32; 3],
     ) -> (f64x4<S>, bool) {
-        let (position, [low, high]) = (from + velocity * constants.half_step, constants.plain);
+        let (position, [low, high]) = (
+            from + velocity * constants.half_step,
+            constants.unwrapped_bounds,
+        );
         if (position.simd_ge(low) & position.simd_lt(high)).all_true() {
             return (position, false);
         }
@@ -285,7 +297,7 @@ impl<'a> Mover<'a> {
 
 /// Keeps the halt of the grain with the lowest id.
 #[cold]
-fn note(halt: &mut Option<Halt>, grain: u32, is_crushed: bool, is_slow: bool) {
+fn record_halt(halt: &mut Option<Halt>, grain: u32, is_crushed: bool, is_slow: bool) {
     let cause = match (is_crushed, is_slow) {
         (true, _) => Cause::Crushed,
         (_, false) => Cause::TooFast,

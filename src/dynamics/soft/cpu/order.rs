@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use crate::dynamics::soft::stepper::Grain;
+use crate::parallel;
 
 /// A patch of this many grains fits a core's own cache, and shares about a fifth of its pairs.
 const MOST_GRAINS: usize = 2048;
@@ -25,7 +26,7 @@ pub fn patch_size(grains: usize) -> usize {
 /// Moves the grains, and their ids with them, so that each run of `size` is compact.
 pub fn arrange(grains: &mut [Grain], ids: &mut [u32], size: usize) {
     let mut sources: Vec<(f32, u32)> = (0..grains.len() as u32).map(|slot| (0.0, slot)).collect();
-    halve(&mut sources, (grains, ids), size);
+    halve(&mut sources, grains, ids, size);
     // Following each cycle of the permutation needs no second copy of the grains.
     for start in 0..grains.len() {
         let mut slot = start;
@@ -42,7 +43,7 @@ pub fn arrange(grains: &mut [Grain], ids: &mut [u32], size: usize) {
 }
 
 /// Cuts across the axis of widest spread. Within a patch, grains are in the order of the pairs.
-fn halve(sources: &mut [(f32, u32)], (grains, ids): (&[Grain], &[u32]), size: usize) {
+fn halve(sources: &mut [(f32, u32)], grains: &[Grain], ids: &[u32], size: usize) {
     if sources.len() <= size {
         return sources.sort_unstable_by_key(|source| ids[source.1 as usize]);
     }
@@ -61,8 +62,8 @@ fn halve(sources: &mut [(f32, u32)], (grains, ids): (&[Grain], &[u32]), size: us
     let middle = sources.len().div_ceil(size) / 2 * size;
     sources.select_nth_unstable_by(middle, |a, b| a.0.total_cmp(&b.0));
     let (low, high) = sources.split_at_mut(middle);
-    rayon::join(
-        || halve(low, (grains, ids), size),
-        || halve(high, (grains, ids), size),
+    parallel::join(
+        || halve(low, grains, ids, size),
+        || halve(high, grains, ids, size),
     );
 }

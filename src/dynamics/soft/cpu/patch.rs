@@ -7,7 +7,13 @@
 use std::ops::Range;
 
 use super::lanes::LANES;
-use super::walls::Berth;
+use super::walls::WallContact;
+use crate::dynamics::soft::history::{PackedHistory, columns};
+use crate::dynamics::soft::law::{TERMS, TermId, TermSet};
+
+/// Nearly every scene has this term, so its history is kept in each pair's own record, where it
+/// costs no further cache line.
+pub const INLINE_TERM: TermId = TermId::Sliding;
 
 /// The force on a grain, a spare, the torque, and how many contacts crush it.
 pub type Load = [f32; 8];
@@ -25,46 +31,61 @@ pub fn ids_of(key: Key) -> [u32; 2] {
 
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Listed {
-    pub slide: [f32; 3],
+pub struct ListedPair {
+    /// That of [`INLINE_TERM`].
+    pub history: [f32; 3],
     /// The grain of lower id comes first.
     pub slots: [u32; 2],
 }
 
 /// A pair's springs while it is in no list, in the world's units.
 #[derive(Clone, Copy)]
-pub struct History {
+pub struct PairHistory {
     pub key: Key,
-    pub slide: [f32; 3],
-    pub roll: [f32; 3],
+    pub numbers: PackedHistory,
 }
 
 #[derive(Default)]
 pub struct Patch {
     pub slots: Range<usize>,
     /// The last is a spare, which pairs slot 0 with itself and fills up vectors.
-    pub pairs: Vec<Listed>,
-    /// For each pair, if any law has rolling friction: its roll, and a spare.
-    pub rolls: Vec<[f32; 4]>,
+    pub pairs: Vec<ListedPair>,
+    /// For each other term that is on and has a history, a padded row for each pair.
+    pub histories: [Vec<[f32; 4]>; TERMS.len()],
     /// For each pair, how far gaps must close before it can touch. It has whole vectors.
-    pub dues: Vec<f32>,
+    pub thresholds: Vec<f32>,
     /// One for each slot, and a last that takes the forces on other patches' grains.
     pub loads: Vec<Load>,
     /// Sorted by slot and wall.
-    pub berths: Vec<Berth>,
+    pub wall_contacts: Vec<WallContact>,
     /// What the next list inherits, in any order, after grains have changed patches.
-    pub inherited: Vec<History>,
+    pub inherited: Vec<PairHistory>,
 }
 
 impl Patch {
-    /// The pairs whose springs are not slack, in order.
-    pub fn histories(&self, ids: &[u32]) -> Vec<History> {
+    /// The pairs as rows of words, which begin with the history of [`INLINE_TERM`].
+    #[inline(always)]
+    pub fn pairs_as_rows(&mut self) -> &mut [[f32; 5]] {
+        bytemuck::cast_slice_mut(&mut self.pairs)
+    }
+
+    /// The pairs whose history is not all zero: those of the list in order, and then the inherited.
+    pub fn saved_histories(&self, ids: &[u32]) -> Vec<PairHistory> {
         let mut histories = Vec::with_capacity(self.pairs.len());
-        for (index, &Listed { slide, slots }) in self.pairs.iter().enumerate() {
-            let [roll @ .., _] = self.rolls.get(index).copied().unwrap_or_default();
-            if slide != [0.0; 3] || roll != [0.0; 3] {
-                let key = key(ids[slots[0] as usize], ids[slots[1] as usize]);
-                histories.push(History { key, slide, roll });
+        for (index, pair) in self.pairs.iter().enumerate() {
+            let mut numbers = PackedHistory::default();
+            numbers[columns(INLINE_TERM)].copy_from_slice(&pair.history);
+            for term in TERMS {
+                if let Some(row) = self.histories[term.id as usize].get(index) {
+                    numbers[columns(term.id)].copy_from_slice(&row[..term.history.len()]);
+                }
+            }
+            if numbers != PackedHistory::default() {
+                let [first, second] = pair.slots.map(|slot| ids[slot as usize]);
+                histories.push(PairHistory {
+                    key: key(first, second),
+                    numbers,
+                });
             }
         }
         histories.extend(&self.inherited);
@@ -72,28 +93,33 @@ impl Patch {
     }
 
     /// Replaces the list. Pairs that were in the old one keep their springs.
-    pub fn relist(
-        &mut self,
-        mut keys: Vec<Key>,
-        (ids, slots): (&[u32], &[u32]),
-        has_rolling: bool,
-    ) {
+    pub fn relist(&mut self, mut keys: Vec<Key>, ids: &[u32], slots: &[u32], terms: TermSet) {
         self.inherited.sort_unstable_by_key(|history| history.key);
-        let mut histories = self.histories(ids).into_iter().peekable();
+        let mut histories = self.saved_histories(ids).into_iter().peekable();
         self.inherited = Vec::new();
         keys.sort_unstable();
         let count = keys.len() + 1;
         refill(&mut self.pairs, count);
-        refill(&mut self.rolls, if has_rolling { count } else { 0 });
-        refill(&mut self.dues, count.next_multiple_of(LANES));
-        self.dues[keys.len()..].fill(f32::INFINITY);
+        for (term, table) in TERMS.iter().zip(&mut self.histories) {
+            let has_table =
+                terms.contains(term.id) && term.id != INLINE_TERM && !term.history.is_empty();
+            refill(table, if has_table { count } else { 0 });
+        }
+        refill(&mut self.thresholds, count.next_multiple_of(LANES));
+        self.thresholds[keys.len()..].fill(f32::INFINITY);
         for (index, (pair, key)) in self.pairs.iter_mut().zip(keys).enumerate() {
             pair.slots = ids_of(key).map(|id| slots[id as usize]);
             while histories.next_if(|history| history.key < key).is_some() {}
             if let Some(history) = histories.next_if(|history| history.key == key) {
-                pair.slide = history.slide;
-                if let Some(roll) = self.rolls.get_mut(index) {
-                    roll[..3].copy_from_slice(&history.roll);
+                if terms.contains(INLINE_TERM) {
+                    pair.history
+                        .copy_from_slice(&history.numbers[columns(INLINE_TERM)]);
+                }
+                for term in TERMS {
+                    if let Some(row) = self.histories[term.id as usize].get_mut(index) {
+                        row[..term.history.len()]
+                            .copy_from_slice(&history.numbers[columns(term.id)]);
+                    }
                 }
             }
         }
@@ -102,16 +128,18 @@ impl Patch {
     /// Empties it, and gives it these slots.
     pub fn reset(&mut self, slots: Range<usize>) {
         self.pairs.clear();
-        self.rolls.clear();
-        self.berths.clear();
+        self.histories.iter_mut().for_each(Vec::clear);
+        self.wall_contacts.clear();
         self.inherited.clear();
         refill(&mut self.loads, slots.len() + 1);
         self.slots = slots;
     }
 
     pub fn bytes(&self) -> usize {
-        let lists = bytes(&self.pairs) + bytes(&self.rolls) + bytes(&self.dues);
-        lists + bytes(&self.berths) + bytes(&self.loads) + bytes(&self.inherited)
+        let lists = bytes(&self.pairs)
+            + self.histories.iter().map(bytes).sum::<usize>()
+            + bytes(&self.thresholds);
+        lists + bytes(&self.wall_contacts) + bytes(&self.loads) + bytes(&self.inherited)
     }
 }
 

@@ -2,13 +2,13 @@
 
 /// In smallest diameters.
 const THINNEST: f64 = 0.04;
-const FIRST: f64 = 0.1;
+const INITIAL: f64 = 0.1;
 /// Up to here, the shortest period leaves a listed pair only one image that can touch.
 const THICKEST: f64 = 0.25;
 
 /// The steps that a list should last. A rebuild costs as much as several, and a thicker skin
 /// slows them all.
-const AIM: f64 = 80.0;
+const TARGET_LIFE: f64 = 80.0;
 
 /// So that the skin thins once grains come to rest.
 const LONGEST_LIFE: u32 = 500;
@@ -26,7 +26,7 @@ pub struct Skin {
 impl Default for Skin {
     fn default() -> Self {
         Self {
-            share: FIRST,
+            share: INITIAL,
             diameter: 1.0,
             age: 0,
         }
@@ -39,13 +39,13 @@ impl Skin {
     }
 
     /// Whether a contact could be missed, once some grain or wall has come this far.
-    pub fn is_spent(&self, travel: f64) -> bool {
+    pub fn is_used_up(&self, travel: f64) -> bool {
         travel > 0.49 * self.width() || self.age >= LONGEST_LIFE
     }
 
     /// Moves halfway, as a ratio, to the width that would have lasted as long as it should.
-    pub fn steer(&mut self, travel: f64) {
-        let wanted = 2.0 * travel / self.diameter * AIM / f64::from(self.age.max(1));
+    pub fn adapt(&mut self, travel: f64) {
+        let wanted = 2.0 * travel / self.diameter * TARGET_LIFE / f64::from(self.age.max(1));
         self.share = (self.share * wanted).sqrt().clamp(THINNEST, THICKEST);
     }
 }

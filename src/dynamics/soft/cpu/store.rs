@@ -1,16 +1,13 @@
 //! The grains in their slots, and the way to and from a snapshot.
 
-use glam::{DVec3, Vec3};
-use rayon::prelude::*;
-
 use super::forces::Motion;
-use super::motion::{Outcome, Share};
+use super::motion::{Outcome, PatchView};
 use super::order::{arrange, patch_size};
-use super::patch::{History, Patch, bytes, ids_of, key, refill};
-use super::walls::Berth;
-use crate::Sphere;
-use crate::dynamics::soft::law::Springs;
-use crate::dynamics::soft::stepper::{Grain, Link, Snapshot};
+use super::patch::{PairHistory, Patch, bytes, ids_of, key, refill};
+use super::walls::WallContact;
+use crate::dynamics::soft::history::{ContactKey, History, SavedContact};
+use crate::dynamics::soft::stepper::{Grain, Snapshot};
+use crate::{Sphere, parallel};
 
 /// A grain's id is its index in the snapshot. Arrays are by slot, unless they say otherwise.
 #[derive(Default)]
@@ -30,24 +27,22 @@ pub struct Store {
 
 impl Store {
     /// `length` is the world's unit. The places must be prepared next, and then the lists.
-    pub fn load(&mut self, Snapshot { grains, links }: Snapshot, length: f64) {
+    pub fn load(&mut self, Snapshot { grains, contacts }: Snapshot, length: f64) {
         let count = grains.len() as u32;
         self.grains = grains;
         self.grains.shrink_to_fit();
         self.ids = (0..count).collect();
-        self.deal();
-        for Link {
-            first,
-            second,
-            springs,
-        } in links
+        self.assign_patches();
+        for SavedContact {
+            key: ContactKey { grain, partner },
+            history,
+        } in contacts
         {
-            match second.checked_sub(count) {
-                Some(wall) => self.moor(first, wall, springs),
-                None => self.bequeath(History {
-                    key: key(first, second),
-                    slide: (springs.slide / length).as_vec3().into(),
-                    roll: springs.roll.as_vec3().into(),
+            match partner.checked_sub(count) {
+                Some(wall) => self.add_wall_contact(grain, wall, history),
+                None => self.add_pair_history(PairHistory {
+                    key: key(grain, partner),
+                    numbers: history.pack(length),
                 }),
             }
         }
@@ -58,25 +53,25 @@ impl Store {
         let take = |patch: &mut Patch| {
             let mut histories = own_histories(patch, &self.ids, &self.slots);
             histories.shrink_to_fit();
-            (patch.pairs, patch.rolls, patch.dues) = Default::default();
+            (patch.pairs, patch.histories, patch.thresholds) = Default::default();
             histories
         };
-        let histories: Vec<_> = self.patches.par_iter_mut().map(take).collect();
-        let berths = self.patches.iter().flat_map(|patch| &patch.berths);
-        let berths: Vec<_> = berths
-            .map(|&berth| (self.ids[berth.slot as usize], berth))
+        let histories = parallel::map(&mut self.patches, take);
+        let wall_contacts = self.patches.iter().flat_map(|patch| &patch.wall_contacts);
+        let wall_contacts: Vec<_> = wall_contacts
+            .map(|&listed| (self.ids[listed.slot as usize], listed))
             .collect();
-        self.deal();
+        self.assign_patches();
         for history in histories.into_iter().flatten() {
-            self.bequeath(history);
+            self.add_pair_history(history);
         }
-        for (id, berth) in berths {
-            self.moor(id, berth.wall, berth.springs);
+        for (id, listed) in wall_contacts {
+            self.add_wall_contact(id, listed.wall, listed.history);
         }
     }
 
     /// Shares the grains out among empty patches.
-    fn deal(&mut self) {
+    fn assign_patches(&mut self) {
         let (count, size) = (self.grains.len(), patch_size(self.grains.len()));
         arrange(&mut self.grains, &mut self.ids, size);
         refill(&mut self.slots, count);
@@ -94,7 +89,7 @@ impl Store {
         }
     }
 
-    fn bequeath(&mut self, history: History) {
+    fn add_pair_history(&mut self, history: PairHistory) {
         let patch = |id: u32| self.slots[id as usize] as usize / self.patch_size;
         let [first, second] = ids_of(history.key).map(patch);
         self.patches[first].inherited.push(history);
@@ -103,13 +98,13 @@ impl Store {
         }
     }
 
-    fn moor(&mut self, id: u32, wall: u32, springs: Springs) {
+    fn add_wall_contact(&mut self, id: u32, wall: u32, history: History) {
         let slot = self.slots[id as usize];
         let patch = &mut self.patches[slot as usize / self.patch_size];
-        patch.berths.push(Berth {
+        patch.wall_contacts.push(WallContact {
             slot,
             wall,
-            springs,
+            history,
         });
     }
 
@@ -120,48 +115,45 @@ impl Store {
             .collect()
     }
 
-    pub fn links(&self, length: f64) -> Vec<Link> {
-        let mut links = Vec::new();
+    pub fn contacts(&self, length: f64) -> Vec<SavedContact> {
+        let mut contacts = Vec::new();
         for patch in &self.patches {
             for history in own_histories(patch, &self.ids, &self.slots) {
-                let [first, second] = ids_of(history.key);
-                let [slide, roll] =
-                    [history.slide, history.roll].map(|each| DVec3::from(Vec3::from(each)));
-                let springs = Springs {
-                    slide: slide * length,
-                    roll,
-                };
-                links.push(Link {
-                    first,
-                    second,
-                    springs,
+                let [grain, partner] = ids_of(history.key);
+                contacts.push(SavedContact {
+                    key: ContactKey { grain, partner },
+                    history: History::unpack(&history.numbers, length),
                 });
             }
-            let wound = patch
-                .berths
+            let remembering = patch
+                .wall_contacts
                 .iter()
-                .filter(|berth| berth.springs != Springs::default());
-            links.extend(wound.map(|berth| Link {
-                first: self.ids[berth.slot as usize],
-                second: self.grains.len() as u32 + berth.wall,
-                springs: berth.springs,
+                .filter(|listed| listed.history != History::default());
+            contacts.extend(remembering.map(|listed| SavedContact {
+                key: ContactKey {
+                    grain: self.ids[listed.slot as usize],
+                    partner: self.grains.len() as u32 + listed.wall,
+                },
+                history: listed.history,
             }));
         }
-        links.sort_unstable_by_key(|link| key(link.first, link.second));
-        links
+        contacts.sort_unstable_by_key(|saved| saved.key);
+        contacts
     }
 
     /// Works on each patch with its own grains.
-    pub fn each_share(&mut self, work: impl Fn(Share) -> Outcome + Sync) -> Outcome {
+    pub fn for_each_patch(&mut self, work: impl Fn(PatchView) -> Outcome + Sync) -> Outcome {
         let size = self.patch_size;
-        let mut shares = Vec::with_capacity(self.patches.len());
+        let mut views = Vec::with_capacity(self.patches.len());
         let grains = self.ids.chunks(size).zip(self.grains.chunks_mut(size));
-        let seen = self
+        let published = self
             .places
             .chunks_mut(size)
             .zip(self.motions.chunks_mut(size));
-        for (((ids, grains), (places, motions)), patch) in grains.zip(seen).zip(&mut self.patches) {
-            shares.push(Share {
+        for (((ids, grains), (places, motions)), patch) in
+            grains.zip(published).zip(&mut self.patches)
+        {
+            views.push(PatchView {
                 patch,
                 ids,
                 grains,
@@ -169,30 +161,25 @@ impl Store {
                 motions,
             });
         }
-        spread(shares, work)
+        parallel::map(views, work)
             .into_iter()
             .fold(Outcome::default(), Outcome::merge)
     }
 
     pub fn bytes(&self) -> usize {
         let labels = bytes(&self.ids) + bytes(&self.slots) + bytes(&self.rows);
-        let seen = bytes(&self.places) + bytes(&self.motions);
-        bytes(&self.grains) + labels + seen + self.patches.iter().map(Patch::bytes).sum::<usize>()
+        let published = bytes(&self.places) + bytes(&self.motions);
+        bytes(&self.grains)
+            + labels
+            + published
+            + self.patches.iter().map(Patch::bytes).sum::<usize>()
     }
 }
 
 /// Leaves out the pairs whose first grain is in another patch, which has them too.
-fn own_histories(patch: &Patch, ids: &[u32], slots: &[u32]) -> Vec<History> {
-    let mut histories = patch.histories(ids);
-    let slot = |history: &History| slots[ids_of(history.key)[0] as usize] as usize;
+fn own_histories(patch: &Patch, ids: &[u32], slots: &[u32]) -> Vec<PairHistory> {
+    let mut histories = patch.saved_histories(ids);
+    let slot = |history: &PairHistory| slots[ids_of(history.key)[0] as usize] as usize;
     histories.retain(|history| patch.slots.contains(&slot(history)));
     histories
-}
-
-/// Gives each item to a thread, unless there is only one.
-pub fn spread<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-    match items.len() {
-        0 | 1 => items.into_iter().map(work).collect(),
-        _ => items.into_par_iter().with_max_len(1).map(&work).collect(),
-    }
 }

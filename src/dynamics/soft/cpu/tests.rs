@@ -14,6 +14,7 @@ fn follows_the_reference() {
 #[test]
 fn repeats_bit_for_bit() {
     conformance::repeats_bit_for_bit(CpuStepper::default);
+    conformance::ignores_an_unused_reach(CpuStepper::default);
 }
 
 #[test]
@@ -35,7 +36,7 @@ fn patches_threads_instructions_and_regrouping_change_no_bit() {
         grain.velocity += DVec3::new(20.0, 9.0, 0.0);
     }
     let expected = on_threads(1, || finish(&mut CpuStepper::default(), &trial));
-    assert!(expected.links.len() > 500);
+    assert!(expected.contacts.len() > 500);
     for (level, threads) in [(Level::baseline(), 2), (Level::new(), 3)] {
         let found = on_threads(threads, || {
             let mut stepper = CpuStepper {
@@ -44,13 +45,13 @@ fn patches_threads_instructions_and_regrouping_change_no_bit() {
             };
             stepper.load(&trial.world, trial.start.clone()).unwrap();
             assert_eq!(stepper.store.patches.len(), threads);
-            for (part, middles) in trial.middles().chunks(45).enumerate() {
+            for (part, mid_times) in trial.mid_times().chunks(45).enumerate() {
                 stepper
-                    .run(middles, trial.dt, &mut Stopwatch::start())
+                    .run(mid_times, trial.dt, &mut Stopwatch::start())
                     .unwrap();
                 if part % 2 == 0 {
                     stepper.store.regroup();
-                    stepper.lists.forget();
+                    stepper.lists.invalidate();
                     stepper.prepared = None;
                 } else {
                     stepper

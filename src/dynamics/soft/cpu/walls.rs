@@ -4,16 +4,16 @@ use glam::DVec3;
 
 use crate::Sphere;
 use crate::contact::{Placed, Surface};
-use crate::dynamics::soft::law::Springs;
+use crate::dynamics::soft::history::History;
 use crate::dynamics::soft::stepper::World;
 use crate::geometry::Lattice;
 
 /// A grain that may touch a wall before the lists are rebuilt.
 #[derive(Clone, Copy)]
-pub struct Berth {
+pub struct WallContact {
     pub slot: u32,
     pub wall: u32,
-    pub springs: Springs,
+    pub history: History,
 }
 
 /// A sphere around all of these.
@@ -30,11 +30,13 @@ pub fn enclosing(places: &[Sphere<f64>]) -> (DVec3, f64) {
 }
 
 /// Lists the `places`, whose slots begin at `start`, that are within `skin` of a wall. Those that
-/// were listed before keep their springs.
+/// were listed before keep their history.
 pub fn relist(
-    berths: &mut Vec<Berth>,
-    (places, start): (&[Sphere<f64>], usize),
-    (world, walls): (&World, &[Placed]),
+    wall_contacts: &mut Vec<WallContact>,
+    places: &[Sphere<f64>],
+    start: usize,
+    world: &World,
+    walls: &[Placed],
     skin: f64,
 ) {
     let (lattice, (centre, radius)) = (Lattice::new(world.domain), enclosing(places));
@@ -46,8 +48,8 @@ pub fn relist(
             || wall.clearance(centre, radius, &lattice).gap <= skin
     };
     let near: Vec<_> = walls.iter().zip(0..).filter(is_near).collect();
-    let key = |berth: &Berth| (berth.slot, berth.wall);
-    let mut old = std::mem::take(berths);
+    let key = |listed: &WallContact| (listed.slot, listed.wall);
+    let mut old = std::mem::take(wall_contacts);
     old.sort_unstable_by_key(key);
     for (place, slot) in places.iter().zip(start as u32..) {
         for &(placed, wall) in &near {
@@ -57,11 +59,11 @@ pub fn relist(
                 <= skin * placed.surface.steepness()
             {
                 let known = old.binary_search_by_key(&(slot, wall), key);
-                let springs = known.map_or(Springs::default(), |at| old[at].springs);
-                berths.push(Berth {
+                let history = known.map_or(History::default(), |at| old[at].history);
+                wall_contacts.push(WallContact {
                     slot,
                     wall,
-                    springs,
+                    history,
                 });
             }
         }

@@ -3,14 +3,10 @@
 use bytemuck::Pod;
 use wgpu::BufferUsages as Usage;
 
-use super::fields::ROW;
-use super::layout::{Body, Bucket, Control, Home, ID_BITS, Law, Setup, Track};
+use super::layout::{Body, Bucket, Control, ID_BITS, IdData, ROW, Setup, SlotData};
 use crate::Result;
 use crate::device::buffer::{Buffer, bytes_of};
 use crate::device::gpu::{Gpu, failure};
-
-/// The most steps that are recorded before the host looks at the result.
-pub const BATCH: usize = 256;
 
 /// Reads go through this much staging memory.
 const STAGING_BYTES: u64 = 1 << 24;
@@ -22,12 +18,12 @@ pub struct Buffers {
     pub board: Buffer,
     /// Between submissions, every grain at the end of the last step, in cell order.
     pub bodies: Buffer,
-    pub middles: Buffer,
-    pub tracks: Buffer,
-    pub homes: Buffer,
+    pub midstep: Buffer,
+    pub slot_data: Buffer,
+    pub id_data: Buffer,
     pub buckets: Buffer,
     pub partners: Buffer,
-    pub springs: Buffer,
+    pub histories: Buffer,
     pub stash: Buffer,
     pub laws: Buffer,
     staging: Buffer,
@@ -40,12 +36,12 @@ impl Buffers {
             setup: Buffer::new(gpu, "soft setup", usage, bytes, false),
             board: Buffer::storage(gpu, "control and walls"),
             bodies: Buffer::storage(gpu, "grains"),
-            middles: Buffer::storage(gpu, "grains in mid-step"),
-            tracks: Buffer::storage(gpu, "tracks"),
-            homes: Buffer::storage(gpu, "homes"),
+            midstep: Buffer::storage(gpu, "grains in mid-step"),
+            slot_data: Buffer::storage(gpu, "tracks"),
+            id_data: Buffer::storage(gpu, "homes"),
             buckets: Buffer::storage(gpu, "buckets"),
             partners: Buffer::storage(gpu, "partners"),
-            springs: Buffer::storage(gpu, "springs"),
+            histories: Buffer::storage(gpu, "springs"),
             stash: Buffer::storage(gpu, "stash"),
             laws: Buffer::storage(gpu, "laws"),
             staging: Buffer::readback(gpu, "control", size_of::<Control>() as u64),
@@ -53,7 +49,13 @@ impl Buffers {
     }
 
     /// The same buffers where they are large enough, and otherwise new and empty ones.
-    pub fn fitted(&self, gpu: &Gpu, setup: &Setup, board_rows: usize) -> Result<Self> {
+    pub fn fitted(
+        &self,
+        gpu: &Gpu,
+        setup: &Setup,
+        board_rows: usize,
+        law_bytes: usize,
+    ) -> Result<Self> {
         let most = (gpu.max_binding() / size_of::<Body>() as u64).min(1 << ID_BITS);
         if u64::from(setup.count) > most {
             return Err(failure(format!(
@@ -71,19 +73,18 @@ impl Buffers {
             )));
         }
         let mut new = self.clone();
-        let laws = setup.rows * (setup.rows + setup.walls);
-        let springs = 4 * setup.width as usize;
+        let histories = 4 * setup.width as usize;
         let sizes = [
             (&mut new.board, 1, board),
             (&mut new.bodies, setup.count, size_of::<Body>()),
-            (&mut new.middles, setup.count, size_of::<Body>()),
-            (&mut new.tracks, setup.count, size_of::<Track>()),
-            (&mut new.homes, setup.count, size_of::<Home>()),
+            (&mut new.midstep, setup.count, size_of::<Body>()),
+            (&mut new.slot_data, setup.count, size_of::<SlotData>()),
+            (&mut new.id_data, setup.count, size_of::<IdData>()),
             (&mut new.buckets, setup.buckets, size_of::<Bucket>()),
             (&mut new.partners, setup.list_room, 4),
-            (&mut new.springs, setup.list_room, springs),
-            (&mut new.stash, setup.stash_room, 4 + springs),
-            (&mut new.laws, laws, size_of::<Law>()),
+            (&mut new.histories, setup.list_room, histories),
+            (&mut new.stash, setup.stash_room, 4 + histories),
+            (&mut new.laws, 1, law_bytes.max(4)),
         ];
         gpu.guarded(|| {
             for (buffer, count, each) in sizes {
@@ -103,8 +104,8 @@ impl Buffers {
     }
 
     pub fn bytes(&self) -> usize {
-        let of_grains = [&self.bodies, &self.middles, &self.tracks, &self.homes];
-        let of_contacts = [&self.buckets, &self.partners, &self.springs, &self.stash];
+        let of_grains = [&self.bodies, &self.midstep, &self.slot_data, &self.id_data];
+        let of_contacts = [&self.buckets, &self.partners, &self.histories, &self.stash];
         bytes_of(&of_grains) + bytes_of(&of_contacts) + bytes_of(&[&self.board, &self.laws])
     }
 }

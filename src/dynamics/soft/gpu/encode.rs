@@ -3,19 +3,15 @@
 use bytemuck::Zeroable;
 use glam::{DVec3, Vec3};
 
-use super::fields;
-use super::layout::{self, Body, ID_BITS, Law, Level, MAX_LEVELS, NONE, SKIN, Setup, Wall, Wide};
+use super::fields::{self, moving_walls};
+use super::layout::{
+    self, Body, ID_BITS, LEAST_WIDTH, Level, MAX_LEVELS, NONE, ONE, SKIN, Setup, Wall, Wide, quanta,
+};
 use crate::contact::{Placed, Surface};
+use crate::dynamics::soft::history::used_columns;
 use crate::dynamics::soft::stepper::{Grain, World};
 
-/// The quanta in [`World::range`], and a factor of one. Differences then fit 64 bits.
-const ONE: f64 = (1_u64 << 62) as f64;
-
 const BUCKETS_PER_GRAIN: u32 = 2;
-
-pub fn quanta(world: &World, length: f64) -> f64 {
-    length / world.range * ONE
-}
 
 fn wide(lanes: DVec3, last: f64) -> Wide {
     Wide::new(
@@ -52,11 +48,9 @@ pub fn setup(world: &World, grains: &[Grain]) -> Setup {
         count: grains.len().try_into().unwrap_or(u32::MAX),
         rows: world.rows as u32,
         walls: world.walls.len() as u32,
-        movers: movers(world).count() as u32,
-        width: match world.laws.iter().any(|law| law.rolling_friction > 0.0) {
-            true => 6,
-            false => 3,
-        },
+        moving_walls: moving_walls(world).count() as u32,
+        width: (used_columns(world.terms()).len() as u32).max(LEAST_WIDTH),
+        reach: (world.reach / units.length) as f32,
         dim: domain.dim() as u32,
         is_hertz: world.laws.iter().any(|law| law.is_hertz).into(),
         ..Setup::zeroed()
@@ -113,51 +107,36 @@ fn level_radii(grains: &[Grain]) -> impl Iterator<Item = f64> {
     radii.into_iter().filter(|&radius| radius > 0.0)
 }
 
-pub fn laws(world: &World) -> Vec<Law> {
-    let each = world.laws.iter().map(|law| law.in_units(world.units));
-    each.map(|law| Law {
-        stiffness: law.stiffness as f32,
-        sized_stiffness: law.sized_stiffness as f32,
-        tangential_stiffness: law.tangential_stiffness as f32,
-        damping_rate: law.damping_rate as f32,
-        damping_ratio: law.damping_ratio as f32,
-        tangential_damping: law.tangential_damping as f32,
-        friction: law.friction as f32,
-        rolling_friction: law.rolling_friction as f32,
-    })
-    .collect()
-}
-
-pub fn movers(world: &World) -> impl Iterator<Item = usize> {
-    (0..world.walls.len()).filter(|&number| !world.walls[number].motion.is_still())
-}
-
-/// A row of all the walls, and then a row of the moving ones for each of the `middles`.
-pub fn walls(world: &World, middles: &[f64]) -> Vec<Wall> {
-    let (all, fields) = (world.walls.placed(middles[0]), fields::laid_out(world).0);
-    let encoded = |number: usize, placed: &Placed, twin: u32| {
+/// A row of all the walls, and then a row of the moving ones for each of the `mid_times`.
+pub fn walls(world: &World, mid_times: &[f64]) -> Vec<Wall> {
+    let (all, fields) = (world.walls.placed(mid_times[0]), fields::laid_out(world).0);
+    let encoded = |number: usize, placed: &Placed, cross_index: u32| {
         wall(
             world,
             placed,
             fields[number].map_or(0, |(_, row)| row as u32),
-            twin,
+            cross_index,
         )
     };
     let mut table: Vec<Wall> = (all.enumerate())
         .map(|(at, placed)| encoded(at, &placed, NONE))
         .collect();
-    let movers: Vec<usize> = movers(world).collect();
-    for (&number, mover) in movers.iter().zip(0..) {
-        table[number].twin = mover;
+    let moving_walls: Vec<usize> = moving_walls(world).collect();
+    for (&number, moving_wall) in moving_walls.iter().zip(0..) {
+        table[number].cross_index = moving_wall;
     }
-    for &age in middles.iter().filter(|_| !movers.is_empty()) {
+    for &age in mid_times.iter().filter(|_| !moving_walls.is_empty()) {
         let placed: Vec<Placed> = world.walls.placed(age).collect();
-        table.extend(movers.iter().map(|&at| encoded(at, &placed[at], at as u32)));
+        table.extend(
+            moving_walls
+                .iter()
+                .map(|&at| encoded(at, &placed[at], at as u32)),
+        );
     }
     table
 }
 
-fn wall(world: &World, placed: &Placed, field_row: u32, twin: u32) -> Wall {
+fn wall(world: &World, placed: &Placed, field_row: u32, cross_index: u32) -> Wall {
     let (anchor, direction, radius) = placed.surface.parts();
     // Further out, a wall meets no grain, and its sums would overflow.
     let bound = DVec3::splat(world.range);
@@ -178,7 +157,7 @@ fn wall(world: &World, placed: &Placed, field_row: u32, twin: u32) -> Wall {
             Surface::Field(_) => layout::FIRST_FIELD + field_row,
         },
         spin: narrow(placed.spin * world.units.time),
-        twin,
+        cross_index,
     }
 }
 
@@ -191,7 +170,7 @@ pub fn body(world: &World, grain: &Grain, id: u32) -> (Body, [f32; 3]) {
     let body = Body {
         place: Wide::new(lanes),
         velocity: narrow(velocity),
-        lightness: (f64::from(!grain.is_frozen) * world.units.mass / grain.mass) as f32,
+        inverse_mass: (f64::from(!grain.is_frozen) * world.units.mass / grain.mass) as f32,
         spin: narrow(grain.spin * world.units.time),
         tag: id | u32::from(grain.row) << ID_BITS,
     };
@@ -201,7 +180,8 @@ pub fn body(world: &World, grain: &Grain, id: u32) -> (Body, [f32; 3]) {
 /// The inverse of [`body`], given what the shaders only have rounded.
 pub fn grain(
     world: &World,
-    (body, fine): (&Body, [f32; 3]),
+    body: &Body,
+    velocity_low: [f32; 3],
     image: [i32; 3],
     [radius, mass]: [f64; 2],
 ) -> Grain {
@@ -221,11 +201,11 @@ pub fn grain(
         residue,
         image,
         // Adding zero clears the sign of a zero, which the shaders may or may not keep.
-        velocity: (widen(body.velocity) + widen(fine)) * speed_unit(world) + 0.0,
+        velocity: (widen(body.velocity) + widen(velocity_low)) * speed_unit(world) + 0.0,
         spin: widen(body.spin) / world.units.time + 0.0,
         radius,
         mass,
         row: (body.tag >> ID_BITS) as u8,
-        is_frozen: body.lightness == 0.0,
+        is_frozen: body.inverse_mass == 0.0,
     }
 }

@@ -1,17 +1,17 @@
 //! The distance fields on the board. They follow the walls, and are written once for each load.
 
-use super::buffers::BATCH;
-use super::encode::{movers, quanta};
-use super::layout::{CUBOID, Field, SAMPLED, TURNED, Wall};
+use super::layout::{BATCH, CUBOID, Field, ROW, SAMPLED, TURNED, Wall, quanta};
 use crate::dynamics::soft::stepper::World;
 use crate::query::{DistanceField, Figure};
 
-/// The board is read in rows of this many bytes.
-pub const ROW: usize = 16;
+/// The numbers of the walls that move.
+pub fn moving_walls(world: &World) -> impl Iterator<Item = usize> {
+    (0..world.walls.len()).filter(|&number| !world.walls[number].motion.is_still())
+}
 
 /// Each wall's field, if it is one, and the row where that begins; then the row after the last.
 pub fn laid_out(world: &World) -> (Vec<Option<(&DistanceField, usize)>>, usize) {
-    let walls = world.walls.len() + BATCH * movers(world).count();
+    let walls = world.walls.len() + BATCH * moving_walls(world).count();
     let mut row = walls * size_of::<Wall>() / ROW;
     let each = world.walls.iter().map(|wall| {
         let (field, start) = (wall.surface.field()?, row);

@@ -1,87 +1,112 @@
 //! Contacts' history, between the host's links and the shaders' stash and lists.
 
-use glam::Vec3;
+use std::ops::Range;
 
-use super::layout::{Body, Home, TOUCHING, Track};
-use crate::dynamics::soft::law::Springs;
-use crate::dynamics::soft::stepper::{Link, Snapshot};
+use super::layout::{Body, IdData, Setup, SlotData, TOUCHING};
+use crate::dynamics::soft::history::{
+    ContactKey, History, PackedHistory, SavedContact, used_columns,
+};
+use crate::dynamics::soft::stepper::{Snapshot, World};
+use crate::parallel;
 
-/// How springs are stored.
-#[derive(Clone, Copy)]
+/// How the shaders store a history: the numbers of the terms that are on, and then any padding.
 pub struct Format {
-    /// Their words.
-    pub width: usize,
-    /// The unit of length.
-    pub length: f64,
+    /// The column of a [`History`] that each word holds.
+    columns: Vec<usize>,
+    /// The words, padding included.
+    width: usize,
+    length_unit: f64,
 }
 
 impl Format {
-    fn link(self, ids: [u32; 2], words: &[u32]) -> Link {
-        let mut values = [0.0; 6];
-        values[..self.width].copy_from_slice(bytemuck::cast_slice(&words[..self.width]));
-        let springs = Springs {
-            slide: Vec3::from_slice(&values).as_dvec3() * self.length + 0.0,
-            roll: Vec3::from_slice(&values[3..]).as_dvec3() + 0.0,
-        };
-        Link {
-            first: ids[0].min(ids[1]),
-            second: ids[0].max(ids[1]),
-            springs,
+    pub fn new(world: &World, setup: &Setup) -> Self {
+        Self {
+            columns: used_columns(world.terms()),
+            width: setup.width as usize,
+            length_unit: world.units.length,
+        }
+    }
+
+    fn saved(&self, ids: [u32; 2], words: &[u32]) -> SavedContact {
+        let mut packed = PackedHistory::default();
+        for (&column, &word) in self.columns.iter().zip(words) {
+            // Adding zero clears the sign of a zero, which the shaders may or may not keep.
+            packed[column] = f32::from_bits(word) + 0.0;
+        }
+        SavedContact {
+            key: ContactKey {
+                grain: ids[0].min(ids[1]),
+                partner: ids[0].max(ids[1]),
+            },
+            history: History::unpack(&packed, self.length_unit),
         }
     }
 
     /// The stash of a snapshot. Tells each home where its part is.
-    pub fn stash(self, snapshot: &Snapshot, homes: &mut [Home]) -> Vec<u32> {
-        let keeper_first = |link: &Link| match snapshot.grains[link.first as usize].is_frozen {
-            true => [link.second, link.first],
-            false => [link.first, link.second],
-        };
-        let mut links: Vec<&Link> = snapshot.links.iter().collect();
+    pub fn stash(&self, snapshot: &Snapshot, id_data: &mut [IdData]) -> Vec<u32> {
+        let owner_first =
+            |saved: &SavedContact| match snapshot.grains[saved.key.grain as usize].is_frozen {
+                true => [saved.key.partner, saved.key.grain],
+                false => [saved.key.grain, saved.key.partner],
+            };
+        let mut contacts: Vec<&SavedContact> = snapshot.contacts.iter().collect();
         // A grain that was just frozen may still have links to walls.
-        links.retain(|link| (keeper_first(link)[0] as usize) < homes.len());
-        links.sort_by_key(|link| keeper_first(link));
-        let mut words = Vec::with_capacity(links.len() * (1 + self.width));
-        for (link, record) in links.into_iter().zip(0..) {
-            let [keeper, partner] = keeper_first(link);
-            let home = &mut homes[keeper as usize];
-            (home.first, home.count) = (record - home.count, home.count + 1);
-            let springs = [link.springs.slide / self.length, link.springs.roll];
-            let springs = springs.map(|spring| spring.as_vec3().to_array().map(f32::to_bits));
+        contacts.retain(|saved| (owner_first(saved)[0] as usize) < id_data.len());
+        contacts.sort_by_key(|saved| owner_first(saved));
+        let mut words = Vec::with_capacity(contacts.len() * (1 + self.width));
+        for (saved, record) in contacts.into_iter().zip(0..) {
+            let [owner, partner] = owner_first(saved);
+            let data = &mut id_data[owner as usize];
+            (data.first, data.count) = (record - data.count, data.count + 1);
+            let packed = saved.history.pack(self.length_unit);
             words.push(partner);
-            words.extend(&springs.as_flattened()[..self.width]);
+            words.extend(self.columns.iter().map(|&column| packed[column].to_bits()));
+            words.extend(std::iter::repeat_n(0, self.width - self.columns.len()));
         }
         words
     }
 
-    pub fn stashed_links(self, homes: &[Home], stash: &[u32]) -> Vec<Link> {
-        let mut links = Vec::new();
-        for (home, id) in homes.iter().zip(0..) {
-            for record in home.first..home.first + home.count {
+    pub fn stashed_contacts(&self, id_data: &[IdData], stash: &[u32]) -> Vec<SavedContact> {
+        let mut contacts = Vec::new();
+        for (data, id) in id_data.iter().zip(0..) {
+            for record in data.first..data.first + data.count {
                 let words = &stash[record as usize * (1 + self.width)..];
-                links.push(self.link([id, words[0]], &words[1..]));
+                contacts.push(self.saved([id, words[0]], &words[1..]));
             }
         }
-        links
+        contacts
     }
 
-    pub fn listed_links(
-        self,
-        (bodies, tracks): (&[Body], &[Track]),
+    /// The contacts in the neighbour lists. `slots` has each grain's slot by id, and going through
+    /// the grains in that order leaves the result sorted, but for contacts with frozen grains.
+    pub fn listed_contacts(
+        &self,
+        slots: &[usize],
+        bodies: &[Body],
+        slot_data: &[SlotData],
         partners: &[u32],
-        springs: &[u32],
-    ) -> Vec<Link> {
-        let mut links = Vec::new();
-        for (body, track) in bodies.iter().zip(tracks) {
-            let entries = track.first as usize..(track.first + track.count) as usize;
-            for entry in entries.filter(|&entry| partners[entry] & TOUCHING != 0) {
-                let partner = partners[entry] & !TOUCHING;
-                let other = bodies.get(partner as usize);
-                let ids = [body.id(), other.map_or(partner, Body::id)];
-                if ids[0] < ids[1] || other.is_some_and(|other| other.lightness == 0.0) {
-                    links.push(self.link(ids, &springs[entry * self.width..]));
+        histories: &[u32],
+    ) -> Vec<SavedContact> {
+        let of_grains = |ids: Range<usize>| {
+            let mut contacts = Vec::new();
+            for id in ids {
+                let own = &slot_data[slots[id]];
+                let entries = own.first as usize..(own.first + own.count) as usize;
+                for entry in entries.filter(|&entry| partners[entry] & TOUCHING != 0) {
+                    let partner = partners[entry] & !TOUCHING;
+                    let other = bodies.get(partner as usize);
+                    let ids = [id as u32, other.map_or(partner, Body::id)];
+                    // Both grains list a contact, unless one is frozen and so has no list.
+                    if ids[0] < ids[1] || other.is_some_and(|other| other.inverse_mass == 0.0) {
+                        contacts.push(self.saved(ids, &histories[entry * self.width..]));
+                    }
                 }
             }
-        }
-        links
+            contacts
+        };
+        let parts = parallel::map(parallel::ranges(slots.len(), 4096), of_grains);
+        let mut contacts = Vec::with_capacity(parts.iter().map(Vec::len).sum());
+        parts.into_iter().for_each(|part| contacts.extend(part));
+        contacts
     }
 }

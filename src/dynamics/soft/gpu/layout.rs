@@ -3,9 +3,16 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::device::layout::shared_structs;
+use crate::dynamics::soft::stepper::World;
 
 pub const MAX_LEVELS: u32 = 24;
 pub const SKIN: f32 = 0.125;
+/// The most steps that are recorded before the host looks at the result.
+pub const BATCH: usize = 256;
+/// The shaders read the walls and their distance fields in rows of this many bytes.
+pub const ROW: usize = 16;
+/// A rebuild borrows this many words of each entry's history, so there are never fewer.
+pub const LEAST_WIDTH: u32 = 3;
 pub const NONE: u32 = u32::MAX;
 pub const ID_BITS: u32 = 24;
 pub const TOUCHING: u32 = 1 << 31;
@@ -33,29 +40,26 @@ shared_structs! {
         gravity: [f32; 3], dt: f32,
         inverse_periods: [f32; 3], quantum: f32,
         shear: [f32; 3], half_step: f32,
-        count: u32, rows: u32, walls: u32, movers: u32,
+        count: u32, rows: u32, walls: u32, moving_walls: u32,
         level_count: u32, buckets: u32, width: u32, dim: u32,
-        list_room: u32, stash_room: u32, is_hertz: u32, zero: u32
+        list_room: u32, stash_room: u32, is_hertz: u32, zero: u32,
+        reach: f32; padding: 3
     }
     Control {
         steps: u32, done: u32, current: u32, is_due: u32,
         is_stale: u32, is_stashed: u32, stop: u32, halt: u32,
         binned: u32, listed: u32, stashed: u32, rebuilds: u32
     }
-    Wall { place: Wide, direction: Wide, velocity: [f32; 3], shape: u32, spin: [f32; 3], twin: u32 }
+    Wall { place: Wide, direction: Wide, velocity: [f32; 3], shape: u32, spin: [f32; 3], cross_index: u32 }
     Field { size: [f32; 3], figure: u32, per_quantum: f32, reach: f32, rounding: f32, side: f32 }
-    Body { place: Wide, velocity: [f32; 3], lightness: f32, spin: [f32; 3], tag: u32 }
-    Track { first: u32, count: u32, fine: [f32; 3], anchor: [u32; 3] }
-    Home { first: u32, count: u32, fine: [f32; 3], image: [i32; 3] }
+    Body { place: Wide, velocity: [f32; 3], inverse_mass: f32, spin: [f32; 3], tag: u32 }
+    SlotData { first: u32, count: u32, velocity_low: [f32; 3], anchor: [u32; 3] }
+    IdData { first: u32, count: u32, velocity_low: [f32; 3], image: [i32; 3] }
     Bucket { first: u32, count: u32 }
-    Law {
-        stiffness: f32, sized_stiffness: f32, tangential_stiffness: f32, damping_rate: f32,
-        damping_ratio: f32, tangential_damping: f32, friction: f32, rolling_friction: f32
-    }
 }
 
 // `claim.wgsl` steps through both, and the walls follow the control with no gap.
-const _: () = assert!(size_of::<Track>() == 4 * size_of::<Bucket>());
+const _: () = assert!(size_of::<SlotData>() == 4 * size_of::<Bucket>());
 const _: () = assert!(size_of::<Control>().is_multiple_of(16));
 
 impl Wide {
@@ -75,4 +79,13 @@ impl Body {
     pub fn id(&self) -> u32 {
         self.tag % (1 << ID_BITS)
     }
+}
+
+/// Positions are 64-bit integers, whose unit is called a quantum. This is the number of quanta in
+/// [`World::range`], which leaves room for differences. It also stands for a factor of one.
+pub const ONE: f64 = (1_u64 << 62) as f64;
+
+/// Converts a length to quanta.
+pub fn quanta(world: &World, length: f64) -> f64 {
+    length / world.range * ONE
 }

@@ -4,39 +4,44 @@ mod buffers;
 mod encode;
 mod fields;
 mod history;
+pub mod kernels;
+mod law;
 pub mod layout;
 #[cfg(feature = "render")]
 pub mod shown;
-pub mod stages;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use rayon::prelude::*;
 
-use self::buffers::{BATCH, Buffers, read, room_for, write};
+use self::buffers::{Buffers, read, room_for, write};
 use self::history::Format;
-use self::layout::{Body, Control, FULL_LISTS, FULL_STASH, Home, LOOP_ENDED, NONE, Setup, Track};
-use self::stages::Pace;
-use crate::Result;
+use self::kernels::RebuildSchedule;
+use self::layout::{
+    BATCH, Body, Control, FULL_LISTS, FULL_STASH, IdData, LOOP_ENDED, NONE, ROW, Setup, SlotData,
+};
 use crate::device::gpu::{Gpu, failure};
 use crate::device::recorder::{BUDGET, Recorder};
+use crate::dynamics::soft::law::TermSet;
 use crate::dynamics::soft::stepper::{Cause, Halt, Progress, Snapshot, Stepper, World};
 use crate::stopwatch::Stopwatch;
+use crate::{Result, parallel};
 
 pub(crate) struct GpuStepper {
     gpu: Arc<Gpu>,
     buffers: Buffers,
     /// `None` while there are no grains.
     world: Option<World>,
+    /// The contact terms that are on.
+    terms: TermSet,
     setup: Setup,
     /// As the last submission left it.
     control: Control,
     /// Each grain's radius and mass, which the shaders only have rounded.
     sizes: Vec<[f64; 2]>,
-    pace: Pace,
+    schedule: RebuildSchedule,
     /// The work in one submission.
     budget: u64,
 }
@@ -52,19 +57,20 @@ impl GpuStepper {
             buffers: gpu.guarded(|| Ok(Buffers::new(&gpu)))?,
             gpu,
             world: None,
+            terms: TermSet::default(),
             setup: Setup::zeroed(),
             control: Control::zeroed(),
             sizes: Vec::new(),
-            pace: Pace::START,
+            schedule: RebuildSchedule::START,
             budget: BUDGET,
         })
     }
 
-    /// Tries for a step at each of the `middles`, and returns the control as that leaves it.
-    fn submit(&self, world: &World, middles: &[f64]) -> Result<Control> {
+    /// Tries for a step at each of the `mid_times`, and returns the control as that leaves it.
+    fn submit(&self, world: &World, mid_times: &[f64]) -> Result<Control> {
         let (gpu, buffers) = (&*self.gpu, &self.buffers);
         let control = Control {
-            steps: middles.len() as u32,
+            steps: mid_times.len() as u32,
             is_stale: self.control.is_stale,
             is_stashed: self.control.is_stashed,
             halt: NONE,
@@ -73,14 +79,16 @@ impl GpuStepper {
         gpu.guarded(|| {
             write(gpu, &buffers.setup, 0, &[self.setup]);
             write(gpu, &buffers.board, 0, &[control]);
-            let walls = encode::walls(world, middles);
+            let walls = encode::walls(world, mid_times);
             write(gpu, &buffers.board, size_of::<Control>(), &walls);
             let mut encoder = gpu.encoder();
             let mut recorder = Recorder::new(gpu, &mut encoder).with_budget(self.budget);
             let is_stale = control.is_stale != 0;
-            (self.pace).record(
+            (self.schedule).record(
                 &mut recorder,
-                (buffers, &self.setup),
+                buffers,
+                &self.setup,
+                self.terms,
                 control.steps,
                 is_stale,
             );
@@ -115,15 +123,28 @@ impl GpuStepper {
             .world
             .as_ref()
             .map_or(0, |world| fields::laid_out(world).1);
-        (self.buffers, self.setup) = (self.buffers.fitted(gpu, &setup, board_rows)?, setup);
+        (self.buffers, self.setup) = (
+            self.buffers
+                .fitted(gpu, &setup, board_rows, self.buffers.laws.used() as usize)?,
+            setup,
+        );
         Ok(())
     }
 }
 
-fn format_of(world: &World, setup: &Setup) -> Format {
-    Format {
-        width: setup.width as usize,
-        length: world.units.length,
+#[cfg(feature = "render")]
+impl GpuStepper {
+    /// `None` if there are no grains, or they are on another device.
+    pub fn shown_on(&self, gpu: &Arc<Gpu>) -> Option<shown::Shown<'_>> {
+        let world = self.world.as_ref()?;
+        Arc::ptr_eq(gpu, &self.gpu).then_some(shown::Shown {
+            count: self.setup.count,
+            bodies: &self.buffers.bodies,
+            slot_data: &self.buffers.slot_data,
+            partners: &self.buffers.partners,
+            has_contacts: self.control.is_stashed == 0,
+            world,
+        })
     }
 }
 
@@ -133,39 +154,39 @@ impl Stepper for GpuStepper {
         let mut setup = encode::setup(world, grains);
         // Buffers keep the room that they have grown to.
         let held = |buffer: &wgpu::Buffer, words: u32| (buffer.size() / 4) as u32 / words;
-        setup.list_room = held(&self.buffers.springs.raw, setup.width).max(1);
+        setup.list_room = held(&self.buffers.histories.raw, setup.width).max(1);
         setup.stash_room = held(&self.buffers.stash.raw, 1 + setup.width);
-        if snapshot.links.len() > setup.stash_room as usize {
-            setup.stash_room = room_for(gpu, snapshot.links.len(), 1 + setup.width)?;
+        if snapshot.contacts.len() > setup.stash_room as usize {
+            setup.stash_room = room_for(gpu, snapshot.contacts.len(), 1 + setup.width)?;
         }
         let (placed_fields, board_rows) = fields::laid_out(world);
-        let buffers = self.buffers.fitted(gpu, &setup, board_rows)?;
+        let laws = law::table(world);
+        let buffers = self
+            .buffers
+            .fitted(gpu, &setup, board_rows, size_of_val(&laws[..]))?;
 
-        let (mut bodies, mut tracks, mut homes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut bodies, mut slot_data, mut id_data) = (Vec::new(), Vec::new(), Vec::new());
         for (grain, id) in grains.iter().zip(0..) {
-            let ((body, fine), image) = (encode::body(world, grain, id), grain.image);
+            let ((body, velocity_low), image) = (encode::body(world, grain, id), grain.image);
             bodies.push(body);
-            tracks.push(Track {
-                fine,
-                ..Track::zeroed()
+            slot_data.push(SlotData {
+                velocity_low,
+                ..SlotData::zeroed()
             });
-            homes.push(Home {
+            id_data.push(IdData {
                 image,
-                ..Home::zeroed()
+                ..IdData::zeroed()
             });
         }
-        let stash = format_of(world, &setup).stash(&snapshot, &mut homes);
+        let stash = Format::new(world, &setup).stash(&snapshot, &mut id_data);
         gpu.guarded(|| {
             write(gpu, &buffers.bodies, 0, &bodies);
-            write(gpu, &buffers.tracks, 0, &tracks);
-            write(gpu, &buffers.homes, 0, &homes);
+            write(gpu, &buffers.slot_data, 0, &slot_data);
+            write(gpu, &buffers.id_data, 0, &id_data);
             write(gpu, &buffers.stash, 0, &stash);
-            write(gpu, &buffers.laws, 0, &encode::laws(world));
+            write(gpu, &buffers.laws, 0, &laws);
             for &(field, row) in placed_fields.iter().flatten() {
-                let (start, head) = (
-                    size_of::<Control>() + fields::ROW * row,
-                    fields::head(world, field),
-                );
+                let (start, head) = (size_of::<Control>() + ROW * row, fields::head(world, field));
                 write(gpu, &buffers.board, start, &[head]);
                 write(
                     gpu,
@@ -178,25 +199,26 @@ impl Stepper for GpuStepper {
         })?;
         (self.buffers, self.setup) = (buffers, setup);
         (self.control.is_stale, self.control.is_stashed) = (1, 1);
+        self.terms = world.terms();
         self.sizes = grains.iter().map(|each| [each.radius, each.mass]).collect();
         self.world = (!grains.is_empty()).then(|| world.clone());
         Ok(())
     }
 
-    fn run(&mut self, middles: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress> {
+    fn run(&mut self, mid_times: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress> {
         let (mut steps, mut halt) = (0, None);
         let waited = self.gpu.waited();
-        while steps < middles.len() && halt.is_none() {
+        while steps < mid_times.len() && halt.is_none() {
             let Some(world) = &self.world else {
-                steps = middles.len();
+                steps = mid_times.len();
                 break;
             };
             encode::set_step(&mut self.setup, world, dt);
-            let batch = &middles[steps..middles.len().min(steps + BATCH)];
+            let batch = &mid_times[steps..mid_times.len().min(steps + BATCH)];
             let control = self.submit(world, batch)?;
             self.control = control;
             steps += control.done as usize;
-            self.pace.learn(control.done, control.rebuilds);
+            self.schedule.learn(control.done, control.rebuilds);
             if control.stop != 0 {
                 self.make_room()?;
             }
@@ -214,35 +236,41 @@ impl Stepper for GpuStepper {
         Ok(Progress { steps, halt })
     }
 
-    fn read(&self, with_links: bool) -> Result<Snapshot> {
+    fn read(&self, with_contacts: bool) -> Result<Snapshot> {
         let (gpu, buffers) = (&*self.gpu, &self.buffers);
         let Some(world) = &self.world else {
             return Ok(Snapshot::default());
         };
         let bodies: Vec<Body> = read(gpu, &buffers.bodies)?;
-        let tracks: Vec<Track> = read(gpu, &buffers.tracks)?;
-        let homes: Vec<Home> = read(gpu, &buffers.homes)?;
-        let format = format_of(world, &self.setup);
-        let mut links = if !with_links {
-            Vec::new()
-        } else if self.control.is_stashed != 0 {
-            format.stashed_links(&homes, &read(gpu, &buffers.stash)?)
-        } else {
-            let (partners, springs) = (read(gpu, &buffers.partners)?, read(gpu, &buffers.springs)?);
-            format.listed_links((&bodies, &tracks), &partners, &springs)
-        };
-        links.par_sort_unstable_by_key(|link| (link.first, link.second));
-
+        let slot_data: Vec<SlotData> = read(gpu, &buffers.slot_data)?;
+        let id_data: Vec<IdData> = read(gpu, &buffers.id_data)?;
+        let format = Format::new(world, &self.setup);
         let mut slots = vec![0; bodies.len()];
         for (slot, body) in bodies.iter().enumerate() {
             slots[body.id() as usize] = slot;
         }
-        let grains = slots.par_iter().enumerate().map(|(id, &slot)| {
-            let moving = (&bodies[slot], tracks[slot].fine);
-            encode::grain(world, moving, homes[id].image, self.sizes[id])
+        let mut contacts = if !with_contacts {
+            Vec::new()
+        } else if self.control.is_stashed != 0 {
+            format.stashed_contacts(&id_data, &read(gpu, &buffers.stash)?)
+        } else {
+            let partners = read(gpu, &buffers.partners)?;
+            let histories = read(gpu, &buffers.histories)?;
+            format.listed_contacts(&slots, &bodies, &slot_data, &partners, &histories)
+        };
+        // They are nearly in order already, which the stable sort makes use of.
+        contacts.sort_by_key(|saved| saved.key);
+        let grains = parallel::collect(slots.len(), 4096, |id| {
+            let slot = slots[id];
+            encode::grain(
+                world,
+                &bodies[slot],
+                slot_data[slot].velocity_low,
+                id_data[id].image,
+                self.sizes[id],
+            )
         });
-        let grains = grains.collect();
-        Ok(Snapshot { grains, links })
+        Ok(Snapshot { grains, contacts })
     }
 
     fn adapter(&self) -> Option<String> {

@@ -1,43 +1,25 @@
 //! The grains' buffers, lent for drawing.
 
-use std::sync::Arc;
-
 use glam::DVec3;
 
-use super::layout::Wide;
-use super::{GpuStepper, encode};
+use super::encode;
+use super::layout::{Wide, quanta};
 use crate::device::buffer::Buffer;
-use crate::device::gpu::Gpu;
 use crate::dynamics::soft::stepper::World;
 
 pub struct Shown<'a> {
     pub count: u32,
     pub bodies: &'a Buffer,
-    pub tracks: &'a Buffer,
+    pub slot_data: &'a Buffer,
     pub partners: &'a Buffer,
     /// Whether the partners mark every contact, as they do from the first step after a load.
     pub has_contacts: bool,
-    world: &'a World,
-}
-
-impl GpuStepper {
-    /// `None` if there are no grains, or they are on another device.
-    pub fn shown_on(&self, gpu: &Arc<Gpu>) -> Option<Shown<'_>> {
-        let world = self.world.as_ref()?;
-        Arc::ptr_eq(gpu, &self.gpu).then_some(Shown {
-            count: self.setup.count,
-            bodies: &self.buffers.bodies,
-            tracks: &self.buffers.tracks,
-            partners: &self.buffers.partners,
-            has_contacts: self.control.is_stashed == 0,
-            world,
-        })
-    }
+    pub(super) world: &'a World,
 }
 
 impl Shown<'_> {
     pub fn quanta(&self, length: f64) -> f64 {
-        encode::quanta(self.world, length)
+        quanta(self.world, length)
     }
 
     /// The nearest point that a grain's place can be subtracted from.

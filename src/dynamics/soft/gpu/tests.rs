@@ -10,9 +10,8 @@ use super::GpuStepper;
 use super::buffers::write;
 use crate::device::gpu::Gpu;
 use crate::device::testing::{DEFAULT_BINDING_BYTES, open_device, take_counts};
-use crate::dynamics::soft::conformance::trials::{HOOKE, Trial, ball, crowd};
+use crate::dynamics::soft::conformance::trials::{Trial, ball, crowd, hooke};
 use crate::dynamics::soft::conformance::{self, finish};
-use crate::dynamics::soft::law::PairLaw;
 use crate::dynamics::soft::reference::Reference;
 use crate::dynamics::soft::stepper::{Grain, Stepper};
 use crate::stopwatch::Stopwatch;
@@ -36,7 +35,8 @@ fn it_follows_the_reference_and_halts_with_it() {
 #[test]
 fn it_repeats_bit_for_bit() {
     if let Some(make) = maker(DEFAULT_BINDING_BYTES) {
-        conformance::repeats_bit_for_bit(make);
+        conformance::repeats_bit_for_bit(&make);
+        conformance::ignores_an_unused_reach(&make);
     }
 }
 
@@ -51,7 +51,7 @@ fn implosion() -> Trial {
         }
     };
     let grains = (0..216).map(falling).collect();
-    let mut trial = Trial::new("implosion", HOOKE, (Domain::OPEN, &[]), grains);
+    let mut trial = Trial::new("implosion", hooke(), Domain::OPEN, &[], grains);
     trial.steps = 120;
     trial
 }
@@ -64,10 +64,10 @@ fn full_buffers_change_no_bit() {
     let (trial, mut tight, mut roomy) = (implosion(), make(), make());
     let rooms = |stepper: &GpuStepper| [stepper.setup.list_room, stepper.setup.stash_room];
     tight.load(&trial.world, trial.start.clone()).unwrap();
-    let (middles, watch) = (trial.middles(), &mut Stopwatch::start());
-    tight.run(&middles[..1], trial.dt, watch).unwrap();
+    let (mid_times, watch) = (trial.mid_times(), &mut Stopwatch::start());
+    tight.run(&mid_times[..1], trial.dt, watch).unwrap();
     let at_first = rooms(&tight);
-    tight.run(&middles[1..], trial.dt, watch).unwrap();
+    tight.run(&mid_times[1..], trial.dt, watch).unwrap();
     assert!((0..2).all(|each| rooms(&tight)[each] > at_first[each] + 50));
 
     finish(&mut roomy, &crowd(10));
@@ -82,12 +82,7 @@ fn assert_same_contacts(stepper: &mut GpuStepper, trial: &Trial, at_least: usize
         finish(stepper, trial),
         finish(&mut Reference::default(), trial),
     ]
-    .map(|snapshot| {
-        snapshot
-            .links
-            .into_iter()
-            .map(|link| (link.first, link.second))
-    });
+    .map(|snapshot| snapshot.contacts.into_iter().map(|saved| saved.key));
     assert!(expected.len() >= at_least, "{}", expected.len());
     assert!(found.eq(expected), "{}", trial.name);
 }
@@ -116,7 +111,7 @@ fn no_contact_is_lost_among_mixed_sizes_in_a_tilted_box() {
             grains.push(ball(position.into(), radius));
         }
     }
-    let mut trial = Trial::new("mixed", HOOKE, (domain, &[]), grains);
+    let mut trial = Trial::new("mixed", hooke(), domain, &[], grains);
     (trial.steps, trial.dt) = (1, 1e-6);
     assert_same_contacts(&mut make(), &trial, 700);
 }
@@ -132,10 +127,8 @@ fn a_nanometre_is_resolved_against_every_large_wall() {
     );
     let (anchor, depth) = (DVec3::new(3000.0, -200.0, 70.0), 1e-6);
     let (point, line, gap) = (anchor.into(), axis.into(), 0.5 - depth);
-    let law = PairLaw {
-        damping_rate: 0.0,
-        ..HOOKE
-    };
+    let mut law = hooke();
+    law.normal.damping_rate = 0.0;
     let mut stepper = make();
     for (wall, offset) in [
         (Wall::plane(point, line), out * 9e3 + axis * gap),
@@ -155,10 +148,10 @@ fn a_nanometre_is_resolved_against_every_large_wall() {
         ),
     ] {
         let grains = vec![ball((anchor + offset).into(), 0.5)];
-        let mut trial = Trial::new("far", law, (Domain::OPEN, &[wall]), grains);
+        let mut trial = Trial::new("far", law, Domain::OPEN, &[wall], grains);
         (trial.steps, trial.world.gravity) = (1, DVec3::ZERO);
         let speed = finish(&mut stepper, &trial).grains[0].velocity.length();
-        let expected = trial.world.law(0, 1).stiffness * depth * trial.dt;
+        let expected = trial.world.law(0, 1).normal.stiffness * depth * trial.dt;
         assert!((speed / expected - 1.0).abs() < 5e-3, "{offset}: {speed:e}");
     }
 }
@@ -172,7 +165,7 @@ fn kicks_below_the_last_bit_of_an_f32_add_up() {
         velocity: DVec3::X,
         ..ball([0.0; 3], 0.5)
     };
-    let mut trial = Trial::new("flight", HOOKE, (Domain::OPEN, &[]), vec![flying]);
+    let mut trial = Trial::new("flight", hooke(), Domain::OPEN, &[], vec![flying]);
     (trial.steps, trial.world.gravity) = (600, DVec3::X * 1e-6);
     let gain = finish(&mut make(), &trial).grains[0].velocity.x - 1.0;
     assert!((gain / 6e-7 - 1.0).abs() < 1e-4, "{gain:e}");
@@ -231,7 +224,7 @@ fn a_list_too_long_for_the_driver_is_summed_whole_or_refused() {
     };
     let grains = vec![ball([0.0, 0.0, 0.49], 0.5)];
     let walls = [0.0, -9.0].map(|z| Wall::plane([0.0, 0.0, z], [0.0, 0.0, 1.0]));
-    let mut trial = Trial::new("long", HOOKE, (Domain::OPEN, &walls), grains);
+    let mut trial = Trial::new("long", hooke(), Domain::OPEN, &walls, grains);
     trial.steps = 2;
     let mut stepper = make();
     let expected = finish(&mut stepper, &trial).grains[0].velocity.z;
@@ -247,12 +240,13 @@ fn a_list_too_long_for_the_driver_is_summed_whole_or_refused() {
             gpu,
             setup,
             super::fields::laid_out(stepper.world.as_ref().unwrap()).1,
+            stepper.buffers.laws.used() as usize,
         )
         .unwrap();
     let mut partners = vec![2_u32; LENGTH as usize];
     partners[LENGTH as usize - 1] = 1;
     write(gpu, &stepper.buffers.partners, 0, &partners);
-    write(gpu, &stepper.buffers.tracks, 0, &[0, LENGTH]);
+    write(gpu, &stepper.buffers.slot_data, 0, &[0, LENGTH]);
     match stepper.run(&[0.0], trial.dt, &mut Stopwatch::start()) {
         Ok(_) => assert_eq!(stepper.read(false).unwrap().grains[0].velocity.z, expected),
         Err(error) => assert!(error.to_string().contains("ended a loop early"), "{error}"),

@@ -2,8 +2,10 @@
 
 use glam::{DVec3, Vec3};
 
+use super::geometry::{grain_contact, lever_arm, wall_contact};
+use super::history::ContactKey;
+use super::law::Contact;
 use super::stepper::{Grain, World};
-use super::touch::Touch;
 use crate::contact::Placed;
 use crate::dynamics::Partner;
 use crate::geometry::Lattice;
@@ -17,52 +19,64 @@ const LOADED: f64 = 0.01;
 
 /// Which grains touch what. The rest is worked out when asked for, which saves 100 bytes a contact.
 #[derive(Clone, Debug)]
-pub(super) struct Touches {
+pub(super) struct ContactList {
     /// Between grains in order, and then with each wall. Walls are numbered on from the last grain.
-    pub pairs: Vec<(u32, u32)>,
+    pub pairs: Vec<ContactKey>,
     walls: Vec<Placed>,
     lattice: Lattice,
     range: f64,
+    reach: f64,
 }
 
-impl Touches {
+impl ContactList {
     pub fn new(world: &World, grains: &[Grain], age: f64) -> Result<Self> {
-        let mut touches = Self {
+        let mut list = Self {
             pairs: Vec::new(),
             walls: world.walls.placed(age).collect(),
             lattice: Lattice::new(world.domain),
             range: world.range,
+            reach: world.reach,
         };
         let sphere = |grain: &Grain| Sphere::new(grain.position.into(), grain.radius);
         let spheres: Vec<Sphere<f64>> = grains.iter().map(sphere).collect();
         let mut finder = PairFinder::new(Backend::Cpu)?;
-        let found = finder.set_domain(world.domain).find(&spheres)?.sort();
+        let found = finder
+            .set_domain(world.domain)
+            .set_margin(world.reach)
+            .find(&spheres)?
+            .sort();
         let count = grains.len() as u32;
         let walls = (count..).take(world.walls.len());
-        let at_walls = walls.flat_map(|wall| (0..count).map(move |grain| (grain, wall)));
-        let candidates = found.iter().map(|pair| (pair.i, pair.j)).chain(at_walls);
-        let pairs = candidates.filter(|&pair| touches.measure(grains, pair).is_some());
-        touches.pairs = pairs.collect();
-        Ok(touches)
+        let at_walls =
+            walls.flat_map(|partner| (0..count).map(move |grain| ContactKey { grain, partner }));
+        let between_grains = found.iter().map(|pair| ContactKey {
+            grain: pair.i,
+            partner: pair.j,
+        });
+        let candidates = between_grains.chain(at_walls);
+        let pairs = candidates.filter(|&pair| list.measure(grains, pair).is_some());
+        list.pairs = pairs.collect();
+        Ok(list)
     }
 
     /// The contact, and the way to it from the partner's centre or a wall's anchor.
-    pub fn measure(&self, grains: &[Grain], (first, second): (u32, u32)) -> Option<(Touch, DVec3)> {
-        let a = &grains[first as usize];
-        let Some(b) = grains.get(second as usize) else {
-            let wall = &self.walls[second as usize - grains.len()];
-            return Touch::against(a, wall, &self.lattice).filter(|_| !a.is_frozen);
+    pub fn measure(&self, grains: &[Grain], key: ContactKey) -> Option<(Contact, DVec3)> {
+        let a = &grains[key.grain as usize];
+        let Some(b) = grains.get(key.partner as usize) else {
+            let wall = &self.walls[key.partner as usize - grains.len()];
+            return wall_contact(a, wall, &self.lattice, self.reach).filter(|_| !a.is_frozen);
         };
         let residue = (Vec3::from(a.residue) - Vec3::from(b.residue)).as_dvec3() * self.range;
         let offset = a.position - b.position;
-        let touch = Touch::between(a, b, offset - self.lattice.nearest(offset) + residue)?;
-        (!(a.is_frozen && b.is_frozen)).then(|| (touch, -touch.arm(b.radius)))
+        let offset = offset - self.lattice.nearest(offset) + residue;
+        let contact = grain_contact(a, b, offset, self.reach)?;
+        (!(a.is_frozen && b.is_frozen)).then(|| (contact, -lever_arm(&contact, b.radius)))
     }
 }
 
-pub(super) fn partner_of(second: u32, grains: &[Grain]) -> Partner {
-    let wall = second.checked_sub(grains.len() as u32);
-    wall.map_or(Partner::Body(second), Partner::Wall)
+pub(super) fn partner_of(index: u32, grains: &[Grain]) -> Partner {
+    let wall = index.checked_sub(grains.len() as u32);
+    wall.map_or(Partner::Body(index), Partner::Wall)
 }
 
 pub(super) fn check_start(world: &World, grains: &[Grain]) -> Result<()> {
@@ -84,18 +98,18 @@ pub(super) fn check_overlaps(
     age: f64,
     is_new: impl Fn(Partner) -> bool,
 ) -> Result<f64> {
-    let touches = Touches::new(world, grains, age)?;
+    let list = ContactList::new(world, grains, age)?;
     let mut deepest = 0.0_f64;
-    let deep = |&(first, second): &(u32, u32)| {
+    let deep = |&key: &ContactKey| {
         let radius = |index: u32| (grains.get(index as usize)).map_or(f64::MAX, |each| each.radius);
-        let overlap = touches.measure(grains, (first, second))?.0.overlap;
-        let share = overlap / (2.0 * radius(first).min(radius(second)));
-        let partner = partner_of(second, grains);
-        let share = Some(share).filter(|_| is_new(Partner::Body(first)) || is_new(partner))?;
+        let overlap = list.measure(grains, key)?.0.overlap;
+        let share = overlap / (2.0 * radius(key.grain).min(radius(key.partner)));
+        let partner = partner_of(key.partner, grains);
+        let share = Some(share).filter(|_| is_new(Partner::Body(key.grain)) || is_new(partner))?;
         deepest = deepest.max(share);
-        (share > DEEP).then_some((first, partner, share))
+        (share > DEEP).then_some((key.grain, partner, share))
     };
-    let Some((grain, partner, share)) = touches.pairs.iter().find_map(deep) else {
+    let Some((grain, partner, share)) = list.pairs.iter().find_map(deep) else {
         return Ok(deepest);
     };
     let other = match partner {

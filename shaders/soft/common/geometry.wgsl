@@ -6,14 +6,14 @@ fn radius_of(body: Body) -> f32 {
 
 // As `a` sees it, if `is_reversed` is false, and otherwise as `b` does. Both grains of a contact
 // ask for the same view, and so get the same bits.
-fn between(a: Body, b: Body, is_reversed: bool) -> Touch {
+fn grain_contact(a: Body, b: Body, is_reversed: bool) -> Contact {
     let apart = nearest(negate_where(subtract(a.place, b.place), vec4(is_reversed)));
-    let gauge = choose(apart, add(a.place, b.place), LAST);
-    let overlap = excess(gauge) * setup.quantum;
-    if overlap <= 0.0 {
-        return Touch();
+    let offset_and_radii = choose(apart, add(a.place, b.place), LAST);
+    let overlap = excess(offset_and_radii) * setup.quantum;
+    if overlap <= -setup.reach {
+        return Contact(vec3f(), overlap, vec3f(), 0.0, vec3f(), 0.0);
     }
-    let normal = direction_or(to_float(gauge).xyz, vec3(0.0, 1.0, 0.0));
+    let normal = direction_or(to_float(offset_and_radii).xyz, vec3(0.0, 1.0, 0.0));
     let own = vec2(radius_of(a), radius_of(b));
     let radii = select(own, own.yx, is_reversed);
     let first_spin = select(a.spin, b.spin, is_reversed);
@@ -21,22 +21,22 @@ fn between(a: Body, b: Body, is_reversed: bool) -> Touch {
     let turning = first_spin * (radii.x - 0.5 * overlap) + second_spin * (radii.y - 0.5 * overlap);
     let passing = select(a.velocity, b.velocity, is_reversed)
         - select(b.velocity, a.velocity, is_reversed);
-    return Touch(
+    return Contact(
         normal,
         overlap,
         passing - cross(turning, normal),
         radii.x * radii.y / (radii.x + radii.y),
         first_spin - second_spin,
-        1.0 / (a.lightness + b.lightness),
+        1.0 / (a.inverse_mass + b.inverse_mass),
     );
 }
 
-fn against(body: Body, wall: Wall) -> Touch {
+fn wall_contact(body: Body, wall: Wall) -> Contact {
     let found = clearance(body.place, wall);
     let overlap = found.overlap * setup.quantum;
     let arm = found.normal * (0.5 * overlap - radius_of(body));
     let of_wall = wall.velocity + cross(wall.spin, found.offset * setup.quantum + arm);
     let velocity = body.velocity + cross(body.spin, arm) - of_wall;
     let spin = body.spin - wall.spin;
-    return Touch(found.normal, overlap, velocity, radius_of(body), spin, 1.0 / body.lightness);
+    return Contact(found.normal, overlap, velocity, radius_of(body), spin, 1.0 / body.inverse_mass);
 }

@@ -1,18 +1,20 @@
 //! The soft solver's shaders, and the order in which they run.
 
 use super::buffers::Buffers;
+use super::law;
 use super::layout::Setup;
 use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
 use crate::device::layout::WORKGROUP;
 use crate::device::pipelines::Shader;
 use crate::device::recorder::{Dispatch, Groups, Recorder};
+use crate::dynamics::soft::law::TermSet;
 
 /// What a stage that walks the lists spends on each entry, in pair tests.
 const COST_PER_NEIGHBOUR: u64 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Stage {
+pub enum Kernel {
     Drift,
     Stash,
     Bin,
@@ -24,7 +26,8 @@ pub enum Stage {
     Rank,
     Restore,
     Finish,
-    Kick,
+    /// It is compiled for each set of contact terms.
+    Kick(TermSet),
 }
 
 macro_rules! wgsl {
@@ -39,7 +42,7 @@ macro_rules! wgsl {
     };
 }
 
-impl Shader for Stage {
+impl Shader for Kernel {
     fn source(&self, _: bool) -> String {
         let source = match self {
             Self::Drift => wgsl!("space", "field", "walls"; "drift"),
@@ -52,7 +55,9 @@ impl Shader for Stage {
             Self::Rank => wgsl!(; "rank"),
             Self::Restore => wgsl!(; "restore"),
             Self::Finish => wgsl!(; "finish"),
-            Self::Kick => wgsl!("space", "field", "walls", "law", "touch"; "kick"),
+            Self::Kick(terms) => {
+                return law::source(*terms) + wgsl!("space", "field", "walls", "geometry"; "kick");
+            }
         };
         source.to_owned()
     }
@@ -66,50 +71,56 @@ impl Shader for Stage {
     }
 }
 
-impl Stage {
+impl Kernel {
     /// A step with a chance to rebuild. Any other has only the first and the last.
-    pub const FULL_STEP: [Self; 13] = [
-        Self::Drift,
-        Self::Stash,
-        Self::Bin,
-        Self::ClaimBuckets,
-        Self::Order,
-        Self::Settle,
-        Self::Search,
-        Self::ClaimLists,
-        Self::Search,
-        Self::Rank,
-        Self::Restore,
-        Self::Finish,
-        Self::Kick,
-    ];
+    pub fn full_step(terms: TermSet) -> [Self; 13] {
+        [
+            Self::Drift,
+            Self::Stash,
+            Self::Bin,
+            Self::ClaimBuckets,
+            Self::Order,
+            Self::Settle,
+            Self::Search,
+            Self::ClaimLists,
+            Self::Search,
+            Self::Rank,
+            Self::Restore,
+            Self::Finish,
+            Self::Kick(terms),
+        ]
+    }
 
     fn dispatch(self, gpu: &Gpu, buffers: &Buffers, setup: &Setup) -> Dispatch {
         let Buffers {
             bodies,
-            middles,
-            tracks,
-            homes,
+            midstep,
+            slot_data,
+            id_data,
             buckets,
             partners,
-            springs,
+            histories,
             stash,
             laws,
             ..
         } = buffers;
         let own: &[&Buffer] = match self {
-            Self::Drift => &[bodies, middles, tracks, partners],
-            Self::Stash => &[bodies, tracks, partners, springs, homes, stash, buckets],
-            Self::Bin => &[bodies, tracks, homes, buckets],
+            Self::Drift => &[bodies, midstep, slot_data, partners],
+            Self::Stash => &[
+                bodies, slot_data, partners, histories, id_data, stash, buckets,
+            ],
+            Self::Bin => &[bodies, slot_data, id_data, buckets],
             Self::ClaimBuckets => &[buckets],
-            Self::Order => &[bodies, middles, buckets],
-            Self::Settle => &[bodies, middles, tracks, homes],
-            Self::Search => &[middles, buckets, tracks, springs],
-            Self::ClaimLists => &[tracks],
-            Self::Rank => &[tracks, springs, partners],
-            Self::Restore => &[bodies, homes, stash, partners, springs],
+            Self::Order => &[bodies, midstep, buckets],
+            Self::Settle => &[bodies, midstep, slot_data, id_data],
+            Self::Search => &[midstep, buckets, slot_data, histories],
+            Self::ClaimLists => &[slot_data],
+            Self::Rank => &[slot_data, histories, partners],
+            Self::Restore => &[bodies, id_data, stash, partners, histories],
             Self::Finish => &[],
-            Self::Kick => &[bodies, middles, tracks, partners, springs, laws, homes],
+            Self::Kick(_) => &[
+                bodies, midstep, slot_data, partners, histories, laws, id_data,
+            ],
         };
         let threads = match self {
             Self::ClaimBuckets => setup.buckets,
@@ -119,7 +130,7 @@ impl Stage {
         };
         let bound = [&[&buffers.setup, &buffers.board], own].concat();
         let mut groups = Groups::over(threads, WORKGROUP);
-        if matches!(self, Self::Kick | Self::Search | Self::Stash) {
+        if matches!(self, Self::Kick(_) | Self::Search | Self::Stash) {
             groups.cost += COST_PER_NEIGHBOUR * u64::from(setup.list_room);
         }
         Dispatch::new(gpu, self, &bound, groups)
@@ -129,12 +140,12 @@ impl Stage {
 /// Decides which steps get a chance to rebuild. Steps idle from when the lists go stale until the
 /// next chance, so this changes the time taken and nothing else.
 #[derive(Clone, Copy)]
-pub struct Pace {
+pub struct RebuildSchedule {
     /// The steps that lists have lately lasted.
     lifetime: u32,
 }
 
-impl Pace {
+impl RebuildSchedule {
     pub const START: Self = Self { lifetime: 16 };
 
     pub fn learn(&mut self, steps: u32, rebuilds: u32) {
@@ -146,11 +157,14 @@ impl Pace {
     pub fn record(
         self,
         recorder: &mut Recorder,
-        (buffers, setup): (&Buffers, &Setup),
+        buffers: &Buffers,
+        setup: &Setup,
+        terms: TermSet,
         steps: u32,
         is_stale: bool,
     ) {
-        let full = Stage::FULL_STEP.map(|stage| stage.dispatch(recorder.gpu, buffers, setup));
+        let full =
+            Kernel::full_step(terms).map(|stage| stage.dispatch(recorder.gpu, buffers, setup));
         let [drift, rebuild @ .., kick] = &full;
         // As many dispatches then go on chances not taken as on idle steps.
         let balanced = (rebuild.len() as u32 * self.lifetime).isqrt();

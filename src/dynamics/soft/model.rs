@@ -25,7 +25,7 @@ const WIDEST_SPREAD: f64 = 1e6;
 
 /// A [`World`], and what the host must know beside it.
 #[derive(Clone, Debug)]
-pub(super) struct Survey {
+pub(super) struct Model {
     pub world: World,
     /// The kind of each row of laws, ascending.
     pub kinds: Vec<u32>,
@@ -49,7 +49,7 @@ impl Extremes {
     }
 }
 
-impl Survey {
+impl Model {
     pub fn new(particles: &[Particle], physics: &Physics) -> Result<Self> {
         if let Some(index) = particles.iter().position(|body| body.radius == 0.0) {
             let reason = "the radius is 0, and the soft solver needs one above 0";
@@ -57,28 +57,28 @@ impl Survey {
         }
         let (granular, walls) = (&physics.granular, &physics.walls);
         let everyone = particles.iter().chain(granular.templates());
-        let mut census = BTreeMap::new();
+        let mut by_kind = BTreeMap::new();
         for body in everyone.clone() {
             let size = (body.radius, granular.mass_of(body));
-            (census.entry(body.kind).or_insert(Extremes([size; 4]))).add(size);
+            (by_kind.entry(body.kind).or_insert(Extremes([size; 4]))).add(size);
         }
-        for (name, count) in [("kinds", census.len()), ("walls", walls.len())] {
+        for (name, count) in [("kinds", by_kind.len()), ("walls", walls.len())] {
             if count > MAX_TABLE {
                 let reason = format!("there are {count}, and the soft solver takes {MAX_TABLE}");
                 return Err(Error::setting(name, reason));
             }
         }
-        let kinds: Vec<u32> = census.keys().copied().collect();
+        let kinds: Vec<u32> = by_kind.keys().copied().collect();
         let (laws, mut longest_step) = (laws_of(&kinds, physics)?, f64::INFINITY);
         let rows = laws.chunks((kinds.len() + walls.len()).max(1));
-        for (row, extremes) in rows.zip(census.values()) {
+        for (row, extremes) in rows.zip(by_kind.values()) {
             for (radius, mass) in extremes.0 {
                 let limits = row.iter().map(|law| law.longest_step(radius, mass));
                 longest_step = limits.fold(longest_step, f64::min);
             }
         }
 
-        let sizes = || census.values().flat_map(|extremes| extremes.0);
+        let sizes = || by_kind.values().flat_map(|extremes| extremes.0);
         let (least, largest) = span(sizes().map(|size| 2.0 * size.0));
         let (lightest, heaviest) = span(sizes().map(|size| size.1));
         let corners = [physics.domain.min(), physics.domain.max()].map(DVec3::from);
@@ -87,8 +87,8 @@ impl Survey {
             .chain(walls.iter().map(|wall| wall.surface.parts().0))
             .chain(corners);
         let farthest = places.fold(largest, |far, place| far.max(place.abs().max_element()));
-        if !census.is_empty() {
-            check_scales((least, largest), heaviest / lightest, farthest, physics)?;
+        if !by_kind.is_empty() {
+            check_scales(least, largest, heaviest / lightest, farthest, physics)?;
         }
         let tilts: f64 = physics.domain.tilt().iter().map(|tilt| tilt.abs()).sum();
         let world = World {
@@ -96,6 +96,7 @@ impl Survey {
             gravity: physics.gravity,
             walls: walls.clone(),
             rows: kinds.len(),
+            reach: reach_of(&laws, 0.5 * largest),
             laws,
             units: Units {
                 length: power_of_two((least * largest).sqrt()),
@@ -166,14 +167,23 @@ pub(super) fn laws_of(kinds: &[u32], physics: &Physics) -> Result<Vec<PairLaw>> 
     let columns = kinds.iter().map(|&kind| (kind, None)).chain(of_walls);
     let materials = &physics.granular.materials;
     let row = |&kind: &u32| {
-        (columns.clone())
-            .map(move |(other, restitution)| materials.between(kind, other, restitution))
+        (columns.clone()).map(move |(other, restitution)| {
+            materials
+                .between(kind, other, restitution)
+                .map(|pair| PairLaw::between(&pair))
+        })
     };
     kinds.iter().flat_map(row).collect()
 }
 
+/// The value of [`World::reach`] for grains of up to this radius.
+pub(super) fn reach_of(laws: &[PairLaw], radius: f64) -> f64 {
+    laws.iter().map(|law| law.reach(radius)).fold(0.0, f64::max)
+}
+
 fn check_scales(
-    (least, largest): (f64, f64),
+    least: f64,
+    largest: f64,
     mass_ratio: f64,
     farthest: f64,
     physics: &Physics,
