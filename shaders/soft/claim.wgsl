@@ -5,7 +5,7 @@ override LISTS: bool;
 
 const SCAN_LANES = WORKGROUP;
 
-// Buckets or tracks. Both begin with `first` and `count`.
+// The buckets, or the grains' `SlotData`. Both begin with `first` and `count`.
 @group(0) @binding(2) var<storage, read_write> runs: array<vec2u>;
 
 var<workgroup> start: u32;

@@ -75,6 +75,8 @@ fn is_huge(vector: vec3f) -> bool {
     return any((bitcast<vec3u>(vector) & vec3(0x7fffffffu)) > vec3(bitcast<u32>(0x1p60f)));
 }
 
+// Wraps a place into the periodic box, and updates the grain's image count and list anchor to
+// match.
 fn wrapped(slot: u32, id: u32, place: Wide) -> Wide {
     let periods = crossings(place);
     if all(periods == vec3(0)) {

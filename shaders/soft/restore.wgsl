@@ -12,7 +12,8 @@ fn main(thread: Thread) {
     if !is_rebuilding(thread.lane, 0u) || entry >= atomicLoad(&board.control.listed) {
         return;
     }
-    // Every draft of one list names the same grain, so ranking has not parted them from it.
+    // The draft's first word is the slot of the list's grain. It is the same throughout a list, so
+    // it is still right although `rank.wgsl` has reordered the partners.
     let body = bodies[histories[entry * setup.width]];
     let partner = partners[entry];
     var ids = vec2(id_of(body.tag), partner);

@@ -4,7 +4,8 @@
 @group(0) @binding(2) var<storage> midstep: array<Body>;
 @group(0) @binding(3) var<storage> buckets: array<vec2u>;
 @group(0) @binding(4) var<storage, read_write> slot_data: array<SlotData>;
-// Until they are restored, an entry's springs hold its grain, its partner and the partner's id.
+// The buffer of histories, which is free while they are in the stash. Each entry borrows three
+// words of it for a draft: its grain's slot, its partner's slot and its partner's id.
 @group(0) @binding(5) var<storage, read_write> drafts: array<u32>;
 
 var<private> is_filling: bool;
@@ -31,7 +32,7 @@ fn search_cell(query: Query, place: Wide, cell: vec3u, level: u32) {
         if length(offset_and_radii.xyz) > (1.0 + SKIN) * offset_and_radii.w + term_reach() {
             continue;
         }
-        // Other cells share the bucket.
+        // Other cells hash to the same bucket, so check that the grain is really in this one.
         if level_of(there) != level || any(in_grid(there, level).high.xyz != cell) {
             continue;
         }

@@ -1,4 +1,4 @@
-// Rebuild, first stage: saves each contact's history under its keeper's id, and empties the grid.
+// Rebuild, first kernel: saves each contact's history under its owner's id, and empties the grid.
 
 const SCAN_LANES = WORKGROUP;
 
@@ -7,13 +7,13 @@ const SCAN_LANES = WORKGROUP;
 @group(0) @binding(4) var<storage> partners: array<u32>;
 @group(0) @binding(5) var<storage> histories: array<u32>;
 @group(0) @binding(6) var<storage, read_write> id_data: array<IdData>;
-// The partner's id and then the springs.
+// Each record is the partner's id and then the history.
 @group(0) @binding(7) var<storage, read_write> stash: array<u32>;
 @group(0) @binding(8) var<storage, read_write> buckets: array<vec2u>;
 
 var<workgroup> share: u32;
 
-// The partner's id, or NONE if this grain has nothing to keep.
+// The partner's id, or NONE if the entry has no history or the partner owns it.
 fn stashed_partner(body: Body, entry: u32) -> u32 {
     let partner = partners[entry] ^ TOUCHING;
     if partner >= TOUCHING {

@@ -10,7 +10,8 @@ use crate::common::*;
 fn a_bad_setting_is_named_with_its_range() {
     let one = || springy(Backend::Cpu, [resting()]);
     let cube = |side| Domain::new([-1.0; 3], [side; 3], [Boundary::Periodic; 3]).unwrap();
-    let (z, slanted) = ([0.0, 0.0, 1.0], [1.0, 1.0, 0.0]);
+    let z = [0.0, 0.0, 1.0];
+    let slanted = [1.0, 1.0, 0.0];
     let spout = |rate, grains: &[Particle]| Inlet::new([0.0; 3], [1.0; 3], rate, grains);
     for (builder, words) in [
         (one().dt(0.1), "above the stability limit of 3.9"),

@@ -22,7 +22,9 @@ fn bounce(builder: SimulationBuilder, time: f64) -> (f64, f64) {
 
 #[test]
 fn a_hookean_bounce_is_half_a_damped_swing() {
-    let (stiffness, rate, mass) = (1e4, 60.0, 0.5);
+    let stiffness = 1e4;
+    let rate = 60.0;
+    let mass = 0.5;
     let time = PI / f64::sqrt(stiffness / mass - 0.25 * rate * rate);
     let restitution = f64::exp(-0.5 * rate * time);
     let spring = Interaction::new().with_stiffness(stiffness);
@@ -41,7 +43,10 @@ fn a_hookean_bounce_is_half_a_damped_swing() {
 
 #[test]
 fn a_hertzian_bounce_has_its_time_and_restitution() {
-    let (young, poisson, mass, radius) = (1e6, 0.25, 0.5_f64, 0.25);
+    let young = 1e6;
+    let poisson = 0.25;
+    let mass = 0.5_f64;
+    let radius = 0.25;
     let modulus = young / (2.0 * (1.0 - poisson * poisson));
     let time = 2.8683 * (mass * mass / (radius * modulus * modulus)).powf(0.2);
     let material = Material::new(young).with_poissons_ratio(poisson);
@@ -132,7 +137,8 @@ fn glass_overlap(load: f64, radius: f64) -> f64 {
 
 #[test]
 fn two_stacks_of_glass_beads_ten_metres_apart_rest_at_hertzs_overlap() {
-    let (radius, height) = (5e-4, 3);
+    let radius = 5e-4;
+    let height = 3;
     let weight = 9.81 * 2500.0 * 4.0 / 3.0 * PI * radius * radius * radius;
     let glass = (Material::new(63e9).with_poissons_ratio(0.24)).with_density(2500.0);
     let bead =

@@ -23,10 +23,12 @@ fn rain(backend: Backend, rate: f64) -> Simulation {
 #[test]
 fn grains_come_at_their_rate_keep_their_ids_and_are_all_counted() {
     for backend in backends() {
-        let (mut simulation, mut radii) = (rain(backend, 20.0), std::collections::HashMap::new());
+        let mut simulation = rain(backend, 20.0);
+        let mut radii = std::collections::HashMap::new();
         for _ in 0..20 {
             simulation.advance_steps(125).unwrap();
-            let (state, totals) = (simulation.state().unwrap(), simulation.totals());
+            let state = simulation.state().unwrap();
+            let totals = simulation.totals();
             let due = (20.0 * simulation.time()).min(60.0);
             // Three come in each batch.
             assert_near(totals.inserted as f64, due - 2.0, 2.01);
@@ -50,10 +52,12 @@ fn grains_come_at_their_rate_keep_their_ids_and_are_all_counted() {
 #[test]
 fn a_crowded_inlet_keeps_a_backlog_and_batches_change_no_bit() {
     for backend in backends() {
-        let (mut single, mut batched) = (rain(backend, 1e9), rain(backend, 1e9));
+        let mut single = rain(backend, 1e9);
+        let mut batched = rain(backend, 1e9);
         (0..260).for_each(|_| single.step().unwrap());
         batched.advance_steps(260).unwrap();
-        let (state, totals) = (batched.state().unwrap(), batched.totals());
+        let state = batched.state().unwrap();
+        let totals = batched.totals();
         assert!(totals.backlog > 0);
         assert_eq!(totals.inserted + totals.backlog, 60);
         assert_eq!(state.max_overlap().unwrap(), 0.0);

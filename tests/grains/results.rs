@@ -60,7 +60,8 @@ fn a_settled_bed_has_its_weight_on_the_floor_and_each_grain_in_balance() {
 #[test]
 fn reading_and_setting_the_same_state_changes_no_bit() {
     for backend in backends() {
-        let (mut straight, mut disturbed) = (small_bed(backend), small_bed(backend));
+        let mut straight = small_bed(backend);
+        let mut disturbed = small_bed(backend);
         straight.advance_steps(600).unwrap();
         for _ in 0..3 {
             disturbed.advance_steps(200).unwrap();
@@ -68,7 +69,8 @@ fn reading_and_setting_the_same_state_changes_no_bit() {
             disturbed.set_particles(grains(&disturbed)).unwrap();
             disturbed.set_gravity(disturbed.gravity()).unwrap();
         }
-        let (a, b) = (straight.state().unwrap(), disturbed.state().unwrap());
+        let a = straight.state().unwrap();
+        let b = disturbed.state().unwrap();
         assert_eq!((a.hash(), a.images()), (b.hash(), b.images()));
     }
 }

@@ -43,7 +43,8 @@ fn a_shaken_floor_carries_a_grain_along() {
 
 #[test]
 fn a_turning_drum_holds_a_grain_at_the_angle_of_friction() {
-    let (axis, friction) = ([0.0, 1.0, 0.0], 0.3_f64);
+    let axis = [0.0, 1.0, 0.0];
+    let friction = 0.3_f64;
     let drum = Wall::cylinder([0.0; 3], axis, 3.0).with_rotation([0.0; 3], [0.0, -1.0, 0.0]);
     let (sine, cosine) = friction.atan().sin_cos();
     // Spun by the drum, a lone sphere would soon roll, so it is given a flywheel's head start.

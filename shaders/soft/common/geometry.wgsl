@@ -1,11 +1,11 @@
-// The geometry of one contact, as in `src/contact/soft/touch.rs`. Only an overlap above 0 is one.
+// The geometry of one contact, as in `src/dynamics/soft/geometry.rs`.
 
 fn radius_of(body: Body) -> f32 {
     return to_float(body.place).w * setup.quantum;
 }
 
-// As `a` sees it, if `is_reversed` is false, and otherwise as `b` does. Both grains of a contact
-// ask for the same view, and so get the same bits.
+// The contact as `a` sees it, or as `b` does if `is_reversed`. Both grains ask for the same view,
+// and so get the same bits. If the two are out of reach, only the overlap is set.
 fn grain_contact(a: Body, b: Body, is_reversed: bool) -> Contact {
     let apart = nearest(negate_where(subtract(a.place, b.place), vec4(is_reversed)));
     let offset_and_radii = choose(apart, add(a.place, b.place), LAST);

@@ -4,6 +4,7 @@ fn is_periodic() -> bool {
     return any(setup.inverse_periods != vec3(0.0));
 }
 
+// The offset to the nearest periodic image along one axis.
 fn nearest_along(offset: Wide, axis: u32) -> Wide {
     let periods = i32(round(to_float(offset)[axis] * setup.inverse_periods[axis]));
     if periods == 0 {
@@ -25,7 +26,7 @@ fn lattice_vector(periods: vec3i) -> Wide {
     return add(two, times(setup.edges[2], periods.z));
 }
 
-// From the box's corner, with the tilt taken out.
+// The offset from the box's corner, with the tilt taken out.
 fn upright(place: Wide) -> Wide {
     let offset = subtract(place, setup.corner);
     let rough = to_float(offset);
@@ -51,7 +52,7 @@ fn level_of(place: Wide) -> u32 {
     return level;
 }
 
-// The cell in the high words, and the way through it in the low ones.
+// A place in a level's grid: the cell in the high words, and the fraction of a cell in the low.
 fn in_grid(place: Wide, level: u32) -> Wide {
     let scale = setup.levels[level].scale;
     return shifted(scaled(place, Wide(scale.xxxx, scale.yyyy)), 16);
@@ -69,6 +70,7 @@ fn own_bucket(place: Wide) -> u32 {
     return bucket_of(in_grid(place, level).high.xyz, level);
 }
 
+// The widest gap across which a contact term acts.
 fn term_reach() -> f32 {
     return setup.reach / setup.quantum;
 }

@@ -1,24 +1,25 @@
-// What the soft solver's stages share. Floats are in the world's units unless they count quanta.
+// What the soft solver's kernels share. Positions and radii are 64-bit integers, whose unit is
+// called a quantum. Floats are in the world's units, unless a comment says quanta.
 
 const MAX_LEVELS = 24u;
 // A grain's list holds while it has moved less than this share of its radius.
 const SKIN = 0.125f;
 const NONE = 0xffffffffu;
 const ID_BITS = 24u;
-// Marks a partner whose springs are wound.
+// Set in an entry of a neighbour list while the two are in contact, and so have a history.
 const TOUCHING = 0x80000000u;
 
-// Why the remaining steps do nothing.
+// The bits of `Control.stop`, which say why the remaining steps do nothing.
 const FULL_STASH = 1u;
 const FULL_LISTS = 2u;
 const LOOP_ENDED = 4u;
 
-// Grains of like size, and their grid.
+// The grid for the grains whose radii are within one factor of two.
 struct Level {
-    // From quanta to 2^-16 of a cell.
+    // A fixed-point factor from quanta to 2^-16 of a cell.
     scale: vec2u,
     cells_per_quantum: f32,
-    // The largest, in quanta.
+    // The largest radius in the level, in quanta.
     radius: f32,
 }
 
@@ -30,12 +31,13 @@ struct Setup {
     levels: array<Level, MAX_LEVELS>,
     gravity: vec3f,
     dt: f32,
-    // Per quantum, and 0 on an axis that is not periodic.
+    // One over each period in quanta, or 0 on an axis that is not periodic.
     inverse_periods: vec3f,
+    // The length of a quantum.
     quantum: f32,
     // x per y, x per z, and y per z.
     shear: vec3f,
-    // From a velocity to the quanta of half a step.
+    // Multiplies a velocity to give the quanta moved in half a step.
     half_step: f32,
     count: u32,
     rows: u32,
@@ -43,13 +45,13 @@ struct Setup {
     moving_walls: u32,
     level_count: u32,
     buckets: u32,
-    // The words of a contact's springs: 3, or 6 with rolling friction.
+    // The words of a contact's history, at least 3.
     width: u32,
     dim: u32,
     list_room: u32,
     stash_room: u32,
     is_hertz: u32,
-    // No compiler can know that this is 0.
+    // Always 0, which no compiler can know. It keeps some code from being optimised away.
     zero: u32,
     // The widest gap across which a contact term acts.
     reach: f32,
@@ -60,13 +62,16 @@ struct Control {
     steps: u32,
     done: u32,
     current: u32,
+    // Whether the current step was asked for, and nothing has stopped the run.
     is_due: u32,
+    // Whether the neighbour lists must be rebuilt before the current step can go on.
     is_stale: atomic<u32>,
     // Whether the stash holds the history, and the lists nothing.
     is_stashed: u32,
     stop: atomic<u32>,
-    // The least of 4 * id + cause.
+    // The least `4 * id + cause` of any grain that blew up, or NONE.
     halt: atomic<u32>,
+    // In a rebuild, the room claimed so far in the buckets, the lists and the stash.
     binned: atomic<u32>,
     listed: atomic<u32>,
     stashed: atomic<u32>,
@@ -81,12 +86,13 @@ struct Wall {
     velocity: vec3f,
     shape: u32,
     spin: vec3f,
-    // In the first row, its place among the movers, or NONE. In a row of movers, its number.
+    // In the table of all walls, its index among the moving walls, or NONE. In a step's table of
+    // moving walls, its index among all walls.
     cross_index: u32,
 }
 
-// A row of all the walls, and then a row of the moving ones for each step, and then the distance
-// fields. They share a binding because the kick has none to spare.
+// `rows` holds all the walls, then the moving walls for each step, and then the distance fields.
+// They share a binding with the control because `kick.wgsl` is at WebGPU's limit of bindings.
 struct Board { control: Control, rows: array<vec4u> }
 
 struct Body {
@@ -100,17 +106,18 @@ struct Body {
     tag: u32,
 }
 
-// What only the grain itself reads.
+// The data of a grain that its neighbours never read, stored by slot.
 struct SlotData {
+    // Its neighbour list, as a range of entries.
     first: atomic<u32>,
     count: atomic<u32>,
-    // The velocity's lower bits.
+    // What is left of the velocity after rounding it to f32.
     velocity_low: array<f32, 3>,
     // Its `coarse_position` when the lists were built.
     anchor: array<u32, 3>,
 }
 
-// Kept in order of id.
+// The data of a grain that must outlast a change of slots, stored by id.
 struct IdData {
     // Its contacts in the stash.
     first: u32,
@@ -143,7 +150,8 @@ fn is_frozen(body: Body) -> bool {
     return body.inverse_mass == 0.0;
 }
 
-// Which of two grains keeps their history in the stash.
+// Whether `body`, rather than `other`, saves their history in the stash. A frozen grain has no
+// list, so it never does.
 fn owns_history(body: Body, other: Body) -> bool {
     return is_frozen(other) || id_of(body.tag) < id_of(other.tag);
 }
@@ -152,22 +160,25 @@ fn half_step(velocity: vec3f) -> Wide {
     return to_wide(vec4(velocity * setup.half_step, 0.0));
 }
 
-// Where its forces are taken.
+// The grain's place half a step later.
 fn midway(body: Body) -> Wide {
     return add(body.place, half_step(body.velocity));
 }
 
 const COARSE_BITS = 20;
 
-// 32 bits of the centre, in which the radius has MARK_BITS after its first.
+// The low 32 bits of the centre, in a unit of about 2^-COARSE_BITS of the radius. That is enough to
+// tell how far a grain has moved since the lists were built.
 fn coarse_position(place: Wide) -> vec3u {
     return shifted(place, 32 + COARSE_BITS - exponent_of(to_float(place).w)).high.xyz;
 }
 
 var<workgroup> must_rebuild: u32;
 
-// A barrier. One lane asks for all, or every thread would queue for one cache line. A stage passes
-// the stop that it may raise itself, so that it counts all the room it needs.
+// Whether the rebuild kernels have work to do. This is a workgroup barrier: one lane reads the
+// control, since otherwise every thread would queue for one cache line. `despite` is the stop bit
+// that the calling kernel may raise itself. Ignoring it lets the kernel finish counting the room
+// that it needs.
 fn is_rebuilding(lane: u32, despite: u32) -> bool {
     if lane == 0u {
         let is_wanted = board.control.is_due != 0u && atomicLoad(&board.control.is_stale) != 0u;
@@ -176,7 +187,8 @@ fn is_rebuilding(lane: u32, despite: u32) -> bool {
     return workgroupUniformLoad(&must_rebuild) != 0u;
 }
 
-// Some drivers end every loop at once after 65,535 turns in all. Call this last.
+// Some drivers silently end every loop once a thread has made 65,535 iterations in all. Call this
+// last: if its own short loop is cut off, the run stops with an error.
 fn check_loops() {
     var turns = 0u;
     while turns < setup.zero + 2u {

@@ -1,5 +1,6 @@
-// How a grain stands to a wall. Lengths are in quanta.
+// The overlap and the normal between a grain and a wall. Lengths are in quanta.
 
+// The shapes of wall. Grains are outside a ROD and inside a DRUM, and a PLATE has a round opening.
 const PLANE = 0u;
 const BALL = 1u;
 const ROD = 2u;
@@ -43,6 +44,7 @@ fn direction_or(vector: vec3f, otherwise: vec3f) -> vec3f {
     return select(otherwise, vector / max(size, 0.5), size > 0.0);
 }
 
+// Some unit vector at a right angle to `axis`.
 fn any_across(axis: vec3f) -> vec3f {
     let side = select(-1.0, 1.0, axis.z >= 0.0);
     let a = -1.0 / (side + axis.z);

@@ -1,4 +1,5 @@
-// Four signed 64-bit integers side by side. As lengths they count quanta, and as factors 2^-62.
+// Four signed 64-bit integers side by side, since WGSL has none. As lengths they count quanta, and
+// as fixed-point factors they count 2^-62.
 
 struct Wide { low: vec4u, high: vec4u }
 
@@ -70,7 +71,8 @@ fn times(a: Wide, count: i32) -> Wide {
     return negate_where(Wide(low.low, low.high + a.high * size), vec4(count < 0));
 }
 
-// Within 3 quanta, and exact for factors of 0 and 1. No factor is above 1 in size.
+// `value` times a fixed-point `factor` of at most 1 in size. The result is within 3 quanta, and
+// exact for factors of 0 and 1.
 fn scaled(value: Wide, factor: Wide) -> Wide {
     let a = shifted(magnitude(value), 1);
     let b = shifted(magnitude(factor), 1);

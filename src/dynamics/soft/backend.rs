@@ -1,4 +1,4 @@
-//! Choosing where the grains live.
+//! Chooses between the CPU and the GPU, and opens that back end's stepper.
 
 use std::ops::{Deref, DerefMut};
 
@@ -7,8 +7,9 @@ use super::gpu::GpuStepper;
 use super::stepper::{Snapshot, Stepper, World};
 use crate::{Backend, Error, Report, Result};
 
-/// With fewer grains, the launches of a step are taken to cost more than the CPU's whole step. The
-/// back ends round differently, so this is a fixed estimate: a clock would make runs differ.
+/// `Backend::Auto` uses the GPU from this many grains. With fewer, launching a step's kernels is
+/// taken to cost more than the CPU's whole step. The back ends round differently, so this is a
+/// fixed estimate: choosing by the clock would make runs differ.
 const GPU_WORTHWHILE_GRAINS: usize = 20_000;
 
 /// The stepper of either back end. It dereferences to [`Stepper`].
@@ -46,7 +47,8 @@ impl DerefMut for AnyStepper {
     }
 }
 
-/// A stepper that holds the snapshot, and a report of where. `expected` counts future grains too.
+/// A stepper that holds the snapshot, and a report of where it runs. `expected` is the number of
+/// grains, including those that inlets will add.
 pub(super) fn open(
     backend: Backend,
     expected: usize,

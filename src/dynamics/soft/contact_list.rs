@@ -14,13 +14,14 @@ use crate::{Backend, Error, PairFinder, Result, Sphere};
 /// The deepest overlap at a start, over the smaller diameter. Deeper ones explode.
 const DEEP: f64 = 0.1;
 
-/// A start that overlaps by more springs apart.
+/// An overlap at the start, over the smaller diameter, above which the user is warned.
 const LOADED: f64 = 0.01;
 
-/// Which grains touch what. The rest is worked out when asked for, which saves 100 bytes a contact.
+/// The pairs that are in contact. Their geometry is computed on demand, which saves 100 bytes a
+/// contact.
 #[derive(Clone, Debug)]
 pub(super) struct ContactList {
-    /// Between grains in order, and then with each wall. Walls are numbered on from the last grain.
+    /// The contacts between grains in sorted order, and then those with each wall in turn.
     pub pairs: Vec<ContactKey>,
     walls: Vec<Placed>,
     lattice: Lattice,
@@ -59,7 +60,8 @@ impl ContactList {
         Ok(list)
     }
 
-    /// The contact, and the way to it from the partner's centre or a wall's anchor.
+    /// The geometry of a contact, and the vector to the contact point from the partner's centre or
+    /// from a wall's anchor. `None` if the two are not in contact.
     pub fn measure(&self, grains: &[Grain], key: ContactKey) -> Option<(Contact, DVec3)> {
         let a = &grains[key.grain as usize];
         let Some(b) = grains.get(key.partner as usize) else {
@@ -74,11 +76,13 @@ impl ContactList {
     }
 }
 
+/// The grain or wall that a [`ContactKey::partner`] stands for.
 pub(super) fn partner_of(index: u32, grains: &[Grain]) -> Partner {
     let wall = index.checked_sub(grains.len() as u32);
     wall.map_or(Partner::Body(index), Partner::Wall)
 }
 
+/// Refuses a start with deep overlaps, and warns of one with shallow overlaps.
 pub(super) fn check_start(world: &World, grains: &[Grain]) -> Result<()> {
     let deepest = check_overlaps(world, grains, 0.0, |_| true)?;
     if deepest > LOADED {
@@ -91,7 +95,8 @@ pub(super) fn check_start(world: &World, grains: &[Grain]) -> Result<()> {
     Ok(())
 }
 
-/// Names the first deep overlap that has a side which `is_new`. Returns the deepest of them.
+/// Refuses the first deep overlap in which a grain or a wall `is_new`. Otherwise returns the
+/// deepest such overlap, as a share of the smaller diameter.
 pub(super) fn check_overlaps(
     world: &World,
     grains: &[Grain],

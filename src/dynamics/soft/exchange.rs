@@ -13,15 +13,17 @@ use crate::contact::Placed;
 use crate::dynamics::solver::Physics;
 use crate::geometry::Lattice;
 
-/// After so many places in a row that are taken, an inlet counts as full.
+/// An inlet counts as full after this many random places in a row were occupied.
 const TRIES: u32 = 40;
 
-/// How far an inlet has got. Its random numbers are a function of these counts.
+/// The progress of an inlet. Its random numbers are a function of these counts, so a checkpoint
+/// needs no other state.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct InletState {
-    /// The age at which it was added.
+    /// The simulation's age when the inlet was added.
     pub born: f64,
     pub inserted: u64,
+    /// The places tried so far, whether or not they were free.
     pub tries: u64,
 }
 
@@ -34,13 +36,13 @@ impl InletState {
         }
     }
 
-    /// The grains that are due, and not yet in.
+    /// The number of grains that are due by this age and have not yet been added.
     pub fn backlog(&self, inlet: &Inlet, age: f64) -> u64 {
         let due = (inlet.rate * (age - self.born)) as u64;
         (due.min(inlet.limit.unwrap_or(u64::MAX))).saturating_sub(self.inserted)
     }
 
-    /// Appends as many of the grains owed as find room.
+    /// Appends as many grains of the backlog as find room. `number` is the inlet's index.
     pub fn pour(
         &mut self,
         inlet: &Inlet,
@@ -75,7 +77,9 @@ impl InletState {
             body.position = place.into();
             grains.push(model.grain(&body, physics));
             crowd.add(place, body.radius);
-            (self.inserted, backlog, failures) = (self.inserted + 1, backlog - 1, 0);
+            self.inserted = self.inserted + 1;
+            backlog = backlog - 1;
+            failures = 0;
         }
     }
 }
@@ -88,14 +92,14 @@ fn scramble(value: u64) -> u64 {
     value ^ (value >> 31)
 }
 
-/// The images of grains that reach into an inlet.
+/// A hash grid of the grains, and their periodic images, that reach into an inlet.
 struct Occupancy<'a> {
     inlet: &'a Inlet,
     lattice: &'a Lattice,
     /// The largest radius that the inlet adds.
     reach: f64,
     cells: HashMap<I64Vec3, Vec<(DVec3, f64)>>,
-    /// Those too large for a cell.
+    /// The centre and radius of each grain that is too large for a cell.
     oversized: Vec<(DVec3, f64)>,
 }
 
@@ -120,11 +124,10 @@ impl<'a> Occupancy<'a> {
     }
 
     fn add(&mut self, position: DVec3, radius: f64) {
-        let (lattice, Inlet { min, max, .. }) = (self.lattice, self.inlet);
-        let (middle, half) = (
-            min.midpoint(*max),
-            0.5 * (*max - *min) + radius + self.reach,
-        );
+        let lattice = self.lattice;
+        let Inlet { min, max, .. } = self.inlet;
+        let middle = min.midpoint(*max);
+        let half = 0.5 * (*max - *min) + radius + self.reach;
         let has_many_images = 2.0 * half.max_element() > lattice.shortest_period();
         lattice.for_each_image(position - middle, has_many_images, |shift| {
             let image = position - shift;
@@ -152,7 +155,8 @@ pub(super) fn is_leaving(grain: &Grain, outlets: &[Outlet]) -> bool {
     !grain.is_frozen && outlets.iter().any(|outlet| outlet.takes(grain.position))
 }
 
-/// The links between what is left, given the new number of each old grain and then of each wall.
+/// The contacts whose two sides both remain. `numbers` has the new index of each old grain and then
+/// of each wall, or `None` for one that is gone.
 pub(super) fn renumbered(snapshot: &Snapshot, numbers: &[Option<u32>]) -> Vec<SavedContact> {
     let renumber = |saved: &SavedContact| {
         let key = ContactKey {

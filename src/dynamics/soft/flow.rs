@@ -59,9 +59,12 @@ impl Inlet {
     pub(in crate::dynamics) fn admit(mut self, number: usize, domain: &Domain) -> Result<Self> {
         let refuse = |fault| Error::setting("inlet", format!("number {number} {fault}"));
         if domain.dim() == 2 {
-            (self.min.z, self.max.z) = (0.0, 0.0);
+            self.min.z = 0.0;
+            self.max.z = 0.0;
         }
-        let (min, max, rate) = (self.min, self.max, self.rate);
+        let min = self.min;
+        let max = self.max;
+        let rate = self.rate;
         let is_walled_out = |axis: usize| {
             domain.boundaries()[axis] == Boundary::Wall
                 && (min[axis] < domain.min()[axis] || max[axis] > domain.max()[axis])
@@ -108,13 +111,15 @@ pub(crate) enum Region {
 impl Outlet {
     /// All that is past the plane through `point`, on the side that `normal` points to.
     pub fn beyond(point: [f64; 3], normal: [f64; 3]) -> Self {
-        let (point, normal) = (point.into(), direction_of(normal));
+        let point = point.into();
+        let normal = direction_of(normal);
         Self(Region::Beyond { point, normal })
     }
 
     /// The box between two corners.
     pub fn within(min: [f64; 3], max: [f64; 3]) -> Self {
-        let (min, max) = (min.into(), max.into());
+        let min = min.into();
+        let max = max.into();
         Self(Region::Within { min, max })
     }
 
@@ -137,7 +142,8 @@ impl Outlet {
                 }),
             Region::Within { min, max } => {
                 if domain.dim() == 2 {
-                    (min.z, max.z) = (0.0, 0.0);
+                    min.z = 0.0;
+                    max.z = 0.0;
                 }
                 corners_fault(*min, *max)
             }

@@ -144,13 +144,15 @@ impl Forces {
     /// Averages over all the grains, in the least upright box that holds them. Along a periodic
     /// axis that is the period.
     pub fn bulk(&self) -> Bulk {
-        let (domain, empty) = (&self.world.domain, (DVec3::INFINITY, DVec3::NEG_INFINITY));
+        let domain = &self.world.domain;
+        let empty = (DVec3::INFINITY, DVec3::NEG_INFINITY);
         let (low, high) = self
             .snapshot
             .grains
             .iter()
             .fold(empty, |(low, high), grain| {
-                let (centre, radius) = (grain.position, grain.radius);
+                let centre = grain.position;
+                let radius = grain.radius;
                 (low.min(centre - radius), high.max(centre + radius))
             });
         let side = |axis: usize| match domain.is_periodic(axis) {
@@ -171,7 +173,8 @@ impl Forces {
     }
 
     fn average(&self, holds: impl Fn(&Grain) -> bool, side: impl Fn(usize) -> f64) -> Bulk {
-        let (all, dim) = (&self.snapshot.grains, self.world.domain.dim());
+        let all = &self.snapshot.grains;
+        let dim = self.world.domain.dim();
         let grains = || all.iter().filter(|grain| holds(grain));
         let count = grains().count();
         if count == 0 {
@@ -180,7 +183,9 @@ impl Forces {
         let mass: f64 = grains().map(|grain| grain.mass).sum();
         let momentum: DVec3 = grains().map(|grain| grain.velocity * grain.mass).sum();
         let unit_ball = if dim == 2 { PI } else { 4.0 / 3.0 * PI };
-        let (mut solid, mut neighbours, mut moment) = (0.0, 0_usize, DMat3::ZERO);
+        let mut solid = 0.0;
+        let mut neighbours = 0_usize;
+        let mut moment = DMat3::ZERO;
         for grain in grains() {
             let velocity = grain.velocity - momentum / mass;
             moment += outer(velocity, velocity) * grain.mass;

@@ -20,12 +20,13 @@ impl Granular {
         self.inlets.iter().flat_map(|inlet| &inlet.grains)
     }
 
-    /// How many grains there may come to be, as far as is known.
+    /// The number of grains once every inlet that has a limit has reached it.
     pub fn expected(&self, so_far: u64) -> usize {
         let limits = self.inlets.iter().filter_map(|inlet| inlet.limit);
         limits.fold(so_far, u64::saturating_add) as usize
     }
 
+    /// The body's mass by its material's density, or its own mass if there is no density.
     pub fn mass_of(&self, body: &Particle) -> f64 {
         let density = self.materials.of(body.kind).and_then(|each| each.density);
         density.map_or(body.mass, |density| {
@@ -33,16 +34,15 @@ impl Granular {
         })
     }
 
-    /// Makes bodies with no material elastic, smooth, and stiff enough for their speeds.
+    /// Gives bodies with no material a contact that is elastic, smooth, and stiff enough for
+    /// impacts at a typical `speed`.
     pub fn improvise(&mut self, particles: &[Particle], speed: f64) {
         /// The overlap, in radii, of a head-on impact at three times the typical speed.
         const OVERLAP: f64 = 0.1;
         let is_hertz = self.materials.law == ContactLaw::Hertz;
         let stiffness = |body: &Particle| {
-            let (energy, depth) = (
-                0.25 * body.mass * 9.0 * speed * speed,
-                OVERLAP * body.radius,
-            );
+            let energy = 0.25 * body.mass * 9.0 * speed * speed;
+            let depth = OVERLAP * body.radius;
             match is_hertz {
                 true => 2.5 * energy / (depth * depth * (0.5 * body.radius * depth).sqrt()),
                 false => 2.0 * energy / (depth * depth),

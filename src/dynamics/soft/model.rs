@@ -1,4 +1,4 @@
-//! From what the user said to the tables and scales that a back end works with.
+//! Derives the tables and scales that a stepper needs from the user's grains and settings.
 
 use std::collections::BTreeMap;
 
@@ -10,14 +10,15 @@ use crate::dynamics::Particle;
 use crate::dynamics::solver::{Bodies, Physics};
 use crate::{Error, Result};
 
-/// Of kinds, and of walls.
+/// The most kinds of grain, and the most walls.
 pub(super) const MAX_TABLE: usize = 256;
 
-/// In smallest diameters: how far a grain may always fly, and how wide a scene may be.
+/// In smallest diameters, how far from the origin a grain may always fly.
 const LEAST_RANGE: f64 = (1 << 24) as f64;
+/// In smallest diameters, how far from the origin a scene may reach at the start.
 const WIDEST_SCENE: f64 = 1e10;
 
-/// With a shorter period, two grains could touch twice.
+/// The shortest period, in largest diameters. With less, a grain could touch two images of another.
 const LEAST_PERIOD: f64 = 2.5;
 
 /// Past this ratio of sizes, or its cube in masses, f32 forces would lose the small grains.
@@ -29,12 +30,13 @@ pub(super) struct Model {
     pub world: World,
     /// The kind of each row of laws, ascending.
     pub kinds: Vec<u32>,
-    /// The stability limit.
+    /// The longest stable time step.
     pub longest_step: f64,
     pub least_diameter: f64,
 }
 
-/// The radii and masses of one kind that may set the longest step.
+/// The radius and mass of the grains of one kind that could set the longest step: the lightest, the
+/// lightest for its radius, the largest and the smallest.
 #[derive(Clone, Copy)]
 struct Extremes([(f64, f64); 4]);
 
@@ -55,7 +57,8 @@ impl Model {
             let reason = "the radius is 0, and the soft solver needs one above 0";
             return Err(Error::body(index, reason));
         }
-        let (granular, walls) = (&physics.granular, &physics.walls);
+        let granular = &physics.granular;
+        let walls = &physics.walls;
         let everyone = particles.iter().chain(granular.templates());
         let mut by_kind = BTreeMap::new();
         for body in everyone.clone() {
@@ -69,7 +72,8 @@ impl Model {
             }
         }
         let kinds: Vec<u32> = by_kind.keys().copied().collect();
-        let (laws, mut longest_step) = (laws_of(&kinds, physics)?, f64::INFINITY);
+        let laws = laws_of(&kinds, physics)?;
+        let mut longest_step = f64::INFINITY;
         let rows = laws.chunks((kinds.len() + walls.len()).max(1));
         for (row, extremes) in rows.zip(by_kind.values()) {
             for (radius, mass) in extremes.0 {
@@ -113,9 +117,10 @@ impl Model {
         })
     }
 
-    /// A surveyed body, wrapped into the box.
+    /// Converts a body of a known kind, and wraps it into the periodic box.
     pub fn grain(&self, body: &Particle, physics: &Physics) -> Grain {
-        let (mut position, mut image) = (body.position.into(), [0; 3]);
+        let mut position = body.position.into();
+        let mut image = [0; 3];
         physics.lattice.wrap(&mut position, &mut image);
         Grain {
             position,
@@ -222,7 +227,7 @@ fn span(values: impl Iterator<Item = f64>) -> (f64, f64) {
     (ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))).unwrap_or((1.0, 1.0))
 }
 
-/// The greatest that is not above `value`, or 1 if that is not an ordinary number.
+/// The greatest power of two that is not above `value`, or 1 if `value` is not a normal number.
 fn power_of_two(value: f64) -> f64 {
     match value.is_normal() {
         true => f64::from_bits(value.to_bits() & f64::INFINITY.to_bits()),

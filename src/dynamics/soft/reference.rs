@@ -186,13 +186,15 @@ fn step(world: &World, snapshot: &mut Snapshot, middle: f64, dt: f64) -> Option<
 
 impl Stepper for Reference {
     fn load(&mut self, world: &World, snapshot: Snapshot) -> Result<()> {
-        (self.world, self.snapshot) = (Some(world.clone()), snapshot);
+        self.world = Some(world.clone());
+        self.snapshot = snapshot;
         Ok(())
     }
 
     fn run(&mut self, mid_times: &[f64], dt: f64, _: &mut Stopwatch) -> Result<Progress> {
         let world = self.world.as_ref().expect("it was loaded");
-        let (mut steps, mut halt) = (0, None);
+        let mut steps = 0;
+        let mut halt = None;
         while steps < mid_times.len() && halt.is_none() {
             halt = step(world, &mut self.snapshot, mid_times[steps], dt);
             steps += 1;

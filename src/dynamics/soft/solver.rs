@@ -24,11 +24,11 @@ pub(in crate::dynamics) struct SoftSolver {
     pub(super) report: Report,
     pub(super) model: Model,
     pub(super) dt: f64,
-    /// Of each grain, ascending.
+    /// The id of each grain, in ascending order.
     pub(super) ids: Vec<u64>,
     pub(super) next_id: u64,
     pub(super) feeds: Vec<(Inlet, InletState)>,
-    /// Steps since grains last came and went.
+    /// The steps since grains were last added at inlets and removed at outlets.
     pub(super) since_exchange: u64,
 }
 
@@ -40,8 +40,9 @@ impl SoftSolver {
         physics: &Physics,
         (dt, ceiling): (Option<f64>, f64),
     ) -> Result<Self> {
-        let (model, granular) = (Model::new(particles, physics)?, &physics.granular);
-        // Hertz's limit already assumes a deep overlap.
+        let model = Model::new(particles, physics)?;
+        let granular = &physics.granular;
+        // The limit for Hertz's law already assumes a deep overlap, so it needs less margin.
         let share = match granular.materials.law {
             ContactLaw::Hertz => 0.2,
             ContactLaw::Hooke => 0.1,
@@ -82,23 +83,29 @@ impl SoftSolver {
         Forces::new(&self.model.world, self.stepper.read(true)?, age, self.dt)
     }
 
-    /// The steps between exchanges: about as long as a new grain takes to clear its place.
+    /// The steps between exchanges, or `None` if there is no inlet or outlet. It is about the time
+    /// that a new grain takes to move its own diameter, and so make room for the next.
     fn exchange_interval(&self, physics: &Physics) -> Option<u64> {
-        let (granular, diameter) = (&physics.granular, self.model.least_diameter);
+        let granular = &physics.granular;
+        let diameter = self.model.least_diameter;
         let speeds = granular.templates().map(|body| body.speed_squared().sqrt());
         let speed = speeds.fold((0.5 * physics.gravity.length() * diameter).sqrt(), f64::max);
         let is_closed = granular.inlets.is_empty() && granular.outlets.is_empty();
         (!is_closed).then(|| (diameter / (speed * self.dt)).clamp(50.0, 1000.0) as u64)
     }
 
+    /// Removes the grains that are in an outlet, and adds those that the inlets are due.
     fn exchange(&mut self, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
-        let (outlets, age) = (&physics.granular.outlets, ledger.age);
+        let outlets = &physics.granular.outlets;
+        let age = ledger.age;
         let backlog = |(inlet, feed): &(Inlet, InletState)| feed.backlog(inlet, age);
         if outlets.is_empty() && self.feeds.iter().all(|each| backlog(each) == 0) {
             return Ok(());
         }
         let old = self.stepper.read(true)?;
-        let (mut grains, mut ids, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
+        let mut grains = Vec::new();
+        let mut ids = Vec::new();
+        let mut numbers = Vec::new();
         let mut totals = ledger.totals;
         for (grain, &id) in old.grains.iter().zip(&self.ids) {
             let stays = !is_leaving(grain, outlets);
@@ -125,7 +132,9 @@ impl SoftSolver {
             (self.stepper).load(&self.model.world, Snapshot { grains, contacts })?;
         }
         ids.extend(self.next_id..self.next_id + added);
-        (self.ids, self.feeds, ledger.totals) = (ids, feeds, totals);
+        self.ids = ids;
+        self.feeds = feeds;
+        ledger.totals = totals;
         self.next_id += added;
         Ok(())
     }
@@ -151,7 +160,8 @@ impl SoftSolver {
 }
 
 impl Integrator for SoftSolver {
-    /// As many bodies as before are the same ones, and keep their ids and their contacts' history.
+    /// If the number of bodies is unchanged, they are taken to be the same grains, and keep their
+    /// ids and their contacts' history.
     fn load(&mut self, bodies: &[Particle], physics: &Physics, ledger: &mut Ledger) -> Result<()> {
         let model = Model::new(bodies, physics)?;
         model.check_step(self.dt)?;
@@ -167,7 +177,8 @@ impl Integrator for SoftSolver {
         for (index, (grain, before)) in grains.iter_mut().zip(&old.grains).enumerate() {
             if bodies[index].position == before.position.to_array() {
                 has_moved[index] = grain.radius != before.radius;
-                (grain.position, grain.image) = (before.position, [0; 3]);
+                grain.position = before.position;
+                grain.image = [0; 3];
                 grain.residue = before.residue.map(|part| part * rescale);
             }
             for (count, earlier) in grain.image.iter_mut().zip(before.image) {
@@ -201,11 +212,12 @@ impl Integrator for SoftSolver {
     }
 
     fn steps(&mut self, count: u64, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
-        let (interval, mut left) = (self.exchange_interval(physics), count);
+        let interval = self.exchange_interval(physics);
+        let mut left = count;
         while left > 0 {
             let until_exchange = interval.map(|all| all.saturating_sub(self.since_exchange).max(1));
             let batch = left.min(until_exchange.unwrap_or(BATCH));
-            // The clocks add step by step, so that batching changes no bit.
+            // The clocks advance one step at a time, so that the size of a batch changes no bit.
             let ages = std::iter::successors(Some(ledger.age), |age| Some(age + dt));
             let mid_times: Vec<f64> = ages
                 .map(|age| age + 0.5 * dt)

@@ -8,12 +8,13 @@ use crate::contact::Walls;
 use crate::stopwatch::Stopwatch;
 use crate::{Domain, Result};
 
-/// A run has blown up once an overlap exceeds this share of the smaller radius,
+/// A run has blown up once an overlap exceeds this share of the smaller radius.
 pub(crate) const MAX_OVERLAP: f64 = 0.8;
-/// or a grain moves more than this share of its radius in a step.
+/// A run has blown up once a grain moves more than this share of its radius in a step.
 pub(crate) const MAX_TRAVEL: f64 = 0.25;
 
-/// All but the grains, already checked, in the user's units.
+/// Everything that a step depends on other than the grains. It is in the user's units, and has been
+/// checked.
 #[derive(Clone, Debug)]
 pub(crate) struct World {
     /// Each period is at least 2.5 of the largest diameter.
@@ -47,20 +48,23 @@ impl World {
 pub(crate) struct Grain {
     /// On a periodic axis, inside the box.
     pub position: DVec3,
-    /// What a back end knows of the position beyond f64, in units of `World::range`.
+    /// The part of the position that is too fine for f64, in units of `World::range`. The GPU keeps
+    /// more bits than f64 has, and they must survive a read and a load.
     pub residue: [f32; 3],
+    /// How many periods it has been wrapped by along each axis.
     pub image: [i32; 3],
     pub velocity: DVec3,
     pub spin: DVec3,
     pub radius: f64,
     pub mass: f64,
-    /// Its kind's row of laws.
+    /// The row of [`World::laws`] for its kind.
     pub row: u8,
     /// It never moves, and has no contacts with walls or other frozen grains.
     pub is_frozen: bool,
 }
 
-/// All that the next step depends on: loading what was read changes no later bit.
+/// The grains and their contacts' histories. Loading a snapshot that was read changes no bit of any
+/// later step.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Snapshot {
     /// In order of id. There may be none.
@@ -79,7 +83,7 @@ pub(crate) enum Cause {
     OutOfRange,
 }
 
-/// The first grain of the snapshot that went wrong.
+/// Why a run had to stop, and the lowest index of a grain that is at fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Halt {
     pub grain: u32,
@@ -88,7 +92,7 @@ pub(crate) struct Halt {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Progress {
-    /// All that were asked for, or those up to and including the one that halted.
+    /// The steps taken: all that were asked for, or those up to and including the one that halted.
     pub steps: usize,
     pub halt: Option<Halt>,
 }
@@ -103,12 +107,13 @@ pub(crate) trait Stepper: Send {
     /// Replaces everything. After an error the old grains are still in place.
     fn load(&mut self, world: &World, snapshot: Snapshot) -> Result<()>;
 
-    /// Takes a step for each of the `mid_times`, the ages at which the walls stand for its forces.
+    /// Takes a step for each of the `mid_times`. Each is the simulation's age at the middle of that
+    /// step, which decides where moving walls are.
     fn run(&mut self, mid_times: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress>;
 
     fn read(&self, with_contacts: bool) -> Result<Snapshot>;
 
-    /// Reads everything for the last time, with less memory in use.
+    /// Like [`read`](Self::read), but may free buffers first to lower the peak of memory.
     fn into_snapshot(self) -> Result<Snapshot>
     where
         Self: Sized,
@@ -119,6 +124,6 @@ pub(crate) trait Stepper: Send {
     /// The GPU's name, if it runs on one.
     fn adapter(&self) -> Option<String>;
 
-    /// What its buffers hold, on the host and the GPU.
+    /// The size of its buffers, on the host and on the GPU.
     fn bytes(&self) -> usize;
 }

@@ -44,7 +44,11 @@ pub const SCENE: Schema = Schema(
         (
             "material",
             Schema(
-                &["type modulus poisson density", Coefficient::KEYS, "restitution"],
+                &[
+                    "type modulus poisson density",
+                    Coefficient::KEYS,
+                    "restitution",
+                ],
                 &[],
             ),
         ),
@@ -53,7 +57,8 @@ pub const SCENE: Schema = Schema(
             Schema(
                 &[
                     "between stiffness tangential_stiffness damping tangential_damping",
-                    Coefficient::KEYS, "restitution",
+                    Coefficient::KEYS,
+                    "restitution",
                 ],
                 &[],
             ),

@@ -163,7 +163,8 @@ impl Context<'_> {
             let material = self.constants(
                 node,
                 Material::new(modulus),
-                &OF_MATERIAL, Material::with_coefficient,
+                &OF_MATERIAL,
+                Material::with_coefficient,
                 SimulationBuilder::material,
             )?;
             builder = match node.read("type", |name| self.kind(name))? {
@@ -178,7 +179,8 @@ impl Context<'_> {
             let contact = self.constants(
                 node,
                 Interaction::new(),
-                &OF_CONTACT, Interaction::with_coefficient,
+                &OF_CONTACT,
+                Interaction::with_coefficient,
                 SimulationBuilder::interaction,
             )?;
             builder = match node.read("between", Node::list)? {
@@ -200,7 +202,8 @@ impl Context<'_> {
         &self,
         table: &Node,
         mut all: T,
-        keys: &[Key<T>], with_coefficient: fn(T, Coefficient, f64) -> T,
+        keys: &[Key<T>],
+        with_coefficient: fn(T, Coefficient, f64) -> T,
         add: fn(SimulationBuilder, T) -> SimulationBuilder,
     ) -> Read<T> {
         self.check(table, |bare| add(bare, all))?;
@@ -211,12 +214,12 @@ impl Context<'_> {
             all = set(all, node.number()?);
             self.check(node, |bare| add(bare, all))?;
         }
-for &coefficient in Coefficient::ALL {
-if let Some(node) = table.get(coefficient.key()) {
-all = with_coefficient(all, coefficient, node.number()?);
-self.check(node, |bare| add(bare, all))?;
-}
-}
-Ok(all)
+        for &coefficient in Coefficient::ALL {
+            if let Some(node) = table.get(coefficient.key()) {
+                all = with_coefficient(all, coefficient, node.number()?);
+                self.check(node, |bare| add(bare, all))?;
+            }
+        }
+        Ok(all)
     }
 }

@@ -51,7 +51,8 @@ impl clap::Args for CoefficientOptions {
             let flag: &'static str = key.replace('_', "-").leak();
             Arg::new(key)
                 .long(flag)
-                .value_name("VALUE").group("MaterialOptions")
+                .value_name("VALUE")
+                .group("MaterialOptions")
                 .value_parser(clap::value_parser!(f64))
                 .help(format!("The {} of every contact", key.replace('_', " ")))
         }))

@@ -22,7 +22,8 @@ fn advance(stepper: &mut impl Stepper, mid_times: &[f64], dt: f64) -> Progress {
 pub(crate) fn finish(stepper: &mut impl Stepper, trial: &Trial) -> Snapshot {
     stepper.load(&trial.world, trial.start.clone()).unwrap();
     let progress = advance(stepper, &trial.mid_times(), trial.dt);
-    let (steps, halt) = (trial.steps, None);
+    let steps = trial.steps;
+    let halt = None;
     assert_eq!(progress, Progress { steps, halt }, "{}", trial.name);
     stepper.read(true).unwrap()
 }
@@ -32,7 +33,8 @@ pub(crate) fn follows_the_reference<S: Stepper>(make: impl Fn() -> S, tolerance:
     // One stepper takes them all, so that a load must leave nothing behind.
     let mut stepper = make();
     for trial in trials::all() {
-        let (name, start) = (trial.name, &trial.start.grains);
+        let name = trial.name;
+        let start = &trial.start.grains;
         let expected = finish(&mut Reference::default(), &trial);
         let found = finish(&mut stepper, &trial);
         let fixed = |grain: &Grain| (grain.radius, grain.mass, grain.row, grain.is_frozen);
@@ -96,9 +98,11 @@ fn compare_histories(name: &str, expected: &Snapshot, found: &Snapshot, toleranc
 
 /// Neither the split of steps between calls nor reading and loading changes a bit.
 pub(crate) fn repeats_bit_for_bit<S: Stepper>(make: impl Fn() -> S) {
-    let (mut stepper, mut other) = (make(), make());
+    let mut stepper = make();
+    let mut other = make();
     for trial in trials::all() {
-        let (whole, mid_times) = (finish(&mut stepper, &trial), trial.mid_times());
+        let whole = finish(&mut stepper, &trial);
+        let mid_times = trial.mid_times();
         assert!(stepper.read(false).unwrap().grains == whole.grains);
         for reloads in [false, true] {
             stepper.load(&trial.world, trial.start.clone()).unwrap();
@@ -139,7 +143,8 @@ pub(crate) fn halts_where_it_should<S: Stepper>(make: impl Fn() -> S) {
     let idle = flying([0.0, 9.0, 0.0], [0.0; 3]);
     let open =
         |name, walls: &[Wall], grains| Trial::new(name, hooke(), Domain::OPEN, walls, grains);
-    let (east, west) = ([70.0, 0.0, 0.0], [-70.0, 0.0, 0.0]);
+    let east = [70.0, 0.0, 0.0];
+    let west = [-70.0, 0.0, 0.0];
     let pair = vec![idle, flying([3.0, 0.0, 0.0], west), flying([0.0; 3], east)];
     let anvil = Grain {
         is_frozen: true,
@@ -166,7 +171,8 @@ pub(crate) fn halts_where_it_should<S: Stepper>(make: impl Fn() -> S) {
         (open("NaN", &[], vec![idle, broken]), 1, Cause::TooFast),
         (leaving, 1, Cause::OutOfRange),
     ] {
-        let (mut reference, mid_times) = (Reference::default(), trial.mid_times());
+        let mut reference = Reference::default();
+        let mid_times = trial.mid_times();
         reference.load(&trial.world, trial.start.clone()).unwrap();
         stepper.load(&trial.world, trial.start.clone()).unwrap();
         let expected = advance(&mut reference, &mid_times, trial.dt);
@@ -193,7 +199,8 @@ fn the_reference_keeps_the_contract_and_each_trial_has_contacts() {
     repeats_bit_for_bit(Reference::default);
     halts_where_it_should(Reference::default);
     for trial in trials::all().iter().filter(|trial| trial.name != "empty") {
-        let (mut stepper, mut partners) = (Reference::default(), Vec::new());
+        let mut stepper = Reference::default();
+        let mut partners = Vec::new();
         stepper.load(&trial.world, trial.start.clone()).unwrap();
         for middle in trial.mid_times() {
             advance(&mut stepper, &[middle], trial.dt);

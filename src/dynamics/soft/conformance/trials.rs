@@ -52,7 +52,8 @@ impl Trial {
     ) -> Self {
         let walls = Walls::new(domain, added, None).unwrap();
         let rows = grains.iter().map(|grain| usize::from(grain.row) + 1);
-        let (rows, lattice) = (rows.max().unwrap_or(0), Lattice::new(domain));
+        let rows = rows.max().unwrap_or(0);
+        let lattice = Lattice::new(domain);
         let mut laws = Vec::new();
         for row in 0..rows {
             laws.extend((row..row + rows + walls.len()).map(|sum| {
@@ -118,7 +119,8 @@ fn block(counts: [usize; 3], spacing: f64, kinds: u8) -> Vec<Grain> {
     let mut grains = Vec::new();
     for index in 0..counts.iter().product() {
         let mut noise = || DVec3::from([0; 3].map(|_| random.random_range(-1.0..1.0)));
-        let (across, layer) = (index / counts[0], index / (counts[0] * counts[1]));
+        let across = index / counts[0];
+        let layer = index / (counts[0] * counts[1]);
         let cell = DVec3::from([index % counts[0], across % counts[1], layer].map(|at| at as f64));
         let position = ((cell + 0.5) * spacing + noise() * 0.01) * free;
         let turning = if counts[2] > 1 { free } else { DVec3::Z };
@@ -153,7 +155,9 @@ pub(crate) fn all() -> Vec<Trial> {
     rolling.rolling.friction = 0.3;
     let mut frozen = cube(2);
     for grain in frozen.iter_mut().step_by(3) {
-        (grain.is_frozen, grain.velocity, grain.spin) = (true, DVec3::ZERO, DVec3::ZERO);
+        grain.is_frozen = true;
+        grain.velocity = DVec3::ZERO;
+        grain.spin = DVec3::ZERO;
     }
     let streaming = |mut grains: Vec<Grain>| {
         for grain in &mut grains {
@@ -194,7 +198,8 @@ pub(crate) fn all() -> Vec<Trial> {
 /// One grain with 300 small ones pressing on it.
 fn boulder() -> Vec<Grain> {
     let on_spiral = |index: i32| {
-        let (turn, z) = (2.399963 * f64::from(index), f64::from(index) / 150.0);
+        let turn = 2.399963 * f64::from(index);
+        let z = f64::from(index) / 150.0;
         let outward = (glam::DVec2::from_angle(turn) * (1.0 - z * z).sqrt()).extend(z);
         Grain {
             velocity: DVec3::new(0.3, z, 0.0) - outward,
@@ -209,7 +214,8 @@ fn boulder() -> Vec<Grain> {
 /// Two stacks of 1 mm beads, 10 m apart, with overlaps of a nanometre.
 fn glass() -> Trial {
     let bead = |index: u32| {
-        let (x, level) = (f64::from(index % 2) * 10.0, f64::from(index / 2));
+        let x = f64::from(index % 2) * 10.0;
+        let level = f64::from(index / 2);
         Grain {
             mass: 1.3e-6,
             velocity: DVec3::new(1e-5 * level, 0.0, -1e-5),
@@ -221,7 +227,8 @@ fn glass() -> Trial {
     let floor = [Wall::plane([0.0; 3], [0.0, 0.0, 1.0])];
     let beads = (0..8).map(bead).collect();
     let mut trial = Trial::new("glass", law, Domain::OPEN, &floor, beads);
-    (trial.dt, trial.world.gravity) = (2e-7, DVec3::Z * -9.81);
+    trial.dt = 2e-7;
+    trial.world.gravity = DVec3::Z * -9.81;
     trial.world.range = 16384.0;
     trial.world.units = Units {
         length: 2_f64.powi(-10),
@@ -233,7 +240,8 @@ fn glass() -> Trial {
 
 /// Each shape of wall, standing and moving, in a block of grains with room cut for it.
 fn among_walls() -> Vec<Trial> {
-    let (middle, y) = ([2.5; 3], [0.0, 1.0, 0.0]);
+    let middle = [2.5; 3];
+    let y = [0.0, 1.0, 0.0];
     let shapes = [
         ("plane", Wall::plane([0.0, 0.0, 1.0], [0.05, 0.0, 1.0])),
         ("sphere", Wall::sphere([0.5, 2.5, 2.5], 0.5)),

@@ -10,8 +10,8 @@ use crate::Sphere;
 use crate::dynamics::soft::law::{Contact, Step, Vector, respond};
 use crate::dynamics::soft::stepper::{MAX_OVERLAP, World};
 
-/// The pairs that go through each stage together. Short loops let the processor overlap the waits
-/// for memory, roots and quotients.
+/// How many pairs go through each stage before the next begins. Several short loops, rather than
+/// one long one, let the processor overlap its waits for memory, square roots and divisions.
 const BATCH: usize = 128;
 
 /// A grain's velocity, inverse mass, spin and radius, in the world's units.
@@ -32,10 +32,11 @@ pub struct PairForces<'a> {
     pub term_reach: f32,
 }
 
-/// How eight pairs stand, in the world's units.
+/// The separations of eight pairs, in the world's units.
 struct Gaps<S: Simd> {
-    /// Of their first and their second grains.
+    /// The slots of the first grains and of the second.
     slots: [[u32; LANES]; 2],
+    /// From the nearest image of the second grain to the first.
     offset: Vectors<S>,
     /// The squared sum of the radii less the squared distance, formed in f64.
     excess: f32x8<S>,
@@ -44,7 +45,7 @@ struct Gaps<S: Simd> {
 /// The geometry of eight pairs, some of which may be apart.
 struct Geometry<S: Simd> {
     contact: Contact<f32x8<S>>,
-    /// Of the first grains and of the second.
+    /// The radii of the first grains and of the second.
     radii: [f32x8<S>; 2],
 }
 
@@ -61,12 +62,11 @@ impl PairForces<'_> {
     #[inline(always)]
     pub fn accumulate<S: Simd>(&self, simd: S, patch: &mut Patch) {
         let room = BATCH / LANES;
-        let (mut gaps, mut geometry, mut pair_loads) = (
-            Vec::with_capacity(room),
-            Vec::with_capacity(room),
-            Vec::with_capacity(room),
-        );
-        let (mut picked, mut next) = ([0; BATCH + LANES], 0);
+        let mut gaps = Vec::with_capacity(room);
+        let mut geometry = Vec::with_capacity(room);
+        let mut pair_loads = Vec::with_capacity(room);
+        let mut picked = [0; BATCH + LANES];
+        let mut next = 0;
         while next < patch.thresholds.len() {
             let count = self.pick(simd, patch, &mut next, &mut picked);
             let batch = picked[..count].as_chunks().0;
@@ -88,7 +88,8 @@ impl PairForces<'_> {
         }
     }
 
-    /// Lists the pairs from `next` on whose gaps may have closed, in whole vectors.
+    /// Fills `picked` with the pairs from `next` on whose gaps may have closed. Returns their
+    /// number, rounded up to whole vectors with the padding pair.
     #[inline(always)]
     fn pick<S: Simd>(
         &self,
@@ -97,9 +98,10 @@ impl PairForces<'_> {
         next: &mut usize,
         picked: &mut [u32; BATCH + LANES],
     ) -> usize {
-        // The factor outweighs the rounding of a due.
+        // The thresholds were rounded to f32, so compare them with a slightly larger value.
         let closing = f32x8::splat(simd, self.closing * 1.000_001);
-        let (lanes, mut count) = (u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]), 0);
+        let lanes = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+        let mut count = 0;
         while count + LANES <= BATCH && *next < patch.thresholds.len() {
             let may_touch =
                 f32x8::from_slice(simd, &patch.thresholds[*next..][..LANES]).simd_le(closing);
@@ -114,19 +116,21 @@ impl PairForces<'_> {
 
     #[inline(always)]
     fn gaps<S: Simd>(&self, simd: S, patch: &Patch, pairs: &[u32; LANES]) -> Gaps<S> {
-        let (places, mut slots) = (bytemuck::cast_slice(self.places), [[0; LANES]; 2]);
+        let places = bytemuck::cast_slice(self.places);
+        let mut slots = [[0; LANES]; 2];
         let signs = f64x4::load_array(simd, [-1.0, -1.0, -1.0, 1.0]);
         let mut rows = [signs; LANES];
         for lane in 0..LANES {
             let [first, second] = patch.pairs[pairs[lane] as usize].slots;
-            (slots[0][lane], slots[1][lane]) = (first, second);
+            slots[0][lane] = first;
+            slots[1][lane] = second;
             let load = f64x4::load_array_ref;
             rows[lane] =
                 load(simd, &places[first as usize]) + load(simd, &places[second as usize]) * signs;
         }
         let [a, b, c, d, e, f, g, h] = rows;
-        let ([x0, y0, z0, e0], [x1, y1, z1, e1]) =
-            (self.nearest([a, b, c, d]), self.nearest([e, f, g, h]));
+        let [x0, y0, z0, e0] = self.nearest([a, b, c, d]);
+        let [x1, y1, z1, e1] = self.nearest([e, f, g, h]);
         Gaps {
             slots,
             offset: Vector::new(x0.narrow(x1), y0.narrow(y1), z0.narrow(z1)),
@@ -134,38 +138,38 @@ impl PairForces<'_> {
         }
     }
 
-    /// From four offsets and sums of radii, to the columns of the nearest images and their excess.
+    /// Takes a row of offset and radius sum for each of four pairs. Returns the columns x, y and z
+    /// of the offsets to the nearest images, and the column of [`Gaps::excess`].
     #[inline(always)]
     fn nearest<S: Simd>(&self, rows: [f64x4<S>; 4]) -> [f64x4<S>; 4] {
-        let (domain, [mut x, mut y, mut z, reach]) = (&self.world.domain, transpose(rows));
+        let domain = &self.world.domain;
+        let [mut x, mut y, mut z, reach] = transpose(rows);
         // A tilted edge also shifts the lower axes, so z goes first.
         if domain.is_periodic(2) {
-            let (periods, edge) = (
-                (z * domain.length(2).recip()).round_ties_even(),
-                domain.edge(2),
-            );
-            (x, y, z) = (
-                x - periods * edge[0],
-                y - periods * edge[1],
-                z - periods * edge[2],
-            );
+            let periods = (z * domain.length(2).recip()).round_ties_even();
+            let edge = domain.edge(2);
+            x = x - periods * edge[0];
+            y = y - periods * edge[1];
+            z = z - periods * edge[2];
         }
         if domain.is_periodic(1) {
-            let (periods, edge) = (
-                (y * domain.length(1).recip()).round_ties_even(),
-                domain.edge(1),
-            );
-            (x, y) = (x - periods * edge[0], y - periods * edge[1]);
+            let periods = (y * domain.length(1).recip()).round_ties_even();
+            let edge = domain.edge(1);
+            x = x - periods * edge[0];
+            y = y - periods * edge[1];
         }
         if domain.is_periodic(0) {
             x -= (x * domain.length(0).recip()).round_ties_even() * domain.length(0);
         }
         let scale = self.world.units.length.recip();
-        let (x, y, z, reach) = (x * scale, y * scale, z * scale, reach * scale);
+        let x = x * scale;
+        let y = y * scale;
+        let z = z * scale;
+        let reach = reach * scale;
         [x, y, z, reach * reach - (x * x + y * y + z * z)]
     }
 
-    /// Also notes when each pair is next due.
+    /// Also sets each pair's threshold, so that it is skipped until its gap could have closed.
     #[inline(always)]
     fn geometry<S: Simd>(
         &self,
@@ -215,7 +219,7 @@ impl PairForces<'_> {
         }
     }
 
-    /// Winds the springs on.
+    /// Applies the contact law, which advances the pairs' histories.
     #[inline(always)]
     fn pair_loads<S: Simd>(
         &self,

@@ -72,15 +72,17 @@ pub fn to_rows<S: Simd>(vectors: Vectors<S>, fourth: f32x8<S>) -> [f32x4<S>; LAN
     [a, b, c, d, e, f, g, h]
 }
 
-/// Of four vectors of four lanes.
+/// Transposes four vectors of four lanes.
 #[inline(always)]
 pub fn transpose<S: Simd, V: SimdBase<S>>([a, b, c, d]: [V; 4]) -> [V; 4] {
-    let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
-    let (low, high) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+    let (ac_low, ac_high) = a.interleave(c);
+    let (bd_low, bd_high) = b.interleave(d);
+    let low = ac_low.interleave(bd_low);
+    let high = ac_high.interleave(bd_high);
     [low.0, low.1, high.0, high.1]
 }
 
-/// Four columns, from `start`, of eight rows of a table.
+/// Loads four columns, from `start` on, of eight rows of a table.
 #[inline(always)]
 pub fn gather<S: Simd, const WIDTH: usize>(
     simd: S,
@@ -95,7 +97,7 @@ pub fn gather<S: Simd, const WIDTH: usize>(
     from_rows(quads)
 }
 
-/// The reverse of gathering the first four columns.
+/// Stores the first four columns of eight rows of a table.
 #[inline(always)]
 pub fn scatter<S: Simd, const WIDTH: usize>(
     vectors: Vectors<S>,

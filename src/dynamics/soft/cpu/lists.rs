@@ -1,4 +1,4 @@
-//! Finds what each grain may touch before the skin is spent.
+//! Verlet lists: the grains and walls that each grain may touch before the skin is used up.
 
 use glam::DVec3;
 
@@ -15,28 +15,30 @@ use crate::search::{Search, Settings};
 use crate::stopwatch::Stopwatch;
 use crate::{Pair, Result, parallel};
 
-/// What is known of the last rebuild.
+/// The state of the lists since they were last rebuilt.
 #[derive(Default)]
 pub struct Lists {
     pub skin: Skin,
-    /// No grain has come farther since.
+    /// A bound on how far any grain has moved since the rebuild.
     pub travel: f64,
-    /// Where the walls stood. It is `None` while there are no lists.
+    /// Where the walls stood at the rebuild. It is `None` while there are no valid lists.
     walls: Option<Vec<Placed>>,
     /// A sphere around the grains, if any wall moves.
     extent: Option<(DVec3, f64)>,
-    /// The share of pairs that span two patches, when those were new and at the last rebuild.
+    /// The share of pairs that span two patches: just after the patches were cut, and at the last
+    /// rebuild.
     spanning: [f64; 2],
 }
 
 impl Lists {
-    /// Call it when the grains have new slots.
+    /// Forces a rebuild. Call it when the grains have new slots.
     pub fn invalidate(&mut self) {
-        (self.walls, self.spanning) = (None, [0.0; 2]);
+        self.walls = None;
+        self.spanning = [0.0; 2];
     }
 
-    /// Whether the lists must be rebuilt, once the walls stand here.
-    /// If so, it picks the next skin.
+    /// Whether the lists must be rebuilt, now that the walls are at `walls`. If so, this also
+    /// adapts the skin for the next lists.
     pub fn need_rebuild(&mut self, walls: &[Placed], world: &World) -> bool {
         let Some(before) = &self.walls else {
             return true;
@@ -103,14 +105,18 @@ impl Lists {
         let has_motion = world.walls.iter().any(|wall| !wall.motion.is_still());
         let extent = has_motion.then(|| walls::enclosing(&store.places));
         self.extent = extent.map(|(centre, radius)| (centre, radius + margin));
-        (self.walls, self.skin.age, self.travel) = (Some(walls.to_vec()), 0, 0.0);
+        self.walls = Some(walls.to_vec());
+        self.skin.age = 0;
+        self.travel = 0.0;
         Ok(())
     }
 }
 
-/// Also gives the share of pairs that span two patches.
+/// Hands each pair to the patches of its two grains. Also returns the share of pairs that span two
+/// patches.
 fn keys_by_patch(pairs: &[Pair], store: &Store) -> (Vec<Vec<Key>>, f64) {
-    let (patches, size) = (store.patches.len(), store.patch_size as u32);
+    let patches = store.patches.len();
+    let size = store.patch_size as u32;
     let room = pairs.len() * 4 / (3 * patches.max(1));
     let mut keys: Vec<Vec<Key>> = (0..patches).map(|_| Vec::with_capacity(room)).collect();
     let is_frozen = |slot: u32| store.motions[slot as usize][3] == 0.0;
@@ -119,15 +125,18 @@ fn keys_by_patch(pairs: &[Pair], store: &Store) -> (Vec<Vec<Key>>, f64) {
         .iter()
         .filter(|pair| !(is_frozen(pair.i) && is_frozen(pair.j)))
     {
-        let (a, b) = (store.ids[i as usize], store.ids[j as usize]);
-        let (key, first, second) = (key(a.min(b), a.max(b)), i / size, j / size);
+        let a = store.ids[i as usize];
+        let b = store.ids[j as usize];
+        let key = key(a.min(b), a.max(b));
+        let first = i / size;
+        let second = j / size;
         keys[first as usize].push(key);
         if second != first {
             keys[second as usize].push(key);
             spanning += 1;
         }
     }
-    // A few pairs among many grains say little.
+    // Dividing by at least the number of grains keeps a few stray pairs from causing a regroup.
     (
         keys,
         spanning as f64 / pairs.len().max(store.grains.len()).max(1) as f64,

@@ -1,7 +1,13 @@
-//! Soft grains on the CPU. `docs/internals/soft-steppers.md` says how it works.
+//! Soft grains on the CPU, on every core and eight contacts to a SIMD vector.
 //!
-//! A step is two passes over the patches, `forces` and then `motion`. Before it, `lists` are
-//! rebuilt if their `skin` is spent.
+//! The grains are cut into compact *patches* (`order`, `patch`), each of which is one task for a
+//! thread. `store` holds them. A step is two passes over the patches: `forces` sums the forces
+//! between grains, with `law` and `lanes`, and `motion` adds those of the `walls` and integrates.
+//! Before a step, the neighbour `lists` are rebuilt if the grains have used up their `skin`.
+//!
+//! `docs/internals/soft-steppers.md` explains the design.
+//!
+//! A grain's *id* is its index in the snapshot, and its *slot* is its index in the store's arrays.
 
 mod forces;
 mod lanes;
@@ -28,11 +34,13 @@ use crate::stopwatch::Stopwatch;
 use crate::{Result, parallel};
 
 pub(crate) struct CpuStepper {
+    /// The instruction set to use.
     level: Level,
+    /// `None` until the first load.
     rules: Option<(World, Laws)>,
     store: Store,
     lists: Lists,
-    /// The `dt` that the store's places look ahead by.
+    /// The `dt` for which the store's `places` were computed, if they are up to date.
     prepared: Option<f64>,
 }
 
@@ -56,12 +64,14 @@ impl CpuStepper {
         watch: &mut Stopwatch,
     ) -> Result<Progress> {
         let (world, laws) = self.rules.as_ref().expect("it was loaded");
-        let (level, store, lists) = (self.level, &mut self.store, &mut self.lists);
+        let level = self.level;
+        let store = &mut self.store;
+        let lists = &mut self.lists;
         let integrator = Integrator::new(world, dt);
         let prepare = |store: &mut Store| {
             store.for_each_patch(|view| dispatch!(level, simd => integrator.prepare(simd, view)))
         };
-        // Positions are rounded as they move.
+        // A bound on the distance moved in `dt`, which allows for the rounding of positions.
         let travel_in = |speed_squared: f64, dt: f64| {
             speed_squared.sqrt() * dt + 4.0 * f64::EPSILON * world.range
         };
@@ -72,7 +82,9 @@ impl CpuStepper {
                 0.5 * (dt - before.unwrap_or(dt)).abs(),
             );
         }
-        let (mut steps, mut halt, mut walls) = (0, None, Vec::new());
+        let mut steps = 0;
+        let mut halt = None;
+        let mut walls = Vec::new();
         while steps < mid_times.len() && halt.is_none() {
             walls.clear();
             walls.extend(world.walls.placed(mid_times[steps]));
@@ -119,14 +131,15 @@ impl Stepper for CpuStepper {
         self.lists.skin.diameter = diameters.reduce(f64::min).unwrap_or(1.0);
         self.lists.invalidate();
         self.store.load(snapshot, world.units.length);
-        (self.rules, self.prepared) = (Some((world.clone(), Laws::new(world))), None);
+        self.rules = Some((world.clone(), Laws::new(world)));
+        self.prepared = None;
         Ok(())
     }
 
     fn run(&mut self, mid_times: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress> {
         match self.store.patches.len() {
             0 | 1 => self.take_steps(mid_times, dt, watch),
-            // From inside the pool, a pass starts without waking a thread.
+            // Running the loop on a thread of the pool lets each pass start without waking one.
             _ => rayon::scope(|_| self.take_steps(mid_times, dt, watch)),
         }
     }

@@ -15,7 +15,7 @@ use crate::dynamics::soft::law::INERTIA;
 use crate::dynamics::soft::stepper::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, World};
 use crate::geometry::Lattice;
 
-/// The grains that go through each of the short loops of a step together.
+/// How many grains go through each stage of a step before the next begins.
 const BATCH: usize = 64;
 
 /// One patch's part of each array.
@@ -27,10 +27,11 @@ pub struct PatchView<'a> {
     pub motions: &'a mut [Motion],
 }
 
+/// What a pass found out about the grains that it moved.
 #[derive(Clone, Copy, Default)]
 pub struct Outcome {
     pub halt: Option<Halt>,
-    /// The highest, squared.
+    /// That of the fastest grain.
     pub speed_squared: f64,
 }
 
@@ -49,19 +50,20 @@ pub struct Integrator<'a> {
     lattice: Lattice,
     dt: f64,
     force_unit: f64,
-    /// The upright box, which ends at the world's range along axes that are not periodic.
+    /// The corners of the box with its tilt taken out. Along an axis that is not periodic, they are
+    /// at the world's range.
     upright: [DVec3; 2],
     /// The tilts xy, xz and yz, over the lengths that they build up along.
     shear: [f64; 3],
 }
 
-/// What a step keeps in registers. A vector holds x, y, z and a spare.
+/// Constants that a step keeps in registers. Each vector holds x, y, z and a fourth number.
 #[derive(Clone, Copy)]
 struct Constants<S: Simd> {
     half_step: f64x4<S>,
-    /// Between these a position needs no care.
+    /// A position between these corners is in range, and needs no wrapping.
     unwrapped_bounds: [f64x4<S>; 2],
-    /// From a velocity and from a spin to the world's units.
+    /// Convert the two halves of a [`Motion`] to the world's units.
     scales: [f64x4<S>; 2],
 }
 
@@ -77,7 +79,8 @@ fn narrow<S: Simd>(vector: f64x4<S>) -> DVec3 {
 
 impl<'a> Integrator<'a> {
     pub fn new(world: &'a World, dt: f64) -> Self {
-        let (domain, range) = (world.domain, DVec3::splat(world.range.next_down()));
+        let domain = world.domain;
+        let range = DVec3::splat(world.range.next_down());
         let periodic = BVec3::from([0, 1, 2].map(|axis| domain.is_periodic(axis)));
         let slope = |tilt: usize, axis| match domain.length(axis) {
             0.0 => 0.0,
@@ -98,12 +101,11 @@ impl<'a> Integrator<'a> {
 
     #[inline(always)]
     fn constants<S: Simd>(&self, simd: S) -> Constants<S> {
-        let (units, [low, high]) = (self.world.units, self.upright);
+        let units = self.world.units;
+        let [low, high] = self.upright;
         let high = if self.shear == [0.0; 3] { high } else { low };
-        let (speed, spin) = (
-            DVec3::splat(units.time / units.length),
-            DVec3::splat(units.time),
-        );
+        let speed = DVec3::splat(units.time / units.length);
+        let spin = DVec3::splat(units.time);
         Constants {
             half_step: wide(simd, DVec3::splat(0.5 * self.dt), 0.0),
             unwrapped_bounds: [wide(simd, low, f64::MIN), wide(simd, high, f64::MAX)],
@@ -114,10 +116,11 @@ impl<'a> Integrator<'a> {
         }
     }
 
-    /// Sets out where the grains will be for the forces of the next step.
+    /// Fills `places` and `motions` for the forces of the next step, without moving any grain.
     #[inline(always)]
     pub fn prepare<S: Simd>(&self, simd: S, view: PatchView) -> Outcome {
-        let (constants, mut outcome) = (self.constants(simd), Outcome::default());
+        let constants = self.constants(simd);
+        let mut outcome = Outcome::default();
         let published = view.places.iter_mut().zip(view.motions);
         for (grain, published) in view.grains.iter().zip(published) {
             let inverse_mass = f64::from(!grain.is_frozen) / grain.mass;
@@ -136,8 +139,10 @@ impl<'a> Integrator<'a> {
     /// Takes a step with the patch's loads, clears them, and prepares the next.
     #[inline(always)]
     pub fn step<S: Simd>(&self, simd: S, view: PatchView, walls: &[Placed]) -> Outcome {
-        let (constants, dt) = (self.constants(simd), self.dt);
-        let (mut halt, mut fastest) = (None, 0.0);
+        let constants = self.constants(simd);
+        let dt = self.dt;
+        let mut halt = None;
+        let mut fastest = 0.0;
         let Patch {
             slots,
             loads,
@@ -151,10 +156,8 @@ impl<'a> Integrator<'a> {
             let near = wall_contacts
                 .partition_point(|listed| (listed.slot as usize) < first_slot + grains.len());
             for grain in grains.iter_mut().filter(|grain| !grain.is_frozen) {
-                let (position, velocity) = (
-                    wide(simd, grain.position, 0.0),
-                    wide(simd, grain.velocity, 0.0),
-                );
+                let position = wide(simd, grain.position, 0.0);
+                let velocity = wide(simd, grain.velocity, 0.0);
                 grain.position = narrow(
                     self.drift(constants, position, velocity, &mut grain.image)
                         .0,
@@ -171,7 +174,8 @@ impl<'a> Integrator<'a> {
             for (index, ((grain, load), published)) in
                 grains.iter_mut().zip(loads).zip(published).enumerate()
             {
-                let (radius, is_crushed) = (grain.radius, std::mem::take(load)[7] > 0.0);
+                let radius = grain.radius;
+                let is_crushed = std::mem::take(load)[7] > 0.0;
                 if grain.is_frozen {
                     continue;
                 }
@@ -210,7 +214,8 @@ impl<'a> Integrator<'a> {
             let velocity =
                 wide(simd, grain.velocity, 0.0) + (force * (impulse / grain.mass) + fall);
             let spin = wide(simd, grain.spin, 0.0) + torque * (turn / inertia);
-            (grain.velocity, grain.spin) = (narrow(velocity), narrow(spin));
+            grain.velocity = narrow(velocity);
+            grain.spin = narrow(spin);
         }
     }
 
@@ -223,7 +228,8 @@ impl<'a> Integrator<'a> {
         walls: &[Placed],
         load: &mut Load,
     ) {
-        let (world, wall) = (self.world, listed.wall as usize);
+        let world = self.world;
+        let wall = listed.wall as usize;
         let contact = wall_contact(grain, &walls[wall], &self.lattice, world.reach);
         let Some((contact, _)) = contact.filter(|_| !grain.is_frozen) else {
             listed.history = History::default();
@@ -241,7 +247,7 @@ impl<'a> Integrator<'a> {
         load[7] += f32::from(contact.overlap > MAX_OVERLAP * grain.radius);
     }
 
-    /// Where half a step leads, and whether that is out of range.
+    /// The position half a step later, wrapped into the box, and whether it is out of range.
     #[inline(always)]
     fn drift<S: Simd>(
         &self,
@@ -250,10 +256,8 @@ impl<'a> Integrator<'a> {
         velocity: f64x4<S>,
         image: &mut [i32; 3],
     ) -> (f64x4<S>, bool) {
-        let (position, [low, high]) = (
-            from + velocity * constants.half_step,
-            constants.unwrapped_bounds,
-        );
+        let position = from + velocity * constants.half_step;
+        let [low, high] = constants.unwrapped_bounds;
         if (position.simd_ge(low) & position.simd_lt(high)).all_true() {
             return (position, false);
         }
@@ -263,7 +267,9 @@ impl<'a> Integrator<'a> {
 
     #[cold]
     fn wrapped(&self, mut position: DVec3, image: &mut [i32; 3]) -> (DVec3, bool) {
-        let ([xy, xz, yz], corner, mut upright) = (self.shear, self.world.domain.min(), position);
+        let [xy, xz, yz] = self.shear;
+        let corner = self.world.domain.min();
+        let mut upright = position;
         upright.y -= yz * (position.z - corner[2]);
         upright.x -= xz * (position.z - corner[2]) + xy * (upright.y - corner[1]);
         if !(upright.cmpge(self.upright[0]) & upright.cmplt(self.upright[1])).all() {
@@ -273,8 +279,9 @@ impl<'a> Integrator<'a> {
         (position, !is_near)
     }
 
-    /// Writes what a grain's partners will see. The spares hold its radius, its inverse mass and
-    /// its radius again.
+    /// Writes the grain's position at the middle of the next step, and its motion, for the force
+    /// pass. The fourth numbers of the three vectors must be its radius, its inverse mass and its
+    /// radius.
     #[inline(always)]
     fn publish<S: Simd>(
         &self,
@@ -283,7 +290,8 @@ impl<'a> Integrator<'a> {
         (place, motion): (&mut Sphere<f64>, &mut Motion),
     ) {
         let (mut middle, is_far) = self.drift(constants, position, velocity, &mut [0; 3]);
-        // Such a grain halts the run in its next step, but the search would refuse it first.
+        // A grain that would fly this far halts the run in its next step. Leave it where it is
+        // until then, or the pair search would fail first, with a less helpful error.
         if is_far && !middle.abs().simd_lt(2.0 * self.world.range).all_true() {
             middle = position;
         }

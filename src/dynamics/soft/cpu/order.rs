@@ -11,7 +11,7 @@ const MOST_GRAINS: usize = 2048;
 /// With fewer grains, a patch is not worth a thread.
 const LEAST_GRAINS: usize = 400;
 
-/// The grains in each patch but the last.
+/// The number of grains in every patch but the last.
 pub fn patch_size(grains: usize) -> usize {
     // Small scenes do not even start the threads.
     if grains < 2 * LEAST_GRAINS {
@@ -42,7 +42,8 @@ pub fn arrange(grains: &mut [Grain], ids: &mut [u32], size: usize) {
     }
 }
 
-/// Cuts across the axis of widest spread. Within a patch, grains are in the order of the pairs.
+/// Recursive bisection along the axis of widest spread. Each source is a sort key and an old slot.
+/// Within a patch, grains are sorted by id, which is the order in which its pairs are listed.
 fn halve(sources: &mut [(f32, u32)], grains: &[Grain], ids: &[u32], size: usize) {
     if sources.len() <= size {
         return sources.sort_unstable_by_key(|source| ids[source.1 as usize]);

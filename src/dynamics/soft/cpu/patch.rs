@@ -15,7 +15,8 @@ use crate::dynamics::soft::law::{TERMS, TermId, TermSet};
 /// costs no further cache line.
 pub const INLINE_TERM: TermId = TermId::Sliding;
 
-/// The force on a grain, a spare, the torque, and how many contacts crush it.
+/// The force on a grain in 0 to 2, the torque in 4 to 6, and the number of contacts that crush it
+/// in 7. Number 3 is unused.
 pub type Load = [f32; 8];
 
 /// The ids of two grains, the lower in the high half.
@@ -34,11 +35,11 @@ pub fn ids_of(key: Key) -> [u32; 2] {
 pub struct ListedPair {
     /// That of [`INLINE_TERM`].
     pub history: [f32; 3],
-    /// The grain of lower id comes first.
+    /// The slots of the two grains, with the grain of lower id first.
     pub slots: [u32; 2],
 }
 
-/// A pair's springs while it is in no list, in the world's units.
+/// A pair's history while it is in no list.
 #[derive(Clone, Copy)]
 pub struct PairHistory {
     pub key: Key,
@@ -48,17 +49,18 @@ pub struct PairHistory {
 #[derive(Default)]
 pub struct Patch {
     pub slots: Range<usize>,
-    /// The last is a spare, which pairs slot 0 with itself and fills up vectors.
+    /// Sorted by id. The last is padding, which pairs slot 0 with itself and fills up SIMD vectors.
     pub pairs: Vec<ListedPair>,
     /// For each other term that is on and has a history, a padded row for each pair.
     pub histories: [Vec<[f32; 4]>; TERMS.len()],
-    /// For each pair, how far gaps must close before it can touch. It has whole vectors.
+    /// For each pair, the distance by which gaps must have closed since the rebuild before it can
+    /// touch. Until then the pair is skipped. Padded to whole SIMD vectors.
     pub thresholds: Vec<f32>,
     /// One for each slot, and a last that takes the forces on other patches' grains.
     pub loads: Vec<Load>,
     /// Sorted by slot and wall.
     pub wall_contacts: Vec<WallContact>,
-    /// What the next list inherits, in any order, after grains have changed patches.
+    /// Histories for the next list to pick up, in any order, after grains have changed patches.
     pub inherited: Vec<PairHistory>,
 }
 
@@ -92,7 +94,7 @@ impl Patch {
         histories
     }
 
-    /// Replaces the list. Pairs that were in the old one keep their springs.
+    /// Replaces the list of pairs. Those that were in the old list keep their history.
     pub fn relist(&mut self, mut keys: Vec<Key>, ids: &[u32], slots: &[u32], terms: TermSet) {
         self.inherited.sort_unstable_by_key(|history| history.key);
         let mut histories = self.saved_histories(ids).into_iter().peekable();
@@ -125,7 +127,7 @@ impl Patch {
         }
     }
 
-    /// Empties it, and gives it these slots.
+    /// Empties the patch, and gives it these slots.
     pub fn reset(&mut self, slots: Range<usize>) {
         self.pairs.clear();
         self.histories.iter_mut().for_each(Vec::clear);

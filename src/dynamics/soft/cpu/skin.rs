@@ -1,23 +1,24 @@
-//! How far the lists look, and when they must be rebuilt.
+//! The skin of the Verlet lists: how far they look, and when they must be rebuilt.
 
-/// In smallest diameters.
+/// Widths of the skin, in smallest diameters.
 const THINNEST: f64 = 0.04;
 const INITIAL: f64 = 0.1;
-/// Up to here, the shortest period leaves a listed pair only one image that can touch.
+/// With a thicker skin, a listed pair in the smallest periodic box could touch through two images.
 const THICKEST: f64 = 0.25;
 
 /// The steps that a list should last. A rebuild costs as much as several, and a thicker skin
 /// slows them all.
 const TARGET_LIFE: f64 = 80.0;
 
-/// So that the skin thins once grains come to rest.
+/// Lists are rebuilt after this many steps anyway, so that the skin thins once grains come to rest.
 const LONGEST_LIFE: u32 = 500;
 
-/// It decides only how much work a step is, never its result.
+/// The skin changes how much work a step is, and never its result.
 #[derive(Clone, Copy)]
 pub struct Skin {
+    /// The width over `diameter`.
     share: f64,
-    /// The smallest.
+    /// The smallest diameter of any grain.
     pub diameter: f64,
     /// Steps since the lists were built.
     pub age: u32,
@@ -43,7 +44,8 @@ impl Skin {
         travel > 0.49 * self.width() || self.age >= LONGEST_LIFE
     }
 
-    /// Moves halfway, as a ratio, to the width that would have lasted as long as it should.
+    /// Changes the width to the geometric mean of itself and the width that would have lasted
+    /// [`TARGET_LIFE`] steps.
     pub fn adapt(&mut self, travel: f64) {
         let wanted = 2.0 * travel / self.diameter * TARGET_LIFE / f64::from(self.age.max(1));
         self.share = (self.share * wanted).sqrt().clamp(THINNEST, THICKEST);

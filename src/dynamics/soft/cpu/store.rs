@@ -1,4 +1,4 @@
-//! The grains in their slots, and the way to and from a snapshot.
+//! The arrays of grains, cut into patches, and their conversion to and from a snapshot.
 
 use super::forces::Motion;
 use super::motion::{Outcome, PatchView};
@@ -15,7 +15,7 @@ pub struct Store {
     /// As they were at the end of the last step.
     pub grains: Vec<Grain>,
     pub ids: Vec<u32>,
-    /// By id.
+    /// The slot of each id.
     pub slots: Vec<u32>,
     pub rows: Vec<u8>,
     /// Where the grains will be at the middle of the next step.
@@ -26,7 +26,8 @@ pub struct Store {
 }
 
 impl Store {
-    /// `length` is the world's unit. The places must be prepared next, and then the lists.
+    /// `length` is the world's unit of length. Before the next step, the caller must fill `places`
+    /// and `motions`, and rebuild the lists.
     pub fn load(&mut self, Snapshot { grains, contacts }: Snapshot, length: f64) {
         let count = grains.len() as u32;
         self.grains = grains;
@@ -48,7 +49,8 @@ impl Store {
         }
     }
 
-    /// Makes the patches compact again. It leaves the same to be done as a load.
+    /// Cuts the patches afresh, once they have mixed. The caller must then do the same as after a
+    /// load.
     pub fn regroup(&mut self) {
         let take = |patch: &mut Patch| {
             let mut histories = own_histories(patch, &self.ids, &self.slots);
@@ -70,16 +72,18 @@ impl Store {
         }
     }
 
-    /// Shares the grains out among empty patches.
+    /// Sorts the grains into compact patches, which have no lists yet.
     fn assign_patches(&mut self) {
-        let (count, size) = (self.grains.len(), patch_size(self.grains.len()));
+        let count = self.grains.len();
+        let size = patch_size(self.grains.len());
         arrange(&mut self.grains, &mut self.ids, size);
         refill(&mut self.slots, count);
         refill(&mut self.rows, count);
         refill(&mut self.places, count);
         refill(&mut self.motions, count);
         for (slot, (&id, grain)) in self.ids.iter().zip(&self.grains).enumerate() {
-            (self.slots[id as usize], self.rows[slot]) = (slot as u32, grain.row);
+            self.slots[id as usize] = slot as u32;
+            self.rows[slot] = grain.row;
         }
         self.patch_size = size;
         self.patches
@@ -141,7 +145,7 @@ impl Store {
         contacts
     }
 
-    /// Works on each patch with its own grains.
+    /// Runs `work` on every patch in parallel, with that patch's part of each array.
     pub fn for_each_patch(&mut self, work: impl Fn(PatchView) -> Outcome + Sync) -> Outcome {
         let size = self.patch_size;
         let mut views = Vec::with_capacity(self.patches.len());
@@ -176,7 +180,8 @@ impl Store {
     }
 }
 
-/// Leaves out the pairs whose first grain is in another patch, which has them too.
+/// The histories of the pairs whose first grain is in this patch. So a pair that spans two patches
+/// is counted once.
 fn own_histories(patch: &Patch, ids: &[u32], slots: &[u32]) -> Vec<PairHistory> {
     let mut histories = patch.saved_histories(ids);
     let slot = |history: &PairHistory| slots[ids_of(history.key)[0] as usize] as usize;

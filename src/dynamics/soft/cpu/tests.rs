@@ -75,7 +75,8 @@ fn patches_that_mix_are_regrouped() {
         } else {
             -1.0
         };
-        (grain.radius, grain.velocity) = (0.45, DVec3::new(40.0, 40.0, 0.0) * way);
+        grain.radius = 0.45;
+        grain.velocity = DVec3::new(40.0, 40.0, 0.0) * way;
     }
     let expected = on_threads(1, || finish(&mut CpuStepper::default(), &trial));
     let found = on_threads(2, || {

@@ -16,21 +16,20 @@ pub struct WallContact {
     pub history: History,
 }
 
-/// A sphere around all of these.
+/// The centre and radius of a sphere that holds all the `places`.
 pub fn enclosing(places: &[Sphere<f64>]) -> (DVec3, f64) {
-    let (mut low, mut high) = (DVec3::MAX, DVec3::MIN);
+    let mut low = DVec3::MAX;
+    let mut high = DVec3::MIN;
     for place in places {
         let centre = DVec3::from(place.centre);
-        (low, high) = (
-            low.min(centre - place.radius),
-            high.max(centre + place.radius),
-        );
+        low = low.min(centre - place.radius);
+        high = high.max(centre + place.radius);
     }
     (0.5 * (low + high), 0.5 * low.distance(high))
 }
 
-/// Lists the `places`, whose slots begin at `start`, that are within `skin` of a wall. Those that
-/// were listed before keep their history.
+/// Lists the `places`, whose slots begin at `start`, that are within `skin` of a wall. Contacts
+/// that were listed before keep their history.
 pub fn relist(
     wall_contacts: &mut Vec<WallContact>,
     places: &[Sphere<f64>],
@@ -39,9 +38,11 @@ pub fn relist(
     walls: &[Placed],
     skin: f64,
 ) {
-    let (lattice, (centre, radius)) = (Lattice::new(world.domain), enclosing(places));
-    // In a tilted box, the image nearest the centre says little about the others, and
-    // neither does a field's distance about distant points.
+    let lattice = Lattice::new(world.domain);
+    let (centre, radius) = enclosing(places);
+    // A wall that is far from the patch's bounding sphere is skipped. That test is not valid for a
+    // curved wall in a tilted box, where another image may be nearer, nor for a distance field,
+    // which is only exact near its surface.
     let is_near = |(wall, _): &(&Placed, u32)| {
         (world.domain.is_tilted() && !wall.surface.is_plane())
             || wall.surface.field().is_some()
@@ -70,15 +71,16 @@ pub fn relist(
     }
 }
 
-/// The most that a wall can have closed on any point of a sphere. A belt that runs along itself,
-/// or a drum that turns on its axis, has not moved.
+/// A bound on how much nearer a wall has come to any point in a sphere. A belt that runs along
+/// itself, or a drum that turns on its axis, has not moved.
 pub fn approach(
     before: &Placed,
     now: &Placed,
     (centre, radius): (DVec3, f64),
     world: &World,
 ) -> f64 {
-    let ((from, faced, _), (to, faces, _)) = (before.surface.parts(), now.surface.parts());
+    let (from, faced, _) = before.surface.parts();
+    let (to, faces, _) = now.surface.parts();
     let shift = match now.surface {
         Surface::Plane { normal, .. } => normal.dot(to - from).abs(),
         Surface::Cylinder { axis, .. } => (to - from).reject_from_normalized(axis).length(),

@@ -1,4 +1,4 @@
-//! The soft solver's buffers, their sizes, and the ways in and out of them.
+//! The soft solver's buffers: their sizes, and copies to and from the host.
 
 use bytemuck::Pod;
 use wgpu::BufferUsages as Usage;
@@ -18,12 +18,16 @@ pub struct Buffers {
     pub board: Buffer,
     /// Between submissions, every grain at the end of the last step, in cell order.
     pub bodies: Buffer,
+    /// The grains at the middle of the step, where forces are computed.
     pub midstep: Buffer,
     pub slot_data: Buffer,
     pub id_data: Buffer,
     pub buckets: Buffer,
+    /// The neighbour lists, end to end. An entry is a slot, or the number of grains plus a wall's.
     pub partners: Buffer,
+    /// The contact history of each entry of `partners`.
     pub histories: Buffer,
+    /// Holds the histories, by id, while the lists are rebuilt.
     pub stash: Buffer,
     pub laws: Buffer,
     staging: Buffer,
@@ -31,7 +35,8 @@ pub struct Buffers {
 
 impl Buffers {
     pub fn new(gpu: &Gpu) -> Self {
-        let (usage, bytes) = (Usage::UNIFORM | Usage::COPY_DST, size_of::<Setup>() as u64);
+        let usage = Usage::UNIFORM | Usage::COPY_DST;
+        let bytes = size_of::<Setup>() as u64;
         Self {
             setup: Buffer::new(gpu, "soft setup", usage, bytes, false),
             board: Buffer::storage(gpu, "control and walls"),
@@ -133,7 +138,8 @@ pub fn read<T: Pod>(gpu: &Gpu, buffer: &Buffer) -> Result<Vec<T>> {
         let staging = Buffer::readback(gpu, "grains", buffer.used().min(STAGING_BYTES)).raw;
         let parts = bytemuck::cast_slice_mut::<T, u8>(&mut values);
         for (part, index) in parts.chunks_mut(STAGING_BYTES as usize).zip(0..) {
-            let (start, bytes) = (index * STAGING_BYTES, part.len() as u64);
+            let start = index * STAGING_BYTES;
+            let bytes = part.len() as u64;
             let mut encoder = gpu.encoder();
             encoder.copy_buffer_to_buffer(&buffer.raw, start, &staging, 0, bytes);
             gpu.run(encoder)?;

@@ -1,4 +1,5 @@
-//! Between the host's f64 and the shaders' quanta and units. What is decoded encodes to the same.
+//! Converts between the host's f64 values and the shaders' fixed-point positions and f32 units.
+//! Decoding a grain and encoding it again gives the same bits.
 
 use bytemuck::Zeroable;
 use glam::{DVec3, Vec3};
@@ -39,9 +40,10 @@ fn widen(vector: [f32; 3]) -> DVec3 {
     Vec3::from(vector).as_dvec3()
 }
 
-/// All but the step and the room in the lists.
+/// The shaders' settings, other than the time step and the capacities of the lists and the stash.
 pub fn setup(world: &World, grains: &[Grain]) -> Setup {
-    let (domain, units) = (&world.domain, world.units);
+    let domain = &world.domain;
+    let units = world.units;
     let mut setup = Setup {
         gravity: narrow(world.gravity * units.time / speed_unit(world)),
         quantum: (world.range / ONE / units.length) as f32,
@@ -68,7 +70,8 @@ pub fn setup(world: &World, grains: &[Grain]) -> Setup {
         setup.level_count += 1;
     }
 
-    let (mut corner, mut periods) = ([0; 4], [0; 4]);
+    let mut corner = [0; 4];
+    let mut periods = [0; 4];
     for axis in 0..3 {
         let ends = [domain.min(), domain.max()].map(|end| quanta(world, end[axis]).ceil() as i64);
         corner[axis] = ends[0];
@@ -81,7 +84,8 @@ pub fn setup(world: &World, grains: &[Grain]) -> Setup {
             setup.inverse_periods[axis] = 1.0 / periods[axis] as f32;
         }
     }
-    (setup.corner, setup.periods) = (Wide::new(corner), Wide::new(periods));
+    setup.corner = Wide::new(corner);
+    setup.periods = Wide::new(periods);
     for ((shear, tilt), axis) in setup.shear.iter_mut().zip(domain.tilt()).zip([1, 2, 2]) {
         if tilt != 0.0 {
             *shear = (tilt / domain.length(axis)) as f32;
@@ -95,7 +99,8 @@ pub fn set_step(setup: &mut Setup, world: &World, dt: f64) {
     setup.half_step = quanta(world, 0.5 * dt * speed_unit(world)) as f32;
 }
 
-/// The largest radius within each factor of two that has any, descending.
+/// The grains fall into levels, each a factor of two in radius. This gives the largest radius of
+/// each level that is not empty, in descending order.
 fn level_radii(grains: &[Grain]) -> impl Iterator<Item = f64> {
     let largest = grains.iter().map(|grain| grain.radius).fold(0.0, f64::max);
     let mut radii = [0.0_f64; MAX_LEVELS as usize];
@@ -107,9 +112,10 @@ fn level_radii(grains: &[Grain]) -> impl Iterator<Item = f64> {
     radii.into_iter().filter(|&radius| radius > 0.0)
 }
 
-/// A row of all the walls, and then a row of the moving ones for each of the `mid_times`.
+/// Every wall as it stands in the first step, and then the moving walls at each of the `mid_times`.
 pub fn walls(world: &World, mid_times: &[f64]) -> Vec<Wall> {
-    let (all, fields) = (world.walls.placed(mid_times[0]), fields::laid_out(world).0);
+    let all = world.walls.placed(mid_times[0]);
+    let fields = fields::laid_out(world).0;
     let encoded = |number: usize, placed: &Placed, cross_index: u32| {
         wall(
             world,
@@ -161,7 +167,7 @@ fn wall(world: &World, placed: &Placed, field_row: u32, cross_index: u32) -> Wal
     }
 }
 
-/// Also gives the lower bits of the velocity.
+/// Also returns what is left of the velocity after rounding it to f32.
 pub fn body(world: &World, grain: &Grain, id: u32) -> (Body, [f32; 3]) {
     let rounded = place(world, grain.position, grain.radius);
     let residue = wide(widen(grain.residue) * ONE, 0.0);
@@ -177,7 +183,8 @@ pub fn body(world: &World, grain: &Grain, id: u32) -> (Body, [f32; 3]) {
     (body, narrow(velocity - widen(body.velocity)))
 }
 
-/// The inverse of [`body`], given what the shaders only have rounded.
+/// The inverse of [`body`]. The shaders only have the radius and mass rounded, so the caller gives
+/// the exact ones.
 pub fn grain(
     world: &World,
     body: &Body,
@@ -185,7 +192,9 @@ pub fn grain(
     image: [i32; 3],
     [radius, mass]: [f64; 2],
 ) -> Grain {
-    let (mut position, mut residue, domain) = (DVec3::ZERO, [0.0; 3], &world.domain);
+    let mut position = DVec3::ZERO;
+    let mut residue = [0.0; 3];
+    let domain = &world.domain;
     for axis in 0..3 {
         let exact = body.place.lane(axis);
         position[axis] = exact as f64 / ONE * world.range;

@@ -1,4 +1,5 @@
-//! The distance fields on the board. They follow the walls, and are written once for each load.
+//! The walls' distance fields. They follow the walls in the `board` buffer, and are written once
+//! for each load.
 
 use super::layout::{BATCH, CUBOID, Field, ROW, SAMPLED, TURNED, Wall, quanta};
 use crate::dynamics::soft::stepper::World;
@@ -9,12 +10,14 @@ pub fn moving_walls(world: &World) -> impl Iterator<Item = usize> {
     (0..world.walls.len()).filter(|&number| !world.walls[number].motion.is_still())
 }
 
-/// Each wall's field, if it is one, and the row where that begins; then the row after the last.
+/// For each wall that is a distance field, the field and its first row in the board. Also returns
+/// the number of rows in all.
 pub fn laid_out(world: &World) -> (Vec<Option<(&DistanceField, usize)>>, usize) {
     let walls = world.walls.len() + BATCH * moving_walls(world).count();
     let mut row = walls * size_of::<Wall>() / ROW;
     let each = world.walls.iter().map(|wall| {
-        let (field, start) = (wall.surface.field()?, row);
+        let field = wall.surface.field()?;
+        let start = row;
         row += (size_of::<Field>() + size_of_val(samples(field))).div_ceil(ROW);
         Some((field, start))
     });

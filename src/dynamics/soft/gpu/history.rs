@@ -1,4 +1,4 @@
-//! Contacts' history, between the host's links and the shaders' stash and lists.
+//! Converts contact histories between a snapshot and the shaders' stash and neighbour lists.
 
 use std::ops::Range;
 
@@ -42,7 +42,8 @@ impl Format {
         }
     }
 
-    /// The stash of a snapshot. Tells each home where its part is.
+    /// Packs a snapshot's contacts as the stash, and notes in `id_data` where each grain's are. A
+    /// contact belongs to its grain of lower id, unless that one is frozen.
     pub fn stash(&self, snapshot: &Snapshot, id_data: &mut [IdData]) -> Vec<u32> {
         let owner_first =
             |saved: &SavedContact| match snapshot.grains[saved.key.grain as usize].is_frozen {
@@ -50,14 +51,15 @@ impl Format {
                 false => [saved.key.grain, saved.key.partner],
             };
         let mut contacts: Vec<&SavedContact> = snapshot.contacts.iter().collect();
-        // A grain that was just frozen may still have links to walls.
+        // A grain that was just frozen may still have contacts with walls, which now have no owner.
         contacts.retain(|saved| (owner_first(saved)[0] as usize) < id_data.len());
         contacts.sort_by_key(|saved| owner_first(saved));
         let mut words = Vec::with_capacity(contacts.len() * (1 + self.width));
         for (saved, record) in contacts.into_iter().zip(0..) {
             let [owner, partner] = owner_first(saved);
             let data = &mut id_data[owner as usize];
-            (data.first, data.count) = (record - data.count, data.count + 1);
+            data.first = record - data.count;
+            data.count = data.count + 1;
             let packed = saved.history.pack(self.length_unit);
             words.push(partner);
             words.extend(self.columns.iter().map(|&column| packed[column].to_bits()));

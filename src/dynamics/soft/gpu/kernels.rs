@@ -72,7 +72,8 @@ impl Shader for Kernel {
 }
 
 impl Kernel {
-    /// A step with a chance to rebuild. Any other has only the first and the last.
+    /// The kernels of a step in which the lists can be rebuilt. Other steps have only the first and
+    /// the last.
     pub fn full_step(terms: TermSet) -> [Self; 13] {
         [
             Self::Drift,
@@ -137,8 +138,10 @@ impl Kernel {
     }
 }
 
-/// Decides which steps get a chance to rebuild. Steps idle from when the lists go stale until the
-/// next chance, so this changes the time taken and nothing else.
+/// Decides in which steps the rebuild kernels are recorded. The host cannot know when the lists
+/// will go stale, and recording a rebuild in every step would waste dispatches. Once the lists are
+/// stale, steps do nothing until the next recorded rebuild. So the schedule changes the time taken,
+/// and never the result.
 #[derive(Clone, Copy)]
 pub struct RebuildSchedule {
     /// The steps that lists have lately lasted.
@@ -153,7 +156,7 @@ impl RebuildSchedule {
         self.lifetime = lifetime.unwrap_or(self.lifetime + steps).clamp(1, 4096);
     }
 
-    /// Records about enough tries for `steps`.
+    /// Records `steps` steps, and a few more for those that are expected to wait for a rebuild.
     pub fn record(
         self,
         recorder: &mut Recorder,
@@ -166,7 +169,7 @@ impl RebuildSchedule {
         let full =
             Kernel::full_step(terms).map(|stage| stage.dispatch(recorder.gpu, buffers, setup));
         let [drift, rebuild @ .., kick] = &full;
-        // As many dispatches then go on chances not taken as on idle steps.
+        // At this interval, unneeded rebuilds and waiting steps waste equally many dispatches.
         let balanced = (rebuild.len() as u32 * self.lifetime).isqrt();
         let interval = balanced.min(self.lifetime.div_ceil(2));
         for attempt in 0..steps + steps * (interval - 1) / self.lifetime {

@@ -58,7 +58,8 @@ shared_structs! {
     Bucket { first: u32, count: u32 }
 }
 
-// `claim.wgsl` steps through both, and the walls follow the control with no gap.
+// `claim.wgsl` indexes both of these as arrays of buckets, and the walls follow the control with no
+// gap.
 const _: () = assert!(size_of::<SlotData>() == 4 * size_of::<Bucket>());
 const _: () = assert!(size_of::<Control>().is_multiple_of(16));
 

@@ -1,4 +1,14 @@
-//! Soft grains that live on the GPU. `docs/internals/soft-steppers.md` explains the stages.
+//! Soft grains that stay on the GPU. The host only records steps, and reads back a few counters.
+//!
+//! `kernels` lists the shaders of `shaders/soft/` in the order in which they run, and `law` joins
+//! the contact terms into one of them. `layout` has the structs that the host shares with the
+//! shaders, and `buffers` holds them. `encode`, `fields` and `history` convert grains and walls,
+//! distance fields, and contact histories. `shown` lends the buffers to the renderer.
+//!
+//! `docs/internals/soft-steppers.md` explains the design.
+//!
+//! A grain's *id* is its index in the snapshot. Its *slot* is its index in the buffers, which
+//! changes whenever the neighbour lists are rebuilt.
 
 mod buffers;
 mod encode;
@@ -37,12 +47,12 @@ pub(crate) struct GpuStepper {
     /// The contact terms that are on.
     terms: TermSet,
     setup: Setup,
-    /// As the last submission left it.
+    /// The device's counters, as the last submission left them.
     control: Control,
     /// Each grain's radius and mass, which the shaders only have rounded.
     sizes: Vec<[f64; 2]>,
     schedule: RebuildSchedule,
-    /// The work in one submission.
+    /// The most work that one submission may hold.
     budget: u64,
 }
 
@@ -66,9 +76,11 @@ impl GpuStepper {
         })
     }
 
-    /// Tries for a step at each of the `mid_times`, and returns the control as that leaves it.
+    /// Submits a step for each of the `mid_times`, and returns the counters afterwards. Fewer steps
+    /// are taken if the lists go stale or a buffer fills up.
     fn submit(&self, world: &World, mid_times: &[f64]) -> Result<Control> {
-        let (gpu, buffers) = (&*self.gpu, &self.buffers);
+        let gpu = &*self.gpu;
+        let buffers = &self.buffers;
         let control = Control {
             steps: mid_times.len() as u32,
             is_stale: self.control.is_stale,
@@ -97,9 +109,12 @@ impl GpuStepper {
         })
     }
 
-    /// Grows the buffer that stopped the last submission. The history is then in the other one.
+    /// Grows the stash or the lists, whichever was full. That empties the buffer, but no history is
+    /// lost, because the other of the two holds all of it.
     fn make_room(&mut self) -> Result<()> {
-        let (gpu, control, mut setup) = (&*self.gpu, &self.control, self.setup);
+        let gpu = &*self.gpu;
+        let control = &self.control;
+        let mut setup = self.setup;
         if control.stop & LOOP_ENDED != 0 {
             return Err(failure(format!(
                 "{} ended a loop early, as some drivers do when a grain has tens of thousands of \
@@ -123,11 +138,10 @@ impl GpuStepper {
             .world
             .as_ref()
             .map_or(0, |world| fields::laid_out(world).1);
-        (self.buffers, self.setup) = (
+        self.buffers =
             self.buffers
-                .fitted(gpu, &setup, board_rows, self.buffers.laws.used() as usize)?,
-            setup,
-        );
+                .fitted(gpu, &setup, board_rows, self.buffers.laws.used() as usize)?;
+        self.setup = setup;
         Ok(())
     }
 }
@@ -150,7 +164,8 @@ impl GpuStepper {
 
 impl Stepper for GpuStepper {
     fn load(&mut self, world: &World, snapshot: Snapshot) -> Result<()> {
-        let (gpu, grains) = (&*self.gpu, &snapshot.grains);
+        let gpu = &*self.gpu;
+        let grains = &snapshot.grains;
         let mut setup = encode::setup(world, grains);
         // Buffers keep the room that they have grown to.
         let held = |buffer: &wgpu::Buffer, words: u32| (buffer.size() / 4) as u32 / words;
@@ -165,9 +180,12 @@ impl Stepper for GpuStepper {
             .buffers
             .fitted(gpu, &setup, board_rows, size_of_val(&laws[..]))?;
 
-        let (mut bodies, mut slot_data, mut id_data) = (Vec::new(), Vec::new(), Vec::new());
+        let mut bodies = Vec::new();
+        let mut slot_data = Vec::new();
+        let mut id_data = Vec::new();
         for (grain, id) in grains.iter().zip(0..) {
-            let ((body, velocity_low), image) = (encode::body(world, grain, id), grain.image);
+            let (body, velocity_low) = encode::body(world, grain, id);
+            let image = grain.image;
             bodies.push(body);
             slot_data.push(SlotData {
                 velocity_low,
@@ -186,7 +204,8 @@ impl Stepper for GpuStepper {
             write(gpu, &buffers.stash, 0, &stash);
             write(gpu, &buffers.laws, 0, &laws);
             for &(field, row) in placed_fields.iter().flatten() {
-                let (start, head) = (size_of::<Control>() + ROW * row, fields::head(world, field));
+                let start = size_of::<Control>() + ROW * row;
+                let head = fields::head(world, field);
                 write(gpu, &buffers.board, start, &[head]);
                 write(
                     gpu,
@@ -197,8 +216,10 @@ impl Stepper for GpuStepper {
             }
             gpu.run(gpu.encoder())
         })?;
-        (self.buffers, self.setup) = (buffers, setup);
-        (self.control.is_stale, self.control.is_stashed) = (1, 1);
+        self.buffers = buffers;
+        self.setup = setup;
+        self.control.is_stale = 1;
+        self.control.is_stashed = 1;
         self.terms = world.terms();
         self.sizes = grains.iter().map(|each| [each.radius, each.mass]).collect();
         self.world = (!grains.is_empty()).then(|| world.clone());
@@ -206,7 +227,8 @@ impl Stepper for GpuStepper {
     }
 
     fn run(&mut self, mid_times: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress> {
-        let (mut steps, mut halt) = (0, None);
+        let mut steps = 0;
+        let mut halt = None;
         let waited = self.gpu.waited();
         while steps < mid_times.len() && halt.is_none() {
             let Some(world) = &self.world else {
@@ -237,7 +259,8 @@ impl Stepper for GpuStepper {
     }
 
     fn read(&self, with_contacts: bool) -> Result<Snapshot> {
-        let (gpu, buffers) = (&*self.gpu, &self.buffers);
+        let gpu = &*self.gpu;
+        let buffers = &self.buffers;
         let Some(world) = &self.world else {
             return Ok(Snapshot::default());
         };

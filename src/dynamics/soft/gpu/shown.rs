@@ -22,7 +22,7 @@ impl Shown<'_> {
         quanta(self.world, length)
     }
 
-    /// The nearest point that a grain's place can be subtracted from.
+    /// A point in quanta, clamped to the world's range so that subtracting it cannot overflow.
     pub fn place(&self, point: DVec3) -> Wide {
         let within = point.map(|along| along.clamp(-self.world.range, self.world.range));
         Wide::new(

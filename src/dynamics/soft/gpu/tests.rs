@@ -61,10 +61,13 @@ fn full_buffers_change_no_bit() {
     let Some(make) = maker(DEFAULT_BINDING_BYTES) else {
         return;
     };
-    let (trial, mut tight, mut roomy) = (implosion(), make(), make());
+    let trial = implosion();
+    let mut tight = make();
+    let mut roomy = make();
     let rooms = |stepper: &GpuStepper| [stepper.setup.list_room, stepper.setup.stash_room];
     tight.load(&trial.world, trial.start.clone()).unwrap();
-    let (mid_times, watch) = (trial.mid_times(), &mut Stopwatch::start());
+    let mid_times = trial.mid_times();
+    let watch = &mut Stopwatch::start();
     tight.run(&mid_times[..1], trial.dt, watch).unwrap();
     let at_first = rooms(&tight);
     tight.run(&mid_times[1..], trial.dt, watch).unwrap();
@@ -112,7 +115,8 @@ fn no_contact_is_lost_among_mixed_sizes_in_a_tilted_box() {
         }
     }
     let mut trial = Trial::new("mixed", hooke(), domain, &[], grains);
-    (trial.steps, trial.dt) = (1, 1e-6);
+    trial.steps = 1;
+    trial.dt = 1e-6;
     assert_same_contacts(&mut make(), &trial, 700);
 }
 
@@ -121,12 +125,13 @@ fn a_nanometre_is_resolved_against_every_large_wall() {
     let Some(make) = maker(DEFAULT_BINDING_BYTES) else {
         return;
     };
-    let (axis, out) = (
-        DVec3::new(2.0, 3.0, 6.0) / 7.0,
-        DVec3::new(3.0, -6.0, 2.0) / 7.0,
-    );
-    let (anchor, depth) = (DVec3::new(3000.0, -200.0, 70.0), 1e-6);
-    let (point, line, gap) = (anchor.into(), axis.into(), 0.5 - depth);
+    let axis = DVec3::new(2.0, 3.0, 6.0) / 7.0;
+    let out = DVec3::new(3.0, -6.0, 2.0) / 7.0;
+    let anchor = DVec3::new(3000.0, -200.0, 70.0);
+    let depth = 1e-6;
+    let point = anchor.into();
+    let line = axis.into();
+    let gap = 0.5 - depth;
     let mut law = hooke();
     law.normal.damping_rate = 0.0;
     let mut stepper = make();
@@ -149,7 +154,8 @@ fn a_nanometre_is_resolved_against_every_large_wall() {
     ] {
         let grains = vec![ball((anchor + offset).into(), 0.5)];
         let mut trial = Trial::new("far", law, Domain::OPEN, &[wall], grains);
-        (trial.steps, trial.world.gravity) = (1, DVec3::ZERO);
+        trial.steps = 1;
+        trial.world.gravity = DVec3::ZERO;
         let speed = finish(&mut stepper, &trial).grains[0].velocity.length();
         let expected = trial.world.law(0, 1).normal.stiffness * depth * trial.dt;
         assert!((speed / expected - 1.0).abs() < 5e-3, "{offset}: {speed:e}");
@@ -166,7 +172,8 @@ fn kicks_below_the_last_bit_of_an_f32_add_up() {
         ..ball([0.0; 3], 0.5)
     };
     let mut trial = Trial::new("flight", hooke(), Domain::OPEN, &[], vec![flying]);
-    (trial.steps, trial.world.gravity) = (600, DVec3::X * 1e-6);
+    trial.steps = 600;
+    trial.world.gravity = DVec3::X * 1e-6;
     let gain = finish(&mut make(), &trial).grains[0].velocity.x - 1.0;
     assert!((gain / 6e-7 - 1.0).abs() < 1e-4, "{gain:e}");
 }
@@ -189,7 +196,9 @@ fn a_packed_box_takes_under_600_bytes_a_grain() {
 fn limits_and_a_lost_device_are_errors_that_keep_the_grains() {
     let caps = 1 << 14;
     let Some(make) = maker(caps) else { return };
-    let (mut stepper, small, large) = (make(), crowd(4), crowd(7));
+    let mut stepper = make();
+    let small = crowd(4);
+    let large = crowd(7);
     let before = finish(&mut stepper, &small);
     let refusal = stepper.load(&large.world, large.start).unwrap_err();
     assert!(
@@ -199,7 +208,8 @@ fn limits_and_a_lost_device_are_errors_that_keep_the_grains() {
     );
     assert!(stepper.read(true).unwrap() == before);
 
-    let (dense, watch) = (crowd(6), &mut Stopwatch::start());
+    let dense = crowd(6);
+    let watch = &mut Stopwatch::start();
     stepper.load(&dense.world, dense.start.clone()).unwrap();
     let before = stepper.read(true).unwrap();
     let refusal = stepper.run(&[0.0], dense.dt, watch).unwrap_err();
@@ -232,7 +242,8 @@ fn a_list_too_long_for_the_driver_is_summed_whole_or_refused() {
     finish(&mut stepper, &trial);
 
     // So many real neighbours take too long to sort. Here the far wall stands in for all but one.
-    let (gpu, setup) = (&*stepper.gpu, &mut stepper.setup);
+    let gpu = &*stepper.gpu;
+    let setup = &mut stepper.setup;
     setup.list_room = LENGTH;
     stepper.buffers = stepper
         .buffers
