@@ -67,6 +67,11 @@ coefficients! {
     RollingFriction {
         key: "rolling_friction", setter: with_rolling_friction, default: 0.0, range: RATIO,
     }
+    /// The largest torque against spin about a contact's normal, over the normal force times the
+    /// reduced radius. Only the soft solver has it.
+    TwistingFriction {
+        key: "twisting_friction", setter: with_twisting_friction, default: 0.0, range: RATIO,
+    }
 }
 
 const COEFFICIENTS: usize = Coefficient::ALL.len();

@@ -11,6 +11,7 @@ mod rolling;
 mod slider;
 mod sliding;
 mod term;
+mod twisting;
 
 use self::term::{DesignContact, Term};
 use crate::contact::MaterialPair;
@@ -122,6 +123,7 @@ terms! {
     normal: Normal,
     sliding: Sliding,
     rolling: Rolling,
+    twisting: Twisting,
 }
 
 /// What storage, shaders and checkpoints need to know about a term.
