@@ -1,7 +1,7 @@
 //! What the soft solver refuses, and how it stops.
 
 use cellide::{
-    Backend, Boundary, Domain, Error, Inlet, Material, Outlet, Particle, Simulation, Wall,
+    Backend, Boundary, Domain, Error, Inlet, Material, Outlet, Particle, Simulation, Solver, Wall,
 };
 
 use crate::common::*;
@@ -73,6 +73,9 @@ fn a_hard_solver_refuses_what_it_would_ignore() {
         one().wall(Wall::plate([0.0; 3], DOWN, 1.0)),
         one().outlet(Outlet::beyond([0.0; 3], DOWN)),
         Simulation::builder([resting().frozen()]),
+        one()
+            .solver(Solver::Rigid)
+            .material(Material::new(1e6).with_twisting_friction(0.1)),
     ] {
         assert_says(builder.build(), "needs the soft solver");
     }

@@ -89,7 +89,8 @@ fn a_sliding_sphere_ends_up_rolling_at_five_sevenths() {
     }
 }
 
-/// A ball whose motion is what it gains in unit time on a slope of this tangent, and the sine and cosine.
+/// Puts a ball on a slope of this tangent. Returns it with the velocity and spin that it gains in
+/// unit time, and the sine and cosine of the slope.
 fn on_slope(backend: Backend, tangent: f64, contact: Interaction) -> (Particle, f64, f64) {
     let (sine, cosine) = tangent.atan().sin_cos();
     let builder = springy(backend, [grain([0.0, 0.0, 0.5 - 1e-4 * cosine])]);
@@ -126,6 +127,24 @@ fn a_sphere_holds_until_the_slope_passes_either_friction() {
             let (ball, sine, cosine) = on_slope(backend, 0.34, contact);
             assert_near(ball.velocity[0], yielding * (sine - 0.3 * cosine), 1e-3);
         }
+    }
+}
+
+#[test]
+fn twisting_friction_stops_a_spinning_ball_at_a_steady_rate() {
+    // The torque is the coefficient times the radius times the weight, on an inertia of 2/5 m r².
+    let deceleration = 0.2 * 0.5 / (0.4 * 0.5 * 0.5);
+    let top = resting().with_spin([0.0, 0.0, 2.0]);
+    for backend in backends() {
+        let builder = springy(backend, [top]).gravity(DOWN).wall(floor());
+        assert_near(grains(&after(builder.clone(), 1.0))[0].spin[2], 2.0, 1e-6);
+
+        let twisting = Interaction::new().with_twisting_friction(0.2);
+        let mut simulation = after(builder.interaction(twisting), 1.0);
+        assert_near(grains(&simulation)[0].spin[2], 2.0 - deceleration, 1e-4);
+        assert_near(simulation.forces().unwrap().walls()[0].torque[2], 0.1, 1e-4);
+        simulation.advance(1.5).unwrap();
+        assert_near(grains(&simulation)[0].spin[2], 0.0, 1e-4);
     }
 }
 

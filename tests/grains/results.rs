@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use cellide::scene::Gas;
-use cellide::{Backend, Boundary, Domain, Partner, Simulation};
+use cellide::{Backend, Boundary, Domain, Material, Partner, Simulation};
 
 use crate::common::*;
 
@@ -72,6 +72,22 @@ fn reading_and_setting_the_same_state_changes_no_bit() {
         let a = straight.state().unwrap();
         let b = disturbed.state().unwrap();
         assert_eq!((a.hash(), a.images()), (b.hash(), b.images()));
+    }
+}
+
+#[test]
+fn a_checkpoint_keeps_twisting_friction_and_its_history() {
+    let top = resting().with_spin([0.0, 0.0, 0.01]);
+    let material = Material::new(1e6).with_twisting_friction(0.2);
+    for backend in backends() {
+        let builder = springy(backend, [top]).gravity(DOWN).wall(floor());
+        // The ball has not slipped, so its spring is wound when the checkpoint is taken.
+        let mut straight = after(builder.material(material), 0.01);
+        let mut resumed = straight.checkpoint().unwrap().resume(backend).unwrap();
+        straight.advance_steps(5).unwrap();
+        resumed.advance_steps(5).unwrap();
+        assert!(grains(&straight)[0].spin[2] < 0.005);
+        assert_eq!(grains(&resumed), grains(&straight));
     }
 }
 

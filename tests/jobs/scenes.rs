@@ -122,7 +122,7 @@ fn moving_walls_materials_and_outlets_are_the_builders() {
             { positions = [[-1.55, -1.9, 2]], radius = 0.4, type = 2, velocity = [0, -0.4, 0] },
         ]
         material = [{ modulus = 1e4 }, { type = 2, modulus = 3e4, friction = 0.2 }]
-        interaction = { between = [1, 2], rolling_friction = 0.1 }
+        interaction = { between = [1, 2], rolling_friction = 0.1, twisting_friction = 0.2 }
         wall = [
             { shape = "plane", point = [0, 0, 0], normal = [0, 0, 1], amplitude = [0, 0, 0.01], frequency = 2 },
             { shape = "cylinder", point = [-1.55, 0, 0], axis = [0, 0, 1], radius = 3, pivot = [0, 0, 0], spin = [0, 0, 0.1] },
@@ -150,7 +150,13 @@ fn moving_walls_materials_and_outlets_are_the_builders() {
     .gravity([0.0, 0.0, -1.0])
     .material(Material::new(1e4))
     .material_of(2, Material::new(3e4).with_friction(0.2))
-    .interaction_between(1, 2, Interaction::new().with_rolling_friction(0.1))
+    .interaction_between(
+        1,
+        2,
+        Interaction::new()
+            .with_rolling_friction(0.1)
+            .with_twisting_friction(0.2),
+    )
     .wall(Wall::plane(zero, up).with_vibration([0.0, 0.0, 0.01], 2.0))
     .wall(Wall::cylinder([-1.55, 0.0, 0.0], up, 3.0).with_rotation(zero, [0.0, 0.0, 0.1]))
     .wall(Wall::pillar([0.0, 1.1, 0.0], up, 0.5).with_velocity([0.0, -0.5, 0.0]))

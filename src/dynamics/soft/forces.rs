@@ -27,7 +27,7 @@ pub struct ContactForce {
     pub overlap: f64,
     /// On `body`, friction included. The partner feels the opposite.
     pub force: [f64; 3],
-    /// The torque of rolling friction on `body`.
+    /// The torque of rolling and twisting friction on `body`.
     pub couple: [f64; 3],
 }
 

@@ -65,7 +65,11 @@ fn contact_force(
     };
     let friction = tangential(TermId::Sliding, sliding, velocity);
     let couple = tangential(TermId::Rolling, angular(law.rolling.friction), spin);
-    (normal * load + friction, couple)
+    let wound = normal * history.get(TermId::Twisting).x;
+    let twisting = angular(law.twisting.friction);
+    let (twist, wound) = twisting.resist(wound, spin.project_onto_normalized(normal), dt);
+    history.set(TermId::Twisting, DVec3::X * wound.dot(normal));
+    (normal * load + friction, couple + twist)
 }
 
 /// A spring and a dashpot, which slip past a limit.

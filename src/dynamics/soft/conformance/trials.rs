@@ -61,6 +61,7 @@ impl Trial {
                 law.normal.stiffness /= 1.0 + 0.1 * sum as f64;
                 law.normal.stiffness_per_size /= 1.0 + 0.1 * sum as f64;
                 law.sliding.friction *= [1.0, 0.4, 2.0, 0.0][sum % 4];
+                law.twisting.friction *= [1.0, 0.0, 0.5][sum % 3];
                 law.rolling.friction *= [1.0, 0.5, 0.0][sum % 3];
                 law
             }));
@@ -136,7 +137,7 @@ fn block(counts: [usize; 3], spacing: f64, kinds: u8) -> Vec<Grain> {
     grains
 }
 
-/// A box full of grains, with every feature of the law.
+/// A box full of grains, with Hertz's law, sliding and rolling friction, and three kinds.
 pub(crate) fn crowd(side: usize) -> Trial {
     let domain = Domain::new([0.0; 3], [side as f64; 3], [Periodic, Periodic, Walled]).unwrap();
     Trial::new("crowd", hertz(), domain, &[], block([side; 3], 1.0, 3))
@@ -153,6 +154,11 @@ pub(crate) fn all() -> Vec<Trial> {
     rolling.normal.stiffness_per_size = 8e4;
     rolling.normal.damping_ratio = 0.2;
     rolling.rolling.friction = 0.3;
+    let mut twisting = hertz();
+    twisting.twisting.friction = 0.3;
+    // With the other terms off, this one's history is stored at another offset on the GPU.
+    let mut only_twisting = smooth;
+    only_twisting.twisting.friction = 0.3;
     let mut frozen = cube(2);
     for grain in frozen.iter_mut().step_by(3) {
         grain.is_frozen = true;
@@ -181,6 +187,8 @@ pub(crate) fn all() -> Vec<Trial> {
             boxed(4.0, [Periodic, Open, Walled]),
             cube(4),
         ),
+        of("twisting", twisting, walled, cube(3)),
+        of("only twisting", only_twisting, walled, cube(1)),
         crowd(5),
         of("frozen", hertz(), walled, frozen),
         of("2D", hertz(), flat, block([7, 7, 1], 1.0, 2)),
