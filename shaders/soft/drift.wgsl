@@ -24,7 +24,8 @@ fn main(thread: Thread) {
     let step = board.control.done;
     let is_due = step < board.control.steps;
     if slot == 0u {
-        let is_sound = atomicLoad(&board.control.stop) == 0u && atomicLoad(&board.control.halt) == NONE;
+        let is_sound = atomicLoad(&board.control.stop) == 0u
+            && atomicLoad(&board.control.halt) == NONE;
         board.control.current = step;
         board.control.is_due = u32(is_due && is_sound);
     }
@@ -37,12 +38,13 @@ fn main(thread: Thread) {
 
     let radius = to_float(body.place).w;
     let anchor = slot_data[slot].anchor;
-    let travel = bitcast<vec3i>(coarse_position(body.place) - vec3(anchor[0], anchor[1], anchor[2]));
+    let listed_at = vec3(anchor[0], anchor[1], anchor[2]);
+    let travel = bitcast<vec3i>(coarse_position(body.place) - listed_at);
     let allowed = 0.99 * SKIN * ldexp(radius, COARSE_BITS - exponent_of(radius));
     var is_stale = length(vec3f(travel)) > allowed;
     // A moving wall may come to a grain that stands still.
-    for (var moving_wall = 0u; moving_wall < setup.moving_walls && !is_frozen(body); moving_wall++) {
-        let wall = moving_wall_at(moving_wall, step);
+    for (var index = 0u; index < setup.moving_walls && !is_frozen(body); index++) {
+        let wall = moving_wall_at(index, step);
         if clearance(body.place, wall).overlap > -0.01 * SKIN * radius - term_reach() {
             is_stale |= !is_listed(slot, wall.cross_index);
         }

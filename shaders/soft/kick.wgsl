@@ -125,7 +125,8 @@ fn main(thread: Thread) {
     }
     bodies[slot] = body;
 
-    let is_wild = is_huge(sum.force) || is_huge(sum.torque) || is_huge(body.velocity) || is_huge(body.spin);
+    let is_wild = is_huge(sum.force) || is_huge(sum.torque)
+        || is_huge(body.velocity) || is_huge(body.spin);
     let is_fast = is_wild || length(body.velocity * setup.dt) > MAX_TRAVEL * radius;
     let is_far = any(magnitude(body.place).high.xyz >= vec3(1u << 30u));
     if sum.is_crushed || is_fast || is_far {

@@ -242,8 +242,9 @@ impl SimulationBuilder {
                 if !physics.granular.materials.has_stiffness() {
                     (physics.granular).improvise(&self.particles, length / crossing_time);
                 }
-                let step = (self.dt, if speed > 0.0 { 0.1 * dt } else { MAX_VALUE });
-                let solver = SoftSolver::new(self.backend, &self.particles, &physics, step)?;
+                let ceiling = if speed > 0.0 { 0.1 * dt } else { MAX_VALUE };
+                let solver =
+                    SoftSolver::new(self.backend, &self.particles, &physics, self.dt, ceiling)?;
                 dt = solver.dt();
                 Engine::Soft(Box::new(solver))
             }

@@ -23,7 +23,7 @@ stored! { Outlet { 0 } }
 stored! { enum Region { 0 => Beyond { point, normal }, 1 => Within { min, max } } }
 stored! { InletState { born, inserted, tries } }
 
-/// Stores the histories of sliding and rolling. Those of [`extra_terms`] have sections of their own.
+/// Stores the histories of sliding and rolling. The [`extra_terms`] have their own sections.
 impl Stored for SavedContact {
     fn put(&self, words: &mut Vec<u64>) {
         let history = &self.history;

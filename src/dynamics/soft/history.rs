@@ -9,22 +9,36 @@ use super::law::{
 };
 
 /// The numbers in the histories of all the terms together.
-pub(crate) const HISTORY_WIDTH: usize = offset(TERMS.len());
+pub(crate) const HISTORY_WIDTH: usize = OFFSETS[TERMS.len()];
 
-const fn offset(term: usize) -> usize {
-    let mut sum = 0;
-    let mut earlier = 0;
-    while earlier < term {
-        sum += TERMS[earlier].history.len();
-        earlier += 1;
+/// The first column of each term's history, and then the number of columns.
+const OFFSETS: [usize; TERMS.len() + 1] = {
+    let mut offsets = [0; TERMS.len() + 1];
+    let mut term = 0;
+    while term < TERMS.len() {
+        offsets[term + 1] = offsets[term] + TERMS[term].history.len();
+        term += 1;
     }
-    sum
-}
+    offsets
+};
+
+/// What each column measures.
+const QUANTITIES: [Quantity; HISTORY_WIDTH] = {
+    let mut quantities = [Quantity::Angle; HISTORY_WIDTH];
+    let mut term = 0;
+    while term < TERMS.len() {
+        let rest = quantities.split_at_mut(OFFSETS[term]).1;
+        let own = rest.split_at_mut(TERMS[term].history.len()).0;
+        own.copy_from_slice(TERMS[term].history);
+        term += 1;
+    }
+    quantities
+};
 
 /// Where a term's numbers are among those of all the terms.
 #[inline(always)]
 pub(crate) fn columns(term: TermId) -> Range<usize> {
-    offset(term as usize)..offset(term as usize + 1)
+    OFFSETS[term as usize]..OFFSETS[term as usize + 1]
 }
 
 /// Every term's history of one contact, in the user's units. It ends when the contact opens.
@@ -83,16 +97,12 @@ impl History {
     }
 }
 
+#[inline]
 fn column_units(length_unit: f64) -> [f64; HISTORY_WIDTH] {
-    let mut units = [1.0; HISTORY_WIDTH];
-    let quantities = TERMS.iter().flat_map(|term| term.history);
-    for (unit, quantity) in units.iter_mut().zip(quantities) {
-        *unit = match quantity {
-            Quantity::Length => length_unit,
-            Quantity::Angle => 1.0,
-        };
-    }
-    units
+    QUANTITIES.map(|quantity| match quantity {
+        Quantity::Length => length_unit,
+        Quantity::Angle => 1.0,
+    })
 }
 
 /// The columns of a [`History`] that these terms use, in order.

@@ -38,7 +38,8 @@ impl SoftSolver {
         backend: Backend,
         particles: &[Particle],
         physics: &Physics,
-        (dt, ceiling): (Option<f64>, f64),
+        dt: Option<f64>,
+        ceiling: f64,
     ) -> Result<Self> {
         let model = Model::new(particles, physics)?;
         let granular = &physics.granular;

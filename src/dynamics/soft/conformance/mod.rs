@@ -73,7 +73,7 @@ pub(crate) fn follows_the_reference<S: Stepper>(make: impl Fn() -> S, tolerance:
 fn compare_histories(name: &str, expected: &Snapshot, found: &Snapshot, tolerance: f64) {
     assert!(
         found.contacts.is_sorted_by(|a, b| a.key < b.key),
-        "{name}: links out of order"
+        "{name}: contacts out of order"
     );
     let mut both: BTreeMap<ContactKey, [History; 2]> = BTreeMap::new();
     for (side, snapshot) in [expected, found].into_iter().enumerate() {
@@ -90,7 +90,7 @@ fn compare_histories(name: &str, expected: &Snapshot, found: &Snapshot, toleranc
             let error = of(pair[0]).distance(of(pair[1]));
             assert!(
                 error <= allowed,
-                "{name}: link {key:?} is {error:e} off, past {allowed:e}"
+                "{name}: contact {key:?} is {error:e} off, past {allowed:e}"
             );
         }
     }

@@ -118,6 +118,7 @@ impl PairForces<'_> {
     fn gaps<S: Simd>(&self, simd: S, patch: &Patch, pairs: &[u32; LANES]) -> Gaps<S> {
         let places = bytemuck::cast_slice(self.places);
         let mut slots = [[0; LANES]; 2];
+        // Adding the second sphere times these gives the offset and the sum of the radii at once.
         let signs = f64x4::load_array(simd, [-1.0, -1.0, -1.0, 1.0]);
         let mut rows = [signs; LANES];
         for lane in 0..LANES {
@@ -143,20 +144,20 @@ impl PairForces<'_> {
     #[inline(always)]
     fn nearest<S: Simd>(&self, rows: [f64x4<S>; 4]) -> [f64x4<S>; 4] {
         let domain = &self.world.domain;
-        let [mut x, mut y, mut z, reach] = transpose(rows);
+        let [mut x, mut y, mut z, radius_sum] = transpose(rows);
         // A tilted edge also shifts the lower axes, so z goes first.
         if domain.is_periodic(2) {
             let periods = (z * domain.length(2).recip()).round_ties_even();
             let edge = domain.edge(2);
-            x = x - periods * edge[0];
-            y = y - periods * edge[1];
-            z = z - periods * edge[2];
+            x -= periods * edge[0];
+            y -= periods * edge[1];
+            z -= periods * edge[2];
         }
         if domain.is_periodic(1) {
             let periods = (y * domain.length(1).recip()).round_ties_even();
             let edge = domain.edge(1);
-            x = x - periods * edge[0];
-            y = y - periods * edge[1];
+            x -= periods * edge[0];
+            y -= periods * edge[1];
         }
         if domain.is_periodic(0) {
             x -= (x * domain.length(0).recip()).round_ties_even() * domain.length(0);
@@ -165,8 +166,8 @@ impl PairForces<'_> {
         let x = x * scale;
         let y = y * scale;
         let z = z * scale;
-        let reach = reach * scale;
-        [x, y, z, reach * reach - (x * x + y * y + z * z)]
+        let radius_sum = radius_sum * scale;
+        [x, y, z, radius_sum * radius_sum - (x * x + y * y + z * z)]
     }
 
     /// Also sets each pair's threshold, so that it is skipped until its gap could have closed.

@@ -42,11 +42,11 @@ impl Buffers {
             board: Buffer::storage(gpu, "control and walls"),
             bodies: Buffer::storage(gpu, "grains"),
             midstep: Buffer::storage(gpu, "grains in mid-step"),
-            slot_data: Buffer::storage(gpu, "tracks"),
-            id_data: Buffer::storage(gpu, "homes"),
+            slot_data: Buffer::storage(gpu, "data by slot"),
+            id_data: Buffer::storage(gpu, "data by id"),
             buckets: Buffer::storage(gpu, "buckets"),
             partners: Buffer::storage(gpu, "partners"),
-            histories: Buffer::storage(gpu, "springs"),
+            histories: Buffer::storage(gpu, "histories"),
             stash: Buffer::storage(gpu, "stash"),
             laws: Buffer::storage(gpu, "laws"),
             staging: Buffer::readback(gpu, "control", size_of::<Control>() as u64),
@@ -102,7 +102,8 @@ impl Buffers {
 
     /// Runs `encoder`, and returns the control as it then stands.
     pub fn finish(&self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder) -> Result<Control> {
-        let (staging, bytes) = (&self.staging.raw, self.staging.used());
+        let staging = &self.staging.raw;
+        let bytes = self.staging.used();
         encoder.copy_buffer_to_buffer(&self.board.raw, 0, staging, 0, bytes);
         gpu.run(encoder)?;
         gpu.read(staging, bytes, bytemuck::pod_read_unaligned)

@@ -3,8 +3,8 @@
 use super::number::{Number, Vector};
 use super::term::{Contact, DesignContact, INERTIA, Response};
 
-/// The angular spring over (coefficient × radius)² times the normal spring, in model C of Ai, Chen,
-/// Rotter and Ooi (2011).
+/// The angular spring over (coefficient × radius)² times the normal spring, in model C of Ai,
+/// Chen, Rotter and Ooi (2011).
 const ANGULAR_STIFFNESS: f64 = 2.25;
 
 pub struct Slider<N> {
