@@ -36,6 +36,10 @@ pub fn source(terms: TermSet) -> String {
         calls += &call(term, offset);
         offset += term.history.len();
     }
+    if offset == 0 {
+        // The pipeline's layout is derived from the shader, so it must still use this binding.
+        calls += "    if setup.zero != 0u { histories[word] = 0.0; }\n";
+    }
     format!(
         "{source}
 struct Law {{ {members}}}
