@@ -77,8 +77,8 @@ impl InletState {
             body.position = place.into();
             grains.push(model.grain(&body, physics));
             crowd.add(place, body.radius);
-            self.inserted = self.inserted + 1;
-            backlog = backlog - 1;
+            self.inserted += 1;
+            backlog -= 1;
             failures = 0;
         }
     }

@@ -59,7 +59,7 @@ impl Format {
             let [owner, partner] = owner_first(saved);
             let data = &mut id_data[owner as usize];
             data.first = record - data.count;
-            data.count = data.count + 1;
+            data.count += 1;
             let packed = saved.history.pack(self.length_unit);
             words.push(partner);
             words.extend(self.columns.iter().map(|&column| packed[column].to_bits()));
