@@ -38,7 +38,6 @@ mod vtk;
 mod xyz;
 
 pub use crate::job::{Job, Labels, SceneFile};
-#[cfg(feature = "render")]
 pub(crate) use common::atomic;
 pub(crate) use common::fault;
 pub use format::Format;
