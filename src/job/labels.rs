@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::io::{Frame, Geometry};
-use crate::scene::Skin;
+use crate::scene::BodyMesh;
 use crate::{Boundary, Checkpoint, Domain, Error, Form, Particle, Result, Sphere, State};
 
 /// The names of a job's types, and the ids and image counts that its bodies came with.
@@ -15,7 +15,7 @@ pub struct Labels {
     /// bodies has them, so they may be shorter than the list of bodies.
     pub(super) ids: Vec<i64>,
     pub(super) images: Vec<[i32; 3]>,
-    pub(super) skins: Vec<Skin>,
+    pub(super) body_meshes: Vec<BodyMesh>,
     pub(super) columns: Columns,
     /// A type has a name in files, and a number, its kind, in the simulation. These map both ways.
     names: BTreeMap<u32, String>,
@@ -167,8 +167,8 @@ impl Labels {
         checkpoint.keep("labels/ids", &self.ids);
         checkpoint.keep("labels/images", &images.collect::<Vec<_>>());
         checkpoint.keep("labels/kinds", &kinds.collect::<Vec<_>>());
-        for (number, skin) in self.skins.iter().enumerate() {
-            skin.keep(number, checkpoint);
+        for (number, body_mesh) in self.body_meshes.iter().enumerate() {
+            body_mesh.keep(number, checkpoint);
         }
         for (kind, name) in &self.names {
             checkpoint.keep(&format!("labels/type/{kind}"), name);
@@ -194,8 +194,8 @@ impl Labels {
             images: images.collect(),
             ..Self::default()
         };
-        while let Some(skin) = Skin::kept(labels.skins.len(), checkpoint)? {
-            labels.skins.push(skin);
+        while let Some(body_mesh) = BodyMesh::kept(labels.body_meshes.len(), checkpoint)? {
+            labels.body_meshes.push(body_mesh);
         }
         for kind in list("labels/kinds")? {
             let name: Option<String> = checkpoint.kept(&format!("labels/type/{kind}"))?;

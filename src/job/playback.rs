@@ -13,7 +13,7 @@ impl<'a> From<&'a Job> for Subject<'a> {
     fn from(job: &'a Job) -> Self {
         let labels = job.labels();
         let annotations = Annotations {
-            skins: &labels.skins,
+            body_meshes: &labels.body_meshes,
             type_names: labels.type_names(),
             has_flow: labels.has_flow(),
             default_tracer: (job.preset() == Some(Preset::Mix)).then_some(0),

@@ -70,7 +70,7 @@ pub fn add(
         }
     }
     // Meshes are given to bodies by their ids, which a removal would shift.
-    if !without_room.is_empty() && !subject.skins().is_empty() {
+    if !without_room.is_empty() && !subject.body_meshes().is_empty() {
         return Err(refusal(
             "leaves no room for the bodies in its way; make it smaller",
         ));

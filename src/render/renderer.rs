@@ -222,10 +222,14 @@ impl Renderer {
     ) -> Result<Drawn> {
         let gpu = &self.gpu;
         let by_contacts = view.colouring == Colouring::Contacts;
-        let skins: Vec<_> = subject.skins().iter().chain(&view.skins).collect();
+        let body_meshes: Vec<_> = subject
+            .body_meshes()
+            .iter()
+            .chain(&view.body_meshes)
+            .collect();
         let resident = subject
             .simulation()
-            .filter(|_| skins.is_empty() && view.marks.is_none())
+            .filter(|_| body_meshes.is_empty() && view.marks.is_none())
             .and_then(|own| own.shown_on(gpu));
         let suffices = |has_contacts: bool| view.tracer.is_none() && (has_contacts || !by_contacts);
         if let Some(resident) = resident.filter(|(shown, _)| suffices(shown.has_contacts)) {
@@ -265,7 +269,14 @@ impl Renderer {
         };
         let mut balls =
             balls::of_particles(particles, contacts.as_deref().unwrap_or(&[]), view, space);
-        solids::load(gpu, &mut self.models, &cast, &skins, space, &mut balls);
+        solids::load(
+            gpu,
+            &mut self.models,
+            &cast,
+            &body_meshes,
+            space,
+            &mut balls,
+        );
         upload(gpu, &mut self.bodies, &balls);
         self.trace(subject, cast.with_id(view.tracer));
         Ok(Drawn {

@@ -10,7 +10,7 @@ use super::subject::Cast;
 use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
 use crate::query::Mesh;
-use crate::scene::Skin;
+use crate::scene::BodyMesh;
 
 /// The corners of each face. Bit k of a corner's number is set for the upper end of axis k.
 const CUBE_FACES: [[u32; 4]; 6] = [
@@ -61,33 +61,47 @@ impl Model {
     }
 
     /// The model of a mesh, scaled for a body of unit radius.
-    fn of(gpu: &Gpu, skin: &Skin) -> Self {
-        let vertex = |&at: &[f64; 3]| (DVec3::from(at) / skin.radius).extend(0.0).as_vec4().into();
-        let vertices: Vec<_> = skin.mesh.vertices().iter().map(vertex).collect();
+    fn of(gpu: &Gpu, body_mesh: &BodyMesh) -> Self {
+        let vertex = |&at: &[f64; 3]| {
+            (DVec3::from(at) / body_mesh.radius)
+                .extend(0.0)
+                .as_vec4()
+                .into()
+        };
+        let vertices: Vec<_> = body_mesh.mesh.vertices().iter().map(vertex).collect();
         Self::new(
             gpu,
-            Some(skin.mesh.clone()),
+            Some(body_mesh.mesh.clone()),
             &vertices,
-            skin.mesh.triangles().as_flattened(),
+            body_mesh.mesh.triangles().as_flattened(),
         )
     }
 }
 
 /// Moves the boxes, and the bodies that are drawn as meshes, out of `balls` and into instances of
-/// `models`. The first model is the cube, and the rest are updated to match `skins`. If several
-/// skins name a body, the last one is used.
+/// `models`. The first model is the cube, and the rest are updated to match `body_meshes`. If several
+/// of those name a body, the last one is used.
 pub fn load(
     gpu: &Gpu,
     models: &mut Vec<Model>,
     cast: &Cast,
-    skins: &[&Skin],
+    body_meshes: &[&BodyMesh],
     space: &Space,
     balls: &mut Vec<Ball>,
 ) {
-    let is_kept = |(model, skin): &(&Model, &&Skin)| model.mesh.as_ref() == Some(&skin.mesh);
-    let kept = models[1..].iter().zip(skins).take_while(is_kept).count();
+    let is_kept =
+        |(model, body_mesh): &(&Model, &&BodyMesh)| model.mesh.as_ref() == Some(&body_mesh.mesh);
+    let kept = models[1..]
+        .iter()
+        .zip(body_meshes)
+        .take_while(is_kept)
+        .count();
     models.truncate(1 + kept);
-    models.extend(skins[kept..].iter().map(|skin| Model::of(gpu, skin)));
+    models.extend(
+        body_meshes[kept..]
+            .iter()
+            .map(|body_mesh| Model::of(gpu, body_mesh)),
+    );
 
     let mut instances = vec![Vec::new(); models.len()];
     let mut bodies = 0..;
@@ -95,11 +109,11 @@ pub fn load(
         let index = bodies.next().unwrap_or_default();
         let body = &cast.particles[index];
         let form = cast.form(index);
-        let skin = skins
+        let body_mesh = body_meshes
             .iter()
-            .rposition(|skin| skin.ids.contains(&cast.ids[index]));
-        let (model, half) = match (skin, form.half_extents) {
-            (Some(skin), _) => (1 + skin, DVec3::splat(body.radius)),
+            .rposition(|body_mesh| body_mesh.ids.contains(&cast.ids[index]));
+        let (model, half) = match (body_mesh, form.half_extents) {
+            (Some(body_mesh), _) => (1 + body_mesh, DVec3::splat(body.radius)),
             (None, Some(half)) => (0, half.into()),
             (None, None) => return true,
         };

@@ -7,7 +7,7 @@ use glam::DVec3;
 use crate::contact::Surface;
 use crate::io::{Frame, Geometry};
 use crate::query::{OrientedBox, Solid};
-use crate::scene::Skin;
+use crate::scene::BodyMesh;
 use crate::{
     Backend, Domain, Error, Form, PairFinder, Particle, Result, Simulation, Solver, Sphere,
 };
@@ -26,7 +26,7 @@ enum Content<'a> {
 /// What a job knows about its bodies that its simulation does not.
 #[derive(Clone, Copy, Debug)]
 pub struct Annotations<'a> {
-    pub skins: &'a [Skin],
+    pub body_meshes: &'a [BodyMesh],
     /// The name of each kind of body.
     pub type_names: &'a BTreeMap<u32, String>,
     /// Whether grains come or go in any stage, even a later one.
@@ -128,9 +128,9 @@ impl<'a> Subject<'a> {
         })
     }
 
-    pub(super) fn skins(self) -> &'a [Skin] {
+    pub(super) fn body_meshes(self) -> &'a [BodyMesh] {
         self.annotations()
-            .map_or(&[], |annotations| annotations.skins)
+            .map_or(&[], |annotations| annotations.body_meshes)
     }
 
     /// The number of ids in use, given the number of bodies `present`. None if bodies come or go,

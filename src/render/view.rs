@@ -10,8 +10,8 @@ use super::marks::Marks;
 use super::subject::{Cast, Subject};
 use super::walls;
 use crate::contact::Surface;
+use crate::scene::BodyMesh;
 use crate::scene::Proxy;
-use crate::scene::Skin;
 use crate::{Error, Particle, Result};
 
 /// A camera and a colour scale. Neither follows the bodies, so pictures of one view can be compared.
@@ -25,7 +25,7 @@ pub struct View {
     pub(super) top_contacts: f64,
     pub(super) kinds: Vec<(u32, String)>,
     pub(super) cut: Option<(usize, f64)>,
-    pub(super) skins: Vec<Skin>,
+    pub(super) body_meshes: Vec<BodyMesh>,
     pub(super) tracer: Option<usize>,
     /// A bound on the bodies' ids, or `None` if an inlet can add more.
     ids: Option<usize>,
@@ -71,7 +71,7 @@ impl View {
             top_contacts: if is_flat { 6.0 } else { 12.0 },
             kinds,
             cut: None,
-            skins: Vec::new(),
+            body_meshes: Vec::new(),
             tracer: subject.usual_tracer(),
             ids: subject.ids(particles.len()),
             has_legend: true,
@@ -179,7 +179,7 @@ impl View {
     /// Draws the proxy's mesh in place of the bodies with these [ids](crate::State::ids), or these
     /// rows of a file, scaled to each one's radius. A job's own meshes need no such call.
     pub fn add_proxy(&mut self, bodies: Range<u64>, proxy: &Proxy) -> &mut Self {
-        self.skins.push(Skin::new(bodies, proxy));
+        self.body_meshes.push(BodyMesh::new(bodies, proxy));
         self
     }
 

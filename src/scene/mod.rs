@@ -12,8 +12,10 @@
 // For pair finding, `samples` has the scenes, which `spheres` and `boxes` generate. For simulation,
 // `preset` has the starting states and `setup` their walls and physics. Their bodies come from
 // `gas`, `grains` or `scatter`, with diameters from `sizes` and positions from `sites` or
-// `lattice`. `proxy` fits a body to a mesh, and `skin` keeps that mesh for drawing.
+// `lattice`. `proxy` fits a body to a mesh, and `body_mesh` keeps that mesh for drawing.
 
+#[cfg(feature = "io")]
+mod body_mesh;
 mod boxes;
 mod gas;
 mod grains;
@@ -26,10 +28,10 @@ mod scatter;
 mod setup;
 mod sites;
 mod sizes;
-#[cfg(feature = "io")]
-mod skin;
 mod spheres;
 
+#[cfg(feature = "io")]
+pub(crate) use body_mesh::BodyMesh;
 pub use gas::Gas;
 pub use lattice::Lattice;
 pub use preset::Preset;
@@ -37,7 +39,5 @@ pub use proxy::Proxy;
 pub use samples::{BodySet, Sample, Scene};
 pub use setup::Setup;
 pub use sizes::Sizes;
-#[cfg(feature = "io")]
-pub(crate) use skin::Skin;
 #[cfg(feature = "io")]
 pub(crate) use {scatter::Scatter, setup::upright};

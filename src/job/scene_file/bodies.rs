@@ -34,7 +34,7 @@ pub struct Start {
 impl Start {
     /// The solver for a scene that names none: rigid if there are boxes or meshes.
     pub fn default_solver(&self) -> Solver {
-        let has_meshes = !self.labels.skins.is_empty() && self.labels.domain.dim() == 3;
+        let has_meshes = !self.labels.body_meshes.is_empty() && self.labels.domain.dim() == 3;
         match has_meshes || self.forms.iter().any(|form| form.half_extents.is_some()) {
             true => Solver::Rigid,
             false => Solver::default(),
@@ -202,8 +202,8 @@ pub fn start(
         let first = start.particles.len() as u64;
         start
             .labels
-            .skins
-            .extend(shape.skin(first..first + bodies.len() as u64));
+            .body_meshes
+            .extend(shape.body_mesh(first..first + bodies.len() as u64));
         start.add(bodies, forms);
     }
     let starts_with_file = groups.first().is_some_and(|first| first.has("file"));

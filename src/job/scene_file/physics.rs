@@ -78,10 +78,10 @@ pub fn builder_for(
         Some(inlet) => {
             names.inlets.push("inlet".to_owned());
             let seed = root.read("seed", Node::seed)?.unwrap_or(0);
-            for skin in &mut start.labels.skins {
-                let [first, end] = [skin.ids.start, skin.ids.end]
+            for body_mesh in &mut start.labels.body_meshes {
+                let [first, end] = [body_mesh.ids.start, body_mesh.ids.end]
                     .map(|id| id.saturating_sub(start.preset_count as u64));
-                skin.ids = first..end;
+                body_mesh.ids = first..end;
             }
             let forms = forms.split_off(start.preset_count.min(forms.len()));
             Simulation::builder(particles.split_off(start.preset_count))

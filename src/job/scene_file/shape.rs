@@ -10,7 +10,7 @@ use rand_distr::StandardNormal;
 
 use super::node::{Node, Read};
 use crate::io::read_mesh;
-use crate::scene::{Proxy, Skin};
+use crate::scene::{BodyMesh, Proxy};
 use crate::{Form, Particle};
 
 /// The keys of a group that make its bodies more than plain spheres.
@@ -61,8 +61,8 @@ impl Shape {
         })
     }
 
-    pub fn skin(&self, ids: Range<u64>) -> Option<Skin> {
-        self.proxy.as_ref().map(|proxy| Skin::new(ids, proxy))
+    pub fn body_mesh(&self, ids: Range<u64>) -> Option<BodyMesh> {
+        self.proxy.as_ref().map(|proxy| BodyMesh::new(ids, proxy))
     }
 
     /// The bounding radius of a body of the mean size, if the shape sets it.

@@ -8,7 +8,7 @@ use crate::{Checkpoint, Result};
 
 /// A mesh that is drawn in place of some bodies. They still collide as boxes or spheres.
 #[derive(Clone, Debug)]
-pub struct Skin {
+pub struct BodyMesh {
     /// The ids of those bodies.
     pub ids: Range<u64>,
     /// The mesh in a body's own frame, at the size that suits a body of `radius`.
@@ -16,7 +16,7 @@ pub struct Skin {
     pub radius: f64,
 }
 
-impl Skin {
+impl BodyMesh {
     pub fn new(ids: Range<u64>, proxy: &Proxy) -> Self {
         Self {
             ids,
