@@ -29,7 +29,9 @@ fn main() -> Result<()> {
         search();
         started.elapsed().as_secs_f64()
     };
-    println!("| solver | threads | bodies | packing | collisions / s | P in s | per P |");
+    println!(
+        "| solver | threads | bodies | packing | collisions / s | parry's search, s | collisions in that time |"
+    );
     println!("|---|{}", "---:|".repeat(6));
     for (solver, threads, bodies, packing) in CASES {
         let (particles, domain) = Gas::new(bodies).packing(packing).generate()?;

@@ -2,9 +2,7 @@
 
 use std::sync::Mutex;
 
-use cellide::{
-    Aabb, Backend, Bodies, Domain, Error, Filter, Method, Pair, PairFinder, Shape, Sphere,
-};
+use cellide::{Aabb, Backend, Bodies, Domain, Filter, Method, Pair, PairFinder, Shape, Sphere};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 

@@ -2,7 +2,7 @@
 
 use cellide::Boundary::{Open, Periodic};
 use cellide::query::{Solid, impact_box_box};
-use cellide::{Backend, Domain, Error, Filter, Keep, Pair, PairFinder};
+use cellide::{Backend, Domain, Filter, Keep, Pair, PairFinder};
 use glam::DVec3;
 
 use crate::common::*;
