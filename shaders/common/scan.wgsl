@@ -1,5 +1,6 @@
-// Prefix sums across a workgroup of SCAN_LANES, in workgroup memory alone. `scan_subgroups.wgsl`
-// has the same functions for adapters with subgroups.
+// Exclusive prefix sums across a workgroup of SCAN_LANES threads (lanes), using only workgroup
+// memory. Four sums are taken at once, one in each component of a vector. `scan_subgroups.wgsl` has
+// the same functions for adapters with subgroups.
 
 const LANES_PER_SEGMENT = 16u;
 const SEGMENTS = SCAN_LANES / LANES_PER_SEGMENT;
@@ -18,7 +19,8 @@ fn scan_lane(local_index: u32) -> u32 {
     return local_index;
 }
 
-// Call it from every lane, with a barrier between one call and the next.
+// Sums `value` over the earlier lanes, and over all lanes. Call it from every lane, with a barrier
+// between one call and the next, because each call overwrites the same workgroup memory.
 fn scan(lane: u32, value: vec4u) -> Scan {
     lane_sums[lane] = value;
     workgroupBarrier();

@@ -1,9 +1,11 @@
 // Prefix sums across a workgroup of SCAN_LANES, by subgroups. `scan.wgsl` describes the functions.
 //
-// WGSL does not say how wide a subgroup is, whether it is full, or which threads are in it. So each
-// subgroup draws a ticket, and the tickets decide the order of the lanes.
+// WGSL does not say how wide a subgroup is, whether it is full, or which threads are in it. So the
+// subgroups number themselves: each takes a "ticket" from an atomic counter, and the order of the
+// tickets decides the order of the lanes.
 
-// A ticket holds the subgroups that came before it, above the lanes that they had.
+// A ticket's high 16 bits count the subgroups that took a ticket earlier, and its low 16 bits count
+// their lanes.
 const TICKET_SHIFT = 16u;
 
 struct Scan {

@@ -1,5 +1,6 @@
-// Bounds: a census of the bodies. Each bin gets its count, largest extent and bounds of centres.
-// Sums gather per thread, then per workgroup, so global atomics are few.
+// Bounds: sorts the bodies into the bins of `common/bins.wgsl`, and finds each bin's count, its
+// largest extent and the bounds of its centres. Each thread and then each workgroup accumulates its
+// own results first, so that few global atomics are needed.
 
 const BODIES_PER_THREAD = 16u;
 const CACHED_BINS = 61u;
@@ -8,7 +9,8 @@ const CACHED_BINS = 61u;
 @group(0) @binding(4) var<storage, read_write> bins: array<u32>;
 @group(0) @binding(5) var<storage> counters: array<u32>;
 
-// A cached bin's BIN_CLASS word holds one more than the bin's number.
+// The workgroup's own copy of some bins, as a direct-mapped cache. The BIN_CLASS word of a line is
+// its tag: the bin's number plus one, or zero if the line is free.
 var<workgroup> cache: array<atomic<u32>, CACHED_BINS * BIN_WORDS>;
 
 struct Sum {
@@ -39,6 +41,8 @@ fn add_to_census(bin: u32, word: u32, value: u32) {
     }
 }
 
+// Adds a thread's sum to the workgroup's cache, or straight to the census if it cannot claim the
+// bin's cache line.
 fn flush(sum: Sum) {
     var words = array(
         sum.count, sum.half.x, sum.half.y, sum.half.z, sum.low.x, sum.low.y, sum.low.z,
@@ -104,7 +108,8 @@ fn main(
                 sum.least = max(sum.least, ~bitcast<u32>(longest(extent.half)));
             }
         }
-        // Later stages read the bin back, since another shader might round differently.
+        // The bin is stored for later stages. If they computed it again, they might round
+        // differently and pick another.
         bins[index] = bin;
     }
     if sum.count > 0u {

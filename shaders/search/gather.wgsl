@@ -1,15 +1,18 @@
-// Gather: copies the bodies into cell order, so that a search reads runs of memory, and fills the
-// ranges table, which gives for each bucket the first slot whose key is not below it.
+// Gather: copies the bodies into cell order, so that a search reads contiguous memory. It also
+// fills the ranges table, which gives for each bucket the first slot whose key is not below it.
 //
-// A slot fills the gap in the table before its key, but only within the blocks at the gap's two
-// ends, so its work is bounded. Blocks that hold no key find their slot by bisection.
+// Each slot's thread fills the buckets between the previous slot's key and its own. That gap can be
+// huge, so the table is divided into blocks of RANGE_BLOCK buckets, and the thread fills only the
+// blocks at the gap's two ends. A block that holds no key is filled by another thread, which finds
+// the slot by binary search.
 
 const RANGE_BLOCK = 32u;
 
 @group(0) @binding(3) var<storage> entries: array<vec2u>;
 @group(0) @binding(4) var<uniform> plan: Plan;
 @group(0) @binding(5) var<storage, read_write> ranges: array<u32>;
-// In half vectors, since two slots share a vector of filters.
+// The searches read this as `vec4u`. It is written as `vec2u` because two slots' filters share one
+// `vec4u`, and different threads write them.
 @group(0) @binding(6) var<storage, read_write> shapes: array<vec2u>;
 
 fn copy_body(slot: u32) {

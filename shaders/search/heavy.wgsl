@@ -1,8 +1,9 @@
-// Heavy: whole workgroups finish the searches of bodies that are huge or in a crowd. Each lane looks
-// up a run, and searches it if it is short. The long ones are then searched by all lanes together.
+// Heavy: whole workgroups finish the searches that `pairs` deferred, which are those of bodies that
+// are huge or in a crowd. Each lane looks up one run of slots, and searches it if it is short. All
+// lanes then search the long runs together.
 //
-// A body's search is cut into slices when the bodies are few, or what they search is large. A task
-// is one slice of one body's search.
+// If few bodies were deferred, or the set that they search is large, each body's search is cut into
+// slices for several workgroups to share. A task is one slice of one body's search.
 
 const HEAVY_WORKGROUP = 64u;
 const SHORT_RUN = 16u;
@@ -11,9 +12,10 @@ const BUSY_WORKGROUPS = 2048u;
 const MOST_SLOTS_PER_SLICE = 1u << 19u;
 const LEAST_SLOTS_PER_SLICE = 1u << 12u;
 
-// lavapipe would let the first workgroup draw every task, and then end its loops early. So on a
-// software adapter, each workgroup but the last stops once it has made this many tests. A task
-// counts as some more, for the loops that set it up.
+// On lavapipe the first workgroup would take every task, and so reach that driver's limit on loop
+// iterations (see `check_loops_ran`). So on a software adapter, each workgroup but the last stops
+// taking tasks after this many tests. Each task counts as TESTS_PER_TASK more, for the loops that
+// set it up.
 const SOFTWARE_ALLOWANCE = 1u << 17u;
 const TESTS_PER_TASK = 256u;
 
@@ -37,11 +39,12 @@ var<workgroup> long_count: atomic<u32>;
 fn slices_for(bodies: u32) -> u32 {
     let least = plan.count / MOST_SLOTS_PER_SLICE + 1u;
     let most = plan.count / LEAST_SLOTS_PER_SLICE + 1u;
-    // The tasks must also be few enough to number.
+    // The second limit keeps the number of tasks, `bodies * slices`, from overflowing.
     return min(clamp(BUSY_WORKGROUPS / bodies, least, most), 0x7fffffffu / bodies);
 }
 
-// A task with no classes if there are no more, or if the search is to stop.
+// Takes the next task from the shared list. The result has no classes if none is left, or if a flag
+// has stopped the search.
 fn draw_task() -> Task {
     let bodies = atomicLoad(&tally.progress[job.direction].deferred);
     if bodies != 0u && atomicLoad(&tally.flags) == 0u {
@@ -106,7 +109,8 @@ fn search_runs(own: Querier, lane_run: Run, slots: Share, lane: u32) {
 }
 
 fn search_block(own: Querier, block: Block, start: vec3u, task: Task, lane: u32) {
-    // A scan cannot leave out the cells that the first stage has searched.
+    // Reading the whole class as one run is allowed only if `pairs` searched none of its cells.
+    // Otherwise their pairs would be found twice.
     let scans = all(start == vec3(0u)) && is_scan(block);
     if lane == 0u {
         run_count = select(runs_per_row(block) * block.cells.y * block.cells.z, 1u, scans);

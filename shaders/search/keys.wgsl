@@ -12,8 +12,9 @@
 // Per class, the classes that it searches.
 var<workgroup> searched: array<atomic<u32>, MAX_CLASSES>;
 
-// Of each two classes, lets the one that can do it more cheaply search the other. The costs are
-// compared once, since two comparisons might round differently and leave both to do it, or neither.
+// For every two classes, decides which searches the other: the one for which it is cheaper. Only
+// one thread compares the costs. Two comparisons might round differently, and then both classes
+// would search, or neither.
 fn assign_searches(own: u32, classes: u32) {
     for (var other = own; other < classes; other++) {
         if search_cost(grids[own], grids[other]) <= search_cost(grids[other], grids[own]) {

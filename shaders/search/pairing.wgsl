@@ -1,4 +1,5 @@
-// Pairing: for each class of one set and each of another, decides whose bodies look for the other's.
+// Pairing: in a search between two sets, decides for each class of the first and each class of the
+// second which of them searches the other. It picks the cheaper direction.
 
 @group(0) @binding(0) var<uniform> first: Plan;
 @group(0) @binding(1) var<uniform> second: Plan;

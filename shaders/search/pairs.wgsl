@@ -1,7 +1,8 @@
-// Pairs: a thread per body searches the classes given to its own. Whatever would take a thread past
-// its limit is left to the heavy stage.
+// Pairs: one thread for each body searches the classes that were assigned to that body's class. A
+// thread that would exceed THREAD_TESTS defers the rest to `heavy.wgsl`, so that one crowded body
+// cannot hold up its whole workgroup.
 
-// Rows looked up and bodies tested, by one thread.
+// The most rows that one thread may look up and bodies that it may test, added together.
 const THREAD_TESTS = 768u;
 const NO_BATCH = 0xffffffffu;
 
@@ -11,7 +12,8 @@ struct Cursor {
     classes: u32,
     // The run, as `first_cell` counts it.
     step: vec3u,
-    // One more than the slot that found no room, or zero if the run is new.
+    // Where to resume in the run: one more than the slot whose candidate found the queue full, or
+    // zero if the run has not been started.
     resume_at: u32,
     tests: u32,
 }
@@ -108,7 +110,7 @@ fn main(@builtin(local_invocation_index) lane: u32) {
         cursor.classes = classes_searched_by(slot);
     }
     var offered = STAGED_CANDIDATES + 1u;
-    // Go round again if any candidate was turned away.
+    // Repeat while the queue overflowed, since some thread then stopped before it had finished.
     while offered > STAGED_CANDIDATES {
         if cursor.classes != 0u {
             search(slot);

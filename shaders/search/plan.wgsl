@@ -1,10 +1,12 @@
-// Plan: groups the bodies into classes, and measures what `keys` needs to choose their cells.
+// Plan: groups the bodies into classes, and measures how far apart the bodies of each class are.
+// `keys` chooses the cell sizes from that.
 //
-// That is how far apart the bodies of each class are, from all pairs of a few times sqrt(n)
-// samples. By the birthday bound some of those are neighbours. Unlike count over volume, this is
-// not fooled by strays or by clouds far apart. A workgroup compares two tiles of samples.
+// The spacing is estimated from all pairs of about 4 sqrt(n) random bodies. As in the birthday
+// problem, that is enough for some of the pairs to be neighbours. An estimate from count and volume
+// would be misled by outliers, and by clusters that are far apart. Each workgroup compares two
+// tiles of samples.
 
-// One for each of the lanes that `find_classes` needs.
+// The samples in a tile, one for each lane. `find_classes` needs a lane for each octave.
 const SAMPLE_TILE = OCTAVES;
 
 @group(0) @binding(3) var<storage, read_write> census: array<atomic<u32>>;

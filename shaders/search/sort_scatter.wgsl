@@ -5,7 +5,8 @@
 override BARE_KEYS: bool;
 
 const SCAN_LANES = DIGITS;
-// An item stands for an entry: it is the entry's digit, above its index in the tile.
+// The tile is sorted as one-word items in place of whole entries. An item has the entry's digit in
+// its high bits, and the entry's index in the tile in its low INDEX_BITS.
 const INDEX_BITS = 11u;
 // The items are sorted on this many bits at a time. Eight counts of 16 bits then fit one vector.
 const ROUND_BITS = 3u;
@@ -33,19 +34,19 @@ fn entry_at(index: u32) -> vec2u {
     return vec2(unsorted[2u * index], unsorted[2u * index + 1u]);
 }
 
-// Spreads four bytes over the halves of two words.
+// Widens four 8-bit counts to 16 bits each, so that their sums over the workgroup cannot overflow.
 fn widened(bytes: u32) -> vec2u {
     let pairs = vec2(bytes, bytes >> 16u);
     return (pairs & vec2(0xffu)) | ((pairs & vec2(0xff00u)) << vec2(8u));
 }
 
-// The one numbered `bin` among eight counts of 16 bits.
+// Extracts count number `bin` from a vector of eight 16-bit counts.
 fn count_of(packed: vec4u, bin: u32) -> u32 {
     let half = select(packed.xy, packed.zw, (bin & 4u) != 0u);
     return (select(half.x, half.y, (bin & 2u) != 0u) >> (16u * (bin & 1u))) & 0xffffu;
 }
 
-// From the size of each of eight bins, where each starts.
+// The exclusive prefix sum of eight packed 16-bit counts, which is where each bin starts.
 fn bin_starts(sizes: vec4u) -> vec4u {
     let pairs = (sizes & vec4(0xffffu)) + (sizes >> vec4(16u));
     let before = vec4(0u, pairs.x, pairs.x + pairs.y, pairs.x + pairs.y + pairs.z);
@@ -91,8 +92,8 @@ fn main(
     let first = tile * SORT_TILE;
     let length = min(SORT_TILE, sort.count - first);
 
-    // Each lane sees to the digit of its own number. The tile's count of that digit is the step
-    // from its offset to the next tile's.
+    // Lane d computes the output offset of digit d. The scan has turned the counts into offsets, so
+    // this tile's count is the next tile's offset minus its own.
     let own_count = count_place(lane, tile, sort.count);
     let in_earlier_tiles = counts[own_count];
     let in_tile = counts[own_count + 1u] - in_earlier_tiles;

@@ -4,7 +4,8 @@
 // The host has padded each radius by far more than this test can round, so no order of operations
 // and no flush to zero can lose a pair that meets.
 
-// A radius with these bits or more marks a trace whose other fields may not be finite.
+// A radius whose bits are at least this marks a trace whose other fields may not be finite. Its
+// pairs are always kept.
 const UNBOUNDED_RADIUS = 0x7f000000u;
 // Motions whose square is below this are far shorter than the least padding.
 const LEAST_SQUARED_MOTION = 1e-30;
@@ -27,7 +28,8 @@ struct PairRange {
     end: u32,
 }
 
-// As bits, since WGSL grants nothing once an infinity is read as a float.
+// A swept sphere: where it starts, its radius, and how far it moves. The floats are stored as bits,
+// because WGSL leaves the result undefined if an infinity is read as a float.
 struct Trace {
     position: vec3u,
     radius: u32,
@@ -38,7 +40,7 @@ struct Trace {
 @group(0) @binding(1) var<uniform> pair_range: PairRange;
 @group(0) @binding(2) var<storage> traces: array<Trace>;
 @group(0) @binding(3) var<storage> pairs: array<vec2u>;
-// It also counts the pairs that `kept` has no room for.
+// How many pairs passed the test, including those for which `kept` has no room.
 @group(0) @binding(4) var<storage, read_write> kept_count: atomic<u32>;
 @group(0) @binding(5) var<storage, read_write> kept: array<vec2u>;
 

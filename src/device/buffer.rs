@@ -31,7 +31,8 @@ impl Buffer {
         Self::new(gpu, label, Usage::MAP_READ | Usage::COPY_DST, bytes, false)
     }
 
-    /// A constant. It is never written again, so that several searches can wait in one encoder.
+    /// A uniform buffer that holds `value`. It is never written again, so several searches can be
+    /// recorded into one encoder without overwriting each other's parameters.
     pub fn uniform<T: Pod>(gpu: &Gpu, value: &T) -> Self {
         let mut bytes = bytemuck::bytes_of(value).to_vec();
         bytes.resize(bytes.len().next_multiple_of(16), 0);
@@ -72,12 +73,12 @@ impl Buffer {
     /// Sets the length in use. Growing loses the contents.
     pub fn resize(&mut self, gpu: &Gpu, bytes: u64) {
         if bytes > self.raw.size() {
-            // The spare room is for a set that grows a little in every frame.
+            // Grow by at least 3%, so that a slowly growing set does not reallocate every frame.
             let roomy = (self.raw.size() / 512 * 528).min(gpu.max_binding());
             let label = self.label;
             let usage = self.raw.usage();
             let size = bytes.max(roomy);
-            // Bind groups would keep the old memory alive beside the new.
+            // Cached bind groups refer to the old buffer, and would keep its memory alive.
             gpu.cache.clear();
             *self = Self::new(gpu, label, usage, 0, false);
             *self = gpu.allocating(size, || Self::new(gpu, label, usage, size, false));

@@ -8,8 +8,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// The part of a buffer that is bound: the buffer, an offset and a length.
 pub type BindingKey = (wgpu::Buffer, u64, u64);
 
-/// What this many searches in a row have not used is dropped, since a bind group keeps its buffers
-/// alive, and some of those are the caller's.
+/// An entry is dropped once this many searches in a row have not used it. A cached bind group keeps
+/// its buffers alive, and some of those belong to the caller.
 const SEARCHES_KEPT: u64 = 8;
 
 #[derive(Default)]
@@ -30,7 +30,7 @@ impl Cache {
     }
 }
 
-/// A map of the values that were lately asked for.
+/// A map that forgets the entries that no recent search has asked for.
 pub struct Recent<K, V>(Mutex<HashMap<K, Entry<V>>>);
 
 struct Entry<V> {

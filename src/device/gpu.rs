@@ -24,7 +24,7 @@ pub struct Gpu {
     refused_bytes: AtomicU64,
 }
 
-/// A buffer's contents, on their way to the host.
+/// A pending request to map a buffer. wgpu's callback stores the outcome here.
 pub struct Mapping(Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>);
 
 impl Mapping {
@@ -38,7 +38,7 @@ impl Mapping {
         Self(outcome)
     }
 
-    /// Call it after waiting for that work.
+    /// Returns an error unless the buffer is mapped. Call it after waiting for the submitted work.
     pub fn check(self) -> Result<()> {
         let outcome = self
             .0
@@ -120,7 +120,8 @@ impl Gpu {
     pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let refusals = self.refusals();
         let (result, mut cause) = self.catching(work);
-        // A refused allocation comes first, since invalid buffers follow from it.
+        // Report a refused allocation before any other error. It leaves an invalid buffer, which is
+        // the likely cause of the others.
         if self.refusals() > refusals {
             let bytes = self.refused_bytes.load(Relaxed);
             cause = Some(format!(
@@ -130,7 +131,7 @@ impl Gpu {
         }
         match self.lost.get().cloned().or(cause) {
             Some(reason) => {
-                // It may hold bind groups that are invalid.
+                // The cache may now hold invalid bind groups.
                 self.cache.clear();
                 Err(failure(reason.trim_end()))
             }
@@ -192,7 +193,7 @@ impl Gpu {
         submission
     }
 
-    /// Lends `visit` the first `bytes` of a mappable buffer.
+    /// Maps the first `bytes` of a buffer, and calls `visit` on them.
     pub fn read<T>(
         &self,
         buffer: &wgpu::Buffer,

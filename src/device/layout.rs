@@ -3,7 +3,8 @@
 /// The threads in a workgroup, as in `shaders/common/base.wgsl`.
 pub const WORKGROUP: u32 = 128;
 
-/// Declares structs whose fields are described in the shaders, and lists them for the test.
+/// Declares the Rust copies of WGSL structs, whose fields are documented in the shaders. It also
+/// lists their layouts in `STRUCTS`, which a test compares with the shaders' own.
 macro_rules! shared_structs {
     ($($name:ident { $($field:ident: $kind:ty),* $(; $padding:ident: $words:literal)? })*) => {
         $(

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::fmt::Debug;
 use std::sync::{Mutex, PoisonError};
 
-/// A compute shader whose entry point is `main`. Values that differ must differ in their `Debug`
-/// form, which names the pipeline.
+/// A compute shader whose entry point is `main`. Its `Debug` output is the key under which its
+/// pipeline is cached, so different shaders must print differently.
 pub trait Shader: Debug {
     /// The whole WGSL source, for a device with or without subgroups.
     fn source(&self, has_subgroups: bool) -> String;
@@ -64,7 +64,8 @@ fn compile(device: &wgpu::Device, label: &str, shader: &dyn Shader) -> wgpu::Com
         entry_point: Some("main"),
         compilation_options: wgpu::PipelineCompilationOptions {
             constants: &shader.constants(),
-            // The shaders clear what they need, with all lanes rather than one.
+            // Each shader clears the workgroup memory that it needs with all its lanes. The
+            // automatic clearing would use only one.
             zero_initialize_workgroup_memory: false,
         },
         cache: None,

@@ -9,9 +9,9 @@ use super::timer::Timer;
 
 const MAX_GROUPS_PER_AXIS: u32 = 65_535;
 
-/// The work that one submission may hold, in pair tests. Windows and amdgpu reset a device that
-/// spends two seconds on one. The dispatches whose cost the host knows get this much, and a search,
-/// which counts its own tests, as much again.
+/// The most work in one submission, counted in pair tests. Windows and amdgpu reset a device that
+/// spends two seconds on one submission. The budget applies twice: once to the dispatches whose
+/// cost the host knows, and once to the pair kernels, which count their own tests.
 pub const BUDGET: u64 = 1 << 26;
 
 /// What it costs to take one body or pair through a simple kernel, in pair tests.
@@ -21,7 +21,7 @@ pub const COST_PER_ITEM: u64 = 4;
 #[derive(Clone, Copy)]
 pub struct Groups {
     pub grid: [u32; 2],
-    /// In pair tests.
+    /// The estimated work, in pair tests.
     pub cost: u64,
 }
 
@@ -50,12 +50,13 @@ pub struct Recorder<'a> {
     pub gpu: &'a Gpu,
     encoder: &'a mut wgpu::CommandEncoder,
     timer: Option<&'a mut Timer>,
-    /// `None` if the encoder is the caller's, to submit as one.
+    /// The most work in one submission. `None` if the recorder must not submit, as when the encoder
+    /// belongs to the caller.
     budget: Option<u64>,
     /// The cost of what is in the encoder.
     spent: u64,
     stage: &'static str,
-    /// While it is open, the encoder takes no other command.
+    /// The current compute pass. While it is open, the encoder accepts no other command.
     pass: Option<wgpu::ComputePass<'static>>,
 }
 
@@ -73,7 +74,8 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Submits what it has, without waiting, before any dispatch that would take it past `budget`.
+    /// Makes the recorder submit its commands so far, without waiting for them, before any dispatch
+    /// that would take their cost past `budget`.
     pub fn with_budget(mut self, budget: u64) -> Self {
         self.budget = Some(budget);
         self
@@ -156,7 +158,8 @@ impl<'a> Recorder<'a> {
     }
 }
 
-/// Having this makes the compiler hold the encoder's borrow until the open pass has been dropped.
+/// This `Drop` exists for the borrow checker. It keeps the encoder borrowed until the recorder is
+/// dropped, so that nobody can use the encoder while a pass is still open.
 impl Drop for Recorder<'_> {
     fn drop(&mut self) {
         self.pass = None;

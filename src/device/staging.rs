@@ -37,7 +37,7 @@ impl Chunk {
 
     /// Submits a copy to or from the buffer, and asks for it to be mapped after that.
     fn submit(&mut self, gpu: &Gpu, copy: wgpu::CommandEncoder, mode: MapMode) -> Result<()> {
-        // Guarded by itself, so that a failed copy is never read as a result.
+        // Check for errors now, so that a failed copy is never read as a result.
         let submission = gpu.guarded(|| Ok(gpu.submit(copy)))?;
         let raw = &self.buffer.raw;
         self.pending = Some((submission, Mapping::request(raw, mode, raw.size())));
@@ -85,7 +85,7 @@ impl Staging {
             let bytes = (per_chunk.min(count - first) * record_bytes) as u64;
             chunk.finish(gpu)?;
             if bytes > chunk.buffer.raw.size() {
-                // The spare room is for a set that grows a little in every frame.
+                // Add 3%, so that a slowly growing set does not reallocate every frame.
                 let size = (bytes + bytes / 32).next_multiple_of(wgpu::MAP_ALIGNMENT);
                 let usage = chunk.buffer.raw.usage();
                 let create = || Buffer::new(gpu, "staging", usage, size, true);
@@ -124,7 +124,7 @@ impl Staging {
         )
     }
 
-    /// Shows `visit` some records of `source`, a chunk at a time and in order.
+    /// Downloads a range of the records in `source`, and calls `visit` on each chunk in order.
     pub fn download<T: bytemuck::Pod>(
         &mut self,
         gpu: &Gpu,
@@ -135,7 +135,7 @@ impl Staging {
         let per_chunk = records_per_chunk(records.len(), size_of::<T>());
         let chunks = records.len().div_ceil(per_chunk);
         let mut outcome = Ok(());
-        // Each turn asks for one chunk, and visits the one before.
+        // Each iteration starts copying one chunk, and visits the previous one meanwhile.
         for number in 0..=chunks {
             if number < chunks && outcome.is_ok() {
                 let first = records.start + number * per_chunk;

@@ -1,4 +1,4 @@
-//! What tests of anything on a device share.
+//! Helpers for GPU tests: opening a device, and counting the work that is sent to it.
 
 use std::cell::RefCell;
 
@@ -21,7 +21,8 @@ pub fn open_device(binding_bytes: u64) -> Option<Gpu> {
 #[derive(Default)]
 pub struct Counts {
     pub dispatches: usize,
-    /// The cost of all the dispatches, of the dearest one, and of the dearest submission.
+    /// The total cost of the dispatches. The next two fields are the highest cost of one dispatch,
+    /// and of one submission.
     pub cost: u64,
     pub dearest_dispatch: u64,
     pub dearest_submission: u64,

@@ -37,7 +37,7 @@ impl Timer {
             })
     }
 
-    /// The timestamps for one more pass, unless all are taken.
+    /// Reserves the timestamps for the start and end of a pass. `None` if all are in use.
     pub fn around(&mut self, name: &'static str) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
         let first = self.timestamps();
         if first == MAX_TIMESTAMPS {
@@ -55,7 +55,7 @@ impl Timer {
         2 * self.names.len() as u32
     }
 
-    /// Call after the last stage.
+    /// Records the commands that make the timestamps readable. Call it after the last stage.
     pub fn resolve(&self, encoder: &mut wgpu::CommandEncoder) {
         let resolved = &self.resolved.raw;
         encoder.resolve_query_set(&self.queries, 0..self.timestamps(), resolved, 0);

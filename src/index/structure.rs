@@ -22,7 +22,7 @@ pub enum Structure {
     Orthtree {
         /// The most levels below the root: up to 24, or with full subdivision 10 in 2D and 7 in 3D.
         max_depth: u32,
-        /// Where cells are split.
+        /// Whether only crowded cells are split, or all cells down to `max_depth`.
         subdivision: Subdivision,
     },
     /// The occupied cells of a grid, in a hash table.

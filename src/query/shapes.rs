@@ -141,7 +141,7 @@ impl OrientedBox {
     /// `orientation` is a quaternion `[x, y, z, w]` of any length. `[0, 0, 0, 1]` is no rotation.
     ///
     /// # Errors
-    /// If a half extent is negative, the quaternion is zero, or a value is not finite and within
+    /// If a half extent is negative, the quaternion is zero, or a value is NaN or lies outside
     /// ±1e60.
     pub fn new(centre: [f64; 3], half_extents: [f64; 3], orientation: [f64; 4]) -> Result<Self> {
         let [x, y, z] = half_extents.map(|half| size("half extent", half));

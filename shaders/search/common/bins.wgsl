@@ -1,11 +1,17 @@
-// The census sorts bodies into bins: by the octave of the longest side, then by thinness per axis.
+// The layout of the census, a histogram of the bodies from which the size classes are chosen.
+//
+// A body's bin depends on the octave (power of two) of its longest side, and on how thin it is
+// along each axis. There are three degrees of thinness and three axes, so an octave has 27 bins.
 
 const OCTAVES = 160u;
 const THINNESSES = 27u;
 const BINS = OCTAVES * THINNESSES;
 const SKIPPED = 0xffffffffu;
 
-// A bin's words. All but the count are maxima, so that zero is an empty bin: minima are inverted.
+// The offsets of a bin's words: its count of bodies, their largest half extent on each axis, the
+// bounds of their centres, the least of their longest half extents, and the bin's class. Minima are
+// stored with their bits inverted. Then `atomicMax` serves for every bound, and a bin of all zeros
+// is empty.
 const BIN_COUNT = 0u;
 const BIN_HALF = 1u;
 const BIN_LOW = 4u;
@@ -25,7 +31,8 @@ const HISTOGRAMS = TOTALS + MAX_CLASSES * BIN_WORDS;
 const DISTANCES = 64u;
 const CENSUS_WORDS = HISTOGRAMS + MAX_CLASSES * DISTANCES;
 
-// A logarithm that is exact and monotone, which WGSL does not promise of `log2`.
+// The logarithm of `length` in steps of about half an octave: the float's exponent and the first
+// bit of its mantissa. Unlike WGSL's `log2`, this is sure to be repeatable and monotonic.
 fn half_octave(length: f32) -> u32 {
     return bitcast<u32>(length) >> 22u;
 }

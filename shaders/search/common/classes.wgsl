@@ -1,7 +1,8 @@
-// Groups the census's bins into size classes, with a thread per octave. The most populous thin bins
-// are classes of their own. The rest go by their longest side.
+// Groups the census's bins into size classes, with a thread per octave. The fullest bins of thin
+// bodies (rods and plates) each become a class of their own. The other bins are grouped by their
+// bodies' longest side.
 //
-// Every workgroup of `plan` does this for itself, which saves a dispatch.
+// Every workgroup of `plan` repeats this work for itself, which saves a dispatch.
 
 const MAX_THIN_CLASSES = 12u;
 // The bits of a positive float rise by 2^23 an octave, so they serve as its logarithm. Octaves
@@ -9,7 +10,7 @@ const MAX_THIN_CLASSES = 12u;
 const SIZE_RANGE = 11u << 20u;
 const BIN_BITS = 0x1fffu;
 
-// Per thin class, the winning bid: see `best_bid`.
+// Per thin class, the bin that was chosen for it, packed as by `best_bid`.
 var<workgroup> winners: array<atomic<u32>, MAX_THIN_CLASSES>;
 // Per octave, the bits of the smallest and the largest side, outside the thin classes.
 var<workgroup> sides: array<vec2u, OCTAVES>;
@@ -30,7 +31,9 @@ fn add_bin_to_class(bin: u32, size_class: u32) {
     }
 }
 
-// The rough count of an octave's fullest thin bin, above the bin's number. Zero if it has none.
+// An octave's candidate ("bid") for the next thin class: its fullest thin bin, or zero if it has
+// none. The high bits hold the bin's approximate count and the low 13 its number, so `atomicMax`
+// over all the bids picks the fullest bin, with no ties.
 fn best_bid(first_bin: u32, occupied: u32) -> u32 {
     var best = 0u;
     for (var left = occupied & ~1u; left != 0u; left &= left - 1u) {
@@ -43,7 +46,7 @@ fn best_bid(first_bin: u32, occupied: u32) -> u32 {
 // Groups the octaves from the largest down, and returns the number of classes.
 fn group_octaves(first_class: u32, size_range: u32) -> u32 {
     var count = first_class;
-    // So far above any float that the first octave starts a class.
+    // This is far above the bits of any size, so the first octave always starts a new class.
     var largest = ~0u;
     for (var word = OCTAVES / 32u; word > 0u; word--) {
         var left = atomicLoad(&used_octaves[word - 1u]);
@@ -61,7 +64,8 @@ fn group_octaves(first_class: u32, size_range: u32) -> u32 {
     return count;
 }
 
-// Call it from every lane. It returns the number of classes, and leaves their `totals`.
+// Returns the number of classes, and leaves each one's count and bounds in `totals`. Call it from
+// every lane.
 fn find_classes(octave: u32) -> u32 {
     for (var word = octave; word < MAX_CLASSES * BIN_WORDS; word += OCTAVES) {
         atomicStore(&totals[word], 0u);

@@ -1,9 +1,12 @@
-// From candidates to the output. Candidates are staged in workgroup memory, and then given the full
-// test by all lanes together, where in the search only a few lanes at a time would have one. The
-// workgroup claims room for the pairs among them with one atomic.
+// Turns candidates into pairs in the output buffer.
+//
+// Searching threads queue ("stage") their candidates in workgroup memory, and all lanes then run
+// the full test on the queue together. Testing during the search would leave most lanes idle, since
+// few have a candidate at the same moment. One atomic add then reserves output for the whole
+// workgroup.
 
-// Whether the host takes the pairs. It then settles the close calls, and keeps each submission within
-// a budget. A search that leaves its pairs on the device needs neither.
+// Whether the pairs will be downloaded. The host then settles the close calls, and keeps each
+// submission within a budget of tests. A search that leaves its pairs on the device does neither.
 override FOR_HOST: bool;
 // Whether the adapter is a software one, which may end loops early.
 override SOFTWARE: bool;
@@ -16,13 +19,16 @@ const NO_PAIR = 0xffffffffu;
 @group(0) @binding(9) var<storage, read_write> tally: Tally;
 @group(0) @binding(10) var<storage, read_write> pairs: array<vec2u>;
 
-// Two slots each, until `flush` replaces them with two bodies.
+// The queue of candidates. Each is the slots of two bodies, until `write_tested` overwrites it with
+// the result of `pair_of`.
 var<workgroup> staged: array<vec2u, STAGED_CANDIDATES>;
-// It also counts the candidates that were turned away.
+// How many candidates have been offered to the queue, including those for which it had no room.
 var<workgroup> staged_count: atomic<u32>;
-// The certain pairs among them in the low 16 bits, and the close calls in the high.
+// How many queued candidates proved to be certain pairs (low 16 bits) and close calls (high 16
+// bits).
 var<workgroup> kept_counts: atomic<u32>;
-// Where the workgroup's certain pairs and its close calls start.
+// The offsets in the output that are reserved for the workgroup's certain pairs and for its close
+// calls. The second counts back from the end of the buffer.
 var<workgroup> claimed: vec2u;
 var<workgroup> test_count: atomic<u32>;
 // Carries a value to every lane. Compilers accept a barrier only under a condition that came from
@@ -36,7 +42,8 @@ fn reset_output() {
     atomicStore(&test_count, 0u);
 }
 
-// False if there is no room.
+// Queues a candidate. Returns false if the queue is full: the caller must then offer the candidate
+// again after a `flush`.
 fn stage(own_slot: u32, slot: u32) -> bool {
     let place = atomicAdd(&staged_count, 1u);
     if place < STAGED_CANDIDATES {
@@ -45,7 +52,8 @@ fn stage(own_slot: u32, slot: u32) -> bool {
     return place < STAGED_CANDIDATES;
 }
 
-// The flag outlives any wrapping of the counter.
+// Raises `flag` if adding `added` to a counter that held `before` took it past `limit`. The flag
+// stays set even if the counter later wraps around.
 fn flag_if_past(before: u32, added: u32, limit: u32, flag: u32) {
     if added > limit || before > limit - added {
         atomicOr(&tally.flags, flag);
@@ -98,7 +106,8 @@ fn offered_count(lane: u32) -> u32 {
 // Tests the staged candidates and writes the pairs. Call it from every lane.
 fn flush(lane: u32, lanes: u32, offered: u32) {
     let count = min(offered, STAGED_CANDIDATES);
-    // For exact spheres in open space, the full test could only tell close calls from certain pairs.
+    // For f32 spheres in open space, the full test would add nothing to `may_touch` but to tell close
+    // calls from certain pairs. A list that stays on the device holds both alike.
     if !FOR_HOST && !BOXES && !PERIODIC {
         write_untested(lane, lanes, count);
     } else {
@@ -148,8 +157,8 @@ fn write_tested(lane: u32, lanes: u32, count: u32) {
     }
 }
 
-// Charges the workgroup's tests to the submission, and returns them. Call it from one lane, after a
-// barrier.
+// Adds the workgroup's tests to the submission's total, pauses the search if that passes the
+// budget, and returns how many were added. Call it from one lane, after a barrier.
 fn charge_tests() -> u32 {
     let tests = atomicExchange(&test_count, 0u);
     if FOR_HOST {
@@ -158,7 +167,9 @@ fn charge_tests() -> u32 {
     return tests;
 }
 
-// Old lavapipe ends every loop early after 65,535 turns in all. Then this one stops short too.
+// Detects a driver that has ended loops early, which would lose pairs. Some versions of lavapipe
+// end every loop once a shader has run 65,535 iterations in all. If that has happened, the loop
+// below also stops short of its two iterations, and CUT_SHORT is raised.
 fn check_loops_ran() {
     if !SOFTWARE {
         return;

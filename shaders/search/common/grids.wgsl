@@ -2,9 +2,11 @@
 //
 // Every workgroup of `keys` does this for itself, which saves a dispatch.
 
-// The most cells across a periodic axis. PAD keeps an open axis to as many.
+// The most cells across a periodic axis. An open axis needs no such cap: PAD widens each body in
+// proportion to its coordinates, which bounds the number of cells in the same way.
 const MAX_CELLS = 0x1p20f;
-// Cells grow to twice the volume if that spares them the hash.
+// The cube root of 2. Cells may grow to twice their volume if every cell then gets its own bucket,
+// so that the class needs no hashing.
 const STRETCH = 1.26;
 // How many bodies should lie within a cell's length of each body.
 const NEIGHBOURS = 4.0;
@@ -32,7 +34,9 @@ fn summary_of(size_class: u32) -> Class {
     return summary;
 }
 
-// The longest distance at which the samples show few neighbours. Zero if they show nothing.
+// Estimates the spacing of a class's bodies from the histogram that `plan` sampled: the longest
+// distance within which a body has at most about NEIGHBOURS others. Zero if the samples give no
+// estimate.
 fn spacing(size_class: u32, summary: Class) -> f32 {
     let sampled = f32(source.samples) / f32(slot_count(source));
     let allowed = 0.5 * NEIGHBOURS * sampled * sampled * f32(summary.count);
@@ -49,6 +53,7 @@ fn spacing(size_class: u32, summary: Class) -> f32 {
     return select(0.0, length, seen > 0u);
 }
 
+// The class with cells no smaller than `least`. A whole number of cells spans each periodic axis.
 fn with_cells(summary: Class, least: vec3f) -> Class {
     let is_periodic = space.period > vec3(0.0);
     let size = max(least, space.period / MAX_CELLS);
@@ -69,6 +74,8 @@ fn cell_count(grid: Class) -> f32 {
     return f32(grid.cells.x) * f32(grid.cells.y) * f32(grid.cells.z);
 }
 
+// Chooses a class's cells. Each gets its own bucket if they fit the class's share of the table, and
+// otherwise the rows are hashed.
 fn lay_out(size_class: u32) -> Class {
     let summary = summary_of(size_class);
     var least = space.cell_wish;
@@ -102,7 +109,8 @@ struct GridTotals {
     bodies: u32,
 }
 
-// Call it from every lane. It leaves the result in `grids`.
+// Chooses every class's grid, gives the classes consecutive ranges of buckets, and leaves the
+// result in `grids`. Call it from every lane.
 fn lay_out_grids(lane: u32) -> GridTotals {
     var grid = Class();
     if lane < MAX_CLASSES {

@@ -18,7 +18,8 @@ fn corner_of(body: u32, place: u32) -> vec3u {
     return vec3(word_of(body, place), word_of(body, place + 1u), z);
 }
 
-// Works on the bits, since float operations may flush subnormals and assume there is no NaN.
+// Clamps floats to the range from `-limit` to `limit`. It works on their bits, because float
+// operations may flush subnormals to zero and may assume that there is no NaN.
 fn limited(bits: vec3u, limit: f32) -> vec3u {
     let size = bits & vec3(0x7fffffffu);
     return (bits ^ size) | min(size, vec3(bitcast<u32>(limit)));

@@ -1,4 +1,6 @@
-// An index's size classes, and the grid of each.
+// The plan of an index: its size classes, and the grid of each. An index is one set of bodies
+// sorted by cell, and a slot is a position in that order. Each cell maps to a bucket, and the
+// ranges table gives each bucket's first slot.
 
 const MAX_CLASSES = 32u;
 // A class's share of the ranges table.
@@ -9,7 +11,8 @@ struct Class {
     // The largest half extent.
     half: vec3f,
     count: u32,
-    // The bounds of the centres. On a periodic axis, how far out cells can be counted.
+    // `low` and `high` bound the bodies' centres. On a periodic axis they are instead the limits to
+    // which positions are clamped, so that cell coordinates cannot overflow.
     low: vec3f,
     first_bucket: u32,
     high: vec3f,
@@ -26,7 +29,7 @@ struct Class {
 struct Plan {
     classes: array<Class, MAX_CLASSES>,
     class_count: u32,
-    // Also the key of skipped bodies.
+    // The number of buckets in all classes. Skipped bodies get this as their key, and so sort last.
     buckets: u32,
     // The bodies that were not skipped. They fill the first slots.
     count: u32,
@@ -39,7 +42,8 @@ struct Plan {
     has_filters: u32,
 }
 
-// Monotone in `position`, which is all that exactness asks of it. Periodic axes are not wrapped.
+// The cell that holds `position`, without wrapping on periodic axes. Rounding here cannot lose a
+// pair, because a greater position never gives a lower cell.
 fn unwrapped_cell(grid: Class, position: vec3f) -> vec3u {
     let scaled = clamp(position, grid.low, grid.high) * grid.cells_per_length;
     return vec3u(max(vec3i(floor(scaled)) - grid.origin, vec3(0)));
@@ -49,12 +53,14 @@ fn wrap_cell(grid: Class, cell: vec3u, is_periodic: vec3<bool>) -> vec3u {
     return select(min(cell, grid.cells - 1u), cell % grid.cells, is_periodic);
 }
 
-// A row is the cells along x at one y and z. They are consecutive buckets from here, hashed or not.
+// The first bucket of a row, which is the cells along x at one y and z. A row's cells take
+// consecutive buckets, whether or not the class is hashed.
 fn row_bucket(grid: Class, row: vec2u) -> u32 {
     if grid.row_starts == 0u {
         return grid.first_bucket + grid.cells.x * (row.x + grid.cells.y * row.y);
     }
-    // This is `hash * row_starts / 2^32`, in halves. It is far cheaper than a remainder.
+    // This maps the hash into range as `hash * row_starts / 2^32`, which is far cheaper than a
+    // remainder. It multiplies 16-bit halves, since the whole product would not fit a u32.
     let hash = scramble(row.x + row.y * 0x3779b1u);
     let high = (hash >> 16u) * (grid.row_starts >> 16u);
     let low = ((hash >> 16u) * (grid.row_starts & 0xffffu)) >> 16u;

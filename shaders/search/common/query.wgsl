@@ -1,4 +1,5 @@
-// One body's search of one class: the block of cells in its reach, as runs of slots.
+// How one body, the querier, searches one size class. The cells within its reach form a block. Each
+// row of the block is a run: a range of consecutive slots in the sorted bodies.
 
 @group(0) @binding(0) var<uniform> space: Space;
 @group(0) @binding(1) var<uniform> job: Job;
@@ -13,7 +14,7 @@
 @group(0) @binding(8) var<storage> ranges: array<u32>;
 @group(0) @binding(11) var<storage, read_write> heavy: array<Deferred>;
 
-// What is left of a search that was too much for one thread.
+// The rest of a search that was too long for one thread of `pairs`. `heavy` finishes it.
 struct Deferred {
     slot: u32,
     // A bit for each class that is still to be searched.
@@ -30,8 +31,9 @@ struct Querier {
     groups_and_mask: vec2u,
 }
 
-// A block is walked in rising order of z, y and x. So one cell says how far a walk has come, even
-// to another shader that rounds the block's edges differently.
+// The cells of one class that are within a querier's reach. They are visited in rising order of z,
+// y and x. So a single cell is enough to tell `heavy` where `pairs` stopped, even if the two
+// shaders round the block's edges differently.
 struct Block {
     grid: Class,
     first: vec3u,
@@ -39,7 +41,8 @@ struct Block {
     cells: vec3u,
     // How many of those lie past a periodic side, and so are the grid's lowest cells.
     wrapped: vec3u,
-    // Within a class, a pair belongs to the body in the lower slot.
+    // Whether the querier is in the class that it searches. It then tests only the slots above its
+    // own, so that each pair is found once.
     is_own_class: bool,
 }
 
@@ -47,13 +50,14 @@ struct Block {
 struct Run {
     first: u32,
     end: u32,
-    // The y and z of the row, if it is hashed, since bodies of other rows then share its buckets.
+    // In a hashed class, the row's y and z, by which to reject the bodies of other rows that share
+    // its buckets. ANY_ROW if no such check is needed.
     row: vec2u,
 }
 
 const ANY_ROW = 0xffffffffu;
 
-// A grid has under 2^21 cells on each axis.
+// Packs a cell's coordinates into two words. Each coordinate is below 2^21.
 fn pack_cell(cell: vec3u) -> vec2u {
     return cell.xy | (vec2(cell.z, cell.z >> 11u) << vec2(21u));
 }
@@ -148,7 +152,8 @@ fn last_x(block: Block, step: vec3u) -> u32 {
 fn run_of_cells(own: Querier, block: Block, first: vec3u, last_x: u32, scans: bool) -> Run {
     let whole_class = block.grid.first_bucket + vec2(0u, block.grid.buckets - 1u);
     let buckets = select(row_bucket(block.grid, first.yz) + vec2(first.x, last_x), whole_class, scans);
-    // Every slot of such buckets is below the querier's, so they need not even be looked up.
+    // Lower keys have lower slots, which the querier does not test. So these buckets need not even
+    // be looked up.
     if block.is_own_class && buckets.y < own.key {
         return Run();
     }

@@ -4,7 +4,8 @@
 const FAR = 0x1p100f;
 // Added to every length, so that nothing depends on subnormal numbers.
 const TINY = 0x1p-50f;
-// Covers, relative to a coordinate, all rounding between the input and its cell.
+// Each extent is padded by this fraction of its coordinates, which covers all the rounding between
+// reading a body and finding its cell.
 const PAD = 0x1p-20f;
 
 struct Space {
@@ -21,15 +22,16 @@ struct Space {
     // The tilts per unit of height.
     shear: vec3f,
     dim: u32,
-    // The least cell size, or zero.
+    // The cell size that the user asked for, or zero to choose one. Cells may be made larger.
     cell_wish: vec3f,
-    // Whether comparing corners decides a pair that has no radius.
+    // Whether the corners are exact and there is no margin or periodic axis, so that comparing
+    // corners decides a pair of plain boxes exactly.
     corners_decide: u32,
     // For each shear, the length past which their product could overflow.
     shear_limit: vec3f,
 }
 
-// A box swollen by a radius.
+// A box grown outwards by a radius. A sphere has equal corners, and a plain box has radius zero.
 struct Shape {
     low: vec3f,
     high: vec3f,
@@ -44,7 +46,8 @@ struct ShapeBits {
     radius: u32,
 }
 
-// A shape's bounds, with half the margin and its rounding error, along the periodic box's edges.
+// A shape's bounding box, grown by half the margin and by its rounding error. In a tilted periodic
+// box it is measured along that box's edges, as the cells are.
 struct Extent {
     centre: vec3f,
     half: vec3f,
@@ -83,6 +86,7 @@ fn ordered(bits: vec3u) -> vec3u {
     return select(0x80000000u + size, 0x80000000u - size, bits != size);
 }
 
+// The inverse of `ordered`.
 fn unordered(rank: vec3u) -> vec3f {
     let negative = rank < vec3(0x80000000u);
     return bitcast<vec3f>(select(rank - 0x80000000u, 0u - rank, negative));

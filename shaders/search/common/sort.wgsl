@@ -1,5 +1,8 @@
-// A stable radix sort of (key, value) entries, a byte per pass: count, scan, scatter. No workgroup
-// waits on another. Each has a lane for every digit.
+// A stable radix sort of (key, value) entries. Each pass sorts on one byte, the digit, in three
+// dispatches: count, scan and scatter. So no workgroup has to wait for another.
+//
+// Count and scatter give each workgroup one tile of SORT_TILE consecutive entries, and have a lane
+// for each of the 256 digits.
 
 const DIGITS = 256u;
 const KEYS_PER_LANE = 8u;
@@ -7,7 +10,7 @@ const SORT_TILE = DIGITS * KEYS_PER_LANE;
 
 struct SortPass {
     count: u32,
-    // Where the digit starts. Shifts from 32 up take it from the value.
+    // The digit's lowest bit. Bits 0 to 31 are in the key, and 32 to 63 in the value.
     shift: u32,
 }
 

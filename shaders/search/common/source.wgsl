@@ -2,7 +2,8 @@
 
 const ABSENT = 0xffffffffu;
 
-// Places are in words. Those of a body's fields count from its start, or are ABSENT.
+// Offsets and the stride are in 32-bit words. The offset of a field counts from the start of its
+// body, and is ABSENT if the bodies have no such field.
 struct Source {
     count: u32,
     offset: u32,
@@ -10,14 +11,15 @@ struct Source {
     high: u32,
     radius: u32,
     groups: u32,
-    // Whether another set will search this one.
+    // Whether this set takes part in a search between two sets.
     is_shared: u32,
     samples: u32,
     low: u32,
     // A body is skipped unless its word at `flags` has one of `enabled_bits`.
     flags: u32,
     enabled_bits: u32,
-    // The place, in a buffer of its own, of a count that may be lower than `count`; or ABSENT.
+    // The offset in the `counters` buffer of the actual number of bodies, which `count` then only
+    // caps. ABSENT if `count` is the actual number.
     counter: u32,
 }
 

@@ -6,7 +6,7 @@ const FAILED = 2u;
 struct Delivery {
     // How many pairs the list holds.
     capacity: u32,
-    // Of the shader that will read the result.
+    // The workgroup size of the caller's shader, for its indirect-dispatch arguments.
     workgroup_size: u32,
     // Whether the list is going to be sorted, and so must be filled with entries that sort last.
     is_sorted: u32,
@@ -19,7 +19,7 @@ struct Status {
     needed: u32,
 }
 
-// Arguments for a dispatch of `threads`, folded into rows.
+// The indirect-dispatch arguments that cover `threads`. Past 65,535 workgroups they use y as well.
 fn workgroups_for(threads: u32, workgroup_size: u32) -> array<u32, 3> {
     let groups = (threads + workgroup_size - 1u) / workgroup_size;
     let rows = max((groups + 65534u) / 65535u, 1u);
@@ -30,7 +30,8 @@ fn status_of(flags: u32, found: u32, delivery: Delivery) -> Status {
     if (flags & CUT_SHORT) != 0u {
         return Status(array(0u, 1u, 1u), 0u, FAILED, 0u);
     }
-    // A search only stops early once the list is full, but its counter may have wrapped by then.
+    // A raised flag means that the search stopped early, which it does only after the list has
+    // overflowed. Trust the flag over `found`, which may have wrapped around.
     let needed = max(found, select(0u, delivery.capacity + 1u, flags != 0u));
     let count = min(needed, delivery.capacity);
     let overflow = select(0u, OVERFLOWED, needed > count);

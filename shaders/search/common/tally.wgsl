@@ -1,19 +1,22 @@
-// What a search is told, and what it reports.
+// The parameters of a pair search (`Job`), and the counters and flags that it reports (`Tally`).
 
-// Once any of these flags is up, no workgroup starts on new work.
+// The flags of a tally. Once any is raised, no workgroup starts on new work. TOO_MANY means that
+// the pairs passed `max_certain`. SATURATED means that the close calls passed `max_close`, or the
+// pairs MAX_FOUND. CUT_SHORT means that the driver ended a loop early.
 const TOO_MANY = 1u;
 const SATURATED = 2u;
 const CUT_SHORT = 4u;
 // The submission's budget is spent. The host lowers this flag and submits the search again.
 const PAUSED = 8u;
 
-// Two sets are searched in two directions, since either may hold the better queriers. A search
-// within one set goes forward.
+// Between two sets, the first searches the second (FORWARD) and the second the first (BACKWARD).
+// Each pair of classes is handled in whichever direction is cheaper. A search within one set only
+// goes forward.
 const FORWARD = 0u;
 const BACKWARD = 1u;
 
 struct Job {
-    // The slots that query.
+    // The range of slots whose bodies do the searching.
     first_slot: u32,
     end_slot: u32,
     direction: u32,
@@ -29,7 +32,8 @@ struct Job {
     max_tests: u32,
     // Whether close calls fill the output from its far end. If not, they count as certain.
     separates_close: u32,
-    // Zero, in a form that no compiler can see through.
+    // Always zero. `check_loops_ran` needs a value that the compiler cannot know, so that its loop
+    // is not optimised away.
     zero: u32,
 }
 
@@ -38,7 +42,7 @@ struct Job {
 struct Progress {
     // Batches of WORKGROUP queriers that have been drawn.
     batches: atomic<u32>,
-    // The length of the heavy list, and the tasks that have been drawn from it.
+    // How many searches were deferred to the heavy stage, and how many tasks that stage has taken.
     deferred: atomic<u32>,
     tasks: atomic<u32>,
 }

@@ -1,4 +1,5 @@
-// The f32 test of two shapes. It brackets the gap between them, so it may also answer CLOSE.
+// The f32 overlap test. It computes a lower and an upper bound on the gap between two shapes, and
+// answers APART, TOUCHING, or CLOSE if rounding leaves the answer in doubt.
 
 // Whether either set has boxes or filters, any axis is periodic, and the periodic box is tilted.
 override BOXES: bool;
@@ -10,7 +11,8 @@ const APART = 0u;
 const CLOSE = 1u;
 const TOUCHING = 2u;
 
-// Lengths are capped near here before they are squared, in the direction that gives CLOSE.
+// Lengths are capped near this value so that their squares cannot overflow. The caps are chosen so
+// that they can turn an answer into CLOSE, but never into a wrong one.
 const SQUARABLE = 0x1p60f;
 const SQUARES_ERROR = 1.0 + 0x1p-19f;
 
@@ -47,7 +49,8 @@ fn may_touch(a: Shape, padded_radius_of_a: f32, b: Shape, space: Space) -> bool 
     return dot(gap, gap) <= reach * reach * SQUARES_ERROR;
 }
 
-// `shift` moves `b`, and `shift_size` is the sum of the magnitudes that made it.
+// Tests `a` against the periodic image of `b` that is moved by `shift`. `shift_size` is the sum of
+// the magnitudes of the terms in `shift`, and so bounds its rounding error.
 fn test_image(a: Shape, b: Shape, shift: vec3f, shift_size: vec3f, space: Space) -> u32 {
     let above = (a.low - b.high) - shift;
     var below = -above;

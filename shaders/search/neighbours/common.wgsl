@@ -13,13 +13,14 @@ struct Listing {
     links_per_pair: u32,
     // How many pairs the list holds.
     capacity: u32,
-    // Of the shader that will read the result.
+    // The workgroup size of the caller's shader, for its indirect-dispatch arguments.
     workgroup_size: u32,
     is_sorted: u32,
 }
 
 @group(0) @binding(0) var<uniform> listing: Listing;
-// Per body, and one more. Each is in turn a degree, the end of a list, and its start.
+// A word for each body, and one more. `count` stores the body's degree here, `scan` turns that into
+// the end of its list, and `fill` counts it down to the start.
 @group(0) @binding(1) var<storage, read_write> offsets: array<atomic<u32>>;
 
 // What the status would be for the pairs themselves.

@@ -1,5 +1,6 @@
-// Neighbours, first step: a thread per link adds to its body's degree. If the links are to be
-// sorted, it also writes them out: the pairs stay, their mirror images follow, and then padding.
+// Neighbours, first step: a thread per link adds one to its body's degree. If the lists are to be
+// sorted, it also prepares `pairs` for the sort. After the pairs (i, j) it writes the links (j, i),
+// if there are any, and then padding that sorts last.
 
 @group(0) @binding(2) var<storage, read_write> tally: Tally;
 @group(0) @binding(3) var<storage, read_write> pairs: array<vec2u>;

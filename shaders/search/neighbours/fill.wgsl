@@ -16,7 +16,7 @@ fn main(
     if number >= count * listing.links_per_pair {
         return;
     }
-    // Sorted links are all written out, and each is in its final place already.
+    // After a sort, `pairs` holds every link in its final order, so link n goes to `indices[n]`.
     let is_sorted = listing.is_sorted != 0u;
     let is_mirrored = number >= count && !is_sorted;
     let pair = pairs[select(number, number - count, is_mirrored)];

@@ -9,7 +9,7 @@ use crate::{Error, Result};
 
 pub const WORD: u64 = 4;
 
-/// `bytes` in words.
+/// Converts an offset or a stride from bytes to 32-bit words, or refuses it.
 pub fn words(name: &'static str, what: &str, bytes: u64) -> Result<u32> {
     let words = u32::try_from(bytes)
         .ok()

@@ -155,7 +155,8 @@ impl<'a> BodyBuffer<'a> {
     }
 }
 
-/// Bodies that can be indexed without an error from wgpu.
+/// A description of bodies that has passed `BodyBuffer::check`, so that binding it cannot raise a
+/// wgpu error.
 pub(super) struct Checked {
     bodies: Buffer,
     format: Format,

@@ -136,7 +136,8 @@ impl ResidentFinder {
             let mut index = Index::new(gpu);
             let settings = self.settings;
             bodies.record(&mut Recorder::new(gpu, encoder), &space, &mut index, true);
-            // The index is built once, and its buffers should go when it does.
+            // Cached bind groups would keep the index's buffers alive after the caller drops it. It
+            // is built only once, so they would never be used again.
             gpu.cache.clear();
             Ok(StaticIndex { index, settings })
         })

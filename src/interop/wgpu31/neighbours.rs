@@ -43,7 +43,7 @@ struct NeighbourStatus {
     pub fn new(finder: &ResidentFinder, max_bodies: u32, capacity: u32) -> Result<Self> {
         let gpu = &finder.gpu;
         let bytes = gpu.max_binding().min(gpu.device.limits().max_buffer_size);
-        // On its way to a list, a neighbour is stored as a pair.
+        // The search first stores each neighbour as a pair, so the size of a pair sets the limit.
         let limit = bytes / PAIR_BYTES;
         if !(2..=limit).contains(&u64::from(capacity)) {
             let reason = format!("is {capacity}, and this device allows 2 to {limit} neighbours");
@@ -63,8 +63,8 @@ struct NeighbourStatus {
         Ok(Self { gpu, lists })
     }
 
-    /// Puts each list in rising order, so that sums over it are repeatable. It is off by default,
-    /// and its cost follows the capacity.
+    /// Sorts each list by index, so that sums over it are repeatable. It is off by default. The
+    /// sort's cost depends on the capacity, however few neighbours are found.
     pub fn set_sorted(&mut self, sorted: bool) -> &mut Self {
         self.lists.is_sorted = sorted;
         self

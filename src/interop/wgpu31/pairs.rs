@@ -79,7 +79,7 @@ struct PairStatus {
     }
 
     /// Sorts the pairs by `i` and then `j`, which makes their order repeatable. It is off by
-    /// default, and its cost follows the capacity.
+    /// default. The sort's cost depends on the capacity, however few pairs are found.
     pub fn set_sorted(&mut self, sorted: bool) -> &mut Self {
         self.output.is_sorted = sorted;
         self

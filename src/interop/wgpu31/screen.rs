@@ -37,7 +37,8 @@ impl Screen {
             .create_surface(window)
             .map_err(|error| cannot(error.to_string()))?;
         let adapter = choose_adapter(&instance, Some(&surface), true).map_err(cannot)?;
-        // The colours are already as they should be shown.
+        // Choose a format that is not sRGB, because the renderer's colours are already encoded for
+        // display.
         let formats = surface.get_capabilities(&adapter).formats;
         let plain = [
             wgpu::TextureFormat::Bgra8Unorm,

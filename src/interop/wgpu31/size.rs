@@ -39,7 +39,9 @@ impl SizeRequest {
     /// # Errors
     /// If the encoder was dropped, the device was lost, or the driver cut the search short.
     pub fn needed(&self) -> Result<Option<u32>> {
-        // Read first: the callback gives its result before it lets go.
+        // The map callback holds the other reference, and stores its result before dropping it. So
+        // the count is read first: in the other order, a callback that ran between the two reads
+        // would look like a dropped encoder.
         let is_awaited = Arc::strong_count(&self.mapped) > 1;
         match self.mapped.get() {
             None if is_awaited => return Ok(None),

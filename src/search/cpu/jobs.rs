@@ -133,7 +133,8 @@ impl<'a> Jobs<'a> {
         }
     }
 
-    /// What one of the queriers is expected to cost.
+    /// The estimated cost for one body of `queriers` to search the grid of `target`: either by
+    /// visiting the rows in its reach, or by testing the whole class if that is cheaper.
     fn cost_each(&self, queriers: Side, target: Side) -> f64 {
         let cells = &target.grid.cells;
         let vectors = target.grid.slots.len() as f64 / LANES as f64;

@@ -25,7 +25,8 @@ pub fn download(
     sink: &Sink,
 ) -> Result<usize> {
     let kept = AtomicUsize::new(0);
-    // A tile numbers its bodies anew, and leaves some of its pairs to other tiles.
+    // Translates the tile's own indices back to the caller's, drops the pairs that another tile
+    // reports, and gives close calls the exact test.
     let sift = |found: &[Pair], is_certain: bool| {
         let tasks = found.chunks(PAIRS_PER_TASK);
         parallel::try_for_each_with(tasks, Vec::new, |pairs, task| {
@@ -39,7 +40,9 @@ pub fn download(
     let certain = tally.certain as usize;
     let close = tally.close as usize;
     if tile.is_whole() {
-        // Reserving for the close calls too saves moving the list, unless that passes the limit.
+        // Reserve room for the close calls too, so that the list need not be reallocated. That may
+        // pass the limit on pairs, although some close calls are not pairs, so fall back to the
+        // certain ones.
         sink.reserve(certain + close)
             .or_else(|_| sink.reserve(certain))?;
         staging.download(gpu, output, 0..certain, |found| {

@@ -9,7 +9,7 @@ use crate::geometry::REACH_PAD;
 use crate::geometry::Rounded;
 use crate::search::{Settings, Tile};
 
-/// Bodies per set that choose the frame.
+/// About this many bodies of each set are sampled to choose the frame.
 const SAMPLES: usize = 101;
 
 /// Scenes whose size is within this factor of one keep their unit.
@@ -21,7 +21,7 @@ const PLAIN_DISTANCE: f64 = 8.0;
 /// Scaled periods stay within this factor of one, so that counts of them stay finite.
 const PERIOD_RANGE: f64 = 6e7;
 
-/// What encoding did to the bodies.
+/// What was learnt while converting the bodies to f32. The shaders' error bounds depend on it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Encoded {
     /// Whether one of them is not valid, so that the search must be refused.
@@ -52,12 +52,13 @@ pub struct Frame {
     scale: f64,
     /// How far the middle half of the bodies spreads, or how large they are if that is more.
     size: f64,
-    /// The step to the next image along each periodic axis, with tilts at their least.
+    /// The step to the next image along each periodic axis, as reduced by `least_edges`.
     edges: [Option<[f64; 3]>; 3],
 }
 
 impl Frame {
-    /// Centres on the median body, which strays cannot move.
+    /// Chooses a tile's origin and unit. The origin comes from the median of sampled bodies, so
+    /// that outliers cannot move it.
     pub fn choose(tile: &Tile) -> Result<Self> {
         let settings = *tile.search.settings;
         let edges = least_edges(&settings);
@@ -75,7 +76,8 @@ impl Frame {
         for axis in axes.clone() {
             frame.origin[axis] = median(samples.iter().map(|body| body.centre(axis)));
         }
-        // A cloud may be given in several images, so its middle is found again once it is wrapped.
+        // One cluster's bodies may be given in different periodic images, so the median is taken
+        // again after wrapping them.
         let wrap = |body| frame.extent(body, &mut Encoded::default());
         let extents: Vec<_> = samples.iter().map(wrap).collect();
         for axis in axes {
@@ -105,7 +107,8 @@ impl Frame {
         Ok(frame)
     }
 
-    /// Whether it was chosen for these settings, or for ones that encode and index alike.
+    /// Whether the frame can be reused with `settings`: they may differ from its own only in
+    /// `max_pairs`.
     pub fn serves(&self, settings: &Settings) -> bool {
         let max_pairs = self.settings.max_pairs;
         self.settings
@@ -127,7 +130,8 @@ impl Frame {
     }
 
     /// On each axis, how far from zero f32 bodies may lie and still be copied to the device as they
-    /// are. Such bodies are valid, too, if they are upright. `None` if all must be moved or scaled.
+    /// are. Bodies within these limits are also valid, unless a box is inverted or a radius is
+    /// negative. `None` if all bodies must be moved or scaled.
     pub fn plain_limits(&self) -> Option<[f32; 3]> {
         let domain = &self.settings.domain;
         if self.origin != [0.0; 3] || self.scale != 1.0 || domain.is_tilted() {
@@ -202,8 +206,8 @@ impl Frame {
         moved
     }
 
-    /// The edges that bodies may pair across, and zeros for the rest. An axis is as good as open
-    /// if the bodies span under half its period, and no other edge leans along it.
+    /// The periodic box's edge vectors, with zeros for each axis that can be treated as open. That
+    /// is so if the bodies span less than half of its period, and no other edge is tilted along it.
     fn crossed_edges(&self, encoded: Encoded) -> [[f64; 3]; 3] {
         let mut edges = self.edges.map(Option::unwrap_or_default);
         for axis in [2, 1, 0] {
@@ -216,7 +220,8 @@ impl Frame {
         edges
     }
 
-    /// The settings in this frame, for bodies that were encoded so.
+    /// The shaders' `Space`: the settings in this frame's units, with error bounds that cover the
+    /// conversion that `encoded` describes.
     pub fn space(&self, encoded: Encoded) -> Space {
         let Settings { domain, margin, .. } = self.settings;
         let edges = self.crossed_edges(encoded);
@@ -264,7 +269,8 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
     values.get(values.len() / 2).copied().unwrap_or(0.0)
 }
 
-/// The same lattice of images from edges that lean less, so that cells are less skewed.
+/// Edge vectors that give the same periodic images with the least tilt, so that cells are less
+/// skewed. Whole multiples of the lower edges are subtracted from each.
 fn least_edges(settings: &Settings) -> [Option<[f64; 3]>; 3] {
     let domain = &settings.domain;
     let mut edges = [0, 1, 2].map(|axis| domain.is_periodic(axis).then(|| domain.edge(axis)));

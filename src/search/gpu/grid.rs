@@ -12,7 +12,7 @@ use crate::search::{Search, Tile};
 use crate::stopwatch::Stopwatch;
 use crate::{Error, Pair, Result};
 
-/// A device that has no memory for a tile of this many bodies is given up on.
+/// If the device has no memory for a tile of at most this many bodies, the search fails.
 const LEAST_TILE: usize = 1 << 14;
 
 pub(crate) struct GpuGrid {
@@ -80,7 +80,7 @@ impl GpuGrid {
                     )));
                 }
                 Err(_) if is_out_of_memory => {
-                    // Later searches keep these caps, since they would only fail in the same way.
+                    // Later searches keep the lower cap, since larger tiles would only fail again.
                     self.caps.bodies = tile_bodies / 2;
                     self.caps.pairs = self.caps.pairs.min(tile_bodies as u32);
                     sink.clear();

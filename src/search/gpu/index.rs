@@ -21,7 +21,7 @@ pub struct Format {
     /// From a body's start to its high corner.
     pub high: Option<u32>,
     pub radius: Option<u32>,
-    /// To its groups, which its mask follows.
+    /// From a body's start to its collision groups. Its mask is the next word.
     pub filter: Option<u32>,
 }
 
@@ -48,8 +48,8 @@ impl Format {
     }
 }
 
-/// A set of bodies on the device. Those that are not finite, inverted or of negative radius are
-/// skipped.
+/// A set of bodies on the device. A body is skipped if it is not finite, if it is an inverted box,
+/// or if its radius is negative.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub bodies: &'a Buffer,
@@ -59,14 +59,16 @@ pub struct Input<'a> {
     pub is_shared: bool,
 }
 
-/// What only bodies that shaders write have. Places are in words.
+/// Further layout for bodies in the caller's own buffer, which shaders may enable, disable and
+/// count. Offsets are in words.
 #[derive(Clone, Copy, Default)]
 pub struct Live<'a> {
     /// From a body's start to its centre or low corner.
     pub low: u32,
-    /// From a body's start to a word, and the bits of which it needs one to be enabled.
+    /// The offset of a flags word within a body, and a mask. A body is skipped unless that word has
+    /// one of the mask's bits set.
     pub enabled: Option<(u32, u32)>,
-    /// Where the number of bodies is. The input's own count bounds it.
+    /// The buffer and the offset that hold the actual number of bodies. `Input::count` caps it.
     pub count: Option<(&'a Buffer, u32)>,
 }
 
@@ -99,7 +101,7 @@ pub struct Index {
     pub entries: Buffer,
     /// The first slot of each bucket. Before the sort it holds each body's bin, and then its key.
     pub ranges: Buffer,
-    /// The sort's second buffer, and then a search's heavy list.
+    /// Scratch space: first for the sort, and then for the searches that are deferred to `heavy`.
     pub spare: Buffer,
     pub slots: u32,
     pub has_boxes: bool,
@@ -130,7 +132,7 @@ impl Index {
         self.record_live(recorder, space, input, Live::default());
     }
 
-    /// Records the build of those bodies that are live when it runs.
+    /// Records the build of an index of only the bodies that `live` selects when the commands run.
     pub fn record_live(
         &mut self,
         recorder: &mut Recorder,

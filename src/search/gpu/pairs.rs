@@ -13,8 +13,8 @@ use crate::device::recorder::{Groups, Recorder};
 
 pub const PAIR_BYTES: u64 = 8;
 
-/// The heavy stage's workgroups draw their tasks from a list, so it needs no more than fill a device.
-/// With an empty list they end at once.
+/// The heavy stage's workgroups take tasks from a shared list until it is empty, so there need only
+/// be enough of them to fill a device.
 const MOST_HEAVY_GROUPS: u64 = 8192;
 /// A body's search is not cut into slices that are smaller than this.
 const SLOTS_PER_HEAVY_GROUP: u32 = 4096;
@@ -24,7 +24,8 @@ pub struct Query<'a> {
     pub space: &'a Space,
     pub first: &'a Index,
     pub second: Option<&'a Index>,
-    /// The slots that query. Windows that cover all slots give each pair once between them.
+    /// The range of slots (positions in cell order) whose bodies do the searching. If a search is
+    /// run in several windows that divide up the slots, each pair is found in exactly one.
     pub window: Range<u32>,
     /// The search stops with `TOO_MANY` past this many certain pairs.
     pub max_certain: u32,
@@ -35,7 +36,7 @@ pub struct Query<'a> {
     pub max_tests: Option<u32>,
     /// Whether close calls fill the output from its far end, or are written like other pairs.
     pub separates_close: bool,
-    /// It takes as many pairs as fit. All are counted.
+    /// The buffer for the pairs. Those that do not fit are still counted in the tally.
     pub output: &'a Buffer,
 }
 

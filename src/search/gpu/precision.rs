@@ -7,14 +7,16 @@ use crate::search::Tile;
 /// What the shaders add to a body's width, relative to its coordinates.
 const ROUNDING: f64 = 1.0 / (1 << 19) as f64;
 
-/// Close calls that are taken to cost as much as one more submission, and as dividing one body.
+/// The cost of splitting a tile, counted in close calls: this many for the extra submission, and
+/// `CALLS_PER_BODY` for each body that must be assigned to a side.
 const CALLS_PER_SUBMISSION: f64 = 2e5;
 const CALLS_PER_BODY: f64 = 4.0;
 
 /// Whether rounding adds so many candidates in `frame` that two smaller tiles would be quicker.
 ///
-/// Among 4√n samples, each pair that shares a cell stands for n/16 pairs of bodies. Cells as wide
-/// as the bodies give the candidates that are needed, and cells as wide as the rounding give them all.
+/// It samples 4√n bodies, and counts the pairs of them that share a cell twice: with cells as wide
+/// as the bodies, and with cells widened to the rounding error. The difference is the false
+/// candidates. Each sampled pair stands for n/16 pairs of bodies.
 pub fn is_too_coarse(tile: &Tile, frame: &Frame) -> bool {
     let affordable = CALLS_PER_SUBMISSION + CALLS_PER_BODY * tile.total() as f64;
     let ends = [0, tile.sets().end - 1];
@@ -25,7 +27,7 @@ pub fn is_too_coarse(tile: &Tile, frame: &Frame) -> bool {
         let bodies = tile.sample(set, steps[set]);
         samples.extend(bodies.map(|body| (set, frame.extent(&body, &mut encoded))));
     }
-    // A grid has a bounded number of cells to a period.
+    // A grid has a limited number of cells across a period, which sets a least cell width.
     let floors = frame.space(encoded).period;
     let floors = floors.map(|period| f64::from(TINY) + ROUNDING / 4.0 * f64::from(period));
     let is_resolved = |&(_, extent): &(usize, [(f64, f64); 3])| {
@@ -48,7 +50,8 @@ pub fn is_too_coarse(tile: &Tile, frame: &Frame) -> bool {
     wasted * steps[0] as f64 * steps[1] as f64 > affordable
 }
 
-/// The bits of `x` as a multiple of the power of two at or below `width`.
+/// Rounds `x` down to a multiple of the power of two at or below `width`. The bits of the result
+/// identify its cell.
 fn round_down(x: f64, width: f64) -> u64 {
     let step = f64::from_bits(width.to_bits() & f64::INFINITY.to_bits());
     let rounded = (x / step).floor() * step;

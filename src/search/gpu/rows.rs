@@ -1,5 +1,5 @@
-//! Neighbour lists for a solver on the host. The device builds them, and keeps their pairs so that it
-//! can cull them for each window of time.
+//! Neighbour lists ("rows") for the impulse solver, which runs on the host. The device builds them
+//! and keeps their pairs. For each window of time, it can then pick out the pairs that may meet.
 
 use super::frame::Frame;
 use super::kernels::Kernel;
@@ -95,7 +95,7 @@ impl Session {
         self.row_buffers.traces.resize(gpu, bytes);
         (self.staging).upload_slice(gpu, &self.row_buffers.traces, traces)?;
 
-        // The first guess is a pair a body, which few windows exceed.
+        // Start with room for one pair a body, which is enough for most windows of time.
         let mut room = pairs.min(traces.len() as u32);
         loop {
             let kept_pairs = &mut self.row_buffers.kept_pairs;

@@ -1,4 +1,5 @@
-//! A search from the host to the host. For each tile: upload, index, search until all pairs fit, download.
+//! A search whose bodies and pairs are in host memory. For each tile, it uploads the bodies,
+//! indexes them, searches (again if the pairs did not fit), and downloads the pairs.
 
 use std::ops::Range;
 use std::time::Instant;
@@ -36,12 +37,12 @@ pub struct Session {
     pub second_bodies: Buffer,
     kept: Option<StaticIndex>,
     pub(super) row_buffers: RowBuffers,
-    /// How many pairs `pairs` holds, if they are those of the last neighbour rows.
+    /// How many pairs `pairs` holds, if they are still those that `find_rows` left for `cull`.
     pub(super) row_pairs: Option<u32>,
     pub(super) tally: Buffer,
     timer: Option<Timer>,
     pub(super) caps: Caps,
-    /// The larger set of the last tile that was tried.
+    /// The number of bodies in the larger set of the last tile that was tried.
     pub last_tile_bodies: usize,
 }
 
@@ -51,7 +52,7 @@ pub(super) struct StaticIndex {
     identity: u64,
     frame: Frame,
     encoded: Encoded,
-    /// What the index was built in.
+    /// The shader settings with which the index was built.
     space: Space,
 }
 
@@ -166,7 +167,8 @@ impl Session {
         self.row_pairs = None;
         self.last_tile_bodies = tile.sets().map(|set| tile.count(set)).fold(0, usize::max);
         let [first, second] = [0, 1].map(|set| Upload { tile, set, frame });
-        // Growing the buffer once it holds the bodies would lose them.
+        // Make room for the pairs before the upload. The bodies share their buffer, and growing it
+        // later would lose them.
         let room = self.last_tile_bodies.min(self.caps.pairs as usize).max(1);
         self.pairs
             .resize(gpu, first.bytes().max(room as u64 * PAIR_BYTES));
@@ -233,7 +235,9 @@ impl Session {
                 separates_close: true,
             };
             let tally = self.search(gpu, &mut built, &part, || sink.check_interrupt(), watch)?;
-            // Coincident points are all close calls, which the device cannot count as pairs.
+            // Coincident points are all close calls, so the device cannot tell that they exceed the
+            // limit. If close calls stopped the search, the host counts the exact copies, so as to
+            // fail early.
             let is_swamped = tally.flags & SATURATED != 0 && window == all_slots;
             if tally.flags & TOO_MANY != 0 || (is_swamped && tile.coincident_pairs() > limit) {
                 return Err(Error::TooManyPairs { limit });
@@ -311,7 +315,7 @@ impl Session {
         if let Some(timer) = &self.timer {
             timer.resolve(&mut encoder);
         }
-        // Guarded by itself, so that a failed run is never read as a tally.
+        // Check for errors now, so that a failed run is never read as a tally.
         gpu.guarded(|| gpu.run(encoder))?;
         let elapsed = started.elapsed().as_secs_f64();
         watch.lap(WAITING);
@@ -378,7 +382,7 @@ pub(super) struct Built {
 
 /// One run of the search stages over a tile.
 pub(super) struct Part {
-    /// The slots that query.
+    /// The range of slots whose bodies do the searching.
     pub window: Range<u32>,
     pub is_between: bool,
     pub max_pairs: usize,

@@ -30,8 +30,8 @@ impl Sorter {
         self.counts.resize(gpu, 4 * u64::from(counts));
     }
 
-    /// Sorts `keys`, whose lowest digits are in `counts` already, into entries whose values are the
-    /// keys' indices. The result is left in `sorted`.
+    /// Sorts `keys` into entries `[key, index of the key]`, which it leaves in `sorted`. `counts`
+    /// must already hold the counts for the first pass, which the `keys` shader writes.
     pub fn sort_counted_keys(
         &self,
         recorder: &mut Recorder,

@@ -133,7 +133,7 @@ impl Upload<'_> {
             Slice::Mixed32(_) | Slice::Mixed64(_) => return None,
         };
         let [x, y, z, radius] = if self.format().radius.is_some() {
-            // With its sign bit, a negative radius is above every limit.
+            // The radius keeps its sign bit, so a negative one compares as above every limit.
             largest(floats, [MAGNITUDE, MAGNITUDE, MAGNITUDE, !0])
         } else {
             let [x, y, z] = largest(floats, [MAGNITUDE; 3]);
