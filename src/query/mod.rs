@@ -20,9 +20,10 @@
 //! | `duration` | as 0 | no limit, so that nothing is missed |
 //! | `tolerance` | the finest: 1e-13 of the coordinates | the finest |
 
-// `shapes`, `mesh` and `solid` are the data. `touch` says whether two bodies touch, `contact` where,
-// and `impact` when. `nearest` finds closest points for those. `bounds` fits bounding volumes,
-// `field` has signed distance fields, and `planar` the tests in 2D.
+// `shapes`, `mesh` and `solid` are the data. `touch` says whether two bodies touch, `contact`
+// where, and `impact` when. For those, `nearest` finds closest points and `separation` separating
+// planes, with the arithmetic of `vectors`. `bounds` fits bounding volumes, `field` has signed
+// distance fields, and `planar` the tests in 2D.
 
 mod bounds;
 mod contact;
@@ -32,9 +33,11 @@ mod impact;
 mod mesh;
 mod nearest;
 pub mod planar;
+mod separation;
 mod shapes;
 mod solid;
 mod touch;
+mod vectors;
 
 pub use bounds::Bounded;
 pub use contact::{
@@ -46,6 +49,7 @@ pub use feature::Feature;
 pub(crate) use field::Analytic;
 pub use field::DistanceField;
 pub(crate) use field::Figure;
+pub(crate) use impact::impact_triangle_triangle;
 pub use impact::{
     Moving, impact_box_box, impact_box_plane, impact_box_sphere, impact_edge_edge,
     impact_point_triangle, impact_sphere_plane, impact_sphere_sphere,

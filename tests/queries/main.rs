@@ -3,6 +3,8 @@
 mod bounds;
 mod common;
 mod contacts;
+mod exact;
 mod impacts;
 mod planar;
 mod sets;
+mod slivers;

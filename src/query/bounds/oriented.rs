@@ -7,7 +7,9 @@
 use glam::{DMat3, DVec2, DVec3};
 
 use super::points::{max_by_score, span};
+use crate::query::planar::convex_hull;
 use crate::query::shapes::OrientedBox;
+use crate::query::vectors::direction_of;
 
 /// The rectangle is aligned in turn with at most this many of the convex hull's longest sides.
 const MAX_SIDES: usize = 64;
@@ -25,7 +27,7 @@ pub(super) fn around(points: &[DVec3]) -> OrientedBox {
     let volume = |solid: &OrientedBox| (solid.half + padding).element_product();
     let improve = |best: &mut OrientedBox, axes: &[DVec3]| {
         let before = volume(best);
-        for axis in axes.iter().filter_map(|axis| axis.try_normalize()) {
+        for axis in axes.iter().copied().filter_map(direction_of) {
             let turned = fit_to_axes(&points, best_axes_around(&points, axis));
             if volume(&turned) < volume(best) * (1.0 - 1e-12) {
                 *best = turned;
@@ -69,8 +71,9 @@ fn suggested_axes(points: &[DVec3]) -> [DVec3; 10] {
 /// Three axes, the last of which is `axis`, that give the smallest cross-section across it.
 fn best_axes_around(points: &[DVec3], axis: DVec3) -> DMat3 {
     let (u, v) = axis.any_orthonormal_pair();
-    let flat = |point: &DVec3| DVec2::new(u.dot(*point), v.dot(*point));
+    let flat = |point: &DVec3| [u.dot(*point), v.dot(*point)];
     let hull = convex_hull(points.iter().map(flat).collect());
+    let hull: Vec<DVec2> = hull.into_iter().map(DVec2::from).collect();
     let mut sides: Vec<_> = hull.windows(2).map(|ends| ends[1] - ends[0]).collect();
     sides.sort_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
     let with_area = |side: DVec2| {
@@ -78,32 +81,11 @@ fn best_axes_around(points: &[DVec3], axis: DVec3) -> DMat3 {
         let (min, max) = span(hull.iter().map(turned));
         ((max.x - min.x) * (max.y - min.y), side)
     };
-    let sides = sides.iter().filter_map(|side| side.try_normalize());
+    let sides = sides
+        .iter()
+        .filter_map(|side| direction_of(side.extend(0.0)));
+    let sides = sides.map(DVec3::truncate);
     let best = (sides.take(MAX_SIDES).map(with_area)).min_by(|a, b| a.0.total_cmp(&b.0));
     let first = best.map_or(u, |(_, side)| u * side.x + v * side.y);
     DMat3::from_cols(first, axis.cross(first), axis)
-}
-
-/// The convex hull as a closed loop, by Andrew's monotone chain.
-fn convex_hull(mut points: Vec<DVec2>) -> Vec<DVec2> {
-    // Adding zero turns -0 into 0, which `total_cmp` would tell apart.
-    points.sort_unstable_by(|a, b| {
-        (a.x + 0.0)
-            .total_cmp(&(b.x + 0.0))
-            .then(a.y.total_cmp(&b.y))
-    });
-    let mut hull: Vec<DVec2> = Vec::new();
-    for _ in 0..2 {
-        let start = hull.len();
-        for &point in &points {
-            while let [.., a, b] = hull[start..]
-                && (b - a).perp_dot(point - b) <= 0.0
-            {
-                hull.pop();
-            }
-            hull.push(point);
-        }
-        points.reverse();
-    }
-    hull
 }

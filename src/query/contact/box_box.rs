@@ -9,11 +9,18 @@ use crate::query::nearest::between_segments;
 use crate::query::shapes::OrientedBox;
 
 /// Two edges count as parallel if the squared sine between them is below this. Their cross product
-/// is then skipped, since a face's axis covers that case.
-const PARALLEL: f64 = 1e-14;
+/// is then skipped, since a face's axis gives the same gap to within rounding.
+const PARALLEL: f64 = 1e-28;
 
-/// A later axis must beat the best by this fraction of the boxes' sizes. Otherwise rounding would
-/// decide among equal axes.
+/// Two edges count as nearly parallel if the squared sine between them is below this. The usual
+/// formula for their gap divides its rounding error by the sine, so it is not used for them.
+const NEARLY_PARALLEL: f64 = 1e-2;
+
+/// A bound on the rounding error of the gap between two edges, as a fraction of the boxes' sizes.
+const ROUNDING: f64 = 1e-14;
+
+/// For a contact, a later axis must beat the best by this fraction of the boxes' sizes. Otherwise
+/// rounding would decide among equal axes.
 const TIE: f64 = 1e-9;
 
 /// If an edge-edge normal has at least this cosine with a face's normal, the faces lie almost flat
@@ -35,10 +42,23 @@ pub(crate) struct Separation {
 /// The axis along which the boxes are furthest apart, or `None` if their gap is above `margin`.
 #[inline(always)]
 pub(crate) fn separating_axis(a: &OrientedBox, b: &OrientedBox, margin: f64) -> Option<Separation> {
+    separating_axis_within(a, b, margin, TIE)
+}
+
+/// As [`separating_axis`], with a gap that falls short of the widest by no more than about
+/// `precision` times the boxes' sizes.
+#[inline(always)]
+pub(crate) fn separating_axis_within(
+    a: &OrientedBox,
+    b: &OrientedBox,
+    margin: f64,
+    precision: f64,
+) -> Option<Separation> {
     let rotation = a.axes.transpose() * b.axes;
     let offset = a.along_axes(b.centre - a.centre);
     let abs_rotation = rotation.abs();
-    let tie = TIE * (a.half + b.half).element_sum();
+    let sizes = (a.half + b.half).element_sum();
+    let tie = precision * sizes;
     let gaps_a = offset.abs() - a.half - abs_rotation * b.half;
     let gaps_b = (rotation.transpose() * offset).abs() - b.half - abs_rotation.transpose() * a.half;
     let gap_a = gaps_a.max_element();
@@ -65,13 +85,22 @@ pub(crate) fn separating_axis(a: &OrientedBox, b: &OrientedBox, margin: f64) -> 
         let gaps = edge.cross(offset).abs() - reach;
         let squares = y * y + z * z;
         for i in (0..3).filter(|&i| squares[i] > PARALLEL) {
-            let found = gaps[i] / squares[i].sqrt();
-            if found > margin + tie {
+            let normal = || DVec3::AXES[i].cross(edge).normalize();
+            let found = if squares[i] > NEARLY_PARALLEL {
+                gaps[i] / squares[i].sqrt()
+            } else {
+                let normal = normal();
+                let reach_b = (rotation.transpose() * normal).abs().dot(b.half);
+                normal.dot(offset).abs() - normal.abs().dot(a.half) - reach_b
+            };
+            if found > margin + ROUNDING * sizes {
                 return None;
-            } else if found > gap + tie {
-                let normal = DVec3::AXES[i].cross(edge).normalize();
+            }
+            // Between edges that are parallel to within `precision`, the axis may point anywhere.
+            // It can show that the boxes are apart, but would make an unsteady normal.
+            if found > gap + tie && squares[i] > precision * precision {
                 gap = found;
-                local = normal;
+                local = normal();
                 axes = [Some(i), Some(j)];
             }
         }

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::manifold::{Contact, zero_if_nan};
 use crate::query::feature::Feature;
 use crate::query::shapes::{Ball, OrientedBox, Plane};
+use crate::query::vectors::direction_of;
 
 /// The contact of a box with a plane, at every corner whose gap is at most `margin`.
 #[inline]
@@ -59,7 +60,7 @@ pub(crate) fn nearest_to_box(
     let (distance, outward) = match outside.length() {
         0.0 => (excess.max_element(), DVec3::AXES[excess.max_position()]),
         distance if distance > reach => return None,
-        distance => (distance, outside * distance.recip()),
+        distance => (distance, direction_of(outside)?),
     };
     let feature = Feature::at_ends(excess.cmpgt(DVec3::ZERO).bitmask().count_ones());
     (distance <= reach).then(|| (distance, solid.axes * outward.copysign(local), feature))

@@ -7,7 +7,7 @@ mod manifold;
 mod spheres;
 
 pub use box_box::contact_box_box;
-pub(crate) use box_box::separating_axis;
+pub(crate) use box_box::{separating_axis, separating_axis_within};
 pub(crate) use boxes::nearest_to_box;
 pub use boxes::{contact_box_plane, contact_box_sphere};
 pub use manifold::{Contact, ContactPoint};

@@ -2,6 +2,8 @@
 
 use glam::{DVec3, Vec3Swizzles};
 
+use crate::query::vectors::direction_of;
+
 /// One formula for several solids, each grown outwards by `rounding`.
 ///
 /// Without a `ring` it is a box. With one it is a rectangle in x and z, revolved about z. That
@@ -45,15 +47,16 @@ impl Analytic {
         let across = point.with_z(0.0);
         let in_section = DVec3::new(across.length() - ring, 0.0, point.z);
         let (distance, normal) = self.of_box(in_section, self.half.with_y(f64::INFINITY));
-        let outward = across.normalize_or(DVec3::X);
+        let outward = direction_of(across).unwrap_or(DVec3::X);
         (distance, (outward * normal.x).with_z(normal.z))
     }
 
     fn of_box(&self, point: DVec3, half: DVec3) -> (f64, DVec3) {
         let beyond = point.abs() - half;
-        let (distance, normal) = match beyond.max(DVec3::ZERO).normalize_and_length() {
-            (normal, distance) if distance > 0.0 => (distance, normal),
-            _ => (beyond.max_element(), DVec3::AXES[beyond.max_position()]),
+        let outside = beyond.max(DVec3::ZERO);
+        let (distance, normal) = match direction_of(outside) {
+            Some(normal) => (outside.length(), normal),
+            None => (beyond.max_element(), DVec3::AXES[beyond.max_position()]),
         };
         (distance - self.rounding, normal * point.signum())
     }

@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::advancement::{MIN_RELATIVE_TOLERANCE, advance, clamp_duration};
 use super::moving::Moving;
-use crate::query::contact::{nearest_to_box, separating_axis};
+use crate::query::contact::{nearest_to_box, separating_axis_within};
 use crate::query::shapes::{Ball, OrientedBox, Plane};
 
 const BISECTIONS: u32 = 8;
@@ -23,10 +23,11 @@ pub fn impact_box_plane(
     duration: f64,
     tolerance: f64,
 ) -> Option<f64> {
-    let tolerance = attainable(tolerance, solid, plane.point);
+    let tolerance = attainable(tolerance, &solid.shape, plane.point.abs());
     let duration = clamp_duration(duration);
     advance(duration, |time| {
         let now = solid.at(time);
+        let tolerance = attainable(tolerance, &now, DVec3::ZERO);
         let gap = plane.height_of(now.centre) - now.reach(plane.normal);
         let closing = -plane.normal.dot(solid.velocity);
         let rotations = [RotationBound::new(&now, solid.spin, plane.normal)];
@@ -41,10 +42,12 @@ pub fn impact_box_sphere(
     duration: f64,
     tolerance: f64,
 ) -> Option<f64> {
-    let tolerance = attainable(tolerance, solid, ball.shape.centre);
+    let extent = ball.shape.centre.abs() + ball.shape.radius;
+    let tolerance = attainable(tolerance, &solid.shape, extent);
     let duration = clamp_duration(duration);
     advance(duration, |time| {
         let now = solid.at(time);
+        let tolerance = attainable(tolerance, &now, DVec3::ZERO);
         let Ball { centre, radius } = ball.at(time);
         let (distance, normal, _) = nearest_to_box(&now, centre, f64::INFINITY)?;
         let closing = normal.dot(solid.velocity - ball.velocity);
@@ -66,13 +69,15 @@ pub fn impact_box_box(
     duration: f64,
     tolerance: f64,
 ) -> Option<f64> {
-    // The gap along the best separating axis may be only 1/√3 of the true distance.
-    let tolerance = attainable(tolerance, first, second.shape.centre) / 3.0_f64.sqrt();
+    let extent = second.shape.centre.abs() + second.shape.half;
+    let tolerance = attainable(tolerance, &first.shape, extent);
     let duration = clamp_duration(duration);
     advance(duration, |time| {
         let a = first.at(time);
         let b = second.at(time);
-        let axis = separating_axis(&a, &b, f64::INFINITY)?;
+        // The gap along the best separating axis may be only 1/√3 of the true distance.
+        let tolerance = attainable(tolerance, &a, DVec3::ZERO) / 3.0_f64.sqrt();
+        let axis = separating_axis_within(&a, &b, f64::INFINITY, 4.0 * f64::EPSILON)?;
         let closing = axis.normal.dot(first.velocity - second.velocity);
         let rotations = [(a, first.spin), (b, second.spin)];
         let rotations = rotations.map(|(now, spin)| RotationBound::new(&now, spin, axis.normal));
@@ -80,9 +85,11 @@ pub fn impact_box_box(
     })
 }
 
-/// Raises the tolerance to what rounding allows at these coordinates.
-fn attainable(tolerance: f64, solid: &Moving<OrientedBox>, other: DVec3) -> f64 {
-    let extent = solid.shape.centre.abs() + solid.shape.half + other.abs();
+/// Raises the tolerance to what rounding allows at the coordinates of a box, and of another shape
+/// that reaches `other` from the origin. They grow as the shapes travel, so each step checks again.
+#[inline]
+fn attainable(tolerance: f64, solid: &OrientedBox, other: DVec3) -> f64 {
+    let extent = solid.centre.abs() + solid.half + other;
     tolerance.max(MIN_RELATIVE_TOLERANCE * extent.max_element())
 }
 

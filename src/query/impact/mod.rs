@@ -11,5 +11,6 @@ mod spheres;
 
 pub use boxes::{impact_box_box, impact_box_plane, impact_box_sphere};
 pub use moving::Moving;
+pub(crate) use simplices::impact_triangle_triangle;
 pub use simplices::{impact_edge_edge, impact_point_triangle};
 pub use spheres::{impact_sphere_plane, impact_sphere_sphere};

@@ -2,11 +2,13 @@
 //!
 //! Shapes include their outlines, so touching counts. The exception is an integer [`Rect`], which
 //! is half-open, so that adjacent tiles do not collide. Integer answers are exact over all of
-//! `i32`, and floats are computed in `f64`.
+//! `i32`. With floats, polygons are tested exactly, and the other shapes are computed in `f64`.
 
+mod hull;
 mod number;
 mod polygon;
 
+pub(super) use hull::convex_hull;
 pub use number::Coordinate;
 use number::{checked, clamp, dot, offset};
 pub use polygon::{ConvexPolygon, overlap_polygon_polygon};

@@ -17,6 +17,15 @@ pub trait Sealed: Copy + Debug + PartialOrd + Into<f64> {
 
     fn widen(self) -> Self::Wide;
     fn approximate(wide: Self::Wide) -> f64;
+
+    /// Positive if `point` is to the left of the line from `from` to `to`, and zero if it is on it.
+    /// The sign is exact.
+    #[inline]
+    fn turn(from: [Self; 2], to: [Self; 2], point: [Self; 2]) -> f64 {
+        // An `f64` holds every value of each coordinate type exactly.
+        let [from, to, point] = [from, to, point].map(|[x, y]| robust::Coord { x, y });
+        robust::orient2d(from, to, point)
+    }
 }
 
 pub trait Wide:

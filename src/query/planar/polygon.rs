@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use super::hull::convex_hull;
 use super::number::{Coordinate, checked, cross, dot, offset};
 use crate::{Error, Result};
 
@@ -9,6 +10,9 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, PartialEq)]
 pub struct ConvexPolygon<T> {
     vertices: Vec<[T; 2]>,
+    /// The outline that is tested. Rounding can leave `vertices` with dents, and a dent's side does
+    /// not have the whole polygon behind it.
+    hull: Vec<[T; 2]>,
     min: [T; 2],
     max: [T; 2],
 }
@@ -26,6 +30,7 @@ impl<T: Coordinate> ConvexPolygon<T> {
         }
         let slack = 4.0 * T::ROUNDING * largest;
         let coincide = |a: &[T; 2], b: &[T; 2]| length::<T>(offset(*a, *b)) <= slack;
+        let hull = convex_hull(vertices.to_vec());
         let mut vertices = vertices.to_vec();
         vertices.dedup_by(|a, b| coincide(a, b));
         while matches!(&vertices[..], [first, .., last] if coincide(first, last)) {
@@ -36,17 +41,19 @@ impl<T: Coordinate> ConvexPolygon<T> {
         }
         let mut min = vertices[0];
         let mut max = vertices[0];
-        for (vertex, axis) in vertices
-            .iter()
-            .flat_map(|vertex| [(vertex, 0), (vertex, 1)])
-        {
+        for (vertex, axis) in hull.iter().flat_map(|vertex| [(vertex, 0), (vertex, 1)]) {
             if vertex[axis] < min[axis] {
                 min[axis] = vertex[axis];
             } else if vertex[axis] > max[axis] {
                 max[axis] = vertex[axis];
             }
         }
-        Ok(Self { vertices, min, max })
+        Ok(Self {
+            vertices,
+            hull,
+            min,
+            max,
+        })
     }
 
     /// Its vertices without repeats, anticlockwise when y is up.
@@ -56,21 +63,9 @@ impl<T: Coordinate> ConvexPolygon<T> {
 
     /// Whether all of `other` lies outside one of this polygon's sides.
     fn has_separating_side(&self, other: &Self) -> bool {
-        let ends = self.vertices.iter().cycle().skip(1);
-        self.vertices.iter().zip(ends).any(|(&from, &to)| {
-            let side = offset(from, to);
-            let inward = |&vertex: &[T; 2]| cross(side, offset(from, vertex));
-            let mut nearest = None;
-            for depth in other.vertices.iter().map(inward) {
-                if depth >= T::Wide::default() {
-                    return false;
-                } else if nearest < Some(depth) {
-                    nearest = Some(depth);
-                }
-            }
-            // Rounding can tilt a short side so that its line cuts through its own polygon. So
-            // check that the line really separates the two.
-            (self.vertices.iter()).all(|vertex| Some(inward(vertex)) > nearest)
+        self.hull.windows(2).any(|side| {
+            let is_outside = |&vertex: &[T; 2]| T::turn(side[0], side[1], vertex) < 0.0;
+            other.hull[1..].iter().all(is_outside)
         })
     }
 }

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::pair_finder::PairFinder;
 use crate::parallel;
-use crate::query::{Mesh, Segment, Triangle, impact_edge_edge, impact_point_triangle};
+use crate::query::{Mesh, Triangle, impact_triangle_triangle};
 use crate::{Aabb, Error, Pair, Result};
 
 /// When and where two meshes first touch.
@@ -22,11 +22,11 @@ impl PairFinder {
     /// every vertex moves in a straight line between. Surfaces that already cross touch at 0.
     ///
     /// It never misses, and is never late. It may be early, or report a near miss, but the meshes
-    /// are then within `tolerance` of each other.
+    /// are then within `tolerance` of each other, unless they graze for some 100,000 advances.
     ///
     /// # Errors
-    /// If a mesh's start and end have different triangles, the tolerance is negative or not finite, the
-    /// domain is periodic or 2D, or as for [`find`](Self::find).
+    /// If a mesh's start and end have different triangles, the tolerance is negative or not finite,
+    /// the domain is periodic or 2D, or as for [`find`](Self::find).
     pub fn find_mesh_impact(
         &mut self,
         first: [&Mesh; 2],
@@ -51,10 +51,8 @@ impl PairFinder {
             let poses = |meshes: [&Mesh; 2], at: u32| meshes.map(|mesh| mesh.corners(at as usize));
             let one = poses(first, triangles.i);
             let other = poses(second, triangles.j);
-            let time =
-                corner_impact(one, other, tolerance).min(corner_impact(other, one, tolerance));
-            let time = time.min(edge_impact(one, other, tolerance));
-            time.is_finite().then_some(MeshImpact { time, triangles })
+            let time = impact_triangle_triangle(one, other, tolerance)?;
+            Some(MeshImpact { time, triangles })
         };
         let earliest_in = |pairs: &[Pair]| pairs.iter().filter_map(impact_of).min_by(by_time);
         let impacts = parallel::map(pairs.chunks(64), earliest_in);
@@ -65,9 +63,6 @@ impl PairFinder {
 fn by_time(a: &MeshImpact, b: &MeshImpact) -> std::cmp::Ordering {
     (a.time.total_cmp(&b.time)).then(a.triangles.cmp(&b.triangles))
 }
-
-/// A triangle at the start and at the end.
-type MovingTriangle = [[DVec3; 3]; 2];
 
 fn swept_boxes([start, end]: [&Mesh; 2], tolerance: f64) -> Result<Vec<Aabb<f64>>> {
     if start.triangles() != end.triangles() {
@@ -81,39 +76,4 @@ fn swept_boxes([start, end]: [&Mesh; 2], tolerance: f64) -> Result<Vec<Aabb<f64>
         Aabb::new(low.into(), high.into())
     };
     Ok(start.faces().zip(end.faces()).map(around).collect())
-}
-
-/// When a corner of `one` meets `other`, or 0 if an edge starts through it. Infinite if never.
-fn corner_impact(one: MovingTriangle, other: MovingTriangle, tolerance: f64) -> f64 {
-    if (0..3).any(|side| pierces(edge(one[0], side), other[0])) {
-        return 0.0;
-    }
-    let paths = (0..3).map(|corner| Segment(one.map(|pose| pose[corner])));
-    let times =
-        paths.filter_map(|path| impact_point_triangle(&path, &other.map(Triangle), tolerance));
-    times.fold(f64::INFINITY, f64::min)
-}
-
-/// When an edge of `one` first meets an edge of `other`. Infinite if never.
-fn edge_impact(one: MovingTriangle, other: MovingTriangle, tolerance: f64) -> f64 {
-    let moving = |poses: MovingTriangle, side: usize| poses.map(|pose| edge(pose, side));
-    let each = (0..9).map(|sides| (moving(one, sides / 3), moving(other, sides % 3)));
-    let times = each.filter_map(|(a, b)| impact_edge_edge(&a, &b, tolerance));
-    times.fold(f64::INFINITY, f64::min)
-}
-
-fn edge(corners: [DVec3; 3], side: usize) -> Segment {
-    Segment([corners[side], corners[(side + 1) % 3]])
-}
-
-/// Whether the ends are on opposite sides of the triangle, and the crossing is within it.
-fn pierces(Segment([from, to]): Segment, [a, b, c]: [DVec3; 3]) -> bool {
-    let normal = (b - a).cross(c - a);
-    let start = normal.dot(from - a);
-    let end = normal.dot(to - a);
-    let crossing = from.lerp(to, start / (start - end));
-    let is_within = |[from, to]: [DVec3; 2]| (to - from).cross(crossing - from).dot(normal) > 0.0;
-    start.min(end) < 0.0
-        && start.max(end) > 0.0
-        && [[a, b], [b, c], [c, a]].into_iter().all(is_within)
 }
