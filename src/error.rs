@@ -38,8 +38,9 @@ pub enum Error {
         limit: usize,
     },
 
-    /// The flag of [`PairFinder::set_interrupt`](crate::PairFinder::set_interrupt) was set.
-    #[error("the search was interrupted")]
+    /// The flag of [`PairFinder::set_interrupt`](crate::PairFinder::set_interrupt) or of
+    /// [`interruptible`](crate::interruptible) was set.
+    #[error("the call was interrupted")]
     Interrupted,
 
     /// A soft simulation became unstable. It stands at the end of the step that went wrong.

@@ -24,6 +24,7 @@ mod error;
 mod geometry;
 pub mod index;
 pub mod interop;
+mod interrupt;
 #[cfg(feature = "io")]
 pub mod io;
 #[cfg(feature = "io")]
@@ -49,6 +50,7 @@ pub use dynamics::{
 };
 pub use error::{Error, Result};
 pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, MAX_BODIES, Shape, Sphere, StaticSet};
+pub use interrupt::interruptible;
 pub use pairs::{Clusters, DEFAULT_MAX_PAIRS, NeighbourLists, Pair, PairList, PairTracker};
 pub use search::finder::{
     Backend, Keep, MeshImpact, Method, PairContact, PairFinder, PairImpact, Report,

@@ -20,7 +20,8 @@ def run(
 ) -> dict[str, Any]:
     """Runs a job and writes its `[output]`, exactly as `cellide run` does.
 
-    Ctrl-C writes the checkpoint, if the job has one, and then raises `KeyboardInterrupt`.
+    Ctrl-C writes the checkpoint, if the job has one, and then raises `KeyboardInterrupt`. A
+    second Ctrl-C gives that up, and leaves the old checkpoint.
 
     Args:
         path: A `.toml` scene file, or a checkpoint to resume with its outputs.
@@ -31,6 +32,9 @@ def run(
 
     Returns:
         The summary, with the keys of `cellide run --json`.
+
+    Raises:
+        ValueError: If a setting is bad, or another run is writing one of the same files.
     """
     steps = check_length(steps, time)
     text = _native.run_job(os.fspath(path), scene_keys(settings), steps, time, backend)

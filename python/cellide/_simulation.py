@@ -97,7 +97,8 @@ class Simulation:
         sample_every: int | None = None,
     ) -> dict[str, Floats]:
         """Takes so many further steps, or runs for exactly that time, or with neither to the end of
-        the scene. After Ctrl-C it stands at a whole step, and can go on.
+        the scene. After Ctrl-C it can go on. It stands at a whole step, unless a step of the event
+        or the impulse solver was still going a second later, and was cut short.
 
         With `sample_every`, returns an array for each observable, sampled at the start, after every
         so many steps and at the end. A warm-up comes first, and is not sampled.

@@ -1,14 +1,16 @@
 //! Reading and writing particle files.
 
 use std::path::PathBuf;
+use std::sync::mpsc::channel;
 
 use cellide::io::{Frame, Output, ReadOptions};
+use cellide::{Error, interruptible};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyIterator};
 
 use crate::errors::{Failure, Result};
 use crate::frames::{Columns, columns_of};
-use crate::runtime::{Shared, run};
+use crate::runtime::{Shared, Watch, new_pool, run};
 
 #[pyclass(frozen)]
 pub struct Reader(Shared<cellide::io::Reader>);
@@ -45,8 +47,14 @@ impl Reader {
     }
 }
 
-/// Writes on the calling thread and not on the pool, because `frames` may be the user's generator,
-/// which expects to run there.
+/// What the writer tells the calling thread.
+enum Message {
+    WantsFrame,
+    Ended(Result<()>),
+}
+
+/// `frames` may be the user's generator, which expects to run on the calling thread, and may use
+/// the pool. So this thread makes the frames, and a pool of its own writes them.
 #[pyfunction]
 pub fn write(py: Python, path: PathBuf, frames: Py<PyIterator>, is_plain: bool) -> Result<()> {
     let next = || {
@@ -59,11 +67,35 @@ pub fn write(py: Python, path: PathBuf, frames: Py<PyIterator>, is_plain: bool) 
             Some(frame())
         })
     };
-    py.detach(|| {
-        let output = Output::new(path)?;
-        let output = if is_plain { output.plain()? } else { output };
-        output.write_frames::<Failure>(std::iter::from_fn(next))
-    })?;
-    // `run` raises the warnings that the library has logged.
-    run(py, |_| Ok(()))
+    let pool = new_pool()?;
+    let mut watch = Watch::default();
+    let flag = watch.interrupt.at_once.clone();
+    let outcome = py.detach(|| {
+        pool.in_place_scope(|scope| {
+            let (to_caller, messages) = channel();
+            let (to_writer, given) = channel();
+            scope.spawn(move |_| {
+                let frames = std::iter::from_fn(|| {
+                    _ = to_caller.send(Message::WantsFrame);
+                    given
+                        .recv()
+                        .unwrap_or_else(|_| Some(Err(Error::Interrupted.into())))
+                });
+                let written = interruptible(&flag, || {
+                    let output = Output::new(path)?;
+                    let output = if is_plain { output.plain()? } else { output };
+                    output.write_frames::<Failure>(frames)
+                });
+                _ = to_caller.send(Message::Ended(written));
+            });
+            loop {
+                match watch.receive(&messages)? {
+                    Message::WantsFrame if watch.interrupt.is_set() => break None,
+                    Message::WantsFrame => _ = to_writer.send(next()),
+                    Message::Ended(written) => break Some(written),
+                }
+            }
+        })
+    });
+    watch.finish(py, outcome)
 }

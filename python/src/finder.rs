@@ -5,7 +5,10 @@ use pyo3::prelude::*;
 
 use crate::bodies::{Set, SetView, Space, flat};
 use crate::errors::{Result, choose};
-use crate::runtime::{Shared, backend};
+use crate::runtime::{Shared, backend, run, run_or_leave};
+
+/// So many pairs are sorted too quickly for Ctrl-C to matter.
+const FEW_PAIRS: usize = 1 << 20;
 
 #[pyclass(frozen)]
 pub struct Finder(Shared<PairFinder>);
@@ -42,27 +45,36 @@ impl Finder {
         let first = first.view()?;
         let second = second.as_ref().map(Set::view).transpose()?;
         let domain = space.domain()?;
-        let (pairs, vectors) = self.0.run(py, |finder, interrupt| {
+        let (mut list, first, second) = self.0.run(py, |finder, interrupt| {
             finder
                 .set_domain(domain)
                 .set_margin(margin)
-                .set_interrupt(Some(interrupt.clone()));
+                .set_interrupt(Some(interrupt.at_once.clone()));
             let first = first.pack();
             let second = second.as_ref().map(SetView::pack);
             let list = match &second {
                 Some(second) => finder.find_between(first.bodies(), second.bodies()),
                 None => finder.find(first.bodies()),
             }?;
-            let list = std::mem::take(list.sort());
+            let mut list = std::mem::take(list);
+            if list.len() <= FEW_PAIRS {
+                list.sort();
+            }
             self.0.note(finder.report())?;
-            let partners = second.as_ref().unwrap_or(&first).bodies();
-            let vectors = with_vectors
-                .then(|| list.separations(first.bodies(), partners))
-                .transpose()?;
-            let mut pairs = Vec::from(list);
-            pairs.shrink_to_fit();
-            Ok((pairs, vectors.unwrap_or_default()))
+            Ok((list, first, second))
         })?;
+        if list.len() > FEW_PAIRS {
+            list = run_or_leave(py, move || Ok(std::mem::take(list.sort())))?;
+        }
+        let partners = second.as_ref().unwrap_or(&first);
+        let vectors = match with_vectors {
+            true => run(py, |_| {
+                Ok(list.separations(first.bodies(), partners.bodies())?)
+            })?,
+            false => Vec::new(),
+        };
+        let mut pairs = Vec::from(list);
+        py.detach(|| pairs.shrink_to_fit());
         Ok((flat::<i32, _>(py, pairs), flat::<f64, _>(py, vectors)))
     }
 

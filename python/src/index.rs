@@ -3,8 +3,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use cellide::Shape;
 use cellide::index::{Handle, Hit, Structure};
-use cellide::{Error, Shape};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError};
 use pyo3::prelude::*;
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::bodies::{Set, Space, flat, vector};
 use crate::errors::{Failure, Result, choose, refuse};
-use crate::runtime::{Interrupt, run};
+use crate::runtime::{Interrupt, run, run_or_leave};
 
 type Inner = cellide::index::Index<f64>;
 type Array<'py> = Bound<'py, PyAny>;
@@ -44,12 +44,9 @@ impl Index {
         let structure = choose("structure", structure, &structures)?;
         let domain = space.domain()?;
         let bodies = bodies.view()?;
-        Ok(Self(
-            run(py, |_| {
-                Ok(Inner::build(structure, domain, &bodies.shapes())?)
-            })?
-            .into(),
-        ))
+        let shapes = py.detach(|| bodies.shapes());
+        let index = run_or_leave(py, move || Ok(Inner::build(structure, domain, &shapes)?))?;
+        Ok(Self(index.into()))
     }
 
     fn __len__(&self) -> Result<usize> {
@@ -59,11 +56,14 @@ impl Index {
     fn insert<'py>(&self, py: Python<'py>, bodies: Set) -> Result<Array<'py>> {
         let bodies = bodies.view()?;
         let index = &mut *self.write()?;
-        let handles = run(py, |_| {
+        let handles = run(py, |interrupt| {
             let shapes = checked_shapes(index, bodies.shapes())?;
             shapes
                 .into_iter()
-                .map(|shape| Ok(number(index.insert(shape)?)))
+                .map(|shape| {
+                    interrupt.check()?;
+                    Ok(number(index.insert(shape)?))
+                })
                 .collect()
         })?;
         Ok(flat::<i64, i64>(py, handles))
@@ -72,10 +72,11 @@ impl Index {
     fn remove(&self, py: Python, handles: PyReadonlyArray1<i64>) -> Result<()> {
         let index = &mut *self.write()?;
         let handles = live_handles(index, &handles)?;
-        run(py, |_| {
-            handles
-                .into_iter()
-                .try_for_each(|handle| Ok(index.remove(handle).map(drop)?))
+        run(py, |interrupt| {
+            handles.into_iter().try_for_each(|handle| {
+                interrupt.check()?;
+                Ok(index.remove(handle).map(drop)?)
+            })
         })
     }
 
@@ -83,24 +84,29 @@ impl Index {
         let bodies = bodies.view()?;
         let index = &mut *self.write()?;
         let handles = live_handles(index, &handles)?;
-        run(py, |_| {
+        run(py, |interrupt| {
             let mut moves = handles
                 .into_iter()
                 .zip(checked_shapes(index, bodies.shapes())?);
-            moves.try_for_each(|(handle, shape)| Ok(index.move_to(handle, shape)?))
+            moves.try_for_each(|(handle, shape)| {
+                interrupt.check()?;
+                Ok(index.move_to(handle, shape)?)
+            })
         })
     }
 
     fn pairs<'py>(&self, py: Python<'py>) -> Result<Array<'py>> {
         let index = &*self.read()?;
-        let pairs = run(py, |_| {
+        let mut pairs: Vec<[i64; 2]> = run(py, |_| {
             let of_slot = |slot: u32| index.handle(slot as usize).map_or(-1, number);
             let both = |pair: &cellide::Pair| {
                 let a = of_slot(pair.i);
                 let b = of_slot(pair.j);
                 [a.min(b), a.max(b)]
             };
-            let mut pairs: Vec<[i64; 2]> = index.pairs()?.par_iter().map(both).collect();
+            Ok(index.pairs()?.par_iter().map(both).collect())
+        })?;
+        let pairs = run_or_leave(py, move || {
             pairs.par_sort_unstable();
             Ok(pairs)
         })?;
@@ -239,9 +245,7 @@ fn each_row<T: Copy + Send + Sync>(
             {
                 return Err(crate::errors::too_many_pairs(max_pairs).into());
             }
-            if interrupt.load(Relaxed) {
-                return Err(Error::Interrupted.into());
-            }
+            interrupt.check()?;
         }
         Ok(found)
     };

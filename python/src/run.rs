@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
 use cellide::job::{Job, Plan, SceneFile, Summary};
-use cellide::{Backend, Error};
+use cellide::{Backend, Error, interruptible};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
@@ -31,6 +31,11 @@ pub fn run_job(
         if plan.outputs_mut().pictures.is_some() {
             claim_gpu()?;
         }
+        // A checkpoint must fall between steps, so only a second Ctrl-C gives up on one.
+        let flag = match plan.outputs_mut().checkpoint {
+            Some(_) => &interrupt.repeated,
+            None => &interrupt.at_once,
+        };
         let mut runner = plan.start(backend)?;
         match (steps, time) {
             (Some(steps), _) => runner.job_mut().stop_after_steps(steps),
@@ -38,20 +43,21 @@ pub fn run_job(
             _ => {}
         }
         let mut has_used_gpu = false;
-        let outcome = runner.run(|job: &Job, _| {
+        let progress = |job: &Job, _| {
             has_used_gpu |= job.simulation().search_report().backend == Backend::Gpu;
-            match interrupt.load(Relaxed) {
+            match interrupt.is_set() {
                 true => ControlFlow::Break(()),
                 false => ControlFlow::Continue(()),
             }
-        });
+        };
+        let outcome = interruptible(flag, || runner.run(progress));
         if has_used_gpu {
             claim_gpu()?;
         }
         if let Ok(true) = outcome {
             return Ok(runner.finish()?);
         }
-        stepping_error = outcome.err();
+        stepping_error = outcome.err().filter(|_| !flag.load(Relaxed));
         Err(Error::Interrupted.into())
     });
     if let Some(error) = stepping_error {

@@ -1,12 +1,13 @@
 //! Running the library beside the interpreter: without the GIL, open to Ctrl-C, and after a fork.
 
 use std::ffi::CString;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use cellide::{Backend, Report};
+use cellide::{Backend, Report, interruptible};
 use pyo3::exceptions::{PyRuntimeError, PyUserWarning};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -14,6 +15,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::errors::{Result, choose};
 
 const SIGNAL_PERIOD: Duration = Duration::from_millis(20);
+
+/// How long a step may go on after Ctrl-C before it is cut short.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// `timeout` sends its signal twice, to the process and then to its group. So signals this close
+/// together count as one.
+const REPEAT_PERIOD: Duration = Duration::from_millis(60);
 
 /// The thread pool, with the id of the process that made it. A fork copies no threads, so a child must
 /// make its own. It is locked only under the GIL, so a fork never finds it locked.
@@ -25,8 +33,29 @@ static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 static IMPORTER: AtomicU32 = AtomicU32::new(0);
 static GPU_OPENER: AtomicU32 = AtomicU32::new(0);
 
-/// Set when the user presses Ctrl-C.
-pub type Interrupt = Arc<AtomicBool>;
+/// Flags that are set when the user presses Ctrl-C. Work runs under the first, unless it chooses a
+/// later one with [`interruptible`].
+#[derive(Clone, Default)]
+pub struct Interrupt {
+    pub at_once: Arc<AtomicBool>,
+    /// Set once [`PATIENCE`] has run out, or with `repeated`.
+    pub overdue: Arc<AtomicBool>,
+    /// Set by a second Ctrl-C.
+    pub repeated: Arc<AtomicBool>,
+}
+
+impl Interrupt {
+    pub fn is_set(&self) -> bool {
+        self.at_once.load(Relaxed)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        match self.is_set() {
+            true => Err(cellide::Error::Interrupted.into()),
+            false => Ok(()),
+        }
+    }
+}
 
 pub fn start() {
     IMPORTER.store(std::process::id(), Relaxed);
@@ -59,46 +88,113 @@ fn pool() -> PyResult<Arc<ThreadPool>> {
     {
         return Ok(pool.clone());
     }
-    let built = ThreadPoolBuilder::new()
-        .num_threads(THREADS.load(Relaxed))
-        .build();
-    let pool = Arc::new(built.map_err(|error| PyRuntimeError::new_err(error.to_string()))?);
+    let pool = Arc::new(new_pool()?);
     forget_if_forked(kept.replace((std::process::id(), pool.clone())));
     Ok(pool)
+}
+
+pub fn new_pool() -> PyResult<ThreadPool> {
+    let builder = ThreadPoolBuilder::new().num_threads(THREADS.load(Relaxed));
+    (builder.build()).map_err(|error| PyRuntimeError::new_err(error.to_string()))
 }
 
 /// Runs `work` on the pool, while this thread lets go of the GIL and watches for signals.
 pub fn run<T: Send>(py: Python, work: impl FnOnce(&Interrupt) -> Result<T> + Send) -> Result<T> {
     let pool = pool()?;
-    let interrupt = &Interrupt::default();
-    let mut signal = None;
+    let mut watch = Watch::default();
+    let interrupt = watch.interrupt.clone();
     let outcome = py.detach(|| {
         let (sender, receiver) = channel();
         pool.in_place_scope(|scope| {
-            scope.spawn(move |_| _ = sender.send(work(interrupt)));
-            loop {
-                match receiver.recv_timeout(SIGNAL_PERIOD) {
-                    Err(RecvTimeoutError::Timeout) if signal.is_none() => {
-                        signal = Python::try_attach(|py| py.check_signals().err()).flatten();
-                        interrupt.store(signal.is_some(), Relaxed);
-                    }
-                    Err(RecvTimeoutError::Timeout) => {}
-                    ended => break ended.ok(),
-                }
-            }
+            scope.spawn(move |_| {
+                _ = sender.send(interruptible(&interrupt.at_once, || work(&interrupt)));
+            });
+            watch.receive(&receiver)
         })
     });
+    watch.finish(py, outcome)
+}
+
+/// Like [`run`], for work that owns its data and changes nothing else. After Ctrl-C it returns at
+/// once, and leaves the work to end on the pool. That suits a sort, which cannot be stopped but
+/// soon ends.
+pub fn run_or_leave<T: Send + 'static>(
+    py: Python,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let mut watch = Watch {
+        leaves: true,
+        ..Watch::default()
+    };
+    let flag = watch.interrupt.at_once.clone();
+    let (sender, receiver) = channel();
+    // A panic that left a spawned task would abort the process.
+    pool()?.spawn(move || {
+        _ = sender.send(catch_unwind(AssertUnwindSafe(|| {
+            interruptible(&flag, work)
+        })));
+    });
+    let watching = &mut watch;
+    let outcome = py.detach(move || watching.receive(&receiver));
+    let outcome = outcome.map(|ended| ended.unwrap_or_else(|panic| resume_unwind(panic)));
+    watch.finish(py, outcome)
+}
+
+/// The calling thread's part while another works: it runs Python's signal handlers, and raises the
+/// library's warnings.
+#[derive(Default)]
+pub struct Watch {
+    pub interrupt: Interrupt,
+    /// The first exception from either, and when it came.
+    raised: Option<(PyErr, Instant)>,
+    /// Whether to stop waiting after that.
+    leaves: bool,
+}
+
+impl Watch {
+    /// Waits for a message, without the GIL. There is none if the sender has gone.
+    pub fn receive<T>(&mut self, receiver: &Receiver<T>) -> Option<T> {
+        while !(self.leaves && self.raised.is_some()) {
+            match receiver.recv_timeout(SIGNAL_PERIOD) {
+                Err(RecvTimeoutError::Timeout) => _ = Python::try_attach(|py| self.look(py)),
+                ended => return ended.ok(),
+            }
+        }
+        None
+    }
+
+    fn look(&mut self, py: Python) {
+        let signalled = py.check_signals();
+        let Some((_, since)) = &self.raised else {
+            if let Err(error) = signalled.and_then(|()| raise_warnings(py)) {
+                self.raised = Some((error, Instant::now()));
+                self.interrupt.at_once.store(true, Relaxed);
+            }
+            return;
+        };
+        let is_repeated = signalled.is_err() && since.elapsed() > REPEAT_PERIOD;
+        self.interrupt.repeated.fetch_or(is_repeated, Relaxed);
+        (self.interrupt.overdue).fetch_or(is_repeated || since.elapsed() > PATIENCE, Relaxed);
+    }
+
+    /// The call's result. A signal's exception takes the place of any other.
+    pub fn finish<T>(self, py: Python, outcome: Option<Result<T>>) -> Result<T> {
+        let warned = raise_warnings(py);
+        if let Some((error, _)) = self.raised {
+            return Err(error.into());
+        }
+        warned?;
+        outcome
+            .unwrap_or_else(|| Err(PyRuntimeError::new_err("the work ended with no result").into()))
+    }
+}
+
+fn raise_warnings(py: Python) -> PyResult<()> {
     let warnings = std::mem::take(&mut *locked(&WARNINGS));
-    if let Some(signal) = signal {
-        return Err(signal.into());
-    }
-    for warning in warnings
+    let mut texts = warnings
         .into_iter()
-        .filter_map(|text| CString::new(text).ok())
-    {
-        PyErr::warn(py, &py.get_type::<PyUserWarning>(), &warning, 2)?;
-    }
-    outcome.unwrap_or_else(|| Err(PyRuntimeError::new_err("the work ended with no result").into()))
+        .filter_map(|text| CString::new(text).ok());
+    texts.try_for_each(|text| PyErr::warn(py, &py.get_type::<PyUserWarning>(), &text, 2))
 }
 
 /// In a forked child, `auto` is the CPU: the parent may have loaded a driver.

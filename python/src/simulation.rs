@@ -1,11 +1,10 @@
 //! `Simulation`, as a scene's job.
 
 use std::path::PathBuf;
-use std::sync::atomic::Ordering::Relaxed;
 
 use cellide::job::SceneFile;
 use cellide::observe::{Distribution, Series};
-use cellide::{Checkpoint, Partner};
+use cellide::{Checkpoint, Partner, interruptible};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -14,7 +13,7 @@ use crate::bodies::{flat, vector};
 use crate::errors::{Result, choose, refuse};
 use crate::frames::{Columns, columns_of};
 use crate::render::Options;
-use crate::runtime::{Shared, backend, run};
+use crate::runtime::{Shared, backend, run_or_leave};
 
 /// The checkpoint section that holds the series of `Simulation.observe`.
 const SERIES: &str = "python/series";
@@ -72,7 +71,7 @@ impl Job {
     ) -> Result<Self> {
         let frame = bodies.as_ref().map(Columns::frame).transpose()?;
         let backend = backend(backend_name)?;
-        run(py, |_| {
+        run_or_leave(py, move || {
             let mut scene = path.map_or_else(|| Ok(SceneFile::default()), SceneFile::open)?;
             keys.iter().try_for_each(|keys| scene.set(keys))?;
             frame
@@ -85,7 +84,7 @@ impl Job {
     #[staticmethod]
     fn resume(py: Python, path: PathBuf, backend_name: &str) -> Result<Self> {
         let backend = backend(backend_name)?;
-        run(py, |_| {
+        run_or_leave(py, move || {
             let checkpoint = Checkpoint::open(path)?;
             Self::of(
                 cellide::job::Job::resume(&checkpoint, backend)?,
@@ -121,9 +120,9 @@ impl Job {
         self.0.run(py, |Running { job, series }, interrupt| {
             let mut samples = Vec::new();
             let mut next_sample = 0;
-            job.run(|job| -> Result<u64> {
+            let watch = |job: &cellide::job::Job| -> Result<u64> {
                 self.0.note(job.simulation().search_report())?;
-                if interrupt.load(Relaxed) {
+                if interrupt.is_set() {
                     return Ok(0);
                 }
                 let Some(every) = sample_every.filter(|_| !job.is_warming_up()) else {
@@ -135,7 +134,8 @@ impl Job {
                     next_sample = step.saturating_add(every);
                 }
                 Ok(next_sample - step)
-            })?;
+            };
+            interruptible(&interrupt.overdue, || job.run(watch))?;
             Ok(samples)
         })
     }

@@ -72,12 +72,18 @@ def test_python_and_the_command_line_resume_each_other(tmp_path, command_line, p
 def test_ctrl_c_writes_a_checkpoint_that_goes_on_as_if_it_never_stopped(tmp_path):
     whole, parts = (scene_in(tmp_path / name) for name in ("whole", "parts"))
 
+    refusals = []
+
     def interrupt_once_running():
         deadline = time.monotonic() + 60
         while not parts.with_name("s.csv").exists():
             if time.monotonic() > deadline:
                 return
             time.sleep(0.01)
+        try:
+            cellide.run(parts, steps=1)
+        except ValueError as error:
+            refusals.append(str(error))
         os.kill(os.getpid(), signal.SIGINT)
 
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -85,10 +91,23 @@ def test_ctrl_c_writes_a_checkpoint_that_goes_on_as_if_it_never_stopped(tmp_path
     with pytest.raises(KeyboardInterrupt):
         cellide.run(parts, steps=10**12, backend="cpu")
     signal.signal(signal.SIGINT, previous)
+    assert "in use by another run" in refusals[0]
 
     summary = cellide.run(parts.with_name("c.ckpt"), steps=8, backend="cpu")
     assert untimed(cellide.run(whole, steps=summary["steps"], backend="cpu")) == untimed(summary)
     assert contents(parts) == contents(whole)
+
+
+def test_an_older_checkpoint_keeps_the_later_frames_and_warns(tmp_path):
+    scene = scene_in(tmp_path / "job")
+    checkpoint, old = scene.with_name("c.ckpt"), scene.with_name("old.ckpt")
+    cellide.run(scene, steps=20)
+    old.write_bytes(checkpoint.read_bytes())
+    cellide.run(checkpoint, steps=30)
+    with pytest.warns(UserWarning, match=r"kept in .*\.cut-1\."):
+        cellide.run(old, steps=0)
+    kept = cellide.trajectory(scene.with_name("a.cut-1.xyz"))
+    assert [frame.step for frame in kept] == [30, 40, 50]
 
 
 def test_a_simulation_writes_nothing_and_ends_in_the_same_state(tmp_path):

@@ -7,10 +7,12 @@ from textwrap import dedent
 
 import pytest
 
+import cellide
+
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="it needs signals and fork")
 
 PRELUDE = """
-import multiprocessing, os, signal, threading
+import itertools, multiprocessing, os, signal, threading, time
 import numpy as np
 import cellide
 x = np.random.default_rng(1).uniform(0, 20, (5000, 3))
@@ -35,10 +37,15 @@ def output_of(code):
         "gas.run(10**12)",
         "cellide.pairs(many, 0.0, method='brute')",
         "cellide.Index(many, structure='naive').nearest(many)",
+        "cellide.Index(many, structure='naive').pairs()",
+        "cellide.Simulation.preset('gas', bodies=200_000).distribution('rdf', rdf_range=35)",
+        "cellide.Simulation.preset('gas', bodies=50, solver='event', dt=1e6).run(1000)",
+        "cellide.write(os.path.join(folder, 'a.xyz'), itertools.repeat(cellide.Frame(many)))",
     ],
 )
-def test_a_long_call_lets_a_thread_send_ctrl_c_and_then_stops(endless):
+def test_a_long_call_lets_a_thread_send_ctrl_c_and_then_stops(endless, tmp_path):
     code = f"""
+        folder = {str(tmp_path)!r}
         gas = cellide.Simulation.preset("gas", bodies=500)
         many = np.random.default_rng(1).uniform(0, 1, (1_000_000, 3))
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -51,6 +58,31 @@ def test_a_long_call_lets_a_thread_send_ctrl_c_and_then_stops(endless):
             print(gas.steps - before)
     """
     assert output_of(code) == "3"
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_second_ctrl_c_gives_up_the_step_and_leaves_the_old_checkpoint(tmp_path):
+    scene, checkpoint = tmp_path / "a.toml", tmp_path / "c"
+    scene.write_text("bodies.count = 50\noutput.checkpoint = 'c'")
+    cellide.run(scene, steps=0, solver="event", dt=1e6)
+    before = checkpoint.read_bytes()
+    code = f"""
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        def interrupt_twice():
+            while not os.path.exists({str(tmp_path / ".cellide-c.lock")!r}):
+                time.sleep(0.01)
+            for _ in range(2):
+                time.sleep(0.5)
+                os.kill(os.getpid(), signal.SIGINT)
+        threading.Thread(target=interrupt_twice, daemon=True).start()
+        try:
+            cellide.run({str(checkpoint)!r}, steps=1000)
+        except KeyboardInterrupt:
+            print("stopped")
+    """
+    assert output_of(code) == "stopped"
+    assert checkpoint.read_bytes() == before
+    assert sorted(tmp_path.iterdir()) == [scene, checkpoint]
 
 
 def test_a_forked_child_has_threads_of_its_own():

@@ -134,6 +134,7 @@ impl State {
             Sphere::new(body.position, body.radius)
         });
         let mut finder = PairFinder::new(Backend::Cpu)?;
+        finder.set_interrupt(crate::interrupt::flag());
         let between = |pair: &Pair| {
             let a = spheres[pair.i as usize];
             let b = spheres[pair.j as usize];

@@ -76,7 +76,8 @@ impl<T: Real> Index<T> {
 
     fn list_pairs<const COUNTS: bool>(&self) -> Result<(PairList, Counters)> {
         let mut pairs = Vec::new();
-        let sink = Sink::new(&mut pairs, DEFAULT_MAX_PAIRS);
+        let interrupt = crate::interrupt::flag();
+        let sink = Sink::new(&mut pairs, DEFAULT_MAX_PAIRS).until(interrupt.as_deref());
         let is_pair = |i: u32, j: u32| self.touches(&self.rounded(i), j);
         let counters = self.accelerator.pairs_within::<COUNTS>(
             |slot| self.rounded(slot),

@@ -38,8 +38,10 @@ mod vtk;
 mod xyz;
 
 pub use crate::job::{Job, Labels, SceneFile};
-pub(crate) use common::atomic;
-pub(crate) use common::fault;
+#[cfg(feature = "render")]
+pub(crate) use common::cut;
+pub use common::temporary::remove_temporary_files;
+pub(crate) use common::{atomic, fault, lock};
 pub use format::Format;
 pub use frame::{Frame, Geometry, Types};
 pub use mesh::read_mesh;

@@ -7,6 +7,7 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBu
 
 use super::common::fault::{Fault, Outcome, claimed_count, too_few_bodies};
 use super::common::layout::{Field, Layout, Row};
+use super::common::series::Series;
 use super::common::source::{FrameReader, Source};
 use super::frame::Frame;
 use crate::Pair;
@@ -199,6 +200,22 @@ pub fn header(frame: &Frame, frames: Option<u64>) -> Outcome<Vec<u8>> {
 
 /// Rewrites the number of frames in a trajectory's header.
 pub fn set_frames(mut file: &File, frames: u64) -> Outcome<()> {
+    let header = header_like(file, frames)?;
+    file.rewind()?;
+    Ok(file.write_all(&header)?)
+}
+
+/// Writes the frames after the last record as an array of their own.
+pub fn copy_tail(series: &Series, out: &mut impl Write) -> Outcome<()> {
+    let header_bytes = header_like(&series.file, series.records)?.len() as u64;
+    let frame_bytes = series.end().saturating_sub(header_bytes) / series.records;
+    let frames = series.tail_length()?.checked_div(frame_bytes).unwrap_or(0);
+    out.write_all(&header_like(&series.file, frames)?)?;
+    series.copy_tail(out)
+}
+
+/// A trajectory's header, with another number of frames.
+fn header_like(mut file: &File, frames: u64) -> Outcome<Vec<u8>> {
     file.rewind()?;
     let old = NpyHeader::from_reader(&mut file)?;
     let &[_, count, width] = old.shape() else {
@@ -209,8 +226,7 @@ pub fn set_frames(mut file: &File, frames: u64) -> Outcome<()> {
     if header.len() as u64 != file.stream_position()? {
         return Err(Fault::new("another program has rewritten the header"));
     }
-    file.rewind()?;
-    Ok(file.write_all(&header)?)
+    Ok(header)
 }
 
 fn array_header(element: &str, shape: &[u64]) -> Outcome<Vec<u8>> {

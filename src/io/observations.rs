@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::common::atomic::{self, Out};
+use super::common::cut;
 use super::common::fault::{Fault, Outcome};
 use super::common::series::{Series, span};
 use super::csv::write_numbers;
@@ -36,16 +37,53 @@ impl Observations {
         Ok(Self { path, series: None })
     }
 
-    /// Continues a time series from a [`mark`](Self::mark), and discards the rows after it.
+    /// Continues a time series from a [`mark`](Self::mark). Any rows after it are moved to a new
+    /// file beside it, such as `a.cut-1.csv`, with a warning in the log.
     ///
     /// # Errors
-    /// If the file is missing, shorter than it was, or another one. It then stays as it is.
+    /// If the file is missing, shorter than it was, or another one, or those rows cannot be kept.
+    /// It then stays as it is.
     pub fn resume(path: impl AsRef<Path>, mark: &[i64]) -> Result<Self> {
-        let Self { path, .. } = Self::new(path)?;
-        let in_file = |fault: Fault| fault.in_file(&path);
-        let series = Series::reopen(&path, mark).map_err(in_file)?;
-        series.iter().try_for_each(Series::cut).map_err(in_file)?;
-        Ok(Self { path, series })
+        let mut observations = Self::new(path)?;
+        if !mark.is_empty() {
+            observations.reopen(mark)?;
+            observations.cut(None)?;
+        }
+        Ok(observations)
+    }
+
+    /// As [`Output::reopen`](super::Output::reopen).
+    pub(crate) fn reopen(&mut self, mark: &[i64]) -> Result<()> {
+        let series = Series::reopen(&self.path, mark);
+        self.series = series.map_err(|fault| fault.in_file(&self.path))?;
+        Ok(())
+    }
+
+    /// As [`Output::cut`](super::Output::cut).
+    pub(crate) fn cut(&mut self, closing: Option<&Sample>) -> Result<()> {
+        if let Some(series) = self.series.take() {
+            (self.keep_tail(&series, closing))
+                .and_then(|()| series.cut())
+                .map_err(|fault| fault.in_file(&self.path))?;
+            self.series = (series.records > 0).then_some(series);
+        }
+        Ok(())
+    }
+
+    fn keep_tail(&self, series: &Series, closing: Option<&Sample>) -> Outcome<()> {
+        if series.tail_length()? == 0 {
+            return Ok(());
+        }
+        if let Some(sample) = closing {
+            let values: Vec<_> = sample.columns().iter().map(|&(_, value)| value).collect();
+            if series.tail_is(|out| write_numbers(out, &values))? {
+                return Ok(());
+            }
+        }
+        cut::keep(&self.path, |out| {
+            series.copy_header(out, false)?;
+            series.copy_tail(out)
+        })
     }
 
     /// Flushes the time series to disk, and returns numbers to keep with a checkpoint for

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::common::atomic::{self, StagingFolder};
 use super::common::fault::{Fault, Outcome};
-use super::common::gzip;
 use super::common::series::{Series, span};
+use super::common::{cut, gzip};
 use super::encoding::{Encoding, Stream};
 use super::frame::Frame;
 use super::{csv, gsd, npy, vtk};
@@ -51,15 +51,39 @@ impl Output {
         Ok(self)
     }
 
-    /// Continues a trajectory from a [`mark`](Self::mark), and discards the frames after it.
+    /// Continues a trajectory from a [`mark`](Self::mark). Any frames after it are moved to a new
+    /// file beside it, such as `a.cut-1.xyz`, with a warning in the log.
     ///
     /// # Errors
-    /// If the file is missing, shorter than it was, or another one. It then stays as it is.
+    /// If the file is missing, shorter than it was, or another one, or those frames cannot be kept.
+    /// It then stays as it is.
     pub fn resume(path: impl AsRef<Path>, mark: &[i64]) -> Result<Self> {
         let mut output = Self::new(path)?;
-        let reopened = output.reopen(mark);
-        reopened.map_err(|fault| fault.in_file(&output.path))?;
+        if !mark.is_empty() {
+            output.reopen(mark)?;
+            output.cut(None)?;
+        }
         Ok(output)
+    }
+
+    /// The first half of resuming, which checks the file and changes nothing. [`cut`](Self::cut)
+    /// must follow. An empty mark stands for the start of the file.
+    pub(crate) fn reopen(&mut self, mark: &[i64]) -> Result<()> {
+        let series = Series::reopen(&self.path, mark);
+        self.trajectory = series.map_err(|fault| fault.in_file(&self.path))?;
+        Ok(())
+    }
+
+    /// Moves the frames after the mark to a cut file. If there is only the frame `closing`, which
+    /// the caller can make again, it is dropped.
+    pub(crate) fn cut(&mut self, closing: Option<&Frame>) -> Result<()> {
+        if let Some(series) = self.trajectory.take() {
+            (self.keep_tail(&series, closing))
+                .and_then(|()| self.truncate(&series))
+                .map_err(|fault| fault.in_file(&self.path))?;
+            self.trajectory = (series.records > 0).then_some(series);
+        }
+        Ok(())
     }
 
     /// Flushes the trajectory to disk, and returns numbers to keep with a checkpoint for
@@ -159,11 +183,40 @@ impl Output {
             .map_err(|fault| fault.in_file(&self.path))
     }
 
-    fn reopen(&mut self, mark: &[i64]) -> Outcome<()> {
-        self.trajectory = Series::reopen(&self.path, mark)?;
-        let Some(series) = &self.trajectory else {
-            return Ok(());
+    fn keep_tail(&self, series: &Series, closing: Option<&Frame>) -> Outcome<()> {
+        let path = &self.path;
+        let number = series.records;
+        let stream = match self.encoding {
+            _ if series.tail_length()? == 0 => return Ok(()),
+            Encoding::Pvd => return vtk::keep_tail(path, series, closing),
+            _ if number == 0 => return cut::keep(path, |out| series.copy_tail(out)),
+            Encoding::Gsd => {
+                let chunks =
+                    closing.and_then(|frame| gsd::chunks(frame, number, series.shape).ok());
+                return gsd::keep_tail(path, series, chunks.as_deref());
+            }
+            Encoding::Stream(stream) => stream,
         };
+        if let Some(frame) = closing {
+            let rows = |out: &mut dyn Write| stream.write(out, frame, Some(number));
+            if series.tail_is(|out| gzip::member(out, self.is_gzipped, rows))? {
+                return Ok(());
+            }
+        }
+        cut::keep(path, |out| match stream {
+            Stream::Npy => npy::copy_tail(series, out),
+            Stream::Csv => {
+                series.copy_header(out, self.is_gzipped)?;
+                series.copy_tail(out)
+            }
+            _ => series.copy_tail(out),
+        })
+    }
+
+    fn truncate(&self, series: &Series) -> Outcome<()> {
+        if series.records == 0 {
+            return series.cut();
+        }
         match self.encoding {
             Encoding::Stream(Stream::Npy) => npy::set_frames(&series.file, series.records)?,
             Encoding::Gsd => gsd::rewind(&series.file, series.end())?,

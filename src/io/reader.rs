@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::common::fault::{Fault, Outcome};
 use super::common::gzip;
 use super::common::layout::Layout;
-use super::common::source::{FrameReader, Source};
+use super::common::source::{FrameReader, InterruptibleFile, Source};
 use super::common::text::{BYTE_ORDER_MARK, Lines};
 use super::format::{Format, extension, name_without_gz};
 use super::frame::Frame;
@@ -62,7 +62,8 @@ impl ReadOptions {
     }
 
     fn frames(&self, path: &Path, layout: Option<Layout>) -> Outcome<Box<dyn FrameReader>> {
-        let mut source: Source = Box::new(BufReader::new(File::open(path)?));
+        let file = InterruptibleFile(File::open(path)?);
+        let mut source: Source = Box::new(BufReader::new(file));
         let is_gzipped = source.fill_buf()?.starts_with(gzip::MAGIC);
         if is_gzipped {
             source = gzip::decompressed(source);

@@ -6,8 +6,10 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::common::atomic::{self, Out};
-use super::common::fault::{Fault, Outcome, excerpt};
+use super::common::cut::{self, Members};
+use super::common::fault::{Fault, Outcome, check_interrupt, excerpt};
 use super::common::forms;
+use super::common::series::Series;
 use super::frame::Frame;
 
 const SERIES_HEAD: &str = "<?xml version=\"1.0\"?>\n\
@@ -169,6 +171,7 @@ fn array<const SIZE: usize>(
          NumberOfTuples=\"{rows}\" format=\"binary\">"
     )?;
     for block in bytes.chunks(3 << 14) {
+        check_interrupt()?;
         out.write_all(base64(block).as_flattened())?;
     }
     Ok(writeln!(out, "</DataArray>")?)
@@ -189,29 +192,63 @@ fn base64(bytes: &[u8]) -> Vec<[u8; 4]> {
 
 /// Writes a frame's `.vtp` file beside the `.pvd` at `path`, and returns the line that lists it.
 pub fn write_member(path: &Path, frame: &Frame, number: u64) -> Outcome<String> {
+    let line = member_line(path, frame, number)?;
+    atomic::replace(&members(path).path(number), |out| write(out, frame))?;
+    Ok(line)
+}
+
+fn members(path: &Path) -> Members<'_> {
+    Members::new(path, "vtp")
+}
+
+fn member_line(path: &Path, frame: &Frame, number: u64) -> Outcome<String> {
+    let stem = escaped_stem(path)?;
+    let time = frame.time.unwrap_or(frame.step.unwrap_or(number) as f64);
+    Ok(format!(
+        "<DataSet timestep=\"{time:?}\" part=\"0\" file=\"{stem}_{number:06}.vtp\"/>\n"
+    ))
+}
+
+/// The start of the members' names, as XML.
+fn escaped_stem(path: &Path) -> Outcome<String> {
     let stem = path.file_stem().and_then(|stem| stem.to_str());
     let Some(stem) = stem.filter(|stem| !stem.contains(char::is_control)) else {
         return Err(Fault::new("a series needs a name of printable UTF-8"));
     };
-    let name = format!("{stem}_{number:06}.vtp");
-    atomic::replace(&path.with_file_name(&name), |out| write(out, frame))?;
     let escapes = [
         ('&', "&amp;"),
         ('<', "&lt;"),
         ('>', "&gt;"),
         ('"', "&quot;"),
     ];
-    let name = (escapes.iter()).fold(name, |name, (sign, entity)| name.replace(*sign, entity));
-    let time = frame.time.unwrap_or(frame.step.unwrap_or(number) as f64);
-    Ok(format!(
-        "<DataSet timestep=\"{time:?}\" part=\"0\" file=\"{name}\"/>\n"
-    ))
+    let escape = |text: String, (sign, entity)| text.replace::<char>(sign, entity);
+    Ok(escapes.into_iter().fold(stem.to_owned(), escape))
 }
 
-/// Writes a `.pvd` file with one line. Returns the range of bytes before the closing tags.
-pub fn start(out: &mut Out, line: &str) -> Outcome<Range<u64>> {
-    write!(out, "{SERIES_HEAD}{line}{SERIES_FOOT}")?;
-    Ok(0..(SERIES_HEAD.len() + line.len()) as u64)
+/// Moves the members after the last record to a series of their own, unless they are just the frame
+/// `closing`.
+pub fn keep_tail(path: &Path, series: &Series, closing: Option<&Frame>) -> Outcome<()> {
+    let mut tail = Vec::new();
+    series.copy_tail(&mut tail)?;
+    let tail = String::from_utf8_lossy(&tail);
+    let is_whole = |line: &&str| line.starts_with("<DataSet ") && line.ends_with("/>\n");
+    let lines: String = tail.split_inclusive('\n').filter(is_whole).collect();
+    let closing = closing.map(|frame| member_line(path, frame, series.records));
+    if lines.is_empty() || closing.transpose()?.is_some_and(|line| line == lines) {
+        return Ok(());
+    }
+    let kept = members(path).move_from(series.records)?;
+    let attribute = |path| escaped_stem(path).map(|stem| format!("file=\"{stem}_"));
+    let lines = lines.replace(&attribute(path)?, &attribute(&kept)?);
+    atomic::replace(&kept, |out| start(out, &lines).map(drop))?;
+    cut::report(path, &kept);
+    Ok(())
+}
+
+/// Writes a `.pvd` file with these lines. Returns the range of bytes before the closing tags.
+pub fn start(out: &mut Out, lines: &str) -> Outcome<Range<u64>> {
+    write!(out, "{SERIES_HEAD}{lines}{SERIES_FOOT}")?;
+    Ok(0..(SERIES_HEAD.len() + lines.len()) as u64)
 }
 
 /// Inserts a line before the closing tags. The file is extended before those are overwritten, so a

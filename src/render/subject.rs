@@ -199,6 +199,7 @@ impl<'a> Subject<'a> {
             .filter(|_| is_hard)
             .map_or(0.0, |radius| 0.02 * radius);
         let mut finder = PairFinder::new(Backend::Cpu)?;
+        finder.set_interrupt(crate::interrupt::flag());
         finder
             .set_domain(domain)
             .set_margin(margin)

@@ -1,5 +1,7 @@
 //! Real signals, kills and failed writes.
 
+use std::io::Write;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -8,27 +10,45 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use crate::sandbox::assert_refused;
-use crate::{Sandbox, assert_same_files, run};
+use crate::{Sandbox, assert_same_files, contents, names_with, run};
 
 const GAS: &str =
     "gas --bodies 30 -o a.xyz --every 3 --series s.csv --sample-every 2 --speeds v.csv";
 const FILES: &[&str] = &["a.xyz", "s.csv", "v.csv"];
 
 /// A run that goes on until it is ended, as it is when dropped.
-struct Endless(Child);
+pub struct Endless(Child);
 
 impl Endless {
-    fn start(sandbox: &Sandbox, options: &str) -> Self {
+    pub fn start(sandbox: &Sandbox, options: &str) -> Self {
         let mut command = sandbox.command(&format!(
             "run {options} --steps 1e12 --backend cpu --threads 1"
         ));
         Self(command.stderr(Stdio::null()).spawn().unwrap())
     }
 
-    fn wait_until(&mut self, has_happened: impl Fn() -> bool) {
+    pub fn wait_until(&mut self, has_happened: impl Fn() -> bool) {
         let started = Instant::now();
         while !has_happened() {
             assert!(self.0.try_wait().unwrap().is_none() && started.elapsed().as_secs() < 120);
+            std::thread::sleep(Duration::from_millis(2));
+        }
+    }
+
+    fn send(&self, signal: &str) {
+        let script = format!("kill -{signal} {}", self.0.id());
+        let status = Command::new("sh").args(["-c", &script]).status();
+        assert!(status.unwrap().success());
+    }
+
+    /// Waits for the process to end, and returns the signal that ended it.
+    fn fatal_signal(&mut self) -> Option<i32> {
+        let started = Instant::now();
+        loop {
+            if let Some(status) = self.0.try_wait().unwrap() {
+                return status.signal();
+            }
+            assert!(started.elapsed().as_secs() < 120);
             std::thread::sleep(Duration::from_millis(2));
         }
     }
@@ -57,16 +77,59 @@ fn a_signal_writes_the_checkpoint() {
         let sandbox = Sandbox::new();
         let mut endless = Endless::start(&sandbox, &format!("{GAS} --checkpoint c"));
         endless.wait_until(|| sandbox.path("s.csv").exists());
-        let script = format!("kill -{signal} {}", endless.0.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &script])
-                .status()
-                .unwrap()
-                .success()
-        );
+        endless.send(signal);
         assert_eq!(endless.0.wait().unwrap().code(), Some(status));
         assert_goes_on_as_if_it_never_stopped(&sandbox);
+    }
+}
+
+#[test]
+fn a_second_signal_ends_a_long_step_and_leaves_the_old_checkpoint() {
+    let sandbox = Sandbox::new();
+    run(
+        &sandbox,
+        "gas --bodies 50 --solver event --dt 1e6 --steps 0 --checkpoint c",
+    );
+    let before = std::fs::read(sandbox.path("c")).unwrap();
+    let mut endless = Endless::start(&sandbox, "--resume c --series s.csv");
+    endless.wait_until(|| sandbox.path("s.csv").exists());
+    // A signal that comes before the step has begun would end the run with a new checkpoint.
+    std::thread::sleep(Duration::from_millis(300));
+    endless.send("INT");
+    endless.send("TERM");
+    assert!(matches!(endless.fatal_signal(), Some(2 | 15)));
+    assert!(std::fs::read(sandbox.path("c")).unwrap() == before);
+    assert_eq!(names_with(&sandbox, ".cellide"), [""; 0]);
+}
+
+#[test]
+fn an_interrupted_command_leaves_the_folder_as_it_was() {
+    for (arguments, signal, number) in [
+        ("convert /dev/stdin out.xyz", "INT", 2),
+        ("convert /dev/stdin out.pvd", "TERM", 15),
+        (
+            "pairs /dev/stdin --all-frames --radius 0.1 --backend cpu -o out.csv",
+            "INT",
+            2,
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        for name in ["out.xyz", "out.pvd", "out.csv"] {
+            sandbox.write(name, "old");
+        }
+        let before = contents(&sandbox);
+        let mut command = sandbox.command(&format!("{arguments} --format xyz"));
+        let mut endless = Endless(command.stdin(Stdio::piped()).spawn().unwrap());
+        // More than is read at once. The pipe then stays open, so the command waits with its output
+        // half written.
+        let frame = format!("1\n{}\nA 0 0 0\n", "x".repeat(900_000));
+        let mut pipe = endless.0.stdin.take().unwrap();
+        pipe.write_all(frame.repeat(6).as_bytes()).unwrap();
+        endless.wait_until(|| !names_with(&sandbox, ".cellide").is_empty());
+        endless.send(signal);
+        drop(pipe);
+        assert_eq!(endless.fatal_signal(), Some(number), "{arguments}");
+        assert_eq!(contents(&sandbox), before, "{arguments}");
     }
 }
 

@@ -3,15 +3,20 @@
 #[path = "../common/adapter.rs"]
 mod adapter;
 mod bad_input;
+mod cuts;
 mod examples;
 #[cfg(unix)]
 mod failures;
+#[cfg(unix)]
+mod locks;
 mod resume;
 mod runner;
 #[expect(dead_code, reason = "the rest of it is for particle files")]
 #[path = "../cli/sandbox.rs"]
 mod sandbox;
 mod scenes;
+
+use std::collections::BTreeMap;
 
 use sandbox::Sandbox;
 use serde_json::Value;
@@ -42,4 +47,23 @@ fn assert_same_files(one: &Sandbox, other: &Sandbox, names: &[&str]) {
         let [one, other] = [one, other].map(|sandbox| std::fs::read(sandbox.path(name)).unwrap());
         assert!(one == other, "{name} differs");
     }
+}
+
+/// The name and the bytes of everything in the folder. Only a plain file has bytes.
+fn contents(sandbox: &Sandbox) -> BTreeMap<String, Vec<u8>> {
+    let entries = sandbox.path("").read_dir().unwrap().map(Result::unwrap);
+    let read = |entry: std::fs::DirEntry| {
+        let path = Some(entry.path()).filter(|path| path.is_file());
+        let bytes = path.and_then(|path| std::fs::read(path).ok());
+        (
+            entry.file_name().into_string().unwrap(),
+            bytes.unwrap_or_default(),
+        )
+    };
+    entries.map(read).collect()
+}
+
+fn names_with(sandbox: &Sandbox, part: &str) -> Vec<String> {
+    let names = contents(sandbox).into_keys();
+    names.filter(|name| name.contains(part)).collect()
 }

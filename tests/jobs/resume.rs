@@ -1,6 +1,6 @@
 //! A run that is stopped and resumed, against one that never stopped.
 
-use crate::{Sandbox, assert_same_files, run, silo};
+use crate::{Sandbox, assert_same_files, names_with, run, silo};
 
 #[test]
 fn two_halves_give_the_summary_and_the_files_of_the_whole() {
@@ -26,6 +26,8 @@ fn two_halves_give_the_summary_and_the_files_of_the_whole() {
         assert_same_files(&whole, &halves, &[path, "s.csv", "v.csv", "h.csv"]);
         assert_eq!(run(&halves, "--resume c"), expected, "{scene}");
         assert_same_files(&whole, &halves, &[path, "s.csv", "v.csv", "h.csv"]);
+        // Only closing frames and rows were cut, and those are not worth keeping.
+        assert_eq!(names_with(&halves, ".cut-"), [""; 0], "{scene}");
     }
 }
 
@@ -93,6 +95,13 @@ fn pictures_are_numbered_on_after_a_resume() {
     assert!(!halves.path("p_000003.png").exists());
     let [first, last] = [names[0], names[2]].map(|name| std::fs::read(whole.path(name)).unwrap());
     assert!(first != last && first[16..24] == [0, 0, 0, 96, 0, 0, 0, 64]);
+    assert_eq!(names_with(&halves, ".cut-"), [""; 0]);
+
+    std::fs::copy(halves.path("c"), halves.path("old")).unwrap();
+    run(&halves, "--resume c --steps 10");
+    let later = std::fs::read(halves.path("p_000003.png")).unwrap();
+    run(&halves, "--resume old --steps 5");
+    assert!(std::fs::read(halves.path("p.cut-1_000003.png")).unwrap() == later);
 }
 
 /// Made by `cellide run old.toml --steps 30 --backend cpu`. Never make it again.

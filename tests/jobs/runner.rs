@@ -1,11 +1,16 @@
 //! The library's runner, against the command line.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use cellide::Backend;
+use cellide::io::Output;
 use cellide::job::{Plan, Runner, SceneFile};
+use cellide::observe::Distribution;
+use cellide::scene::Gas;
+use cellide::{Backend, Error, Simulation, Solver, interruptible};
 
-use crate::{Sandbox, assert_same_files, run, untimed};
+use crate::{Sandbox, assert_same_files, contents, run, untimed};
 
 const SCENE: &str = "
 bodies.count = 40
@@ -118,4 +123,37 @@ fn bad_picture_options_are_refused() {
         let sandbox = Sandbox::with("a.toml", scene);
         sandbox.refuses("run a.toml --bodies 9 --pictures p.png", &[phrase]);
     }
+}
+
+#[test]
+fn an_interruption_ends_long_calls_and_loses_nothing() {
+    let flag = Arc::new(AtomicBool::new(true));
+    let assert_ends = |call: &mut dyn FnMut() -> cellide::Result<()>| {
+        let outcome = interruptible(&flag, call);
+        assert!(matches!(outcome, Err(Error::Interrupted)), "{outcome:?}");
+    };
+    for solver in [Solver::Event, Solver::Impulse] {
+        let (particles, domain) = Gas::new(200).generate().unwrap();
+        let builder = Simulation::builder(particles).domain(domain).solver(solver);
+        let mut gas = builder.backend(Backend::Cpu).dt(5.0).build().unwrap();
+        let energy = gas.state().unwrap().kinetic_energy();
+        assert_ends(&mut || gas.step());
+        assert!(gas.time() > 0.0 && gas.time() < 5.0);
+        gas.advance(0.1).unwrap();
+        let state = gas.state().unwrap();
+        assert!((state.kinetic_energy() / energy - 1.0).abs() < 1e-12);
+        assert!(state.max_overlap().unwrap() < 1e-9);
+        assert_ends(&mut || Distribution::radial(&state, 10, None)?.add(&state));
+    }
+
+    let sandbox = Sandbox::new();
+    for name in ["a.xyz", "a.npy", "a.gsd"] {
+        run(&sandbox, &format!("gas --bodies 9 --steps 0 -o {name}"));
+        let frame = sandbox.frames(name).unwrap().remove(0);
+        assert_ends(&mut || sandbox.frames(name).map(drop));
+        sandbox.write(name, "old");
+        assert_ends(&mut || Output::new(sandbox.path(name))?.write_frame(&frame));
+        assert_eq!(sandbox.text(name), "old");
+    }
+    assert_eq!(contents(&sandbox).len(), 3);
 }

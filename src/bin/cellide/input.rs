@@ -65,7 +65,14 @@ impl Input {
         let first = reader.read_frame(self.frame.unwrap_or(0));
         let rest = self.frame.is_none().then_some(reader).into_iter().flatten();
         let frames = [first].into_iter().chain(rest);
-        Ok(frames.map(|frame| self.adjusted(frame?, path, None)))
+        let mut frames = frames.map(|frame| self.adjusted(frame?, path, None));
+        // Ctrl-C also ends a program that feeds a pipe. What it had sent must not pass for the
+        // whole.
+        Ok(std::iter::from_fn(move || {
+            let frame = frames.next();
+            crate::signals::end_if_signalled();
+            frame
+        }))
     }
 
     fn open(&self, path: &Path) -> Result<Reader> {

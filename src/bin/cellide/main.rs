@@ -2,8 +2,8 @@
 //!
 //! They share `common.rs` (the options of every subcommand), `input.rs` (the options for reading
 //! bodies), `console.rs` (printing and progress), `flags.rs` (the library's messages in terms of
-//! options) and `timing.rs` (timing and comparing searches). `examples.rs` holds the examples in the
-//! help.
+//! options), `signals.rs` (Ctrl-C and SIGTERM) and `timing.rs` (timing and comparing searches).
+//! `examples.rs` holds the examples in the help.
 
 mod bench;
 mod common;
@@ -19,6 +19,7 @@ mod pairs;
 mod plot;
 mod render;
 mod run;
+mod signals;
 mod timing;
 mod validate;
 
@@ -70,10 +71,12 @@ fn command() -> clap::Command {
 fn main() -> ExitCode {
     let cli = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     console::show_warnings();
-    match dispatch(&cli) {
+    let outcome = dispatch(&cli);
+    signals::end_if_signalled();
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            if let Some(interrupted) = error.downcast_ref::<run::Interrupted>() {
+            if let Some(interrupted) = error.downcast_ref::<signals::Interrupted>() {
                 console::note(interrupted);
                 return ExitCode::from(interrupted.status());
             }
@@ -84,6 +87,7 @@ fn main() -> ExitCode {
 }
 
 fn dispatch(Cli { command, common }: &Cli) -> Result {
+    signals::catch()?;
     common.start_threads()?;
     match command {
         Command::Pairs(args) => pairs::run(args, common),

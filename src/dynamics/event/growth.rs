@@ -66,7 +66,7 @@ impl Growth {
             particles: grown,
             images,
             has_jammed,
-        } = self.grow_by(particles, physics, wanted.min(largest_factor), &heat);
+        } = self.grow_by(particles, physics, wanted.min(largest_factor), &heat)?;
         for (body, grown) in particles.iter_mut().zip(grown) {
             *body = grown.with_kind(body.kind).with_spin(body.spin);
         }
@@ -112,7 +112,7 @@ impl Growth {
         physics: &Physics,
         factor: f64,
         heat: &Heat,
-    ) -> Grown {
+    ) -> Result<Grown> {
         let physics = &Physics {
             gravity: DVec3::ZERO,
             ..physics.clone()
@@ -135,16 +135,17 @@ impl Growth {
             system.begin_epoch(physics);
             let end = ((goal / length).min(HEADROOM) - 1.0) / system.rules.growth_rate;
             let has_arrived = system.run(end, EVENTS_PER_EPOCH, physics, &mut ledger);
+            crate::interrupt::check()?;
             let flight = system.now * speed * count / system.events as f64;
             has_jammed = !has_arrived && flight < self.least_flight * length;
             system.rewind_clock();
         }
         let (particles, images) = system.read();
-        Grown {
+        Ok(Grown {
             particles,
             images,
             has_jammed,
-        }
+        })
     }
 }
 

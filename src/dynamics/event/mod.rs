@@ -90,6 +90,7 @@ impl Integrator for EventSolver {
                 ledger.time = end_time;
                 return Ok(());
             }
+            crate::interrupt::check()?;
             remaining = (remaining - (system.now - start)).max(0.0);
             let is_slow = remaining > system.now * STUCK_LIMIT as f64;
             stuck_events = if is_slow {

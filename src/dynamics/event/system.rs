@@ -15,9 +15,13 @@ use crate::dynamics::ledger::Ledger;
 use crate::dynamics::scales::bounds;
 use crate::dynamics::solver::Physics;
 use crate::geometry::{Lattice, morton_code_of_cell};
+use crate::interrupt;
 
 /// Growing radii gain at most this factor in an epoch.
 pub(super) const HEADROOM: f64 = 1.03;
+
+/// The loop looks for an interruption once in this many events.
+const EVENTS_PER_CHECK: u64 = 4096;
 
 /// All the bodies, and the structures that find their events. A body's index in these lists is its
 /// slot, and slots are in spatial order.
@@ -116,13 +120,17 @@ impl System {
     }
 
     /// Takes events until the time `end`, and says whether it got there. It stops early once the
-    /// epoch has had `per_body` events for each body, or the lists have grown too long.
+    /// epoch has had `per_body` events for each body, or the lists have grown too long, or the call
+    /// is interrupted.
     pub fn run(&mut self, end: f64, per_body: u64, physics: &Physics, ledger: &mut Ledger) -> bool {
         let max_events = per_body * self.flights.len().max(8) as u64;
         let start = self.now;
         let ledger_start = ledger.time;
         let has_arrived = loop {
             if self.events >= max_events || self.neighbours.total > self.neighbours.limit {
+                break false;
+            }
+            if (self.events + 1).is_multiple_of(EVENTS_PER_CHECK) && interrupt::check().is_err() {
                 break false;
             }
             let Some((time, slot)) = self.calendar.next(end) else {

@@ -251,6 +251,9 @@ impl System {
                 self.neighbours.is_current = false;
                 lists += 1;
             }
+            if *reached < dt {
+                crate::interrupt::check()?;
+            }
             if lists > MAX_LISTS {
                 let reason = format!(
                     "is {dt:?}, and by {reached:?} the bodies had outrun {MAX_LISTS} neighbour \
@@ -345,6 +348,7 @@ impl System {
             let Some(worst) = self.project(&mut contacts, START_TOLERANCE, context) else {
                 break;
             };
+            crate::interrupt::check()?;
             idle_passes += 1;
             if worst.share < 0.9 * best {
                 best = worst.share;

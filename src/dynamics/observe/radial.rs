@@ -59,12 +59,14 @@ pub(super) fn pair_volumes(state: &State, range: f64, bins: usize) -> Result<Vec
     };
     let mut finder = PairFinder::new(Backend::Cpu)?;
     finder.set_domain(*domain).set_margin(range);
+    finder.set_interrupt(crate::interrupt::flag());
     finder.set_max_pairs(PAIRS_AT_ONCE.max(points.len()));
     let neighbours = count * shell(domain.dim(), 0.0, range) / volume;
     let mut batch = (0.8 * PAIRS_AT_ONCE as f64 / (neighbours + 1.0)).ceil() as usize;
     let mut rest = &points[..];
     let mut sums = vec![0; bins];
     while !rest.is_empty() {
+        crate::interrupt::check()?;
         batch = batch.min(rest.len());
         match finder.find_between(&rest[..batch], rest) {
             Err(Error::TooManyPairs { .. }) if batch > 1 => batch /= 2,

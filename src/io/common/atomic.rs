@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempDir};
 
-use super::fault::{Fault, Outcome};
+use super::fault::{Fault, Outcome, check_interrupt};
+use super::lock;
+use super::temporary::{Temporary, delay_removal};
 
 /// The buffered writer that each format is given.
 pub type Out<'a> = BufWriter<&'a File>;
@@ -17,6 +19,7 @@ const BUFFER_BYTES: usize = 1 << 18;
 #[derive(Debug)]
 pub struct Draft {
     file: NamedTempFile,
+    _listed: Temporary,
     target: PathBuf,
 }
 
@@ -27,6 +30,7 @@ impl Draft {
 
     /// Flushes the file to disk, and renames it to its target.
     pub fn persist(self) -> Outcome<File> {
+        check_interrupt()?;
         self.file().sync_all()?;
         Ok(self
             .file
@@ -35,9 +39,10 @@ impl Draft {
     }
 }
 
-/// Creates a draft for `path`, in the same folder, following any link.
+/// Creates a draft for `path`, in the same folder, following any link. It refuses a file that a run
+/// in another process is writing.
 pub fn draft(path: &Path) -> Outcome<Draft> {
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let target = resolve(path).map_or_else(|| std::path::absolute(path), Ok)?;
     let existing = target.metadata().ok();
     if existing
         .as_ref()
@@ -54,16 +59,30 @@ pub fn draft(path: &Path) -> Outcome<Draft> {
             folder.display()
         )));
     }
+    lock::check_free(&target)?;
     // `tempfile` would make the file private. Creating it ourselves gives the user's usual
     // permissions.
     let create = |name: &Path| File::create_new(name);
-    let file = tempfile::Builder::new()
-        .prefix(".cellide-")
-        .make_in(folder, create)?;
+    let (file, _listed) = Temporary::create(
+        || (tempfile::Builder::new().prefix(".cellide-")).make_in(folder, create),
+        |file| file.path().to_owned(),
+    )?;
     if let Some(old) = existing {
         file.as_file().set_permissions(old.permissions())?;
     }
-    Ok(Draft { file, target })
+    Ok(Draft {
+        file,
+        _listed,
+        target,
+    })
+}
+
+/// The canonical path of a file, which need not exist yet. Its folder must.
+pub fn resolve(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().or_else(|| {
+        let folder = std::path::absolute(path).ok()?.with_file_name("");
+        Some(folder.canonicalize().ok()?.join(path.file_name()?))
+    })
 }
 
 /// Replaces `path` with what `write` writes, completely or not at all.
@@ -77,6 +96,7 @@ pub fn replace(path: &Path, write: impl FnOnce(&mut Out) -> Outcome<()>) -> Outc
 /// that go with it, and all are moved into place at the end.
 pub struct StagingFolder {
     folder: TempDir,
+    _listed: Temporary,
     path: PathBuf,
 }
 
@@ -84,10 +104,15 @@ impl StagingFolder {
     pub fn new(path: &Path) -> Outcome<Self> {
         let path = std::path::absolute(path)?;
         let beside = path.parent().unwrap_or(&path);
-        let folder = tempfile::Builder::new()
-            .prefix(".cellide-")
-            .tempdir_in(beside)?;
-        Ok(Self { folder, path })
+        let (folder, _listed) = Temporary::create(
+            || (tempfile::Builder::new().prefix(".cellide-")).tempdir_in(beside),
+            |folder| folder.path().to_owned(),
+        )?;
+        Ok(Self {
+            folder,
+            _listed,
+            path,
+        })
     }
 
     /// The temporary path to write the main file to.
@@ -99,6 +124,8 @@ impl StagingFolder {
 
     /// Moves the files into place. The main one goes last, so that it never names a missing file.
     pub fn publish(self) -> Outcome<()> {
+        check_interrupt()?;
+        let _delay = delay_removal();
         let main = self.path();
         for entry in self.folder.path().read_dir()? {
             let entry = entry?;

@@ -28,7 +28,7 @@ impl Fault {
     pub fn in_file(self, path: &Path) -> Error {
         let path = path.to_owned();
         match self {
-            Self::Io(cause) => Error::Io { path, cause },
+            Self::Io(cause) => (cause.downcast()).unwrap_or_else(|cause| Error::Io { path, cause }),
             Self::Content { line, reason } => Error::File { path, line, reason },
         }
     }
@@ -38,6 +38,12 @@ impl From<std::io::Error> for Fault {
     fn from(error: std::io::Error) -> Self {
         Self::Io(error)
     }
+}
+
+/// Fails if the call has been [interrupted](crate::interruptible). The error can pass through any
+/// reader or writer, and [`Fault::in_file`] unwraps it.
+pub fn check_interrupt() -> std::io::Result<()> {
+    crate::interrupt::check().map_err(std::io::Error::other)
 }
 
 /// Checks a header's count of bodies against the limit. The count may still be false, so readers

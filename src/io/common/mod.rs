@@ -10,13 +10,19 @@
 //! | `gzip` | Compression |
 //! | `atomic` | Writing that leaves the old file if it fails |
 //! | `series` | Files that grow record by record, and can be resumed |
+//! | `cut` | Keeping what resuming cuts from such a file |
+//! | `lock` | Reserving a file for one run |
+//! | `temporary` | Removing unfinished files after a signal |
 
 pub mod atomic;
+pub mod cut;
 pub mod extent;
 pub mod fault;
 pub mod forms;
 pub mod gzip;
 pub mod layout;
+pub mod lock;
 pub mod series;
 pub mod source;
+pub mod temporary;
 pub mod text;

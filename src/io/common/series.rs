@@ -3,12 +3,14 @@
 //! A *mark* is a few numbers, kept in a checkpoint, that say how long the file was and identify it.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
 use super::atomic::{self, Out};
 use super::fault::{Fault, Outcome};
+use super::gzip;
+use super::source::Source;
 
 /// A mark's checksum covers at most this many bytes, at the end of the last record.
 const CHECKED_BYTES: u64 = 1 << 20;
@@ -67,10 +69,10 @@ impl Series {
     }
 
     /// Opens the file that `mark` was taken of, and checks that it is the same one. Nothing is
-    /// changed.
+    /// changed. An empty mark stands for the start of whatever file is there, if one is.
     pub fn reopen(path: &Path, mark: &[i64]) -> Outcome<Option<Self>> {
         let (records, shape, start, end, check) = match *mark {
-            [] => return Ok(None),
+            [] => return Self::reopen_at_start(path),
             [records, shape, start, end, check] if records > 0 && (0..=end).contains(&start) => {
                 (records, shape, start, end, check)
             }
@@ -102,6 +104,53 @@ impl Series {
         Ok(Some(series))
     }
 
+    fn reopen_at_start(path: &Path) -> Outcome<Option<Self>> {
+        if !path.try_exists()? {
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            file: File::options().read(true).write(true).open(path)?,
+            records: 0,
+            shape: 0,
+            last: 0..0,
+        }))
+    }
+
+    /// The number of bytes in the *tail*: what a reopened file gained after its mark.
+    pub fn tail_length(&self) -> Outcome<u64> {
+        Ok(self.file.metadata()?.len().saturating_sub(self.last.end))
+    }
+
+    pub fn copy_tail(&self, out: &mut impl Write) -> Outcome<()> {
+        let mut file = &self.file;
+        file.seek(SeekFrom::Start(self.last.end))?;
+        Ok(io::copy(&mut file, out).map(drop)?)
+    }
+
+    /// Whether the tail is exactly what `write` writes.
+    pub fn tail_is(&self, write: impl FnOnce(&mut dyn Write) -> Outcome<()>) -> Outcome<bool> {
+        let mut file = &self.file;
+        file.seek(SeekFrom::Start(self.last.end))?;
+        let mut rest = Comparison(BufReader::new(file));
+        Ok(write(&mut rest).is_ok() && rest.0.fill_buf()?.is_empty())
+    }
+
+    /// Copies the first line of a table, which is its header, unless that is part of the tail.
+    pub fn copy_header(&self, out: &mut Out, is_gzipped: bool) -> Outcome<()> {
+        if self.records == 0 {
+            return Ok(());
+        }
+        let mut file = &self.file;
+        file.rewind()?;
+        let mut source: Source = Box::new(BufReader::new(file.try_clone()?));
+        if is_gzipped {
+            source = gzip::decompressed(source);
+        }
+        let mut header = Vec::new();
+        source.read_until(b'\n', &mut header)?;
+        gzip::member(out, is_gzipped, |out| Ok(out.write_all(&header)?))
+    }
+
     /// Where the last record ends.
     pub fn end(&self) -> u64 {
         self.last.end
@@ -120,6 +169,25 @@ impl Series {
         file.seek(SeekFrom::Start(start))?;
         file.take(end - start).read_to_end(&mut bytes)?;
         Ok(crc32fast::hash(&bytes).into())
+    }
+}
+
+/// A writer that fails at the first byte that differs from a reader's.
+struct Comparison<R>(R);
+
+impl<R: BufRead> Write for Comparison<R> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let expected = self.0.fill_buf()?;
+        let count = expected.len().min(bytes.len());
+        if expected[..count] != bytes[..count] || count == 0 && !bytes.is_empty() {
+            return Err(ErrorKind::InvalidData.into());
+        }
+        self.0.consume(count);
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

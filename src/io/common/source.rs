@@ -1,12 +1,23 @@
 //! The interface of a format's reader: bytes in, frames out.
 
-use std::io::BufRead;
+use std::fs::File;
+use std::io::{self, BufRead, Read};
 
-use super::fault::Outcome;
+use super::fault::{Outcome, check_interrupt};
 use crate::io::frame::Frame;
 
 /// The bytes of a file, already decompressed.
 pub type Source = Box<dyn BufRead + Send>;
+
+/// A file whose reads fail once the call is [interrupted](crate::interruptible).
+pub struct InterruptibleFile(pub File);
+
+impl Read for InterruptibleFile {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        check_interrupt()?;
+        self.0.read(bytes)
+    }
+}
 
 /// A reader of one format.
 pub trait FrameReader: Send {

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 
 use super::schema::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, NAME_BYTES, NAMES, kind, unsigned};
-use crate::io::common::fault::{Fault, Outcome, excerpt};
+use crate::io::common::fault::{Fault, Outcome, check_interrupt, excerpt};
 
 /// An entry identifies its name by a 16-bit number.
 const MAX_NAMES: usize = 1 << 16;
@@ -111,6 +111,7 @@ impl Container {
     }
 
     fn bytes(&self, what: &str, location: u64, count: u64, each: u64) -> Outcome<Vec<u8>> {
+        check_interrupt()?;
         let mut bytes = vec![0; self.size(what, location, count, each)?];
         let mut file = &self.file;
         file.seek(SeekFrom::Start(location))?;

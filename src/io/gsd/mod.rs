@@ -11,5 +11,5 @@ mod write;
 
 pub use read::Gsd;
 pub use schema::MAGIC;
-pub use store::{append, rewind, start};
+pub use store::{append, keep_tail, rewind, start};
 pub use write::{chunks, mask};

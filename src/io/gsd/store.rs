@@ -7,11 +7,14 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
+use std::path::Path;
 
 use super::schema::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, NAME_BYTES, NAMES, listed, unsigned};
 use super::write::Chunk;
 use crate::io::common::atomic::Out;
+use crate::io::common::cut;
 use crate::io::common::fault::{Fault, Outcome};
+use crate::io::common::series::Series;
 
 const NAME_BLOCKS: usize = 16;
 const FIRST_CAPACITY: u64 = 128;
@@ -78,6 +81,65 @@ pub fn rewind(mut file: &File, end: u64) -> Outcome<()> {
     index.write_to_header(&mut file)?;
     file.seek(SeekFrom::Start(index.location + index.used * ENTRY))?;
     write_zeros(&mut file, (index.capacity - index.used) * ENTRY)
+}
+
+/// Keeps the frames after the last record in a cut file, unless they are just the frame `closing`.
+pub fn keep_tail(path: &Path, series: &Series, closing: Option<&[Chunk]>) -> Outcome<()> {
+    let entries = tail_entries(series)?;
+    let is_chunk = |(entry, chunk): (&Entry, &Chunk)| {
+        let stored = read_at(&series.file, entry.location, chunk.bytes.len() as u64);
+        stored.is_ok_and(|bytes| bytes == chunk.bytes)
+    };
+    let is_closing = closing.is_some_and(|chunks| {
+        chunks.len() == entries.len() && entries.iter().zip(chunks).all(is_chunk)
+    });
+    if entries.is_empty() || is_closing {
+        return Ok(());
+    }
+    // Every frame has all its arrays, so the later ones need only the header, the names and an
+    // index.
+    let index = Index {
+        location: (HEADER_BYTES + NAME_BLOCKS * NAME_BYTES) as u64,
+        capacity: entries.len() as u64 + 1,
+        used: entries.len() as u64,
+    };
+    let tail_start = index.location + index.capacity * ENTRY;
+    cut::keep(path, |out| {
+        out.write_all(&read_at(&series.file, 0, index.location)?)?;
+        for entry in &entries {
+            let moved = Entry {
+                frame: entry.frame - series.records,
+                location: entry.location - series.end() + tail_start,
+                ..*entry
+            };
+            out.write_all(&moved.to_bytes())?;
+        }
+        write_zeros(out, ENTRY)?;
+        series.copy_tail(out)?;
+        index.write_to_header(out)
+    })
+}
+
+/// The entries of the frames after the last record, from the index that the header points to.
+fn tail_entries(series: &Series) -> Outcome<Vec<Entry>> {
+    let place = read_at(&series.file, MAGIC.len() as u64, 16)?;
+    let (location, capacity) = place.split_at_checked(8).unwrap_or_default();
+    let length = unsigned(capacity).saturating_mul(ENTRY);
+    let index = read_at(&series.file, unsigned(location), length)?;
+    let end = series.end() + series.tail_length()?;
+    let is_later = |entry: &Entry| {
+        entry.frame >= series.records && (series.end()..=end).contains(&entry.location)
+    };
+    let entries = index.chunks_exact(ENTRY_BYTES).map(Entry::from_bytes);
+    Ok(entries.filter(is_later).collect())
+}
+
+/// Reads up to `length` bytes. There are fewer if the file ends.
+fn read_at(mut file: &File, location: u64, length: u64) -> Outcome<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(location))?;
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Writes a frame's arrays and then its entries, so that the index never lists a missing array.

@@ -3,7 +3,8 @@
 //! `plan.rs` settles what is read and written, and `run.rs` then takes the steps. After each batch
 //! of steps, `observers.rs` samples the job and appends to its files, with `pictures.rs` for the
 //! pictures. `record.rs` is what a checkpoint holds about those outputs, so that a resumed run
-//! carries them on. `paths.rs` compares and relocates paths, and `summary.rs` is the result.
+//! carries them on. `paths.rs` compares, locks and relocates paths, and `summary.rs` is the
+//! result.
 
 mod observers;
 mod paths;

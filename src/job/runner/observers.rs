@@ -8,7 +8,7 @@ use super::pictures::Pictures;
 use super::record::{Cursor, Record};
 use super::summary::total_kinetic_energy;
 use crate::io::fault::Fault;
-use crate::io::{Observations, Output};
+use crate::io::{Frame, Observations, Output};
 use crate::job::labels::Labels;
 use crate::job::outputs::Outputs;
 use crate::job::stepping::Job;
@@ -55,28 +55,16 @@ impl Observers {
         let pictures = Pictures::open(outputs, job)?;
         let picture_every = (outputs.picture_every.or(outputs.every)).unwrap_or(DEFAULT_PERIOD);
 
-        let cursors = &mut record.cursors;
-        for (cursor, path, earlier_path) in [
-            (&mut cursors.trajectory, &outputs.file, &earlier.file),
-            (&mut cursors.series, &outputs.series, &earlier.series),
-            (&mut cursors.pictures, &outputs.pictures, &earlier.pictures),
-        ] {
-            if !paths::are_same(path.as_deref(), earlier_path.as_deref()) {
-                *cursor = Cursor::default();
-            }
-        }
-        let state_file = (outputs.file.as_ref())
-            .map(|path| Output::resume(path, &cursors.trajectory.file))
-            .transpose()?;
+        let state_file = outputs.file.as_ref().map(Output::new).transpose()?;
         if let Some(file) = &state_file
             && simulation.solver() == Solver::Rigid
         {
             file.check_holds(&job.labels().frame(&simulation.state()?))?;
         }
         let series_file = (outputs.series.as_ref())
-            .map(|path| Observations::resume(path, &cursors.series.file))
+            .map(Observations::new)
             .transpose()?;
-        Ok(Self {
+        let mut observers = Self {
             record,
             state_file,
             frame_every: outputs.every,
@@ -87,7 +75,52 @@ impl Observers {
             #[cfg(feature = "render")]
             pictures,
             picture_every: outputs.pictures.is_some().then_some(picture_every),
-        })
+        };
+        observers.carry_on(outputs, earlier, job)?;
+        Ok(observers)
+    }
+
+    /// Cuts the files that kept their names back to the checkpoint. What they gained later is kept
+    /// in files beside them, except for the closing frame and sample of the checkpoint's own step.
+    fn carry_on(&mut self, outputs: &Outputs, earlier: &Outputs, job: &Job) -> Result<()> {
+        let step = job.simulation().totals().steps;
+        let cursors = &mut self.record.cursors;
+        let keeps_name = |cursor: &mut Cursor, now: &Option<PathBuf>, then: &Option<PathBuf>| {
+            let is_same = paths::are_same(now.as_deref(), then.as_deref());
+            if !is_same {
+                *cursor = Cursor::default();
+            }
+            is_same
+        };
+        let has_frames = keeps_name(&mut cursors.trajectory, &outputs.file, &earlier.file)
+            && outputs.every.or(earlier.every).is_some();
+        let has_rows = keeps_name(&mut cursors.series, &outputs.series, &earlier.series);
+        #[cfg_attr(not(feature = "render"), expect(unused_variables))]
+        let has_pictures = keeps_name(&mut cursors.pictures, &outputs.pictures, &earlier.pictures);
+        let mut trajectory = self.state_file.as_mut().filter(|_| has_frames);
+        let mut series_file = self.series_file.as_mut().filter(|_| has_rows);
+
+        // Both files are checked before either is cut, so that a refusal changes nothing.
+        if let Some(file) = &mut trajectory {
+            file.reopen(&cursors.trajectory.file)?;
+        }
+        if let Some(file) = &mut series_file {
+            file.reopen(&cursors.series.file)?;
+        }
+        if let Some(file) = trajectory {
+            let closing = cursors.trajectory.closes_at(step).then(|| frame_of(job));
+            file.cut(closing.transpose()?.as_ref())?;
+        }
+        if let Some(file) = series_file {
+            let series = (self.record.series.as_ref()).filter(|_| cursors.series.closes_at(step));
+            let closing = series.map(|series| job.sample(&mut series.clone()));
+            file.cut(closing.transpose()?.as_ref())?;
+        }
+        #[cfg(feature = "render")]
+        if let Some(pictures) = self.pictures.as_ref().filter(|_| has_pictures) {
+            pictures.cut(cursors.pictures.records, cursors.pictures.closes_at(step))?;
+        }
+        Ok(())
     }
 
     /// The periods of the outputs, in steps. Soft grains need only be observed at their multiples.
@@ -123,10 +156,7 @@ impl Observers {
         if let Some((file, every)) = self.state_file.as_mut().zip(self.frame_every)
             && cursors.trajectory.advance_if_due(step, every, is_last)
         {
-            let mut frame = job.labels().frame(&simulation.state()?);
-            frame.step = Some(step);
-            frame.time = Some(simulation.time());
-            file.append_frame(&frame)?;
+            file.append_frame(&frame_of(job)?)?;
         }
         #[cfg(feature = "render")]
         if let Some((pictures, every)) = self.pictures.as_mut().zip(self.picture_every)
@@ -190,6 +220,15 @@ impl Observers {
         }
         Ok(())
     }
+}
+
+/// The job's present state, as a frame of its trajectory.
+fn frame_of(job: &Job) -> Result<Frame> {
+    let simulation = job.simulation();
+    let mut frame = job.labels().frame(&simulation.state()?);
+    frame.step = Some(simulation.totals().steps);
+    frame.time = Some(simulation.time());
+    Ok(frame)
 }
 
 /// Refuses outputs that this job cannot give, so that they do not fail in mid-run.

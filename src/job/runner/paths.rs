@@ -1,14 +1,18 @@
-//! The paths of a run's files: checks that none replaces another, and how a checkpoint names them.
+//! The paths of a run's files: checks that none replaces another, their locks, and how a checkpoint
+//! names them.
 
 use std::path::{Component, Path, PathBuf};
 
 use crate::io::Output;
+use crate::io::atomic::resolve;
 use crate::io::fault::Fault;
+use crate::io::lock::{Lock, check_free};
 use crate::job::outputs::Outputs;
 use crate::{Checkpoint, Result};
 
-/// Refuses an output that would replace an input or another output. The checkpoint that is being
-/// `resumed` counts as an input, except that the run's own checkpoint may replace it.
+/// Refuses an output that would replace an input or another output, or that another process has
+/// locked. The checkpoint that is being `resumed` counts as an input, except that the run's own
+/// checkpoint may replace it.
 pub fn check(outputs: &Outputs, inputs: &[PathBuf], resumed: Option<&Path>) -> Result<()> {
     let mut earlier_targets = Vec::new();
     for path in outputs.clone().paths_mut() {
@@ -25,6 +29,7 @@ pub fn check(outputs: &Outputs, inputs: &[PathBuf], resumed: Option<&Path>) -> R
             let reason = "it is named for two outputs; give each its own file";
             return Err(Fault::new(reason).in_file(path));
         }
+        check_free(&target).map_err(|fault| fault.in_file(path))?;
         earlier_targets.push(target);
     }
     if let Some(path) = &outputs.file {
@@ -36,15 +41,25 @@ pub fn check(outputs: &Outputs, inputs: &[PathBuf], resumed: Option<&Path>) -> R
         .try_for_each(Checkpoint::check_path)
 }
 
+/// Locks every output, or refuses if another run has one of them.
+pub fn lock(outputs: &Outputs) -> Result<Vec<Lock>> {
+    let mut targets: Vec<_> = (outputs.clone().paths_mut())
+        .filter_map(|path| Some((resolve(path)?, path.clone())))
+        .collect();
+    // If two runs that start together took their locks in different orders, each could refuse the
+    // other.
+    targets.sort();
+    let mut locks = Vec::new();
+    for (target, path) in targets {
+        locks.extend(Lock::take(&target).map_err(|fault| fault.in_file(&path))?);
+    }
+    Ok(locks)
+}
+
 /// Whether both paths are given, and lead to the same file.
 pub fn are_same(one: Option<&Path>, other: Option<&Path>) -> bool {
     let [one, other] = [one, other].map(|path| resolve(path?));
     one.is_some() && one == other
-}
-
-/// The canonical path of a file, which need not exist yet.
-fn resolve(path: &Path) -> Option<PathBuf> {
-    (path.canonicalize().ok()).or_else(|| Some(folder_of(path).ok()?.join(path.file_name()?)))
 }
 
 /// The canonical path of the folder that a file is in.

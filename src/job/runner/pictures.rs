@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use crate::Result;
+use crate::io::cut::{self, Members};
+use crate::io::fault::Fault;
 use crate::job::outputs::Outputs;
 use crate::job::stepping::Job;
 use crate::render::{Picture, PictureOptions, Renderer, View};
@@ -39,9 +41,30 @@ impl Pictures {
             None => self.view.insert(self.options.view(job)?),
         };
         view.set_caption(format!("time {:.3}", job.simulation().time()));
-        let mut name = self.path.file_stem().unwrap_or_default().to_owned();
-        name.push(format!("_{number:06}.png"));
         let picture = self.renderer.render(job, view, self.options.size())?;
-        picture.save(self.path.with_file_name(name))
+        picture.save(self.files().path(number))
+    }
+
+    /// Renames the pictures from the number `first` on, so that a resumed run does not draw over
+    /// them. If the run `may_have_closed` with one more picture, and there is only that one, it
+    /// stays.
+    pub fn cut(&self, first: u64, may_have_closed: bool) -> Result<()> {
+        let in_file = |fault: Fault| fault.in_file(&self.path);
+        let files = self.files();
+        let later = files.numbers_from(first).map_err(in_file)?;
+        if later
+            .iter()
+            .any(|&number| number > first || !may_have_closed)
+        {
+            let kept = files.move_from(first).map_err(in_file)?;
+            let mut pattern = kept.with_extension("").into_os_string();
+            pattern.push("_*.png");
+            cut::report(&self.path, pattern.as_ref());
+        }
+        Ok(())
+    }
+
+    fn files(&self) -> Members<'_> {
+        Members::new(&self.path, "png")
     }
 }

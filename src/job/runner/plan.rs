@@ -2,11 +2,13 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::observers::Observers;
 use super::paths;
 use super::record::{Record, StoredOutputs};
 use super::run::Runner;
+use crate::io::fault::Fault;
 use crate::job::outputs::Outputs;
 use crate::job::scene_file::SceneFile;
 use crate::job::stepping::Job;
@@ -27,7 +29,17 @@ enum Origin {
     Checkpoint {
         checkpoint: Checkpoint,
         path: PathBuf,
+        /// The file's, from just before it was read.
+        stamp: Option<Stamp>,
     },
+}
+
+/// A file's length and the time of its last change.
+type Stamp = (u64, SystemTime);
+
+fn stamp_of(path: &Path) -> Option<Stamp> {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
 }
 
 impl Plan {
@@ -54,11 +66,16 @@ impl Plan {
     /// As for [`Checkpoint::open`].
     pub fn resume(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref().to_owned();
+        let stamp = stamp_of(&path);
         let checkpoint = Checkpoint::open(&path)?;
         Ok(Self {
             outputs: StoredOutputs::kept(&checkpoint, &path)?,
             inputs: Vec::new(),
-            origin: Origin::Checkpoint { checkpoint, path },
+            origin: Origin::Checkpoint {
+                checkpoint,
+                path,
+                stamp,
+            },
         })
     }
 
@@ -113,24 +130,38 @@ impl Plan {
         }
     }
 
-    /// Checks the outputs, builds or resumes the job, and opens its files. Whatever a resumed run's
-    /// files gained after the checkpoint is cut off.
+    /// Checks and locks the outputs, builds or resumes the job, and opens its files. The locks last
+    /// as long as the runner. Whatever a resumed run's files gained after the checkpoint is moved
+    /// to files beside them, with a warning in the log.
     ///
     /// # Errors
-    /// If an output does not suit the job, or as for [`check`](Self::check) and
-    /// [`into_job`](Self::into_job).
+    /// If another run has one of the outputs, an output does not suit the job, or as for
+    /// [`check`](Self::check) and [`into_job`](Self::into_job).
     pub fn start(self, backend: Backend) -> Result<Runner> {
         self.check(&[])?;
+        let locks = paths::lock(&self.outputs)?;
         let mut earlier_outputs = Outputs::default();
         let mut record = Record::default();
-        if let Origin::Checkpoint { checkpoint, path } = &self.origin {
+        if let Origin::Checkpoint {
+            checkpoint,
+            path,
+            stamp,
+        } = &self.origin
+        {
+            // It was read before it was locked, and a run may have ended in between.
+            if paths::are_same(self.outputs.checkpoint.as_deref(), Some(path))
+                && stamp_of(path) != *stamp
+            {
+                let reason = "another run has written it since it was opened; resume it again";
+                return Err(Fault::new(reason).in_file(path));
+            }
             earlier_outputs = StoredOutputs::kept(checkpoint, path)?;
             record = Record::kept(checkpoint, path)?;
         }
         let outputs = self.outputs.clone();
         let job = self.into_job(backend)?;
         let observers = Observers::open(&outputs, &earlier_outputs, record, &job)?;
-        Runner::new(job, observers, &outputs)
+        Runner::new(job, observers, &outputs, locks)
     }
 }
 

@@ -52,6 +52,11 @@ pub struct Cursor {
 }
 
 impl Cursor {
+    /// Whether a run that ends at `step` writes a closing record there, after its checkpoint.
+    pub fn closes_at(&self, step: u64) -> bool {
+        self.step.is_some_and(|previous| previous != step)
+    }
+
     /// Moves on to `step` and returns true if that step is to be recorded: it is the run's first,
     /// its last or a multiple of `every`, and has not been recorded already.
     pub fn advance_if_due(&mut self, step: u64, every: u64, is_last: bool) -> bool {

@@ -8,6 +8,7 @@ use std::time::Instant;
 use super::observers::Observers;
 use super::record::StoredOutputs;
 use super::summary::Summary;
+use crate::io::lock::Lock;
 use crate::job::labels::Labels;
 use crate::job::outputs::Outputs;
 use crate::job::stepping::Job;
@@ -15,8 +16,8 @@ use crate::{Error, Result, Simulation, Solver};
 
 const DEFAULT_CHECKPOINT_SECONDS: f64 = 300.0;
 
-/// A started [`Plan`](super::Plan): a [`Job`] with its open files. Call [`run`](Self::run), and
-/// then [`finish`](Self::finish).
+/// A started [`Plan`](super::Plan): a [`Job`] with its open and locked files. Call
+/// [`run`](Self::run), and then [`finish`](Self::finish).
 pub struct Runner {
     job: Job,
     observers: Observers,
@@ -24,15 +25,22 @@ pub struct Runner {
     /// A failure to write the last checkpoint. It is reported only after the final outputs are
     /// written, so that it does not cost the run's results too.
     deferred_error: Option<Error>,
+    _locks: Vec<Lock>,
 }
 
 impl Runner {
-    pub(super) fn new(job: Job, observers: Observers, outputs: &Outputs) -> Result<Self> {
+    pub(super) fn new(
+        job: Job,
+        observers: Observers,
+        outputs: &Outputs,
+        locks: Vec<Lock>,
+    ) -> Result<Self> {
         Ok(Self {
             job,
             observers,
             checkpoints: CheckpointWriter::new(outputs)?,
             deferred_error: None,
+            _locks: locks,
         })
     }
 

@@ -3,7 +3,7 @@
 use super::inside::{check_closed, crossings};
 use super::tree::Tree;
 use crate::query::mesh::Mesh;
-use crate::{Error, Result, parallel};
+use crate::{Error, Result, interrupt, parallel};
 use glam::DVec3;
 
 /// These take 64 MiB, which leaves room in a GPU's storage binding.
@@ -65,7 +65,7 @@ impl Grid {
             samples: Vec::new(),
             tree: Tree::new(mesh, centre),
         };
-        grid.samples = grid.sample(has_consistent_winding);
+        grid.samples = grid.sample(has_consistent_winding)?;
         if !grid.samples.iter().any(|&sample| sample < 0.0) {
             let reason = format!(
                 "is {resolution}, at which no sample is inside the mesh; raise it until a cell, \
@@ -79,7 +79,7 @@ impl Grid {
     /// Computes every sample, taking its sign from the crossings of a ray along x. If the triangles
     /// are wound consistently it uses the winding number, so that where two solids overlap is still
     /// inside. Otherwise it uses the parity.
-    fn sample(&self, has_consistent_winding: bool) -> Vec<f32> {
+    fn sample(&self, has_consistent_winding: bool) -> Result<Vec<f32>> {
         let [nx, ny, nz] = self.counts;
         let middle = 0.5 * self.last();
         let in_cells = |corner: DVec3| (corner - self.centre) / self.cell + middle;
@@ -89,7 +89,8 @@ impl Grid {
         );
         let mut samples = vec![0.0; nx * ny * nz];
         let each = samples.chunks_mut(nx).zip(rows).enumerate();
-        parallel::for_each(each, |(row, (samples, crossings))| {
+        let flag = interrupt::flag();
+        parallel::try_for_each(each, |(row, (samples, crossings))| {
             let mut ahead = crossings.into_iter().peekable();
             let mut winding = 0;
             let mut nearest = self.tree.any_point();
@@ -107,8 +108,9 @@ impl Grid {
                 let sign = if winding == 0 { 1.0 } else { -1.0 };
                 *sample = (sign * nearest.distance(point) / self.cell) as f32;
             }
-        });
-        samples
+            interrupt::check_flag(flag.as_deref())
+        })?;
+        Ok(samples)
     }
 
     /// The coordinates of the last sample, in cells.

@@ -2,10 +2,9 @@
 //!
 //! The library's `job` module does the running. `start.rs`, `physics.rs`, `materials.rs` and
 //! `walls.rs` each hold a group of options, and translate them to keys of a scene. `schedule.rs` and
-//! `outputs.rs` hold the options that also apply to a resumed run. `interrupt.rs` catches signals,
-//! `verify.rs` repeats the run on the other back end, and `summary.rs` prints the result.
+//! `outputs.rs` hold the options that also apply to a resumed run. `verify.rs` repeats the run
+//! on the other back end, and `summary.rs` prints the result.
 
-mod interrupt;
 mod materials;
 mod outputs;
 mod physics;
@@ -22,7 +21,6 @@ use cellide::job::{Job, Plan, Runner, SceneFile};
 use cellide::scene::Preset;
 use cellide::{Backend, Error, PairFinder, Totals};
 
-use self::interrupt::Signals;
 use self::materials::MaterialOptions;
 use self::outputs::OutputOptions;
 use self::physics::PhysicsOptions;
@@ -32,9 +30,8 @@ use self::summary::Printed;
 use self::walls::WallOptions;
 use crate::common::{Common, other_backend};
 use crate::input::Input;
+use crate::signals::{self, Interrupted};
 use crate::{Result, console};
-
-pub use self::interrupt::Interrupted;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -116,26 +113,26 @@ pub fn run(args: &Args, common: &Common) -> Result {
     common.print(&Printed(summary))
 }
 
-/// Steps with a progress bar. If the run has a `checkpoint`, a signal writes it and gives
-/// [`Interrupted`]. If not, a signal ends the process as usual.
+/// Steps with a progress bar. If the run has a `checkpoint`, the first signal writes it and gives
+/// [`Interrupted`].
 fn run_to_end(runner: &mut Runner, checkpoint: Option<PathBuf>) -> Result {
-    let signals = Signals::default();
-    if checkpoint.is_some() {
-        signals.catch()?;
-    }
     let bar = console::progress("stepping", Some(runner.job().steps_left()));
-    let has_ended = runner.run(|job, steps| {
+    let progress = |job: &Job, steps| {
         if !bar.is_hidden() {
             bar.set_message(activity(job).to_owned());
             bar.inc(steps);
             bar.set_length(bar.position().saturating_add(job.steps_left()));
         }
-        match signals.caught() {
+        match signals::deferred() {
             Some(_) => ControlFlow::Break(()),
             None => ControlFlow::Continue(()),
         }
-    })?;
-    match signals.caught().zip(checkpoint) {
+    };
+    let has_ended = match checkpoint {
+        Some(_) => signals::defer(|| runner.run(progress)),
+        None => runner.run(progress),
+    }?;
+    match signals::deferred().zip(checkpoint) {
         Some((signal, checkpoint)) if !has_ended => {
             let step = runner.job().simulation().totals().steps;
             Err(Interrupted {

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::fields::FORMULA_STARTS;
-use crate::io::common::fault::{Fault, Outcome, excerpt};
+use crate::io::common::fault::{Fault, Outcome, check_interrupt, excerpt};
 use crate::parallel;
 
 const ROWS_PER_TASK: usize = 1 << 11;
@@ -30,6 +30,7 @@ pub fn write_lines(
     };
     let starts: Vec<usize> = (0..count).step_by(ROWS_PER_TASK).collect();
     for batch in starts.chunks(TASKS_PER_WRITE) {
+        check_interrupt()?;
         let texts: Vec<Vec<u8>> = parallel::map(batch, format);
         texts.iter().try_for_each(|text| out.write_all(text))?;
     }
