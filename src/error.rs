@@ -38,6 +38,14 @@ pub enum Error {
         limit: usize,
     },
 
+    /// The work needs more memory than the process can get.
+    #[error("out of memory: {reason}")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// What needs how much.
+        reason: String,
+    },
+
     /// The flag of [`PairFinder::set_interrupt`](crate::PairFinder::set_interrupt) or of
     /// [`interruptible`](crate::interruptible) was set.
     #[error("the call was interrupted")]

@@ -29,6 +29,7 @@ mod interrupt;
 pub mod io;
 #[cfg(feature = "io")]
 pub mod job;
+mod memory;
 mod pairs;
 mod parallel;
 pub mod query;
@@ -51,6 +52,7 @@ pub use dynamics::{
 pub use error::{Error, Result};
 pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, MAX_BODIES, Shape, Sphere, StaticSet};
 pub use interrupt::interruptible;
+pub use memory::check_memory;
 pub use pairs::{Clusters, DEFAULT_MAX_PAIRS, NeighbourLists, Pair, PairList, PairTracker};
 pub use search::finder::{
     Backend, Keep, MeshImpact, Method, PairContact, PairFinder, PairImpact, Report,

@@ -8,11 +8,19 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._native import BodyError
+from ._native import MAX_BODIES, BodyError, check_bodies
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 
 SIZES = ("radii", "masses", "half_extents")
+
+
+def _check_size(name: str, array: NDArray[Any]) -> None:
+    """Comes before any pass over an array, since a broadcast view can be of any size."""
+    if max(array.shape, default=0) > MAX_BODIES:
+        raise ValueError(f"{name} has the shape {array.shape}; the limit is {MAX_BODIES} bodies")
+    if array.size and 0 in array.strides:
+        check_bodies(len(array), 8 * (array.size // len(array)))
 
 
 def numbers(name: str, values: ArrayLike) -> Floats:
@@ -23,6 +31,7 @@ def numbers(name: str, values: ArrayLike) -> Floats:
         array = np.asarray(values)
     except ValueError as error:
         raise ValueError(f"{name} is not a regular array: {error}") from None
+    _check_size(name, array)
     if array.dtype.kind not in "fiu":
         raise ValueError(f"{name} holds {array.dtype}, and must hold real numbers")
     if array.dtype.kind != "f" and array.size and max(int(array.max()), -int(array.min())) > 2**53:
@@ -58,6 +67,7 @@ def per_body(name: str, array: NDArray[Any], count: int, width: int | None = Non
 def integers(name: str, values: ArrayLike, dtype: type[np.integer[Any]]) -> NDArray[Any]:
     """Whole numbers that fit the type."""
     array, limits = np.asarray(values), np.iinfo(dtype)
+    _check_size(name, array)
     if array.size and array.dtype.kind not in "iub":
         raise ValueError(f"{name} holds {array.dtype}, and must hold integers")
     if array.size and not limits.min <= int(array.min()) <= int(array.max()) <= limits.max:

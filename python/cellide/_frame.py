@@ -9,8 +9,16 @@ from numpy.typing import NDArray
 
 from ._arrays import check_values, integers, numbers, per_body, vectors
 from ._domain import Domain, domain_of
+from ._native import check_bodies
 
 UPRIGHT = (0.0, 0.0, 0.0, 1.0)
+
+# A column is held as a table here and as a copy in the library, and most are three numbers wide.
+BYTES_PER_COLUMN = 64
+COLUMNS = (
+    *("positions", "radii", "velocities", "masses", "spins", "types", "ids", "images"),
+    *("half_extents", "orientations", "corners"),
+)
 
 
 @dataclass(eq=False)
@@ -68,6 +76,8 @@ def from_columns(columns: dict[str, Any]) -> Frame:
     if (forms := columns["forms"]) is not None:
         frame.half_extents, frame.orientations = np.split(forms.reshape(-1, 7), [3], axis=1)
     if (types := columns["types"]) is not None:
+        # NumPy pads every name to the longest, at four bytes a character.
+        check_bodies(len(types[1]) + len(types[0]), 4 * max(map(len, types[0]), default=0))
         frame.types = np.array(types[0], dtype=str)[types[1]]
     for name in ("masses", "ids", "frozen", "step", "time"):
         setattr(frame, name, columns[name])
@@ -80,6 +90,8 @@ def to_columns(frame: Frame) -> SimpleNamespace:
         raise TypeError(f"a Frame was expected, and a {type(frame).__name__} was given")
     positions = vectors("positions", frame.positions)
     count, dim = positions.shape
+    present = sum(getattr(frame, name) is not None for name in COLUMNS)
+    check_bodies(count, BYTES_PER_COLUMN * present)
 
     def column(name: str, width: int | None = None, dtype: Any = np.float64) -> Any:
         """As a table in C order, with a z of zero in 2D."""

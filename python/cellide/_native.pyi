@@ -13,6 +13,7 @@ _Sample: TypeAlias = list[tuple[str, float | None]]
 
 __all__ = [
     "DEFAULT_MAX_PAIRS",
+    "MAX_BODIES",
     "VERSION",
     "BodyError",
     "Finder",
@@ -20,6 +21,7 @@ __all__ = [
     "Job",
     "Reader",
     "TooManyPairsError",
+    "check_bodies",
     "draw_frame",
     "run_job",
     "set_threads",
@@ -28,6 +30,7 @@ __all__ = [
 
 VERSION: str
 DEFAULT_MAX_PAIRS: int
+MAX_BODIES: int
 
 class BodyError(ValueError): ...
 class TooManyPairsError(ValueError): ...
@@ -89,4 +92,5 @@ def draw_frame(columns: object, options: dict[str, Any]) -> NDArray[np.uint8]: .
 def run_job(
     path: str, keys: list[str], steps: int | None, time: float | None, backend_name: str
 ) -> str: ...
+def check_bodies(count: int, bytes_each: int) -> None: ...
 def set_threads(count: int) -> None: ...

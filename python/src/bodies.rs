@@ -150,22 +150,25 @@ impl<'a, T: Pod + Default + Into<f64>> Views<'a, T> {
         ))
     }
 
-    fn pack(&self) -> Packed<'a, T> {
-        let all = 0..self.first.nrows();
-        match self
-            .first
-            .to_slice()
-            .filter(|_| self.first.ncols() == 3 && self.radii.is_none())
-        {
-            _ if self.upper.is_some() => {
-                Packed::Boxes(all.filter_map(|index| self.aabb(index)).collect())
-            }
-            Some(flat) => Packed::Points(flat.as_chunks().0),
-            None => Packed::Spheres(all.map(|index| self.sphere(index)).collect()),
-        }
+    fn pack(&self) -> Result<Packed<'a, T>> {
+        let count = self.first.nrows();
+        let all = 0..count;
+        Ok(
+            match self
+                .first
+                .to_slice()
+                .filter(|_| self.first.ncols() == 3 && self.radii.is_none())
+            {
+                _ if self.upper.is_some() => {
+                    Packed::Boxes(gather(count, all.filter_map(|index| self.aabb(index)))?)
+                }
+                Some(flat) => Packed::Points(flat.as_chunks().0),
+                None => Packed::Spheres(gather(count, all.map(|index| self.sphere(index)))?),
+            },
+        )
     }
 
-    fn shapes(&self) -> Vec<Shape<f64>> {
+    fn shapes(&self) -> Result<Vec<Shape<f64>>> {
         let shape = |index: usize| match (self.aabb(index), self.sphere(index)) {
             (Some(Aabb { min, max }), _) => {
                 Aabb::new(min.map(Into::into), max.map(Into::into)).into()
@@ -174,23 +177,23 @@ impl<'a, T: Pod + Default + Into<f64>> Views<'a, T> {
                 Sphere::new(centre.map(Into::into), radius.into()).into()
             }
         };
-        (0..self.first.nrows()).map(shape).collect()
+        gather(self.first.nrows(), (0..self.first.nrows()).map(shape))
     }
 }
 
 impl<'a> SetView<'a> {
-    pub fn pack(&self) -> PackedSet<'a> {
+    pub fn pack(&self) -> Result<PackedSet<'a>> {
         let packed = match &self.views {
-            Either::Double(views) => Either::Double(views.pack()),
-            Either::Single(views) => Either::Single(views.pack()),
+            Either::Double(views) => Either::Double(views.pack()?),
+            Either::Single(views) => Either::Single(views.pack()?),
         };
-        PackedSet {
+        Ok(PackedSet {
             packed,
             filters: self.filters,
-        }
+        })
     }
 
-    pub fn shapes(&self) -> Vec<Shape<f64>> {
+    pub fn shapes(&self) -> Result<Vec<Shape<f64>>> {
         match &self.views {
             Either::Double(views) => views.shapes(),
             Either::Single(views) => views.shapes(),
@@ -211,6 +214,20 @@ impl PackedSet<'_> {
         self.filters
             .map_or(bodies, |filters| bodies.with_filters(filters))
     }
+}
+
+/// Raises `MemoryError` unless there is room for so many bodies.
+#[pyfunction]
+pub fn check_bodies(count: usize, bytes_each: usize) -> Result<()> {
+    Ok(cellide::check_memory(count, "bodies", bytes_each)?)
+}
+
+/// Copies bodies from an array. That may be a broadcast view, which takes no memory however long.
+fn gather<B>(count: usize, bodies: impl Iterator<Item = B>) -> Result<Vec<B>> {
+    check_bodies(count, size_of::<B>())?;
+    let mut gathered = Vec::with_capacity(count);
+    gathered.extend(bodies);
+    Ok(gathered)
 }
 
 /// A row of two or three numbers as a vector. A missing z is zero.

@@ -1,7 +1,7 @@
 //! The library's errors as Python's exceptions.
 
 use cellide::Error;
-use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyOSError, PyRuntimeError, PyValueError};
 use pyo3::{PyErr, create_exception};
 
 create_exception!(
@@ -30,6 +30,10 @@ impl From<Error> for Failure {
             Error::Body { .. } => BodyError::new_err(message),
             Error::Setting { .. } | Error::File { .. } => PyValueError::new_err(message),
             Error::TooManyPairs { limit, .. } => too_many_pairs(limit),
+            Error::OutOfMemory { .. } => PyMemoryError::new_err(message),
+            Error::Io { cause, .. } if cause.kind() == std::io::ErrorKind::OutOfMemory => {
+                PyMemoryError::new_err(message)
+            }
             // With a number, Python picks the subclass, such as FileNotFoundError.
             Error::Io { path, cause, .. } => match cause.raw_os_error() {
                 Some(number) => {

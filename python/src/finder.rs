@@ -50,8 +50,8 @@ impl Finder {
                 .set_domain(domain)
                 .set_margin(margin)
                 .set_interrupt(Some(interrupt.at_once.clone()));
-            let first = first.pack();
-            let second = second.as_ref().map(SetView::pack);
+            let first = first.pack()?;
+            let second = second.as_ref().map(SetView::pack).transpose()?;
             let list = match &second {
                 Some(second) => finder.find_between(first.bodies(), second.bodies()),
                 None => finder.find(first.bodies()),

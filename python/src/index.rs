@@ -3,8 +3,8 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use cellide::Shape;
 use cellide::index::{Handle, Hit, Structure};
+use cellide::{Shape, check_memory};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError};
 use pyo3::prelude::*;
@@ -19,6 +19,12 @@ type Array<'py> = Bound<'py, PyAny>;
 
 /// Queries that a thread takes at a time.
 const BLOCK: usize = 256;
+
+/// A hit is held in its block, in the joined list and in the arrays that are returned.
+const BYTES_PER_HIT: usize = 3 * size_of::<Option<Hit>>();
+
+/// Queries check that there is memory for what they have found, after each so many results.
+const RESULTS_PER_CHECK: usize = 1 << 21;
 
 /// Many threads may query it at once, but an edit needs it alone.
 #[pyclass(frozen)]
@@ -44,7 +50,7 @@ impl Index {
         let structure = choose("structure", structure, &structures)?;
         let domain = space.domain()?;
         let bodies = bodies.view()?;
-        let shapes = py.detach(|| bodies.shapes());
+        let shapes = py.detach(|| bodies.shapes())?;
         let index = run_or_leave(py, move || Ok(Inner::build(structure, domain, &shapes)?))?;
         Ok(Self(index.into()))
     }
@@ -57,7 +63,7 @@ impl Index {
         let bodies = bodies.view()?;
         let index = &mut *self.write()?;
         let handles = run(py, |interrupt| {
-            let shapes = checked_shapes(index, bodies.shapes())?;
+            let shapes = checked_shapes(index, bodies.shapes()?)?;
             shapes
                 .into_iter()
                 .map(|shape| {
@@ -87,7 +93,7 @@ impl Index {
         run(py, |interrupt| {
             let mut moves = handles
                 .into_iter()
-                .zip(checked_shapes(index, bodies.shapes())?);
+                .zip(checked_shapes(index, bodies.shapes()?)?);
             moves.try_for_each(|(handle, shape)| {
                 interrupt.check()?;
                 Ok(index.move_to(handle, shape)?)
@@ -104,7 +110,9 @@ impl Index {
                 let b = of_slot(pair.j);
                 [a.min(b), a.max(b)]
             };
-            Ok(index.pairs()?.par_iter().map(both).collect())
+            let found = index.pairs()?;
+            check_memory(found.len(), "pairs", size_of::<[i64; 2]>())?;
+            Ok(found.par_iter().map(both).collect())
         })?;
         let pairs = run_or_leave(py, move || {
             pairs.par_sort_unstable();
@@ -118,7 +126,7 @@ impl Index {
         let probes = probes.view()?;
         let index = &*self.read()?;
         let found = run(py, |interrupt| {
-            let probes = probes.shapes();
+            let probes = probes.shapes()?;
             each_row(
                 probes.len(),
                 max_pairs,
@@ -146,6 +154,7 @@ impl Index {
         let origins = origins.as_array();
         let directions = directions.as_array();
         let index = &*self.read()?;
+        check_memory(origins.nrows(), "rays", BYTES_PER_HIT)?;
         let hits = run(py, |interrupt| {
             each_row(origins.nrows(), usize::MAX, interrupt, |row, hits| {
                 hits.push(index.cast_ray(
@@ -174,6 +183,7 @@ impl Index {
             ))
             .into());
         }
+        check_memory(points.nrows() * count, "neighbours", BYTES_PER_HIT)?;
         let hits = run(py, |interrupt| {
             each_row(points.nrows(), usize::MAX, interrupt, |row, hits| {
                 let found = index
@@ -240,10 +250,16 @@ fn each_row<T: Copy + Send + Sync>(
         for row in block * BLOCK..rows.min((block + 1) * BLOCK) {
             let before = found.len();
             add(row, &mut found).or_else(|error| refuse(format!("row {row}: {error}")))?;
-            if max_pairs < usize::MAX
-                && total.fetch_add(found.len() - before, Relaxed) + found.len() - before > max_pairs
-            {
-                return Err(crate::errors::too_many_pairs(max_pairs).into());
+            if max_pairs < usize::MAX {
+                let added = found.len() - before;
+                let earlier = total.fetch_add(added, Relaxed);
+                if earlier + added > max_pairs {
+                    return Err(crate::errors::too_many_pairs(max_pairs).into());
+                }
+                if earlier % RESULTS_PER_CHECK + added >= RESULTS_PER_CHECK {
+                    // Joining the blocks will copy them all.
+                    check_memory(earlier + added, "pairs", size_of::<T>())?;
+                }
             }
             interrupt.check()?;
         }

@@ -24,6 +24,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     runtime::start();
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("DEFAULT_MAX_PAIRS", cellide::DEFAULT_MAX_PAIRS)?;
+    module.add("MAX_BODIES", cellide::MAX_BODIES)?;
     module.add("BodyError", py.get_type::<errors::BodyError>())?;
     module.add(
         "TooManyPairsError",
@@ -33,6 +34,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<index::Index>()?;
     module.add_class::<files::Reader>()?;
     module.add_class::<simulation::Job>()?;
+    module.add_function(wrap_pyfunction!(bodies::check_bodies, module)?)?;
     module.add_function(wrap_pyfunction!(files::write, module)?)?;
     module.add_function(wrap_pyfunction!(render::draw_frame, module)?)?;
     module.add_function(wrap_pyfunction!(run::run_job, module)?)?;

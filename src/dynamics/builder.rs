@@ -209,8 +209,8 @@ impl SimulationBuilder {
     /// overlaps instead, and [`Solver::Soft`] those deeper than 0.1 of a diameter.
     ///
     /// # Errors
-    /// If a setting or a body is out of range, the bodies do not fit without overlap, or
-    /// [`Backend::Gpu`] finds no adapter.
+    /// If a setting or a body is out of range, the bodies do not fit without overlap or in
+    /// memory, or [`Backend::Gpu`] finds no adapter.
     pub fn build(mut self) -> Result<Simulation> {
         let mut physics = self.physics()?;
         physics.admit(&mut self.particles, &mut self.forms)?;

@@ -15,7 +15,10 @@ use super::solver::Physics;
 use super::thermostat::Thermostat;
 use super::{Particle, Response, Simulation, Solver, Totals};
 use crate::stored::{Sections, Stored, ensure, stored};
-use crate::{Backend, Domain, Error, Result, Wall};
+use crate::{Backend, Domain, Error, Result, Wall, check_memory};
+
+/// A running solver takes up to about this many times the bytes of its checkpoint.
+const EXPANSION: usize = 4;
 
 pub(crate) const MAGIC: &[u8; 8] = b"CELLIDE\x1a";
 
@@ -134,6 +137,8 @@ impl Checkpoint {
     /// If the contents make no simulation, or [`Backend::Gpu`] finds no adapter.
     pub fn resume(&self, backend: Backend) -> Result<Simulation> {
         let sections = &self.sections;
+        let words = sections.0.values().map(Vec::len).sum::<usize>();
+        check_memory(8 * words, "bytes of checkpoint", EXPANSION)?;
         let settings: Settings = sections.take("settings")?;
         let physics = self.physics(&settings)?;
         check_step(settings.dt)?;
@@ -250,6 +255,8 @@ impl Checkpoint {
                 "it is damaged or cut short, since its checksum is wrong; use an earlier copy",
             ));
         };
+        // The words are copied once whole, and again into sections that double as they grow.
+        check_memory(body.len(), "bytes of checkpoint", 3)?;
         let words = body.as_chunks().0.iter().copied().map(u64::from_le_bytes);
         let words: Vec<u64> = words.collect();
         let mut words = words[1..].iter();

@@ -7,6 +7,7 @@
 //! - The solvers are `impulse` and `event` for hard spheres, `soft` for grains that overlap, and
 //!   `rigid` for boxes and spheres that tumble. The first and the last share the parallel sweep
 //!   over contacts in `batches`.
+//! - `travel` refuses a step that is absurdly long.
 //! - `thermostat` holds the temperature, and `observe` takes measurements.
 //! - `checkpoint` saves and resumes a simulation, and `migration` upgrades older checkpoints.
 
@@ -34,6 +35,7 @@ pub(crate) mod soft;
 mod solver;
 mod state;
 mod thermostat;
+mod travel;
 
 pub use builder::SimulationBuilder;
 pub use checkpoint::{Checkpoint, Keepable};

@@ -10,7 +10,7 @@ use super::{Forces, Form, Inlet, Outlet, Particle, Response};
 use crate::contact::{Wall, Walls};
 use crate::geometry::Lattice;
 use crate::stored::Sections;
-use crate::{Domain, Error, Report, Result};
+use crate::{Domain, Error, Report, Result, check_memory};
 
 /// How a simulation moves its bodies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,6 +30,16 @@ pub enum Solver {
 }
 
 impl Solver {
+    /// The memory that a run takes for each body at its peak, beside the caller's own particles. It
+    /// is measured on the presets. Rigid bodies need more as they gain contacts.
+    pub(crate) fn bytes_per_body(self) -> usize {
+        match self {
+            Self::Impulse => 400,
+            Self::Event | Self::Soft => 500,
+            Self::Rigid => 1000,
+        }
+    }
+
     /// Whether its bodies are spheres whose spin and kind play no part.
     pub(crate) fn is_smooth(self) -> bool {
         matches!(self, Self::Impulse | Self::Event)
@@ -118,6 +128,7 @@ impl Physics {
     /// Prepares bodies and their forms for the solver. The error names the first that is out of
     /// range.
     pub fn admit(&self, particles: &mut [Particle], forms: &mut Vec<Form>) -> Result<()> {
+        check_memory(particles.len(), "bodies", self.solver.bytes_per_body())?;
         if self.solver != Solver::Rigid {
             if let Some(index) = forms.iter().position(|form| form.half_extents.is_some()) {
                 let reason = format!(

@@ -11,7 +11,10 @@ use super::spatial::{SpatialStructure, bytes_of};
 use super::structure::Structure;
 use super::validate::{check, check_all, check_count};
 use crate::geometry::{Body, Rounded};
-use crate::{Domain, Error, Result, Shape, parallel};
+use crate::{Domain, Error, Result, Shape, check_memory, parallel};
+
+/// About the most that a structure takes for each body while it is built.
+const STRUCTURE_BYTES: usize = 100;
 
 /// Spheres and boxes in one of the classic [structures](Structure). Bodies touch by the same test
 /// as in a [`PairFinder`](crate::PairFinder). A call that fails leaves the index unchanged.
@@ -55,6 +58,11 @@ impl<T: Real> Index<T> {
     ) -> Result<Self> {
         structure.validate(&domain)?;
         check_count(bodies.len())?;
+        check_memory(
+            bodies.len(),
+            "bodies",
+            size_of::<Shape<T>>() + STRUCTURE_BYTES,
+        )?;
         check_all(bodies, &domain, |_| true)?;
         let shapes: Vec<Shape<T>> =
             parallel::collect(bodies.len(), GRAIN, |slot| bodies[slot].into());

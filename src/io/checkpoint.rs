@@ -1,9 +1,12 @@
 //! Checkpoints as files.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use super::common::atomic;
-use super::common::fault::Fault;
+use super::common::fault::{Fault, Outcome, check_memory};
+use crate::dynamics::checkpoint::MAGIC;
 use crate::{Checkpoint, Error, Result};
 
 impl Checkpoint {
@@ -33,10 +36,8 @@ impl Checkpoint {
     #[cfg(feature = "render")]
     pub(crate) fn is_in(path: &Path) -> bool {
         let mut start = [0; 8];
-        let read = |mut file| std::io::Read::read_exact(&mut file, &mut start);
-        path.is_file()
-            && std::fs::File::open(path).and_then(read).is_ok()
-            && start == *crate::dynamics::checkpoint::MAGIC
+        let read = |mut file: File| file.read_exact(&mut start);
+        path.is_file() && File::open(path).and_then(read).is_ok() && start == *MAGIC
     }
 
     /// Reads a file that [`save`](Self::save) wrote.
@@ -45,10 +46,26 @@ impl Checkpoint {
     /// If it cannot be read, or as for [`from_bytes`](Self::from_bytes).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|cause| Fault::from(cause).in_file(path))?;
+        let bytes = read_if_checkpoint(path).map_err(|fault| fault.in_file(path))?;
         Self::from_bytes(&bytes).map_err(|error| match error {
             Error::Setting { reason, .. } => Fault::new(reason).in_file(path),
             other => other,
         })
     }
+}
+
+/// The bytes of a checkpoint. Of any other file, which may be huge, it reads only the start.
+fn read_if_checkpoint(path: &Path) -> Outcome<Vec<u8>> {
+    let mut file = File::open(path)?;
+    let mut bytes = Vec::new();
+    (&mut file)
+        .take(MAGIC.len() as u64)
+        .read_to_end(&mut bytes)?;
+    if bytes == MAGIC {
+        let length = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
+        // Decoding takes three times as much again.
+        check_memory(length, "bytes of checkpoint", 4)?;
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
 }

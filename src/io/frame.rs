@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::common::fault::{Outcome, check_memory};
 use crate::{Aabb, Domain, Error, Form, Result, Sphere};
 
 /// One snapshot. Each column that is present has an entry per body, in the file's order.
@@ -59,6 +60,9 @@ pub struct Types {
 }
 
 impl Frame {
+    /// About what a body takes, with a velocity, a mass, a type and image counts.
+    pub(crate) const BYTES_PER_BODY: usize = 80;
+
     /// A frame in open 3D space, with no other columns.
     pub fn new(geometry: Geometry) -> Self {
         Self {
@@ -135,7 +139,8 @@ impl Frame {
     }
 
     /// Adds the bodies of a frame that has the same columns.
-    pub(super) fn append(&mut self, more: Self) {
+    pub(super) fn append(&mut self, more: Self) -> Outcome<()> {
+        self.check_room(more.len())?;
         fn extend<T>(column: &mut Option<Vec<T>>, more: Option<Vec<T>>) {
             if let (Some(column), Some(more)) = (column, more) {
                 column.extend(more);
@@ -160,6 +165,35 @@ impl Frame {
                 .indices
                 .extend(more.indices.iter().map(|&index| ours[index as usize]));
         }
+        Ok(())
+    }
+
+    /// Checks that there is memory for the columns to grow by `more` bodies.
+    pub(super) fn check_room(&self, more: usize) -> Outcome<()> {
+        fn width<T>(column: &Option<Vec<T>>) -> usize {
+            column.as_ref().map_or(0, |_| size_of::<T>())
+        }
+        let (capacity, shape) = match &self.geometry {
+            Geometry::Points(all) => (all.capacity(), size_of::<[f64; 3]>()),
+            Geometry::Spheres(all) => (all.capacity(), size_of::<Sphere<f64>>()),
+            Geometry::Boxes(all) => (all.capacity(), size_of::<Aabb<f64>>()),
+        };
+        if self.len() + more <= capacity {
+            return Ok(());
+        }
+        let widths = [
+            shape,
+            width(&self.forms),
+            width(&self.velocities),
+            width(&self.spins),
+            width(&self.frozen),
+            width(&self.masses),
+            width(&self.ids),
+            width(&self.images),
+            self.types.as_ref().map_or(0, |_| size_of::<u32>()),
+        ];
+        // Full columns double.
+        check_memory(more.max(capacity), "further bodies", widths.iter().sum())
     }
 }
 

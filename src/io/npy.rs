@@ -1,7 +1,7 @@
 //! NumPy arrays, with one body a row. A trajectory has a leading axis of frames.
 
 use std::fs::File;
-use std::io::{ErrorKind, Read, Seek, Write};
+use std::io::{BufRead, ErrorKind, Read, Seek, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
@@ -15,6 +15,9 @@ use crate::Pair;
 const BLOCK_BYTES: usize = 1 << 20;
 /// Empty frames take no bytes, so the file's length puts no bound on their number.
 const MAX_EMPTY_FRAMES: u64 = 100_000;
+
+/// The most that version 1 of the format allows. An array of plain numbers needs about a hundred.
+const MAX_HEADER_BYTES: u32 = 65_535;
 
 pub struct Array {
     source: Source,
@@ -74,6 +77,7 @@ impl Element {
 
 impl Array {
     pub fn open(mut source: Source, columns: Option<Layout>) -> Outcome<Self> {
+        check_header_length(source.fill_buf()?)?;
         let header = NpyHeader::from_reader(&mut source).map_err(|error| match error.kind() {
             ErrorKind::UnexpectedEof => Fault::new("the file is truncated within its header"),
             _ => Fault::new(format!("this is not a readable .npy file: {error}")),
@@ -142,6 +146,7 @@ impl Array {
                 frame.len() + bytes.len() / row_bytes,
             )));
         }
+        frame.check_room(rows)?;
         let (row_stride, column_stride) = if self.is_column_major {
             (1, rows)
         } else {
@@ -165,6 +170,19 @@ impl Array {
         }
         Ok(())
     }
+}
+
+/// From version 2 on, the header's length is a 32-bit number, and `npyz` allocates what it says.
+fn check_header_length(start: &[u8]) -> Outcome<()> {
+    if let Some(&[2 | 3, _, a, b, c, d, ..]) = start.strip_prefix(b"\x93NUMPY")
+        && let length = u32::from_le_bytes([a, b, c, d])
+        && length > MAX_HEADER_BYTES
+    {
+        return Err(Fault::new(format!(
+            "the header claims to be {length} bytes long, and the limit is {MAX_HEADER_BYTES}"
+        )));
+    }
+    Ok(())
 }
 
 impl FrameReader for Array {

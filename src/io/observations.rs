@@ -167,8 +167,16 @@ impl Observations {
     /// # Errors
     /// If there is no header or no row, or a cell is not a number.
     pub fn read(path: impl AsRef<Path>) -> Result<Vec<(String, Vec<f64>)>> {
+        Self::read_first(path, usize::MAX)
+    }
+
+    /// Reads only so many rows, which shows the columns of a long table at once.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read).
+    pub fn read_first(path: impl AsRef<Path>, rows: usize) -> Result<Vec<(String, Vec<f64>)>> {
         let path = path.as_ref();
-        super::table::read_columns(path).map_err(|fault| fault.in_file(path))
+        super::table::read_columns(path, rows).map_err(|fault| fault.in_file(path))
     }
 
     fn replace(&self, header: &str, rows: impl FnOnce(&mut Out) -> Outcome<()>) -> Result<()> {

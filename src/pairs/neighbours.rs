@@ -2,7 +2,7 @@
 
 use super::list::{Pair, PairList};
 use crate::parallel;
-use crate::{Bodies, Error, Result};
+use crate::{Bodies, Error, Result, check_memory};
 
 /// Each body's partners in increasing order, laid out as a compressed sparse row matrix.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,7 +61,7 @@ impl PairList {
     /// image of the centre of `j`. After a search within one set, pass that set twice.
     ///
     /// # Errors
-    /// If the sets are not of the sizes that were searched.
+    /// If the sets are not of the sizes that were searched, or the vectors do not fit in memory.
     pub fn separations<'a, 'b>(
         &self,
         first: impl Into<Bodies<'a>>,
@@ -80,6 +80,7 @@ impl PairList {
             let reason = format!("the sets hold {given:?}, and those searched held {searched:?}");
             return Err(Error::setting("bodies", reason));
         }
+        check_memory(self.len(), "pairs", size_of::<[f64; 3]>())?;
         let centre = |set: &Bodies, index: u32| {
             let body = set.get(index as usize);
             [0, 1, 2].map(|axis| body.centre(axis))

@@ -3,8 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::parallel;
-use crate::{Error, Pair, Result};
+use crate::{Error, Pair, Result, memory, parallel};
 
 /// The most pairs that a search returns unless told otherwise. They take 2 GB.
 pub const DEFAULT_MAX_PAIRS: usize = 250_000_000;
@@ -68,10 +67,7 @@ impl<'a> Sink<'a> {
         if count > self.limit - pairs.len() {
             return Err(Error::TooManyPairs { limit: self.limit });
         }
-        if pairs.try_reserve(count).is_err() {
-            let reason = format!("memory ran out after {} pairs", pairs.len());
-            return Err(Error::setting("max_pairs", reason));
-        }
+        memory::reserve(&mut pairs, count, "further pairs")?;
         Ok(pairs)
     }
 

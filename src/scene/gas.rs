@@ -11,7 +11,10 @@ use rand_distr::StandardNormal;
 use super::lattice::{Crystal, Lattice};
 use super::sites::Sites;
 use super::sizes::{Size, Sizes};
-use crate::{Backend, Boundary, Domain, Error, MAX_BODIES, Particle, Result, Simulation, Solver};
+use crate::{
+    Backend, Boundary, Domain, Error, MAX_BODIES, Particle, Result, Simulation, Solver,
+    check_memory,
+};
 
 /// The speed at which bodies that do not fit their sites are grown, relative to the thermal speed.
 const GROWTH_RATE: f64 = 0.03;
@@ -99,7 +102,8 @@ impl Gas {
     /// The bodies and their box.
     ///
     /// # Errors
-    /// If a setting is out of range, or the bodies cannot be packed so tightly.
+    /// If a setting is out of range, the bodies cannot be packed so tightly, or they do not fit
+    /// in memory.
     pub fn generate(self) -> Result<(Vec<Particle>, Domain)> {
         self.validate()?;
         let Self {
@@ -186,7 +190,7 @@ impl Gas {
         }
         let close_packing = PI / if dim == 2 { 12_f64 } else { 18_f64 }.sqrt();
         match (1e-12..close_packing).contains(&packing) {
-            true => Ok(()),
+            true => check_memory(bodies, "bodies", size_of::<(Size, Particle)>()),
             false => Err(self.too_dense(close_packing)),
         }
     }

@@ -4,7 +4,9 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
 use super::{boxes, spheres};
-use crate::{Aabb, Bodies, Error, MAX_BODIES, PairFinder, PairList, Result, Sphere, StaticSet};
+use crate::{
+    Aabb, Bodies, Error, MAX_BODIES, PairFinder, PairList, Result, Sphere, StaticSet, check_memory,
+};
 
 /// A kind of input for pair finding. Bodies are `f32`, in open 3D space and in random memory
 /// order, at a nominal volume fraction of 0.30.
@@ -60,15 +62,27 @@ impl Scene {
         }
     }
 
+    /// The most memory that generating it takes.
+    fn bytes_per_body(self) -> usize {
+        match self {
+            Self::Uniform | Self::Clustered | Self::Points => size_of::<Sphere>(),
+            Self::Poly => size_of::<Sphere>() + size_of::<f64>(),
+            Self::Rods | Self::Plates => size_of::<Aabb>(),
+            // The movers, the level in a list that doubles as it grows, and its static copy.
+            Self::Level => 4 * size_of::<Aabb>(),
+        }
+    }
+
     /// The scene with this many bodies. The same seed gives the same bodies.
     ///
     /// # Errors
-    /// If `bodies` is over [`MAX_BODIES`].
+    /// If `bodies` is over [`MAX_BODIES`], or they do not fit in memory.
     pub fn generate(self, bodies: usize, seed: u64) -> Result<Sample> {
         if bodies > MAX_BODIES {
             let reason = format!("is {bodies}, and the limit is {MAX_BODIES}");
             return Err(Error::setting("bodies", reason));
         }
+        check_memory(bodies, "bodies", self.bytes_per_body())?;
         let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut against = None;
         let mut margin = 0.0;

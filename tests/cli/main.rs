@@ -10,6 +10,7 @@ mod data;
 mod dumps;
 mod grains;
 mod gsd;
+mod limits;
 mod methods;
 mod outputs;
 mod pairs;

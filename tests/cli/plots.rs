@@ -110,3 +110,58 @@ fn names_stay_text_and_faults_are_named() {
     sandbox.write("b.json", "{\"pairs\": 3}");
     sandbox.refuses("plot b.json -o t.png", &["b.json", "cellide bench --json"]);
 }
+
+#[test]
+fn no_curve_leaves_the_range_of_its_data() {
+    // Sharp peaks up and down, a zigzag, and a curve that turns back on itself.
+    let series: [fn(u32) -> [u32; 2]; 4] = [
+        |n| [n, 1000 * u32::from(n % 150 == 75)],
+        |n| [n, 1000 * u32::from(n % 150 != 75)],
+        |n| [n, n * n % 13],
+        |n| [n % 2 * 500 + n % 7, n / 100],
+    ];
+    for (point, size) in series
+        .into_iter()
+        .zip(["900x540", "400x300", "240x160", "400x300"])
+    {
+        let rows = (0..900).map(point).map(|[x, y]| format!("{x},{y}\n"));
+        let sandbox = Sandbox::with("t.csv", format!("t,y\n{}", rows.collect::<String>()));
+        sandbox.json(&format!("plot t.csv --size {size} -o t.svg"));
+        sandbox.json(&format!("plot t.csv --size {size} -o t.png"));
+        let svg = sandbox.text("t.svg");
+        assert!(svg.starts_with("<svg stroke-linejoin=\"round\""));
+
+        let file = std::fs::File::open(sandbox.path("t.png")).unwrap();
+        let decoder = png::Decoder::new(std::io::BufReader::new(file));
+        let mut reader = decoder.read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        let info = reader.next_frame(&mut bytes).unwrap();
+        let pixels = bytes.chunks(info.color_type.samples()).zip(0..);
+        // All but the curve is grey.
+        let blue = pixels.filter(|(pixel, _)| pixel[2] > pixel[0].saturating_add(8));
+        let drawn = blue.map(|(_, at)| [at % info.width, at / info.width].map(f64::from));
+        let [drawn, data] = [drawn.collect(), first_line(&svg)].map(|points: Vec<[f64; 2]>| {
+            let along = |axis: usize| points.iter().map(move |point| point[axis]);
+            [0, 1].map(|axis| [f64::min, f64::max].map(|pick| along(axis).reduce(pick).unwrap()))
+        });
+        for (drawn_end, data_end) in drawn.as_flattened().iter().zip(data.as_flattened()) {
+            assert!(
+                (drawn_end - data_end).abs() <= 1.0,
+                "{drawn:?} for {data:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn extreme_values_stay_inside_a_logarithmic_axis() {
+    for values in ["1e-299\n2,1e299", "1\n2,1.0000000000000002"] {
+        let sandbox = Sandbox::with("t.csv", format!("t,y\n1,{values}\n"));
+        sandbox.json("plot t.csv --log y -o t.svg");
+        let svg = sandbox.text("t.svg");
+        let heights = svg.split(" y1=\"").skip(1);
+        let heights = heights.map(|rest| rest.split('"').next().unwrap().parse::<f64>().unwrap());
+        let mut heights = heights.chain(first_line(&svg).into_iter().map(|[_, y]| y));
+        assert!(heights.all(|y| (0.0..540.0).contains(&y)), "{svg}");
+    }
+}

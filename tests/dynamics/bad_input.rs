@@ -1,7 +1,7 @@
 //! Errors name the cause, and leave the simulation as it was.
 
 use cellide::scene::Gas;
-use cellide::{Boundary, Domain, Particle, Result};
+use cellide::{Boundary, Domain, Particle, Result, Wall};
 
 use crate::common::*;
 
@@ -88,6 +88,46 @@ fn an_absurd_step_stops_where_it_got_to() {
             (1.0 + simulation.time()) % 5.0,
             1e-6_f64.max(1e-12 * simulation.time()),
         );
+    }
+}
+
+#[test]
+fn an_absurd_step_is_refused_after_little_work() {
+    let (gas, periodic) = Gas::new(500).generate().unwrap();
+    let (pile, walled) = Gas::new(20).periodic([false; 3]).generate().unwrap();
+    let beam: Vec<_> = (0..500).map(|n| bead(2.0 * f64::from(n), 1.0)).collect();
+    for solver in solvers() {
+        let falling = solved_by(solver, pile.clone()).gravity([0.0, 0.0, -1.0]);
+        for builder in [
+            solved_by(solver, gas.clone()).domain(periodic),
+            falling.domain(walled).restitution(0.5),
+            solved_by(solver, beam.clone()),
+        ] {
+            let mut simulation = builder.dt(1e9).build().unwrap();
+            assert_says(simulation.step(), "times the distance between bodies");
+            assert!(simulation.totals().collisions < 200_000);
+        }
+    }
+}
+
+#[test]
+fn a_long_step_is_taken_if_it_is_little_work() {
+    for solver in solvers() {
+        let builder = solved_by(solver, [bead(0.0, 1.0), bead(3.0, 0.0)]);
+        let mut simulation = builder.dt(1e12).build().unwrap();
+        simulation.step().unwrap();
+        assert_near(particles(&simulation)[1].position[0], 1e12 + 1.0, 1e-3);
+
+        let wall = Wall::plane([1.0, 0.0, 0.0], [-1.0, 0.0, 0.0]);
+        let builder = solved_by(solver, [bead(0.0, 1e12)]).wall(wall);
+        let mut simulation = builder.dt(1.0).build().unwrap();
+        simulation.step().unwrap();
+        assert_near(particles(&simulation)[0].position[0], 1.0 - 1e12, 1e-3);
+
+        // Only the part of a step that is taken counts.
+        let (gas, domain) = Gas::new(100).generate().unwrap();
+        let builder = solved_by(solver, gas).domain(domain).dt(1e12);
+        builder.build().unwrap().advance(1.0).unwrap();
     }
 }
 

@@ -70,3 +70,9 @@ fn refused_bodies_leave_the_old_ones() {
         .unwrap();
     assert_eq!(simulation.state().unwrap().forms(), forms);
 }
+
+#[test]
+fn an_absurd_step_is_refused_before_it_starts() {
+    refuses(bin(1000).dt(10.0), "times the distance between bodies");
+    refuses(bin(20).dt(1e9), "times the distance between bodies");
+}

@@ -77,6 +77,15 @@ pub fn refuse_inputs<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>
     Ok(())
 }
 
+/// Checks that there is memory for all that will be done with these bodies, before they are made. A
+/// count past the limit is left for the library to refuse as that.
+pub fn check_bodies(count: usize, bytes_each: usize) -> Result {
+    if count <= cellide::MAX_BODIES {
+        cellide::check_memory(count, "bodies", bytes_each)?;
+    }
+    Ok(())
+}
+
 /// Parses an option that takes one of a few names.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
     choices: &[(&'static str, T)],

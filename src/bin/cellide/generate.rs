@@ -8,7 +8,7 @@ use cellide::job::{SceneFile, box_options};
 use cellide::scene::{BodySet, Preset, Scene};
 use cellide::{Aabb, Solver, Sphere};
 
-use crate::common::{Common, count, one_of, open_output};
+use crate::common::{Common, check_bodies, count, one_of, open_output};
 use crate::run::start::{GasOptions, is_scene_file};
 use crate::{Result, console};
 
@@ -102,7 +102,10 @@ pub fn run(args: &Args, common: &Common) -> Result {
             );
         }
         Source::Scene(scene) => {
-            let sample = scene.generate(args.bodies.unwrap_or(scene.usual_bodies()), args.seed)?;
+            let bodies = args.bodies.unwrap_or(scene.usual_bodies());
+            // The scene, and its copy in `f64`.
+            check_bodies(bodies, size_of::<(Aabb, Aabb<f64>)>())?;
+            let sample = scene.generate(bodies, args.seed)?;
             if sample.margin > 0.0 {
                 log::warn!(
                     "the file does not hold the margin; search it with --margin {}",

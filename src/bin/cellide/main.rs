@@ -3,8 +3,9 @@
 //! They share `common.rs` (the options of every subcommand), `input.rs` (the options for reading
 //! bodies), `console.rs` (printing and progress), `flags.rs` (the library's messages in terms of
 //! options), `signals.rs` (Ctrl-C and SIGTERM) and `timing.rs` (timing and comparing searches).
-//! `examples.rs` holds the examples in the help.
+//! `examples.rs` holds the examples in the help, and `allocator.rs` reports a failed allocation.
 
+mod allocator;
 mod bench;
 mod common;
 mod completions;

@@ -134,7 +134,8 @@ impl Growth {
             system.rules.growth_rate = self.rate * speed / length;
             system.begin_epoch(physics);
             let end = ((goal / length).min(HEADROOM) - 1.0) / system.rules.growth_rate;
-            let has_arrived = system.run(end, EVENTS_PER_EPOCH, physics, &mut ledger);
+            let max_events = system.epoch_events(EVENTS_PER_EPOCH);
+            let has_arrived = system.run(end, max_events, physics, &mut ledger);
             crate::interrupt::check()?;
             let flight = system.now * speed * count / system.events as f64;
             has_jammed = !has_arrived && flight < self.least_flight * length;

@@ -39,11 +39,21 @@ use self::system::System;
 use super::Particle;
 use super::ledger::Ledger;
 use super::solver::{Bodies, Integrator, Physics};
+use super::travel::{Mover, check_travel};
 use crate::stored::Sections;
-use crate::{Backend, Error, PairFinder, Report, Result};
+use crate::{Backend, Error, PairFinder, Report, Result, memory};
 
 /// The length of an epoch, in events per body.
 const EVENTS_PER_EPOCH: u64 = 128;
+
+/// A step is checked for being absurdly long once it has taken this many events, and again each
+/// time that they double. Bodies that disperse or come to rest finish any step sooner.
+const CHEAP_EVENTS: u64 = 100_000;
+
+/// The most spacings that the bodies may travel in a step between them, which takes about an hour.
+const MAX_TOTAL_TRAVEL: f64 = 1e9;
+/// However many bodies there are, each may travel this many.
+const ALLOWED_TRAVEL: f64 = 1e4;
 
 /// A step is refused once it has taken this many events at a pace so slow that finishing it would
 /// need this many more epochs.
@@ -82,9 +92,27 @@ impl Integrator for EventSolver {
         let end_time = ledger.time + dt;
         let mut remaining = dt;
         let mut stuck_events = 0;
+        let epoch_events = system.epoch_events(EVENTS_PER_EPOCH);
+        let mut taken = 0;
+        // A check reads every body, so with many bodies it waits for more events.
+        let mut next_check = CHEAP_EVENTS + system.flights.len() as u64 / 8;
         loop {
             let start = system.now;
-            let has_arrived = system.run(start + remaining, EVENTS_PER_EPOCH, physics, ledger);
+            let has_arrived = loop {
+                let before = system.events;
+                let pause = epoch_events.min(before + next_check - taken);
+                let has_arrived = system.run(start + remaining, pause, physics, ledger);
+                taken += system.events - before;
+                if has_arrived || taken < next_check {
+                    break has_arrived;
+                }
+                check_step(system, dt, physics)?;
+                // The list of impacts will double along with the events.
+                if let Some(impacts) = &mut ledger.impacts {
+                    memory::reserve(impacts, impacts.len(), "further impacts in one step")?;
+                }
+                next_check *= 2;
+            };
             ledger.watch.lap("events");
             if has_arrived {
                 ledger.time = end_time;
@@ -129,4 +157,14 @@ impl Integrator for EventSolver {
     fn search_report(&self) -> &Report {
         self.finder.report()
     }
+}
+
+fn check_step(system: &System, dt: f64, physics: &Physics) -> Result<()> {
+    let limit = ALLOWED_TRAVEL.max(MAX_TOTAL_TRAVEL / system.flights.len() as f64);
+    let movers = system.flights.iter().map(|flight| Mover {
+        position: flight.position,
+        speed: flight.velocity.length(),
+        radius: flight.radius,
+    });
+    check_travel(movers, dt, limit, physics)
 }

@@ -119,11 +119,20 @@ impl System {
         self.calendar = Calendar::new(due.collect());
     }
 
+    /// The events in an epoch that has `per_body` of them for each body.
+    pub fn epoch_events(&self, per_body: u64) -> u64 {
+        per_body * self.flights.len().max(8) as u64
+    }
+
     /// Takes events until the time `end`, and says whether it got there. It stops early once the
-    /// epoch has had `per_body` events for each body, or the lists have grown too long, or the call
-    /// is interrupted.
-    pub fn run(&mut self, end: f64, per_body: u64, physics: &Physics, ledger: &mut Ledger) -> bool {
-        let max_events = per_body * self.flights.len().max(8) as u64;
+    /// epoch has had `max_events`, or the lists have grown too long, or the call is interrupted.
+    pub fn run(
+        &mut self,
+        end: f64,
+        max_events: u64,
+        physics: &Physics,
+        ledger: &mut Ledger,
+    ) -> bool {
         let start = self.now;
         let ledger_start = ledger.time;
         let has_arrived = loop {

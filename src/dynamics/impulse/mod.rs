@@ -61,9 +61,10 @@ use self::trace::Traces;
 use self::window::Windows;
 use super::ledger::Ledger;
 use super::solver::{Bodies, Integrator, Physics};
+use super::travel::{Mover, check_travel, is_enclosed};
 use super::{Particle, Response};
 use crate::stored::Sections;
-use crate::{Backend, Domain, Error, Forces, PairFinder, Report, Result, parallel};
+use crate::{Backend, Boundary, Domain, Error, Forces, PairFinder, Report, Result, parallel};
 
 /// In the starting bodies, overlaps below this share of the smaller diameter are left alone.
 const START_TOLERANCE: f64 = 1e-6;
@@ -85,6 +86,16 @@ const STALL_PASSES: u32 = 8;
 /// A step that needs more neighbour lists than this is refused as far too long.
 const MAX_LISTS: u32 = 100_000;
 
+/// The most spacings that a typical body may travel in a step. Past this, bodies among others run
+/// out of impacts or of neighbour lists.
+const MAX_TRAVEL: f64 = 1e4;
+/// The same, in a closed box where a step costs little however long it is.
+const MAX_CHEAP_TRAVEL: f64 = 1e7;
+/// Work on this many bodies, summed over their impacts or their lists, takes a fraction of a second.
+const CHEAP_WORK: usize = 100_000;
+/// What a neighbour list and its window can cost with few bodies, as a number of bodies.
+const LIST_OVERHEAD: usize = 500;
+
 pub(super) struct ImpulseSolver {
     finder: PairFinder,
     windows: Windows,
@@ -98,6 +109,8 @@ struct System {
     traces: Traces,
     warm_starts: WarmStarts,
     kinetic_energy: f64,
+    /// The longest step that has passed [`check_step`](Self::check_step).
+    checked_dt: f64,
 }
 
 /// What the stages of a step share.
@@ -139,6 +152,7 @@ impl Integrator for ImpulseSolver {
 
     fn step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
         let system = &mut self.system;
+        system.check_step(dt, physics)?;
         let finder = &mut self.finder;
         let context = &mut Context {
             physics,
@@ -215,7 +229,38 @@ impl System {
             neighbours: Neighbours::new(particles),
             traces: Traces::default(),
             warm_starts: WarmStarts::default(),
+            checked_dt: 0.0,
         }
+    }
+
+    /// Refuses an absurd step before it starts. In free space the bodies may disperse, which makes
+    /// any step cheap, so there only the number of lists tells.
+    fn check_step(&mut self, dt: f64, physics: &Physics) -> Result<()> {
+        let is_free =
+            physics.walls.is_empty() && physics.domain.boundaries() == [Boundary::Open; 3];
+        if dt > self.checked_dt && !is_free {
+            let most_impacts = self
+                .bodies
+                .len()
+                .saturating_mul(physics.max_rounds as usize);
+            let limit = match physics.response == Response::Rewind && most_impacts > CHEAP_WORK {
+                true => MAX_TRAVEL.max(physics.max_rounds.into()),
+                false if is_enclosed(physics) => MAX_CHEAP_TRAVEL,
+                false => f64::INFINITY,
+            };
+            self.check_travel(dt, limit, physics)?;
+            self.checked_dt = dt;
+        }
+        Ok(())
+    }
+
+    fn check_travel(&self, dt: f64, limit: f64, physics: &Physics) -> Result<()> {
+        let movers = self.bodies.iter().map(|body| Mover {
+            position: body.leg.position,
+            speed: body.leg.velocity.length(),
+            radius: body.radius,
+        });
+        check_travel(movers, dt, limit, physics)
     }
 
     /// Takes every impact of a step, window by window. `reached` is the time up to which they are
@@ -229,6 +274,7 @@ impl System {
     ) -> Result<()> {
         self.neighbours.begin_step(dt);
         let mut lists = 0;
+        let mut next_check = (CHEAP_WORK / (self.bodies.len() + LIST_OVERHEAD)).max(2) as u32;
         while *reached < dt {
             self.refresh(*reached, context)?;
             let rules = Rules {
@@ -253,6 +299,10 @@ impl System {
             }
             if *reached < dt {
                 crate::interrupt::check()?;
+            }
+            if lists == next_check {
+                self.check_travel(dt, MAX_TRAVEL, context.physics)?;
+                next_check *= 2;
             }
             if lists > MAX_LISTS {
                 let reason = format!(

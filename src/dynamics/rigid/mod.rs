@@ -93,6 +93,7 @@ impl RigidSolver {
 
     fn take_step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
         let step = &Step::new(physics, dt, self.usual_dt, self.count);
+        step.check_length(&self.bodies)?;
         let mut margins = pairs::margins(&self.bodies, step);
         let mut pairs = pairs::search(&mut self.finder, &self.bodies, &margins, step)?;
         ledger.watch.lap("pairs");

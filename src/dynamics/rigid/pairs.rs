@@ -6,7 +6,7 @@ use super::body::{Body, BodyPair, Shape, Status};
 use super::manifold::NEAR;
 use super::step::{CHUNK, Step};
 use crate::query::Solid;
-use crate::{Aabb, Error, PairFinder, Result, parallel};
+use crate::{Aabb, Error, PairFinder, Result, check_memory, parallel};
 
 /// A free body's margin allows for an impact that kicks it to this many times the rms speed. If it
 /// goes faster still, the step needs a second search.
@@ -16,6 +16,9 @@ const KICK_FACTOR: f64 = 2.0;
 /// [`PAIR_ALLOWANCE`].
 const MAX_PAIRS_PER_BODY: usize = 500;
 const PAIR_ALLOWANCE: usize = 2_000_000;
+
+/// About what a step takes for each pair, with its contact points and their constraints.
+const BYTES_PER_PAIR: usize = 400;
 
 /// How far each body is expected to move beyond its present bounds within the step.
 pub(super) fn margins(bodies: &[Body], step: &Step) -> Vec<f64> {
@@ -63,6 +66,7 @@ pub(super) fn search(
         }
         other => other,
     })?;
+    check_memory(overlaps.len(), "pairs that may meet", BYTES_PER_PAIR)?;
     let mut pairs = Vec::with_capacity(overlaps.len() + bodies.len() / 4);
     for overlap in overlaps.sort().iter() {
         let [a, b] = [overlap.i, overlap.j].map(|slot| finite[slot as usize]);

@@ -3,9 +3,10 @@
 use glam::DVec3;
 
 use super::body::{Body, BodyPair};
-use crate::Error;
 use crate::contact::SurfaceProperties;
 use crate::dynamics::solver::Physics;
+use crate::dynamics::travel::{Mover, check_travel, is_enclosed};
+use crate::{Error, Result};
 
 /// The fewest bodies or pairs that are worth handing to a thread.
 pub(super) const CHUNK: usize = 512;
@@ -13,6 +14,12 @@ pub(super) const CHUNK: usize = 512;
 /// Under gravity, a contact counts as resting if it is slower than a body that has fallen for this
 /// many steps.
 const RESTING_STEPS: f64 = 2.0;
+
+/// The most spacings that a typical body may travel in a step. By then all bodies are partners.
+const MAX_TRAVEL: f64 = 100.0;
+/// The same for up to [`FEW_BODIES`], for which a step is cheap even so.
+const MAX_TRAVEL_OF_FEW: f64 = 1e7;
+const FEW_BODIES: u32 = 100;
 
 pub(super) struct Step<'a> {
     pub physics: &'a Physics,
@@ -57,6 +64,27 @@ impl<'a> Step<'a> {
                 .unwrap_or(coefficients.restitution);
         }
         coefficients
+    }
+
+    /// Refuses an absurd step before it starts. A lone body in free space may take any.
+    pub fn check_length(&self, bodies: &[Body]) -> Result<()> {
+        let limit = match self.first_wall {
+            _ if bodies.len() < 2 => return Ok(()),
+            ..=FEW_BODIES => MAX_TRAVEL_OF_FEW,
+            _ => MAX_TRAVEL,
+        };
+        // A few bullets in open space are exact at any speed, so there only the fall counts.
+        let counts_speed = self.first_wall > FEW_BODIES || is_enclosed(self.physics);
+        let movers = bodies[..self.first_wall as usize].iter().map(|body| Mover {
+            position: body.position,
+            speed: match (body.is_frozen, counts_speed) {
+                (true, _) => 0.0,
+                (false, true) => body.velocity.length() + self.resting_speed,
+                (false, false) => self.resting_speed,
+            },
+            radius: body.radius,
+        });
+        check_travel(movers, self.dt, limit, self.physics)
     }
 
     /// The error for a step that is far too long, with what gave that away.

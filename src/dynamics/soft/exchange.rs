@@ -8,13 +8,16 @@ use super::flow::{Inlet, Outlet};
 use super::history::{ContactKey, SavedContact};
 use super::model::Model;
 use super::stepper::{Grain, Snapshot};
-use crate::MAX_BODIES;
 use crate::contact::Placed;
 use crate::dynamics::solver::Physics;
 use crate::geometry::Lattice;
+use crate::{MAX_BODIES, Result, check_memory};
 
 /// An inlet counts as full after this many random places in a row were occupied.
 const TRIES: u32 = 40;
+
+/// An inlet checks that there is memory for the grains that it has added, after each so many.
+const GRAINS_PER_CHECK: usize = 1 << 16;
 
 /// The progress of an inlet. Its random numbers are a function of these counts, so a checkpoint
 /// needs no other state.
@@ -51,16 +54,17 @@ impl InletState {
         model: &Model,
         physics: &Physics,
         age: f64,
-    ) {
+    ) -> Result<()> {
         let mut backlog = self.backlog(inlet, age);
         if backlog == 0 {
-            return;
+            return Ok(());
         }
         let mut crowd = Occupancy::around(inlet, grains, &physics.lattice);
         let walls: Vec<Placed> = physics.walls.placed(age).collect();
         let stream = scramble(scramble(inlet.seed) ^ number as u64);
         let draw = |count: u64, lane: u64| scramble(stream ^ scramble(4 * count + lane));
         let mut failures = 0;
+        let before = grains.len();
         while backlog > 0 && failures < TRIES && grains.len() < MAX_BODIES {
             // A grain keeps its size until it is in, or a crowded inlet would favour small ones.
             let choice = draw(self.inserted, 3) % inlet.grains.len() as u64;
@@ -80,7 +84,13 @@ impl InletState {
             self.inserted += 1;
             backlog -= 1;
             failures = 0;
+            // How many will find room is not known beforehand.
+            let added = grains.len() - before;
+            if added.is_multiple_of(GRAINS_PER_CHECK) {
+                check_memory(added, "new grains", physics.solver.bytes_per_body())?;
+            }
         }
+        Ok(())
     }
 }
 

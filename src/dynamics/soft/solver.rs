@@ -121,7 +121,7 @@ impl SoftSolver {
         }
         let mut feeds = self.feeds.clone();
         for (number, (inlet, feed)) in feeds.iter_mut().enumerate() {
-            feed.pour(inlet, number, &mut grains, &self.model, physics, age);
+            feed.pour(inlet, number, &mut grains, &self.model, physics, age)?;
         }
         let added = (grains.len() - ids.len()) as u64;
         totals.inserted += added;

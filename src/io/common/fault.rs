@@ -28,7 +28,13 @@ impl Fault {
     pub fn in_file(self, path: &Path) -> Error {
         let path = path.to_owned();
         match self {
-            Self::Io(cause) => (cause.downcast()).unwrap_or_else(|cause| Error::Io { path, cause }),
+            Self::Io(cause) => match cause.downcast() {
+                Ok(Error::OutOfMemory { reason }) => Error::OutOfMemory {
+                    reason: format!("{}: {reason}", path.display()),
+                },
+                Ok(error) => error,
+                Err(cause) => Error::Io { path, cause },
+            },
             Self::Content { line, reason } => Error::File { path, line, reason },
         }
     }
@@ -55,6 +61,12 @@ pub fn claimed_count(count: u64) -> Result<usize, String> {
         ));
     }
     Ok(count as usize)
+}
+
+/// [`crate::check_memory`], for work on a file. [`Fault::in_file`] adds the file's name.
+pub fn check_memory(count: usize, what: &str, bytes_each: usize) -> Outcome<()> {
+    let checked = crate::check_memory(count, what, bytes_each);
+    Ok(checked.map_err(std::io::Error::other)?)
 }
 
 pub fn too_few_bodies(claimed: usize, found: usize) -> String {

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 
 use super::schema::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, NAME_BYTES, NAMES, kind, unsigned};
-use crate::io::common::fault::{Fault, Outcome, check_interrupt, excerpt};
+use crate::io::common::fault::{Fault, Outcome, check_interrupt, check_memory, excerpt};
 
 /// An entry identifies its name by a 16-bit number.
 const MAX_NAMES: usize = 1 << 16;
@@ -112,7 +112,9 @@ impl Container {
 
     fn bytes(&self, what: &str, location: u64, count: u64, each: u64) -> Outcome<Vec<u8>> {
         check_interrupt()?;
-        let mut bytes = vec![0; self.size(what, location, count, each)?];
+        let size = self.size(what, location, count, each)?;
+        check_memory(size, "bytes of the file", 1)?;
+        let mut bytes = vec![0; size];
         let mut file = &self.file;
         file.seek(SeekFrom::Start(location))?;
         file.read_exact(&mut bytes)?;

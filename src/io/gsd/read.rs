@@ -4,7 +4,7 @@ use std::fs::File;
 
 use super::container::{Container, Entries, text_of};
 use super::schema::{Entry, NAMES, Name, kind, unsigned};
-use crate::io::common::fault::{Fault, Outcome, claimed_count};
+use crate::io::common::fault::{Fault, Outcome, check_memory, claimed_count};
 use crate::io::common::forms;
 use crate::io::common::layout::Field;
 use crate::io::common::source::FrameReader;
@@ -60,6 +60,11 @@ impl Arrays<'_> {
     fn frame(self) -> Outcome<Frame> {
         let count = self.setting(Name::Count, Field::Step)?;
         let count = claimed_count(count.map_or(0, |[count]| count as u64)).map_err(Fault::new)?;
+        // A count above the file's length is false, and is refused below as that.
+        if count as u64 <= self.container.length {
+            // Each array is held as bytes, as numbers and as a column.
+            check_memory(count, "bodies", 2 * Frame::BYTES_PER_BODY)?;
+        }
         let centres = match self.column(Name::Position, Field::X, count)? {
             Some(centres) => centres,
             None if count as u64 <= self.container.length => vec![[0.0; 3]; count],

@@ -3,9 +3,13 @@
 use super::schema::{Entry, NAMES, Name, kind, listed};
 use crate::Form;
 use crate::io::common::extent::enclosing;
-use crate::io::common::fault::{Fault, Outcome, excerpt};
+use crate::io::common::fault::{Fault, Outcome, check_memory, excerpt};
 use crate::io::common::forms;
 use crate::io::frame::{Frame, Types};
+
+/// The names of the types are a table whose rows are all as long as the longest. It is written with
+/// every frame, and may take this many bytes.
+const MAX_TYPE_TABLE_BYTES: usize = 64 << 20;
 
 /// One array, ready to be written.
 pub struct Chunk {
@@ -41,6 +45,7 @@ pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>
             "frame {number} has boxes, and the first has no forms; use .xyz or .dump"
         )));
     }
+    check_memory(frame.len(), "bodies", Frame::BYTES_PER_BODY)?;
     let cell = Cell::of(frame);
     let bodies = 0..frame.len();
     let (positions, images): (Vec<_>, Vec<_>) =
@@ -150,8 +155,19 @@ fn type_chunks(types: &Types) -> Outcome<[Chunk; 2]> {
         let reason = format!("the type {} holds a zero byte; rename it", excerpt(name));
         return Err(Fault::new(reason));
     }
+    let longest = types.names().iter().max_by_key(|name| name.len());
+    let longest = longest.map_or("", String::as_str);
+    let width = 1 + longest.len();
+    let count = types.names().len();
+    if width.saturating_mul(count) > MAX_TYPE_TABLE_BYTES {
+        return Err(Fault::new(format!(
+            "the type {} is {} bytes long, and GSD pads all {count} types to that, which is past \
+             the limit of 64 MiB; shorten the names, or use .xyz",
+            excerpt(longest),
+            longest.len()
+        )));
+    }
     let ranks = types.ranks();
-    let width = 1 + types.names().iter().map(String::len).max().unwrap_or(0);
     let mut rows = vec![[0]; width * ranks.len()];
     for (name, &rank) in types.names().iter().zip(&ranks) {
         let row = &mut rows[rank as usize * width..][..name.len()];

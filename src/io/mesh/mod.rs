@@ -5,7 +5,7 @@ mod stl;
 
 use std::path::Path;
 
-use super::common::fault::{Fault, Outcome};
+use super::common::fault::{Fault, Outcome, check_memory};
 use crate::Result;
 use crate::query::Mesh;
 
@@ -33,5 +33,7 @@ fn mesh_in(path: &Path) -> Outcome<Mesh> {
             "has {size} bytes, and the limit for a mesh is {MAX_BYTES}; simplify it"
         )));
     }
+    // The file, its triangles in `f64`, and the table that welds their corners.
+    check_memory(size as usize, "bytes of mesh", 5)?;
     Mesh::welded(&parse(std::fs::read(path)?)?).map_err(|error| Fault::new(error.to_string()))
 }

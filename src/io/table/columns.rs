@@ -4,34 +4,42 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use crate::io::common::fault::{Fault, Outcome, excerpt};
+use crate::io::common::fault::{Fault, Outcome, check_memory, excerpt};
 use crate::io::common::text::{Delimiter, Lines, number, unquoted, without_comment};
 
 /// Each column's name and values. An empty cell is a NaN.
 pub type Columns = Vec<(String, Vec<f64>)>;
 
-pub fn read(path: &Path) -> Outcome<Columns> {
+/// Stops after `most_rows`.
+pub fn read(path: &Path, most_rows: usize) -> Outcome<Columns> {
     let mut lines = Lines::new(Box::new(BufReader::new(File::open(path)?)))?;
     let mut columns = Columns::new();
     let mut delimiter = Delimiter::Comma;
     // The first line with a decimal point, and the first with a decimal comma.
     let mut marks = [None; 2];
-    while let Some((line, text)) = lines.next()? {
+    let mut rows: usize = 0;
+    while rows < most_rows
+        && let Some((line, text)) = lines.next()?
+    {
         let text = without_comment(&text);
         if text.trim_matches([',', ';', '\t', ' ', '"']).is_empty() {
             continue;
         }
         let cells = cells_of(text, delimiter);
-        let has_rows = columns.first().is_some_and(|(_, rows)| !rows.is_empty());
         // The header is the last line above the numbers; any before it are titles.
-        if !has_rows && cells.iter().all(|cell| number(cell).is_none()) {
+        if rows == 0 && cells.iter().all(|cell| number(cell).is_none()) {
             let splits = |delimiter: &Delimiter| cells_of(text, *delimiter).len() > 1;
             delimiter = Delimiter::ALL.into_iter().find(splits).unwrap_or(delimiter);
             let names = cells_of(text, delimiter).into_iter();
             columns = names.map(|name| (name.to_owned(), Vec::new())).collect();
             continue;
         }
+        if rows.is_power_of_two() {
+            // The columns are full, and will double.
+            check_memory(rows, "further rows", columns.len() * size_of::<f64>())?;
+        }
         add_row(&mut columns, &cells).map_err(|reason| Fault::at(line, reason))?;
+        rows += 1;
         for (seen, mark) in marks.iter_mut().zip(['.', ',']) {
             *seen = seen.or(cells.iter().any(|cell| cell.contains(mark)).then_some(line));
         }

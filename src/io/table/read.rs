@@ -75,7 +75,7 @@ impl FrameReader for Table {
                 self.ahead.push_front(Ok(batch));
                 break;
             }
-            frame.append(batch.bodies);
+            frame.append(batch.bodies)?;
         }
         frame.domain = self.cell.unwrap_or(frame.domain);
         Ok(Some(frame))

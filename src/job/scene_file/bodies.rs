@@ -12,7 +12,7 @@ use super::shape::Shape;
 use crate::io::{Frame, Geometry, ReadOptions};
 use crate::job::labels::Labels;
 use crate::scene::{Gas, Lattice, Preset, Scatter, Sizes, upright};
-use crate::{Domain, Error, Form, Particle, Solver};
+use crate::{Domain, Error, Form, MAX_BODIES, Particle, Solver, check_memory};
 
 const LATTICES: &[(&str, Lattice)] = &[
     ("sc", Lattice::Cubic),
@@ -91,6 +91,28 @@ pub fn stated_dim(root: &Node) -> Read<Option<usize>> {
         count => Err(dim.error(format!("is {count}, and must be 2 or 3"))),
     })?;
     Ok(dim.or(coordinates.map(|coordinates| coordinates.len().clamp(2, 3))))
+}
+
+/// Checks that there is memory for all the bodies that the groups will generate, and for `extra`
+/// bytes with each, before time is spent on any. Counts that are out of range are refused later.
+pub fn check_counts(root: &Node, extra: usize) -> Read<()> {
+    let mut total: usize = 0;
+    for node in root
+        .all("bodies")
+        .iter()
+        .filter_map(|group| group.get("count"))
+    {
+        if let Some(count) = node
+            .count()
+            .ok()
+            .filter(|&count| count <= MAX_BODIES as u64)
+        {
+            total = total.saturating_add(count as usize);
+            check_memory(total, "bodies", size_of::<Particle>() + extra)
+                .map_err(|error| node.locate(error))?;
+        }
+    }
+    Ok(())
 }
 
 /// Reads or generates every group. A `given` frame replaces the groups, and the domain too if the

@@ -195,6 +195,7 @@ impl SceneFile {
     /// # Errors
     /// If they cannot be generated or read.
     pub fn frame(&self) -> Result<Frame> {
+        self.check_counts(Frame::BYTES_PER_BODY)?;
         let start = self.in_file(bodies::start(
             &self.root,
             self.folder(),
@@ -206,6 +207,8 @@ impl SceneFile {
 
     /// Checks every value, builds the simulation and grows the bodies.
     pub(in crate::job) fn build(&mut self, backend: Backend) -> Result<Built> {
+        // No solver needs less. The builder checks again for the one that is chosen.
+        self.check_counts(crate::Solver::Impulse.bytes_per_body())?;
         self.meshes = self.read_meshes()?;
         let given_bodies = self.bodies.take();
         let read = self.in_file(self.read_all(self.preset()?, given_bodies))?;
@@ -338,6 +341,14 @@ impl SceneFile {
         match key {
             Some(node) => node.locate(error).in_file(&self.path),
             None => error,
+        }
+    }
+
+    /// Checks the memory for the groups' bodies, unless given bodies replace them.
+    fn check_counts(&self, extra_bytes_each: usize) -> Result<()> {
+        match self.bodies {
+            Some(_) => Ok(()),
+            None => self.in_file(bodies::check_counts(&self.root, extra_bytes_each)),
         }
     }
 

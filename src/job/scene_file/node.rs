@@ -19,9 +19,13 @@ pub struct SceneError {
 impl SceneError {
     /// An error with a line becomes an error about the file at `path`. Any other stays as it is.
     pub fn in_file(self, path: &Path) -> Error {
-        match self.line {
-            Some(line) => Fault::at(line, self.error.to_string()).in_file(path),
-            None => self.error,
+        match (self.line, self.error) {
+            // Callers tell this apart from a fault in the file, as Python does.
+            (Some(line), Error::OutOfMemory { reason }) => Error::OutOfMemory {
+                reason: Fault::at(line, reason).in_file(path).to_string(),
+            },
+            (Some(line), error) => Fault::at(line, error.to_string()).in_file(path),
+            (None, error) => error,
         }
     }
 }

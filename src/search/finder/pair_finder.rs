@@ -13,7 +13,10 @@ use crate::search::gpu::GpuGrid;
 use crate::search::structures::search_once;
 use crate::search::{Search, Settings, brute_force};
 use crate::stopwatch::Stopwatch;
-use crate::{Bodies, Domain, Error, Pair, PairList, Result};
+use crate::{Bodies, Domain, Error, Pair, PairList, Result, check_memory};
+
+/// About the most that any method but brute force takes for each body, without the pairs.
+const BYTES_PER_BODY: usize = 96;
 
 /// Finds every touching pair. Keep one between frames: it reuses its buffers.
 ///
@@ -36,6 +39,8 @@ pub struct PairFinder {
     pub(super) crossover: Crossover,
     pub(super) pairs: PairList,
     pub(super) report: Report,
+    /// The most bodies in a search so far, for which the buffers have grown.
+    pub(super) most_bodies: usize,
 }
 
 /// `Auto` opens the GPU only when it first picks it, since that takes a while.
@@ -66,6 +71,7 @@ impl PairFinder {
             crossover: Crossover::default(),
             pairs: PairList::default(),
             report: Report::default(),
+            most_bodies: 0,
         })
     }
 
@@ -116,8 +122,8 @@ impl PairFinder {
     /// Every touching pair within one set, with `i < j`.
     ///
     /// # Errors
-    /// If a body or a setting is out of range, more than `max_pairs` touch, or the GPU fails
-    /// under [`Backend::Gpu`].
+    /// If a body or a setting is out of range, more than `max_pairs` touch, memory runs out, or the
+    /// GPU fails under [`Backend::Gpu`].
     pub fn find<'a>(&mut self, bodies: impl Into<Bodies<'a>>) -> Result<&mut PairList> {
         self.search(bodies.into(), None)
     }
@@ -148,6 +154,15 @@ impl PairFinder {
         };
         search.validate_settings()?;
         let count = bodies.len() + against.map_or(0, |set| set.len());
+        if count > self.most_bodies && self.method != Method::Brute {
+            let what = if self.most_bodies == 0 {
+                "bodies"
+            } else {
+                "further bodies"
+            };
+            check_memory(count - self.most_bodies, what, BYTES_PER_BODY)?;
+            self.most_bodies = count;
+        }
         self.search_on(self.wants_gpu(count)?, &search)?;
         self.note_time(count);
         self.report.bytes += self.pairs.pairs.capacity() * size_of::<Pair>();

@@ -24,12 +24,16 @@ use self::report::is_software;
 use self::resident::{Engine, Resident};
 use self::search::{Search, verify};
 use self::subject::{Subject, subject_name};
-use crate::common::{Common, count, other_backend};
+use crate::common::{Common, check_bodies, count, other_backend};
 use crate::timing::best_of;
 use crate::{Result, console};
 
 /// With a hardware GPU and no choice of scene or size, `uniform` is also timed with this many.
 const LARGE_BODIES: usize = 16_000_000;
+
+/// About the least memory for each body. A size with no room for it is refused before any is timed.
+const SEARCH_BYTES: usize = 130;
+const SIMULATION_BYTES: usize = 490;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -68,6 +72,14 @@ struct Summary {
 }
 
 pub fn run(args: &Args, common: &Common) -> Result {
+    let is_simulation = |subject: &Subject| !matches!(subject, Subject::Search(_));
+    let bytes_each = match args.scenes.iter().any(is_simulation) {
+        true => SIMULATION_BYTES,
+        false => SEARCH_BYTES,
+    };
+    for &bodies in &args.bodies {
+        check_bodies(bodies, bytes_each)?;
+    }
     if args.methods.are_wanted()? {
         let request = methods::Request {
             options: &args.methods,

@@ -8,6 +8,9 @@ use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, Value
 /// quantity would otherwise fill its panel with rounding noise.
 const LEAST_RELATIVE_SPAN: f64 = 1e-6;
 
+/// A logarithmic axis ends within this power of ten, so that its ends are finite and above zero.
+const MAX_EXPONENT: f64 = 307.0;
+
 #[derive(Clone, Copy)]
 pub struct Axis {
     /// The ends, as logarithms on a logarithmic axis.
@@ -37,13 +40,20 @@ impl Axis {
         let places = values.map(|value| [axis.place(value); 2]);
         let span = places.reduce(|[low, high], [place, _]| [low.min(place), high.max(place)]);
         let [low, high] = span.unwrap_or(axis.ends);
-        let size = low.abs().max(high.abs());
+        // Logarithms near zero are of values near one, which are no more precise for that.
+        let size = low
+            .abs()
+            .max(high.abs())
+            .max(if is_log { 1.0 } else { 0.0 });
         let margin = match high - low {
             span if span > LEAST_RELATIVE_SPAN * size + 1e-290 => spare * span,
             _ if size > 1e-290 => 0.01 * size,
             _ => 1.0,
         };
         axis.ends = [low - margin, high + margin];
+        if is_log {
+            axis.ends = axis.ends.map(|end| end.clamp(-MAX_EXPONENT, MAX_EXPONENT));
+        }
         axis
     }
 

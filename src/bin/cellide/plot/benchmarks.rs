@@ -7,6 +7,9 @@ use super::label::label;
 use super::methods::{self, Comparison};
 use crate::Result;
 
+/// Far more than the results of all the panels that a plot can hold.
+const MAX_BYTES: u64 = 64 << 20;
+
 #[derive(serde::Deserialize)]
 struct Results {
     searches: Option<Vec<Timing>>,
@@ -64,6 +67,9 @@ pub fn panels(files: &[PathBuf]) -> Result<(Vec<Panel>, Option<String>)> {
 
 fn read(file: &Path) -> Result<(Vec<Timing>, Vec<Comparison>)> {
     const FOREIGN: &str = "this is not the output of `cellide bench --json`";
+    if file.metadata()?.len() > MAX_BYTES {
+        return Err(format!("{FOREIGN}: it is over 64 MiB").into());
+    }
     let text = std::fs::read_to_string(file)?;
     let results: Results = serde_json::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| format!("{FOREIGN}: {error}"))?;

@@ -5,13 +5,17 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::{Axis, figures};
+use super::stroke;
 use crate::Result;
 
 const FONT: &str = "sans-serif";
-const MAX_PANELS: usize = 36;
+pub const MAX_PANELS: usize = 36;
 const SMALLEST_PANEL: [u32; 2] = [240, 160];
 /// Lines with more points are drawn without markers.
 const MAX_MARKERS: usize = 20;
+const MARKER_RADIUS: u32 = 3;
+/// The pixels below a chart and to its left that hold the labels of its axes.
+const LABEL_ROOM: [u32; 2] = [42, 72];
 
 /// Okabe and Ito's colours, which the colour-blind can tell apart, then Tol's muted ones.
 const COLOURS: [u32; 16] = [
@@ -46,6 +50,13 @@ pub struct Bar {
     pub parts: Vec<(String, f64)>,
 }
 
+/// What the picture is made of.
+#[derive(Clone, Copy)]
+pub enum Medium {
+    Pixels,
+    Vectors,
+}
+
 type Area<B> = DrawingArea<B, Shift>;
 type Drawn<B> = std::result::Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
 
@@ -64,15 +75,20 @@ fn grid(panels: &[Panel]) -> [u32; 2] {
     [columns, (panels.len() as u32).div_ceil(columns)]
 }
 
+pub fn check_count(panels: usize) -> Result {
+    match panels > MAX_PANELS {
+        true => {
+            Err(format!("{panels} panels are past the limit of {MAX_PANELS}; choose fewer").into())
+        }
+        false => Ok(()),
+    }
+}
+
 /// The size that was asked for, if the panels fit in it, or else one that suits them.
 pub fn size(panels: &[Panel], asked: Option<[u32; 2]>) -> Result<[u32; 2]> {
     let count = panels.len();
+    check_count(count)?;
     let [columns, rows] = grid(panels);
-    if count > MAX_PANELS {
-        return Err(
-            format!("{count} panels are past the limit of {MAX_PANELS}; choose fewer").into(),
-        );
-    }
     let [width, height] = [columns * SMALLEST_PANEL[0], rows * SMALLEST_PANEL[1]];
     match asked {
         None => Ok([if count == 1 { 900 } else { 1400 }, (rows * 290).max(540)]),
@@ -81,7 +97,12 @@ pub fn size(panels: &[Panel], asked: Option<[u32; 2]>) -> Result<[u32; 2]> {
     }
 }
 
-pub fn draw<B: DrawingBackend>(area: Area<B>, panels: &[Panel], title: Option<&str>) -> Result {
+pub fn draw<B: DrawingBackend>(
+    area: Area<B>,
+    panels: &[Panel],
+    title: Option<&str>,
+    medium: Medium,
+) -> Result {
     plotters::style::register_font(FONT, FontStyle::Normal, epaint_default_fonts::UBUNTU_LIGHT)
         .map_err(|_| "the built-in font could not be read")?;
     let draw = || -> Drawn<B> {
@@ -97,7 +118,7 @@ pub fn draw<B: DrawingBackend>(area: Area<B>, panels: &[Panel], title: Option<&s
                 .margin(8, 6, 6, 22)
                 .titled(&printable(&panel.title), (FONT, 20))?;
             match &panel.marks {
-                Marks::Lines { lines, log } => draw_lines(&cell, panel, lines, *log)?,
+                Marks::Lines { lines, log } => draw_lines(&cell, panel, lines, *log, medium)?,
                 Marks::Bars(bars) => draw_bars(&cell, panel, bars)?,
                 Marks::Dots(rows) => draw_dots(&cell, panel, rows)?,
             }
@@ -159,6 +180,7 @@ fn draw_lines<B: DrawingBackend>(
     panel: &Panel,
     lines: &[Line],
     log: [bool; 2],
+    medium: Medium,
 ) -> Drawn<B> {
     let shown = |&(x, y): &(f64, f64)| Axis::shows(x, log[0]) && Axis::shows(y, log[1]);
     let points = || {
@@ -168,12 +190,27 @@ fn draw_lines<B: DrawingBackend>(
     };
     let names: Vec<_> = lines.iter().map(|line| line.name.as_str()).collect();
     let area = legend(area, &names)?;
+    let [below, left] = LABEL_ROOM;
+    let (width, height) = area.dim_in_pixel();
+    // However small the chart is, a marker at the edge of the data must fit inside the axes.
+    let spare = |share: f64, pixels: u32| {
+        let edge = f64::from(MARKER_RADIUS + 2);
+        share.max(edge / (f64::from(pixels) - 2.0 * edge).max(1.0))
+    };
     let mut chart = ChartBuilder::on(&area)
-        .x_label_area_size(42)
-        .y_label_area_size(72)
+        .x_label_area_size(below)
+        .y_label_area_size(left)
         .build_cartesian_2d(
-            Axis::around(points().map(|(x, _)| x), log[0], 0.02),
-            Axis::around(points().map(|(_, y)| y), log[1], 0.05),
+            Axis::around(
+                points().map(|(x, _)| x),
+                log[0],
+                spare(0.02, width.saturating_sub(left)),
+            ),
+            Axis::around(
+                points().map(|(_, y)| y),
+                log[1],
+                spare(0.05, height.saturating_sub(below)),
+            ),
         )?;
     (chart.configure_mesh().x_labels(7).y_labels(7))
         .max_light_lines(0)
@@ -187,14 +224,34 @@ fn draw_lines<B: DrawingBackend>(
             .split(|point| !shown(point))
             .filter(|run| !run.is_empty())
         {
-            chart.draw_series([PathElement::new(run, colour(index).stroke_width(2))])?;
-            if line.points.len() <= MAX_MARKERS || run.len() == 1 {
-                let marker = |&point| Circle::new(point, 3, colour(index).filled());
+            let pixels: Vec<_> = run.iter().map(|at| chart.backend_coord(at)).collect();
+            let corners = stroke::thinned(&pixels);
+            // A run within one pixel has no line to show it.
+            let is_dot = corners.len() == 1;
+            draw_curve(&area.use_screen_coord(), corners, colour(index), medium)?;
+            if line.points.len() <= MAX_MARKERS || is_dot {
+                let marker = |&point| Circle::new(point, MARKER_RADIUS, colour(index).filled());
                 chart.draw_series(run.iter().map(marker))?;
             }
         }
     }
     Ok(())
+}
+
+fn draw_curve<B: DrawingBackend>(
+    screen: &Area<B>,
+    corners: Vec<(i32, i32)>,
+    colour: RGBColor,
+    medium: Medium,
+) -> Drawn<B> {
+    match medium {
+        Medium::Vectors => screen.draw(&PathElement::new(
+            corners,
+            colour.stroke_width(stroke::WIDTH),
+        )),
+        Medium::Pixels => (stroke::coverage(&corners).into_iter())
+            .try_for_each(|(pixel, share)| screen.draw_pixel(pixel, &colour.mix(share.into()))),
+    }
 }
 
 fn draw_dots<B: DrawingBackend>(

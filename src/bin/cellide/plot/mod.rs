@@ -1,13 +1,15 @@
 //! `cellide plot`: observables and benchmark results as a picture.
 //!
 //! `tables.rs`, `benchmarks.rs` and `methods.rs` each turn one kind of input into panels, whose lines
-//! `label.rs` names. `figure.rs` draws the panels, with the axes of `axis.rs`.
+//! `label.rs` names. `figure.rs` draws the panels, with the axes of `axis.rs` and the curves of
+//! `stroke.rs`.
 
 mod axis;
 mod benchmarks;
 mod figure;
 mod label;
 mod methods;
+mod stroke;
 mod tables;
 
 use std::fmt;
@@ -16,7 +18,7 @@ use std::path::{Path, PathBuf};
 use cellide::render::Picture;
 use plotters::prelude::{BitMapBackend, IntoDrawingArea, SVGBackend};
 
-use self::figure::Panel;
+use self::figure::{Medium, Panel};
 use crate::Result;
 use crate::common::{Common, one_of, refuse_inputs};
 
@@ -70,12 +72,13 @@ pub fn run(args: &Args, common: &Common) -> Result {
     if is_svg {
         let mut text = String::new();
         let backend = SVGBackend::with_string(&mut text, (width, height));
-        figure::draw(backend.into_drawing_area(), &panels, title)?;
-        std::fs::write(output, text).map_err(|error| format!("{}: {error}", output.display()))?;
+        figure::draw(backend.into_drawing_area(), &panels, title, Medium::Vectors)?;
+        std::fs::write(output, stroke::with_round_corners(&text))
+            .map_err(|error| format!("{}: {error}", output.display()))?;
     } else {
         let mut pixels = vec![[0; 3]; (width * height) as usize];
         let backend = BitMapBackend::with_buffer(pixels.as_flattened_mut(), (width, height));
-        figure::draw(backend.into_drawing_area(), &panels, title)?;
+        figure::draw(backend.into_drawing_area(), &panels, title, Medium::Pixels)?;
         Picture::new([width, height], pixels)?.save(output)?;
     }
     common.print(&Summary {

@@ -1,11 +1,12 @@
 //! Panels from the columns of CSV files.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use cellide::io::Observations;
 
 use super::axis::Axis;
-use super::figure::{Line, Marks, Panel};
+use super::figure::{Line, MAX_PANELS, Marks, Panel, check_count};
 use super::label::label;
 use crate::Result;
 
@@ -28,9 +29,17 @@ const DEFAULT_SERIES: [&str; 12] = [
 /// These columns only say which row it is, so they get no panel by default.
 const INDEX_COLUMNS: [&str; 4] = ["step", "frame", "low", "high"];
 
+/// So many rows are read first, to refuse a table that is too wide without reading all of it.
+const FIRST_ROWS: usize = 4;
+
+/// A message lists at most this many columns.
+const MAX_LISTED: usize = 50;
+
 struct Table<'a> {
     path: &'a Path,
     columns: Vec<(String, Vec<f64>)>,
+    /// The place of the first column of each name, in lower case.
+    places: HashMap<String, usize>,
 }
 
 pub fn panels(
@@ -39,18 +48,20 @@ pub fn panels(
     y: &[String],
     log: [bool; 2],
 ) -> Result<Vec<Panel>> {
-    let read = |path| Observations::read(path).map(|columns| Table { path, columns });
+    check_count(y.len())?;
+    // A pipe can be read only once.
+    if y.is_empty() && files[0].is_file() {
+        let start = Table::read(&files[0], FIRST_ROWS)?;
+        start.usual_groups(x.unwrap_or(start.usual_x()))?;
+    }
     let tables = files
         .iter()
-        .map(|path| read(path.as_path()))
+        .map(|path| Table::read(path, usize::MAX))
         .collect::<cellide::Result<Vec<_>>>()?;
     let first = &tables[0];
-    let usual_x = first
-        .column("time")
-        .map_or(first.columns[0].0.as_str(), |_| "time");
-    let x = x.unwrap_or(usual_x);
+    let x = x.unwrap_or(first.usual_x());
     let groups = match y {
-        [] => first.usual_groups(x),
+        [] => first.usual_groups(x)?,
         _ => y
             .iter()
             .map(|group| group.split(',').map(str::trim).collect())
@@ -79,18 +90,39 @@ pub fn panels(
     groups.iter().map(panel).collect()
 }
 
-impl Table<'_> {
-    fn column(&self, wanted: &str) -> Result<&[f64]> {
-        let found = (self.columns.iter()).find(|(name, _)| name.eq_ignore_ascii_case(wanted));
-        found.map(|(_, values)| values.as_slice()).ok_or_else(|| {
-            let names: Vec<_> = self.columns.iter().map(|(name, _)| name.as_str()).collect();
-            let path = self.path.display();
-            let names = names.join(", ");
-            format!("{path}: there is no column {wanted:?}; the columns are {names}").into()
+impl<'a> Table<'a> {
+    fn read(path: &'a Path, rows: usize) -> cellide::Result<Self> {
+        let columns = Observations::read_first(path, rows)?;
+        let names = columns.iter().map(|(name, _)| name.to_ascii_lowercase());
+        let places = names.zip(0..columns.len()).rev().collect();
+        Ok(Self {
+            path,
+            columns,
+            places,
         })
     }
 
-    fn usual_groups(&self, x: &str) -> Vec<Vec<&str>> {
+    fn usual_x(&self) -> &str {
+        self.column("time").map_or(&self.columns[0].0, |_| "time")
+    }
+
+    fn column(&self, wanted: &str) -> Result<&[f64]> {
+        let found = self.places.get(&wanted.to_ascii_lowercase());
+        found
+            .map(|&place| &self.columns[place].1[..])
+            .ok_or_else(|| {
+                let listed = self.columns.iter().take(MAX_LISTED);
+                let names: Vec<_> = listed.map(|(name, _)| name.as_str()).collect();
+                let path = self.path.display();
+                let mut names = names.join(", ");
+                if self.columns.len() > MAX_LISTED {
+                    names += &format!(" and {} more", self.columns.len() - MAX_LISTED);
+                }
+                format!("{path}: there is no column {wanted:?}; the columns are {names}").into()
+            })
+    }
+
+    fn usual_groups(&self, x: &str) -> Result<Vec<Vec<&str>>> {
         let says_something = |value: &f64| value.is_finite() && *value != 0.0;
         let is_worthwhile = |name: &&str| {
             !name.eq_ignore_ascii_case(x)
@@ -115,7 +147,16 @@ impl Table<'_> {
             .iter_mut()
             .for_each(|group| group.retain(is_worthwhile));
         groups.retain(|group| !group.is_empty());
-        groups
+        if groups.len() > MAX_PANELS {
+            return Err(format!(
+                "{}: {} columns have values, which is past the limit of {MAX_PANELS} panels; \
+                 choose some with --y",
+                self.path.display(),
+                groups.len()
+            )
+            .into());
+        }
+        Ok(groups)
     }
 
     fn points(&self, x: &str, y: &str, log: [bool; 2]) -> Result<Vec<(f64, f64)>> {

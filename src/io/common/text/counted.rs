@@ -21,7 +21,7 @@ impl RowParser {
                     batch
                         .map_err(|fault| with_row_count(fault, frame.len(), count))?
                         .bodies,
-                );
+                )?;
             }
             if frame.len() == count {
                 ending.check(lines.line - 1)?;
