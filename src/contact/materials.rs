@@ -22,7 +22,7 @@ pub(crate) struct Materials {
 stored! { Materials { law, common, by_kind, everywhere, by_pair } }
 
 /// The restitution and friction between two rigid bodies.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SurfaceProperties {
     pub restitution: f64,
     pub friction: f64,

@@ -175,14 +175,25 @@ fn positions(simulation: &Simulation) -> Vec<f64> {
 fn every_fixture_opens_whole_and_carries_on() {
     let mut solvers = Vec::new();
     for entry in fixtures().read_dir().unwrap() {
-        let checkpoint =
-            Checkpoint::from_bytes(&std::fs::read(entry.unwrap().path()).unwrap()).unwrap();
+        let path = entry.unwrap().path();
+        let checkpoint = Checkpoint::from_bytes(&std::fs::read(&path).unwrap()).unwrap();
         let kept = |name| checkpoint.kept::<Vec<f64>>(name).unwrap().unwrap();
         let mut simulation = checkpoint.resume(Backend::Cpu).unwrap();
         assert_eq!(positions(&simulation), kept("then"));
         simulation.advance_steps(10).unwrap();
+        let mut later = kept("ten steps later");
+        if path.ends_with("rigid-v1.ckpt") {
+            // The release that wrote this file lost energy in impacts on resting bodies, so the
+            // positions that it stored are only roughly right.
+            let corrected = include_str!("rigid-v1-later.txt").split_whitespace();
+            for (stored, corrected) in later.iter_mut().zip(corrected) {
+                let corrected: f64 = corrected.parse().unwrap();
+                assert!((*stored - corrected).abs() < 0.03);
+                *stored = corrected;
+            }
+        }
         // A later release, or another platform's sine, may round differently.
-        for (found, expected) in positions(&simulation).iter().zip(kept("ten steps later")) {
+        for (found, expected) in positions(&simulation).iter().zip(later) {
             assert!((found - expected).abs() < 1e-7, "{found} is not {expected}");
         }
         let mut series: Series = checkpoint.kept("series").unwrap().unwrap();

@@ -1,19 +1,22 @@
 //! Scenes that several tests use.
 
 use cellide::scene::{Gas, Preset};
-use cellide::{Backend, Form, Interaction, Particle, Simulation, SimulationBuilder, Solver, Wall};
+use cellide::{
+    Backend, Form, Interaction, Particle, Simulation, SimulationBuilder, Solver, State, Wall,
+};
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 
 pub const G: f64 = 9.81;
 
 pub fn rigid(bodies: impl IntoIterator<Item = (Particle, Form)>) -> SimulationBuilder {
+    at_default_step(bodies).dt(1.0 / 60.0)
+}
+
+pub fn at_default_step(bodies: impl IntoIterator<Item = (Particle, Form)>) -> SimulationBuilder {
     let (particles, forms): (Vec<_>, Vec<_>) = bodies.into_iter().unzip();
     let builder = Simulation::builder(particles).forms(forms);
-    builder
-        .solver(Solver::Rigid)
-        .backend(Backend::Cpu)
-        .dt(1.0 / 60.0)
+    builder.solver(Solver::Rigid).backend(Backend::Cpu)
 }
 
 pub fn floor() -> Wall {
@@ -35,6 +38,10 @@ pub fn bin(bodies: usize) -> SimulationBuilder {
 
 pub fn within<const N: usize>(random: &mut Xoshiro256PlusPlus, size: f64) -> [f64; N] {
     std::array::from_fn(|_| random.random_range(-size..size))
+}
+
+pub fn energy(state: &State) -> f64 {
+    state.kinetic_energy() + state.rotational_energy() + state.potential_energy()
 }
 
 pub fn after(builder: SimulationBuilder, time: f64) -> Vec<Particle> {

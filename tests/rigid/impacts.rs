@@ -1,14 +1,10 @@
 //! Free flight and impacts.
 
-use cellide::{Boundary, Domain, Form, Interaction, Particle, State};
+use cellide::{Boundary, Domain, Form, Interaction, Particle};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use crate::common::*;
-
-fn energy(state: &State) -> f64 {
-    state.kinetic_energy() + state.rotational_energy() + state.potential_energy()
-}
 
 fn colliding_pair(random: &mut Xoshiro256PlusPlus) -> [(Particle, Form); 2] {
     [-1.0, 1.0].map(|side| {

@@ -3,7 +3,9 @@
 #[path = "../common/adapter.rs"]
 mod adapter;
 mod bad_input;
+mod chains;
 mod common;
 mod impacts;
 mod repeatable;
 mod resting;
+mod seams;

@@ -12,6 +12,13 @@ use super::manifold::{MAX_POINTS, Manifold, SLOP};
 use super::warm_start::WarmStart;
 use crate::contact::SurfaceProperties;
 
+/// The most iterations over the points of one impact.
+const IMPACT_ITERATIONS: usize = 100;
+/// The most iterations of the friction in one impact.
+const FRICTION_ITERATIONS: usize = 25;
+/// Those iterations end once one of them changes the impulses by less than this share.
+const FRICTION_TOLERANCE: f64 = 1e-4;
+
 /// A body's velocities while its constraints are solved.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Motion {
@@ -39,11 +46,12 @@ pub(super) struct NormalConstraint {
     /// Its distance from the centre of friction, which sets its share of the twisting friction.
     lever_arm: f64,
     /// How fast it was closing before any impulse.
-    pub approach: f64,
+    approach: f64,
     impulse: f64,
 }
 
 /// Friction about the normal.
+#[derive(Clone, Copy)]
 struct TwistFriction {
     jacobian: AngularJacobian,
     effective_mass: f64,
@@ -60,6 +68,7 @@ pub(super) struct PlanarFriction {
 }
 
 /// What the points of a manifold share: the contact's frame, its coefficients and its friction.
+#[derive(Clone)]
 pub(super) struct Constraint {
     normal: DVec3,
     tangents: [DVec3; 2],
@@ -80,6 +89,14 @@ pub(super) struct ConstraintView<'a> {
     pub constraint: &'a mut Constraint,
     pub points: &'a mut [NormalConstraint],
     pub roll: Option<&'a mut PlanarFriction>,
+}
+
+/// The state of one point of a contact.
+#[derive(Clone, Copy)]
+pub(super) struct Closing {
+    pub gap: f64,
+    /// How fast the gap shrinks.
+    pub speed: f64,
 }
 
 /// A damped spring, in the form that impulses need. See Catto, "Soft Constraints" (2011).
@@ -255,6 +272,10 @@ impl Constraint {
         (constraint, roll)
     }
 
+    pub fn restitution(&self) -> f64 {
+        self.restitution
+    }
+
     #[inline(always)]
     fn apply(&self, impulse: DVec3, [a, b]: &mut MotionPair) {
         a.velocity -= impulse * self.inverse_mass[0];
@@ -269,6 +290,12 @@ impl Constraint {
     #[inline(always)]
     fn parting_speed(&self, point: &NormalConstraint, [a, b]: &MotionPair) -> f64 {
         self.normal.dot(b.velocity - a.velocity) + point.jacobian.speed(a.spin, b.spin)
+    }
+
+    /// The gap at a point, after the bodies' displacements so far.
+    #[inline(always)]
+    fn gap(&self, point: &NormalConstraint, [a, b]: &MotionPair) -> f64 {
+        point.gap + self.normal.dot(b.shift - a.shift) + point.jacobian.speed(a.turn, b.turn)
     }
 
     #[inline(always)]
@@ -312,7 +339,8 @@ impl ConstraintView<'_> {
 
     /// One iteration on the normal impulses, for a substep of length `1 / frequency`. A gap may
     /// close no further than to zero. An overlap is pushed apart by `spring`, or without one is
-    /// only kept from deepening.
+    /// only kept from deepening. The iteration without a spring follows the substep's motion, so
+    /// it leaves open gaps alone: one that is about to close may be the next substep's impact.
     #[inline(always)]
     pub fn solve_normal(
         &mut self,
@@ -325,6 +353,7 @@ impl ConstraintView<'_> {
         for point in &mut *self.points {
             let gap = point.gap + moved + point.jacobian.speed(motions[0].turn, motions[1].turn);
             let (allowed, impulse_scale) = match spring {
+                None if gap > 0.0 && point.impulse == 0.0 => continue,
                 _ if gap > 0.0 => (gap * frequency, 1.0),
                 Some(spring) => (
                     (gap * spring.rate).max(-constraint.max_push_speed),
@@ -374,57 +403,74 @@ impl ConstraintView<'_> {
         }
     }
 
-    /// Iterates until each point that has a target parts at that speed or faster. Returns the
-    /// impulse that each point took.
-    fn solve_for_speeds(
-        &self,
-        target: impl Fn(&NormalConstraint) -> Option<f64>,
-        iterations: usize,
-        motions: &mut MotionPair,
-    ) -> [f64; MAX_POINTS] {
+    /// Iterates until no point approaches. Returns the impulse that each point took.
+    fn stop_approach(&self, motions: &mut MotionPair) -> [f64; MAX_POINTS] {
         let constraint = &*self.constraint;
         let mut impulses = [0.0; MAX_POINTS];
-        for _ in 0..if self.points.len() > 1 { iterations } else { 1 } {
+        for _ in 0..IMPACT_ITERATIONS {
             let mut changes = 0.0;
             for (point, impulse) in self.points.iter().zip(&mut impulses) {
-                let Some(target) = target(point) else {
-                    continue;
-                };
-                let change = (point.effective_mass
-                    * (target - constraint.parting_speed(point, motions)))
-                .max(-*impulse);
+                let change = (-point.effective_mass * constraint.parting_speed(point, motions))
+                    .max(-*impulse);
                 constraint.push(point, change, motions);
                 *impulse += change;
                 changes += change.abs();
             }
-            if changes <= 1e-14 * impulses.iter().sum::<f64>() {
+            if self.points.len() == 1 || changes <= 1e-14 * impulses.iter().sum::<f64>() {
                 break;
             }
         }
         impulses
     }
 
-    /// Makes each point that approached faster than `min_speed` part at the restitution times that
-    /// speed. Returns the impulse on the second body.
-    #[inline(always)]
-    pub fn rebound(&self, min_speed: f64, iterations: usize, motions: &mut MotionPair) -> DVec3 {
-        let Constraint {
-            restitution,
-            normal,
-            ..
-        } = *self.constraint;
-        let target = |point: &NormalConstraint| {
-            (point.approach > min_speed && restitution > 0.0)
-                .then_some(restitution * point.approach)
+    /// How each point is closing, at the bodies' present displacements and velocities.
+    pub fn closings(&self, motions: &MotionPair) -> impl Iterator<Item = Closing> {
+        self.points.iter().map(move |point| Closing {
+            gap: self.constraint.gap(point, motions),
+            speed: -self.constraint.parting_speed(point, motions),
+        })
+    }
+
+    /// Resolves an impact at those points for which `touches` is true, and returns the impulse on
+    /// the second body. The impulses that hold the contact at rest are left as they are.
+    pub fn solve_impact_at(
+        &self,
+        touches: [bool; MAX_POINTS],
+        motions: &mut MotionPair,
+    ) -> Option<DVec3> {
+        let mut constraint = self.constraint.clone();
+        constraint.slide.impulse = DVec2::ZERO;
+        constraint.twist.impulse = 0.0;
+        let mut roll = self.roll.as_deref().map(|&roll| PlanarFriction {
+            impulse: DVec2::ZERO,
+            ..roll
+        });
+        let mut points = [NormalConstraint::default(); MAX_POINTS];
+        let mut count = 0;
+        for (point, _) in self
+            .points
+            .iter()
+            .zip(touches)
+            .filter(|(_, touches)| *touches)
+        {
+            points[count] = NormalConstraint {
+                approach: -constraint.parting_speed(point, motions),
+                ..*point
+            };
+            count += 1;
+        }
+        let mut view = ConstraintView {
+            constraint: &mut constraint,
+            points: &mut points[..count],
+            roll: roll.as_mut(),
         };
-        let impulses = self.solve_for_speeds(target, iterations, motions);
-        normal * impulses.iter().sum::<f64>()
+        view.solve_impact(motions).then(|| view.impulse())
     }
 
     /// Resolves a whole impact by Poisson's rule: the impulse that stops the approach, and then
     /// that impulse again times the restitution. Returns false if no point was approaching.
-    pub fn solve_impact(&mut self, iterations: usize, motions: &mut MotionPair) -> bool {
-        let stops = self.solve_for_speeds(|_| Some(0.0), iterations, motions);
+    pub fn solve_impact(&mut self, motions: &mut MotionPair) -> bool {
+        let stops = self.stop_approach(motions);
         let constraint = &*self.constraint;
         let mut before = 0.0;
         let mut after = 0.0;
@@ -443,7 +489,17 @@ impl ConstraintView<'_> {
             point.impulse = scale * stop;
         }
         if constraint.friction > 0.0 || constraint.rolling > 0.0 {
-            (0..iterations / 4).for_each(|_| self.solve_friction(motions));
+            // Every kind of friction turns the first body, which is never frozen.
+            let start = motions[0].spin;
+            for _ in 0..FRICTION_ITERATIONS {
+                let last = motions[0].spin;
+                self.solve_friction(motions);
+                let [change, total] =
+                    [last, start].map(|spin| spin.distance_squared(motions[0].spin));
+                if change <= FRICTION_TOLERANCE * FRICTION_TOLERANCE * total {
+                    break;
+                }
+            }
         }
         true
     }

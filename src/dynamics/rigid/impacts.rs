@@ -9,10 +9,11 @@ use std::collections::BinaryHeap;
 
 use super::body::{Body, BodyPair, Status};
 use super::constraint::{Constraint, ConstraintView, Motion};
-use super::manifold::Manifold;
+use super::manifold::{IMPACT_MARGIN, Manifold};
 use super::pairs::PairsByBody;
 use super::path::{Mode, Path};
 use super::record::Record;
+use super::seams;
 use super::step::{CHUNK, Step};
 use super::support::Glide;
 use super::warm_start::WarmStart;
@@ -25,9 +26,6 @@ const MAX_IMPACTS: u32 = 64;
 
 /// A body that needs more legs than this turns through hundreds of radians in a step.
 const MAX_LEGS: u32 = 20_000;
-
-/// The most iterations over the points of one impact.
-const IMPACT_ITERATIONS: usize = 100;
 
 /// An impact, or the end of a leg. Events are ordered by their fields, in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -134,15 +132,15 @@ impl EventLoop<'_> {
         let is_impact = pair[0] != pair[1];
         let both_move = is_impact && !self.bodies[pair[1] as usize].is_frozen;
         let moved = &pair[..1 + usize::from(both_move)];
-        moved
-            .iter()
-            .for_each(|&body| self.paths[body as usize].advance(time, step));
-        if is_impact {
-            self.solve_impact(time, pair);
-        }
         for &body in moved {
             let path = &mut self.paths[body as usize];
-            path.impacts += u32::from(is_impact);
+            path.advance(time, step);
+            path.cut_glide_short(step);
+        }
+        let counts = is_impact && self.collide(time, pair);
+        for &body in moved {
+            let path = &mut self.paths[body as usize];
+            path.impacts += u32::from(counts);
             if path.impacts >= MAX_IMPACTS.min(step.physics.max_rounds) {
                 path.mode = Mode::Standing;
                 path.body.status = Status::Stalled;
@@ -163,31 +161,66 @@ impl EventLoop<'_> {
             }
             path.plan(step);
         }
-        let pairs_by_body = self
-            .pairs_by_body
-            .get_or_init(|| PairsByBody::new(self.bodies.len(), self.pairs));
+        let mut events = std::mem::take(&mut self.events);
         for &body in moved {
-            let pairs = pairs_by_body
-                .of(body)
-                .iter()
-                .map(|&index| self.pairs[index as usize]);
-            let impacts = pairs.filter_map(|pair| predict_impact(&self.paths, pair, time, step));
-            self.events
-                .extend(impacts.chain(leg_end(&self.paths[body as usize], body, step)));
+            let pairs = self.pairs_of(body);
+            events.extend(pairs.filter_map(|pair| predict_impact(&self.paths, pair, time, step)));
+            events.extend(leg_end(&self.paths[body as usize], body, step));
         }
+        self.events = events;
         Ok(())
     }
 
-    fn solve_impact(&mut self, time: f64, pair: BodyPair) {
-        let [a, b] = pair.map(|body| &self.paths[body as usize].body);
-        let Some(manifold) = Manifold::at_impact(pair, [a, b], self.step) else {
-            return;
+    fn pairs_of(&self, body: u32) -> impl Iterator<Item = BodyPair> {
+        let build = || PairsByBody::new(self.bodies.len(), self.pairs);
+        let indices = self.pairs_by_body.get_or_init(build).of(body);
+        indices.iter().map(|&index| self.pairs[index as usize])
+    }
+
+    /// Applies the impact of a pair that has met. Returns false if a body has only reached the next
+    /// tile of a surface that it slides along, which it may do any number of times in a step.
+    fn collide(&mut self, time: f64, pair: BodyPair) -> bool {
+        let Some(own) = self.manifold(pair) else {
+            return true;
         };
+        let joined = self.with_flush_tiles(own);
+        self.solve_impact(time, &joined) || !(joined.spans_seam && own.gap() > 0.0)
+    }
+
+    fn manifold(&self, pair: BodyPair) -> Option<Manifold> {
+        let bodies = pair.map(|body| &self.paths[body as usize].body);
+        Manifold::at_impact(pair, bodies, self.step)
+    }
+
+    /// Joins a manifold on a tile with those on the flush tiles that its body also touches.
+    fn with_flush_tiles(&self, own: Manifold) -> Manifold {
+        let is_on_tile = |pair: BodyPair| seams::is_fixed_tile(&self.bodies[pair[1] as usize]);
+        if !is_on_tile(own.pair) {
+            return own;
+        }
+        let body = &self.paths[own.pair[0] as usize].body;
+        let reach = own.gap().max(0.0) + IMPACT_MARGIN * body.inradius;
+        let others = (self.pairs_of(own.pair[0]))
+            .filter(|&pair| pair != own.pair && is_on_tile(pair))
+            .filter_map(|pair| self.manifold(pair))
+            .filter(|other| other.gap() <= reach);
+        let mut manifolds: Vec<_> = std::iter::once(own).chain(others).collect();
+        // Tiles that differ only in friction must still take the impact together, or a box that
+        // lands flat on them would be sent tumbling.
+        let restitution = |pair| self.step.coefficients(pair, self.bodies).restitution;
+        let joined_to = seams::join(&mut manifolds, body, self.bodies, restitution);
+        manifolds[joined_to[0]]
+    }
+
+    /// Returns false if the bodies were not approaching.
+    fn solve_impact(&mut self, time: f64, manifold: &Manifold) -> bool {
+        let pair = manifold.pair;
+        let [a, b] = pair.map(|body| &self.paths[body as usize].body);
         let scalings = [a.inertia_scaling(), b.inertia_scaling()];
         let mut points = Vec::new();
         let coefficients = self.step.coefficients(pair, self.bodies);
         let (mut constraint, mut roll) = Constraint::new(
-            &manifold,
+            manifold,
             [a, b],
             scalings.each_ref(),
             coefficients,
@@ -201,8 +234,8 @@ impl EventLoop<'_> {
             roll: roll.as_mut(),
         };
         let mut motions = [a, b].map(Motion::of);
-        if !view.solve_impact(IMPACT_ITERATIONS, &mut motions.each_mut()) {
-            return;
+        if !view.solve_impact(&mut motions.each_mut()) {
+            return false;
         }
         for ((body, motion), scaling) in pair.into_iter().zip(motions).zip(scalings) {
             let body = &mut self.paths[body as usize].body;
@@ -210,6 +243,7 @@ impl EventLoop<'_> {
             body.spin = scaling.transpose() * motion.spin;
         }
         self.records
-            .push(Record::new(time, &manifold, view.impulse()));
+            .push(Record::new(time, manifold, view.impulse()));
+        true
     }
 }

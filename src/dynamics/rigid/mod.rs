@@ -3,24 +3,30 @@
 //! A step has four stages:
 //!
 //! 1. [`pairs`] asks the broad phase which bodies may meet.
-//! 2. [`manifold`] finds the contact points of each such pair.
+//! 2. [`manifold`] finds the contact points of each such pair, and [`seams`] joins those on flush
+//!    tiles.
 //! 3. [`support`] solves the islands of resting contacts by sequential impulses, starting from the
-//!    last step's forces in [`warm_start`].
+//!    last step's forces in [`warm_start`]. [`propagation`] passes impacts through those islands.
 //! 4. [`impacts`] moves every body along its [`path`], and resolves each impact at its own time.
 //!
-//! The last two share the contact law in [`constraint`]. [`body`] has a body and its free flight,
+//! The last two share the contact law in [`constraint`], and the query in [`time_of_impact`].
+//! [`body`] has a body and its free flight, [`group`] the support stage's stored constraints,
 //! [`step`] the settings that the stages share, and [`record`] the impulses that they report.
 
 mod body;
 mod checkpoint;
 mod constraint;
+mod group;
 mod impacts;
 mod manifold;
 mod pairs;
 mod path;
+mod propagation;
 mod record;
+mod seams;
 mod step;
 mod support;
+mod time_of_impact;
 mod warm_start;
 
 use glam::DVec3;
@@ -98,11 +104,11 @@ impl RigidSolver {
         let mut pairs = pairs::search(&mut self.finder, &self.bodies, &margins, step)?;
         ledger.watch.lap("pairs");
         ledger.watch.device_seconds += self.finder.report().device_seconds;
-        let manifolds = self.manifolds(&pairs, step);
+        let mut manifolds = self.manifolds(&pairs, step);
         ledger.watch.lap("contacts");
         let support = support::solve(
             &self.bodies,
-            &manifolds,
+            &mut manifolds,
             std::mem::take(&mut self.warm_starts),
             step,
         );
@@ -123,7 +129,13 @@ impl RigidSolver {
             physics.lattice.wrap(&mut body.position, &mut body.image);
             ledger.totals.stalls += u64::from(body.status == Status::Stalled);
         }
-        for record in support.records.iter().chain(&records) {
+        let mut records = support
+            .records
+            .into_iter()
+            .chain(records)
+            .collect::<Vec<_>>();
+        records.sort_by(|a, b| a.time.total_cmp(&b.time));
+        for record in records {
             record.report(step, ledger);
         }
         ledger.totals.virial += support.virial;
@@ -151,6 +163,8 @@ impl RigidSolver {
                     .flatten(),
             );
         }
+        seams::join_all(&mut manifolds, bodies, step);
+        seams::remove_ghosts(&mut manifolds, bodies, &solids);
         manifolds
     }
 

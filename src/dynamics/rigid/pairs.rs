@@ -128,7 +128,8 @@ fn check_period<'a>(extents: impl Iterator<Item = (&'a Body, f64)>, step: &Step)
     }
 }
 
-/// For each body, the pairs that it is in, as compressed rows.
+/// For each body, the pairs that it is in, as compressed rows. Indices past the last body are
+/// ignored.
 pub(super) struct PairsByBody {
     starts: Vec<u32>,
     pairs: Vec<u32>,
@@ -137,16 +138,16 @@ pub(super) struct PairsByBody {
 impl PairsByBody {
     pub fn new(bodies: usize, pairs: &[BodyPair]) -> Self {
         let mut starts = vec![0; bodies + 1];
-        pairs
-            .as_flattened()
-            .iter()
-            .for_each(|&body| starts[body as usize] += 1);
+        let is_body = |body: &&u32| (**body as usize) < bodies;
+        for &body in pairs.as_flattened().iter().filter(is_body) {
+            starts[body as usize] += 1;
+        }
         for body in 0..bodies {
             starts[body + 1] += starts[body];
         }
         let mut listed = vec![0; 2 * pairs.len()];
         for (pair, index) in pairs.iter().zip(0..) {
-            for &body in pair {
+            for &body in pair.iter().filter(is_body) {
                 starts[body as usize] -= 1;
                 listed[starts[body as usize] as usize] = index;
             }

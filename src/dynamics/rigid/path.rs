@@ -7,22 +7,24 @@ use glam::DVec3;
 
 use super::body::{Body, Status};
 use super::constraint::Motion;
-use super::manifold::SLOP;
+use super::manifold::{NEAR, TOLERANCE};
 use super::step::Step;
-use crate::query::{
-    Moving, Solid, impact_box_box, impact_box_plane, impact_box_sphere, impact_sphere_plane,
-    impact_sphere_sphere,
-};
+use super::time_of_impact::delay_of_impact;
+use crate::query::{Moving, Solid};
 
 /// The most radians that a wobbling body turns in one leg. Over so small an angle its spin is
 /// nearly constant.
 const LARGEST_TURN: f64 = 0.1;
 
-/// How close two bodies are brought at an impact, as a share of the smaller inradius.
-const TOLERANCE: f64 = SLOP / 40.0;
 /// How deep two supported bodies may sink into each other before that counts as an impact, as a
 /// share of the smaller inradius.
 const ALLOWED_DEPTH: f64 = 0.5;
+/// The same, for two that the support stage may not be holding apart. Pushing a deeper overlap
+/// apart would disturb their neighbours.
+const UNHELD_DEPTH: f64 = 0.01;
+
+/// A body is fast if its surface moves by more than this share of its inradius in a step.
+const FAST: f64 = 0.1;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode {
@@ -125,11 +127,29 @@ impl Path {
         self.strayed = self.strayed.max(distance + self.body.swing(self.angle));
     }
 
-    /// Whether it moves by more than its own thickness in a step.
+    /// Prepares a gliding body for an impact. It has the speed that it would reach by the end of
+    /// the step, so this undoes the part that comes from the rest of its fall or its rise.
+    pub fn cut_glide_short(&mut self, step: &Step) {
+        let gravity = step.physics.gravity;
+        let down = gravity.normalize_or_zero();
+        let speed = self.body.velocity.dot(down);
+        if self.mode == Mode::Gliding && speed.abs() > step.resting_speed {
+            let work = gravity.dot(self.velocity) * (step.dt - self.start);
+            let present = (speed * speed - 2.0 * work).max(0.0).sqrt().copysign(speed);
+            self.body.velocity += down * (present - speed);
+        }
+    }
+
+    /// Whether it moves as the support stage expected.
+    fn is_as_solved(&self) -> bool {
+        self.mode == Mode::Gliding || self.body.is_frozen
+    }
+
+    /// Whether it moves far enough in a step that it should not wait for the next.
     pub fn is_fast(&self, step: &Step) -> bool {
         let body = &self.body;
         (body.velocity.length() + body.lever_arm() * body.spin.length()) * step.dt
-            > 2.0 * body.inradius
+            > FAST * body.inradius
     }
 
     fn solid_at(&self, time: f64) -> Solid {
@@ -151,10 +171,12 @@ impl Path {
         let inradius = a.inradius.min(b.inradius);
         let is_exact = self.mode == Mode::Flying || other.mode == Mode::Flying;
         let tolerance = TOLERANCE * inradius;
-        let allowed_depth = if is_exact {
+        let mut allowed_depth = if is_exact {
             0.0
         } else {
-            ALLOWED_DEPTH * inradius
+            // The second term allows for a body's give under load, which would otherwise catch it
+            // on the side of the next tile.
+            (UNHELD_DEPTH * inradius + step.resting_speed * step.dt).min(ALLOWED_DEPTH * inradius)
         };
         let slide = self.velocity.distance(other.velocity) * duration;
         let travel = slide
@@ -169,6 +191,10 @@ impl Path {
         }
         let mut solids = [self.solid_at(now), other.solid_at(now).shifted(shift)];
         let gap = solids[0].gap(&solids[1]);
+        // Bodies this near have a constraint, which holds as long as both follow their glides.
+        if gap <= NEAR * inradius && self.is_as_solved() && other.is_as_solved() {
+            allowed_depth = ALLOWED_DEPTH * inradius;
+        }
         if gap + allowed_depth > travel {
             return None;
         }
@@ -179,45 +205,13 @@ impl Path {
             allowed_depth.max(3.0 * tolerance - gap)
         };
         *thicker = thicker.shrunk(shrink_by);
-        let delay = delay_of_impact(solids, [self, other], duration, tolerance)?;
+        let moving = [(solids[0], self), (solids[1], other)].map(|(shape, path)| Moving {
+            shape,
+            velocity: path.velocity,
+            spin: path.spin,
+        });
+        let delay = delay_of_impact(moving, duration, tolerance)?;
         // No delay means that they overlap even when shrunk. Only the support stage can part them.
         (delay > 0.0).then_some(now + delay)
-    }
-}
-
-/// The delay until two solids touch, if each moves as its path does.
-fn delay_of_impact(
-    [first, second]: [Solid; 2],
-    [a, b]: [&Path; 2],
-    duration: f64,
-    tolerance: f64,
-) -> Option<f64> {
-    fn moving<Shape>(shape: Shape, &Path { velocity, spin, .. }: &Path) -> Moving<Shape> {
-        Moving {
-            shape,
-            velocity,
-            spin,
-        }
-    }
-    match (first, second) {
-        (Solid::Ball(one), Solid::Ball(two)) => {
-            impact_sphere_sphere(&moving(one, a), &moving(two, b), duration)
-        }
-        (Solid::Ball(one), Solid::Plane(two)) => {
-            impact_sphere_plane(&moving(one, a), &two, duration)
-        }
-        (Solid::Box(one), Solid::Plane(two)) => {
-            impact_box_plane(&moving(one, a), &two, duration, tolerance)
-        }
-        (Solid::Box(one), Solid::Ball(two)) => {
-            impact_box_sphere(&moving(one, a), &moving(two, b), duration, tolerance)
-        }
-        (Solid::Ball(one), Solid::Box(two)) => {
-            impact_box_sphere(&moving(two, b), &moving(one, a), duration, tolerance)
-        }
-        (Solid::Box(one), Solid::Box(two)) => {
-            impact_box_box(&moving(one, a), &moving(two, b), duration, tolerance)
-        }
-        _ => None,
     }
 }

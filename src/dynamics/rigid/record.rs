@@ -11,11 +11,11 @@ use crate::dynamics::{Impact, Partner};
 /// An impulse between two bodies.
 pub(super) struct Record {
     /// From the start of the step.
-    time: f64,
+    pub time: f64,
     pair: BodyPair,
     /// On the second body.
     impulse: DVec3,
-    pub virial: f64,
+    virial: f64,
 }
 
 impl Record {

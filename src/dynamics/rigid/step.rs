@@ -21,6 +21,9 @@ const MAX_TRAVEL: f64 = 100.0;
 const MAX_TRAVEL_OF_FEW: f64 = 1e7;
 const FEW_BODIES: u32 = 100;
 
+/// The share of the resting speed below which even a contact that nothing presses is resting.
+const UNPRESSED_SHARE: f64 = 0.02;
+
 pub(super) struct Step<'a> {
     pub physics: &'a Physics,
     pub dt: f64,
@@ -42,6 +45,16 @@ impl<'a> Step<'a> {
             resting_speed: RESTING_STEPS * physics.gravity.length() * usual_dt,
             first_wall: bodies as u32,
         }
+    }
+
+    /// The slowest approach that is an impact in the support stage. It is less than the resting
+    /// speed at a contact that is pressed less than by gravity, such as that of two balls side by
+    /// side on a floor. `load` is the relative acceleration that the contact's force holds back.
+    pub fn impact_speed(&self, normal: DVec3, load: f64) -> f64 {
+        let pressing = self.physics.gravity.dot(normal).abs() + load;
+        (RESTING_STEPS * pressing * self.usual_dt)
+            .min(self.resting_speed)
+            .max(UNPRESSED_SHARE * self.resting_speed)
     }
 
     pub fn is_wall(&self, body: u32) -> bool {

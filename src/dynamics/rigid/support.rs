@@ -2,18 +2,20 @@
 //!
 //! Each substep warm-starts from the last impulses, solves with overlaps as stiff springs, and
 //! moves the bodies. It then solves again without the springs, so that pushing an overlap apart
-//! leaves the bodies no speed.
+//! leaves the bodies no speed. Any impacts within a substep are [resolved](super::propagation)
+//! before all that.
 
 use std::f64::consts::TAU;
 
 use glam::{DMat3, DVec3};
 
 use super::body::Body;
-use super::constraint::{
-    Constraint, ConstraintView, Motion, MotionPair, NormalConstraint, PlanarFriction, Spring,
-};
-use super::manifold::Manifold;
+use super::constraint::{Constraint, ConstraintView, Motion, MotionPair, Spring};
+use super::group::{Entry, Group};
+use super::manifold::{Manifold, SLOP};
+use super::propagation::Propagation;
 use super::record::Record;
+use super::seams;
 use super::step::{CHUNK, Step};
 use super::warm_start::{WarmStart, WarmStarts};
 use crate::dynamics::batches::{Batches, Block, RANKS, Span, joins_between, morton_order};
@@ -30,8 +32,6 @@ const DAMPING: f64 = 10.0;
 /// The most that an overlap is pushed apart in one step, as a share of the smaller inradius.
 const LARGEST_PUSH: f64 = 0.2;
 
-const REBOUND_ITERATIONS: usize = 8;
-
 /// In place of a rank: a body that this stage does not move. A rank is a body's index in the Morton
 /// order of the supported bodies.
 const OUTSIDE: u32 = u32::MAX;
@@ -46,49 +46,44 @@ pub(super) struct Glide {
 pub(super) struct Outcome {
     pub glides: Vec<Glide>,
     pub warm_starts: Vec<WarmStart>,
-    /// The contacts that closed fast enough to be reported as impacts.
+    /// The impacts within the islands.
     pub records: Vec<Record>,
-    /// The virial of the other contacts between bodies.
+    /// The virial of the lasting forces between bodies.
     pub virial: f64,
-}
-
-/// A constraint, and what ties it to its manifold and its bodies.
-struct Entry {
-    manifold: u32,
-    ranks: [u32; 2],
-    /// How many of its group's points are its own.
-    points: u8,
-    /// Whether it owns one of its group's rolling frictions.
-    rolls: bool,
-    /// The sum of its impulses over the step.
-    total_impulse: DVec3,
-    constraint: Constraint,
-}
-
-/// The constraints of one batch, with their parts in the same order.
-#[derive(Default)]
-struct Group {
-    entries: Vec<Entry>,
-    points: Vec<NormalConstraint>,
-    rolls: Vec<PlanarFriction>,
 }
 
 /// Solves every island that has a resting contact. An island is a set of bodies that a chain of
 /// manifolds joins. The warm starts are taken by value so that their memory is freed early.
 pub(super) fn solve(
     bodies: &[Body],
-    manifolds: &[Manifold],
+    manifolds: &mut [Manifold],
     warm_starts: WarmStarts,
     step: &Step,
 ) -> Outcome {
-    let order = supported_bodies(bodies, manifolds);
-    if order.is_empty() {
+    if !manifolds.iter().any(|manifold| manifold.is_resting) {
         return Outcome::default();
     }
+    let pairs = manifolds.iter().map(|manifold| manifold.pair);
+    let islands = Clusters::new(
+        bodies.len(),
+        pairs.filter(|pair| !bodies[pair[1] as usize].is_frozen),
+    );
+    let order = supported_bodies(bodies, manifolds, &islands);
+    let mut ranks = vec![OUTSIDE; bodies.len()];
+    for (&body, rank) in order.iter().zip(0..) {
+        ranks[body as usize] = rank;
+    }
+    parallel::for_each(manifolds.chunks_mut(CHUNK), |chunk| {
+        for manifold in chunk {
+            if !manifold.is_resting && ranks[manifold.pair[0] as usize] != OUTSIDE {
+                manifold.look_ahead(manifold.pair.map(|body| &bodies[body as usize]), step);
+            }
+        }
+    });
     let substep = step.dt / f64::from(SUBSTEPS);
     let scalings = parallel::collect(bodies.len(), CHUNK, |index| bodies[index].inertia_scaling());
     let mut batches = build_constraints(
-        &order,
+        &ranks,
         bodies,
         &scalings,
         manifolds,
@@ -99,9 +94,11 @@ pub(super) fn solve(
     drop(warm_starts);
     let start = |&index: &u32| Motion::of(&bodies[index as usize]);
     let mut motions: Vec<Motion> = order.iter().map(start).collect();
-    take_substeps(&mut batches, &mut motions, substep, step);
+    let propagation = Propagation::new(&batches, order.len(), manifolds, &islands, substep, step);
+    let records = take_substeps(&mut batches, &mut motions, propagation, substep, step);
 
     let mut outcome = collect_outcome(batches, manifolds, substep, step);
+    outcome.records = records;
     let glide = |(body, mut motion): (u32, Motion)| {
         let to_world = scalings[body as usize].transpose();
         motion.spin = to_world * motion.spin;
@@ -113,15 +110,7 @@ pub(super) fn solve(
 }
 
 /// The bodies of those islands, along a Morton curve, which keeps most contacts within a block.
-fn supported_bodies(bodies: &[Body], manifolds: &[Manifold]) -> Vec<u32> {
-    if !manifolds.iter().any(|manifold| manifold.is_resting) {
-        return Vec::new();
-    }
-    let pairs = manifolds.iter().map(|manifold| manifold.pair);
-    let islands = Clusters::new(
-        bodies.len(),
-        pairs.filter(|pair| !bodies[pair[1] as usize].is_frozen),
-    );
+fn supported_bodies(bodies: &[Body], manifolds: &[Manifold], islands: &Clusters) -> Vec<u32> {
     let island = |body: u32| islands.labels()[body as usize] as usize;
     let mut is_supported = vec![false; islands.sizes().len()];
     for manifold in manifolds.iter().filter(|manifold| manifold.is_resting) {
@@ -139,7 +128,7 @@ fn supported_bodies(bodies: &[Body], manifolds: &[Manifold]) -> Vec<u32> {
 
 /// Builds the constraints, in the batches of a parallel sweep.
 fn build_constraints(
-    order: &[u32],
+    ranks: &[u32],
     bodies: &[Body],
     scalings: &[DMat3],
     manifolds: &[Manifold],
@@ -147,16 +136,12 @@ fn build_constraints(
     substep: f64,
     step: &Step,
 ) -> Batches<Group> {
-    let mut ranks = vec![OUTSIDE; bodies.len()];
-    order
-        .iter()
-        .zip(0..)
-        .for_each(|(&body, rank)| ranks[body as usize] = rank);
+    let supported = ranks.iter().filter(|&&rank| rank != OUTSIDE).count();
     let ranks_of = |manifold: &Manifold| manifold.pair.map(|body| ranks[body as usize]);
-    let mut sorted: Vec<Block<u32>> = vec![Vec::new(); order.len().div_ceil(RANKS)];
+    let mut sorted: Vec<Block<u32>> = vec![Vec::new(); supported.div_ceil(RANKS)];
     for (manifold, index) in manifolds.iter().zip(0..) {
         let [a, b] = ranks_of(manifold);
-        if a != OUTSIDE {
+        if a != OUTSIDE && !manifold.points().is_empty() {
             let joins = if b == OUTSIDE { 0 } else { joins_between(a, b) };
             let block = &mut sorted[a.min(b) as usize / RANKS];
             block.resize(block.len().max(joins + 1), Vec::new());
@@ -176,29 +161,43 @@ fn build_constraints(
             .reserve_exact(each().map(|(_, manifold)| manifold.points().len()).sum());
         for (index, manifold) in each() {
             let indices = manifold.pair.map(|body| body as usize);
-            let warm_start = warm_starts
-                .find(manifold.pair)
+            let [a, b] = indices.map(|body| &bodies[body]);
+            let warm_start = (warm_starts.find(manifold.pair))
+                .or_else(|| seams::warm_start_across(manifold, warm_starts, bodies, step))
                 .map_or(WarmStart::default(), |warm_start| {
                     warm_start.scaled(substep)
                 });
+            let load: f64 = warm_start.normal_forces.iter().map(|point| point.1).sum();
+            let load = load * (a.inverse_mass() + b.inverse_mass()) / substep;
+            let impact_speed = step.impact_speed(manifold.normal, load);
+            if manifold.points().iter().any(|point| {
+                let approach = manifold.approach(point, [a, b]);
+                approach > impact_speed && point.gap < (approach + step.resting_speed) * step.dt
+            }) {
+                group.closing.push(group.entries.len() as u32);
+            }
+            let first_point = group.points.len() as u32;
             let (constraint, roll) = Constraint::new(
                 manifold,
-                indices.map(|body| &bodies[body]),
+                [a, b],
                 indices.map(|body| &scalings[body]),
                 step.coefficients(manifold.pair, bodies),
                 LARGEST_PUSH / step.usual_dt,
                 &warm_start,
                 &mut group.points,
             );
-            group.rolls.extend(roll);
             group.entries.push(Entry {
                 manifold: index,
                 ranks: ranks_of(manifold),
+                first_point,
                 points: manifold.points().len() as u8,
-                rolls: roll.is_some(),
+                roll: roll.map(|_| group.rolls.len() as u32),
+                impact_speed,
+                slop: SLOP * a.inradius.min(b.inradius),
                 total_impulse: DVec3::ZERO,
                 constraint,
             });
+            group.rolls.extend(roll);
         }
         group.rolls.shrink_to_fit();
         vec![group]
@@ -208,8 +207,14 @@ fn build_constraints(
     }))
 }
 
-/// Takes the substeps, and then applies restitution.
-fn take_substeps(batches: &mut Batches<Group>, motions: &mut [Motion], substep: f64, step: &Step) {
+/// Takes the substeps. Returns the impacts within them.
+fn take_substeps(
+    batches: &mut Batches<Group>,
+    motions: &mut [Motion],
+    mut propagation: Option<Propagation>,
+    substep: f64,
+    step: &Step,
+) -> Vec<Record> {
     // A short last step must not stiffen the springs, which would throw the bodies apart.
     let angular_frequency = TAU * STIFFNESS * f64::from(SUBSTEPS) / step.usual_dt;
     let damping = 2.0 * DAMPING + substep * angular_frequency;
@@ -219,7 +224,10 @@ fn take_substeps(batches: &mut Batches<Group>, motions: &mut [Motion], substep: 
     };
     let frequency = substep.recip();
     let gravity_gain = step.physics.gravity * substep;
-    for _ in 0..SUBSTEPS {
+    for index in 0..SUBSTEPS {
+        if let Some(propagation) = &mut propagation {
+            propagation.resolve(batches, motions, f64::from(index) * substep);
+        }
         motions
             .iter_mut()
             .for_each(|motion| motion.velocity += gravity_gain);
@@ -244,11 +252,7 @@ fn take_substeps(batches: &mut Batches<Group>, motions: &mut [Motion], substep: 
             *total_impulse += view.impulse();
         });
     }
-    sweep(batches, motions, |view, total_impulse, motion_pair| {
-        if *total_impulse != DVec3::ZERO {
-            *total_impulse += view.rebound(step.resting_speed, REBOUND_ITERATIONS, motion_pair);
-        }
-    });
+    propagation.map_or(Vec::new(), |propagation| propagation.records)
 }
 
 /// Visits every constraint with its total impulse and the motions of its two bodies.
@@ -274,30 +278,7 @@ fn sweep(
     });
 }
 
-impl Group {
-    #[inline(always)]
-    fn for_each(&mut self, mut visit: impl FnMut(&mut ConstraintView, u32, [u32; 2], &mut DVec3)) {
-        let mut points = self.points.as_mut_slice();
-        let mut rolls = self.rolls.iter_mut();
-        for entry in &mut self.entries {
-            let own;
-            (own, points) = points.split_at_mut(entry.points.into());
-            let mut view = ConstraintView {
-                constraint: &mut entry.constraint,
-                points: own,
-                roll: if entry.rolls { rolls.next() } else { None },
-            };
-            visit(
-                &mut view,
-                entry.manifold,
-                entry.ranks,
-                &mut entry.total_impulse,
-            );
-        }
-    }
-}
-
-/// Collects the next step's warm starts, the impacts and the virial.
+/// Collects the next step's warm starts and the virial.
 fn collect_outcome(
     batches: Batches<Group>,
     manifolds: &[Manifold],
@@ -321,15 +302,8 @@ fn collect_outcome(
                         .warm_starts
                         .push(view.to_warm_start(manifold).scaled(substep.recip()));
                 }
-                let record = Record::new(0.0, manifold, total_impulse);
-                let is_impact = view
-                    .points
-                    .iter()
-                    .any(|point| point.approach > step.resting_speed);
-                if is_impact && total_impulse != DVec3::ZERO {
-                    outcome.records.push(record);
-                } else if !step.is_wall(manifold.pair[1]) {
-                    outcome.virial += record.virial;
+                if !step.is_wall(manifold.pair[1]) {
+                    outcome.virial += total_impulse.dot(manifold.between);
                 }
             });
         }
@@ -342,7 +316,6 @@ fn collect_outcome(
         .reserve_exact(blocks.iter().map(|block| block.warm_starts.len()).sum());
     for block in blocks {
         outcome.warm_starts.extend(block.warm_starts);
-        outcome.records.extend(block.records);
         outcome.virial += block.virial;
     }
     outcome

@@ -90,13 +90,22 @@ impl WarmStarts {
         &self.all
     }
 
+    /// The warm starts whose first body is this one.
+    pub fn of(&self, first: u32) -> impl Iterator<Item = &WarmStart> {
+        self.list(first).map(|(index, _)| &self.all[index])
+    }
+
+    /// The index and the second body of each warm start in one body's list.
+    fn list(&self, first: u32) -> impl Iterator<Item = (usize, u32)> {
+        let mut index = self.heads.get(first as usize).copied().unwrap_or(NONE) as usize;
+        std::iter::from_fn(move || {
+            let [second, next] = *self.chain.get(index)?;
+            Some((std::mem::replace(&mut index, next as usize), second))
+        })
+    }
+
     pub fn find(&self, [first, second]: BodyPair) -> Option<&WarmStart> {
-        let mut index = *self.heads.get(first as usize)?;
-        loop {
-            match *self.chain.get(index as usize)? {
-                [partner, _] if partner == second => return Some(&self.all[index as usize]),
-                [_, next] => index = next,
-            }
-        }
+        let found = self.list(first).find(|&(_, partner)| partner == second);
+        found.map(|(index, _)| &self.all[index])
     }
 }
