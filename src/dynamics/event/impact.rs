@@ -41,11 +41,12 @@ impl System {
             // A graze that rounding has turned into a miss.
             return;
         }
-        let [first, second] = slots.map(|slot| self.note_impact(slot, closing));
+        let [first, second] = slots.map(|slot| self.note_impact(slot, closing, false));
         let parting = self.rules.parting(Collision {
             closing,
             restitution: physics.restitution,
             flight_time: first.flight_time.min(second.flight_time),
+            pull: 0.0,
             short_flights: first.short_flights.min(second.short_flights),
         });
         let least = ROUNDING * (a.velocity.abs() + b.velocity.abs()).element_sum();
@@ -84,18 +85,16 @@ impl System {
         if closing <= -least {
             return;
         }
+        let pull = -normal.dot(gravity);
         let LastFlight {
             flight_time,
             short_flights,
-        } = self.note_impact(slot, closing);
+        } = self.note_impact(slot, closing, self.rules.is_floor(pull));
         let parting = self.rules.parting(Collision {
             closing,
             restitution: wall.restitution(),
-            flight_time: if normal.dot(gravity) < 0.0 {
-                0.0
-            } else {
-                flight_time
-            },
+            flight_time,
+            pull,
             short_flights,
         });
         let change = closing + parting.max(2.0 * least);
@@ -137,9 +136,12 @@ impl System {
 
     /// Records an impact in a body's history, which makes the predictions about it stale.
     #[inline(always)]
-    fn note_impact(&mut self, slot: usize, closing: f64) -> LastFlight {
+    fn note_impact(&mut self, slot: usize, closing: f64, is_on_floor: bool) -> LastFlight {
         let record = &mut self.records[slot];
-        let flight_time = self.now - std::mem::replace(&mut record.last_impact, self.now);
+        let flight_time = self.now - record.last_impact;
+        if !is_on_floor {
+            record.last_impact = self.now;
+        }
         record.version = record.version.wrapping_add(1);
         record.short_flights = self
             .rules

@@ -19,6 +19,9 @@ const SHORT_FLIGHT: f64 = 1e-6;
 /// Impacts turn elastic after this many short flights in a row.
 const MAX_SHORT_FLIGHTS: u32 = 8;
 
+/// A wall is a floor if it slopes by no more than about 45 degrees, whose cosine this is.
+const FLOOR_COSINE: f64 = 0.7;
+
 /// Parting speeds below this share of the bodies' own could be lost in rounding.
 pub(super) const ROUNDING: f64 = 8.0 * f64::EPSILON;
 
@@ -40,9 +43,10 @@ pub(super) struct Collision {
     /// The closing speed along the normal.
     pub closing: f64,
     pub restitution: f64,
-    /// The time since the last impact of either body. It is zero for a wall that gravity presses
-    /// the body against.
+    /// The time since the last impact of either body, not counting bounces on a floor.
     pub flight_time: f64,
+    /// The acceleration with which gravity presses the body against a wall. Zero for two bodies.
+    pub pull: f64,
     /// The number of very short flights in a row, for the body that has had fewer.
     pub short_flights: u32,
 }
@@ -79,12 +83,20 @@ impl Rules {
     pub fn parting(&self, collision: Collision) -> f64 {
         let usual = collision.restitution * collision.closing;
         if self.growth_rate > 0.0 || collision.short_flights == MAX_SHORT_FLIGHTS {
-            collision.closing
-        } else if collision.flight_time < 4.0 * self.rest_time {
-            usual.max(self.rest_speed.min(collision.closing))
-        } else {
-            usual
+            return collision.closing;
         }
+        // A contact that other bodies press closed shows it by impacts in quick succession.
+        let resting = match collision.flight_time < 4.0 * self.rest_time {
+            true => self.rest_speed,
+            false => collision.pull * self.rest_time,
+        };
+        usual.max(resting.min(collision.closing))
+    }
+
+    /// Whether a wall that gravity presses a body against with this `pull` is a floor. A resting
+    /// body bounces on its floor all the time, which is no sign that anything else presses on it.
+    pub fn is_floor(&self, pull: f64) -> bool {
+        pull > FLOOR_COSINE * self.gravity.length()
     }
 
     /// How long to let a body sink into a wall that it reaches at `speed`, under the acceleration

@@ -13,6 +13,7 @@ impl ImpulseSolver {
         let (particles, images) = self.read()?;
         sections.put_all("bodies", particles.into_iter().zip(images));
         sections.put("impulse/loads", &self.system.warm_starts.listed());
+        sections.put("impulse/presses_all", &self.system.warm_starts.presses_all);
         Ok(())
     }
 
@@ -36,6 +37,8 @@ impl ImpulseSolver {
         system
             .warm_starts
             .replace(particles.len(), warm_starts.into_iter());
+        let presses_all = sections.take_optional("impulse/presses_all")?;
+        system.warm_starts.presses_all = presses_all.unwrap_or(true);
         let finder = &mut solver.finder;
         let watch = &mut Stopwatch::start();
         (system.neighbours).refresh(&mut system.bodies, 0.0, physics, finder, watch)?;

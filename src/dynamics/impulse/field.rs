@@ -35,7 +35,7 @@ impl Rules<'_> {
             let closing = -normal.dot(velocity);
             let speed = velocity.length();
             let is_impact = gap <= 0.0
-                && closing > self.least_closing(index, normal, velocity)
+                && closing > self.least_closing(flight, index, normal, velocity)
                 && (closing > LEAST_ANGLE * speed || gap < -SUNK * radius);
             (is_impact, gap, position, speed)
         };

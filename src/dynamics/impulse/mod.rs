@@ -280,6 +280,7 @@ impl System {
             let rules = Rules {
                 physics: context.physics,
                 neighbours: &self.neighbours,
+                loads: &self.warm_starts,
                 gravity_magnitude: context.physics.gravity.length(),
                 dt,
                 start: *reached,

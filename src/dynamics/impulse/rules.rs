@@ -1,7 +1,7 @@
 //! Predicts the events that a leg leads to, and resolves impacts.
 //!
-//! An impact depends on the two legs alone: not on the slots, the neighbour list or the window.
-//! That is what makes a run repeatable.
+//! An impact depends on the two legs and the last step's loads alone: not on the slots, the
+//! neighbour list or the window. That is what makes a run repeatable.
 
 use glam::DVec3;
 
@@ -9,6 +9,7 @@ use super::body::{Body, Leg};
 use super::event::{ESCAPE, Event, FIRST_WALL};
 use super::neighbours::Neighbours;
 use super::skin::NEAR;
+use super::support::{WarmStarts, fastest_rest_speed, rest_speed};
 use crate::contact::{meeting, rebound_impulse};
 use crate::dynamics::solver::Physics;
 
@@ -16,9 +17,9 @@ use crate::dynamics::solver::Physics;
 /// an impact.
 const ROUNDING_SPEED: f64 = 1e-12;
 
-/// Under gravity, inelastic impacts slower than this many `g dt` are resting contacts. A lower
-/// speed makes a deep pile chatter as it lands.
-const REST_SPEED: f64 = 8.0;
+/// A body that has had this many impacts in a step is hemmed in by a crowd, as in a pile that lands.
+/// All its contacts count as pressed closed, though they carry no load yet.
+const CROWDED_ROUNDS: u32 = 16;
 
 /// A resting contact may close by at most this share of the distance between centres in a step.
 const REST_SINKING: f64 = 0.1;
@@ -31,14 +32,6 @@ const LEAST_BOUNCE: f64 = 1e-2;
 /// in inelastic collapse. Its next impact is elastic.
 const COLLAPSE_ROUNDS: u32 = 64;
 const COLLAPSE_TIME: f64 = 1e-6;
-
-/// The closing speed below which an impact is left to the resting contacts.
-pub(super) fn rest_speed(physics: &Physics, restitution: f64, dt: f64) -> f64 {
-    match restitution < 1.0 {
-        true => REST_SPEED * physics.gravity.length() * dt,
-        false => 0.0,
-    }
-}
 
 /// One leg of one body.
 #[derive(Clone, Copy)]
@@ -81,6 +74,8 @@ pub(super) struct Kick {
 pub(super) struct Rules<'a> {
     pub physics: &'a Physics,
     pub neighbours: &'a Neighbours,
+    /// The loads that the resting contacts carried in the last step.
+    pub loads: &'a WarmStarts,
     /// The length of the gravity vector.
     pub gravity_magnitude: f64,
     pub dt: f64,
@@ -169,18 +164,35 @@ impl Rules<'_> {
         let Some(approach) = meeting(offset, velocity, distance) else {
             return f64::INFINITY;
         };
-        let mut resting = 0.0;
-        if self.gravity_magnitude > 0.0 {
-            resting = rest_speed(physics, physics.restitution, self.dt)
-                .min(REST_SINKING * distance / self.dt);
-        }
         let speeds = (a.leg.velocity.abs() + b.leg.velocity.abs()).max_element();
-        let least = resting.max(ROUNDING_SPEED * speeds.max(velocity.abs().max_element()));
+        let least = ROUNDING_SPEED * speeds.max(velocity.abs().max_element());
+        if self.gravity_magnitude > 0.0 && self.pair_rests(a, b, approach.speed) {
+            return f64::INFINITY;
+        }
         let is_stalled = a.leg.is_stalled(physics) || b.leg.is_stalled(physics);
         match approach.speed > least && !is_stalled {
             true => approach.delay,
             false => f64::INFINITY,
         }
+    }
+
+    /// Whether two bodies that close at this speed are left to the resting contacts.
+    #[inline(never)]
+    fn pair_rests(&self, a: Flight, b: Flight, speed: f64) -> bool {
+        let physics = self.physics;
+        let fastest = fastest_rest_speed(physics, physics.restitution, self.dt)
+            .min(REST_SINKING * (a.body.radius + b.body.radius) / self.dt);
+        if speed > fastest {
+            return false;
+        }
+        if self.is_crowded(a) || self.is_crowded(b) {
+            return true;
+        }
+        // Both fall alike, so only a load can press them together.
+        let ids = [a.body.id.min(b.body.id), a.body.id.max(b.body.id)];
+        let load = self.loads.force(ids).unwrap_or(0.0);
+        let pressing = load * (1.0 / a.body.mass + 1.0 / b.body.mass);
+        speed <= rest_speed(physics, physics.restitution, pressing, self.dt)
     }
 
     /// The flight's first event that involves no other body.
@@ -237,17 +249,26 @@ impl Rules<'_> {
         let time = leg.start + approach.delay;
         let least = || {
             let (arrival, velocity) = leg.at(time, physics.gravity);
-            self.least_closing(index, wall.normal_at(arrival - shift), velocity)
+            self.least_closing(flight, index, wall.normal_at(arrival - shift), velocity)
         };
         (time < self.end && approach.speed > least())
             .then(|| flight.event(time, FIRST_WALL + index))
     }
 
     /// The speed that a body must pass as it closes on a wall, for that to be an impact.
-    pub fn least_closing(&self, wall: u32, normal: DVec3, velocity: DVec3) -> f64 {
+    pub fn least_closing(&self, flight: Flight, wall: u32, normal: DVec3, velocity: DVec3) -> f64 {
         let physics = self.physics;
-        rest_speed(physics, physics.walls[wall as usize].restitution(), self.dt)
-            .max(LEAST_BOUNCE * -normal.dot(physics.gravity) * self.dt)
+        let restitution = physics.walls[wall as usize].restitution();
+        let pull = -normal.dot(physics.gravity);
+        let resting = if self.is_crowded(flight) {
+            fastest_rest_speed(physics, restitution, self.dt)
+        } else {
+            let load = self.loads.force([flight.body.id, FIRST_WALL + wall]);
+            let pressing = pull.max(load.unwrap_or(0.0) / flight.body.mass);
+            rest_speed(physics, restitution, pressing, self.dt)
+        };
+        resting
+            .max(LEAST_BOUNCE * pull * self.dt)
             .max(ROUNDING_SPEED * velocity.abs().max_element())
     }
 
@@ -331,6 +352,10 @@ impl Rules<'_> {
             impulse: normal * rebound_impulse(speed, restitution, 1.0 / flight.body.mass),
             virial: 0.0,
         }
+    }
+
+    fn is_crowded(&self, flight: Flight) -> bool {
+        flight.leg.rounds >= CROWDED_ROUNDS || self.loads.presses_all
     }
 
     fn is_collapsing(&self, flight: Flight, time: f64) -> bool {

@@ -1,15 +1,25 @@
 //! Resting contacts. A pile would need endless ever smaller impacts to carry its weight. Instead
 //! it falls freely through a step, and then its slow contacts find the impulses that stop it.
+//!
+//! Only a contact that is pressed closed may rest: by gravity against a wall, or by the load that it
+//! carried in the last step. Any other contact bounces, however slowly it closes.
 
 use glam::DVec3;
 
 use super::body::Body;
 use super::body_pair::BodyPair;
 use super::contacts::{Contact, Contacts};
-use super::rules::rest_speed;
 use crate::Wall;
 use crate::dynamics::batches::{Batches, Span};
 use crate::dynamics::solver::Physics;
+
+/// An inelastic contact rests if it closes slower than the speed that it is pressed to in this many
+/// steps. Fewer make a deep pile chatter as it lands.
+const REST_STEPS: f64 = 8.0;
+
+/// A contact that closed within this share of a step before its end may still have its impact at the
+/// start of the next. Rounding decides which step gets an impact that falls between two.
+const JUST_CLOSED: f64 = 1e-3;
 
 /// Gauss–Seidel sweeps in a step. The loads carry over, so a standing pile goes on converging.
 const SWEEPS: usize = 8;
@@ -24,6 +34,20 @@ const SETTLED: f64 = 1e-9;
 /// and a pile that lost its loads to them would sink and be projected without end.
 const SLACK: f64 = 1e-3;
 
+/// The closing speed below which an impact is left to the resting contacts. `pressing` is the
+/// acceleration at which the contact would close if nothing held it. No more than gravity's counts.
+pub(super) fn rest_speed(physics: &Physics, restitution: f64, pressing: f64, dt: f64) -> f64 {
+    match restitution < 1.0 {
+        true => REST_STEPS * pressing.clamp(0.0, physics.gravity.length()) * dt,
+        false => 0.0,
+    }
+}
+
+/// The [`rest_speed`] of a contact that is pressed as hard as a body on a level floor, or harder.
+pub(super) fn fastest_rest_speed(physics: &Physics, restitution: f64, dt: f64) -> f64 {
+    rest_speed(physics, restitution, f64::INFINITY, dt)
+}
+
 /// A slow contact, while the sweeps solve for its impulse.
 struct RestingConstraint<'a> {
     contact: &'a Contact,
@@ -31,7 +55,7 @@ struct RestingConstraint<'a> {
     pair: BodyPair,
     normal: DVec3,
     reduced_mass: f64,
-    /// The closing speed that would just use up the gap in a step.
+    /// The closing speed above which it takes an impulse.
     allowed: f64,
     impulse: f64,
 }
@@ -43,6 +67,9 @@ pub(super) struct WarmStarts {
     /// For each id, where the linked list of that body's loads starts.
     heads: Vec<u32>,
     loads: Vec<WarmStart>,
+    /// Whether every contact counts as pressed closed. A run from the first release's checkpoint
+    /// keeps that rule, so that it ends as it would have without the break.
+    pub presses_all: bool,
 }
 
 struct WarmStart {
@@ -55,7 +82,8 @@ impl WarmStarts {
     /// Whether any contact can rest in this world.
     pub fn are_needed(physics: &Physics) -> bool {
         let walls = physics.walls.iter().map(Wall::restitution);
-        (walls.chain([physics.restitution])).any(|each| rest_speed(physics, each, 1.0) > 0.0)
+        (walls.chain([physics.restitution]))
+            .any(|each| fastest_rest_speed(physics, each, 1.0) > 0.0)
     }
 
     /// Stops the slow contacts closing, after a step of `dt`. Returns their virial.
@@ -107,24 +135,39 @@ impl WarmStarts {
     ) -> Option<RestingConstraint<'a>> {
         let pair = contact.pair;
         let (gap, normal) = contact.measure(pair.difference(positions), physics);
-        // A contact that was too slow for an impact may have gained speed since.
-        let fastest = 2.0 * rest_speed(physics, contact.restitution(physics), dt);
+        let restitution = contact.restitution(physics);
         let closing = -normal.dot(pair.difference(velocities));
+        // A contact that was too slow for an impact may have gained speed since.
+        if closing.abs() >= 2.0 * fastest_rest_speed(physics, restitution, dt) {
+            return None;
+        }
         let force = self.force(contact.ids);
-        let gap = gap - force.map_or(0.0, |_| SLACK * contact.scale);
-        (closing.abs() < fastest).then(|| RestingConstraint {
+        let load = force.unwrap_or(0.0);
+        let reduced_mass = pair.reduced_mass();
+        let slack = force.map_or(0.0, |_| SLACK * contact.scale);
+        // The impulse also moves the bodies back by half a step at the closing speed, which adds to
+        // the gap that they may use.
+        let mut allowed = ((gap - slack) / dt + 0.5 * closing).max(0.0);
+
+        let pull = contact.wall().map_or(0.0, |_| -normal.dot(physics.gravity));
+        let resting = rest_speed(physics, restitution, pull.max(load / reduced_mass), dt);
+        if !self.presses_all && closing > 2.0 * resting && gap > -JUST_CLOSED * closing * dt {
+            // An impact is on its way, and must not be slowed. The contact takes a load only if the
+            // other contacts would make it close faster still, which is to say that they press it.
+            allowed = allowed.max(closing);
+        }
+        Some(RestingConstraint {
             contact,
             pair,
             normal,
-            reduced_mass: pair.reduced_mass(),
-            // The impulse also moves the bodies back by half a step at the closing speed, which
-            // adds to the gap that they may use.
-            allowed: (gap / dt + 0.5 * closing).max(0.0),
-            impulse: force.unwrap_or(0.0) * dt,
+            reduced_mass,
+            allowed,
+            impulse: load * dt,
         })
     }
 
-    fn force(&self, [body, partner]: [u32; 2]) -> Option<f64> {
+    /// The load of the contact between these ids, of which the lower comes first.
+    pub fn force(&self, [body, partner]: [u32; 2]) -> Option<f64> {
         let mut load = self.loads.get(*self.heads.get(body as usize)? as usize)?;
         while load.partner != partner {
             load = self.loads.get(load.next as usize)?;

@@ -12,6 +12,7 @@ use super::event::Event;
 use super::neighbours::Neighbours;
 use super::rules::{Flight, Rules};
 use super::slot_pairs::SlotPairs;
+use super::support::WarmStarts;
 use super::swept::SweptTest;
 use super::trace::{Trace, Tracer};
 use crate::dynamics::solver::Physics;
@@ -27,6 +28,7 @@ fn serial_step(particles: &[Particle], physics: &Physics, dt: f64) -> Vec<Partic
     let mut rules = Rules {
         physics,
         neighbours,
+        loads: &WarmStarts::default(),
         gravity_magnitude: physics.gravity.length(),
         dt,
         start: 0.0,
