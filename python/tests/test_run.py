@@ -127,3 +127,11 @@ def test_errors_name_settings_and_not_flags(tmp_path):
     cellide.run(scene, steps=1)
     with pytest.raises(ValueError, match="holds its own settings"):
         cellide.run(scene.with_name("c.ckpt"), dt=0.1)
+
+
+def test_a_key_without_effect_gives_a_warning_with_its_line(tmp_path):
+    scene = tmp_path / "a.toml"
+    scene.write_text("bodies.count = 9\nbodies.spin = [0, 0, 1]\nrun.steps = 1\n")
+    for start in (cellide.run, cellide.Simulation.open):
+        with pytest.warns(UserWarning, match="a.toml, line 2: spin: has no effect"):
+            start(scene, backend="cpu")

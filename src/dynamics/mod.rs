@@ -26,7 +26,7 @@ mod particle;
 #[cfg(feature = "io")]
 mod parts;
 mod response;
-mod rigid;
+pub(crate) mod rigid;
 mod scales;
 #[cfg(feature = "render")]
 mod shown;

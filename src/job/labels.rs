@@ -92,7 +92,7 @@ impl Labels {
         &self.names
     }
 
-    fn name_of(&self, kind: u32) -> &str {
+    pub(super) fn name_of(&self, kind: u32) -> &str {
         self.names.get(&kind).map_or("0", String::as_str)
     }
 

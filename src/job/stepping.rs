@@ -31,6 +31,9 @@ pub struct Job {
     /// The most steps in the next batch of `run`.
     batch_limit: u64,
     last_batch: Batch,
+    /// The length that the scene states, until the first step. A caller may replace it before then,
+    /// so only then can it be said to cut stages off.
+    stated_length: Option<Span>,
 }
 
 /// The steps that [`Job::run`] took between two calls of its callback.
@@ -63,7 +66,8 @@ struct Progress {
 }
 
 impl SceneFile {
-    /// Checks every value, builds the simulation and grows the bodies.
+    /// Checks every value, builds the simulation and grows the bodies. Each key that has no effect
+    /// gives a warning with its line, through the `log` crate.
     ///
     /// # Errors
     /// If a value is bad, with its line, or as for [`SimulationBuilder::build`](crate::SimulationBuilder::build).
@@ -89,6 +93,7 @@ impl SceneFile {
             },
             batch_limit: 1,
             last_batch: Batch::default(),
+            stated_length: length,
         };
         job.name_parts_and_columns();
         Ok(job)
@@ -184,6 +189,7 @@ impl Job {
     }
 
     fn stop_after(&mut self, length: Span) {
+        self.stated_length = None;
         // The clock starts again from zero after a warm-up, so during one the length is the end.
         self.progress.stop = Some(match length {
             Span::Steps(steps) if self.is_warming_up() => Span::Steps(steps.min(i64::MAX as u64)),
@@ -194,6 +200,7 @@ impl Job {
 
     /// Ends the job with its last stage, in place of any stop.
     pub fn stop_after_stages(&mut self) {
+        self.stated_length = None;
         self.progress.stop = None;
     }
 
@@ -203,6 +210,9 @@ impl Job {
     /// # Errors
     /// As for [`Simulation::step`], or if a stage's changes do not suit the bodies.
     pub fn advance(&mut self, most_steps: u64) -> Result<u64> {
+        if let Some(end) = self.stated_length.take() {
+            (self.scene).warn_of_unreached_stages(&self.stages, end, self.simulation.dt());
+        }
         let mut taken = 0;
         while taken < most_steps && !self.is_finished() {
             if let Some(end) = self.progress.warmup_end {
@@ -418,6 +428,7 @@ impl Job {
             stages,
             batch_limit: 1,
             last_batch: Batch::default(),
+            stated_length: None,
         };
         if progress.is_none() {
             // A bare simulation has no labels, so make them from its bodies.

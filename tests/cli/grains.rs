@@ -200,7 +200,6 @@ fn bad_options_are_refused_with_the_remedy() {
             "bed --material modulus=1e5,fricton=1",
             "the nearest is \"friction\"",
         ),
-        ("bed --material 2:modulus=1e5", "the types are 0"),
         ("bed --between 0:friction=1", "two types"),
         ("bed --every 5 -o a.data", "one frame"),
         ("hopper --every 5 -o a.npy", "use .csv"),

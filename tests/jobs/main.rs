@@ -15,6 +15,7 @@ mod runner;
 #[path = "../cli/sandbox.rs"]
 mod sandbox;
 mod scenes;
+mod warnings;
 
 use std::collections::BTreeMap;
 

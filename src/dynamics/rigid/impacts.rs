@@ -22,7 +22,7 @@ use crate::parallel;
 
 /// A body with this many impacts in one step is coming to rest. It is stopped, and left to the next
 /// step's support stage.
-const MAX_IMPACTS: u32 = 64;
+pub(crate) const MAX_IMPACTS: u32 = 64;
 
 /// A body that needs more legs than this turns through hundreds of radians in a step.
 const MAX_LEGS: u32 = 20_000;

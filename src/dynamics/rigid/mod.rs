@@ -17,7 +17,7 @@ mod body;
 mod checkpoint;
 mod constraint;
 mod group;
-mod impacts;
+pub(crate) mod impacts;
 mod manifold;
 mod pairs;
 mod path;

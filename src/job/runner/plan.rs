@@ -158,6 +158,9 @@ impl Plan {
             earlier_outputs = StoredOutputs::kept(checkpoint, path)?;
             record = Record::kept(checkpoint, path)?;
         }
+        if let Origin::Scene(scene) = &self.origin {
+            scene.warn_of_unused_settings(&self.outputs);
+        }
         let outputs = self.outputs.clone();
         let job = self.into_job(backend)?;
         let observers = Observers::open(&outputs, &earlier_outputs, record, &job)?;

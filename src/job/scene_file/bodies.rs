@@ -29,6 +29,17 @@ pub struct Start {
     pub labels: Labels,
     /// How many of the first bodies the preset made.
     pub preset_count: usize,
+    /// Where the bodies came from, in their order. A frame that replaces the groups counts as one.
+    pub sources: Vec<GroupSource>,
+}
+
+/// What is known of a group beyond its bodies and its table.
+pub struct GroupSource {
+    pub count: usize,
+    /// Whether its file or frame had masses.
+    pub has_masses: bool,
+    /// Whether it came in a box of its own, as a gas does.
+    pub has_own_box: bool,
 }
 
 impl Start {
@@ -139,11 +150,17 @@ pub fn start(
         forms: Vec::new(),
         labels: Labels::default(),
         preset_count: 0,
+        sources: Vec::new(),
     };
     if let Some(frame) = given {
         start.labels.domain = stated
             .filter(|_| frame.domain.min() == frame.domain.max())
             .unwrap_or(frame.domain);
+        start.sources.push(GroupSource {
+            count: frame.len(),
+            has_masses: frame.masses.is_some(),
+            has_own_box: frame.domain.min() != frame.domain.max(),
+        });
         (start.particles, start.forms) = particles_of(frame, &mut start.labels, true)?;
         return Ok(start);
     }
@@ -171,6 +188,7 @@ pub fn start(
     };
     for (number, group) in groups.iter().enumerate() {
         let shape = Shape::read(group, folder)?;
+        let mut has_masses = false;
         let Group {
             mut bodies,
             mut forms,
@@ -178,6 +196,7 @@ pub fn start(
         } = if group.has("file") {
             let frame = reader.file(group)?;
             let own_box = Some(frame.domain);
+            has_masses = frame.masses.is_some();
             let (bodies, forms) = particles_of(frame, &mut start.labels, number == 0)
                 .map_err(|error| group.locate(error))?;
             Group {
@@ -226,6 +245,11 @@ pub fn start(
             .labels
             .body_meshes
             .extend(shape.body_mesh(first..first + bodies.len() as u64));
+        start.sources.push(GroupSource {
+            count: bodies.len(),
+            has_masses,
+            has_own_box: own_box.is_some(),
+        });
         start.add(bodies, forms);
     }
     let starts_with_file = groups.first().is_some_and(|first| first.has("file"));

@@ -3,10 +3,11 @@
 use std::io::{Read as _, Write as _};
 use std::path::{Path, PathBuf};
 
-use super::node::{Node, Read};
+use super::node::{Node, Read, SceneError};
 use super::parts::{Context, Parts};
 use super::solid_walls::{self, Meshes};
 use super::stage::{PartNames, Span, Stage};
+use super::warnings::{self, Review};
 use super::{bodies, keys, outputs, physics};
 use crate::io::fault::{Fault, Outcome};
 use crate::io::{Frame, atomic, read_mesh};
@@ -211,10 +212,11 @@ impl SceneFile {
         self.check_counts(crate::Solver::Impulse.bytes_per_body())?;
         self.meshes = self.read_meshes()?;
         let given_bodies = self.bodies.take();
-        let read = self.in_file(self.read_all(self.preset()?, given_bodies))?;
+        let (read, warnings) = self.in_file(self.read_all(self.preset()?, given_bodies))?;
         let growth = self.in_file(self.growth())?;
         let builder = read.simulation.keep_impacts(false).backend(backend);
         let mut simulation = builder.build().map_err(|error| self.locate(error))?;
+        self.warn(warnings);
         if let Some(Growth {
             table,
             packing,
@@ -240,12 +242,32 @@ impl SceneFile {
         })
     }
 
-    /// Reads every table but `[growth]` and `[output]`.
+    /// Logs warnings, in the order of their lines.
+    fn warn(&self, warnings: Vec<SceneError>) {
+        let text = |warning: SceneError| (warning.line(), warning.in_file(&self.path).to_string());
+        let mut texts: Vec<_> = warnings.into_iter().map(text).collect();
+        texts.sort();
+        for (_, text) in texts {
+            log::warn!("{text}");
+        }
+    }
+
+    /// Warns of the settings that no output reads. The caller may have changed the scene's `outputs`.
+    pub(in crate::job) fn warn_of_unused_settings(&self, outputs: &Outputs) {
+        self.warn(warnings::of_outputs(&self.root, outputs));
+    }
+
+    /// Warns if the scene's `[run]` ends before one of the `stages` can begin.
+    pub(in crate::job) fn warn_of_unreached_stages(&self, stages: &[Stage], end: Span, dt: f64) {
+        self.warn(warnings::of_stages(&self.root, stages, end, dt));
+    }
+
+    /// Reads every table but `[growth]` and `[output]`. Also returns the warnings about them.
     fn read_all(
         &self,
         preset: Option<Preset>,
         given: Option<Frame>,
-    ) -> Read<Built<SimulationBuilder>> {
+    ) -> Read<(Built<SimulationBuilder>, Vec<SceneError>)> {
         let root = &self.root;
         let run = root.table("run")?;
         let solver = physics::solver(root, preset)?;
@@ -256,11 +278,21 @@ impl SceneFile {
             let reason = "it describes no bodies; add [[bodies]], an [[inlet]] or a preset";
             return Err(Fault::new(reason).in_file(&self.path).into());
         }
+        let has_given_bodies = given.is_some();
         let mut start = bodies::start(root, self.folder(), preset, given)?;
         let solver = solver.unwrap_or_else(|| start.default_solver());
+        let (parts, stages) = self.parts_and_stages(&mut start.labels, solver)?;
+        let review = Review::new(
+            root,
+            preset,
+            solver,
+            &start,
+            has_given_bodies,
+            &parts,
+            &stages,
+        );
         let (mut builder, mut names) = physics::builder_for(root, preset, &mut start, solver)?;
         let mut labels = start.labels;
-        let (parts, stages) = self.parts_and_stages(&mut labels, solver)?;
         builder = Context {
             labels: &mut labels,
             solver,
@@ -281,7 +313,8 @@ impl SceneFile {
             names.outlets.push(name);
         }
         Stage::check_names(&stages, root, names.clone())?;
-        Ok(Built {
+        let warnings = review.warnings(&labels)?;
+        let built = Built {
             simulation: builder,
             labels,
             warmup: run
@@ -290,7 +323,8 @@ impl SceneFile {
             length: length.or(stages.is_empty().then_some(Span::Steps(DEFAULT_STEPS))),
             stages,
             names,
-        })
+        };
+        Ok((built, warnings))
     }
 
     /// The stages alone, for a job that is resumed.

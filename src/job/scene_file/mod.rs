@@ -12,6 +12,8 @@
 //! | `parts.rs`, `solid_walls.rs` | `[[wall]]`, `[[inlet]]` and `[[outlet]]`, together called parts |
 //! | `stage.rs` | `[[stage]]`, and the length of a run |
 //! | `outputs.rs` | `[output]` |
+//!
+//! `warnings/` then looks at the scene as a whole, for keys that have no effect.
 
 mod bodies;
 mod domain;
@@ -24,6 +26,7 @@ mod physics;
 mod shape;
 mod solid_walls;
 mod stage;
+mod warnings;
 
 pub(super) use bodies::register_kinds;
 pub use file::SceneFile;

@@ -17,6 +17,10 @@ pub struct SceneError {
 }
 
 impl SceneError {
+    pub fn line(&self) -> Option<u64> {
+        self.line
+    }
+
     /// An error with a line becomes an error about the file at `path`. Any other stays as it is.
     pub fn in_file(self, path: &Path) -> Error {
         match (self.line, self.error) {
@@ -216,6 +220,15 @@ impl Node {
         }
     }
 
+    pub fn key(&self) -> &'static str {
+        self.key
+    }
+
+    /// None for a value from an override.
+    pub fn line(&self) -> Option<u64> {
+        self.line
+    }
+
     /// A table's values. Any other node has none.
     fn entries(&self) -> &[Self] {
         match &self.value {
@@ -226,6 +239,11 @@ impl Node {
 
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.entries().iter().find(|entry| entry.key == key)
+    }
+
+    /// The value under `key` in the one table under `table`.
+    pub fn get_in(&self, table: &str, key: &str) -> Option<&Self> {
+        self.table(table).ok()?.get(key)
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -311,6 +329,10 @@ impl Node {
             Value::Float(number) => Ok(number),
             _ => Err(self.wrong_value("a number")),
         }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.number().is_ok_and(|number| number == 0.0)
     }
 
     fn number_that(&self, wanted: &str, holds: impl Fn(f64) -> bool) -> Read<f64> {

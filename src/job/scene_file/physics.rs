@@ -5,6 +5,7 @@ use super::node::{Node, Read};
 use super::parts::Context;
 use super::stage::PartNames;
 use crate::contact::Coefficient;
+use crate::job::labels::Labels;
 use crate::scene::{Preset, Setup};
 use crate::{ContactLaw, Interaction, Material, Response, Simulation, SimulationBuilder, Solver};
 
@@ -94,15 +95,7 @@ pub fn builder_for(
     if let Some(opening) = root.read("opening", Node::non_negative)? {
         setup = setup.opening(opening);
     }
-    // `bed` and `boxes` set their contact constants directly, which would override a `[[material]]`.
-    // So by default they give those up if the scene has one.
-    let keeps_materials_by_default =
-        !matches!(preset, Preset::Bed | Preset::Boxes) || !root.has("material");
-    if solver != preset.solver()
-        || !root
-            .read("preset_materials", Node::boolean)?
-            .unwrap_or(keeps_materials_by_default)
-    {
+    if !keeps_preset_materials(root, preset, solver, &start.labels)? {
         setup = setup.without_materials();
     }
     let walls: &[&str] = match (preset, domain.dim()) {
@@ -118,6 +111,32 @@ pub fn builder_for(
         .outlets
         .extend((preset == Preset::Hopper).then(|| "outlet".to_owned()));
     Ok((setup.configure(builder, domain).solver(solver), names))
+}
+
+/// Whether the preset's own contact constants apply. Every type must be known by now.
+pub fn keeps_preset_materials(
+    root: &Node,
+    preset: Preset,
+    solver: Solver,
+    labels: &Labels,
+) -> Read<bool> {
+    // `bed` and `boxes` set their contact constants directly, which would override a `[[material]]`.
+    // So by default they give those up if the scene uses one.
+    let has_material = root
+        .all("material")
+        .iter()
+        .any(|table| is_used(table, labels));
+    let by_default = !matches!(preset, Preset::Bed | Preset::Boxes) || !has_material;
+    Ok(solver == preset.solver()
+        && (root.read("preset_materials", Node::boolean)?).unwrap_or(by_default))
+}
+
+/// Whether the scene has every type that a `[[material]]` or an `[[interaction]]` names.
+pub fn is_used(table: &Node, labels: &Labels) -> bool {
+    let names = table.get("type").into_iter().chain(table.all("between"));
+    // A value that is no name counts as used, so that it is read and refused.
+    let mut names = names.filter_map(|name| name.name().ok());
+    names.all(|name| labels.kind_named(&name).is_ok())
 }
 
 impl Context<'_> {
@@ -154,11 +173,15 @@ impl Context<'_> {
             self.check(node, &set)?;
             builder = set(builder);
         }
+        let gives_stiffness = |table: &Node| table.has("stiffness") && !table.has("between");
+        let needs_modulus =
+            self.solver != Solver::Rigid && !root.all("interaction").iter().any(gives_stiffness);
         for node in root.all("material") {
-            let modulus = match self.solver {
-                // Rigid bodies do not yield, so any will do.
-                Solver::Rigid if !node.has("modulus") => 1.0,
-                _ => node.require("modulus")?.positive()?,
+            let is_used = is_used(node, self.labels);
+            let modulus = match node.has("modulus") || (needs_modulus && is_used) {
+                true => node.require("modulus")?.positive()?,
+                // Nothing reads it, so any will do.
+                false => 1.0,
             };
             let material = self.constants(
                 node,
@@ -167,9 +190,10 @@ impl Context<'_> {
                 Material::with_coefficient,
                 SimulationBuilder::material,
             )?;
-            builder = match node.read("type", |name| self.kind(name))? {
-                Some(kind) => builder.material_of(kind, material),
+            builder = match node.get("type") {
                 None => builder.material(material),
+                Some(name) if is_used => builder.material_of(self.kind(name)?, material),
+                Some(_) => builder,
             };
         }
         for node in root.all("interaction") {
@@ -185,7 +209,10 @@ impl Context<'_> {
             )?;
             builder = match node.read("between", Node::list)? {
                 None => builder.interaction(contact),
-                Some([a, b]) => builder.interaction_between(self.kind(a)?, self.kind(b)?, contact),
+                Some([a, b]) if is_used(node, self.labels) => {
+                    builder.interaction_between(self.kind(a)?, self.kind(b)?, contact)
+                }
+                Some([_, _]) => builder,
                 Some(_) => return Err(node.require("between")?.error("must list two types")),
             };
         }
@@ -206,18 +233,24 @@ impl Context<'_> {
         with_coefficient: fn(T, Coefficient, f64) -> T,
         add: fn(SimulationBuilder, T) -> SimulationBuilder,
     ) -> Read<T> {
-        self.check(table, |bare| add(bare, all))?;
+        // An unused table need not suit this scene's solver. The soft one takes every constant.
+        let solver = match is_used(table, self.labels) {
+            true => self.solver,
+            false => Solver::Soft,
+        };
+        let check = |node, all| self.check(node, |bare| add(bare.solver(solver), all));
+        check(table, all)?;
         for (node, set) in keys
             .iter()
             .filter_map(|(key, set)| table.get(key).zip(Some(set)))
         {
             all = set(all, node.number()?);
-            self.check(node, |bare| add(bare, all))?;
+            check(node, all)?;
         }
         for &coefficient in Coefficient::ALL {
             if let Some(node) = table.get(coefficient.key()) {
                 all = with_coefficient(all, coefficient, node.number()?);
-                self.check(node, |bare| add(bare, all))?;
+                check(node, all)?;
             }
         }
         Ok(all)

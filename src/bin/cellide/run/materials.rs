@@ -1,7 +1,7 @@
 //! The options that say what soft grains and rigid bodies are made of.
 
 use cellide::Material;
-use cellide::job::SceneFile;
+use cellide::job::{Labels, SceneFile};
 use clap::{Arg, ArgMatches, Command};
 use toml::Table;
 
@@ -79,6 +79,19 @@ impl clap::FromArgMatches for CoefficientOptions {
 }
 
 impl MaterialOptions {
+    /// A scene file may keep materials that it does not use. An option that names a missing type is
+    /// more likely a mistake.
+    pub fn warn_of_missing_types(&self, labels: &Labels) {
+        for (flag, texts) in [("--material", &self.material), ("--between", &self.between)] {
+            for text in texts {
+                let names = text.rsplit(':').skip(1);
+                for error in names.filter_map(|name| labels.kind_named(name).err()) {
+                    log::warn!("{flag} {text} has no effect: {error}");
+                }
+            }
+        }
+    }
+
     pub fn apply(&self, scene: &mut SceneFile) -> Result {
         set(scene, "solver.law", self.law.as_deref())?;
         for text in &self.material {

@@ -195,6 +195,7 @@ impl Args {
             }
             (started, _) => started?,
         };
+        self.materials.warn_of_missing_types(runner.job().labels());
         self.schedule.limit(runner.job_mut());
         if self.resume.is_some() && runner.job().is_finished() {
             console::note(
