@@ -207,6 +207,7 @@ impl Accelerator {
         parallel::try_for_each(parallel::ranges(rows, GRAIN), |range| {
             let mut tally = Tally::default();
             for index in range {
+                sink.check_interrupt()?;
                 tally.counters.nodes_visited += row(index, &mut tally);
                 if tally.pairs.len() >= GRAIN {
                     sink.push(&std::mem::take(&mut tally.pairs))?;

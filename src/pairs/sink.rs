@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use crate::{Error, Pair, Result, memory, parallel};
 
@@ -13,6 +14,7 @@ pub(crate) struct Sink<'a> {
     pairs: Mutex<&'a mut Vec<Pair>>,
     limit: usize,
     interrupt: Option<&'a AtomicBool>,
+    deadline: Option<Instant>,
 }
 
 impl<'a> Sink<'a> {
@@ -24,6 +26,7 @@ impl<'a> Sink<'a> {
             pairs,
             limit,
             interrupt: None,
+            deadline: None,
         }
     }
 
@@ -32,9 +35,19 @@ impl<'a> Sink<'a> {
         Self { interrupt, ..self }
     }
 
+    /// Makes [`check_deadline`](Self::check_deadline) fail from this time on.
+    pub fn with_deadline(self, deadline: Option<Instant>) -> Self {
+        Self { deadline, ..self }
+    }
+
     /// Forgets the pairs so far, for a search that starts again.
     pub fn clear(&self) {
         self.lock().clear();
+    }
+
+    /// Forgets some of the pairs so far, for a search that will find them again.
+    pub fn retain(&self, keep: impl Fn(&Pair) -> bool) {
+        self.lock().retain(keep);
     }
 
     pub fn push(&self, batch: &[Pair]) -> Result<()> {
@@ -53,6 +66,15 @@ impl<'a> Sink<'a> {
         match self.interrupt {
             Some(flag) if flag.load(Ordering::Relaxed) => Err(Error::Interrupted),
             _ => Ok(()),
+        }
+    }
+
+    /// Fails if the search is interrupted or overdue. Call it before starting more work. A push does
+    /// not, since work that is already done is worth keeping.
+    pub fn check_deadline(&self) -> Result<()> {
+        match self.deadline {
+            Some(deadline) if Instant::now() >= deadline => Err(Error::Interrupted),
+            _ => self.check_interrupt(),
         }
     }
 

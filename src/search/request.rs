@@ -39,6 +39,11 @@ impl<'a> Search<'a> {
         self.against.unwrap_or(self.bodies)
     }
 
+    /// The number of bodies in both sets.
+    pub fn count(&self) -> usize {
+        self.bodies.len() + self.against.map_or(0, |set| set.len())
+    }
+
     /// The exact answer for one pair, filters included.
     #[inline]
     pub fn is_pair(&self, i: u32, j: u32) -> bool {

@@ -52,6 +52,70 @@ pub fn case_between(seed: u64, least: usize, most: usize) -> Case {
     }
 }
 
+/// A small scene whose settings come from the whole range of every limit, with the edges included.
+/// Rounding can take it just past a limit, and then the search must be refused.
+pub fn case_at_the_limits(seed: u64) -> Case {
+    let rng = &mut rng(seed);
+    let unit = pick(rng, &[1.0, 1.0, 1.0, 1e-140, 1e-60, 1e60, 1e135]);
+    let sides: [f64; 3] = from_fn(|_| unit * pick(rng, &[1.0, 4.0, 4.0, 10.0, 1e3]));
+    let min = sides.map(|side| side * pick(rng, &[0.0, 0.0, 0.0, -1.0, 1e6]));
+    let max: [f64; 3] = from_fn(|axis| min[axis] + sides[axis] * (1.0 + 1e-9));
+    let kinds =
+        from_fn(|_| [Boundary::Open, Boundary::Periodic][usize::from(rng.random_bool(0.8))]);
+    let domain = match rng.random_bool(0.25) {
+        true => Domain::new([min[0], min[1]], [max[0], max[1]], [kinds[0], kinds[1]]),
+        false => Domain::new(min, max, kinds),
+    };
+    let is_tilted = rng.random_bool(0.7);
+    let tilt = [0, 0, 1].map(|along| {
+        let any = rng.random_range(-64.0..64.0);
+        let share = pick(rng, &[0.0, 0.5, 32.0, 64.0, -64.0, any, any]);
+        f64::from(u8::from(is_tilted)) * share * (max[along] - min[along])
+    });
+
+    let periods_away = pick(rng, &[1.0, 1.0, 100.0, 1e6, 0.999e12]);
+    let shortest = sides.into_iter().fold(f64::MAX, f64::min);
+    let widest = match is_tilted {
+        true => 64.0 * shortest,
+        false => pick(rng, &[64.0 * shortest, 1e150]),
+    };
+    let margin = pick(
+        rng,
+        &[0.0, 0.0, 0.0, 0.0, 0.5 * unit, 0.5 * unit, 0.5 * widest],
+    );
+    let set = |rng: &mut Rng| {
+        let boxes = pick(rng, &[0.0, 0.5, 1.0]);
+        let body = |_| {
+            let centre = from_fn(|axis| {
+                let away = pick(rng, &[0.0, 0.0, periods_away, -periods_away]);
+                match kinds[axis] == Boundary::Open && rng.random_bool(0.02) {
+                    true => pick(rng, &[-1e150, 1e150]),
+                    false => min[axis] + away * sides[axis] + 4.0 * unit * rng.random::<f64>(),
+                }
+            });
+            let half = from_fn(|_| match rng.random_bool(0.03) {
+                true => 0.5 * (widest - margin) * pick(rng, &[1.0, 0.99, 0.5, 0.1]),
+                false => unit * pick(rng, &[0.0, 0.2, 0.45, 0.5]),
+            });
+            match rng.random_bool(boxes) {
+                true => cuboid(centre, half),
+                false => sphere(centre, half[0]),
+            }
+        };
+        Set {
+            shapes: (0..16).map(body).collect(),
+            filters: None,
+        }
+    };
+    Case {
+        first: set(rng),
+        second: rng.random_bool(0.25).then(|| set(rng)),
+        domain: domain.unwrap().with_tilt(tilt).unwrap(),
+        margin,
+        cell_size: (rng.random_bool(0.2)).then(|| from_fn(|_| pick(rng, &[5e-324, unit, 1e150]))),
+    }
+}
+
 impl World {
     fn domain(&self, rng: &mut Rng, dim: u8) -> Domain {
         let periodic = if self.tilted {
@@ -70,7 +134,7 @@ impl World {
             _ => Domain::new(min, max, kinds),
         };
         let tilt = [0, 0, 1].map(|along| {
-            let share = pick(rng, &[0.0, 0.5, -0.5, 0.31, -1.7]);
+            let share = pick(rng, &[0.0, 0.5, -0.5, 0.31, -1.7, 40.3, -63.9]);
             f64::from(u8::from(self.tilted)) * share * self.side[along] * self.unit
         });
         domain.unwrap().with_tilt(tilt).unwrap()

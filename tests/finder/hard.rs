@@ -26,6 +26,7 @@ with_every_method!(
     coincident_spheres,
     periodic_boxes_of_few_cells,
     tilted_boxes,
+    the_largest_tilts,
 );
 
 /// One giant widens a sweep's window to every body, which at this size takes minutes.
@@ -243,5 +244,19 @@ fn tilted_boxes(finder: &mut PairFinder) {
                 });
             Case::of(mixed).within(domain).check(finder);
         }
+    }
+}
+
+fn the_largest_tilts(finder: &mut PairFinder) {
+    let domain = Domain::new([0.0; 3], [10.0; 3], [Boundary::Periodic; 3]).unwrap();
+    let centres = [[5.0, 5.0, 0.1], [5.9, 5.0, 0.1], [2.0, 2.0, 0.1]];
+    for tilt in [
+        [0.0, 0.0, 400.0],
+        [640.0, -640.0, 640.0],
+        [-325.0, 0.0, -333.0],
+    ] {
+        let case = Case::of(centres.map(|at| sphere(at, 0.5)));
+        let case = case.within(domain.with_tilt(tilt).unwrap());
+        assert_eq!(case.pairs(finder, false).unwrap(), [Pair::new(0, 1)]);
     }
 }

@@ -2,8 +2,10 @@
 
 mod case;
 mod definition;
+mod fallback;
 mod frames;
 mod generator;
 mod hard;
 mod random;
 mod refusals;
+mod unfriendly;

@@ -3,9 +3,27 @@
 use cellide::PairFinder;
 
 use crate::case::with_every_method;
-use crate::generator::random_case;
+use crate::generator::{case_at_the_limits, random_case};
 
-with_every_method!(small_scenes, larger_scenes);
+with_every_method!(small_scenes, larger_scenes, scenes_at_the_limits);
+
+fn scenes_at_the_limits(finder: &mut PairFinder) {
+    let mut with_pairs = 0;
+    for seed in 0..400 {
+        let case = case_at_the_limits(seed);
+        match case.brute_force(false) {
+            Ok(expected) => {
+                case.check_against(&expected, finder, false, &format!("seed {seed}"));
+                with_pairs += usize::from(!expected.is_empty());
+            }
+            Err(error) => {
+                let refusal = case.pairs(finder, false).unwrap_err();
+                assert_eq!(refusal.to_string(), error.to_string(), "seed {seed}");
+            }
+        }
+    }
+    assert!(with_pairs > 280, "only {with_pairs} scenes had pairs");
+}
 
 fn small_scenes(finder: &mut PairFinder) {
     check_seeds(finder, 0..600, 200);

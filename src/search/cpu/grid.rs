@@ -3,6 +3,7 @@
 use fearless_simd::Level;
 
 use super::bounds::Bounds;
+use super::fallback::{self, Part};
 use super::index::Index;
 use super::source::Source;
 use super::storage::{Real, Storage};
@@ -19,6 +20,8 @@ pub(crate) struct CpuGrid {
     scratch: keys::Scratch,
     /// What `second` was built from, if that was a static set.
     kept: Option<StaticIndex>,
+    /// What the last search's tree took, if it had one.
+    tree_bytes: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -37,12 +40,14 @@ impl Default for CpuGrid {
             second: Index::default(),
             scratch: keys::Scratch::default(),
             kept: None,
+            tree_bytes: 0,
         }
     }
 }
 
 impl CpuGrid {
     pub fn find(&mut self, search: &Search, sink: &Sink, watch: &mut Stopwatch) -> Result<()> {
+        self.tree_bytes = 0;
         let settings = search.settings;
         let identity = search.against.and_then(|set| set.identity);
         let is_current =
@@ -97,7 +102,7 @@ impl CpuGrid {
     }
 
     pub fn bytes(&self) -> usize {
-        self.first.bytes() + self.second.bytes() + self.scratch.bytes()
+        self.first.bytes() + self.second.bytes() + self.scratch.bytes() + self.tree_bytes
     }
 
     fn run<T: Real, const COLUMNS: usize>(
@@ -115,8 +120,21 @@ impl CpuGrid {
                 .build::<T, COLUMNS>(second, &mut self.scratch, watch);
         }
         let second = search.against.map(|_| &self.second);
-        jobs::run::<T, COLUMNS>(self.level, &self.first, second, search, first.slack, sink)?;
+        let slack = first.slack;
+        let budget = jobs::run::<T, COLUMNS>(self.level, &self.first, second, search, slack, sink)?;
         watch.lap("pairs");
+
+        let given_up = |index: &Index, first_class: usize| {
+            let classes = (first_class..).zip(&index.grids);
+            let classes = classes.filter(|&(class, _)| budget.is_given_up(class));
+            Part::new::<T, COLUMNS>(index, classes.map(|(_, grid)| grid))
+        };
+        // Classes are given up in twos, so with two sets there is a part of each or of neither.
+        if let Some(first) = given_up(&self.first, 0) {
+            let second = second.and_then(|index| given_up(index, self.first.grids.len()));
+            self.tree_bytes = fallback::run(self.level, first, second, search, slack, sink)?;
+            watch.lap("tree");
+        }
         Ok(())
     }
 }

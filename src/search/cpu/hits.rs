@@ -5,6 +5,7 @@ use std::mem::take;
 
 use fearless_simd::{mask32x8, prelude::*, u32x8};
 
+use super::budget::{Account, Progress};
 use super::overlap::Verdict;
 use super::storage::LANES;
 use crate::pairs::Sink;
@@ -12,6 +13,9 @@ use crate::search::Search;
 use crate::{Pair, Result};
 
 const BATCH: usize = 2048;
+
+/// A job that finds few pairs still flushes after this much work, so that it can be stopped.
+const WORK_PER_BATCH: usize = 16_384;
 
 /// Entry `k` says which of the eight targets from `starts[k]` on touch the querier `queriers[k]`.
 pub struct Verdicts<'a> {
@@ -32,6 +36,10 @@ pub struct Hits<'a, 'p> {
     found: Vec<u32>,
     len: usize,
     pairs: Vec<Pair>,
+    /// Since the last flush.
+    pub progress: Progress,
+    /// `None` in the tree, which has nothing to fall back on.
+    account: Option<Account<'a>>,
 }
 
 impl<'a, 'p> Hits<'a, 'p> {
@@ -45,11 +53,22 @@ impl<'a, 'p> Hits<'a, 'p> {
             found: Vec::new(),
             len: 0,
             pairs: Vec::new(),
+            progress: Progress::default(),
+            account: None,
         }
     }
 
-    pub fn start(&mut self, is_reversed: bool, has_repeats: bool) {
-        (self.is_reversed, self.has_repeats, self.len) = (is_reversed, has_repeats, 0);
+    pub fn start(&mut self, is_reversed: bool, has_repeats: bool, account: Option<Account<'a>>) {
+        self.is_reversed = is_reversed;
+        self.has_repeats = has_repeats;
+        self.account = account;
+        self.len = 0;
+        self.progress = Progress::default();
+    }
+
+    /// Whether the job's pairs are left to the tree, so that it may stop where it is.
+    pub fn is_given_up(&self) -> bool {
+        self.account.is_some_and(|account| account.is_given_up())
     }
 
     #[inline(always)]
@@ -93,7 +112,7 @@ impl<'a, 'p> Hits<'a, 'p> {
     }
 
     pub fn is_full(&self) -> bool {
-        self.len >= BATCH
+        self.len >= BATCH || self.progress.work >= WORK_PER_BATCH
     }
 
     /// Where there may be repeats, each querier's hits must lie together in one batch.
@@ -103,6 +122,11 @@ impl<'a, 'p> Hits<'a, 'p> {
             #[inline(always)]
             || self.make_pairs(),
         );
+        self.progress.pairs = self.pairs.len();
+        let progress = take(&mut self.progress);
+        if let Some(account) = &self.account {
+            account.settle(progress);
+        }
         self.sink.push(&self.pairs)
     }
 
@@ -138,7 +162,10 @@ impl<'a, 'p> Hits<'a, 'p> {
         if first.filters.is_some() || second.filters.is_some() {
             let allowed =
                 |i: u32, j: u32| first.filter(i as usize).allows(second.filter(j as usize));
+            let touching = self.pairs.len();
             self.pairs.retain(|pair| allowed(pair.i, pair.j));
+            // The tree can skip whole groups that the filters exclude.
+            self.progress.work += touching - self.pairs.len();
         }
     }
 

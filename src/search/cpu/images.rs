@@ -1,20 +1,28 @@
 //! Which images of a body reach into a periodic box.
 
-use crate::geometry::Domain;
+use crate::geometry::{Domain, MAX_IMAGE_PERIODS};
 
-/// With more images than this, testing every body exactly is the simpler way.
-const MAX_IMAGES: usize = 64;
+/// So many images are always listed. A body that is under half a period wide has at most 27, which
+/// `Scope::Images` relies on, since the exact test cannot leave out the pairs that touch directly.
+const FEW_IMAGES: usize = 64;
 
 /// Sets `shifts` to the lattice vectors that bring `centre` within `reach` of the upright box.
 /// With `forward_only`, it leaves out zero and one of each opposite pair. Returns false if there
-/// are too many.
+/// are so many that it is quicker to give all the `targets` the exact test.
 pub fn images(
     domain: &Domain,
     centre: [f64; 3],
     reach: [f64; 3],
     forward_only: bool,
+    targets: usize,
     shifts: &mut Vec<[f64; 3]>,
 ) -> bool {
+    let is_too_wide = |axis: usize| {
+        domain.is_tilted_on(axis) && reach[axis] > (MAX_IMAGE_PERIODS + 1.0) * domain.length(axis)
+    };
+    if is_too_wide(1) || is_too_wide(2) {
+        return false;
+    }
     let periods = |axis: usize, shift: [f64; 3], only_forward: bool| {
         let mut least = 0.0;
         let mut most = 0.0;
@@ -23,7 +31,7 @@ pub fn images(
             let start = (domain.min()[axis] - (centre[axis] + shift[axis])) / length;
             // Where no tilt is at stake, only the nearest image of each body matters.
             let limit = if domain.is_tilted_on(axis) {
-                MAX_IMAGES as f64
+                f64::INFINITY
             } else {
                 0.6
             };
@@ -44,7 +52,7 @@ pub fn images(
             let is_level = forward_only && k == 0 && j == 0;
             let along_x = periods(0, y, is_level).filter(|&i| !is_level || i > 0);
             shifts.extend(along_x.map(|i| step(0, y, i)));
-            if shifts.len() > MAX_IMAGES || j.abs().max(k.abs()) >= MAX_IMAGES as i64 / 2 {
+            if shifts.len() > FEW_IMAGES.max(targets) {
                 return false;
             }
         }

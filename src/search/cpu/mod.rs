@@ -7,14 +7,17 @@
 //! | keys | `keys` finds each body's cell |
 //! | sort | `sort` orders the bodies by cell, which completes an `index` |
 //! | pairs | `jobs` shares out the work, and `pairs` finds the `runs` of sorted bodies near each body. `overlap` tests them, and `hits` turns the results into pairs |
+//! | tree | `budget` notices classes on which the grid is going badly, and `fallback` finds their pairs with a `tree` |
 //!
 //! The body whose neighbours are sought is a *querier*, and those that it is tested against are
 //! *targets*. A body's *slot* is its place in sorted order.
 
 mod batch;
 mod bounds;
+mod budget;
 mod cells;
 mod classes;
+mod fallback;
 mod grid;
 mod hits;
 mod images;
@@ -31,5 +34,6 @@ mod source;
 mod storage;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 pub(crate) use grid::CpuGrid;

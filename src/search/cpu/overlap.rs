@@ -3,7 +3,6 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 
-use super::plan::Grid;
 use super::storage::{LANES, Real, decode};
 
 /// How far the fast test can be wrong, between two classes.
@@ -20,8 +19,9 @@ pub struct Tolerance<T> {
 }
 
 impl<T: Real> Tolerance<T> {
-    pub fn new(grids: [&Grid; 2], margin: f64, slack: f64, dim: usize) -> Self {
-        let reach = grids[0].radius + grids[1].radius + margin + slack;
+    /// `radii` is the largest radius of one class plus that of the other.
+    pub fn new(radii: f64, margin: f64, slack: f64, dim: usize) -> Self {
+        let reach = radii + margin + slack;
         let mut square = 2.0 * reach * slack + 16.0 * T::EPSILON * reach * reach + T::TINY_SQUARE;
         if reach * reach > T::MAX / 4.0 {
             square = f64::INFINITY;

@@ -21,6 +21,8 @@ use super::source::Source;
 #[derive(Clone, Debug)]
 pub struct Grid {
     pub cells: Cells,
+    /// The bounds of the whole set's centres.
+    pub centres: [Span; 3],
     /// The largest half-width of any member, per axis, and the largest radius.
     pub half: [f64; 3],
     pub radius: f64,
@@ -50,6 +52,7 @@ pub fn plan(source: &Source, classifier: &Classifier, classes: &[Class]) -> Vec<
         };
         let grid = Grid {
             cells,
+            centres,
             half: class.half,
             radius: class.half[0]
                 .min(class.half[1])
@@ -75,13 +78,16 @@ fn sample(source: &Source, classifier: &Classifier, classes: usize) -> Vec<Vec<[
     picks.sort_unstable();
     picks.dedup();
     let wraps = source.bounds.needs_wrapping(domain);
-    let middle = from_fn(|axis| domain.min()[axis] + 0.5 * domain.length(axis));
     let mut samples = vec![Vec::new(); classes];
     for body in picks.into_iter().map(|index| source.bodies.get(index)) {
         let mut centre = from_fn(|axis| body.centre(axis));
-        if wraps {
-            let offset = domain.separation(middle, centre);
-            centre = from_fn(|axis| middle[axis] + offset[axis]);
+        // As `Batch::wrap` does, so that the sample lies where the sorted bodies will.
+        for axis in (0..3)
+            .rev()
+            .filter(|&axis| wraps && domain.is_periodic(axis))
+        {
+            let periods = ((centre[axis] - domain.min()[axis]) / domain.length(axis)).floor();
+            centre = from_fn(|along| centre[along] - periods * domain.edge(axis)[along]);
         }
         samples[classifier.class(&body)].push(centre);
     }

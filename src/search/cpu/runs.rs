@@ -124,6 +124,7 @@ impl Runs {
         simd.vectorize(
             #[inline(always)]
             || {
+                hits.progress.work += self.len;
                 self.drop_empty(simd);
                 self.test(simd, [queriers, targets], tolerance);
                 let len = self.pick_touching(simd);

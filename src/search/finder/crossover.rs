@@ -1,6 +1,7 @@
 //! Which back end `Auto` takes, from the times of the finder's own searches.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use super::options::Backend;
 
@@ -15,9 +16,15 @@ const OPENING_SECONDS: f64 = 1.0;
 /// for this many times as long as that try should take.
 const RETRY_RATIO: f64 = 50.0;
 
+/// The GPU grid has no tree to fall back on, and is quadratic on some scenes. So it is abandoned
+/// once a search has taken this many times as long as the CPU's did.
+const PATIENCE: f64 = 4.0;
+
 #[derive(Default)]
 pub struct Crossover {
     cpu_seconds: f64,
+    /// What the GPU spent on the current search, if it was abandoned.
+    abandoned_after: Option<f64>,
     /// One for each factor of two in the number of bodies.
     by_size: HashMap<u32, Comparison>,
 }
@@ -69,8 +76,20 @@ impl Crossover {
         }
     }
 
+    /// How long the GPU may take over so many bodies. `None` if the CPU has not been timed.
+    pub fn patience(&self, bodies: usize) -> Option<Duration> {
+        let each = self.by_size.get(&bodies.max(1).ilog2())?.cpu.best()?;
+        Duration::try_from_secs_f64(PATIENCE * each * bodies as f64).ok()
+    }
+
+    /// Notes that the GPU ran out of time, and that the CPU will do the search.
+    pub fn abandon_gpu(&mut self, seconds: f64) {
+        self.abandoned_after = Some(seconds);
+    }
+
     /// Notes that a search of so many bodies took `seconds` on `backend`.
     pub fn record(&mut self, bodies: usize, backend: Backend, seconds: f64) {
+        let abandoned_after = self.abandoned_after.take();
         if bodies < LEAST_BODIES {
             return;
         }
@@ -87,6 +106,14 @@ impl Crossover {
             &mut comparison.cpu
         };
         times.0 = [Some(each), times.0[0]];
+        if let Some(wasted) = abandoned_after {
+            // The scene has changed, so the earlier times say nothing of it.
+            *comparison = Comparison {
+                cpu: Times([Some(each); 2]),
+                gpu: Times([Some(each + wasted / bodies as f64); 2]),
+                since_retry: 0.0,
+            };
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 use super::crossover::Crossover;
 use super::options::{Backend, Method, Report};
@@ -153,7 +154,7 @@ impl PairFinder {
             settings: &settings,
         };
         search.validate_settings()?;
-        let count = bodies.len() + against.map_or(0, |set| set.len());
+        let count = search.count();
         if count > self.most_bodies && self.method != Method::Brute {
             let what = if self.most_bodies == 0 {
                 "bodies"
@@ -197,7 +198,7 @@ impl PairFinder {
 
     pub(super) fn search_on(&mut self, wants_gpu: bool, search: &Search) -> Result<()> {
         let find = |grid: &mut GpuGrid, sink: &Sink, watch: &mut _| grid.find(search, sink, watch);
-        if wants_gpu && self.on_gpu(find)?.is_some() {
+        if wants_gpu && self.on_gpu(search.count(), find)?.is_some() {
             return Ok(());
         }
         self.search_on_cpu(search)
@@ -206,6 +207,7 @@ impl PairFinder {
     /// Runs a search on the GPU, and reports it. `None` if the CPU must do it after all.
     pub(super) fn on_gpu<T>(
         &mut self,
+        bodies: usize,
         search: impl FnOnce(&mut GpuGrid, &Sink, &mut Stopwatch) -> Result<T>,
     ) -> Result<Option<T>> {
         if matches!(self.gpu, GpuSlot::Untried) {
@@ -219,9 +221,16 @@ impl PairFinder {
             return Ok(None);
         };
         let mut watch = Stopwatch::start();
+        let started = Instant::now();
+        let deadline = self.crossover.patience(bodies).map(|time| started + time);
         let sink = Sink::new(&mut self.pairs.pairs, self.settings.max_pairs)
-            .until(self.interrupt.as_deref());
+            .until(self.interrupt.as_deref())
+            .with_deadline(deadline);
         let found = match search(grid, &sink, &mut watch) {
+            Err(Error::Interrupted) if sink.check_interrupt().is_ok() => {
+                self.crossover.abandon_gpu(started.elapsed().as_secs_f64());
+                return Ok(None);
+            }
             Err(error @ Error::Gpu { .. }) if self.backend == Backend::Auto => {
                 self.gpu = GpuSlot::failed(&error);
                 return Ok(None);

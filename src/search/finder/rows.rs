@@ -2,9 +2,9 @@
 
 use super::options::Backend;
 use super::pair_finder::{GpuSlot, PairFinder};
-use crate::pairs::Rows;
+use crate::pairs::{Rows, Sink};
 use crate::search::Search;
-use crate::search::gpu::{Periods, TraceWords};
+use crate::search::gpu::{GpuGrid, Periods, TraceWords};
 use crate::stopwatch::{Stage, Stopwatch};
 use crate::{Error, Pair, Result, Sphere};
 
@@ -19,10 +19,16 @@ impl PairFinder {
         };
         search.validate_settings()?;
         let wants_gpu = self.wants_gpu(spheres.len())?;
-        let has_rows = wants_gpu
-            && self.on_gpu(|grid, _, watch| grid.find_rows(&search, rows, watch))? == Some(true);
-        if !has_rows {
-            self.search_on(wants_gpu, &search)?;
+        let find = |grid: &mut GpuGrid, sink: &Sink, watch: &mut _| {
+            grid.find_rows(&search, rows, sink, watch)
+        };
+        let has_rows = match wants_gpu {
+            true => self.on_gpu(spheres.len(), find)?,
+            false => None,
+        };
+        if has_rows != Some(true) {
+            // A GPU that has no room for the rows may yet find the pairs.
+            self.search_on(has_rows.is_some(), &search)?;
             let started = std::time::Instant::now();
             rows.fill(spheres.len(), &self.pairs);
             self.report.stages.push(Stage {

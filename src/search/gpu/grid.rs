@@ -95,10 +95,11 @@ impl GpuGrid {
         &mut self,
         search: &Search,
         rows: &mut Rows,
+        sink: &Sink,
         watch: &mut Stopwatch,
     ) -> Result<bool> {
         self.if_memory_allows(watch, |session, gpu, watch| {
-            session.find_rows(gpu, search, rows, watch)
+            session.find_rows(gpu, search, rows, sink, watch)
         })
     }
 

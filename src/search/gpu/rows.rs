@@ -13,7 +13,7 @@ use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
 use crate::device::recorder::{COST_PER_ITEM, Groups, Recorder};
 use crate::device::staging::Staging;
-use crate::pairs::Rows;
+use crate::pairs::{Rows, Sink};
 use crate::parallel;
 use crate::search::{Search, Tile};
 use crate::stopwatch::Stopwatch;
@@ -30,6 +30,7 @@ impl Session {
         gpu: &Gpu,
         search: &Search,
         rows: &mut Rows,
+        sink: &Sink,
         watch: &mut Stopwatch,
     ) -> Result<bool> {
         let whole = Tile::whole(*search);
@@ -46,7 +47,7 @@ impl Session {
             separates_close: false,
         };
         let pairs = loop {
-            let tally = self.search(gpu, &mut built, &part, || Ok(()), watch)?;
+            let tally = self.search(gpu, &mut built, &part, sink, watch)?;
             if tally.flags != 0 {
                 return Ok(false);
             } else if found(&tally) <= self.capacity() {

@@ -110,6 +110,7 @@ impl Session {
         }
         let mut tiles = vec![whole];
         while let Some(tile) = tiles.pop() {
+            sink.check_deadline()?;
             let frame = Frame::choose(&tile)?;
             let fits = self.fits(gpu, &tile);
             let mut parts = None;
@@ -234,7 +235,7 @@ impl Session {
                 max_pairs: room,
                 separates_close: true,
             };
-            let tally = self.search(gpu, &mut built, &part, || sink.check_interrupt(), watch)?;
+            let tally = self.search(gpu, &mut built, &part, sink, watch)?;
             // Coincident points are all close calls, so the device cannot tell that they exceed the
             // limit. If close calls stopped the search, the host counts the exact copies, so as to
             // fail early.
@@ -257,11 +258,15 @@ impl Session {
         gpu: &Gpu,
         built: &mut Built,
         part: &Part,
-        check_interrupt: impl Fn() -> Result<()>,
+        sink: &Sink,
         watch: &mut Stopwatch,
     ) -> Result<Tally> {
         let mut paused = None;
         loop {
+            // Commands that index a static set must run, since the session counts it as built.
+            if built.unsubmitted.is_none() {
+                sink.check_deadline()?;
+            }
             let new = || (gpu.encoder(), Instant::now());
             let (mut encoder, started) = built.unsubmitted.take().unwrap_or_else(new);
             // A search with too many close calls stops, so that its window can be divided. A window of
@@ -297,7 +302,6 @@ impl Session {
                 tally.flags &= !PAUSED;
                 return Ok(tally);
             }
-            check_interrupt()?;
             paused = Some(tally);
         }
     }

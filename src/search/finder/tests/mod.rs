@@ -6,6 +6,9 @@ mod case;
 #[path = "../../../../tests/finder/generator.rs"]
 mod generator;
 mod soak;
+#[allow(dead_code)]
+#[path = "../../../../tests/finder/unfriendly.rs"]
+mod unfriendly;
 
 use super::crossover::LEAST_BODIES;
 use super::options::Backend;
@@ -128,6 +131,29 @@ fn auto_starts_on_the_cpu_and_follows_the_times() {
     // This can only win if the finder has noted its own searches on the GPU.
     finder.crossover.record(spheres.len(), Backend::Cpu, 0.0);
     assert!(search(&mut finder) == (Backend::Cpu, expected));
+}
+
+#[test]
+fn auto_leaves_a_gpu_that_takes_far_longer_than_the_cpu_did() {
+    let Some(grid) = open(DEFAULT_LIMITS) else {
+        return;
+    };
+    let mut finder = PairFinder::on(grid, Backend::Auto);
+    let mut case = unfriendly::crossed_wires(LEAST_BODIES);
+    // One wire of each layer.
+    case.first.shapes.push(sphere([0.25, 0.25, 1.25], 0.8));
+    let count = LEAST_BODIES + 1;
+    for _ in 0..2 {
+        finder.crossover.record(count, Backend::Cpu, 1e-3);
+        finder.crossover.record(count, Backend::Gpu, 1e-4);
+    }
+    assert_eq!(finder.crossover.pick(count), Backend::Gpu);
+    assert_eq!(case.pairs(&mut finder, true).unwrap().len(), 2);
+    assert_eq!(finder.report().backend, Backend::Cpu);
+    assert_eq!(finder.crossover.pick(count), Backend::Cpu);
+    // The device is still sound.
+    finder.backend = Backend::Gpu;
+    assert_eq!(finder.find(&[[0.0; 3]; 3]).unwrap().len(), 3);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use std::time::Instant;
 use rand::RngExt;
 
 use super::case::{Case, Rng, cuboid, rng, sphere};
-use super::generator::{case_between, pick};
+use super::generator::{case_at_the_limits, case_between, pick};
 use super::{gpu_finder, was_tiled};
 use crate::search::gpu::Caps;
 use crate::search::gpu::tests::DEFAULT_LIMITS;
@@ -125,13 +125,17 @@ impl Finders {
         let is_large = seed % 1000 == 999;
         // Shifts every thousand, so that a tenth of the large scenes are cramped too.
         let is_cramped = seed % 10 == seed / 1000 % 10;
-        let mut case = match is_large {
-            true => case_between(seed, 5000, 5000),
-            false => case_between(seed, 2, 200),
-        };
         let rng = &mut rng(!seed);
-        let single = rng.random();
-        degenerate(&mut case, rng, single);
+        let is_at_limits = !is_large && seed % 7 == 6;
+        let single = rng.random() && !is_at_limits;
+        let mut case = match (is_large, is_at_limits) {
+            (true, _) => case_between(seed, 5000, 5000),
+            (_, true) => case_at_the_limits(seed),
+            _ => case_between(seed, 2, 200),
+        };
+        if !is_at_limits {
+            degenerate(&mut case, rng, single);
+        }
         let finder = match is_cramped {
             true => self.cramped(is_large),
             false => &mut self.roomy,
