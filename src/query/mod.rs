@@ -56,6 +56,8 @@ pub use impact::{
 };
 pub use mesh::Mesh;
 pub(crate) use nearest::between_segments;
+#[cfg(feature = "io")]
+pub(crate) use shapes::finite;
 pub use shapes::{Ball, OrientedBox, Plane, Segment, Triangle};
 pub use solid::Solid;
 pub(crate) use touch::touches;

@@ -7,7 +7,7 @@ use crate::{Error, Result};
 /// Queries multiply four coordinates together, which must not overflow.
 pub(super) const MAX_VALUE: f64 = 1e60;
 
-pub(super) fn finite(name: &'static str, vector: [f64; 3]) -> Result<DVec3> {
+pub(crate) fn finite(name: &'static str, vector: [f64; 3]) -> Result<DVec3> {
     if !vector.iter().all(|part| part.abs() <= MAX_VALUE) {
         let reason = format!("is {vector:?}, and must be finite and within ±1e60");
         return Err(Error::setting(name, reason));
