@@ -22,12 +22,13 @@ pub enum Format {
     Gsd,
 }
 
-const NAMES: [(&str, Format); 13] = [
+const NAMES: [(&str, Format); 14] = [
     ("table", Format::Table),
     ("csv", Format::Table),
     ("tsv", Format::Table),
     ("txt", Format::Table),
     ("dat", Format::Table),
+    ("spheres", Format::Table),
     ("npy", Format::Npy),
     ("dump", Format::Dump),
     ("lammpstrj", Format::Dump),

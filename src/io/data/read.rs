@@ -8,7 +8,7 @@ use super::style;
 use crate::io::common::fault::{Fault, Outcome, excerpt, too_few_bodies};
 use crate::io::common::layout::{Field, Layout};
 use crate::io::common::source::FrameReader;
-use crate::io::common::text::{Delimiter, Lines, RowParser, number};
+use crate::io::common::text::{Delimiter, Lines, RowParser, check_type_name, number};
 use crate::io::frame::{Frame, Geometry};
 
 pub struct Data {
@@ -66,7 +66,10 @@ impl Sections {
                 ["Velocities"] => self.read_velocities(line)?,
                 ["Masses"] => self.read_masses()?,
                 ["Atom", "Type", "Labels"] => {
-                    while let Some((_, [number, label])) = self.next_pair("a type and a label")? {
+                    while let Some((line, [number, label])) =
+                        self.next_pair("a type and a label")?
+                    {
+                        check_type_name(line, &label)?;
                         self.aliases.insert(number.clone(), label.clone());
                         self.aliases.insert(label, number);
                     }

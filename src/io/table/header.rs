@@ -1,5 +1,7 @@
 //! What comes above a table's rows: titles, comments, Yade's cell and the columns' names.
 
+use super::first_rows::{FirstRows, fields, is_blank, numbers_in, numeric_delimiter};
+use super::names::Header;
 use crate::io::common::fault::{Fault, Outcome, excerpt};
 use crate::io::common::layout::{Field, Layout};
 use crate::io::common::text::{
@@ -7,19 +9,14 @@ use crate::io::common::text::{
 };
 use crate::{Boundary, Domain};
 
-/// A line that names the columns.
-struct Header {
-    line: u64,
-    names: Vec<String>,
-    delimiter: Delimiter,
-}
-
 /// What has been found above the first row.
 #[derive(Default)]
 struct Preamble {
     header: Option<Header>,
-    /// NumPy and Yade write the header as a comment.
-    commented_header: Option<Header>,
+    /// The header's line as it stands in the file, with any blanks at its start.
+    header_text: String,
+    /// Comments that mention coordinates. NumPy and Yade write the header as a comment.
+    comments: Vec<Header>,
     /// The periodic cell, from Yade's `##PERIODIC::` line.
     cell: Option<Domain>,
     /// Lines that are not a comment, a header or a row, with their numbers. If the file has no
@@ -33,53 +30,129 @@ const MAX_TITLES: usize = 1000;
 pub fn read(lines: &mut Lines, columns: Option<Layout>) -> Outcome<(RowParser, Option<Domain>)> {
     let mut preamble = Preamble::default();
     while let Some(text) = lines.peek()? {
-        if !preamble.absorb(lines.line, &text)? {
+        let indent = match lines.window()?.starts_with(b"\t") {
+            true => "\t",
+            false => "",
+        };
+        if !preamble.absorb(lines.line, indent, &text)? {
             break;
         }
         lines.skip()?;
     }
-    let first_row = lines.peek()?;
-    let first_row = first_row.as_deref().map(without_comment);
-    let row_delimiter = first_row.and_then(numeric_delimiter);
-    let width = first_row
-        .zip(row_delimiter)
-        .map(|(row, delimiter)| fields(row, delimiter).len());
-    let fits = |header: &Header| width.is_none_or(|width| width == header.names.len());
-    let delimiter = preamble.header.as_ref().map(|header| header.delimiter);
-    let delimiter = delimiter.or(row_delimiter).unwrap_or(Delimiter::Blanks);
-    if preamble.header.is_none() {
-        preamble.commented_header = preamble.commented_header.filter(fits);
-        preamble.check_titles(columns.is_some(), width)?;
+    let mut rows = FirstRows::peek(lines)?;
+    if let Some(title) = preamble.header.take_if(|header| is_title(header, &rows)) {
+        preamble
+            .titles
+            .push((title.line, preamble.header_text.clone()));
     }
-    let mut layout = match (columns, preamble.header.or(preamble.commented_header)) {
-        (Some(layout), _) => layout,
-        (None, Some(header)) => header
-            .layout()
-            .map_err(|reason| Fault::at(header.line, reason))?,
-        (None, None) => unnamed(width, preamble.cell.is_some())
-            .map_err(|reason| Fault::at(lines.line, reason))?,
+    if preamble.header.is_none() && rows.start_with_pandas_header() {
+        preamble.titles.extend(lines.next()?);
+        rows = FirstRows::peek(lines)?;
+    }
+    let (mut layout, delimiter) = match preamble.header.take() {
+        Some(header) => {
+            let delimiter = header.delimiter;
+            let is_indented = preamble.header_text.starts_with('\t');
+            (named(header, is_indented, &rows, columns)?, delimiter)
+        }
+        None => (
+            preamble.without_header(&rows, columns)?,
+            rows.delimiter.unwrap_or(Delimiter::Blanks),
+        ),
     };
-    skip_labels(&mut layout, &fields(first_row.unwrap_or(""), delimiter));
+    skip_labels(&mut layout, &fields(rows.first(), delimiter));
     Ok((RowParser::new(layout, delimiter), preamble.cell))
+}
+
+/// Whether a supposed header is a title such as `Grain centres x y z`: it has too many words for
+/// the rows, and says nothing against the default columns.
+fn is_title(header: &Header, rows: &FirstRows) -> bool {
+    header.delimiter == Delimiter::Blanks
+        && rows.delimiter.is_some()
+        && header.names.len() > fields(rows.first(), Delimiter::Blanks).len()
+        && header.fields[0].is_none()
+        && header.has_default_order()
+}
+
+/// The columns of a table that has a header.
+fn named(
+    header: Header,
+    is_indented: bool,
+    rows: &FirstRows,
+    columns: Option<Layout>,
+) -> Outcome<Layout> {
+    let line = header.line;
+    let fits = |layout: &Layout| layout.width == header.names.len();
+    let has_row_names =
+        columns.as_ref().is_none_or(fits) && has_row_names(&header, is_indented, rows);
+    let layout = columns.map_or_else(|| header.layout(), Ok);
+    let layout = layout.map_err(|reason| Fault::at(line, reason))?;
+    Ok(after_row_names(layout, has_row_names))
+}
+
+/// Whether each row starts with a name that has no column in the header, as R writes them. One
+/// value too many is not enough to tell, since the header may instead lack its last name.
+fn has_row_names(header: &Header, is_indented: bool, rows: &FirstRows) -> bool {
+    let width = header.names.len() + 1;
+    let mut cells = Vec::new();
+    header.delimiter.split(rows.first(), &mut cells);
+    if is_indented && header.delimiter == Delimiter::Tab {
+        // The tab follows the empty name that pandas gives its index.
+        return cells.len() == width && !cells[0].is_empty();
+    }
+    if fields(rows.first(), header.delimiter).len() != width {
+        return false;
+    }
+    if starts_with_quoted_count(&cells) {
+        return true;
+    }
+    if !header.fields[0].is_some_and(Field::is_length) {
+        return false;
+    }
+    let is_counted = rows.are_counted(header.delimiter);
+    if is_counted {
+        log::warn!(
+            "the rows have one value more than the header, so their first is taken for a row number"
+        );
+    }
+    is_counted || !cells[0].is_empty() && number(cells[0]).is_none()
+}
+
+/// R quotes a row's number, as it does all text, and leaves the row's values bare.
+fn starts_with_quoted_count(cells: &[&str]) -> bool {
+    let is_quoted = |cell: &&str| cell.starts_with('"');
+    let is_count = |cell: &&str| is_quoted(cell) && unquoted(cell).parse::<u64>().is_ok();
+    cells.first().is_some_and(is_count) && !cells.iter().all(is_quoted)
+}
+
+fn after_row_names(mut layout: Layout, has_row_names: bool) -> Layout {
+    let shift = usize::from(has_row_names);
+    layout.width += shift;
+    (layout.columns.iter_mut()).for_each(|column| column.index += shift);
+    layout
 }
 
 impl Preamble {
     /// Takes in one line. Returns false, and ignores it, if it is the first row.
-    fn absorb(&mut self, line: u64, text: &str) -> Outcome<bool> {
+    fn absorb(&mut self, line: u64, indent: &str, text: &str) -> Outcome<bool> {
+        // MATLAB's comments start with `%`, but so may a column's name.
+        let matlab_comment =
+            (text.strip_prefix('%')).filter(|rest| !rest.starts_with(char::is_alphabetic));
+        let row = without_comment(text);
         if let Some(lengths) = text.strip_prefix("##PERIODIC::") {
             self.cell = Some(yade_cell(lengths).map_err(|reason| Fault::at(line, reason))?);
-        } else if let Some(comment) = comment_text(text) {
-            let yade = comment
-                .strip_prefix("format ")
-                .map(|names| names.replace('_', " "));
-            let header = Header::parse(line, yade.as_deref().unwrap_or(comment).trim());
-            self.commented_header = header.or(self.commented_header.take());
-        } else if text.trim_matches([',', ';', '\t', ' ', '"']).is_empty() {
+        } else if let Some(comment) = comment_text(text).or(matlab_comment) {
+            if self.comments.len() == MAX_TITLES {
+                self.comments.remove(0);
+            }
+            self.comments.extend(header_in_comment(line, comment));
+        } else if is_blank(text) {
             // A spreadsheet's empty row.
-        } else if numeric_delimiter(without_comment(text)).is_some() && self.header.is_none() {
+        } else if numeric_delimiter(row).is_some() && self.header.is_none() {
             return Ok(false);
-        } else if let Some(header) = Header::parse(line, without_comment(text)) {
+        } else if let Some(header) = Header::parse(line, row).filter(|header| !header.is_prose()) {
             self.header = Some(header);
+            self.header_text = format!("{indent}{text}");
         } else if self.header.is_some() || self.titles.len() == MAX_TITLES {
             return Ok(false);
         } else {
@@ -88,16 +161,87 @@ impl Preamble {
         Ok(true)
     }
 
+    /// The columns of a table that names them only in a comment, or not at all.
+    fn without_header(&mut self, rows: &FirstRows, columns: Option<Layout>) -> Outcome<Layout> {
+        let width = rows.width();
+        let comment = self.take_commented_header(width);
+        let numbered = (self.titles.last()).and_then(|(_, text)| rows.numbered_names(text));
+        if numbered.is_some() {
+            self.titles.pop();
+        }
+        self.check_titles(
+            columns.is_some() || comment.is_some() || numbered.is_some(),
+            width,
+        )?;
+        if let Some(layout) = columns {
+            let is_short = numbered == Some(layout.width) && numbered != width;
+            return Ok(after_row_names(layout, is_short));
+        }
+        if let Some(header) = comment {
+            let line = header.line;
+            let starts_as_default = header
+                .fields
+                .starts_with(&[Field::X, Field::Y, Field::Z].map(Some));
+            if header.fields.len() <= 4 && header.fields.contains(&None) && !starts_as_default {
+                log::warn!(
+                    "the comment on line {line} is taken for a header; if it is not one, name the \
+                     columns with `columns`"
+                );
+            }
+            return header.layout().map_err(|reason| Fault::at(line, reason));
+        }
+        let cells = fields(rows.first(), rows.delimiter.unwrap_or(Delimiter::Blanks));
+        let has_row_names = match numbered {
+            Some(_) => numbered != width,
+            None => starts_with_quoted_count(&cells),
+        };
+        let width = width.map(|width| width - usize::from(has_row_names));
+        let is_yade = self.cell.is_some() || !has_row_names && rows.end_with_clumps();
+        let layout = unnamed(width, is_yade).map_err(|reason| Fault::at(rows.line, reason))?;
+        let names = ["x y z", "x y z r"][usize::from(layout.width > 3)];
+        if numbered.is_some() {
+            log::warn!("the header only numbers the columns, so they are read as {names}");
+        } else if let Some(comment) = (self.comments.iter()).rfind(|each| !each.has_default_order())
+        {
+            log::warn!(
+                "the comment on line {} does not fit the rows as a header, so they are read as {names}",
+                comment.line
+            );
+        }
+        Ok(after_row_names(layout, has_row_names))
+    }
+
+    /// The last comment that has a name for each value of a row.
+    fn take_commented_header(&mut self, width: Option<usize>) -> Option<Header> {
+        for header in &mut self.comments {
+            // Yade's `attrs` stands for any number of further columns.
+            if let Some(width) = width.filter(|&width| width + 1 >= header.names.len())
+                && header.names.last().is_some_and(|last| last == "attrs")
+            {
+                header.names.resize(width, String::new());
+                header.fields.resize(width, None);
+            }
+        }
+        let fits = |header: &Header| {
+            let is_x = |field: &Field| matches!(field, Field::X | Field::XMin);
+            width.is_none_or(|width| width == header.names.len())
+                && header.fields.iter().flatten().any(is_x)
+                && !header.is_prose()
+        };
+        let at = self.comments.iter().rposition(fits)?;
+        Some(self.comments.remove(at))
+    }
+
     /// Without a header, refuses a supposed title that could be a damaged row or a header of
     /// unknown names. Skipping it would silently lose data.
-    fn check_titles(&self, has_columns: bool, width: Option<usize>) -> Outcome<()> {
-        let are_named = has_columns || self.commented_header.is_some();
+    fn check_titles(&self, are_named: bool, width: Option<usize>) -> Outcome<()> {
         let is_suspect = |text: &str| {
+            let is_prose = Header::parse(0, text).is_some_and(|header| header.is_prose());
             Delimiter::ALL.iter().any(|&delimiter| {
                 let fields = fields(text, delimiter);
                 let starts_with_number =
                     fields.first().is_some_and(|first| number(first).is_some());
-                let may_matter = !are_named || numbers_in(&fields) > 0;
+                let may_matter = !(are_named || is_prose) || numbers_in(&fields) > 0;
                 starts_with_number || width.is_none_or(|width| width == fields.len() && may_matter)
             })
         };
@@ -116,94 +260,15 @@ impl Preamble {
     }
 }
 
-impl Header {
-    /// Reads a line as a header, which it is if it names two or more coordinates.
-    fn parse(line: u64, text: &str) -> Option<Self> {
-        use Field::{X, XMax, XMin, Y, YMax, YMin, Z};
-        let is_coordinate =
-            |name: &&String| matches!(field_of(name), Some(X | Y | Z | XMin | YMin | XMax | YMax));
-        Delimiter::ALL.into_iter().find_map(|delimiter| {
-            let mut names: Vec<String> = Vec::new();
-            for name in fields(text, delimiter).into_iter().map(unquoted) {
-                match names.last_mut() {
-                    Some(last)
-                        if delimiter == Delimiter::Blanks && name.starts_with(['(', '[']) =>
-                    {
-                        last.push_str(name)
-                    }
-                    _ => names.push(name.to_owned()),
-                }
-            }
-            let is_header = names.iter().filter(is_coordinate).count() >= 2;
-            is_header.then_some(Self {
-                line,
-                names,
-                delimiter,
-            })
-        })
+/// The names in a comment, which may follow a label such as `Columns:` or Yade's `format`.
+fn header_in_comment(line: u64, comment: &str) -> Option<Header> {
+    if let Some(names) = comment.strip_prefix("format ") {
+        return Header::parse(line, names.replace('_', " ").trim());
     }
-
-    fn layout(&self) -> Result<Layout, String> {
-        let layout = Layout::new(&self.names, field_of)?;
-        let lengths = layout
-            .columns
-            .iter()
-            .filter(|column| column.field.is_length());
-        let names = lengths.map(|column| column.name.as_str());
-        let with_units: Vec<_> = names
-            .filter(|name| !name_and_unit(name).1.is_empty())
-            .collect();
-        let differ = |pair: &&[&str]| {
-            !name_and_unit(pair[0])
-                .1
-                .eq_ignore_ascii_case(name_and_unit(pair[1]).1)
-        };
-        match with_units.windows(2).find(differ) {
-            Some(pair) => Err(format!(
-                "{:?} and {:?} have different units; convert them to one",
-                pair[0], pair[1]
-            )),
-            None => Ok(layout),
-        }
-    }
-}
-
-/// Splits a title such as `x (mm)` or `x [mm]` into its name and its unit.
-fn name_and_unit(title: &str) -> (&str, &str) {
-    let (name, unit) = title.split_once(['(', '[']).unwrap_or((title, ""));
-    (name.trim(), unit.trim_end_matches([')', ']']).trim())
-}
-
-fn field_of(title: &str) -> Option<Field> {
-    Field::named(name_and_unit(title).0)
-}
-
-/// The line's fields, without any empty ones at the end.
-fn fields(line: &str, delimiter: Delimiter) -> Vec<&str> {
-    let mut fields = Vec::new();
-    delimiter.split(line, &mut fields);
-    while fields.pop_if(|last| unquoted(last).is_empty()).is_some() {}
-    fields
-}
-
-fn numbers_in(fields: &[&str]) -> usize {
-    fields
-        .iter()
-        .filter(|field| number(field).is_some())
-        .count()
-}
-
-/// The delimiter under which the line is a row of data: two or more numbers, and fewer fields that
-/// are not numbers.
-fn numeric_delimiter(line: &str) -> Option<Delimiter> {
-    let rows = Delimiter::ALL.into_iter().filter_map(|delimiter| {
-        let fields = fields(line, delimiter);
-        let numbers = numbers_in(&fields);
-        let others = fields.len() - numbers_in(&fields);
-        (numbers >= 2 && numbers > others).then_some((others, delimiter))
-    });
-    rows.min_by_key(|&(others, _)| others)
-        .map(|(_, delimiter)| delimiter)
+    let labelled =
+        (comment.split_once(": ")).filter(|(label, _)| Header::parse(line, label).is_none());
+    let header = labelled.and_then(|(_, names)| Header::parse(line, names.trim()));
+    header.or_else(|| Header::parse(line, comment.trim()))
 }
 
 /// The columns of a table that does not name them.

@@ -1,14 +1,18 @@
-//! Reading a table of bodies, whose frames are told apart by a `frame` column.
+//! Reading a table of bodies, whose frames are told apart by a `frame` column, or else by `step`
+//! and `time`.
 
 use std::collections::VecDeque;
 
 use super::header;
 use crate::Domain;
 use crate::io::common::fault::{Fault, Outcome};
-use crate::io::common::layout::Layout;
+use crate::io::common::layout::{Field, Layout};
 use crate::io::common::source::FrameReader;
 use crate::io::common::text::{Lines, RowBatch, RowParser};
 use crate::io::frame::Frame;
+
+/// Unlike `frame`, a `step` or a `time` may be a body's own, such as when it was added.
+const IF_NOT_FRAMES: &str = "; if the rows are all one frame, skip that column with `columns`";
 
 pub struct Table {
     lines: Lines,
@@ -16,19 +20,24 @@ pub struct Table {
     cell: Option<Domain>,
     /// Rows that have been parsed but not yet returned. They may belong to later frames.
     ahead: VecDeque<Outcome<RowBatch>>,
-    last_frame_number: f64,
+    last_key: Option<[f64; 2]>,
+    has_warned: bool,
     is_started: bool,
 }
 
 impl Table {
     pub fn open(mut lines: Lines, columns: Option<Layout>) -> Outcome<Self> {
-        let (parser, cell) = header::read(&mut lines, columns)?;
+        let (mut parser, cell) = header::read(&mut lines, columns)?;
+        if !parser.layout.has(Field::FrameNumber) {
+            parser.frame_fields = [Field::Step, Field::Time];
+        }
         Ok(Self {
             lines,
             parser,
             cell,
             ahead: VecDeque::new(),
-            last_frame_number: f64::NEG_INFINITY,
+            last_key: None,
+            has_warned: false,
             is_started: false,
         })
     }
@@ -45,18 +54,34 @@ impl Table {
         self.ahead.pop_front().transpose()
     }
 
-    /// Refuses frame numbers that decrease. A table sorted by body would otherwise read as many
-    /// frames of one body each.
+    /// Refuses frames that go backwards. A table sorted by body would otherwise read as many frames
+    /// of one body each.
     fn check_order(&mut self) -> Outcome<()> {
         for batch in self.ahead.iter().flatten() {
-            let before = self.last_frame_number;
-            let now = batch.frame_number;
+            let key = batch.frame_key;
+            let last = self.last_key.replace(key).unwrap_or(key);
+            let Some(changed) = (0..2).find(|&at| key[at] != last[at]) else {
+                continue;
+            };
+            let (name, hint) = match self.parser.frame_fields[changed] {
+                Field::Step => ("step", IF_NOT_FRAMES),
+                Field::Time => ("time", IF_NOT_FRAMES),
+                _ => ("frame", ""),
+            };
+            let before = last[changed];
+            let now = key[changed];
             if now < before {
-                let reason =
-                    format!("frame {now} comes after frame {before}; sort the rows by frame");
+                let reason = format!(
+                    "{name} {now} comes after {name} {before}; sort the rows by {name}{hint}"
+                );
                 return Err(Fault::at(batch.line, reason));
             }
-            self.last_frame_number = now;
+            if !hint.is_empty() && !std::mem::replace(&mut self.has_warned, true) {
+                let line = batch.line;
+                log::warn!(
+                    "the {name} changes on line {line}, so each {name} is read as a frame{hint}"
+                );
+            }
         }
         Ok(())
     }
@@ -65,13 +90,13 @@ impl Table {
 impl FrameReader for Table {
     fn next_frame(&mut self) -> Outcome<Option<Frame>> {
         let is_first = !std::mem::replace(&mut self.is_started, true);
-        let (number, mut frame) = match self.next_batch()? {
-            Some(batch) => (batch.frame_number, batch.bodies),
-            None if is_first => (0.0, self.parser.layout.empty_frame()),
+        let (key, mut frame) = match self.next_batch()? {
+            Some(batch) => (batch.frame_key, batch.bodies),
+            None if is_first => ([0.0; 2], self.parser.layout.empty_frame()),
             None => return Ok(None),
         };
         while let Some(batch) = self.next_batch()? {
-            if batch.frame_number != number {
+            if batch.frame_key != key {
                 self.ahead.push_front(Ok(batch));
                 break;
             }

@@ -112,3 +112,10 @@ pub fn number(field: &str) -> Option<f64> {
     }
     plain.parse().ok()
 }
+
+/// Parses `true` or `false`, or their first letters, in any case.
+pub fn logical(field: &str) -> Option<bool> {
+    let is = |word: &str| unquoted(field).eq_ignore_ascii_case(word);
+    let is_true = is("true") || is("t");
+    (is_true || is("false") || is("f")).then_some(is_true)
+}

@@ -11,4 +11,4 @@ mod rows;
 pub use cells::{Cells, text_cell, write_lines};
 pub use fields::{Delimiter, number, unquoted};
 pub use lines::{BYTE_ORDER_MARK, Lines};
-pub use rows::{RowBatch, RowParser, TYPE_COMMENT, comment_text, without_comment};
+pub use rows::{RowBatch, RowParser, TYPE_COMMENT, check_type_name, comment_text, without_comment};

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use super::fields::{Delimiter, FORMULA_STARTS, number, unquoted};
+use super::fields::{Delimiter, FORMULA_STARTS, logical, number, unquoted};
 use super::lines::Chunk;
 use crate::io::common::fault::{Fault, Outcome, excerpt};
 use crate::io::common::layout::{Column, Field, Layout, Row};
-use crate::io::frame::Frame;
+use crate::io::frame::{Frame, Types};
 use crate::parallel;
 
 /// A spreadsheet writes a failed formula as `#` and one of these. Treating that as a comment would
@@ -21,13 +21,15 @@ pub const TYPE_COMMENT: &str = " # type ";
 pub struct RowBatch {
     /// The line of the first row.
     pub line: u64,
-    /// The value of the `frame` column, or zero.
-    pub frame_number: f64,
+    /// The values of the parser's [`frame_fields`](RowParser::frame_fields), or zeros.
+    pub frame_key: [f64; 2],
     pub bodies: Frame,
 }
 
 pub struct RowParser {
     pub layout: Layout,
+    /// A new frame starts where either of these changes.
+    pub frame_fields: [Field; 2],
     delimiter: Delimiter,
     /// Whether every `#` starts a comment, even with no blanks around it.
     has_bare_comments: bool,
@@ -44,6 +46,7 @@ impl RowParser {
         let comma = OnceLock::new();
         Self {
             layout,
+            frame_fields: [Field::FrameNumber; 2],
             delimiter,
             has_bare_comments: false,
             has_type_comments: false,
@@ -68,6 +71,10 @@ impl RowParser {
         let parse = |chunk| {
             let mut batches = Vec::new();
             let fault = self.parse_chunk(chunk, &mut batches).err();
+            let types = batches
+                .iter_mut()
+                .filter_map(|batch| batch.bodies.types.as_mut());
+            types.for_each(drop_zero_fractions);
             batches.into_iter().map(Ok).chain(fault.map(Err))
         };
         let batches = parallel::map(chunks, parse).into_iter().flatten().collect();
@@ -84,6 +91,7 @@ impl RowParser {
 
     fn parse_chunk(&self, chunk: &Chunk, batches: &mut Vec<RowBatch>) -> Outcome<()> {
         let text = String::from_utf8_lossy(chunk.bytes);
+        let is_lossy = matches!(text, Cow::Owned(_));
         let has_comments = text.contains('#');
         let has_quotes = text.contains('"');
         let mut fields = Vec::new();
@@ -109,6 +117,13 @@ impl RowParser {
                 let label = comment.map(|(_, name)| name.trim_ascii());
                 let added = self.add_row(line, &fields, label, &mut row, batches);
                 added.map_err(|reason| Fault::at(line, reason))?;
+                if is_lossy
+                    && let Some(types) =
+                        batches.last().and_then(|batch| batch.bodies.types.as_ref())
+                {
+                    // A name that is new comes last.
+                    (types.names().last()).map_or(Ok(()), |name| check_type_name(line, name))?;
+                }
             }
         }
         Ok(())
@@ -147,10 +162,10 @@ impl RowParser {
                 _ => row.set(column, self.value(line, column, fields[column.index])?)?,
             }
         }
-        let frame_number = row.get(Field::FrameNumber);
+        let frame_key = self.frame_fields.map(|field| row.get(field));
         if let Some(batch) = batches
             .last_mut()
-            .filter(|batch| batch.frame_number == frame_number)
+            .filter(|batch| batch.frame_key == frame_key)
         {
             return layout.push(&mut batch.bodies, row, &type_name);
         }
@@ -160,7 +175,7 @@ impl RowParser {
         layout.push(&mut bodies, row, &type_name)?;
         batches.push(RowBatch {
             line,
-            frame_number,
+            frame_key,
             bodies,
         });
         Ok(())
@@ -176,6 +191,11 @@ impl RowParser {
         let value = match field.parse() {
             Ok(value) => value,
             Err(_) => {
+                if column.field == Field::Frozen
+                    && let Some(flag) = logical(field)
+                {
+                    return Ok(flag.into());
+                }
                 let value = number(field).ok_or_else(|| not_a_number(column, unquoted(field)))?;
                 note(&self.comma, ',');
                 value
@@ -183,6 +203,33 @@ impl RowParser {
         };
         note(&self.point, '.');
         Ok(value)
+    }
+}
+
+/// Refuses a name in which bytes that are not UTF-8 were replaced, since it could merge with another.
+pub fn check_type_name(line: u64, name: &str) -> Outcome<()> {
+    if name.contains(char::REPLACEMENT_CHARACTER) {
+        let reason = format!(
+            "the type {} is not UTF-8 text; save the file as UTF-8",
+            excerpt(name)
+        );
+        return Err(Fault::at(line, reason));
+    }
+    Ok(())
+}
+
+/// Renames a type such as `2.0` to `2`. A program that holds a table as floats writes its types so.
+fn drop_zero_fractions(types: &mut Types) {
+    let whole = |name: &String| {
+        let value = name.contains(['.', ',']).then(|| number(name))??;
+        (value.fract() == 0.0 && value.abs() < 1e15).then(|| (value as i64).to_string())
+    };
+    if types.names().iter().any(|name| whole(name).is_some()) {
+        let renamed = |name: &String| whole(name).unwrap_or_else(|| name.clone());
+        let names: Vec<String> = types.names().iter().map(renamed).collect();
+        *types = (types.indices().iter())
+            .map(|&at| &names[at as usize])
+            .collect();
     }
 }
 
