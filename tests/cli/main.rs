@@ -4,6 +4,7 @@
 mod adapter;
 mod arrays;
 mod boxes;
+mod cells;
 mod commands;
 mod damage;
 mod data;

@@ -66,6 +66,14 @@ impl Sandbox {
             .replace('\n', " ")
     }
 
+    /// What a command that succeeds prints on standard error.
+    #[track_caller]
+    pub fn warnings(&self, arguments: &str) -> String {
+        let output = self.run(arguments);
+        assert!(output.status.success(), "{arguments}: {output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
     #[track_caller]
     pub fn refuses(&self, arguments: &str, phrases: &[&str]) {
         assert_refused(&self.run(arguments), phrases);

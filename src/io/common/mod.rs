@@ -7,6 +7,7 @@
 //! | `layout` | What each column means, and how a row becomes a body |
 //! | `text` | Parsing and formatting lines of text |
 //! | `forms`, `extent` | Shapes as columns, and a finite box around a frame |
+//! | `cell` | Turning a box of any three edges into a domain |
 //! | `gzip` | Compression |
 //! | `atomic` | Writing that leaves the old file if it fails |
 //! | `series` | Files that grow record by record, and can be resumed |
@@ -15,6 +16,7 @@
 //! | `temporary` | Removing unfinished files after a signal |
 
 pub mod atomic;
+pub mod cell;
 pub mod cut;
 pub mod extent;
 pub mod fault;

@@ -1,5 +1,6 @@
 //! The counts and the box at the top of a data file.
 
+use crate::io::common::cell::{Cell, Upright};
 use crate::io::common::fault::{Fault, Outcome, claimed_count, excerpt};
 use crate::io::common::text::{Lines, number};
 use crate::io::frame::Frame;
@@ -8,12 +9,17 @@ use crate::{Boundary, Domain};
 /// LAMMPS's default bounds, for an axis that the header leaves out.
 const DEFAULT_BOUNDS: [f64; 2] = [-0.5, 0.5];
 
+/// LAMMPS's defaults for the `avec`, `bvec` and `cvec` of a general triclinic box.
+const DEFAULT_EDGES: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+
 pub struct Header {
     pub atoms: usize,
     pub types: Option<u64>,
     pub has_bonds: bool,
     bounds: [[f64; 2]; 3],
     tilt: [f64; 3],
+    /// A general triclinic box, whose upright form `bounds` and `tilt` then describe.
+    general: Option<Upright>,
 }
 
 impl Header {
@@ -24,6 +30,8 @@ impl Header {
         let mut has_bonds = false;
         let mut bounds = [DEFAULT_BOUNDS; 3];
         let mut tilt = [0.0; 3];
+        let mut edges = [None; 3];
+        let mut origin = None;
         lines.skip()?;
         while let Some(text) = lines.peek()? {
             let line = lines.line;
@@ -46,11 +54,12 @@ impl Header {
                 [low, high, "ylo", "yhi"] => bounds[1] = [value(low)?, value(high)?],
                 [low, high, "zlo", "zhi"] => bounds[2] = [value(low)?, value(high)?],
                 [xy, xz, yz, "xy", "xz", "yz"] => tilt = [value(xy)?, value(xz)?, value(yz)?],
+                [x, y, z, "avec"] => edges[0] = Some([value(x)?, value(y)?, value(z)?]),
+                [x, y, z, "bvec"] => edges[1] = Some([value(x)?, value(y)?, value(z)?]),
+                [x, y, z, "cvec"] => edges[2] = Some([value(x)?, value(y)?, value(z)?]),
+                [x, y, z, "abc", "origin"] => origin = Some([value(x)?, value(y)?, value(z)?]),
                 [.., "avec" | "bvec" | "cvec" | "origin"] => {
-                    return Err(refuse(
-                        "gives a general triclinic box, which is not read; write the file \
-                         without `triclinic/general`",
-                    ));
+                    return Err(refuse("must give 3 numbers of a general triclinic box"));
                 }
                 [total, name, ..] if total.parse::<u64>().is_ok() && number(name).is_none() => {}
                 _ => return Err(refuse("is no header line or section of a LAMMPS data file")),
@@ -60,17 +69,42 @@ impl Header {
         let atoms = atoms.ok_or_else(|| {
             Fault::new("no line below the title gives the count of atoms, as `100 atoms` does")
         })?;
+        let mut general = None;
+        if edges != [None; 3] || origin.is_some() {
+            if bounds != [DEFAULT_BOUNDS; 3] || tilt != [0.0; 3] {
+                return Err(Fault::new(
+                    "the header gives both a general triclinic box and bounds or tilts; keep one",
+                ));
+            }
+            let edges = [0, 1, 2].map(|axis| edges[axis].unwrap_or(DEFAULT_EDGES[axis]));
+            let cell = Cell::new(edges, origin.unwrap_or_default(), [false; 3]);
+            let upright = general.insert(cell.upright().map_err(Fault::new)?);
+            bounds = [0, 1, 2].map(|axis| [upright.domain.min()[axis], upright.domain.max()[axis]]);
+            tilt = upright.domain.tilt();
+        }
         Ok(Self {
             atoms,
             types,
             has_bonds,
             bounds,
             tilt,
+            general,
         })
     }
 
-    /// The box, with walls on every axis, since the file does not say which are periodic.
-    pub fn domain(&self, frame: &Frame) -> Outcome<Domain> {
+    /// Gives the frame its box, with walls, since the file does not say which axes are periodic.
+    pub fn apply_box(&self, frame: &mut Frame) -> Outcome<()> {
+        if let Some(upright) = &self.general {
+            upright.transform(frame).map_err(Fault::new)?;
+        }
+        frame.domain = match &self.general {
+            Some(upright) if !self.is_flat(frame) => upright.domain,
+            _ => self.domain(frame)?,
+        };
+        Ok(())
+    }
+
+    fn domain(&self, frame: &Frame) -> Outcome<Domain> {
         let [x, y, z] = self.bounds;
         let domain = match self.is_flat(frame) {
             true => Domain::new([x[0], y[0]], [x[1], y[1]], [Boundary::Wall; 2]),

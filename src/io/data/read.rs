@@ -89,7 +89,7 @@ impl Sections {
         if frame.masses.is_none() && !self.masses.is_empty() {
             frame.masses = self.masses_by_type(&frame)?;
         }
-        frame.domain = self.header.domain(&frame)?;
+        self.header.apply_box(&mut frame)?;
         Ok(frame)
     }
 

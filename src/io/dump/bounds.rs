@@ -1,5 +1,6 @@
 //! A dump's `ITEM: BOX BOUNDS`.
 
+use crate::io::common::cell::{Cell, Upright};
 use crate::io::common::extent::FLAT;
 use crate::io::common::fault::{Fault, Outcome, excerpt};
 use crate::io::common::text::{Lines, number};
@@ -7,6 +8,9 @@ use crate::{Boundary, Domain};
 
 pub struct Bounds {
     line: u64,
+    /// A general triclinic box whose bodies must be transformed. The other fields describe its
+    /// upright form.
+    pub general: Option<(Cell, Upright)>,
     min: [f64; 3],
     max: [f64; 3],
     /// `xy`, `xz` and `yz`.
@@ -17,12 +21,9 @@ pub struct Bounds {
 impl Bounds {
     /// Reads the three lines of bounds. `flags` are the words after `BOX BOUNDS`, on line `line`.
     pub fn read(line: u64, flags: &[&str], lines: &mut Lines) -> Outcome<Self> {
+        let is_general = flags.starts_with(&["abc", "origin"]);
         let (is_tilted, flags) = match flags {
-            ["abc", ..] => {
-                let reason = "general triclinic boxes are not read; write the dump with \
-                              `dump_modify triclinic/general no`";
-                return Err(Fault::at(line, reason));
-            }
+            ["abc", "origin", flags @ ..] => (true, flags),
             ["xy", "xz", "yz", flags @ ..] | [flags @ .., "xy", "xz", "yz"] => (true, flags),
             flags => (false, flags),
         };
@@ -35,18 +36,30 @@ impl Bounds {
             );
             return Err(Fault::at(line, reason));
         }
-        let periodic =
+        let mut periodic =
             [0, 1, 2].map(|axis| flags.get(axis).is_some_and(|flag| flag.starts_with('p')));
         let [mut min, mut max, mut tilt] = [[0.0; 3]; 3];
-        for axis in 0..3 {
-            [min[axis], max[axis], tilt[axis]] = read_axis(lines, is_tilted)?;
-        }
-        for (axis, (below, above)) in overhang(tilt).into_iter().enumerate() {
-            min[axis] -= below;
-            max[axis] -= above;
+        let mut general = None;
+        if is_general {
+            let cell = read_cell(lines, periodic)?;
+            let upright = cell.upright().map_err(|reason| Fault::at(line, reason))?;
+            min = upright.domain.min();
+            max = upright.domain.max();
+            tilt = upright.domain.tilt();
+            periodic = [0, 1, 2].map(|axis| upright.domain.is_periodic(axis));
+            general = (!upright.is_as_given()).then_some((cell, upright));
+        } else {
+            for axis in 0..3 {
+                [min[axis], max[axis], tilt[axis]] = read_axis(lines, is_tilted)?;
+            }
+            for (axis, (below, above)) in overhang(tilt).into_iter().enumerate() {
+                min[axis] -= below;
+                max[axis] -= above;
+            }
         }
         Ok(Self {
             line,
+            general,
             min,
             max,
             tilt,
@@ -55,7 +68,7 @@ impl Bounds {
     }
 
     pub fn is_tilted(&self) -> bool {
-        self.tilt != [0.0; 3]
+        self.tilt != [0.0; 3] || self.general.is_some()
     }
 
     /// Whether the z bounds are those that LAMMPS writes for a 2D system.
@@ -95,6 +108,25 @@ pub fn overhang([xy, xz, yz]: [f64; 3]) -> [(f64, f64); 3] {
         let extreme = |pick: fn(f64, f64) -> f64| shifts.into_iter().fold(0.0, pick);
         (extreme(f64::min), extreme(f64::max))
     })
+}
+
+/// Reads a general triclinic box. Each line has an edge, and then one coordinate of the origin.
+fn read_cell(lines: &mut Lines, periodic: [bool; 3]) -> Outcome<Cell> {
+    let mut edges = [[0.0; 3]; 3];
+    let mut origin = [0.0; 3];
+    for axis in 0..3 {
+        let (line, text) = lines.next_in_header()?;
+        let values: Option<Vec<f64>> = text.split_whitespace().map(number).collect();
+        let Some(&[x, y, z, start]) = values.as_deref() else {
+            let found = excerpt(&text);
+            let reason =
+                format!("expected an edge's 3 numbers and 1 of the origin, but found {found}");
+            return Err(Fault::at(line, reason));
+        };
+        edges[axis] = [x, y, z];
+        origin[axis] = start;
+    }
+    Ok(Cell::new(edges, origin, periodic))
 }
 
 fn read_axis(lines: &mut Lines, is_tilted: bool) -> Outcome<[f64; 3]> {

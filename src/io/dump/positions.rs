@@ -1,6 +1,7 @@
 //! A dump's four ways to give a coordinate: plain, unwrapped, scaled, or both.
 
 use super::bounds::Bounds;
+use crate::io::common::cell::Cell;
 use crate::io::common::layout::{Field, Layout};
 use crate::io::frame::Frame;
 
@@ -90,5 +91,24 @@ impl Positions {
             }
         };
         frame.geometry.move_centres(unscale);
+    }
+
+    /// Turns scaled coordinates into lengths in a general triclinic box, before that is rotated.
+    pub fn unscale_in(&mut self, cell: &Cell, frame: &mut Frame) -> Result<(), String> {
+        let dim = frame.domain.dim();
+        let scaled = std::mem::take(&mut self.scaled);
+        if !scaled.contains(&true) {
+            return Ok(());
+        }
+        if scaled[..dim].contains(&false) {
+            let reason = "scaled and unscaled coordinates are mixed in a general triclinic box; \
+                          dump x y z, or xs ys zs";
+            return Err(reason.to_owned());
+        }
+        frame.geometry.move_centres(|centre| {
+            let point = cell.point(*centre);
+            centre[..dim].copy_from_slice(&point[..dim]);
+        });
+        Ok(())
     }
 }

@@ -117,13 +117,17 @@ impl FrameReader for Dump {
             return Ok(None);
         };
         let at_header = |reason| Fault::at(items.line, reason);
-        let (layout, positions) = match &self.columns {
+        let (layout, mut positions) = match &self.columns {
             Some(layout) => (layout.clone(), Positions::default()),
             None => Positions::choose(&items.names, items.bounds.as_ref()).map_err(at_header)?,
         };
         let parser = RowParser::new(layout, Delimiter::Blanks).with_type_comments();
         let mut frame = self.rows(&parser, count)?;
         if let Some(bounds) = &items.bounds {
+            if let Some((cell, upright)) = &bounds.general {
+                positions.unscale_in(cell, &mut frame).map_err(at_header)?;
+                upright.transform(&mut frame).map_err(at_header)?;
+            }
             frame.domain = bounds.domain(parser.layout.dim())?;
         }
         positions.convert(&mut frame);

@@ -1,11 +1,13 @@
 //! GSD files in the `hoomd` schema: named arrays, listed frame by frame in an index.
 //!
 //! `read` and `write` convert between a frame and arrays. `container` reads the arrays from the
-//! file, and `store` writes them to it. `schema` has the names and constants.
+//! file, and `store` writes them to it. `schema` has the names and constants, and `shapes` reads
+//! the shapes of the types.
 
 mod container;
 mod read;
 mod schema;
+mod shapes;
 mod store;
 mod write;
 

@@ -4,6 +4,7 @@ use std::fs::File;
 
 use super::container::{Container, Entries, text_of};
 use super::schema::{Entry, NAMES, Name, kind, unsigned};
+use super::shapes;
 use crate::io::common::fault::{Fault, Outcome, check_memory, claimed_count};
 use crate::io::common::forms;
 use crate::io::common::layout::Field;
@@ -82,7 +83,7 @@ impl Arrays<'_> {
         let spheres = centres.into_iter().enumerate();
         let spheres = spheres.map(|(body, centre)| Sphere::new(centre, radius(body)));
         let mut spheres: Vec<_> = spheres.collect();
-        let forms = self.forms(&mut spheres)?;
+        let forms = self.forms(&mut spheres, diameters.is_some())?;
         let mut frame = Frame::new(Geometry::Spheres(spheres));
         frame.forms = forms;
         frame.velocities = self.column(Name::Velocity, Field::Vx, count)?;
@@ -107,8 +108,16 @@ impl Arrays<'_> {
         Ok(frame)
     }
 
-    fn forms(&self, spheres: &mut [Sphere<f64>]) -> Outcome<Option<Vec<Form>>> {
-        let halves = self.column(Name::HalfExtents, Field::Hx, spheres.len())?;
+    fn forms(
+        &self,
+        spheres: &mut [Sphere<f64>],
+        has_diameters: bool,
+    ) -> Outcome<Option<Vec<Form>>> {
+        // Our own log has each body's shape, so it makes those of the types needless.
+        let halves = match self.column(Name::HalfExtents, Field::Hx, spheres.len())? {
+            Some(halves) => Some(halves),
+            None => self.type_shapes(spheres, has_diameters)?,
+        };
         let quaternions = self.column(Name::Orientation, Field::Qx, spheres.len())?;
         if halves.is_none() && quaternions.is_none() {
             return Ok(None);
@@ -127,6 +136,37 @@ impl Arrays<'_> {
             .map(form)
             .collect::<Outcome<_>>()
             .map(Some)
+    }
+
+    /// Sizes the bodies by `particles/type_shapes`, and returns their half extents if any is a box.
+    fn type_shapes(
+        &self,
+        spheres: &mut [Sphere<f64>],
+        has_diameters: bool,
+    ) -> Outcome<Option<Vec<[f64; 3]>>> {
+        let Some(definitions) = self.texts(Name::TypeShapes)? else {
+            return Ok(None);
+        };
+        let names = (self.texts(Name::Types)?).unwrap_or_else(|| vec!["A".to_owned()]);
+        let ids = self.column(Name::TypeId, Field::Step, spheres.len())?;
+        let id = |body: usize| {
+            ids.as_ref()
+                .map_or(0, |ids: &Vec<[f64; 1]>| ids[body][0] as usize)
+        };
+        let ids = (0..spheres.len()).map(id);
+        let dim = self.domain()?.dim();
+        shapes::apply(&definitions, &names, ids, has_diameters, dim, spheres).map_err(Fault::new)
+    }
+
+    /// Reads an array whose rows are text.
+    fn texts(&self, name: Name) -> Outcome<Option<Vec<String>>> {
+        let Some(entry) = self.entry(name) else {
+            return Ok(None);
+        };
+        let bytes = self.container.array(NAMES[name as usize], &entry)?;
+        let rows = bytes.chunks(entry.width as usize);
+        check_memory(rows.len(), "types", 2 * size_of::<String>())?;
+        Ok(Some(rows.map(text_of).collect()))
     }
 
     fn domain(&self) -> Outcome<Domain> {

@@ -12,11 +12,11 @@ pub const NAME_BYTES: usize = 64;
 #[rustfmt::skip]
 pub enum Name {
     Step, Dimensions, Box, Count, Types, TypeId, Mass, Diameter, Position, Velocity, Image,
-    Periodic, Time, Id, Spin, Frozen, Orientation, HalfExtents,
+    Periodic, Time, Id, Spin, Frozen, Orientation, HalfExtents, TypeShapes,
 }
 
 /// The name in the file of each [`Name`]. Quantities that the `hoomd` schema lacks go under `log/`.
-pub const NAMES: [&str; 18] = [
+pub const NAMES: [&str; 19] = [
     "configuration/step",
     "configuration/dimensions",
     "configuration/box",
@@ -35,6 +35,7 @@ pub const NAMES: [&str; 18] = [
     "log/particles/cellide/frozen",
     "particles/orientation",
     "log/particles/cellide/half_extents",
+    "particles/type_shapes",
 ];
 
 /// The positions in [`NAMES`] of the names that a file lists, given the mask of its first frame. A

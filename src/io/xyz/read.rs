@@ -53,15 +53,16 @@ impl FrameReader for Xyz {
         };
         let line = self.lines.line - 1;
         let at_comment = |reason| Fault::at(line, reason);
-        let keys = Keys::parse(&comment).map_err(at_comment)?;
-        let properties = match (&self.columns, keys.get("properties")) {
+        let keys = Keys::parse(&comment);
+        let properties = match (&self.columns, keys.properties().map_err(at_comment)?) {
             (Some(layout), _) => Ok(Properties::given(layout.clone())),
             (None, Some(list)) => Properties::listed(list),
-            (None, None) => Properties::plain(self.lines.peek()?.filter(|_| count > 0)),
+            (None, None) => Properties::plain(&comment, self.lines.peek()?.filter(|_| count > 0)),
         };
         let properties = properties.map_err(at_comment)?;
         let parser = RowParser::new(properties.layout.clone(), Delimiter::Blanks);
         let mut frame = parser.counted_rows(&mut self.lines, count)?;
+        let edge_rows = lattice::edge_rows(&mut self.lines)?;
         if let Some(text) = self.lines.peek()?.filter(|text| count_in(text).is_none()) {
             let reason = format!(
                 "the header claims {count} bodies, but {} follows them",
@@ -70,7 +71,7 @@ impl FrameReader for Xyz {
             return Err(Fault::at(self.lines.line, reason));
         }
         properties.finish(&mut frame);
-        lattice::apply(&keys, &mut frame).map_err(at_comment)?;
+        lattice::apply(&keys, edge_rows, &mut frame).map_err(at_comment)?;
         frame.time = (keys.get("time").and_then(number)).filter(|time| time.is_finite());
         let step = keys.get("step").or_else(|| keys.get("timestep"));
         frame.step = step.and_then(|step| step.parse().ok());
@@ -86,6 +87,7 @@ impl FrameReader for Xyz {
                 return Err(Fault::at(self.lines.line - 1, too_few_bodies(count, found)));
             }
         }
+        lattice::edge_rows(&mut self.lines)?;
         Ok(true)
     }
 }
