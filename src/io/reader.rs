@@ -42,8 +42,8 @@ impl ReadOptions {
         self
     }
 
-    /// Opens a file. Text that starts with `ITEM:` is a LAMMPS dump, and otherwise the extension
-    /// gives the format. A file packed with gzip is unpacked as it is read.
+    /// Opens a file. LAMMPS dumps, LAMMPS data files and GSD files are known by their content, and
+    /// otherwise the extension gives the format. A file packed with gzip is unpacked as it is read.
     ///
     /// # Errors
     /// If the file cannot be opened, or its format or its columns cannot be told.
@@ -75,13 +75,18 @@ impl ReadOptions {
             Some(format) => format,
             None if start.trim_ascii_start().starts_with(b"ITEM:") => Format::Dump,
             None if start.starts_with(&gsd::MAGIC) => Format::Gsd,
-            None if is_named_as_data(&name) => Format::Data,
+            None if data::starts_data_file(start) || is_named_as_data(&name) => Format::Data,
             None => extension(&name).parse().map_err(|error: Error| {
                 Fault::new(format!(
                     "the extension gives no known {error}; choose one with `format`"
                 ))
             })?,
         };
+        if format != Format::Dump && layout.as_ref().is_some_and(dump::names_scaled_column) {
+            return Err(Fault::new(
+                "`columns` names scaled coordinates, which only a LAMMPS dump has",
+            ));
+        }
         Ok(match format {
             Format::Table => Box::new(table::Table::open(Lines::new(source)?, layout)?),
             Format::Xyz => Box::new(xyz::Xyz::new(Lines::new(source)?, layout)?),

@@ -66,6 +66,19 @@ fn each_style_is_known_by_its_hint_or_its_rows() {
         (masses, "", "7 2 0.4", ""),
         (masses, "# full", "1 2 0.4", ""),
         (masses, "# dipole", "2 0.4", "0 0 1"),
+        ("", "# grains", "2 0.5 9", ""),
+        ("", "# atom_style BPM/sphere", "7 2 0.5 9", ""),
+        ("", "# hybrid sphere bond/gran", "2", "0.5 9 7 0"),
+        (masses, "# hybrid", "2", "7 0.4 0 0 1"),
+        (masses, "# rheo", "2 1 9", ""),
+        (masses, "# sph", "2 9 0 1", ""),
+        (masses, "# template", "7 1 1 2", ""),
+        // The header counts what only some styles have.
+        ("1 bond types\n", "", "7 2 0.5 9", ""),
+        (&format!("1 angles\n{masses}"), "", "1 2", ""),
+        (&format!("1 bonds\n{masses}"), "", "1 2 0.4", ""),
+        (&format!("2 ellipsoids\n{masses}"), "", "2 1 9", ""),
+        (&format!("2 triangles\n{masses}"), "", "1 2 1 9", ""),
     ] {
         let rows = format!("1 {before} 1 2 3 {after}\n2 {before} 4 5 6 {after}\n");
         let frame = frame("a.data", data(&format!("{above}Atoms {hint}\n\n{rows}")));
@@ -75,7 +88,7 @@ fn each_style_is_known_by_its_hint_or_its_rows() {
             "{rows}"
         );
         assert_eq!(frame.types.unwrap().names(), ["2"], "{rows}");
-        let mass = if above.is_empty() {
+        let mass = if !above.contains("Masses") {
             9.0 * PI / 48.0
         } else {
             16.0
@@ -85,6 +98,119 @@ fn each_style_is_known_by_its_hint_or_its_rows() {
     let labelled = "Atom Type Labels\n\n1 C\n2 O\n\nAtoms\n\n1 O 1 2 3\n2 C 4 5 6\n\n";
     let frame = frame("a.data", data(&format!("{labelled}{masses}")));
     assert_eq!(frame.masses.unwrap(), [16.0, 12.0]);
+}
+
+fn type_names(frame: &Frame) -> Vec<&str> {
+    let types = frame.types.as_ref().unwrap();
+    let name = |&at: &u32| types.names()[at as usize].as_str();
+    types.indices().iter().map(name).collect()
+}
+
+#[test]
+fn any_row_or_section_may_rule_a_style_out() {
+    let points = Geometry::Points(vec![[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
+    for (first, second, types) in [
+        // These are `full`: no sphere has a density of 0 or less, or a type above the count.
+        ("1 2 0.0", "1 1 0.0", ["2", "1"]),
+        ("1 2 0.4", "1 1 0.0", ["2", "1"]),
+        ("1 2 0.4", "1 1 -0.4", ["2", "1"]),
+        ("1 2 0.4", "3 1 0.4", ["2", "1"]),
+        // Then `charge` twice, `molecular`, and either.
+        ("1 2", "2 -1", ["1", "2"]),
+        ("1 2.0", "2 1.0", ["1", "2"]),
+        ("1 2", "3 1", ["2", "1"]),
+        ("1 1", "2 2", ["1", "2"]),
+    ] {
+        let text = data(&format!("Atoms\n\n1 {first} 1 2 3\n2 {second} 4 5 6\n"));
+        let frame = frame("a.data", &text);
+        assert_eq!(frame.geometry, points, "{text}");
+        assert_eq!(type_names(&frame), types, "{text}");
+    }
+
+    let rows = "Atoms\n\n1 1 1 6 1 2 3\n2 1 1 7 4 5 6\n\n";
+    let bodies = "Bodies\n\n1 1 3\n1\n0 0 0\n2 1 3\n1\n0 0 0\n";
+    let read = frame("a.data", data(&format!("2 bodies\n\n{rows}{bodies}")));
+    assert_eq!(read.geometry, points);
+    assert_eq!(read.masses.unwrap(), [6.0, 7.0]);
+
+    let spins = "Masses\n\n1 1\n2 1\n\nVelocities\n\n1 0 0 0 0 0 1\n2 0 0 0 0 0 1\n";
+    let read = frame("a.data", data(&format!("{rows}{spins}")));
+    assert_eq!(read.geometry.spheres().unwrap()[1].radius, 0.5);
+
+    let doubtful = data("Masses\n\n1 1\n\nAtoms\n\n1 1 0.5 6 1 2 3\n2 1 0.5 7 4 5 6\n");
+    let warnings = Sandbox::with("a.data", doubtful).warnings("convert a.data a.csv");
+    assert!(warnings.contains("taken for spheres"), "{warnings}");
+
+    // Only a hybrid style has both bonds and ellipsoids.
+    let rows = "Atoms\n\n1 1 1.0 2 3 1 1 9\n2 1 4 5 6 1 1 9\n";
+    let sandbox = Sandbox::with("a.data", data(&format!("1 bonds\n2 ellipsoids\n{rows}")));
+    assert_eq!(sandbox.frames("a.data").unwrap()[0].geometry, points);
+    assert!(sandbox.warnings("convert a.data a.csv").contains("hybrid"));
+}
+
+#[test]
+fn the_last_row_of_a_long_file_may_decide_the_style() {
+    // Long comments take the file past the 4 MiB that are read at a time.
+    let comment = "-".repeat(5000);
+    let row = |id| format!("{id} 1 2 0.4 {id} 2 3 #{comment}\n");
+    let rows = String::from_iter((1..1000).map(row));
+    let text = data(&format!("Atoms\n\n{rows}1000 1 1 -0.4 1000 2 3\n"));
+    let read = frame("a.data", text.replace("2 atoms #", "1000 atoms #"));
+    let points = (1..=1000).map(|id| [f64::from(id), 2.0, 3.0]);
+    assert_eq!(read.geometry, Geometry::Points(points.collect()));
+    assert_eq!(type_names(&read)[998..], ["2", "1"]);
+}
+
+#[test]
+fn types_that_depend_on_an_unknown_style_are_left_out_with_a_warning() {
+    let text = data("Masses\n\n1 12\n2 16\n\nAtoms\n\n1 1 2 1 2 3\n2 1 1 1 2 4\n");
+    let sandbox = Sandbox::with("a.data", &text);
+    assert_eq!(sandbox.pairs("a.data --radius 0.6"), "0,1");
+    let warnings = sandbox.warnings("convert a.data a.csv");
+    assert!(warnings.contains("charge or molecular"), "{warnings}");
+    let read = frame("a.data", text);
+    assert_eq!((read.types, read.masses), (None, None));
+}
+
+#[test]
+fn a_number_and_its_label_are_one_type() {
+    let above = "Atom Type Labels\n\n1 C\n2 O\n\nMasses\n\nC 12\n2 16\n\nAtoms # atomic\n\n";
+    for (first, second, names, masses) in [
+        ("1", "C", ["C", "C"], [12.0, 12.0]),
+        ("O", "1", ["O", "C"], [16.0, 12.0]),
+        ("2", "1", ["2", "1"], [16.0, 12.0]),
+    ] {
+        let text = data(&format!("{above}1 {first} 1 2 3\n2 {second} 4 5 6\n"));
+        let read = frame("a.data", text);
+        assert_eq!(type_names(&read), names);
+        assert_eq!(read.masses.unwrap(), masses);
+    }
+}
+
+#[test]
+fn the_line_after_a_title_may_hold_text_or_be_left_out() {
+    let text = data(
+        "Atom Type Labels\n@1 C\n2 O\n\nMasses\n@C 12\nO 16\n\nAtoms\n@1 O 1 2 3\n2 C 4 5 6\n\n\
+         Velocities\n@1 0 0 7\n2 0 8 0\n",
+    );
+    let plain = frame("a.data", text.replace('@', "\n"));
+    assert_eq!(plain.masses.as_ref().unwrap(), &[16.0, 12.0]);
+    for line in ["", "id type x y z\n", "----\n", "2 rows in SI units\n"] {
+        assert_eq!(frame("a.data", text.replace('@', line)), plain, "{line}");
+    }
+}
+
+#[test]
+fn a_data_file_is_known_by_its_content() {
+    let text = data("Atoms\n\n1 1 1 1 1 2 3\n2 1 1 1 4 5 6\n");
+    let plain = frame("a.data", &text);
+    for name in ["a.dat", "a.txt", "a.xyz", "a.lammps", "grains"] {
+        for line_end in ["\n", "\r\n", "\r"] {
+            assert_eq!(frame(name, text.replace('\n', line_end)), plain, "{name}");
+        }
+    }
+    let xyz = frame("a.xyz", "2\n2 atoms\nC 1 2 3\nC 4 5 6\n");
+    assert_eq!(centres(&xyz), centres(&plain));
 }
 
 #[test]
@@ -110,18 +236,31 @@ fn a_bad_or_ambiguous_file_is_refused_with_the_cause() {
             format!("Atoms\n\n{one}2 1 -1 1 4 5 6\n"),
             "line 12: diameter is -1.0",
         ),
-        (format!("Atoms # hybrid\n\n{one}{two}"), "list its parts"),
         (
             format!("Atoms # smd\n\n{one}{two}"),
-            "\"smd\" is not one of",
+            "expected 13 values, but found 7",
         ),
+        (
+            format!("Atoms\n\n{one}2 3 1.5 1 4 5 6\n"),
+            "as sphere, the type \"3\" is not among",
+        ),
+        (
+            format!("1 bonds\nAtoms\n\n1 1 0.5 1 1 2 3\n{two}"),
+            "fit no common atom style",
+        ),
+        (
+            "1 bonds\nAtoms\n\n1 1 1 0 -1 2 3 9\n2 1 1 0 4 5 6 9\n".to_owned(),
+            "fit no common atom style",
+        ),
+        (
+            format!("Atoms\n\n{one}{two}\nMasses\n\n1 1\n2 1\n"),
+            "sphere or full",
+        ),
+        (moving("1 0 0 0\n2 0 0 0\n"), "sphere or full"),
+        (format!("Atoms # spin\n\n{one}{two}"), "column 3 or 4"),
         (
             format!("Masses\n\n1 1\n2 1\n\nAtoms\n\n{one}{two}"),
             "sphere or full",
-        ),
-        (
-            "Atoms\n\n1 1 1 1 2 3\n2 1 1 4 5 6\n".to_owned(),
-            "charge or molecular",
         ),
         ("1 0 0 avec\n".to_owned(), "general triclinic"),
         (moving("1 0 0 0\n3 0 0 0\n"), "atom 2 has no velocity"),

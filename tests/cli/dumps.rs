@@ -1,7 +1,7 @@
 //! LAMMPS dump files.
 
 use cellide::Boundary::{Periodic, Wall};
-use cellide::io::Geometry;
+use cellide::io::{Geometry, ReadOptions};
 use cellide::{Domain, Sphere};
 
 use crate::sandbox::{Sandbox, dump, frame};
@@ -51,6 +51,48 @@ fn scaled_and_unwrapped_positions_become_lengths() {
 }
 
 #[test]
+fn columns_that_the_user_names_are_scaled_as_the_dump_or_the_name_says() {
+    for (own, given) in [
+        ("xs ys zs c_size", "x,y,z,r"),
+        ("xsu ysu zsu c_size", "x,y,z,r"),
+        ("xs ys zs c_size", "xs,ys,zs,r"),
+        ("", "XS,YS,ZS,R"),
+    ] {
+        let sandbox = Sandbox::with("a.dump", dump(TILTED, own, &["0.25 0.5 0.75 0.5"]));
+        let options = ReadOptions::new().columns(given.split(','));
+        let read = options.open(sandbox.path("a.dump")).unwrap().read_frame(0);
+        let sphere = Sphere::new([4.25, 3.0, 12.0], 0.5);
+        assert_eq!(read.unwrap().geometry.spheres().unwrap(), [sphere], "{own}");
+    }
+    Sandbox::with("a.txt", "0 0 0 1\n").refuses("pairs a.txt --columns xs,ys,zs,r", &["scaled"]);
+}
+
+#[test]
+fn a_repeated_column_is_read_once() {
+    let repeated = dump(UPRIGHT, "id type type x y z x radius", &["1 2 2 4 0 6 4 1"]);
+    let plain = dump(UPRIGHT, "id type x y z radius", &["1 2 4 0 6 1"]);
+    assert_eq!(frame("a.dump", repeated), frame("a.dump", plain));
+}
+
+#[test]
+fn a_layer_at_zero_is_2d_if_z_is_periodic_and_shortest() {
+    for (flags, z, row, dim) in [
+        ("pp pp pp", "-0.5 0.5", "1 1 0 0", 2),
+        ("pp pp pp", "-0.1 0.1", "1 1 0 0", 2),
+        ("ff ff pp", "-4 4", "1 1 0 0", 2),
+        ("pp pp pp", "0 1", "1 1 0 0", 2),
+        ("", "-0.1 0.1", "1 1 0 0", 2),
+        ("pp pp pp", "-5 5", "1 1 0 0", 3),
+        ("pp pp ff", "-0.1 0.1", "1 1 0 0", 3),
+        ("pp pp pp", "-0.1 0.1", "1 1 0.05 0", 3),
+        ("pp pp pp", "-0.1 0.1", "1 1 0 1", 3),
+    ] {
+        let text = dump(&format!("{flags}\n0 10\n0 10\n{z}"), "x y z vz", &[row]);
+        assert_eq!(frame("a.dump", &text).domain.dim(), dim, "{text}");
+    }
+}
+
+#[test]
 fn tilted_bounds_enclose_the_box() {
     let domain = frame("a.dump", dump(TILTED, "x y z", &[])).domain;
     assert_eq!(
@@ -91,15 +133,4 @@ fn a_wrong_count_is_refused_with_the_count() {
             Sandbox::with("a.dump", text).refuses("pairs a.dump", &["line", claimed, "claims"]);
         }
     }
-}
-
-#[test]
-fn a_cut_anywhere_is_found() {
-    let whole = dump(UPRIGHT, "x y z radius", &["3 0 1 0.25", "4 0 1 0.25"]);
-    let sandbox = Sandbox::new();
-    for length in 1..whole.len() - 1 {
-        sandbox.write("a.dump", &whole[..length]);
-        assert!(sandbox.frames("a.dump").is_err(), "cut to {length} bytes");
-    }
-    assert_eq!(frame("a.dump", whole.trim_end()), frame("a.dump", &whole));
 }

@@ -15,7 +15,7 @@ const NO_SIZES: &str = "the file gives no sizes; add --radius R, or a column nam
 #[derive(Clone, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Reading bodies")]
 pub struct Input {
-    /// table, npy, dump, data, xyz or gsd [default: from the extension]
+    /// table, npy, dump, data, xyz or gsd [default: from the content or the extension]
     #[arg(long)]
     format: Option<Format>,
     /// The domain, in place of the file's; four numbers in 2D

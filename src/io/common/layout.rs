@@ -46,6 +46,18 @@ impl Field {
         found.map(|&(_, field)| field)
     }
 
+    /// Splits a LAMMPS name for a coordinate, such as `xs`, into its axis and its suffix, in which
+    /// `s` stands for scaled and `u` for unwrapped.
+    pub fn coordinate(name: &str) -> Option<(Self, &'static str)> {
+        let (axis, suffix) = name.split_at_checked(1)?;
+        let axis = Self::named(axis).filter(|field| matches!(field, X | Y | Z))?;
+        let mut known = ["", "u", "s", "su"].into_iter();
+        Some((
+            axis,
+            known.find(|known| known.eq_ignore_ascii_case(suffix))?,
+        ))
+    }
+
     pub fn is_length(self) -> bool {
         self as usize <= ZMax as usize
     }
@@ -158,7 +170,8 @@ impl Layout {
 
     /// Makes a layout from names that a user typed, where an unknown name is an error.
     pub fn from_user<S: AsRef<str>>(names: &[S]) -> Result<Self, String> {
-        let is_unknown = |name: &&str| *name != "_" && Field::named(name).is_none();
+        let field_of = |name: &str| Field::named(name).or(Field::coordinate(name).map(|(x, _)| x));
+        let is_unknown = |name: &&str| *name != "_" && field_of(name).is_none();
         if let Some(name) = names.iter().map(S::as_ref).find(is_unknown) {
             let known = NAMES.map(|(known, _)| known).join(", ");
             return Err(format!(
@@ -166,7 +179,7 @@ impl Layout {
                 excerpt(name)
             ));
         }
-        Self::new(names, Field::named)
+        Self::new(names, field_of)
     }
 
     pub fn has(&self, field: Field) -> bool {

@@ -15,7 +15,8 @@ const DEFAULT_EDGES: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.
 pub struct Header {
     pub atoms: usize,
     pub types: Option<u64>,
-    pub has_bonds: bool,
+    /// What the file has that only some atom styles allow, such as `bonds` or `ellipsoids`.
+    pub counted: Vec<&'static str>,
     bounds: [[f64; 2]; 3],
     tilt: [f64; 3],
     /// A general triclinic box, whose upright form `bounds` and `tilt` then describe.
@@ -27,7 +28,7 @@ impl Header {
     pub fn read(lines: &mut Lines) -> Outcome<Self> {
         let mut atoms = None;
         let mut types = None;
-        let mut has_bonds = false;
+        let mut counted = Vec::new();
         let mut bounds = [DEFAULT_BOUNDS; 3];
         let mut tilt = [0.0; 3];
         let mut edges = [None; 3];
@@ -49,7 +50,11 @@ impl Header {
                     atoms = Some(total.map_err(|reason| Fault::at(line, reason))?);
                 }
                 [total, "atom", "types"] => types = Some(count(total)?),
-                [total, "bonds"] => has_bonds = count(total)? > 0,
+                [total, name] | [total, name, "types"] if needs_style(name).is_some() => {
+                    if count(total)? > 0 {
+                        counted.extend(needs_style(name));
+                    }
+                }
                 [low, high, "xlo", "xhi"] => bounds[0] = [value(low)?, value(high)?],
                 [low, high, "ylo", "yhi"] => bounds[1] = [value(low)?, value(high)?],
                 [low, high, "zlo", "zhi"] => bounds[2] = [value(low)?, value(high)?],
@@ -85,7 +90,7 @@ impl Header {
         Ok(Self {
             atoms,
             types,
-            has_bonds,
+            counted,
             bounds,
             tilt,
             general,
@@ -130,6 +135,29 @@ impl Header {
             && values.chunks(columns.len()).all(|body| body[2] == 0.0)
             && velocities.all(|velocity| velocity[2] == 0.0)
     }
+}
+
+/// For a word of the header that counts something that only some atom styles allow, that thing.
+/// Every style that has angles also has bonds.
+fn needs_style(word: &str) -> Option<&'static str> {
+    match word.strip_suffix('s').unwrap_or(word) {
+        "bond" | "angle" | "dihedral" | "improper" => Some("bonds"),
+        _ => {
+            (["bodies", "ellipsoids", "lines", "triangles"].into_iter()).find(|name| *name == word)
+        }
+    }
+}
+
+/// Whether a file's first bytes are those of a data file. The count of atoms would not be enough to
+/// tell, since an XYZ file's comment may read `3 atoms`.
+pub fn starts_data_file(start: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(start);
+    let lines: Vec<_> = text.split(['\n', '\r']).skip(1).map(words_of).collect();
+    let has = |keyword: &[&str]| {
+        let mut values = lines.iter().filter_map(|words| words.strip_suffix(keyword));
+        values.any(|values| !values.is_empty() && values.iter().all(|word| number(word).is_some()))
+    };
+    has(&["atoms"]) && (has(&["atom", "types"]) || has(&["xlo", "xhi"]))
 }
 
 /// The words of a line, without its comment.

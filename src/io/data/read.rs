@@ -1,10 +1,10 @@
 //! Reading the sections of a data file into one frame.
 
-use std::collections::HashMap;
-
 use super::header::{Header, words_of};
 use super::ids::rows_by_id;
-use super::style;
+use super::infer;
+use super::style::{self, Style};
+use super::types::AtomTypes;
 use crate::io::common::fault::{Fault, Outcome, excerpt, too_few_bodies};
 use crate::io::common::layout::{Field, Layout};
 use crate::io::common::source::FrameReader;
@@ -32,12 +32,10 @@ impl FrameReader for Data {
         let sections = Sections {
             header: Header::read(&mut lines)?,
             lines,
-            columns: self.columns.take(),
-            atoms: None,
-            masses: HashMap::new(),
-            aliases: HashMap::new(),
+            types: AtomTypes::default(),
+            velocity_width: None,
         };
-        sections.read().map(Some)
+        sections.read(self.columns.take()).map(Some)
     }
 }
 
@@ -45,33 +43,59 @@ impl FrameReader for Data {
 struct Sections {
     header: Header,
     lines: Lines,
-    columns: Option<Layout>,
-    atoms: Option<Frame>,
-    /// The `Masses` section, keyed by a type's number or label.
-    masses: HashMap<String, f64>,
-    /// The `Atom Type Labels` section: from a type's number to its label, and back.
-    aliases: HashMap<String, String>,
+    types: AtomTypes,
+    /// The number of values in a row of `Velocities`.
+    velocity_width: Option<usize>,
+}
+
+/// The start of the `Atoms` section.
+struct Atoms {
+    /// The line of the title.
+    line: u64,
+    /// The comment after the title, in lower case.
+    hint: String,
+    /// The first row, which is still unread.
+    row: String,
 }
 
 impl Sections {
-    fn read(mut self) -> Outcome<Frame> {
+    fn read(mut self, columns: Option<Layout>) -> Outcome<Frame> {
+        let mut frame = match (self.read_until_atoms(None)?, columns, self.header.atoms) {
+            (Some(atoms), Some(layout), _) => {
+                let frame = self.read_atoms(atoms.line, layout)?;
+                self.read_after_atoms(frame)?
+            }
+            (Some(atoms), None, _) => self.read_by_style(&atoms)?,
+            (None, _, 0) => Frame::new(Geometry::Spheres(Vec::new())),
+            (None, _, count) => return Err(Fault::new(too_few_bodies(count, 0))),
+        };
+        self.lines.warn_if_cut();
+        self.header.apply_box(&mut frame)?;
+        Ok(frame)
+    }
+
+    /// Reads sections until one is `Atoms`, or the file ends. `frame` has the atoms, if they came
+    /// earlier.
+    fn read_until_atoms(&mut self, mut frame: Option<&mut Frame>) -> Outcome<Option<Atoms>> {
         while let Some((line, text)) = self.lines.next()? {
-            let hint = text.split_once('#').map_or("", |(_, hint)| hint);
             match words_of(&text)[..] {
                 [] => {}
-                ["Atoms"] if self.atoms.is_some() => {
-                    return Err(Fault::at(line, "this is a second Atoms section"));
+                ["Atoms"] => {
+                    let hint = text.split_once('#').map_or("", |(_, hint)| hint);
+                    let hint = hint.to_lowercase();
+                    if let Some(row) = self.first_row()? {
+                        return Ok(Some(Atoms { line, hint, row }));
+                    }
                 }
-                ["Atoms"] => self.read_atoms(line, &words_of(hint))?,
-                ["Velocities"] => self.read_velocities(line)?,
+                ["Velocities"] => self.read_velocities(line, frame.as_deref_mut())?,
                 ["Masses"] => self.read_masses()?,
                 ["Atom", "Type", "Labels"] => {
+                    self.first_row()?;
                     while let Some((line, [number, label])) =
                         self.next_pair("a type and a label")?
                     {
                         check_type_name(line, &label)?;
-                        self.aliases.insert(number.clone(), label.clone());
-                        self.aliases.insert(label, number);
+                        self.types.labels.insert(number, label);
                     }
                 }
                 _ => {
@@ -81,26 +105,63 @@ impl Sections {
                 }
             }
         }
-        let mut frame = match (self.atoms.take(), self.header.atoms) {
-            (Some(frame), _) => frame,
-            (None, 0) => Frame::new(Geometry::Spheres(Vec::new())),
-            (None, count) => return Err(Fault::new(too_few_bodies(count, 0))),
-        };
-        if frame.masses.is_none() && !self.masses.is_empty() {
-            frame.masses = self.masses_by_type(&frame)?;
+        Ok(None)
+    }
+
+    /// Reads the rest of the file in the style that it names, or else in each that it may have.
+    fn read_by_style(&mut self, atoms: &Atoms) -> Outcome<Frame> {
+        let at_title = |reason| Fault::at(atoms.line, reason);
+        let hint = words_of(&atoms.hint);
+        let row = words_of(&atoms.row);
+        if let Some(style) = Style::from_hint(&hint) {
+            let frame = self.read_atoms(atoms.line, style.layout(row.len()).map_err(at_title)?)?;
+            return self.read_after_atoms(frame);
         }
-        self.header.apply_box(&mut frame)?;
+        if let [word] = hint[..] {
+            let word = excerpt(word);
+            log::warn!("{word} is no known atom style, so the style is inferred from the rows");
+        }
+        let styles = infer::candidates(&row, &self.header).map_err(at_title)?;
+        let start = (styles.len() > 1).then(|| self.lines.mark()).transpose()?;
+        let mut readings = Vec::new();
+        for style in styles {
+            start.iter().for_each(|start| self.lines.rewind(start));
+            let layout = style.layout(row.len()).map_err(at_title)?;
+            let reading = self.read_atoms(atoms.line, layout).and_then(|frame| {
+                infer::check_rows(&frame, &self.header).map_err(Fault::new)?;
+                self.read_after_atoms(frame)
+            });
+            let is_sphere = style.name.ends_with("sphere") && reading.is_ok();
+            readings.push((style.name, reading));
+            if is_sphere && self.suits_spheres() {
+                break;
+            } else if is_sphere && start.is_none() {
+                log::warn!(
+                    "the rows are taken for spheres, but LAMMPS allows spheres neither a Masses \
+                     section nor velocities without spins; if the atom style is another, write it \
+                     as in `Atoms # peri`"
+                );
+            }
+        }
+        infer::choose(atoms.line, readings)
+    }
+
+    /// Whether the other sections are as they would be for spheres, which have spins and their own
+    /// masses. If so, rows that fit `sphere` need no other reading.
+    fn suits_spheres(&self) -> bool {
+        (self.velocity_width).map_or(self.types.masses.is_empty(), |width| width > 4)
+    }
+
+    fn read_after_atoms(&mut self, mut frame: Frame) -> Outcome<Frame> {
+        if let Some(second) = self.read_until_atoms(Some(&mut frame))? {
+            return Err(Fault::at(second.line, "this is a second Atoms section"));
+        }
+        self.types.apply(&mut frame)?;
         Ok(frame)
     }
 
-    fn read_atoms(&mut self, line: u64, hint: &[&str]) -> Outcome<()> {
-        let Some(first) = self.peek_row()? else {
-            return Ok(());
-        };
-        let has_masses = !self.masses.is_empty();
-        let guess = || style::atom_layout(hint, &words_of(&first), &self.header, has_masses);
-        let layout = self.columns.take().map_or_else(guess, Ok);
-        let frame = self.rows(layout.map_err(|reason| Fault::at(line, reason))?)?;
+    fn read_atoms(&mut self, line: u64, layout: Layout) -> Outcome<Frame> {
+        let frame = self.rows(layout)?;
         // If every id is 0 the file has no ids, so they are not checked for repeats.
         if let Some(ids) = frame
             .ids
@@ -109,19 +170,19 @@ impl Sections {
         {
             rows_by_id(ids).map_err(|reason| Fault::at(line, reason))?;
         }
-        self.atoms = Some(frame);
-        Ok(())
+        Ok(frame)
     }
 
-    fn read_velocities(&mut self, line: u64) -> Outcome<()> {
+    fn read_velocities(&mut self, line: u64, frame: Option<&mut Frame>) -> Outcome<()> {
         let at_title = |reason: String| Fault::at(line, reason);
         if self.header.atoms == 0 {
             return Ok(());
         }
-        let Some(mut frame) = self.atoms.take() else {
+        let Some(frame) = frame else {
             return Err(at_title("Velocities must come after Atoms".to_owned()));
         };
-        let width = self.peek_row()?.map_or(0, |row| words_of(&row).len());
+        let width = self.first_row()?.map_or(0, |row| words_of(&row).len());
+        self.velocity_width = Some(width);
         let layout = style::velocity_layout(width, frame.geometry.spheres().is_some());
         let rows = self.rows(layout.map_err(at_title)?)?;
         let places = rows_by_id(rows.ids.as_deref().unwrap_or_default()).map_err(at_title)?;
@@ -136,33 +197,34 @@ impl Sections {
         let ordered = |column: &[[f64; 3]]| order.iter().map(|&at| column[at]).collect();
         frame.velocities = Some(ordered(rows.geometry.as_table().1.as_chunks().0));
         frame.spins = rows.spins.as_deref().map(ordered);
-        self.atoms = Some(frame);
         Ok(())
     }
 
     fn read_masses(&mut self) -> Outcome<()> {
+        self.first_row()?;
         while let Some((line, [kind, text])) = self.next_pair("a type and a mass")? {
             let Some(mass) = number(&text).filter(|mass| mass.is_normal() && *mass > 0.0) else {
                 let reason = format!("the mass is {}, and must be above 0", excerpt(&text));
                 return Err(Fault::at(line, reason));
             };
-            self.masses.insert(kind, mass);
+            self.types.masses.insert(kind, mass);
         }
         Ok(())
     }
 
-    fn masses_by_type(&self, frame: &Frame) -> Outcome<Option<Vec<f64>>> {
-        let Some(types) = &frame.types else {
-            return Ok(None);
-        };
-        let mass = |name: &String| {
-            let found =
-                (self.masses.get(name)).or_else(|| self.masses.get(self.aliases.get(name)?));
-            found.ok_or_else(|| Fault::new(format!("Masses has no type {}", excerpt(name))))
-        };
-        let masses: Vec<_> = types.names().iter().map(mass).collect::<Outcome<_>>()?;
-        let indices = types.indices().iter();
-        Ok(Some(indices.map(|&at| *masses[at as usize]).collect()))
+    /// The first row below the title that was just read, left unread. LAMMPS skips the line after a
+    /// title, whatever it holds. Here it is kept if it is mostly numbers, since people also leave
+    /// that line out.
+    fn first_row(&mut self) -> Outcome<Option<String>> {
+        let line = self.lines.line;
+        if let Some(text) = self.lines.peek()?.filter(|_| self.lines.line == line) {
+            let words = words_of(&text);
+            let numbers = words.iter().filter_map(|word| number(word)).count();
+            if words.len() < 2 || 2 * numbers < words.len() {
+                self.lines.skip()?;
+            }
+        }
+        self.peek_row()
     }
 
     /// The section's next row, left unread, or `None` at its end. A line with no number is the next

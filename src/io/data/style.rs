@@ -1,115 +1,114 @@
 //! Atom styles: what the columns of `Atoms` and `Velocities` mean.
 
-use super::header::Header;
-use crate::io::common::fault::excerpt;
 use crate::io::common::layout::{Field, Layout};
 
-const SPHERE: &str = "id type diameter density x y z";
-const MOLECULAR: &str = "id molecule type x y z";
-
-const STYLES: [(&str, &str); 12] = [
-    ("sphere", SPHERE),
-    ("granular", SPHERE),
-    ("bpm/sphere", "id molecule type diameter density x y z"),
-    ("atomic", "id type x y z"),
-    ("charge", "id type q x y z"),
-    ("molecular", MOLECULAR),
-    ("bond", MOLECULAR),
-    ("angle", MOLECULAR),
-    ("full", "id molecule type q x y z"),
-    ("dipole", "id type q x y z mux muy muz"),
-    ("peri", "id type volume density x y z"),
-    ("ellipsoid", "id type flag density x y z"),
+/// For each style: its names, the header's count that only such a style may have, and its columns.
+/// `_` is a column that is never read, and `...` any number of them.
+#[rustfmt::skip]
+const STYLES: [(&str, &str, &str); 23] = [
+    ("sphere granular", "", "id type diameter density x y z"),
+    ("atomic", "", "id type x y z"),
+    ("charge", "", "id type q x y z"),
+    ("molecular bond angle", "bonds", "id molecule type x y z"),
+    ("full amoeba", "bonds", "id molecule type q x y z"),
+    ("bpm/sphere", "bonds", "id molecule type diameter density x y z"),
+    ("dielectric", "bonds", "id molecule type q x y z mux muy muz _ _ _ _ _"),
+    ("body", "bodies", "id type bodyflag mass x y z"),
+    ("ellipsoid", "ellipsoids", "id type ellipsoidflag density x y z"),
+    ("line", "lines", "id molecule type lineflag density x y z"),
+    ("tri", "triangles", "id molecule type triangleflag density x y z"),
+    ("dipole", "", "id type q x y z mux muy muz"),
+    ("dpd mdpd", "", "id type _ x y z"),
+    ("edpd rheo", "", "id type _ _ x y z"),
+    ("electron", "", "id type q _ _ x y z"),
+    ("peri", "", "id type volume density x y z"),
+    ("smd", "", "id type molecule volume mass _ _ _ _ _ x y z"),
+    ("sph rheo/thermal", "", "id type _ _ _ x y z"),
+    ("spin", "", "id type ..."),
+    ("template", "", "id molecule _ _ type x y z"),
+    ("wavepacket", "", "id type q _ _ _ _ _ x y z"),
+    ("tdpd", "", "id type x y z ..."),
+    ("hybrid", "", "id type x y z ..."),
 ];
 
 const IMAGES: [&str; 3] = ["ix", "iy", "iz"];
+const ANY_MORE: &str = "...";
 
-/// The styles that are considered when the file does not name its own.
-const COMMON: [&str; 5] = ["sphere", "atomic", "charge", "molecular", "full"];
-
-fn columns_of(style: &str) -> Result<Vec<&'static str>, String> {
-    let style = style.strip_suffix("/kk").unwrap_or(style);
-    let found = STYLES.iter().find(|(name, _)| *name == style);
-    let columns = found.map(|(_, columns)| columns.split(' ').collect());
-    columns.ok_or_else(|| {
-        let known = STYLES.map(|(name, _)| name).join(", ");
-        let style = excerpt(style);
-        format!("the atom style {style} is not one of {known}; name the columns with `columns`")
-    })
+pub struct Style {
+    pub name: &'static str,
+    /// What the header may count with this style alone, such as `bonds`, or an empty string.
+    pub counted: &'static str,
+    columns: Vec<&'static str>,
 }
 
-/// The columns of `Atoms`. `hint` is the words of the comment after the title, and `row` the first
-/// atom's.
-pub fn atom_layout(
-    hint: &[&str],
-    row: &[&str],
-    header: &Header,
-    has_masses: bool,
-) -> Result<Layout, String> {
-    let mut names = match hint {
-        ["hybrid"] => {
-            return Err(
-                "a hybrid style does not say what its columns are; list its parts, as in \
-                        `Atoms # hybrid sphere molecular`, or name them with `columns`"
-                    .to_owned(),
+impl Style {
+    /// Each style once, under its first name.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let first_names = STYLES
+            .iter()
+            .filter_map(|(names, ..)| names.split(' ').next());
+        first_names.filter_map(Self::named)
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.strip_suffix("/kk").unwrap_or(name);
+        STYLES.iter().find_map(|&(names, counted, columns)| {
+            Some(Self {
+                name: names.split(' ').find(|known| *known == name)?,
+                counted,
+                columns: columns.split(' ').collect(),
+            })
+        })
+    }
+
+    /// The style that the comment after `Atoms` starts with, or `None` if that is only a remark.
+    pub fn from_hint(hint: &[&str]) -> Option<Self> {
+        let (name, parts) = hint
+            .strip_prefix(&["atom_style"])
+            .unwrap_or(hint)
+            .split_first()?;
+        let mut style = Self::named(name)?;
+        if style.name == "hybrid" && !parts.is_empty() {
+            style.columns.pop();
+            for part in parts {
+                let mut more = Self::named(part).map_or(vec![ANY_MORE], |part| part.columns);
+                more.retain(|name| *name == "_" || !style.columns.contains(name));
+                style.columns.extend(more);
+            }
+        }
+        Some(style)
+    }
+
+    /// The columns of rows that have `width` values. If the style has no such rows, there are more
+    /// or fewer names than that.
+    pub fn names(&self, width: usize) -> Vec<&'static str> {
+        let known = self.columns.iter().take_while(|name| **name != ANY_MORE);
+        let mut names: Vec<_> = known.copied().collect();
+        if names.len() < self.columns.len() {
+            names.resize(width.max(names.len()), "_");
+        } else if width == names.len() + IMAGES.len() {
+            names.extend(IMAGES);
+        }
+        names
+    }
+
+    pub fn layout(&self, width: usize) -> Result<Layout, String> {
+        if self.name == "spin" {
+            let reason = "the atom style spin has x in column 3 or 4, depending on the version of \
+                          LAMMPS; name the columns with `columns`";
+            return Err(reason.to_owned());
+        }
+        let layout = Layout::new(&self.names(width), Field::named)?;
+        let known = self.columns.iter().position(|name| *name == ANY_MORE);
+        if let Some(known) = known.filter(|&known| self.name == "hybrid" && known < width) {
+            log::warn!(
+                "the atom style is hybrid, and the columns after the first {known} are unknown, so \
+                 any sizes, masses and image flags there are skipped; list the style's parts, as \
+                 in `Atoms # hybrid sphere molecular`, or name the columns with `columns`"
             );
         }
-        ["hybrid", parts @ ..] => {
-            let mut names = columns_of("atomic")?;
-            for part in parts {
-                let mut more = columns_of(part)?;
-                more.retain(|name| !names.contains(name));
-                names.extend(more);
-            }
-            names
-        }
-        [style, ..] if hint.len() == 1 && *style != "id" => columns_of(style)?,
-        // A comment of several words may start with the style, or may be an unrelated remark.
-        _ => match hint.first().map(|style| columns_of(style)) {
-            Some(Ok(names)) => names,
-            _ => guess(row, header, has_masses)?,
-        },
-    };
-    if row.len() == names.len() + IMAGES.len() {
-        names.extend(IMAGES);
+        Ok(layout)
     }
-    Layout::new(&names, Field::named)
-}
-
-/// Picks the one common style that fits the first row and the header.
-fn guess(row: &[&str], header: &Header, has_masses: bool) -> Result<Vec<&'static str>, String> {
-    let is_type = |word: &str| match word.parse::<f64>() {
-        Ok(_) => {
-            (word.parse()).is_ok_and(|kind| (1..=header.types.unwrap_or(u64::MAX)).contains(&kind))
-        }
-        Err(_) => true,
-    };
-    let fits = |style: &&str| {
-        let names = columns_of(style).unwrap_or_default();
-        let word = |name| Some(*row.get(names.iter().position(|known| *known == name)?)?);
-        let is_possible = match *style {
-            "sphere" => {
-                !header.has_bonds && !word("density").is_some_and(|word| word.starts_with('-'))
-            }
-            "charge" => !header.has_bonds,
-            "full" => header.has_bonds || has_masses,
-            _ => true,
-        };
-        is_possible
-            && [names.len(), names.len() + IMAGES.len()].contains(&row.len())
-            && word("type").is_some_and(is_type)
-    };
-    let fitting: Vec<&str> = COMMON.into_iter().filter(fits).collect();
-    let doubt = match fitting[..] {
-        [style] => return columns_of(style),
-        [] => "fit no common atom style".to_owned(),
-        _ => format!("could be of the atom style {}", fitting.join(" or ")),
-    };
-    Err(format!(
-        "rows of {} values {doubt}; write the style as in `Atoms # sphere`, or name the columns \
-         with `columns`",
-        row.len()
-    ))
 }
 
 /// The columns of `Velocities`. A row parser needs positions, so the velocity is read into x, y and

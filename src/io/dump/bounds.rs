@@ -4,6 +4,7 @@ use crate::io::common::cell::{Cell, Upright};
 use crate::io::common::extent::FLAT;
 use crate::io::common::fault::{Fault, Outcome, excerpt};
 use crate::io::common::text::{Lines, number};
+use crate::io::frame::Frame;
 use crate::{Boundary, Domain};
 
 pub struct Bounds {
@@ -16,6 +17,8 @@ pub struct Bounds {
     /// `xy`, `xz` and `yz`.
     tilt: [f64; 3],
     periodic: [bool; 3],
+    /// Old dumps do not say which axes are periodic.
+    has_flags: bool,
 }
 
 impl Bounds {
@@ -64,6 +67,7 @@ impl Bounds {
             max,
             tilt,
             periodic,
+            has_flags: !flags.is_empty(),
         })
     }
 
@@ -71,9 +75,16 @@ impl Bounds {
         self.tilt != [0.0; 3] || self.general.is_some()
     }
 
-    /// Whether the z bounds are those that LAMMPS writes for a 2D system.
-    pub fn is_flat(&self) -> bool {
-        self.periodic[2] && (self.min[2], self.max[2]) == FLAT
+    /// Guesses whether the system is 2D, which a dump does not state. LAMMPS keeps a 2D system at
+    /// z = 0, in a box of any thickness that is periodic in z. A few bodies in a 3D box may lie so
+    /// too, so z must be the shortest side, or have LAMMPS's default bounds.
+    pub fn is_flat(&self, frame: &Frame) -> bool {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.max[axis] - self.min[axis]);
+        let is_thin = z < x.min(y) && (self.min[2]..=self.max[2]).contains(&0.0);
+        (self.periodic[2] || !self.has_flags)
+            && ((self.min[2], self.max[2]) == FLAT || is_thin && !frame.is_empty())
+            && self.tilt[1..] == [0.0; 2]
+            && frame.is_flat()
     }
 
     pub fn domain(&self, dim: usize) -> Outcome<Domain> {

@@ -7,5 +7,6 @@ mod positions;
 mod read;
 mod write;
 
+pub use positions::names_scaled_column;
 pub use read::Dump;
 pub use write::write;

@@ -1,5 +1,7 @@
 //! A dump's four ways to give a coordinate: plain, unwrapped, scaled, or both.
 
+use std::collections::HashSet;
+
 use super::bounds::Bounds;
 use crate::io::common::cell::Cell;
 use crate::io::common::layout::{Field, Layout};
@@ -11,7 +13,6 @@ const SUFFIXES: [&str; 4] = ["", "u", "s", "su"];
 const AXES: [(&str, Field); 3] = [("x", Field::X), ("y", Field::Y), ("z", Field::Z)];
 
 /// The form in which each axis was read.
-#[derive(Default)]
 pub struct Positions {
     scaled: [bool; 3],
     unwrapped: [bool; 3],
@@ -24,36 +25,25 @@ impl Positions {
         let best = |axis: usize, order: [&'static str; 4]| {
             order.into_iter().find(|suffix| has(axis, suffix))
         };
-        let is_mixed = |suffixes: &[Option<&str>; 3]| {
-            let any = |unwrapped| {
-                suffixes
-                    .iter()
-                    .flatten()
-                    .any(|suffix| suffix.ends_with('u') == unwrapped)
-            };
-            any(true) && any(false)
-        };
         let mut suffixes = [0, 1, 2].map(|axis| best(axis, SUFFIXES));
         if bounds.is_some_and(Bounds::is_tilted) {
             // In a tilted box, unwrapping one axis shifts the others. So either all the coordinates
             // must be wrapped, or none.
             let orders = [["", "s", "u", "su"], ["u", "su", "", "s"]];
             let choices = orders.map(|order| [0, 1, 2].map(|axis| best(axis, order)));
-            suffixes = choices.into_iter().find(|choice| !is_mixed(choice)).ok_or(
-                "wrapped and unwrapped coordinates are mixed in a tilted box; dump x y z, or xu yu zu",
-            )?;
+            let unmixed = choices.into_iter().find(|choice| !is_mixed(choice));
+            suffixes = unmixed.unwrap_or(suffixes);
         }
-        let positions = Self {
-            scaled: suffixes.map(|suffix| suffix.is_some_and(|suffix| suffix.starts_with('s'))),
-            unwrapped: suffixes.map(|suffix| suffix.is_some_and(|suffix| suffix.ends_with('u'))),
-        };
-        if bounds.is_none() && positions.scaled.contains(&true) {
-            return Err("the coordinates are scaled, but there is no ITEM: BOX BOUNDS".to_owned());
-        }
+        let positions = Self::new(suffixes, bounds)?;
         let type_column = ["type", "typelabel", "element"]
             .into_iter()
             .find(|choice| names.iter().any(|name| name == choice));
-        let layout = Layout::new(names, |name| {
+        // A keyword that is dumped twice gives the same values twice.
+        let mut seen = HashSet::new();
+        let names: Vec<&str> = (names.iter())
+            .map(|name| if seen.insert(name) { name } else { "_" })
+            .collect();
+        let layout = Layout::new(&names, |name| {
             let axis = (0..3).find(|&axis| name.starts_with(AXES[axis].0));
             match axis {
                 Some(axis) => (Some(&name[1..]) == suffixes[axis]).then_some(AXES[axis].1),
@@ -62,6 +52,38 @@ impl Positions {
             }
         })?;
         Ok((layout, positions))
+    }
+
+    /// The forms of the coordinates that a user has named. A plain `x` keeps the form that the
+    /// dump's own `names` give that column.
+    pub fn given(
+        layout: &Layout,
+        names: &[String],
+        bounds: Option<&Bounds>,
+    ) -> Result<Self, String> {
+        let suffix = |name: &String| Field::coordinate(name).map(|(_, suffix)| suffix);
+        let suffixes = AXES.map(|(_, axis)| {
+            let column = layout.columns.iter().find(|column| column.field == axis)?;
+            let typed = suffix(&column.name).filter(|suffix| !suffix.is_empty());
+            typed.or_else(|| suffix(names.get(column.index)?))
+        });
+        Self::new(suffixes, bounds)
+    }
+
+    fn new(suffixes: [Option<&str>; 3], bounds: Option<&Bounds>) -> Result<Self, String> {
+        if bounds.is_some_and(Bounds::is_tilted) && is_mixed(&suffixes) {
+            let reason = "wrapped and unwrapped coordinates are mixed in a tilted box; dump x y z, \
+                          or xu yu zu";
+            return Err(reason.to_owned());
+        }
+        let positions = Self {
+            scaled: suffixes.map(|suffix| suffix.is_some_and(|suffix| suffix.starts_with('s'))),
+            unwrapped: suffixes.map(|suffix| suffix.is_some_and(|suffix| suffix.ends_with('u'))),
+        };
+        if bounds.is_none() && positions.scaled.contains(&true) {
+            return Err("the coordinates are scaled, but there is no ITEM: BOX BOUNDS".to_owned());
+        }
+        Ok(positions)
     }
 
     /// Turns scaled coordinates into lengths, using the frame's box. Also zeroes the image counts
@@ -111,4 +133,16 @@ impl Positions {
         });
         Ok(())
     }
+}
+
+/// Whether some axes are unwrapped and others are not.
+fn is_mixed(suffixes: &[Option<&str>; 3]) -> bool {
+    let any = |unwrapped| (suffixes.iter().flatten()).any(|s| s.ends_with('u') == unwrapped);
+    any(true) && any(false)
+}
+
+/// Whether a user has named a column such as `xs`.
+pub fn names_scaled_column(layout: &Layout) -> bool {
+    let mut forms = (layout.columns.iter()).filter_map(|column| Field::coordinate(&column.name));
+    forms.any(|(_, suffix)| suffix.starts_with('s'))
 }

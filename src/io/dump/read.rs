@@ -117,10 +117,13 @@ impl FrameReader for Dump {
             return Ok(None);
         };
         let at_header = |reason| Fault::at(items.line, reason);
-        let (layout, mut positions) = match &self.columns {
-            Some(layout) => (layout.clone(), Positions::default()),
-            None => Positions::choose(&items.names, items.bounds.as_ref()).map_err(at_header)?,
+        let bounds = items.bounds.as_ref();
+        let chosen = match &self.columns {
+            Some(layout) => Positions::given(layout, &items.names, bounds)
+                .map(|positions| (layout.clone(), positions)),
+            None => Positions::choose(&items.names, bounds),
         };
+        let (layout, mut positions) = chosen.map_err(at_header)?;
         let parser = RowParser::new(layout, Delimiter::Blanks).with_type_comments();
         let mut frame = self.rows(&parser, count)?;
         if let Some(bounds) = &items.bounds {
@@ -131,7 +134,7 @@ impl FrameReader for Dump {
             frame.domain = bounds.domain(parser.layout.dim())?;
         }
         positions.convert(&mut frame);
-        if let Some(bounds) = (items.bounds).filter(|bounds| bounds.is_flat() && frame.is_flat()) {
+        if let Some(bounds) = (items.bounds).filter(|bounds| bounds.is_flat(&frame)) {
             frame.domain = bounds.domain(2)?;
         }
         frame.step = items.step;

@@ -51,6 +51,7 @@ pub fn read(path: &Path, most_rows: usize) -> Outcome<Columns> {
             return Err(Fault::at(line, reason));
         }
     }
+    lines.warn_if_cut();
     match columns.first() {
         Some((_, rows)) if !rows.is_empty() => Ok(columns),
         _ => Err(Fault::new("there are no rows of numbers under a header")),

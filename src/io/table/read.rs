@@ -50,6 +50,9 @@ impl Table {
             }
             self.ahead = self.parser.parse(&chunks).into();
             self.check_order()?;
+            if self.ahead.back().is_some_and(Result::is_ok) {
+                self.lines.warn_if_cut();
+            }
         }
         self.ahead.pop_front().transpose()
     }

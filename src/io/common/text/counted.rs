@@ -12,10 +12,9 @@ impl RowParser {
         while frame.len() < count {
             let line = lines.line;
             let chunks = lines.chunks(count - frame.len())?;
-            let Some(last) = chunks.last() else {
+            if chunks.is_empty() {
                 return Err(Fault::at(line - 1, too_few_bodies(count, frame.len())));
-            };
-            let ending = Ending::of(last.bytes);
+            }
             for batch in self.parse(&chunks) {
                 frame.append(
                     batch
@@ -24,51 +23,10 @@ impl RowParser {
                 )?;
             }
             if frame.len() == count {
-                ending.check(lines.line - 1)?;
+                lines.warn_if_cut();
             }
         }
         Ok(frame)
-    }
-}
-
-/// How the last row ends. LAMMPS ends every line, so a file without a final line end was truncated
-/// or edited.
-enum Ending {
-    Complete,
-    /// There is no line end, but the last value looks complete.
-    NoLineEnd,
-    /// There is no line end, and the last value is shorter than the one above it.
-    Truncated,
-}
-
-impl Ending {
-    fn of(rows: &[u8]) -> Self {
-        if rows.last().is_some_and(u8::is_ascii_whitespace) {
-            return Self::Complete;
-        }
-        let last_value = |row: &[u8]| {
-            row.trim_ascii_end()
-                .rsplit(u8::is_ascii_whitespace)
-                .next()
-                .map(<[u8]>::len)
-        };
-        let mut lengths = rows.rsplit(|&byte| byte == b'\n').filter_map(last_value);
-        if lengths.next() < lengths.next() {
-            Self::Truncated
-        } else {
-            Self::NoLineEnd
-        }
-    }
-
-    fn check(self, line: u64) -> Outcome<()> {
-        let message = "the last row has no line end, so its last value may be truncated; add one if \
-                     the file is whole";
-        match self {
-            Self::Complete => {}
-            Self::NoLineEnd => log::warn!("line {line}: {message}"),
-            Self::Truncated => return Err(Fault::at(line, message)),
-        }
-        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::io::common::fault::{Fault, Outcome};
+use crate::io::common::fault::{Fault, Outcome, check_memory, excerpt};
 use crate::io::common::source::Source;
 
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -21,8 +21,15 @@ pub struct Lines {
     is_exhausted: bool,
     /// Spreadsheets on macOS may end lines with a carriage return alone.
     ends_with_return: bool,
+    has_warned: bool,
     /// The number of the next line, from one.
     pub line: u64,
+}
+
+/// A place in the file to go back to.
+pub struct Mark {
+    start: usize,
+    line: u64,
 }
 
 /// Whole lines, and the number of the first.
@@ -50,6 +57,7 @@ impl Lines {
             end: 0,
             is_exhausted: false,
             ends_with_return,
+            has_warned: false,
             line: 1,
         })
     }
@@ -67,18 +75,7 @@ impl Lines {
         self.buffer.drain(..self.end);
         self.start = 0;
         self.end = 0;
-        let count = self
-            .source
-            .by_ref()
-            .take(READ_BYTES)
-            .read_to_end(&mut self.buffer)?;
-        self.is_exhausted = (count as u64) < READ_BYTES;
-        if self.ends_with_return {
-            self.buffer
-                .iter_mut()
-                .filter(|byte| **byte == b'\r')
-                .for_each(|byte| *byte = b'\n');
-        }
+        self.read_more()?;
         if line_length(&self.buffer) > MAX_LINE_BYTES {
             return Err(Fault::at(
                 self.line,
@@ -93,6 +90,62 @@ impl Lines {
                 unfinished.count()
             };
         Ok(())
+    }
+
+    fn read_more(&mut self) -> Outcome<()> {
+        let mut source = self.source.by_ref().take(READ_BYTES);
+        let before = self.buffer.len();
+        self.is_exhausted = (source.read_to_end(&mut self.buffer)? as u64) < READ_BYTES;
+        if self.ends_with_return {
+            self.buffer[before..]
+                .iter_mut()
+                .filter(|byte| **byte == b'\r')
+                .for_each(|byte| *byte = b'\n');
+        }
+        Ok(())
+    }
+
+    /// Marks this place for [`rewind`](Self::rewind). A pipe cannot be read twice, so this takes
+    /// the rest of the file into memory.
+    pub fn mark(&mut self) -> Outcome<Mark> {
+        while !self.is_exhausted {
+            if self.buffer.capacity() - self.buffer.len() < READ_BYTES as usize {
+                // A full buffer doubles.
+                check_memory(self.buffer.capacity(), "further bytes of text", 1)?;
+            }
+            self.read_more()?;
+        }
+        self.end = self.buffer.len();
+        Ok(Mark {
+            start: self.start,
+            line: self.line,
+        })
+    }
+
+    pub fn rewind(&mut self, mark: &Mark) {
+        self.start = mark.start;
+        self.line = mark.line;
+    }
+
+    /// Warns, once, if the last line has been read and stops in what may be the middle of a value.
+    /// Nothing tells a whole `0.5` from the start of `0.55`, so this is no error.
+    pub fn warn_if_cut(&mut self) {
+        if !self.is_exhausted || self.start < self.end || self.has_warned {
+            return;
+        }
+        let last = self.buffer.rsplit(|&byte| byte == b'\n').next();
+        let last = String::from_utf8_lossy(last.unwrap_or_default());
+        let value = last.rsplit([' ', '\t', '\r', ',', ';', '"']).next();
+        let is_comment = last.trim_start().starts_with('#');
+        if let Some(value) = value.filter(|value| !value.is_empty() && !is_comment) {
+            self.has_warned = true;
+            log::warn!(
+                "line {} has no line end, so the file may be truncated within its last value, after \
+                 {}; add a line end if the file is whole",
+                self.line - 1,
+                excerpt(value)
+            );
+        }
     }
 
     /// The next line that is not blank, trimmed. It stays unread.
@@ -142,7 +195,9 @@ impl Lines {
     pub fn chunks(&mut self, mut max_lines: usize) -> Outcome<Vec<Chunk<'_>>> {
         self.window()?;
         let mut chunks = Vec::new();
-        while max_lines > 0 && self.start < self.end {
+        // After a mark the whole file is buffered, and parsing it at once would take more memory.
+        let stop = self.end.min(self.start + READ_BYTES as usize);
+        while max_lines > 0 && self.start < stop {
             let rest = &self.buffer[self.start..self.end];
             let target = CHUNK_BYTES
                 .min(max_lines.saturating_mul(64))
