@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::common::conventions::Conventions;
 use super::common::fault::{Fault, Outcome};
 use super::format::{extension, name_without_gz};
 use super::frame::{Frame, Geometry};
@@ -92,13 +93,19 @@ impl Stream {
     }
 
     /// Writes one frame. `number` is its position in a trajectory, or `None` for a single frame.
-    pub fn write(self, out: &mut dyn Write, frame: &Frame, number: Option<u64>) -> Outcome<()> {
+    pub fn write(
+        self,
+        out: &mut dyn Write,
+        frame: &Frame,
+        number: Option<u64>,
+        conventions: &mut Conventions,
+    ) -> Outcome<()> {
         match self {
             Self::Csv => csv::write_rows(out, frame, number),
             Self::Npy => npy::write_rows(out, frame),
-            Self::Dump => dump::write(out, frame, number.unwrap_or(0)),
-            Self::Data => data::write(out, frame),
-            Self::Xyz => xyz::write_extended(out, frame),
+            Self::Dump => dump::write(out, frame, number.unwrap_or(0), conventions),
+            Self::Data => data::write(out, frame, conventions),
+            Self::Xyz => xyz::write_extended(out, frame, conventions.is_legacy),
             Self::PlainXyz => xyz::write_plain(out, frame),
             Self::Vtp => vtk::write(out, frame),
         }

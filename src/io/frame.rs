@@ -152,6 +152,7 @@ impl Frame {
             (Geometry::Boxes(boxes), Geometry::Boxes(more)) => boxes.extend(more),
             _ => unreachable!("the parts of a frame come from one layout"),
         }
+        self.time = self.time.or(more.time);
         extend(&mut self.forms, more.forms);
         extend(&mut self.velocities, more.velocities);
         extend(&mut self.spins, more.spins);

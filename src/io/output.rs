@@ -4,6 +4,7 @@ use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 
 use super::common::atomic::{self, StagingFolder};
+use super::common::conventions::Conventions;
 use super::common::fault::{Fault, Outcome};
 use super::common::series::{Series, span};
 use super::common::{cut, gzip};
@@ -19,7 +20,10 @@ pub struct Output {
     path: PathBuf,
     encoding: Encoding,
     is_gzipped: bool,
+    least_id: Option<i64>,
     trajectory: Option<Series>,
+    /// Those of the trajectory.
+    conventions: Conventions,
 }
 
 impl Output {
@@ -35,8 +39,17 @@ impl Output {
             path,
             encoding,
             is_gzipped,
+            least_id: None,
             trajectory: None,
+            conventions: Conventions::default(),
         })
+    }
+
+    /// Gives the lowest id that a frame can have. LAMMPS's formats then number a body the same way
+    /// whichever others have left.
+    pub(crate) fn with_least_id(mut self, least_id: i64) -> Self {
+        self.least_id = Some(least_id);
+        self
     }
 
     /// Writes plain XYZ, with only types and centres, in place of extended XYZ.
@@ -69,8 +82,10 @@ impl Output {
     /// The first half of resuming, which checks the file and changes nothing. [`cut`](Self::cut)
     /// must follow. An empty mark stands for the start of the file.
     pub(crate) fn reopen(&mut self, mark: &[i64]) -> Result<()> {
-        let series = Series::reopen(&self.path, mark);
-        self.trajectory = series.map_err(|fault| fault.in_file(&self.path))?;
+        let in_file = |fault: Fault| fault.in_file(&self.path);
+        let (series, conventions) = mark.split_at(mark.len().min(Series::MARK_LENGTH));
+        self.conventions = Conventions::from_mark(conventions).map_err(in_file)?;
+        self.trajectory = Series::reopen(&self.path, series).map_err(in_file)?;
         Ok(())
     }
 
@@ -92,7 +107,12 @@ impl Output {
     /// # Errors
     /// If writing fails.
     pub fn mark(&self) -> Result<Vec<i64>> {
-        Series::mark(self.trajectory.as_ref()).map_err(|fault| fault.in_file(&self.path))
+        let mark = Series::mark(self.trajectory.as_ref());
+        let mut mark = mark.map_err(|fault| fault.in_file(&self.path))?;
+        if !mark.is_empty() {
+            mark.extend(self.conventions.to_mark());
+        }
+        Ok(mark)
     }
 
     /// Checks, before long work, that the format can hold shapes like this frame's.
@@ -131,7 +151,7 @@ impl Output {
         self.replace(|out| {
             self.encoding.check_holds(frame)?;
             out.write_all(&stream.header(frame, None)?)?;
-            stream.write(out, frame, None)
+            stream.write(out, frame, None, &mut Conventions::new(self.least_id))
         })
     }
 
@@ -198,7 +218,8 @@ impl Output {
             Encoding::Stream(stream) => stream,
         };
         if let Some(frame) = closing {
-            let rows = |out: &mut dyn Write| stream.write(out, frame, Some(number));
+            let conventions = &mut self.conventions.clone();
+            let rows = |out: &mut dyn Write| stream.write(out, frame, Some(number), conventions);
             if series.tail_is(|out| gzip::member(out, self.is_gzipped, rows))? {
                 return Ok(());
             }
@@ -255,7 +276,8 @@ impl Output {
                  bodies; .xyz, .dump and .gsd let both change"
             )));
         }
-        let rows = |out: &mut dyn Write| stream.write(out, frame, Some(number));
+        let conventions = &mut self.conventions;
+        let rows = |out: &mut dyn Write| stream.write(out, frame, Some(number), conventions);
         series.append(|out| {
             let rows = span(out, |out| gzip::member(out, self.is_gzipped, rows))?;
             // The header's count of frames is updated last, so that it never claims a frame that is
@@ -268,7 +290,8 @@ impl Output {
         })
     }
 
-    fn start(&self, frame: &Frame) -> Outcome<Series> {
+    fn start(&mut self, frame: &Frame) -> Outcome<Series> {
+        self.conventions = Conventions::new(self.least_id);
         match self.encoding {
             Encoding::Gsd => {
                 let mask = gsd::mask(frame);
@@ -281,7 +304,8 @@ impl Output {
             }
             Encoding::Stream(stream) => {
                 let header = stream.header(frame, Some(1))?;
-                let rows = |out: &mut dyn Write| stream.write(out, frame, Some(0));
+                let conventions = &mut self.conventions;
+                let rows = |out: &mut dyn Write| stream.write(out, frame, Some(0), conventions);
                 Series::start(&self.path, crc32fast::hash(&header), |out| {
                     if !header.is_empty() {
                         gzip::member(out, self.is_gzipped, |out| Ok(out.write_all(&header)?))?;

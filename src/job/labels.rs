@@ -50,6 +50,11 @@ impl Labels {
         self.ids.get(id as usize).copied()
     }
 
+    /// The lowest id that a [frame](Self::frame) can have.
+    pub(super) fn least_id(&self) -> i64 {
+        self.ids.iter().copied().min().unwrap_or(0)
+    }
+
     /// The [kind](Particle::kind) of a type. A wall that is given no type has kind 0.
     ///
     /// # Errors

@@ -14,6 +14,7 @@ mod gsd;
 mod last_line;
 mod limits;
 mod methods;
+mod other_programs;
 mod outputs;
 mod pairs;
 mod plots;

@@ -11,12 +11,14 @@
 //! | `gzip` | Compression |
 //! | `atomic` | Writing that leaves the old file if it fails |
 //! | `series` | Files that grow record by record, and can be resumed |
+//! | `conventions` | The numbering and the columns that a trajectory keeps |
 //! | `cut` | Keeping what resuming cuts from such a file |
 //! | `lock` | Reserving a file for one run |
 //! | `temporary` | Removing unfinished files after a signal |
 
 pub mod atomic;
 pub mod cell;
+pub mod conventions;
 pub mod cut;
 pub mod extent;
 pub mod fault;

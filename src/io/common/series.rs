@@ -26,6 +26,9 @@ pub struct Series {
 }
 
 impl Series {
+    /// How many numbers a [mark](Self::mark) has.
+    pub const MARK_LENGTH: usize = 5;
+
     /// Replaces the file with one record. `write` returns the range of bytes that later appends
     /// will not change.
     pub fn start(

@@ -138,7 +138,7 @@ impl FrameReader for Dump {
             frame.domain = bounds.domain(2)?;
         }
         frame.step = items.step;
-        frame.time = items.time;
+        frame.time = items.time.or(frame.time);
         Ok(Some(frame))
     }
 

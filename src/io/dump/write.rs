@@ -4,6 +4,7 @@ use std::io::Write;
 
 use super::bounds::overhang;
 use crate::Boundary;
+use crate::io::common::conventions::Conventions;
 use crate::io::common::extent::enclosing;
 use crate::io::common::fault::{Fault, Outcome, excerpt};
 use crate::io::common::forms;
@@ -11,11 +12,27 @@ use crate::io::common::text::{TYPE_COMMENT, text_cell, write_lines};
 use crate::io::frame::{Frame, Types};
 
 /// Writes one frame. If it has no step, its `number` in the trajectory is written instead.
-pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
-    let kinds = frame.types.as_ref().map(kinds).transpose()?;
-    if let Some(time) = frame.time {
-        writeln!(out, "ITEM: TIME\n{time:?}")?;
+pub fn write(
+    out: &mut dyn Write,
+    frame: &Frame,
+    number: u64,
+    conventions: &mut Conventions,
+) -> Outcome<()> {
+    conventions.number(frame);
+    let kinds = frame.types.as_ref().map(|types| kinds(types, conventions));
+    let kinds = kinds.transpose()?;
+    // MDAnalysis takes a header to have nine lines, which leaves no room for `ITEM: TIME`. So the
+    // time is a column, if there are rows to hold it.
+    let mut time_column = None;
+    match frame.time {
+        Some(time) if frame.is_empty() || conventions.is_legacy => {
+            writeln!(out, "ITEM: TIME\n{time:?}")?
+        }
+        time => time_column = time.map(|time| format!("{time:?}")),
     }
+    // OVITO knows the half extents only as `c_shape`. In other people's dumps that name means an
+    // ellipsoid, so ours give them under both names.
+    let shapes = frame.forms.as_ref().filter(|_| !conventions.is_legacy);
     let step = frame.step.unwrap_or(number);
     let count = frame.len();
     writeln!(
@@ -32,6 +49,8 @@ pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
         (frame.spins.is_some(), " omegax omegay omegaz"),
         (frame.frozen.is_some(), " frozen"),
         (frame.forms.is_some(), " hx hy hz quati quatj quatk quatw"),
+        (shapes.is_some(), " c_shape[1] c_shape[2] c_shape[3]"),
+        (time_column.is_some(), " time"),
     ];
     let names = groups.map(|(is_present, names)| if is_present { names } else { "" });
     writeln!(out, "ITEM: ATOMS id type x y z{}", names.concat())?;
@@ -39,7 +58,7 @@ pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
         let (centre, radius) = frame.geometry.sphere(body);
         let kind = (kinds.as_ref().zip(frame.types.as_ref()))
             .map(|(kinds, types)| &kinds[types.indices()[body] as usize]);
-        cells.integers([frame.ids.as_ref().map_or(body as i64 + 1, |ids| ids[body])]);
+        cells.integers([conventions.id(frame, body)]);
         cells.integers([kind.map_or(1, |kind| kind.number)]);
         cells.floats(centre.into_iter().chain(has_radii.then_some(radius)));
         cells.floats(frame.velocities.iter().flat_map(|column| column[body]));
@@ -48,6 +67,14 @@ pub fn write(out: &mut dyn Write, frame: &Frame, number: u64) -> Outcome<()> {
         cells.floats(frame.spins.iter().flat_map(|column| column[body]));
         cells.integers(frame.frozen.iter().map(|column| u8::from(column[body])));
         cells.floats(forms::cells(frame, body));
+        cells.floats(
+            shapes
+                .iter()
+                .flat_map(|all| forms::half_extents(&all[body])),
+        );
+        if let Some(time) = &time_column {
+            cells.push(time);
+        }
         if let Some(comment) = kind.and_then(|kind| kind.comment.as_ref()) {
             cells.push(comment);
         }
@@ -61,7 +88,7 @@ struct WrittenType {
     comment: Option<String>,
 }
 
-fn kinds(types: &Types) -> Outcome<Vec<WrittenType>> {
+fn kinds(types: &Types, conventions: &Conventions) -> Outcome<Vec<WrittenType>> {
     let kind = |(name, number): (&String, u32)| {
         if name.contains("ITEM:") {
             let name = excerpt(name);
@@ -76,7 +103,7 @@ fn kinds(types: &Types) -> Outcome<Vec<WrittenType>> {
     types
         .names()
         .iter()
-        .zip(types.numbers())
+        .zip(conventions.type_numbers(types))
         .map(kind)
         .collect()
 }

@@ -2,14 +2,17 @@
 //!
 //! `read` and `write` convert between a frame and arrays. `container` reads the arrays from the
 //! file, and `store` writes them to it. `schema` has the names and constants, and `shapes` reads
-//! the shapes of the types.
+//! the shapes of the types. `write_types` makes the arrays of types and shapes, and each written
+//! array is a `chunk`.
 
+mod chunk;
 mod container;
 mod read;
 mod schema;
 mod shapes;
 mod store;
 mod write;
+mod write_types;
 
 pub use read::Gsd;
 pub use schema::MAGIC;

@@ -195,12 +195,21 @@ impl Arrays<'_> {
     }
 
     fn types(&self, ids: Option<Vec<f64>>, count: usize) -> Outcome<Option<Types>> {
-        let (bytes, width) = match self.entry(Name::Types) {
+        // In our files of boxes, the schema's types are split by shape. The bodies' own types, if they
+        // had any, are in a log.
+        let is_split =
+            self.entry(Name::HalfExtents).is_some() && self.entry(Name::TypeShapes).is_some();
+        let table = if is_split {
+            Name::UnsplitTypes
+        } else {
+            Name::Types
+        };
+        let (bytes, width) = match self.entry(table) {
             Some(entry) => (
                 self.container.array("the types", &entry)?,
                 entry.width as usize,
             ),
-            None if ids.is_none() => return Ok(None),
+            None if is_split || ids.is_none() => return Ok(None),
             None => (b"A".to_vec(), 1),
         };
         let mut types = Types::default();

@@ -12,11 +12,11 @@ pub const NAME_BYTES: usize = 64;
 #[rustfmt::skip]
 pub enum Name {
     Step, Dimensions, Box, Count, Types, TypeId, Mass, Diameter, Position, Velocity, Image,
-    Periodic, Time, Id, Spin, Frozen, Orientation, HalfExtents, TypeShapes,
+    Periodic, Time, Id, Spin, Frozen, Orientation, HalfExtents, TypeShapes, UnsplitTypes,
 }
 
 /// The name in the file of each [`Name`]. Quantities that the `hoomd` schema lacks go under `log/`.
-pub const NAMES: [&str; 19] = [
+pub const NAMES: [&str; 20] = [
     "configuration/step",
     "configuration/dimensions",
     "configuration/box",
@@ -36,6 +36,7 @@ pub const NAMES: [&str; 19] = [
     "particles/orientation",
     "log/particles/cellide/half_extents",
     "particles/type_shapes",
+    "log/cellide/unsplit_types",
 ];
 
 /// The positions in [`NAMES`] of the names that a file lists, given the mask of its first frame. A

@@ -9,8 +9,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
+use super::chunk::Chunk;
 use super::schema::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, NAME_BYTES, NAMES, listed, unsigned};
-use super::write::Chunk;
 use crate::io::common::atomic::Out;
 use crate::io::common::cut;
 use crate::io::common::fault::{Fault, Outcome};

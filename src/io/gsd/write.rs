@@ -1,25 +1,17 @@
 //! A frame as the `hoomd` schema's arrays: in `f32`, and within a box centred on the origin.
 
-use super::schema::{Entry, NAMES, Name, kind, listed};
-use crate::Form;
+use super::chunk::{Chunk, chunk};
+use super::schema::{NAMES, Name, kind, listed};
+use super::write_types::{self, ShapedTypes};
 use crate::io::common::extent::enclosing;
-use crate::io::common::fault::{Fault, Outcome, check_memory, excerpt};
+use crate::io::common::fault::{Fault, Outcome, check_memory};
 use crate::io::common::forms;
 use crate::io::frame::{Frame, Types};
-
-/// The names of the types are a table whose rows are all as long as the longest. It is written with
-/// every frame, and may take this many bytes.
-const MAX_TYPE_TABLE_BYTES: usize = 64 << 20;
-
-/// One array, ready to be written.
-pub struct Chunk {
-    /// Its `frame` and `location` are filled in when it is written.
-    pub(super) entry: Entry,
-    pub(super) bytes: Vec<u8>,
-}
+use crate::{Boundary, Form};
 
 /// A mask with a bit for each optional array that the frame has data for.
 pub fn mask(frame: &Frame) -> u32 {
+    let has_boxes = frame.has_oriented_boxes();
     let present = [
         (Name::Types, frame.types.is_some()),
         (Name::Mass, frame.masses.is_some()),
@@ -31,6 +23,8 @@ pub fn mask(frame: &Frame) -> u32 {
         (Name::Frozen, frame.frozen.is_some()),
         (Name::Orientation, frame.forms.is_some()),
         (Name::HalfExtents, frame.forms.is_some()),
+        (Name::TypeShapes, has_boxes),
+        (Name::UnsplitTypes, has_boxes && frame.types.is_some()),
     ];
     let bits = present.map(|(name, is_present)| u32::from(is_present) << name as u32);
     bits.iter().sum()
@@ -50,6 +44,12 @@ pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>
     let bodies = 0..frame.len();
     let (positions, images): (Vec<_>, Vec<_>) =
         bodies.clone().map(|body| cell.place(frame, body)).unzip();
+    if !positions.iter().all(|&at| cell.is_inside(at)) {
+        log::warn!(
+            "some bodies are outside the box along an axis that is not periodic, which GSD's schema \
+             forbids, so HOOMD-blue will reject the file; give a larger box"
+        );
+    }
     let periodic = [0, 1, 2].map(|axis| [u8::from(frame.domain.is_periodic(axis))]);
     let mut chunks = vec![
         chunk(
@@ -77,9 +77,17 @@ pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>
         chunk(Name::Time, kind::F64, 1, frame.time.map(f64::to_le_bytes)),
     ];
     let wants = |name: Name| wanted >> name as u32 & 1 == 1;
-    if wants(Name::Types) {
-        let default = || bodies.clone().map(|_| "A").collect();
-        chunks.extend(type_chunks(&frame.types.clone().unwrap_or_else(default))?);
+    let has_shapes = first_mask >> Name::TypeShapes as u32 & 1 == 1;
+    let default_types: Option<Types> = (frame.types.is_none()
+        && (has_shapes || wants(Name::Types)))
+    .then(|| bodies.clone().map(|_| "A").collect());
+    let types = frame.types.as_ref().or(default_types.as_ref());
+    let shaped = (types.filter(|_| has_shapes))
+        .map(|types| ShapedTypes::new(types, frame.forms.as_deref().unwrap_or_default()));
+    if let Some(shaped) = &shaped {
+        chunks.extend(shaped.chunks(wants(Name::Types))?);
+    } else if let Some(types) = types {
+        chunks.extend(write_types::plain(types)?);
     }
     if wants(Name::Mass) {
         let mass = |body| frame.masses.as_ref().map_or(1.0, |all| all[body]);
@@ -87,7 +95,11 @@ pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>
     }
     if wants(Name::Diameter) {
         let spheres = frame.geometry.spheres();
-        let diameter = |body: usize| spheres.map_or(1.0, |all| 2.0 * all[body].radius);
+        let diameter = |body: usize| match &shaped {
+            // OVITO would scale the shape by any other diameter.
+            Some(shaped) if shaped.has_shape(body) => 0.0,
+            _ => spheres.map_or(1.0, |all| 2.0 * all[body].radius),
+        };
         chunks.push(floats(Name::Diameter, 1, bodies.clone().map(diameter))?);
     } else if number == 0 {
         log::warn!("the bodies have no sizes, and in a GSD file that means a diameter of 1");
@@ -144,62 +156,10 @@ pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>
             return false;
         };
         entry.name = id as u16;
-        entry.rows > 0 || name > Name::Time as usize
+        entry.rows > 0 || (Name::Id as usize..=Name::HalfExtents as usize).contains(&name)
     });
     chunks.sort_by_key(|chunk| chunk.entry.name);
     Ok(chunks)
-}
-
-fn type_chunks(types: &Types) -> Outcome<[Chunk; 2]> {
-    if let Some(name) = types.names().iter().find(|name| name.contains('\0')) {
-        let reason = format!("the type {} holds a zero byte; rename it", excerpt(name));
-        return Err(Fault::new(reason));
-    }
-    let longest = types.names().iter().max_by_key(|name| name.len());
-    let longest = longest.map_or("", String::as_str);
-    let width = 1 + longest.len();
-    let count = types.names().len();
-    if width.saturating_mul(count) > MAX_TYPE_TABLE_BYTES {
-        return Err(Fault::new(format!(
-            "the type {} is {} bytes long, and GSD pads all {count} types to that, which is past \
-             the limit of 64 MiB; shorten the names, or use .xyz",
-            excerpt(longest),
-            longest.len()
-        )));
-    }
-    let ranks = types.ranks();
-    let mut rows = vec![[0]; width * ranks.len()];
-    for (name, &rank) in types.names().iter().zip(&ranks) {
-        let row = &mut rows[rank as usize * width..][..name.len()];
-        row.as_flattened_mut().copy_from_slice(name.as_bytes());
-    }
-    let ids = types
-        .indices()
-        .iter()
-        .map(|&at| ranks[at as usize].to_le_bytes());
-    Ok([
-        chunk(Name::Types, kind::I8, width, rows),
-        chunk(Name::TypeId, kind::U32, 1, ids),
-    ])
-}
-
-fn chunk<const SIZE: usize>(
-    name: Name,
-    kind: u8,
-    width: usize,
-    values: impl IntoIterator<Item = [u8; SIZE]>,
-) -> Chunk {
-    let values: Vec<_> = values.into_iter().collect();
-    let entry = Entry {
-        frame: 0,
-        rows: (values.len() / width) as u64,
-        location: 0,
-        width: width as u32,
-        name: name as u16,
-        kind,
-    };
-    let bytes = values.into_flattened();
-    Chunk { entry, bytes }
 }
 
 fn floats(name: Name, width: usize, values: impl Iterator<Item = f64>) -> Outcome<Chunk> {
@@ -238,6 +198,12 @@ impl Cell {
             let middle = 0.5 * (domain.min()[axis] + domain.max()[axis]);
             centre[axis] += middle;
             lengths[axis] = 2.0 * (high - middle).max(middle - low);
+            // Rounding to f32 can put the furthest body on the upper face, which is outside.
+            let face = (0.5 * lengths[axis]) as f32;
+            let is_on_face = |body| (frame.geometry.sphere(body).0[axis] - middle) as f32 >= face;
+            if domain.boundaries()[axis] == Boundary::Open && (0..frame.len()).any(is_on_face) {
+                lengths[axis] = (lengths[axis] as f32).next_up().into();
+            }
         }
         let ratio = |tilt: f64, axis: usize| {
             if tilt == 0.0 {
@@ -259,17 +225,37 @@ impl Cell {
         let centre = frame.geometry.sphere(body).0;
         let mut at = [0, 1, 2].map(|axis| centre[axis] - self.centre[axis]);
         let mut image = frame.images.as_ref().map_or([0; 3], |all| all[body]);
-        let [xy, xz, yz] = self.ratios;
-        for axis in (0..3).rev().filter(|&axis| frame.domain.is_periodic(axis)) {
-            let shear = [xy * (at[1] - yz * at[2]) + xz * at[2], yz * at[2], 0.0][axis];
-            let periods = ((at[axis] - shear) / self.lengths[axis] + 0.5).floor();
-            let edge = frame.domain.edge(axis);
-            at = [0, 1, 2].map(|along| at[along] - periods * edge[along]);
-            image[axis] = image[axis].saturating_add(periods as i32);
+        for axis in (0..frame.domain.dim()).rev() {
+            let shear = self.shear(at, axis);
+            if frame.domain.is_periodic(axis) {
+                let periods = ((at[axis] - shear) / self.lengths[axis] + 0.5).floor();
+                let edge = frame.domain.edge(axis);
+                at = [0, 1, 2].map(|along| at[along] - periods * edge[along]);
+                image[axis] = image[axis].saturating_add(periods as i32);
+            } else if !self.is_inside_along(at, axis) {
+                continue;
+            }
             // HOOMD refuses a body on the upper face, where rounding to f32 could put it.
-            let face = (shear + 0.5 * self.lengths[axis]) as f32;
-            at[axis] = at[axis].min(face.next_down().into());
+            let half = 0.5 * self.lengths[axis];
+            let highest = ((shear + half) as f32).next_down();
+            at[axis] = at[axis].min(highest.into()).max(shear - half);
         }
         (at, image)
+    }
+
+    /// Where the middle of the box is along an axis, level with the point `at`.
+    fn shear(&self, at: [f64; 3], axis: usize) -> f64 {
+        let [xy, xz, yz] = self.ratios;
+        [xy * (at[1] - yz * at[2]) + xz * at[2], yz * at[2], 0.0][axis]
+    }
+
+    /// Whether a point is inside, to within the rounding to f32.
+    fn is_inside_along(&self, at: [f64; 3], axis: usize) -> bool {
+        let reach = self.lengths[axis] * (0.5 + f64::from(f32::EPSILON));
+        (at[axis] - self.shear(at, axis)).abs() <= reach
+    }
+
+    fn is_inside(&self, at: [f64; 3]) -> bool {
+        (0..3).all(|axis| self.is_inside_along(at, axis))
     }
 }

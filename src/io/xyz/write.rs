@@ -23,7 +23,8 @@ pub fn write_plain(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     })
 }
 
-pub fn write_extended(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
+/// With `is_legacy`, the columns are those of the first release.
+pub fn write_extended(out: &mut dyn Write, frame: &Frame, is_legacy: bool) -> Outcome<()> {
     let names = checked_names(frame)?;
     let is_element = |name: &String| ELEMENTS.split(' ').any(|symbol| symbol == name);
     let has_labels = !names.iter().all(is_element);
@@ -37,44 +38,77 @@ pub fn write_extended(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     // element's, or 1 for X. So momenta are written only where we know the mass that it will use.
     let is_mass_known = frame.masses.is_some() || has_labels || names.is_empty();
     let moving = frame.velocities.as_ref().filter(|_| is_mass_known);
+    // OVITO takes the types from whichever of `type` and `species` comes first.
+    let type_leads = has_labels && !is_legacy;
+    let type_trails = has_labels && is_legacy;
+    let type_triple = if are_integers {
+        ":type:I:1"
+    } else {
+        ":type:S:1"
+    };
+    // OVITO and ASE have different names for the masses. OVITO's name for the half extents is also
+    // used for ellipsoids, so it cannot replace ours.
+    let ovito_masses = frame.masses.as_ref().filter(|_| !is_legacy);
+    let ovito_shapes = frame.forms.as_ref().filter(|_| !is_legacy);
     let groups = [
+        (
+            true,
+            if type_leads {
+                type_triple
+            } else {
+                ":species:S:1"
+            },
+        ),
+        (true, ":pos:R:3"),
+        (type_leads, ":species:S:1"),
         (has_radii, ":radius:R:1"),
         (frame.velocities.is_some(), ":velo:R:3"),
         (frame.masses.is_some(), ":masses:R:1"),
         (moving.is_some(), ":momenta:R:3"),
         (frame.ids.is_some(), ":id:I:1"),
-        (has_labels && are_integers, ":type:I:1"),
-        (has_labels && !are_integers, ":type:S:1"),
+        (type_trails, type_triple),
         (frame.images.is_some(), ":image:I:3"),
         (frame.spins.is_some(), ":omega:R:3"),
         (frame.frozen.is_some(), ":frozen:I:1"),
         (frame.forms.is_some(), ":half_extents:R:3:orientation:R:4"),
+        (ovito_masses.is_some(), ":mass:R:1"),
+        (ovito_shapes.is_some(), ":aspherical_shape:R:3"),
     ];
     let list = groups.map(|(is_present, triple)| if is_present { triple } else { "" });
     writeln!(out, "{}", frame.len())?;
-    write_comment(out, frame, &list.concat())?;
+    write_comment(out, frame, list.concat().trim_start_matches(':'))?;
     write_lines(out, frame.len(), b' ', |cells, body| {
         let (centre, radius) = frame.geometry.sphere(body);
         let mass = frame.masses.as_ref().map(|column| column[body]);
         let name = type_of(frame, body);
-        cells.push(if has_labels { NO_ELEMENT } else { name });
-        cells.floats(centre.into_iter().chain(has_radii.then_some(radius)));
+        cells.push(if type_trails { NO_ELEMENT } else { name });
+        cells.floats(centre);
+        if type_leads {
+            cells.push(NO_ELEMENT);
+        }
+        cells.floats(has_radii.then_some(radius));
         cells.floats(frame.velocities.iter().flat_map(|column| column[body]));
         cells.floats(mass);
         let velocity = moving.iter().flat_map(|column| column[body]);
         cells.floats(velocity.map(|part| part * mass.unwrap_or(1.0)));
         cells.integers(frame.ids.iter().map(|column| column[body]));
-        if has_labels {
+        if type_trails {
             cells.push(name);
         }
         cells.integers(frame.images.iter().flat_map(|column| column[body]));
         cells.floats(frame.spins.iter().flat_map(|column| column[body]));
         cells.integers(frame.frozen.iter().map(|column| u8::from(column[body])));
         cells.floats(forms::cells(frame, body));
+        cells.floats(ovito_masses.map(|all| all[body]));
+        cells.floats(
+            ovito_shapes
+                .iter()
+                .flat_map(|all| forms::half_extents(&all[body])),
+        );
     })
 }
 
-fn write_comment(out: &mut dyn Write, frame: &Frame, more_properties: &str) -> Outcome<()> {
+fn write_comment(out: &mut dyn Write, frame: &Frame, properties: &str) -> Outcome<()> {
     let domain = &frame.domain;
     let spaced = |values: &[f64]| {
         let texts: Vec<_> = values.iter().map(|value| format!("{value:?}")).collect();
@@ -87,10 +121,7 @@ fn write_comment(out: &mut dyn Write, frame: &Frame, more_properties: &str) -> O
     }
     let pbc = [0, 1, 2].map(|axis| if domain.is_periodic(axis) { "T" } else { "F" });
     let pbc = pbc.join(" ");
-    write!(
-        out,
-        "Properties=species:S:1:pos:R:3{more_properties} pbc=\"{pbc}\""
-    )?;
+    write!(out, "Properties={properties} pbc=\"{pbc}\"")?;
     if domain.dim() == 2 {
         write!(out, " dim=2")?;
     }

@@ -6,7 +6,7 @@ use super::paths;
 #[cfg(feature = "render")]
 use super::pictures::Pictures;
 use super::record::{Cursor, Record};
-use super::summary::total_kinetic_energy;
+use super::summary::{Summary, total_kinetic_energy};
 use crate::io::fault::Fault;
 use crate::io::{Frame, Observations, Output};
 use crate::job::labels::Labels;
@@ -56,6 +56,7 @@ impl Observers {
         let picture_every = (outputs.picture_every.or(outputs.every)).unwrap_or(DEFAULT_PERIOD);
 
         let state_file = outputs.file.as_ref().map(Output::new).transpose()?;
+        let state_file = state_file.map(|file| file.with_least_id(job.labels().least_id()));
         if let Some(file) = &state_file
             && simulation.solver() == Solver::Rigid
         {
@@ -202,9 +203,18 @@ impl Observers {
     }
 
     /// Writes the files that hold only the end of the run.
-    pub fn finish(self, state: &State, forces: Option<&Forces>, labels: &Labels) -> Result<()> {
+    pub fn finish(
+        self,
+        summary: &Summary,
+        state: &State,
+        forces: Option<&Forces>,
+        labels: &Labels,
+    ) -> Result<()> {
         if let Some(file) = self.state_file.filter(|_| self.frame_every.is_none()) {
-            file.write_frame(&labels.frame(state))?;
+            let mut frame = labels.frame(state);
+            frame.step = Some(summary.steps);
+            frame.time = Some(summary.time);
+            file.write_frame(&frame)?;
         }
         if let Some((file, forces)) = self.contacts_file.zip(forces) {
             file.write_contacts(forces)?;

@@ -114,7 +114,8 @@ impl Runner {
         let (simulation, labels) = self.job.into_parts();
         let (summary, state, forces) =
             Summary::of(simulation, scene_stage, &self.observers.record)?;
-        self.observers.finish(&state, forces.as_ref(), &labels)?;
+        self.observers
+            .finish(&summary, &state, forces.as_ref(), &labels)?;
         self.deferred_error.map_or(Ok(summary), Err)
     }
 }
