@@ -135,20 +135,26 @@ fn auto_starts_on_the_cpu_and_follows_the_times() {
 
 #[test]
 fn auto_leaves_a_gpu_that_takes_far_longer_than_the_cpu_did() {
-    let Some(grid) = open(DEFAULT_LIMITS) else {
+    let Some(grid) = open(Caps {
+        budget: 1 << 20,
+        ..DEFAULT_LIMITS
+    }) else {
         return;
     };
     let mut finder = PairFinder::on(grid, Backend::Auto);
-    let mut case = unfriendly::crossed_wires(LEAST_BODIES);
-    // One wire of each layer.
-    case.first.shapes.push(sphere([0.25, 0.25, 1.25], 0.8));
+    // The GPU tests every two bodies of a crowd that filters exclude, in many submissions. The CPU's
+    // tree skips them.
     let count = LEAST_BODIES + 1;
+    let mut case = Case::of(vec![sphere([0.0; 3], 1.0); count]);
+    let mut filters = vec![Filter::new(1, 2); count];
+    filters[0] = Filter::ALL;
+    case.first.filters = Some(filters);
     for _ in 0..2 {
         finder.crossover.record(count, Backend::Cpu, 1e-3);
         finder.crossover.record(count, Backend::Gpu, 1e-4);
     }
     assert_eq!(finder.crossover.pick(count), Backend::Gpu);
-    assert_eq!(case.pairs(&mut finder, true).unwrap().len(), 2);
+    assert_eq!(case.pairs(&mut finder, true).unwrap().len(), count - 1);
     assert_eq!(finder.report().backend, Backend::Cpu);
     assert_eq!(finder.crossover.pick(count), Backend::Cpu);
     // The device is still sound.
