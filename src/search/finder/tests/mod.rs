@@ -6,9 +6,6 @@ mod case;
 #[path = "../../../../tests/finder/generator.rs"]
 mod generator;
 mod soak;
-#[allow(dead_code)]
-#[path = "../../../../tests/finder/unfriendly.rs"]
-mod unfriendly;
 
 use super::crossover::LEAST_BODIES;
 use super::options::Backend;
