@@ -103,10 +103,10 @@ impl Row {
         [0, 1, 2].map(|axis| self.0[x as usize + axis])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, column: &Column, value: f64) -> Result<(), String> {
         if let Some(rule) = column.field.broken_rule(value) {
-            return Err(format!("{} is {value:?}, and must be {rule}", column.name));
+            return Err(column.refusal(value, rule));
         }
         self.0[column.field as usize] = value;
         Ok(())
@@ -119,6 +119,13 @@ pub struct Column {
     pub index: usize,
     pub name: String,
     pub field: Field,
+}
+
+impl Column {
+    #[cold]
+    fn refusal(&self, value: f64, rule: &str) -> String {
+        format!("{} is {value:?}, and must be {rule}", self.name)
+    }
 }
 
 /// The meaning of each column of a file.

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use bstr::ByteSlice;
+
 use super::fields::{Delimiter, FORMULA_STARTS, logical, number, unquoted};
 use super::lines::Chunk;
 use crate::io::common::fault::{Fault, Outcome, excerpt};
@@ -90,10 +92,10 @@ impl RowParser {
     }
 
     fn parse_chunk(&self, chunk: &Chunk, batches: &mut Vec<RowBatch>) -> Outcome<()> {
-        let text = String::from_utf8_lossy(chunk.bytes);
+        let text = chunk.bytes.to_str_lossy();
         let is_lossy = matches!(text, Cow::Owned(_));
-        let has_comments = text.contains('#');
-        let has_quotes = text.contains('"');
+        let has_comments = chunk.bytes.find_byte(b'#').is_some();
+        let has_quotes = chunk.bytes.find_byte(b'"').is_some();
         let mut fields = Vec::new();
         let mut row = Row::default();
         for (line, text) in (chunk.line..).zip(text.lines()) {
