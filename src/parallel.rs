@@ -191,8 +191,9 @@ fn take<T>(place: &Mutex<Option<T>>) -> T {
         .expect("each place is filled and taken once")
 }
 
-fn lock<T>(place: &Mutex<T>) -> MutexGuard<'_, T> {
-    place.lock().unwrap_or_else(PoisonError::into_inner)
+/// Locks a mutex, even one that another thread held when it panicked.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

@@ -3,7 +3,9 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
+
+use crate::parallel;
 
 /// The part of a buffer that is bound: the buffer, an offset and a length.
 pub type BindingKey = (wgpu::Buffer, u64, u64);
@@ -63,6 +65,6 @@ impl<K: Eq + Hash, V: Clone> Recent<K, V> {
     }
 
     fn lock(&self) -> MutexGuard<'_, HashMap<K, Entry<V>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        parallel::lock(&self.0)
     }
 }

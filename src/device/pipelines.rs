@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 use std::fmt::Debug;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+
+use crate::parallel;
 
 /// A compute shader whose entry point is `main`. Its `Debug` output is the key under which its
 /// pipeline is cached, so different shaders must print differently.
@@ -37,7 +39,7 @@ pub struct Pipelines(Mutex<HashMap<String, wgpu::ComputePipeline>>);
 impl Pipelines {
     pub fn get<S: Shader>(&self, device: &wgpu::Device, shader: &S) -> wgpu::ComputePipeline {
         let label = format!("{}::{shader:?}", std::any::type_name::<S>());
-        let mut compiled = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut compiled = parallel::lock(&self.0);
         let entry = compiled.entry(label);
         (entry.or_insert_with_key(|label| compile(device, label, shader))).clone()
     }

@@ -1,10 +1,10 @@
 //! Where threads put the pairs they find.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Mutex, MutexGuard};
 use std::time::Instant;
 
-use crate::{Error, Pair, Result, memory, parallel};
+use crate::{Error, Pair, Result, interrupt, memory, parallel};
 
 /// The most pairs that a search returns unless told otherwise. They take 2 GB.
 pub const DEFAULT_MAX_PAIRS: usize = 250_000_000;
@@ -42,12 +42,12 @@ impl<'a> Sink<'a> {
 
     /// Forgets the pairs so far, for a search that starts again.
     pub fn clear(&self) {
-        self.lock().clear();
+        parallel::lock(&self.pairs).clear();
     }
 
     /// Forgets some of the pairs so far, for a search that will find them again.
     pub fn retain(&self, keep: impl Fn(&Pair) -> bool) {
-        self.lock().retain(keep);
+        parallel::lock(&self.pairs).retain(keep);
     }
 
     pub fn push(&self, batch: &[Pair]) -> Result<()> {
@@ -63,10 +63,7 @@ impl<'a> Sink<'a> {
     }
 
     pub fn check_interrupt(&self) -> Result<()> {
-        match self.interrupt {
-            Some(flag) if flag.load(Ordering::Relaxed) => Err(Error::Interrupted),
-            _ => Ok(()),
-        }
+        interrupt::check_flag(self.interrupt)
     }
 
     /// Fails if the search is interrupted or overdue. Call it before starting more work. A push does
@@ -85,15 +82,11 @@ impl<'a> Sink<'a> {
 
     fn with_room(&self, count: usize) -> Result<MutexGuard<'_, &'a mut Vec<Pair>>> {
         self.check_interrupt()?;
-        let mut pairs = self.lock();
+        let mut pairs = parallel::lock(&self.pairs);
         if count > self.limit - pairs.len() {
             return Err(Error::TooManyPairs { limit: self.limit });
         }
         memory::reserve(&mut pairs, count, "further pairs")?;
         Ok(pairs)
-    }
-
-    fn lock(&self) -> MutexGuard<'_, &'a mut Vec<Pair>> {
-        self.pairs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
+
+use crate::parallel;
 
 static PATHS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 static PUBLISHING: Mutex<()> = Mutex::new(());
@@ -15,7 +17,7 @@ static PUBLISHING: Mutex<()> = Mutex::new(());
 /// any other thread that starts a file waits.
 pub fn remove_temporary_files<T>(exit: impl FnOnce() -> T) -> T {
     let _publishing = delay_removal();
-    let paths = locked(&PATHS);
+    let paths = parallel::lock(&PATHS);
     for path in &*paths {
         // Nothing more can be done about one that will not go.
         _ = std::fs::remove_file(path).or_else(|_| std::fs::remove_dir_all(path));
@@ -26,7 +28,7 @@ pub fn remove_temporary_files<T>(exit: impl FnOnce() -> T) -> T {
 /// Makes [`remove_temporary_files`] wait, while several files that belong together are moved into
 /// place.
 pub fn delay_removal() -> MutexGuard<'static, ()> {
-    locked(&PUBLISHING)
+    parallel::lock(&PUBLISHING)
 }
 
 /// A path's place on the list. Dropping it takes the path off, and leaves the file alone.
@@ -35,7 +37,7 @@ pub struct Temporary(PathBuf);
 
 impl Temporary {
     pub fn new(path: &Path) -> Self {
-        locked(&PATHS).insert(path.to_owned());
+        parallel::lock(&PATHS).insert(path.to_owned());
         Self(path.to_owned())
     }
 
@@ -44,7 +46,7 @@ impl Temporary {
         create: impl FnOnce() -> Result<T, E>,
         path_of: impl FnOnce(&T) -> PathBuf,
     ) -> Result<(T, Self), E> {
-        let mut paths = locked(&PATHS);
+        let mut paths = parallel::lock(&PATHS);
         let created = create()?;
         let path = path_of(&created);
         paths.insert(path.clone());
@@ -52,7 +54,7 @@ impl Temporary {
     }
 
     pub fn is_listed(path: &Path) -> bool {
-        locked(&PATHS).contains(path)
+        parallel::lock(&PATHS).contains(path)
     }
 
     pub fn path(&self) -> &Path {
@@ -62,10 +64,6 @@ impl Temporary {
 
 impl Drop for Temporary {
     fn drop(&mut self) {
-        locked(&PATHS).remove(&self.0);
+        parallel::lock(&PATHS).remove(&self.0);
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -154,7 +154,7 @@ pub fn numeric_delimiter(line: &str) -> Option<Delimiter> {
     let rows = Delimiter::ALL.into_iter().filter_map(|delimiter| {
         let fields = fields(line, delimiter);
         let numbers = numbers_in(&fields);
-        let others = fields.len() - numbers_in(&fields);
+        let others = fields.len() - numbers;
         (numbers >= 2 && numbers > others).then_some((others, delimiter))
     });
     rows.min_by_key(|&(others, _)| others)

@@ -58,7 +58,7 @@ impl Upload<'_> {
             let firsts = (first..).step_by(BODIES_PER_TASK);
             parallel::for_each_with(tasks.zip(firsts), Vec::new, |words, (piece, first)| {
                 let of_piece = self.fill(first, piece, words);
-                let mut encoded = encoded.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut encoded = parallel::lock(&encoded);
                 *encoded = encoded.join(of_piece);
             });
         })?;
