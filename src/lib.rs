@@ -4,6 +4,7 @@
 //! | To | Start at |
 //! |---|---|
 //! | Find all the pairs | [`PairFinder`] |
+//! | Learn which pairs began and ended in each frame | [`BroadPhase`] |
 //! | Keep bodies and pairs in your own GPU buffers | [`interop`] |
 //! | Edit and query a standing set | [`index`] |
 //! | Learn where and when two shapes touch | [`query`] |
@@ -17,6 +18,7 @@
 #[cfg(test)]
 extern crate self as cellide;
 
+mod broad_phase;
 mod contact;
 mod device;
 mod dynamics;
@@ -42,6 +44,7 @@ mod shader_tests;
 mod stopwatch;
 mod stored;
 
+pub use broad_phase::BroadPhase;
 pub use contact::{ContactLaw, Interaction, Material, Wall};
 pub use device::adapters::{Adapter, adapters};
 pub use dynamics::observe;
@@ -62,6 +65,7 @@ pub use stopwatch::Stage;
 /// Runs the manual's code as tests.
 #[cfg(all(doctest, feature = "render"))]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/broad-phase.md")]
 #[doc = include_str!("../docs/checkpoints.md")]
 #[doc = include_str!("../docs/engines.md")]
 #[doc = include_str!("../docs/jobs.md")]

@@ -10,6 +10,7 @@ from ._arrays import Floats, check_values, integers, numbers, per_body, vectors
 from ._frame import Frame
 
 EVERY_GROUP = 0xFFFF_FFFF
+NO_ID = 0xFFFF_FFFF
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,12 +19,18 @@ class Spheres:
 
     `radii`, `groups` and `mask` have a value for each body, or one for all. Two bodies pair only if
     each one's `groups` shares a bit with the other's `mask`.
+
+    `worlds` has a number for each body, and bodies pair only within a world. `exclusions` has an id
+    or a row of up to four for each body, such as a triangle's vertices. Two bodies that share an id
+    never pair, and -1 is no id.
     """
 
     positions: ArrayLike
     radii: ArrayLike = 0.0
     groups: ArrayLike | None = None
     mask: ArrayLike | None = None
+    worlds: ArrayLike | None = None
+    exclusions: ArrayLike | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +41,8 @@ class Boxes:
     max: ArrayLike
     groups: ArrayLike | None = None
     mask: ArrayLike | None = None
+    worlds: ArrayLike | None = None
+    exclusions: ArrayLike | None = None
 
 
 BodiesLike: TypeAlias = Spheres | Boxes | Frame | ArrayLike
@@ -67,6 +76,17 @@ class Checked:
             for column, (name, bits) in enumerate([("groups", given.groups), ("mask", given.mask)]):
                 values = integers(prefix + name, EVERY_GROUP if bits is None else bits, np.uint32)
                 self.filters[:, column] = per_body(prefix + name, values, len(self))
+        self.worlds: NDArray[np.uint32] | None = None
+        if given.worlds is not None:
+            values = integers(prefix + "worlds", given.worlds, np.uint32)
+            self.worlds = per_body(prefix + "worlds", values, len(self)).reshape(-1, 1).copy()
+        self.exclusions: NDArray[np.uint32] | None = None
+        if given.exclusions is not None:
+            self.exclusions = _exclusion_rows(prefix + "exclusions", given.exclusions, len(self))
+
+    @property
+    def labels(self) -> list[NDArray[np.uint32] | None]:
+        return [self.filters, self.worlds, self.exclusions]
 
     def __len__(self) -> int:
         return len(self.first)
@@ -86,7 +106,21 @@ class Checked:
         if radii is not None:
             radii = np.broadcast_to(radii.astype(dtype, copy=False), len(self))
         upper = None if self.upper is None else self.upper.astype(dtype, copy=False)
-        return (self.first.astype(dtype, copy=False), radii, upper), self.filters
+        return (self.first.astype(dtype, copy=False), radii, upper), self.labels
+
+
+def _exclusion_rows(name: str, given: ArrayLike, count: int) -> NDArray[np.uint32]:
+    """Four ids for each body."""
+    ids = integers(name, given, np.int64)
+    columns = ids[:, None] if ids.ndim == 1 else ids
+    if columns.ndim != 2 or len(columns) != count or columns.shape[1] > 4:
+        wanted = f"({count},) or ({count}, k) with k up to 4"
+        raise ValueError(f"{name} has the shape {ids.shape}, and must have {wanted}")
+    if ids.size and not -1 <= ids.min() <= ids.max() <= NO_ID:
+        raise ValueError(f"{name} must be from 0 to {NO_ID - 1}, or -1 for no id")
+    rows = np.full((count, 4), NO_ID, np.uint32)
+    rows[:, : columns.shape[1]] = columns & NO_ID
+    return rows
 
 
 def _described(bodies: BodiesLike, radii: ArrayLike | None) -> Spheres | Boxes:

@@ -103,7 +103,7 @@ class Index:
     ) -> Hits:
         """The distance to the first body along each ray, and its handle; or infinity and -1.
 
-        One direction may serve all the rays. The domain must not be periodic.
+        One direction may serve all the rays. In a periodic domain, give `max_distance`.
         """
         starts = self._points("origins", origins)
         ways = per_body("directions", numbers("directions", directions), len(starts), self._dim)
@@ -129,6 +129,9 @@ def _checked(bodies: BodiesLike, radii: ArrayLike | None, dim: int | None) -> Ch
         isinstance(bodies, Frame) and (bodies.radii is not None or bodies.corners is not None)
     )
     checked = Checked(bodies, 0.0 if radii is None and not has_sizes else radii, dim)
-    if checked.filters is not None:
-        raise ValueError("an index takes no groups or masks; use cellide.pairs with against")
+    if any(label is not None for label in checked.labels):
+        raise ValueError(
+            "an index takes no groups or masks, and no worlds or exclusions; "
+            "use cellide.pairs with against"
+        )
     return checked

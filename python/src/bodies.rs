@@ -79,12 +79,13 @@ pub enum Arrays<'py> {
     Single(Columns<'py, f32>),
 }
 
-/// A set of bodies: its arrays, and optionally a row of groups and mask for each body.
+/// A set of bodies: its arrays, and optionally a row for each body of its groups and mask, of its
+/// world, and of its exclusion ids.
 ///
 /// It goes to the library in two steps. `view` borrows the arrays while the GIL is held, and `pack`
 /// then copies them, if their layout needs it, without the GIL.
 #[derive(FromPyObject)]
-pub struct Set<'py>(pub Arrays<'py>, Option<PyReadonlyArray2<'py, u32>>);
+pub struct Set<'py>(pub Arrays<'py>, [Option<PyReadonlyArray2<'py, u32>>; 3]);
 
 /// The same arrays as [`Columns`], in a form that threads without the GIL may read.
 pub struct Views<'a, T> {
@@ -105,14 +106,21 @@ pub enum Either<Double, Single> {
     Single(Single),
 }
 
+#[derive(Clone, Copy)]
+struct Labels<'a> {
+    filters: Option<&'a [Filter]>,
+    worlds: Option<&'a [u32]>,
+    exclusions: Option<&'a [[u32; 4]]>,
+}
+
 pub struct SetView<'a> {
     views: Either<Views<'a, f64>, Views<'a, f32>>,
-    filters: Option<&'a [Filter]>,
+    labels: Labels<'a>,
 }
 
 pub struct PackedSet<'a> {
     packed: Either<Packed<'a, f64>, Packed<'a, f32>>,
-    filters: Option<&'a [Filter]>,
+    labels: Labels<'a>,
 }
 
 impl<T: Element> Columns<'_, T> {
@@ -127,12 +135,17 @@ impl<T: Element> Columns<'_, T> {
 
 impl Set<'_> {
     pub fn view(&self) -> Result<SetView<'_>> {
+        let [filters, worlds, exclusions] = &self.1;
         Ok(SetView {
             views: match &self.0 {
                 Arrays::Double(columns) => Either::Double(columns.views()),
                 Arrays::Single(columns) => Either::Single(columns.views()),
             },
-            filters: self.1.as_ref().map(rows).transpose()?,
+            labels: Labels {
+                filters: filters.as_ref().map(rows).transpose()?,
+                worlds: worlds.as_ref().map(rows).transpose()?,
+                exclusions: exclusions.as_ref().map(rows).transpose()?,
+            },
         })
     }
 }
@@ -189,7 +202,7 @@ impl<'a> SetView<'a> {
         };
         Ok(PackedSet {
             packed,
-            filters: self.filters,
+            labels: self.labels,
         })
     }
 
@@ -211,8 +224,10 @@ impl PackedSet<'_> {
             Either::Double(Packed::Boxes(boxes)) => boxes.into(),
             Either::Single(Packed::Boxes(boxes)) => boxes.into(),
         };
-        self.filters
-            .map_or(bodies, |filters| bodies.with_filters(filters))
+        let labels = self.labels;
+        let bodies = (labels.filters).map_or(bodies, |filters| bodies.with_filters(filters));
+        let bodies = (labels.worlds).map_or(bodies, |worlds| bodies.with_worlds(worlds));
+        (labels.exclusions).map_or(bodies, |ids| bodies.with_exclusions(ids))
     }
 }
 

@@ -136,3 +136,18 @@ def test_bad_input_is_named(changes, message):
 def test_a_box_alone_is_not_silently_open():
     with pytest.warns(UserWarning, match="periodic=True"):
         cellide.pairs([[0, 0]], 1, box=(5, 5))
+
+
+def test_worlds_and_exclusions(random):
+    positions = random.uniform(0, 6, (400, 3))
+    worlds, ids = random.integers(0, 3, 400), random.integers(-1, 12, (400, 2))
+    touch = np.triu(cdist(positions, positions) <= 1.0, 1) & (worlds[:, None] == worlds)
+    shared = (ids[:, None, :, None] == ids[None, :, None, :]) & (ids >= 0)[:, None, :, None]
+    expected = np.argwhere(touch & ~shared.any(axis=(2, 3)))
+    assert 0 < len(expected) < touch.sum()
+    spheres = cellide.Spheres(positions, 0.5, worlds=worlds, exclusions=ids)
+    assert np.array_equal(cellide.pairs(spheres), expected)
+    with pytest.raises(ValueError, match="k up to 4"):
+        cellide.pairs(cellide.Spheres(positions, 0.5, exclusions=np.zeros((400, 5), int)))
+    with pytest.raises(ValueError, match="only one of the two sets"):
+        cellide.pairs(spheres, against=cellide.Spheres(positions, 0.5))

@@ -11,7 +11,7 @@ const RANGE_BLOCK = 32u;
 @group(0) @binding(3) var<storage> entries: array<vec2u>;
 @group(0) @binding(4) var<uniform> plan: Plan;
 @group(0) @binding(5) var<storage, read_write> ranges: array<u32>;
-// The searches read this as `vec4u`. It is written as `vec2u` because two slots' filters share one
+// The searches read this as `vec4u`. It is written as `vec2u` because two slots' labels may share one
 // `vec4u`, and different threads write them.
 @group(0) @binding(6) var<storage, read_write> shapes: array<vec2u>;
 
@@ -25,9 +25,18 @@ fn copy_body(slot: u32) {
         shapes[at + 2u] = bits.high.xy;
         shapes[at + 3u] = vec2(bits.high.z, 0u);
     }
+    let places = label_places(plan.count, plan.stride, plan.has_exclusions, plan.has_filters);
+    if plan.has_exclusions != 0u {
+        // A body with fewer than four ids repeats its last.
+        let words = source.exclusions + min(vec4(0u, 1u, 2u, 3u), vec4(source.exclusion_count - 1u));
+        shapes[places.exclusions + 2u * slot] = vec2(word_of(body, words.x), word_of(body, words.y));
+        shapes[places.exclusions + 2u * slot + 1u] = vec2(word_of(body, words.z), word_of(body, words.w));
+    }
     if plan.has_filters != 0u {
-        let groups_and_mask = vec2(word_of(body, source.groups), word_of(body, source.groups + 1u));
-        shapes[2u * plan.count * plan.stride + slot] = groups_and_mask;
+        shapes[places.filters + slot] = vec2(word_of(body, source.groups), word_of(body, source.groups + 1u));
+    }
+    if plan.has_worlds != 0u {
+        shapes[places.worlds + slot] = vec2(world_of(body), 0u);
     }
 }
 

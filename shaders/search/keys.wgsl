@@ -46,6 +46,8 @@ fn publish_plan(lane: u32, sum: GridTotals) {
         plan.stride = 1u + has_corners;
         plan.has_corners = has_corners;
         plan.has_filters = u32(source.groups != ABSENT);
+        plan.has_worlds = u32(source.world != ABSENT);
+        plan.has_exclusions = u32(source.exclusions != ABSENT);
     }
 }
 
@@ -59,7 +61,7 @@ fn key_of(body: u32, bin: u32) -> u32 {
     if grid.row_starts != 0u {
         entries[slot_count(source) + body] = cell.yz;
     }
-    return row_bucket(grid, cell.yz) + cell.x;
+    return row_bucket(grid, cell.yz, world_of(body)) + cell.x;
 }
 
 @compute @workgroup_size(DIGITS)

@@ -165,8 +165,9 @@ impl Domain {
         self.boundaries[axis] == Boundary::Periodic
     }
 
+    #[inline(always)]
     pub(crate) fn any_periodic(&self) -> bool {
-        self.boundaries.contains(&Boundary::Periodic)
+        self.is_periodic(0) | self.is_periodic(1) | self.is_periodic(2)
     }
 
     /// The step from one image to the next along `axis`.

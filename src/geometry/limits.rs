@@ -35,7 +35,17 @@ pub(crate) fn body_fault(body: &Rounded, domain: &Domain, margin: f64) -> Option
 
 #[inline(always)]
 pub(crate) fn is_valid_body(body: &Rounded, domain: &Domain, margin: f64) -> bool {
-    fault(body, domain, margin).is_none()
+    is_well_formed(body) && (!domain.any_periodic() || fault(body, domain, margin).is_none())
+}
+
+/// Whether a body is valid in a domain with no periodic axis. It has no branch, unlike the search
+/// for a fault.
+#[inline(always)]
+pub(crate) fn is_well_formed(body: &Rounded) -> bool {
+    let is_in_order =
+        |least: f64, low: f64, high: f64| (least <= low) & (low <= high) & (high <= MAX_MAGNITUDE);
+    let along = |axis: usize| is_in_order(-MAX_MAGNITUDE, body.min[axis], body.max[axis]);
+    along(0) & along(1) & along(2) & is_in_order(0.0, body.radius, body.radius)
 }
 
 #[derive(Clone, Copy)]

@@ -14,13 +14,14 @@ mod shape;
 mod static_set;
 
 pub use bodies::{Bodies, Filter};
+pub(crate) use bodies::{MAX_EXCLUSIONS, NO_ID};
 pub(crate) use bodies::{Slice, with_slice};
 pub(crate) use box_tree::{BoxTreeNode, build_box_tree};
 pub(crate) use domain::MAX_IMAGE_PERIODS;
 pub use domain::{Boundary, Domain};
 pub use limits::MAX_BODIES;
 pub(crate) use limits::{
-    MAX_PERIODS_AWAY, REACH_PAD, body_fault, is_valid_body, validate_cell_size,
+    MAX_PERIODS_AWAY, REACH_PAD, body_fault, is_valid_body, is_well_formed, validate_cell_size,
 };
 pub(crate) use morton::{morton_code, morton_code_of_cell};
 pub(crate) use periodic::Lattice;

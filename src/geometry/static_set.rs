@@ -24,6 +24,8 @@ use super::shape::{Aabb, Shape, Sphere};
 pub struct StaticSet {
     shapes: Owned,
     filters: Option<Vec<Filter>>,
+    worlds: Option<Vec<u32>>,
+    exclusions: Option<(Vec<u32>, usize)>,
     identity: u64,
 }
 
@@ -40,25 +42,57 @@ enum Owned {
 }
 
 impl StaticSet {
-    /// Copies the bodies and their filters. The first search validates them.
+    /// Copies the bodies, with their filters, worlds and exclusions. The first search validates
+    /// them.
     pub fn new<'a>(bodies: impl Into<Bodies<'a>>) -> Self {
-        static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(0);
         let bodies = bodies.into();
         Self {
-            shapes: match bodies.slice {
-                Slice::Points32(slice) => Owned::Points32(slice.to_vec()),
-                Slice::Points64(slice) => Owned::Points64(slice.to_vec()),
-                Slice::Spheres32(slice) => Owned::Spheres32(slice.to_vec()),
-                Slice::Spheres64(slice) => Owned::Spheres64(slice.to_vec()),
-                Slice::Boxes32(slice) => Owned::Boxes32(slice.to_vec()),
-                Slice::Boxes64(slice) => Owned::Boxes64(slice.to_vec()),
-                Slice::Mixed32(slice) => Owned::Mixed32(slice.to_vec()),
-                Slice::Mixed64(slice) => Owned::Mixed64(slice.to_vec()),
-            },
+            shapes: Owned::new(bodies.slice, 0..bodies.len() as u32),
             filters: bodies.filters.map(<[Filter]>::to_vec),
-            identity: NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed),
+            worlds: bodies.worlds.map(<[u32]>::to_vec),
+            exclusions: bodies.exclusions.map(|(ids, each)| (ids.to_vec(), each)),
+            identity: new_identity(),
         }
     }
+
+    /// Copies some bodies of one world, from a set whose lists have the right lengths.
+    pub(crate) fn part_of(bodies: Bodies, chosen: impl Iterator<Item = u32> + Clone) -> Self {
+        let exclusions = bodies.exclusions.map(|(ids, each)| {
+            let own = |index: u32| &ids[index as usize * each..][..each];
+            (chosen.clone().flat_map(own).copied().collect(), each)
+        });
+        Self {
+            shapes: Owned::new(bodies.slice, chosen.clone()),
+            filters: bodies.filters.map(|filters| gather(filters, chosen)),
+            worlds: None,
+            exclusions,
+            identity: new_identity(),
+        }
+    }
+}
+
+impl Owned {
+    fn new(slice: Slice, chosen: impl Iterator<Item = u32>) -> Self {
+        match slice {
+            Slice::Points32(slice) => Self::Points32(gather(slice, chosen)),
+            Slice::Points64(slice) => Self::Points64(gather(slice, chosen)),
+            Slice::Spheres32(slice) => Self::Spheres32(gather(slice, chosen)),
+            Slice::Spheres64(slice) => Self::Spheres64(gather(slice, chosen)),
+            Slice::Boxes32(slice) => Self::Boxes32(gather(slice, chosen)),
+            Slice::Boxes64(slice) => Self::Boxes64(gather(slice, chosen)),
+            Slice::Mixed32(slice) => Self::Mixed32(gather(slice, chosen)),
+            Slice::Mixed64(slice) => Self::Mixed64(gather(slice, chosen)),
+        }
+    }
+}
+
+fn gather<T: Copy>(all: &[T], chosen: impl Iterator<Item = u32>) -> Vec<T> {
+    chosen.map(|index| all[index as usize]).collect()
+}
+
+fn new_identity() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 impl<'a> From<&'a StaticSet> for Bodies<'a> {
@@ -75,6 +109,8 @@ impl<'a> From<&'a StaticSet> for Bodies<'a> {
                 Owned::Mixed64(shapes) => Slice::Mixed64(shapes),
             },
             filters: set.filters.as_deref(),
+            worlds: set.worlds.as_deref(),
+            exclusions: (set.exclusions.as_ref()).map(|(ids, each)| (&ids[..], *each)),
             identity: Some(set.identity),
         }
     }

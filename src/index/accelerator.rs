@@ -1,6 +1,7 @@
 //! An acceleration structure with its coordinate frame. It takes queries in world coordinates, and
 //! handles periodic images, so that the structures need know only f32 boxes.
 
+use std::cell::Cell;
 use std::sync::Mutex;
 
 use super::any::{AnyStructure, with_structure};
@@ -87,6 +88,7 @@ impl Accelerator {
         with_structure!(&self.spatial, spatial => spatial.census())
     }
 
+    #[inline]
     pub(super) fn entry(&self, slot: u32, body: &Rounded) -> Entry {
         let bounds = self.frame.bounds(body);
         Entry { bounds, slot }
@@ -95,8 +97,10 @@ impl Accelerator {
     /// Must be called with any bounds that are about to be stored, so that searches look at enough
     /// periodic images to find them.
     pub(super) fn widen_overhang(&mut self, bounds: &Bounds) {
-        let needed = self.frame.overhang(bounds);
-        self.overhang = [0, 1, 2].map(|axis| self.overhang[axis].max(needed[axis]));
+        if self.frame.domain.any_periodic() {
+            let needed = self.frame.overhang(bounds);
+            self.overhang = [0, 1, 2].map(|axis| self.overhang[axis].max(needed[axis]));
+        }
     }
 
     /// Calls `visit(slot, true)` once for each body whose bounds are within `margin` of the
@@ -114,13 +118,19 @@ impl Accelerator {
         }
         // Several images of the probe may find the same body. Sorting puts a hit before a miss of
         // the same body, so the hit is the one that is kept.
-        let mut seen = Vec::new();
+        thread_local! {
+            /// Kept between searches, so that they need not allocate.
+            static SEEN: Cell<Vec<(u32, bool)>> = const { Cell::new(Vec::new()) };
+        }
+        let mut seen = SEEN.take();
+        seen.reserve(GRAIN);
         let nodes = self
             .search_images::<COUNTS>(probe, margin, |slot, overlaps| seen.push((slot, !overlaps)));
         seen.sort_unstable();
         seen.dedup_by_key(|&mut (slot, _)| slot);
-        seen.into_iter()
+        seen.drain(..)
             .for_each(|(slot, misses)| visit(slot, !misses));
+        SEEN.set(seen);
         nodes
     }
 

@@ -85,6 +85,16 @@ impl<T: Real> Index<T> {
     /// If it is not finite, is inverted, or is outside the walls.
     pub fn insert(&mut self, body: impl Into<Shape<T>>) -> Result<Handle> {
         let shape = body.into();
+        let handle = self.fill_slot(shape)?;
+        let entry = self.accelerator.entry(handle.slot, &shape.rounded());
+        self.accelerator.widen_overhang(&entry.bounds);
+        with_structure!(&mut self.accelerator.spatial, spatial => spatial.insert(entry));
+        self.rebuild_if_stale(1);
+        Ok(handle)
+    }
+
+    /// Checks a new body and gives it a slot, but does not put it in the structure.
+    pub(super) fn fill_slot(&mut self, shape: Shape<T>) -> Result<Handle> {
         let slot = self
             .vacant
             .last()
@@ -100,10 +110,6 @@ impl<T: Real> Index<T> {
             self.generations.push(0);
         }
         self.count += 1;
-        let entry = self.accelerator.entry(slot, &shape.rounded());
-        self.accelerator.widen_overhang(&entry.bounds);
-        with_structure!(&mut self.accelerator.spatial, spatial => spatial.insert(entry));
-        self.rebuild_if_stale(1);
         Ok(self.handle_of(slot))
     }
 
@@ -129,15 +135,27 @@ impl<T: Real> Index<T> {
     /// # Errors
     /// If the handle is stale, or as for [`insert`](Self::insert).
     pub fn move_to(&mut self, handle: Handle, body: impl Into<Shape<T>>) -> Result<()> {
-        let old = self.get(handle)?;
         let shape = body.into();
-        check(handle.slot(), &shape.rounded(), &self.domain())?;
-        self.shapes[handle.slot()] = shape;
+        self.check_handle(handle)?;
+        let old = self.shapes[handle.slot()];
+        self.replace(handle.slot, shape)?;
         let entry = self.accelerator.entry(handle.slot, &old.rounded());
         let bounds = self.accelerator.frame.bounds(&shape.rounded());
         self.accelerator.widen_overhang(&bounds);
         with_structure!(&mut self.accelerator.spatial, spatial => spatial.update(entry, bounds));
         self.rebuild_if_stale(1);
+        Ok(())
+    }
+
+    /// Checks a body's new shape and stores it, but does not tell the structure.
+    #[inline(always)]
+    pub(super) fn replace(&mut self, slot: u32, shape: Shape<T>) -> Result<()> {
+        check(
+            slot as usize,
+            &shape.rounded(),
+            &self.accelerator.frame.domain,
+        )?;
+        self.shapes[slot as usize] = shape;
         Ok(())
     }
 
@@ -216,6 +234,16 @@ impl<T: Real> Index<T> {
         })
     }
 
+    pub(super) fn vacant_slots(&self) -> Vec<u32> {
+        let slots = (0..self.slots() as u32).filter(|&slot| self.handle(slot as usize).is_none());
+        slots.take(self.slots() - self.count).collect()
+    }
+
+    /// Makes room for every body to be removed.
+    pub(super) fn reserve_vacancies(&mut self) {
+        self.vacant.reserve(self.count);
+    }
+
     fn live_slots(&self) -> Vec<u32> {
         self.iter().map(|(handle, _)| handle.slot).collect()
     }
@@ -225,14 +253,17 @@ impl<T: Real> Index<T> {
     /// # Errors
     /// If the handle is stale.
     pub fn get(&self, handle: Handle) -> Result<Shape<T>> {
-        if self.handle(handle.slot()) != Some(handle) {
-            let reason = format!(
-                "is stale: the body in slot {} was removed, or is another index's",
-                handle.slot
-            );
-            return Err(Error::setting("handle", reason));
-        }
+        self.check_handle(handle)?;
         Ok(self.shapes[handle.slot()])
+    }
+
+    #[inline(always)]
+    pub(crate) fn check_handle(&self, handle: Handle) -> Result<()> {
+        let is_current = self.generations.get(handle.slot()) == Some(&handle.generation);
+        match is_current && handle.generation.is_multiple_of(2) {
+            true => Ok(()),
+            false => Err(stale(handle)),
+        }
     }
 
     /// The handle of the body in this slot, if there is one.
@@ -293,9 +324,21 @@ impl<T: Real> Index<T> {
     }
 
     #[inline(always)]
+    pub(super) fn shape(&self, slot: u32) -> &Shape<T> {
+        &self.shapes[slot as usize]
+    }
+
+    #[inline(always)]
     pub(super) fn rounded(&self, slot: u32) -> Rounded {
         self.shapes[slot as usize].rounded()
     }
+}
+
+#[cold]
+fn stale(handle: Handle) -> Error {
+    let slot = handle.slot;
+    let reason = format!("is stale: the body in slot {slot} was removed, or is another index's");
+    Error::setting("handle", reason)
 }
 
 impl<T: Real> std::fmt::Debug for Index<T> {

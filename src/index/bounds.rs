@@ -102,9 +102,12 @@ pub(super) fn percentiles(count: usize, value: impl Fn(usize) -> f64) -> [f64; 3
             (draw as u64 * 2_654_435_761 % count as u64) as usize
         }
     };
-    let mut sample: Vec<f64> = (0..taken).map(|draw| value(index_of(draw))).collect();
-    if sample.is_empty() {
+    if taken == 0 {
         return [0.0; 3];
+    }
+    let sample = &mut [0.0; SAMPLE][..taken];
+    for (draw, place) in sample.iter_mut().enumerate() {
+        *place = value(index_of(draw));
     }
     let trimmed = taken / 100;
     [trimmed, taken / 2, taken - 1 - trimmed]

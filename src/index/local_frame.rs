@@ -156,6 +156,24 @@ impl LocalFrame {
         self.round_outwards(&self.local_box(body, 0.0))
     }
 
+    /// A body's bounding box in world coordinates, padded so that the boxes of two bodies that touch
+    /// also touch, despite rounding.
+    #[inline(always)]
+    pub fn padded_box(&self, body: &Rounded) -> Aabb<f64> {
+        let pad = |axis: usize| {
+            let size = body.min[axis].abs() + body.max[axis].abs() + body.radius;
+            body.radius + (size + self.span) * F64_SLACK + REACH_PAD
+        };
+        let mut padded = Aabb::new(
+            from_fn(|axis| body.min[axis] - pad(axis)),
+            from_fn(|axis| body.max[axis] + pad(axis)),
+        );
+        if self.domain.dim() == 2 {
+            (padded.min[2], padded.max[2]) = (0.0, 0.0);
+        }
+        padded
+    }
+
     /// An upper bound on how far these bounds stick out of the periodic box, on each axis.
     pub fn overhang(&self, bounds: &Bounds) -> [f64; 3] {
         from_fn(|axis| {
@@ -212,6 +230,15 @@ impl LocalFrame {
                 visit,
             );
         }
+    }
+
+    /// Converts a distance to the frame's units, rounding up. A negative one stays negative.
+    #[inline(always)]
+    pub fn local_distance(&self, distance: f64) -> f32 {
+        if distance < 0.0 {
+            return -1.0;
+        }
+        ((distance * self.scale) as f32 * (1.0 + 4.0 * f32::EPSILON) + 1e-18).min(f32::MAX)
     }
 
     /// Converts bounds back to world coordinates.

@@ -18,19 +18,24 @@
 //! # Ok::<(), cellide::Error>(())
 //! ```
 
-// `bodies` has the `Index` and its edits, and `queries` and `nearest` have its queries. They use an
-// `accelerator`, which converts bodies to f32 `bounds` in a `local_frame`, and keeps those in one
-// of five structures: `naive`, `sweep`, `tree`, `orthtree` or `grid`. Each implements the trait in
-// `spatial`, and `any` chooses among them. `proximity` and `edges` are a separate tool, for meshes.
+// `bodies` has the `Index` and its edits, and `queries`, `cast` and `nearest` have its queries. They
+// use an `accelerator`, which converts bodies to f32 `bounds` in a `local_frame`, and keeps those in
+// one of five structures: `naive`, `sweep`, `tree`, `orthtree` or `grid`. Each implements the trait
+// in `spatial`, and `any` chooses among them. `fat` adapts an index for a `BroadPhase`.
+// `proximity` and `edges` are a separate tool, for meshes.
 
 mod accelerator;
 mod any;
 mod bodies;
 mod bounds;
+mod cast;
+mod cast_distance;
 mod counters;
 mod edges;
+mod fat;
 mod grid;
 mod handle;
+mod hit;
 mod local_frame;
 mod naive;
 mod nearest;
@@ -48,9 +53,11 @@ mod validate;
 
 pub(crate) use self::accelerator::Accelerator;
 pub use self::bodies::Index;
+pub use self::cast::{Cast, CastAction};
 pub use self::counters::{Census, Counters};
+pub(crate) use self::fat::FatIndex;
 pub use self::handle::Handle;
-pub use self::nearest::Hit;
+pub use self::hit::Hit;
 pub use self::proximity::{EdgePair, Proximity};
 pub use self::real::Real;
 pub use self::structure::{Build, Structure, Subdivision};

@@ -1,11 +1,12 @@
 //! Overlap queries: the bodies that touch a shape, and the pairs that touch each other.
 
-use super::any::with_structure;
+use super::any::{AnyStructure, with_structure};
 use super::bodies::Index;
 use super::counters::Counters;
 use super::handle::Handle;
 use super::real::Real;
 use super::spatial::SpatialStructure;
+use super::tree::Tree;
 use super::validate::fault;
 use crate::geometry::{Body, Rounded};
 use crate::pairs::Origin;
@@ -27,6 +28,30 @@ impl<T: Real> Index<T> {
             }
         });
         Ok(())
+    }
+
+    /// Some body that touches a sphere or a box, and that `accept` takes. The search ends there.
+    ///
+    /// # Errors
+    /// As for [`query`](Self::query).
+    pub fn query_any(
+        &self,
+        probe: impl Into<Shape<T>>,
+        mut accept: impl FnMut(Handle) -> bool,
+    ) -> Result<Option<Handle>> {
+        let probe = self.checked_probe(probe.into().rounded())?;
+        let frame = &self.accelerator.frame;
+        let mut takes = |slot: u32| self.touches(&probe, slot) && accept(self.handle_of(slot));
+        let mut found = None;
+        match self.tree().filter(|_| !frame.domain.any_periodic()) {
+            Some(tree) => found = tree.find(&frame.bounds(&probe), &mut takes),
+            None => {
+                self.accelerator.search::<false>(&probe, 0.0, |slot, _| {
+                    found = found.or_else(|| takes(slot).then_some(slot));
+                });
+            }
+        }
+        Ok(found.map(|slot| self.handle_of(slot)))
     }
 
     /// Visits each body that contains a point.
@@ -58,7 +83,8 @@ impl<T: Real> Index<T> {
         Ok(counters)
     }
 
-    /// Every touching pair, by [slot](Handle::slot), found on all threads.
+    /// Every touching pair, by [slot](Handle::slot), found on all threads. The list knows which
+    /// slots are vacant, and leaves them out of its clusters.
     ///
     /// # Errors
     /// If there are more than [`DEFAULT_MAX_PAIRS`].
@@ -89,6 +115,7 @@ impl<T: Real> Index<T> {
             first: self.slots(),
             second: None,
             domain: self.domain(),
+            vacant: self.vacant_slots(),
         };
         Ok((PairList { pairs, origin }, counters))
     }
@@ -98,6 +125,13 @@ impl<T: Real> Index<T> {
     pub fn for_each_node(&self, mut visit: impl FnMut(Aabb<f64>, u32)) {
         let mut in_world = |bounds, depth| visit(self.accelerator.frame.in_world(&bounds), depth);
         with_structure!(&self.accelerator.spatial, spatial => spatial.for_each_node(&mut in_world));
+    }
+
+    pub(super) fn tree(&self) -> Option<&Tree> {
+        match &self.accelerator.spatial {
+            AnyStructure::Tree(tree) => Some(tree),
+            _ => None,
+        }
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::accelerator::GRAIN;
 use super::real::Real;
-use crate::geometry::{Body, Rounded, body_fault};
+use crate::geometry::{Body, Rounded, body_fault, is_well_formed};
 use crate::parallel;
 use crate::{Boundary, Domain, Error, MAX_BODIES, Result, Shape};
 
@@ -22,6 +22,13 @@ pub(super) fn fault(body: &Rounded, domain: &Domain) -> Option<String> {
 /// Refuses a body that is malformed, or whose centre is outside the domain's walls.
 #[inline(always)]
 pub(super) fn check(index: usize, body: &Rounded, domain: &Domain) -> Result<()> {
+    if domain.boundaries() == [Boundary::Open; 3] && is_well_formed(body) {
+        return Ok(());
+    }
+    check_fully(index, body, domain)
+}
+
+fn check_fully(index: usize, body: &Rounded, domain: &Domain) -> Result<()> {
     if let Some(reason) = fault(body, domain) {
         return Err(Error::body(index, reason));
     }
@@ -51,4 +58,12 @@ pub(super) fn check_all<T: Real, B: Copy + Into<Shape<T>> + Sync>(
             .filter(|&(index, _)| is_live(index))
             .try_for_each(|(index, &body)| check(index, &body.into().rounded(), domain))
     })
+}
+
+pub(super) fn check_distance(name: &'static str, distance: f64) -> Result<()> {
+    if distance >= 0.0 {
+        return Ok(());
+    }
+    let reason = format!("is {distance:?}, and must be 0 or more");
+    Err(Error::setting(name, reason))
 }

@@ -2,6 +2,8 @@
 
 use super::list::{Origin, PairList};
 
+const NO_CLUSTER: u32 = u32::MAX;
+
 /// The connected clusters of a [`PairList`], numbered in the order of their lowest bodies. A body
 /// that touches nothing is a cluster of one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,7 +13,8 @@ pub struct Clusters {
 }
 
 impl Clusters {
-    /// Each body's cluster.
+    /// Each body's cluster. A vacant slot of an [`Index`](crate::index::Index) is in none, and has
+    /// `u32::MAX`.
     pub fn labels(&self) -> &[u32] {
         &self.labels
     }
@@ -29,14 +32,21 @@ impl PairList {
         let Origin { first, second, .. } = self.origin;
         let shift = second.map_or(0, |_| first as u32);
         let pairs = self.iter().map(|pair| [pair.i, pair.j + shift]);
-        Clusters::new(first + second.unwrap_or(0), pairs)
+        Clusters::without(&self.origin.vacant, first + second.unwrap_or(0), pairs)
     }
 }
 
 impl Clusters {
-    /// Union-find, in which the root of each cluster is its lowest body.
     pub(crate) fn new(bodies: usize, pairs: impl Iterator<Item = [u32; 2]>) -> Self {
-        let mut parents: Vec<u32> = (0..).take(bodies).collect();
+        Self::without(&[], bodies, pairs)
+    }
+
+    /// Union-find, in which the root of each cluster is its lowest body.
+    fn without(vacant: &[u32], slots: usize, pairs: impl Iterator<Item = [u32; 2]>) -> Self {
+        let mut parents: Vec<u32> = (0..).take(slots).collect();
+        for &slot in vacant {
+            parents[slot as usize] = NO_CLUSTER;
+        }
         for pair in pairs {
             let [a, b] = pair.map(|body| root(&mut parents, body));
             parents[a.max(b) as usize] = a.min(b);
@@ -46,6 +56,9 @@ impl Clusters {
         let mut labels = parents;
         let mut sizes = Vec::new();
         for body in 0..labels.len() {
+            if labels[body] == NO_CLUSTER {
+                continue;
+            }
             let parent = labels[body] as usize;
             labels[body] = if parent == body {
                 sizes.push(0);

@@ -43,11 +43,13 @@ pub struct PairList {
 }
 
 /// The search that a list came from: the sizes of its sets, and its domain.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Origin {
     pub first: usize,
     pub second: Option<usize>,
     pub domain: Domain,
+    /// The slots of an index that hold no body, in increasing order. `first` counts them.
+    pub vacant: Vec<u32>,
 }
 
 impl PairList {

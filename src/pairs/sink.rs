@@ -35,6 +35,11 @@ impl<'a> Sink<'a> {
         Self { interrupt, ..self }
     }
 
+    /// A sink for a part of the same search, which fills another list.
+    pub fn beside<'b>(&'b self, pairs: &'b mut Vec<Pair>) -> Sink<'b> {
+        Sink::new(pairs, self.limit).until(self.interrupt)
+    }
+
     /// Makes [`check_deadline`](Self::check_deadline) fail from this time on.
     pub fn with_deadline(self, deadline: Option<Instant>) -> Self {
         Self { deadline, ..self }

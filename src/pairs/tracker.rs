@@ -1,5 +1,7 @@
 //! Which pairs began and ended between two frames.
 
+use std::borrow::Cow;
+
 use rayon::slice::ParallelSliceMut;
 
 use super::list::{Origin, PairList};
@@ -35,20 +37,32 @@ impl PairTracker {
     }
 
     /// Takes a frame's pairs, and the id of each body that was searched. After a search between
-    /// two sets, `ids` has those of the first and then those of the second.
+    /// two sets, `ids` has those of the first and then those of the second. For the pairs of an
+    /// [`Index`](crate::index::Index), give an id for each body in the order of their slots, or one
+    /// for each slot, of which those of vacant slots are ignored.
     ///
     /// # Errors
     /// If the number of ids is wrong, or one is repeated. The tracker is then unchanged.
     pub fn update(&mut self, pairs: &PairList, ids: &[u64]) -> Result<()> {
         let Origin { first, second, .. } = pairs.origin;
-        let bodies = first + second.unwrap_or(0);
-        if ids.len() != bodies {
+        let vacant = &pairs.origin.vacant[..];
+        let slots = first + second.unwrap_or(0);
+        let bodies = slots - vacant.len();
+        if ids.len() != bodies && ids.len() != slots {
             let reason = format!(
                 "{} were given, and {bodies} bodies were searched",
                 ids.len()
             );
             return Err(Error::setting("ids", reason));
         }
+        let mut ids = Cow::from(ids);
+        if ids.len() > bodies {
+            let each = (0..).zip(ids.iter());
+            let live = each.filter(|(slot, _)| vacant.binary_search(slot).is_err());
+            ids = live.map(|(_, &id)| id).collect();
+        }
+        let ids = &ids[..];
+        let place = |slot: u32| slot as usize - vacant.partition_point(|&other| other < slot);
         if let Some(id) = repeated(ids) {
             return Err(Error::setting(
                 "ids",
@@ -59,8 +73,8 @@ impl PairTracker {
         std::mem::swap(&mut self.touching, &mut self.previous);
         self.touching.clear();
         self.touching.extend(pairs.iter().map(|pair| {
-            let a = ids[pair.i as usize];
-            let b = second_ids[pair.j as usize];
+            let a = ids[place(pair.i)];
+            let b = second_ids[place(pair.j)];
             [a.min(b), a.max(b)]
         }));
         self.touching.par_sort_unstable();

@@ -60,4 +60,4 @@ pub(crate) use nearest::between_segments;
 pub(crate) use shapes::finite;
 pub use shapes::{Ball, OrientedBox, Plane, Segment, Triangle};
 pub use solid::Solid;
-pub(crate) use touch::touches;
+pub(crate) use touch::{shapes_touch, touches};

@@ -16,3 +16,4 @@ mod validate;
 use brute::brute_force;
 pub(crate) use request::{Search, Settings};
 use tiles::Tile;
+pub(crate) use validate::check_worlds;

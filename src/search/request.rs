@@ -1,6 +1,6 @@
 //! What a back end is asked to find.
 
-use crate::geometry::{Bodies, Domain};
+use crate::geometry::{Bodies, Domain, NO_ID};
 use crate::pairs::DEFAULT_MAX_PAIRS;
 use crate::query::touches;
 
@@ -44,15 +44,49 @@ impl<'a> Search<'a> {
         self.bodies.len() + self.against.map_or(0, |set| set.len())
     }
 
-    /// The exact answer for one pair, filters included.
+    /// The exact answer for one pair.
     #[inline]
     pub fn is_pair(&self, i: u32, j: u32) -> bool {
-        let first = self.bodies;
-        let second = self.second();
-        let i = i as usize;
-        let j = j as usize;
+        let [first, second] = self.sets();
         let Settings { domain, margin, .. } = self.settings;
+        self.allows(i, j)
+            && touches(
+                &first.get(i as usize),
+                &second.get(j as usize),
+                domain,
+                *margin,
+            )
+    }
+
+    /// Whether two bodies' filters, worlds and exclusions let them pair.
+    #[inline(always)]
+    pub fn allows(&self, i: u32, j: u32) -> bool {
+        let [first, second] = self.sets();
+        let [i, j] = [i as usize, j as usize];
         first.filter(i).allows(second.filter(j))
-            && touches(&first.get(i), &second.get(j), domain, *margin)
+            && first.world(i) == second.world(j)
+            && !self.share_an_id(i, j)
+    }
+
+    #[inline(always)]
+    pub fn share_an_id(&self, i: usize, j: usize) -> bool {
+        let [first, second] = self.sets();
+        if first.exclusions.is_none() {
+            return false;
+        }
+        let others = second.exclusion_ids(j);
+        let is_shared =
+            |id: u32| (id != NO_ID) & others.iter().fold(false, |any, &other| any | (other == id));
+        (first.exclusion_ids(i).into_iter()).fold(false, |any, id| any | is_shared(id))
+    }
+
+    pub fn has_filters_or_exclusions(&self) -> bool {
+        (self.sets().iter()).any(|set| set.filters.is_some() || set.exclusions.is_some())
+    }
+
+    /// The sets that a pair's `i` and `j` index.
+    #[inline(always)]
+    fn sets(&self) -> [&Bodies<'a>; 2] {
+        [&self.bodies, self.against.as_ref().unwrap_or(&self.bodies)]
     }
 }

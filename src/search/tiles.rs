@@ -131,10 +131,16 @@ impl<'a> Tile<'a> {
     /// The pairs of bodies that are copies of each other, counted without listing them.
     pub fn coincident_pairs(&self) -> usize {
         let key = |&(set, index): &(usize, usize)| {
-            let body = self.source(set).get(index);
-            let filter = self.source(set).filter(index);
+            let set = self.source(set);
+            let (body, filter) = (set.get(index), set.filter(index));
+            let labels = (
+                filter.groups,
+                filter.mask,
+                set.world(index),
+                set.exclusion_ids(index),
+            );
             let corners = [body.min, body.max].map(|corner| corner.map(f64::to_bits));
-            (corners, body.radius.to_bits(), filter.groups, filter.mask)
+            (corners, body.radius.to_bits(), labels)
         };
         let of_set = |set| (0..self.count(set)).map(move |place| (set, self.index(set, place)));
         let mut bodies: Vec<_> = self.sets().flat_map(of_set).collect();

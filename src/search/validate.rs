@@ -16,12 +16,22 @@ impl Search<'_> {
                 let reason = format!("{count} were given, and the limit is {MAX_BODIES}");
                 return Err(Error::setting("bodies", reason));
             }
-            if let Some(filters) = set.filters.filter(|filters| filters.len() != count) {
-                let reason = format!("{} were given for {count} bodies", filters.len());
-                return Err(Error::setting("filters", reason));
+            let lengths = [
+                ("filters", set.filters.map(<[_]>::len)),
+                ("worlds", set.worlds.map(<[_]>::len)),
+                (
+                    "exclusions",
+                    set.exclusions.map(|(ids, each)| ids.len() / each),
+                ),
+            ];
+            for (name, length) in lengths {
+                if let Some(length) = length.filter(|&length| length != count) {
+                    let reason = format!("{length} were given for {count} bodies");
+                    return Err(Error::setting(name, reason));
+                }
             }
         }
-        Ok(())
+        check_worlds([self.bodies, self.second()].map(|set| set.worlds.is_some()))
     }
 
     /// Names the first bad body of either set.
@@ -58,4 +68,13 @@ fn validate_bodies(bodies: Bodies, settings: &Settings) -> Result<()> {
             fault.map_or(Ok(()), |reason| Err(Error::body(index, reason)))
         }))
     })
+}
+
+/// Refuses a search in which only one of the two sets has worlds.
+pub(crate) fn check_worlds([first, second]: [bool; 2]) -> Result<()> {
+    let reason = "were given for only one of the two sets; give them for both, or for neither if \
+                  one set is in every world";
+    (first == second)
+        .then_some(())
+        .ok_or_else(|| Error::setting("worlds", reason))
 }

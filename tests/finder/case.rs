@@ -192,6 +192,16 @@ impl Case {
             absent(expected, &found),
             absent(&found, expected),
         );
+        // The CPU builds no grid for a small scene unless cells are asked for. Check that grid too.
+        let report = finder.report();
+        if self.cell_size.is_none() && report.backend == Backend::Cpu && report.stages.len() == 1 {
+            let cell_size = Some([f64::MIN_POSITIVE; 3]);
+            Self {
+                cell_size,
+                ..self.clone()
+            }
+            .check_against(expected, finder, single, label);
+        }
         found.len()
     }
 

@@ -23,6 +23,8 @@ fn static_sets_give_the_same_pairs(finder: &mut PairFinder) {
         let single = seed % 2 == 0;
         let fixed = level.with_bodies(single, |bodies| StaticSet::new(bodies));
         case.second = Some(level.clone());
+        // A cell size keeps so small a set in the CPU's grid.
+        finder.set_cell_size((seed % 3 == 0).then_some([1e-9; 3]));
         for frame in 0..5 {
             case.first.shapes = level
                 .shapes

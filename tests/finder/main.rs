@@ -1,5 +1,6 @@
 //! The finder through its public API, on the CPU and, where there is an adapter, the GPU.
 
+mod broad_phase;
 mod case;
 mod definition;
 mod fallback;
@@ -9,3 +10,4 @@ mod hard;
 mod random;
 mod refusals;
 mod unfriendly;
+mod worlds;

@@ -217,3 +217,41 @@ fn two_sets_and_a_static_set_share_one_submission() {
     assert!(!expected.is_empty());
     assert_eq!(&sorted(engine.list(pairs)), expected);
 }
+
+#[test]
+fn worlds_and_exclusions_are_read_from_the_records() {
+    let Some(mut engine) = Engine::new() else {
+        return;
+    };
+    let mut bodies = scene(4, 3000, 4);
+    bodies.iter_mut().for_each(|body| body.flags %= 50);
+    let mut expected = brute_force(&aabbs(&bodies));
+    expected.retain(|pair| {
+        let [a, b] = [pair.i, pair.j].map(|index| bodies[index as usize]);
+        let is_shared = |id: &u32| [b.groups, b.mask].contains(id);
+        a.flags == b.flags && ![a.groups, a.mask].iter().any(is_shared)
+    });
+    assert!(expected.len() > 300);
+    let buffer = engine.upload(&bodies);
+    let plain = boxes_in(&buffer, 3000);
+    assert_eq!(
+        engine.find(&plain.with_worlds(0).with_exclusions(32, 2)),
+        expected
+    );
+
+    let (mut encoder, pairs) = (engine.encoder(), engine.room_for(9));
+    let refusals = [
+        (plain.with_worlds(0), "only one of the two sets"),
+        (plain.with_exclusions(0, 5), "1 to 4"),
+        (plain.with_exclusions(32, 4), "past the stride"),
+    ];
+    for (second, phrase) in refusals {
+        let refusal = engine
+            .finder
+            .encode_between(&mut encoder, &plain, &second, &pairs);
+        assert!(
+            refusal.unwrap_err().to_string().contains(phrase),
+            "{phrase}"
+        );
+    }
+}

@@ -85,7 +85,7 @@ fn lay_out(size_class: u32) -> Class {
     }
     least = max(least, 2.0 * summary.half);
     let share = BUCKETS_PER_BODY * summary.count + SPARE_BUCKETS;
-    for (var attempt = 0u; attempt < 3u; attempt++) {
+    for (var attempt = 0u; attempt < 3u && source.world == ABSENT; attempt++) {
         var grid = with_cells(summary, least * mix(1.0, STRETCH, 0.5 * f32(attempt)));
         if cell_count(grid) < 0.999 * f32(share) {
             grid.buckets = grid.cells.x * grid.cells.y * grid.cells.z;

@@ -13,6 +13,13 @@ fn word_of(body: u32, place: u32) -> u32 {
     return bodies[source.offset + body * source.stride + place];
 }
 
+fn world_of(body: u32) -> u32 {
+    if source.world == ABSENT {
+        return 0u;
+    }
+    return word_of(body, source.world);
+}
+
 fn corner_of(body: u32, place: u32) -> vec3u {
     let z = select(0u, word_of(body, place + space.dim - 1u), space.dim == 3u);
     return vec3(word_of(body, place), word_of(body, place + 1u), z);

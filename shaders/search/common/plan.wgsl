@@ -35,11 +35,29 @@ struct Plan {
     count: u32,
     // All the bodies, skipped or not.
     slots: u32,
-    // Vectors per sorted body: its low corner and radius, then its high corner. The filters follow
-    // the last body, two to a vector.
+    // Vectors per sorted body: its low corner and radius, then its high corner.
     stride: u32,
     has_corners: u32,
+    // Which labels the bodies have. They follow the last body: first a vector of exclusion ids for
+    // each slot, then half a vector for each filter, and then half a vector for each world.
     has_filters: u32,
+    has_worlds: u32,
+    has_exclusions: u32,
+}
+
+// Fills a place that holds no exclusion id.
+const NO_ID = 0xffffffffu;
+
+// Where each kind of label starts among the sorted bodies, in halves of a vector.
+struct LabelPlaces {
+    exclusions: u32,
+    filters: u32,
+    worlds: u32,
+}
+
+fn label_places(count: u32, stride: u32, has_exclusions: u32, has_filters: u32) -> LabelPlaces {
+    let filters = 2u * count * (stride + has_exclusions);
+    return LabelPlaces(2u * count * stride, filters, filters + count * has_filters);
 }
 
 // The cell that holds `position`, without wrapping on periodic axes. Rounding here cannot lose a
@@ -54,14 +72,15 @@ fn wrap_cell(grid: Class, cell: vec3u, is_periodic: vec3<bool>) -> vec3u {
 }
 
 // The first bucket of a row, which is the cells along x at one y and z. A row's cells take
-// consecutive buckets, whether or not the class is hashed.
-fn row_bucket(grid: Class, row: vec2u) -> u32 {
+// consecutive buckets, whether or not the class is hashed. Each world has rows of its own, so bodies
+// with worlds are always hashed.
+fn row_bucket(grid: Class, row: vec2u, world: u32) -> u32 {
     if grid.row_starts == 0u {
         return grid.first_bucket + grid.cells.x * (row.x + grid.cells.y * row.y);
     }
     // This maps the hash into range as `hash * row_starts / 2^32`, which is far cheaper than a
     // remainder. It multiplies 16-bit halves, since the whole product would not fit a u32.
-    let hash = scramble(row.x + row.y * 0x3779b1u);
+    let hash = scramble(row.x + row.y * 0x3779b1u + world * 0x9e3779b9u);
     let high = (hash >> 16u) * (grid.row_starts >> 16u);
     let low = ((hash >> 16u) * (grid.row_starts & 0xffffu)) >> 16u;
     let fine = ((hash & 0xffffu) * (grid.row_starts >> 16u)) >> 16u;

@@ -29,6 +29,7 @@ struct Querier {
     slot: u32,
     key: u32,
     groups_and_mask: vec2u,
+    world: u32,
 }
 
 // The cells of one class that are within a querier's reach. They are visited in rising order of z,
@@ -86,17 +87,48 @@ fn load_shape(slot: u32) -> ShapeBits {
     return ShapeBits(sphere.xyz, sphere.xyz, sphere.w);
 }
 
-fn filter_from(two: vec4u, slot: u32) -> vec2u {
-    return select(two.xy, two.zw, slot % 2u == 1u);
+// The half of a vector that a place, which counts halves, names.
+fn half_of(vector: vec4u, place: u32) -> vec2u {
+    return select(vector.xy, vector.zw, place % 2u == 1u);
+}
+
+fn own_label_places() -> LabelPlaces {
+    return label_places(own_plan.count, own_plan.stride, own_plan.has_exclusions, own_plan.has_filters);
 }
 
 fn load_querier(slot: u32) -> Querier {
     let shape = shape_of(load_own_shape(slot));
-    var bits = vec2(~0u);
-    if FILTERS && own_plan.has_filters != 0u {
-        bits = filter_from(own_shapes[own_plan.count * own_plan.stride + slot / 2u], slot);
+    var own = Querier(shape, padded_radius(shape, space), slot, own_entries[slot].x, vec2(~0u), 0u);
+    if LABELS && own_plan.has_filters != 0u {
+        let place = own_label_places().filters + slot;
+        own.groups_and_mask = half_of(own_shapes[place / 2u], place);
     }
-    return Querier(shape, padded_radius(shape, space), slot, own_entries[slot].x, bits);
+    if LABELS && own_plan.has_worlds != 0u {
+        let place = own_label_places().worlds + slot;
+        own.world = half_of(own_shapes[place / 2u], place).x;
+    }
+    return own;
+}
+
+// Whether the filters, the worlds and the exclusions let the querier pair with a slot.
+fn labels_allow(own: Querier, slot: u32) -> bool {
+    let places = label_places(plan.count, plan.stride, plan.has_exclusions, plan.has_filters);
+    var groups_and_mask = vec2(~0u);
+    if plan.has_filters != 0u {
+        groups_and_mask = half_of(shapes[(places.filters + slot) / 2u], places.filters + slot);
+    }
+    var allows = all((own.groups_and_mask & groups_and_mask.yx) != vec2(0u));
+    if plan.has_worlds != 0u {
+        allows &= half_of(shapes[(places.worlds + slot) / 2u], places.worlds + slot).x == own.world;
+    }
+    if plan.has_exclusions != 0u && own_plan.has_exclusions != 0u {
+        // The querier's ids are read again each time, which leaves more registers for the search.
+        let ids = own_shapes[own_label_places().exclusions / 2u + own.slot];
+        let others = shapes[places.exclusions / 2u + slot];
+        let is_shared = (ids == others) | (ids == others.yzwx) | (ids == others.zwxy) | (ids == others.wxyz);
+        allows &= !any(is_shared & (ids != vec4(NO_ID)));
+    }
+    return allows;
 }
 
 fn holds_key(grid: Class, key: u32) -> bool {
@@ -151,7 +183,8 @@ fn last_x(block: Block, step: vec3u) -> u32 {
 // The slots from cell `first` along its row to `last_x`, or with `scans` all those of the class.
 fn run_of_cells(own: Querier, block: Block, first: vec3u, last_x: u32, scans: bool) -> Run {
     let whole_class = block.grid.first_bucket + vec2(0u, block.grid.buckets - 1u);
-    let buckets = select(row_bucket(block.grid, first.yz) + vec2(first.x, last_x), whole_class, scans);
+    let in_row = row_bucket(block.grid, first.yz, own.world) + vec2(first.x, last_x);
+    let buckets = select(in_row, whole_class, scans);
     // Lower keys have lower slots, which the querier does not test. So these buckets need not even
     // be looked up.
     if block.is_own_class && buckets.y < own.key {
@@ -166,11 +199,10 @@ fn is_candidate(own: Querier, slot: u32, row: vec2u) -> bool {
     if !may_touch(own.shape, own.padded_radius, shape_of(load_shape(slot)), space) {
         return false;
     }
-    var bits = vec2(~0u);
-    if FILTERS && plan.has_filters != 0u {
-        bits = filter_from(shapes[plan.count * plan.stride + slot / 2u], slot);
+    var is_wanted = true;
+    if LABELS {
+        is_wanted = labels_allow(own, slot);
     }
-    var is_wanted = all((own.groups_and_mask & bits.yx) != vec2(0u));
     if row.x != ANY_ROW {
         is_wanted &= all(entries[plan.slots + entries[slot].y] == row);
     }

@@ -21,6 +21,9 @@ struct Source {
     // The offset in the `counters` buffer of the actual number of bodies, which `count` then only
     // caps. ABSENT if `count` is the actual number.
     counter: u32,
+    world: u32,
+    exclusions: u32,
+    exclusion_count: u32,
 }
 
 // An empty set has one slot, since a binding cannot be empty.

@@ -1,9 +1,10 @@
 // The f32 overlap test. It computes a lower and an upper bound on the gap between two shapes, and
 // answers APART, TOUCHING, or CLOSE if rounding leaves the answer in doubt.
 
-// Whether either set has boxes or filters, any axis is periodic, and the periodic box is tilted.
+// Whether either set has boxes or labels (filters, worlds or exclusions), any axis is periodic, and
+// the periodic box is tilted.
 override BOXES: bool;
-override FILTERS: bool;
+override LABELS: bool;
 override PERIODIC: bool;
 override TILTED: bool;
 

@@ -1,5 +1,6 @@
 //! Random edits and queries against brute force, with the invariants checked after each.
 
+mod casts;
 mod extremes;
 
 use std::array::from_fn;
@@ -234,10 +235,7 @@ fn rays_and_neighbours_match_a_test_of_every_body() {
 
             let direction =
                 [1.0, 0.0, 0.0].map(|least: f64| least.max(f64::from(random.random_range(-1..3))));
-            let Ok(hit) = tree.cast_ray(point, direction, 8.0) else {
-                assert!(domain.any_periodic());
-                continue;
-            };
+            let hit = tree.cast_ray(point, direction, 8.0).unwrap();
             assert_eq!(hit, naive.cast_ray(point, direction, 8.0).unwrap());
             let way = DVec3::from(direction)
                 .with_z(if domain.dim() == 2 { 0.0 } else { direction[2] })
@@ -261,7 +259,7 @@ fn rays_and_neighbours_match_a_test_of_every_body() {
             }
             hits += usize::from(end > 0.0 && hit.is_some());
         }
-        assert!(hits > 20 || domain.any_periodic());
+        assert!(hits > 20);
     }
 }
 
@@ -351,5 +349,23 @@ fn bad_input_leaves_the_index_as_it_was() {
         says(index.set_structure(deep).unwrap_err(), "at most 7");
         assert_eq!(index.iter().collect::<Vec<_>>(), before);
         check_structure(&index);
+    }
+}
+
+#[test]
+fn removed_bodies_are_in_nothing_that_is_built_from_the_pairs() {
+    let balls = [0.0_f32, 0.0, 0.0, 0.0, 9.0].map(|x| Sphere::new([x, 0.0, 0.0], 1.0));
+    let mut index = Index::build(Structure::TREE, Domain::OPEN, &balls).unwrap();
+    for slot in [2, 0] {
+        index.remove(index.handle(slot).unwrap()).unwrap();
+    }
+    let pairs = index.pairs().unwrap();
+    assert_eq!(pairs.clusters().sizes(), [2, 1]);
+    assert_eq!(pairs.clusters().labels(), [u32::MAX, 0, u32::MAX, 0, 1]);
+    assert_eq!(pairs.neighbour_lists().offsets(), [0, 0, 1, 1, 2, 2]);
+    for ids in [&[11, 13, 14][..], &[0, 11, 0, 13, 14]] {
+        let mut tracker = crate::PairTracker::new();
+        tracker.update(&pairs, ids).unwrap();
+        assert_eq!(tracker.began(), [[11, 13]]);
     }
 }

@@ -14,17 +14,34 @@ impl Tree {
     pub(super) fn best_leaf(&self, bounds: &Bounds) -> u32 {
         let mut index = self.root;
         while self.nodes[index as usize].height > 0 {
-            let mut least = (f32::INFINITY, 0.0);
-            for entry in self.nodes[index as usize].entries() {
-                let surface = entry.bounds.surface();
-                let cost = (entry.bounds.union(*bounds).surface() - surface, surface);
-                if cost < least {
-                    least = cost;
-                    index = entry.slot;
-                }
-            }
+            let node = &self.nodes[index as usize];
+            index = node.children[node.cheapest_lane(bounds)];
         }
         index
+    }
+
+    /// Changes a body's bounds, and leaves it in its leaf.
+    pub fn set_bounds(&mut self, entry: Entry) {
+        let leaf = self.leaf_of[entry.slot as usize];
+        let node = &mut self.nodes[leaf as usize];
+        node.set(node.lane_of(entry.slot), entry.bounds);
+        self.refit_ancestors(leaf);
+    }
+
+    /// Moves a body to the leaf that suits its bounds.
+    pub fn reinsert(&mut self, slot: u32) {
+        let leaf = &self.nodes[self.leaf_of[slot as usize] as usize];
+        let entry = leaf.get(leaf.lane_of(slot));
+        self.remove_body(slot);
+        self.insert(entry);
+    }
+
+    /// Makes room for the nodes of this many bodies, if edits leave them about as empty as they can.
+    pub fn reserve(&mut self, bodies: usize) {
+        let nodes = bodies / (MIN_CHILDREN - 1) + 16;
+        self.nodes.reserve(nodes.saturating_sub(self.nodes.len()));
+        (self.free_nodes).reserve(self.nodes.capacity() - self.free_nodes.len());
+        (self.leaf_of).resize(bodies.max(self.leaf_of.len()), NONE);
     }
 
     /// Adds a child to a node, which splits if it is full.

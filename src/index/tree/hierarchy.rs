@@ -81,6 +81,26 @@ impl Tree {
         }
     }
 
+    /// The first body that overlaps `bounds` and that `accept` takes.
+    pub fn find(&self, bounds: &Bounds, accept: &mut impl FnMut(u32) -> bool) -> Option<u32> {
+        self.find_in(&self.nodes[self.root as usize], bounds, accept)
+    }
+
+    fn find_in(
+        &self,
+        node: &Node,
+        bounds: &Bounds,
+        accept: &mut impl FnMut(u32) -> bool,
+    ) -> Option<u32> {
+        let mut children = lanes(node.overlapping(bounds)).map(|lane| node.children[lane]);
+        match node.height {
+            0 => children.find(|&slot| accept(slot)),
+            _ => {
+                children.find_map(|child| self.find_in(&self.nodes[child as usize], bounds, accept))
+            }
+        }
+    }
+
     fn walk(&self, index: u32, visit: &mut dyn FnMut(u32, &Node)) {
         let node = &self.nodes[index as usize];
         visit(index, node);
@@ -89,6 +109,33 @@ impl Tree {
                 .iter()
                 .for_each(|&child| self.walk(child, visit));
         }
+    }
+
+    /// Refits every node on one thread, without allocating, and returns the root's box.
+    pub fn refit_to(&mut self, of_body: &impl Fn(u32) -> Bounds) -> Bounds {
+        self.refit_below(self.root, of_body)
+    }
+
+    fn refit_below(&mut self, index: u32, of_body: &impl Fn(u32) -> Bounds) -> Bounds {
+        let index = index as usize;
+        for lane in 0..self.nodes[index].count.into() {
+            let child = self.nodes[index].children[lane];
+            let bounds = match self.nodes[index].height {
+                0 => of_body(child),
+                _ => self.refit_below(child, of_body),
+            };
+            self.nodes[index].set(lane, bounds);
+        }
+        self.nodes[index].bounds()
+    }
+
+    /// The surface area of all the nodes but the root, by which the cost of a search grows.
+    pub fn surface(&self) -> f64 {
+        let branches = self.nodes.iter().filter(|node| node.height > 0);
+        let children = branches.flat_map(Node::entries);
+        children
+            .map(|child| f64::from(child.bounds.surface()))
+            .sum()
     }
 
     /// Refits the branches below a node, given the new box of each leaf, and returns the node's
@@ -126,11 +173,9 @@ impl SpatialStructure for Tree {
     }
 
     fn update(&mut self, entry: Entry, bounds: Bounds) {
-        let leaf = self.leaf_of[entry.slot as usize];
-        let node = &mut self.nodes[leaf as usize];
-        if node.bounds().contains(&bounds) {
-            node.set(node.lane_of(entry.slot), bounds);
-            return self.refit_ancestors(leaf);
+        let leaf = &self.nodes[self.leaf_of[entry.slot as usize] as usize];
+        if leaf.bounds().contains(&bounds) {
+            return self.set_bounds(Entry { bounds, ..entry });
         }
         self.remove_body(entry.slot);
         self.insert(Entry { bounds, ..entry });

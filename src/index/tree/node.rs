@@ -109,6 +109,33 @@ impl Node {
         [self.min[axis][half].into(), self.max[axis][half].into()]
     }
 
+    /// The lane whose surface area would grow least to hold `bounds`, and on a tie the smallest.
+    #[inline]
+    pub fn cheapest_lane(&self, bounds: &Bounds) -> usize {
+        // As in `Bounds::surface`.
+        let is_flat = bounds.min[2] == bounds.max[2];
+        let surface = |[x, y, z]: [Vec4; 3]| if is_flat { x + y } else { x * y + (x + y) * z };
+        let mut least = u64::MAX;
+        let mut best = 0;
+        for half in 0..usize::from(self.count).div_ceil(4).min(2) {
+            let ends = [0, 1, 2].map(|axis| self.ends(axis, half));
+            let own = surface(ends.map(|[min, max]| max - min));
+            let grown = surface(from_fn(|axis| {
+                let [min, max] = ends[axis];
+                max.max(Vec4::splat(bounds.max[axis])) - min.min(Vec4::splat(bounds.min[axis]))
+            }));
+            let [growths, owns] = [grown - own, own].map(|lanes| lanes.to_array());
+            for (lane, (growth, own)) in (4 * half..).zip(growths.into_iter().zip(owns)) {
+                // A non-negative float sorts as its bits do. An unused lane gives an infinity or a NaN,
+                // whose bits sort after them all.
+                let cost = u64::from(growth.to_bits()) << 32 | u64::from(own.to_bits());
+                (least, best) =
+                    std::hint::select_unpredictable(cost < least, (cost, lane), (least, best));
+            }
+        }
+        best
+    }
+
     /// A mask with a bit set for each lane whose box overlaps `bounds`.
     #[inline(always)]
     pub fn overlapping(&self, bounds: &Bounds) -> u32 {

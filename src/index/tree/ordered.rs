@@ -74,28 +74,27 @@ impl Ray {
 }
 
 impl Tree {
-    /// Calls `test` on the bodies that the ray may hit within `limit`. `test` returns the new
-    /// limit.
+    /// Calls `test` once on each body that the ray may hit within `limit`. `test` returns the new
+    /// limit, and a negative one ends the search.
     pub fn cast(&self, ray: &Ray, mut limit: f32, test: &mut impl FnMut(u32) -> f32) {
-        self.descend(
-            self.root,
-            &|node, half| ray.distances(node, half),
-            &mut limit,
-            test,
-        );
+        let along_ray = |node: &Node, half: usize| ray.distances(node, half);
+        if !self.nodes[self.root as usize].bounds().is_clamped() {
+            return self.descend(self.root, &along_ray, &mut limit, test);
+        }
         // A body whose bounds were clamped may be hit beyond them, so each of those is tested.
-        let if_clamped = |node: &Node, half: usize| {
+        let distances = |node: &Node, half: usize| {
             let along = |axis: usize| {
                 let [min, max] = node.ends(axis, half);
                 min.cmple(Vec4::splat(-MAX_COORDINATE)) | max.cmpge(Vec4::splat(MAX_COORDINATE))
             };
-            Vec4::select(along(0) | along(1) | along(2), Vec4::ZERO, Vec4::INFINITY)
+            let is_clamped = along(0) | along(1) | along(2);
+            Vec4::select(is_clamped, Vec4::ZERO, along_ray(node, half))
         };
-        self.descend(self.root, &if_clamped, &mut limit, test);
+        self.descend(self.root, &distances, &mut limit, test);
     }
 
     /// Like [`cast`](Self::cast), for the bodies that may be within the limit of `point`.
-    pub fn visit_nearest(&self, point: &Bounds, test: &mut impl FnMut(u32) -> f32) {
+    pub fn visit_nearest(&self, point: &Bounds, mut limit: f32, test: &mut impl FnMut(u32) -> f32) {
         let distances = |node: &Node, half: usize| {
             let square = |axis: usize| {
                 let [min, max] = node.ends(axis, half);
@@ -106,7 +105,7 @@ impl Tree {
             };
             (square(0) + square(1) + square(2)).sqrt() * ROUND_DOWN
         };
-        self.descend(self.root, &distances, &mut { f32::MAX }, test);
+        self.descend(self.root, &distances, &mut limit, test);
     }
 
     fn descend(

@@ -4,6 +4,7 @@ use super::binding::{WORD, bind, words};
 use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
 use crate::device::recorder::Recorder;
+use crate::geometry::MAX_EXCLUSIONS;
 use crate::search::gpu::resident::{Format, Index, Input, Live, Space};
 use crate::{Error, Result};
 
@@ -24,6 +25,8 @@ pub struct BodyBuffer<'a> {
     high: Option<u64>,
     radius: Option<u64>,
     filter: Option<u64>,
+    world: Option<u64>,
+    exclusions: Option<(u64, u32)>,
     enabled: Option<(u64, u32)>,
     counter: Option<(&'a wgpu::Buffer, u64)>,
 }
@@ -40,6 +43,8 @@ impl<'a> BodyBuffer<'a> {
             high: None,
             radius: None,
             filter: None,
+            world: None,
+            exclusions: None,
             enabled: None,
             counter: None,
         }
@@ -85,6 +90,21 @@ impl<'a> BodyBuffer<'a> {
         self
     }
 
+    /// Reads the number of each body's [world](crate::Bodies::with_worlds), a u32 at `field`.
+    #[must_use]
+    pub fn with_worlds(mut self, field: u64) -> Self {
+        self.world = Some(field);
+        self
+    }
+
+    /// Reads `count` [exclusion ids](crate::Bodies::with_exclusions), from one to four u32 values
+    /// that start at `field`.
+    #[must_use]
+    pub fn with_exclusions(mut self, field: u64, count: u32) -> Self {
+        self.exclusions = Some((field, count));
+        self
+    }
+
     /// Skips each body whose u32 at `field` has none of `bits` set.
     #[must_use]
     pub fn with_enabled(mut self, field: u64, bits: u32) -> Self {
@@ -109,12 +129,21 @@ impl<'a> BodyBuffer<'a> {
         };
         let low = place("position", self.low, dim)?;
         let flags = optional("enabled word", self.enabled.map(|(field, _)| field), 1)?;
+        let exclusions = self.exclusions.map(|(field, count)| {
+            if !(1..=MAX_EXCLUSIONS).contains(&(count as usize)) {
+                let reason = format!("{count} exclusion ids were asked for, and a body has 1 to 4");
+                return Err(Error::setting(NAME, reason));
+            }
+            Ok((place("list of exclusion ids", field, count)?, count))
+        });
         let mut format = Format {
             offset: 0,
             stride,
             high: optional("high corner", self.high, dim)?,
             radius: optional("radius", self.radius, 1)?,
             filter: optional("filter", self.filter, 2)?,
+            world: optional("world", self.world, 1)?,
+            exclusions: exclusions.transpose()?,
         };
         let end = self
             .offset
@@ -167,6 +196,10 @@ pub(super) struct Checked {
 }
 
 impl Checked {
+    pub fn has_worlds(&self) -> bool {
+        self.format.world.is_some()
+    }
+
     pub fn record(
         &self,
         recorder: &mut Recorder,

@@ -7,8 +7,8 @@ use super::binding::check_usable;
 use super::{BodyBuffer, NeighbourBuffer, PairBuffer};
 use crate::device::gpu::Gpu;
 use crate::device::recorder::Recorder;
-use crate::search::Settings;
 use crate::search::gpu::resident::{Index, Indexed, Lister, Space, space_of};
+use crate::search::{Settings, check_worlds};
 use crate::{Domain, Error, Result};
 
 /// Records pair searches for the caller to submit, and keeps its working buffers between them.
@@ -251,6 +251,11 @@ impl ResidentFinder {
         if let Against::Bodies(second) = against {
             sets.push(check(second)?);
         }
+        let has_other_worlds = match against {
+            Against::Static(fixed) => fixed.index.has_worlds,
+            _ => sets[sets.len() - 1].has_worlds(),
+        };
+        check_worlds([sets[0].has_worlds(), has_other_worlds])?;
         match target {
             Target::Pairs(pairs) => {
                 check_usable(gpu, "pairs", &pairs.output.pairs)?;

@@ -5,9 +5,10 @@ use fearless_simd::Level;
 use super::bounds::Bounds;
 use super::fallback::{self, Part};
 use super::index::Index;
+use super::small::{self, SmallSearch};
 use super::source::Source;
 use super::storage::{Real, Storage};
-use super::{jobs, keys};
+use super::{jobs, keys, worlds};
 use crate::Result;
 use crate::pairs::Sink;
 use crate::search::{Search, Settings};
@@ -15,6 +16,7 @@ use crate::stopwatch::Stopwatch;
 
 pub(crate) struct CpuGrid {
     pub(super) level: Level,
+    pub(super) small: SmallSearch,
     first: Index,
     second: Index,
     scratch: keys::Scratch,
@@ -36,6 +38,7 @@ impl Default for CpuGrid {
     fn default() -> Self {
         Self {
             level: Level::new(),
+            small: SmallSearch::default(),
             first: Index::default(),
             second: Index::default(),
             scratch: keys::Scratch::default(),
@@ -48,6 +51,32 @@ impl Default for CpuGrid {
 impl CpuGrid {
     pub fn find(&mut self, search: &Search, sink: &Sink, watch: &mut Stopwatch) -> Result<()> {
         self.tree_bytes = 0;
+        let counts = [search.bodies.len(), search.second().len()];
+        if search.bodies.worlds.is_some() {
+            worlds::find(self.level, search, sink)?;
+        } else if small::suits_static(search)
+            || small::suits(
+                counts[0],
+                search.against.map(|_| counts[1]),
+                search.settings,
+            )
+        {
+            self.small.pairs.clear();
+            (self.small).find(self.level, search, counts.map(|count| 0..count as u32))?;
+            sink.push(&self.small.pairs)?;
+        } else {
+            return self.find_in_cells(search, sink, watch);
+        }
+        watch.lap("pairs");
+        Ok(())
+    }
+
+    pub(super) fn find_in_cells(
+        &mut self,
+        search: &Search,
+        sink: &Sink,
+        watch: &mut Stopwatch,
+    ) -> Result<()> {
         let settings = search.settings;
         let identity = search.against.and_then(|set| set.identity);
         let is_current =
@@ -102,7 +131,8 @@ impl CpuGrid {
     }
 
     pub fn bytes(&self) -> usize {
-        self.first.bytes() + self.second.bytes() + self.scratch.bytes() + self.tree_bytes
+        let indices = self.first.bytes() + self.second.bytes();
+        indices + self.scratch.bytes() + self.small.bytes() + self.tree_bytes
     }
 
     fn run<T: Real, const COLUMNS: usize>(

@@ -1,5 +1,5 @@
 //! Turns one thread's test results into pairs. It gives close calls the exact test, drops repeats and
-//! filtered pairs, and hands the rest to the sink in batches.
+//! filtered or excluded pairs, and hands the rest to the sink in batches.
 
 use std::mem::take;
 
@@ -122,7 +122,6 @@ impl<'a, 'p> Hits<'a, 'p> {
             #[inline(always)]
             || self.make_pairs(),
         );
-        self.progress.pairs = self.pairs.len();
         let progress = take(&mut self.progress);
         if let Some(account) = &self.account {
             account.settle(progress);
@@ -166,6 +165,12 @@ impl<'a, 'p> Hits<'a, 'p> {
             self.pairs.retain(|pair| allowed(pair.i, pair.j));
             // The tree can skip whole groups that the filters exclude.
             self.progress.work += touching - self.pairs.len();
+        }
+        // The tree would find these too, so they count as pairs and not as wasted work.
+        self.progress.pairs = self.pairs.len();
+        if first.exclusions.is_some() && second.exclusions.is_some() {
+            let search = self.search;
+            (self.pairs).retain(|pair| !search.share_an_id(pair.i as usize, pair.j as usize));
         }
     }
 

@@ -9,6 +9,8 @@
 //! | pairs | `jobs` shares out the work, and `pairs` finds the `runs` of sorted bodies near each body. `overlap` tests them, and `hits` turns the results into pairs |
 //! | tree | `budget` notices classes on which the grid is going badly, and `fallback` finds their pairs with a `tree` |
 //!
+//! A `small` search skips all that, and one with `worlds` is a search for each world.
+//!
 //! The body whose neighbours are sought is a *querier*, and those that it is tested against are
 //! *targets*. A body's *slot* is its place in sorted order.
 
@@ -29,11 +31,13 @@ mod pairs;
 mod plan;
 mod queue;
 mod runs;
+mod small;
 mod sort;
 mod source;
 mod storage;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod worlds;
 
 pub(crate) use grid::CpuGrid;

@@ -114,6 +114,7 @@ impl PairFinder {
             first,
             second,
             domain: self.settings.domain,
+            vacant: Vec::new(),
         };
         self.pairs = PairList { pairs, origin };
         Ok(&mut self.pairs)

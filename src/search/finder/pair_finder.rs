@@ -171,6 +171,7 @@ impl PairFinder {
             first: bodies.len(),
             second: against.map(|set| set.len()),
             domain: settings.domain,
+            vacant: Vec::new(),
         };
         Ok(&mut self.pairs)
     }

@@ -23,11 +23,21 @@ pub struct Format {
     pub radius: Option<u32>,
     /// From a body's start to its collision groups. Its mask is the next word.
     pub filter: Option<u32>,
+    pub world: Option<u32>,
+    /// From a body's start to its exclusion ids, and their number.
+    pub exclusions: Option<(u32, u32)>,
 }
 
 impl Format {
     fn sorted_bytes(&self) -> u64 {
-        VECTOR_BYTES * (1 + u64::from(self.high.is_some())) + 8 * u64::from(self.filter.is_some())
+        let vectors = 1 + u64::from(self.high.is_some()) + u64::from(self.exclusions.is_some());
+        let halves = u64::from(self.filter.is_some()) + u64::from(self.world.is_some());
+        VECTOR_BYTES * vectors + VECTOR_BYTES / 2 * halves
+    }
+
+    /// Whether the bodies have anything but their shapes that decides a pair.
+    pub fn has_labels(&self) -> bool {
+        self.filter.is_some() || self.world.is_some() || self.exclusions.is_some()
     }
 
     /// The most bodies whose index fits the device's bindings.
@@ -75,6 +85,7 @@ pub struct Live<'a> {
 impl Input<'_> {
     fn source(&self, live: Live) -> Source {
         let (flags, enabled_bits) = live.enabled.unwrap_or((ABSENT, 0));
+        let (exclusions, exclusion_count) = self.format.exclusions.unwrap_or((ABSENT, 0));
         Source {
             count: self.count,
             offset: self.format.offset,
@@ -90,6 +101,9 @@ impl Input<'_> {
             flags,
             enabled_bits,
             counter: live.count.map_or(ABSENT, |(_, place)| place),
+            world: self.format.world.unwrap_or(ABSENT),
+            exclusions,
+            exclusion_count,
         }
     }
 }
@@ -105,7 +119,8 @@ pub struct Index {
     pub spare: Buffer,
     pub slots: u32,
     pub has_boxes: bool,
-    pub has_filters: bool,
+    pub has_labels: bool,
+    pub has_worlds: bool,
     census: Buffer,
     sorter: Sorter,
 }
@@ -121,7 +136,8 @@ impl Index {
             spare: Buffer::storage(gpu, "spare entries"),
             slots: 0,
             has_boxes: false,
-            has_filters: false,
+            has_labels: false,
+            has_worlds: false,
             census: Buffer::storage(gpu, "census"),
             sorter: Sorter::new(gpu),
         }
@@ -194,7 +210,8 @@ impl Index {
         // A binding cannot be empty.
         self.slots = input.count.max(1);
         self.has_boxes = input.format.high.is_some();
-        self.has_filters = input.format.filter.is_some();
+        self.has_labels = input.format.has_labels();
+        self.has_worlds = input.format.world.is_some();
         let slots = u64::from(self.slots);
         let shape_bytes = slots * input.format.sorted_bytes();
         self.shapes

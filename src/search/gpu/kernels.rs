@@ -6,7 +6,7 @@ use crate::device::pipelines::{Shader, Trusted};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub boxes: bool,
-    pub filters: bool,
+    pub labels: bool,
     pub periodic: bool,
     pub tilted: bool,
     /// Whether the host takes the pairs.
@@ -110,7 +110,7 @@ impl Shader for Kernel {
         match *self {
             Self::Pairs(variant) | Self::Heavy(variant) => vec![
                 ("BOXES", variant.boxes.into()),
-                ("FILTERS", variant.filters.into()),
+                ("LABELS", variant.labels.into()),
                 ("PERIODIC", variant.periodic.into()),
                 ("TILTED", variant.tilted.into()),
                 ("FOR_HOST", variant.for_host.into()),

@@ -45,7 +45,8 @@ shared_structs! {
         count: u32, offset: u32, stride: u32,
         high: u32, radius: u32, groups: u32,
         is_shared: u32, samples: u32,
-        low: u32, flags: u32, enabled_bits: u32, counter: u32
+        low: u32, flags: u32, enabled_bits: u32, counter: u32,
+        world: u32, exclusions: u32, exclusion_count: u32
     }
     Class {
         half: [f32; 3], count: u32,
@@ -59,8 +60,9 @@ shared_structs! {
     Plan {
         classes: [Class; MAX_CLASSES as usize],
         class_count: u32, buckets: u32, count: u32, slots: u32,
-        stride: u32, has_corners: u32, has_filters: u32;
-        _padding: 1
+        stride: u32, has_corners: u32, has_filters: u32, has_worlds: u32,
+        has_exclusions: u32;
+        _padding: 3
     }
     SortPass { count: u32, shift: u32 }
     Job {

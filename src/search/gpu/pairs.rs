@@ -101,7 +101,7 @@ impl Query<'_> {
         let either = |has: fn(&Index) -> bool| has(self.first) || self.second.is_some_and(has);
         Variant {
             boxes: either(|index| index.has_boxes),
-            filters: either(|index| index.has_filters),
+            labels: either(|index| index.has_labels),
             periodic: self.space.period != [0.0; 3],
             tilted: self.space.tilt != [0.0; 3],
             for_host: self.max_tests.is_some(),

@@ -29,13 +29,22 @@ pub fn format_of(bodies: Bodies) -> Format {
         Slice::Boxes32(_) | Slice::Boxes64(_) => (Some(3), None, 6),
         Slice::Mixed32(_) | Slice::Mixed64(_) => (Some(3), Some(6), 7),
     };
-    let filter = bodies.filters.map(|_| words);
+    let mut stride = words;
+    let mut field = |words: u32| {
+        stride += words;
+        stride - words
+    };
+    let filter = bodies.filters.map(|_| field(2));
+    let world = bodies.worlds.map(|_| field(1));
+    let exclusions = (bodies.exclusions).map(|(_, each)| (field(each as u32), each as u32));
     Format {
         offset: 0,
-        stride: filter.map_or(words, |place| place + 2),
+        stride,
         high,
         radius,
         filter,
+        world,
+        exclusions,
     }
 }
 
@@ -111,7 +120,7 @@ impl Upload<'_> {
     ) -> Option<(&'s [f32], Encoded)> {
         let bodies = self.tile.source(self.set);
         let limits = self.frame.plain_limits()?;
-        if !self.tile.is_whole() || bodies.filters.is_some() {
+        if !self.tile.is_whole() || self.format().has_labels() {
             return None;
         }
         let mut is_rounded = false;
@@ -169,6 +178,11 @@ impl Upload<'_> {
             put(record, format.high, high.map(f32::to_bits));
             put(record, format.radius, [radius.to_bits()]);
             put(record, format.filter, [filter.groups, filter.mask]);
+            put(record, format.world, [bodies.world(index)]);
+            if let Some((place, count)) = format.exclusions {
+                let ids = &bodies.exclusion_ids(index)[..count as usize];
+                record[place as usize..][..ids.len()].copy_from_slice(ids);
+            }
         });
         encoded
     }

@@ -72,6 +72,8 @@ fn build(gpu: &Gpu, spheres: &[Sphere]) -> Built {
         high: None,
         radius: Some(3),
         filter: None,
+        world: None,
+        exclusions: None,
     };
     let input = Input {
         bodies: &bodies,
