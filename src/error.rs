@@ -28,14 +28,13 @@ pub enum Error {
     },
 
     /// More pairs touch than the search may return.
-    #[error(
-        "more than {limit} pairs touch; check the sizes and the margin, or raise `max_pairs`, \
-         at 8 bytes a pair"
-    )]
+    #[error("{}", too_many_pairs(*limit, cause.as_deref()))]
     #[non_exhaustive]
     TooManyPairs {
         /// The `max_pairs` in force.
         limit: usize,
+        /// In a search for neighbours, the cut-off and the system that gave so many.
+        cause: Option<String>,
     },
 
     /// The work needs more memory than the process can get.
@@ -126,5 +125,21 @@ impl Error {
     pub(crate) fn setting(name: &'static str, reason: impl Into<String>) -> Self {
         let reason = reason.into();
         Self::Setting { name, reason }
+    }
+
+    pub(crate) fn too_many_pairs(limit: usize) -> Self {
+        Self::TooManyPairs { limit, cause: None }
+    }
+}
+
+fn too_many_pairs(limit: usize, cause: Option<&str>) -> String {
+    match cause {
+        Some(cause) => format!(
+            "{cause} gives more than {limit} pairs and images; shorten it, or raise `max_pairs`"
+        ),
+        None => format!(
+            "more than {limit} pairs touch; check the sizes and the margin, or raise `max_pairs`, \
+             at 8 bytes a pair"
+        ),
     }
 }

@@ -4,6 +4,7 @@
 //! | To | Start at |
 //! |---|---|
 //! | Find all the pairs | [`PairFinder`] |
+//! | Visit or list each point's neighbours, with every periodic image | [`NeighbourFinder`] |
 //! | Learn which pairs began and ended in each frame | [`BroadPhase`] |
 //! | Keep bodies and pairs in your own GPU buffers | [`interop`] |
 //! | Edit and query a standing set | [`index`] |
@@ -32,8 +33,10 @@ pub mod io;
 #[cfg(feature = "io")]
 pub mod job;
 mod memory;
+mod neighbours;
 mod pairs;
 mod parallel;
+mod prefetch;
 pub mod query;
 #[cfg(feature = "render")]
 pub mod render;
@@ -53,9 +56,12 @@ pub use dynamics::{
     Partner, Penetration, Response, Simulation, SimulationBuilder, Solver, State, Totals, WallLoad,
 };
 pub use error::{Error, Result};
-pub use geometry::{Aabb, Bodies, Boundary, Domain, Filter, MAX_BODIES, Shape, Sphere, StaticSet};
+pub use geometry::{
+    Aabb, Bodies, Boundary, Domain, Filter, MAX_BODIES, Shape, Sphere, StaticSet, UnitCell,
+};
 pub use interrupt::interruptible;
 pub use memory::check_memory;
+pub use neighbours::{Cutoff, Neighbour, NeighbourFinder, Neighbours};
 pub use pairs::{Clusters, DEFAULT_MAX_PAIRS, NeighbourLists, Pair, PairList, PairTracker};
 pub use search::finder::{
     Backend, Keep, MeshImpact, Method, PairContact, PairFinder, PairImpact, Report,
@@ -70,6 +76,7 @@ pub use stopwatch::Stage;
 #[doc = include_str!("../docs/engines.md")]
 #[doc = include_str!("../docs/jobs.md")]
 #[doc = include_str!("../docs/meshes.md")]
+#[doc = include_str!("../docs/neighbours.md")]
 #[doc = include_str!("../docs/pairs.md")]
 #[doc = include_str!("../docs/queries.md")]
 #[doc = include_str!("../docs/rigid.md")]

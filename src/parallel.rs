@@ -162,8 +162,8 @@ pub(crate) fn inside_pool<R: Send>(task: impl FnOnce() -> R + Send) -> R {
 }
 
 fn run(count: usize, task: &(dyn Fn(usize) + Sync)) {
-    if count == 1 {
-        return task(0);
+    if count <= 1 {
+        return (0..count).for_each(task);
     }
     (0..count).into_par_iter().for_each(task);
 }

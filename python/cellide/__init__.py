@@ -13,12 +13,15 @@ from ._files import read, trajectory, write
 from ._frame import Frame
 from ._index import Index
 from ._native import TooManyPairsError
-from ._pairs import Neighbours, PairFinder, neighbours, pairs
+from ._neighbour_list import RadialDistribution, neighbour_list, radial_distribution
+from ._pairs import Neighbours, PairFinder, clusters, neighbours, pairs
 from ._render import render
 from ._run import run
 from ._simulation import Simulation
 
 __version__ = _native.VERSION
+
+neighbor_list = neighbour_list
 
 __all__ = [
     "Boxes",
@@ -27,11 +30,16 @@ __all__ = [
     "Index",
     "Neighbours",
     "PairFinder",
+    "RadialDistribution",
     "Simulation",
     "Spheres",
     "TooManyPairsError",
+    "clusters",
+    "neighbor_list",
+    "neighbour_list",
     "neighbours",
     "pairs",
+    "radial_distribution",
     "read",
     "render",
     "run",

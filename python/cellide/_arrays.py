@@ -1,8 +1,11 @@
 """Turning arguments into arrays, and naming the one that is at fault."""
 
 import operator
+import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -83,6 +86,19 @@ def whole(name: str, value: float, least: int = 0, most: int = 2**63 - 1) -> int
     return int(value) if isinstance(value, float) else operator.index(value)
 
 
+def length(name: str, value: float) -> float:
+    if not isinstance(value, float | int) and np.ndim(value):
+        raise ValueError(f"{name} has the shape {np.shape(value)}, and must be one number")
+    if not 0 <= value <= 1e150:
+        raise ValueError(f"{name} is {value}, and must be from 0 to 1e150")
+    return float(value)
+
+
+def split_rows(values: NDArray[Any], offsets: NDArray[Any]) -> list[NDArray[Any]]:
+    """The rows of a compressed sparse row matrix, as views."""
+    return [values[start:end] for start, end in pairwise(offsets.tolist())]
+
+
 def check_values(name: str, array: NDArray[Any]) -> None:
     """Names the first row that is not finite, or that is a negative size."""
     is_size = name.endswith(SIZES)
@@ -106,3 +122,11 @@ def blaming(arrays: dict[str, NDArray[Any]]) -> Iterator[None]:
         for name, array in arrays.items():
             check_values(name, array)
         raise ValueError(f"{', '.join(arrays)}: {error}") from None
+
+
+def warn(message: str) -> None:
+    """Blames the first caller outside the package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)

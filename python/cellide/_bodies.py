@@ -123,6 +123,18 @@ def _exclusion_rows(name: str, given: ArrayLike, count: int) -> NDArray[np.uint3
     return rows
 
 
+def centres(bodies: BodiesLike, radii: ArrayLike | None) -> Spheres:
+    """The bodies as points, for a search with a cut-off."""
+    if radii is not None or isinstance(bodies, Boxes):
+        sizes = "radii" if radii is not None else "Boxes"
+        raise ValueError(f"cutoff is between points, so with {sizes} give margin in its place")
+    if isinstance(bodies, Spheres):
+        if np.any(bodies.radii):
+            raise ValueError("cutoff is between points, so with radii give margin in its place")
+        return bodies
+    return Spheres(bodies.positions if isinstance(bodies, Frame) else bodies)
+
+
 def _described(bodies: BodiesLike, radii: ArrayLike | None) -> Spheres | Boxes:
     if isinstance(bodies, Spheres | Boxes):
         if radii is not None:
@@ -136,5 +148,7 @@ def _described(bodies: BodiesLike, radii: ArrayLike | None) -> Spheres | Boxes:
         radii = bodies.radii if radii is None else radii
         bodies = bodies.positions
     if radii is None:
-        raise ValueError("radii is missing; give one for all the bodies, or one for each")
+        raise ValueError(
+            "radii is missing; give one for all the bodies or one for each, or a cutoff"
+        )
     return Spheres(bodies, radii)

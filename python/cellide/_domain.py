@@ -28,19 +28,31 @@ class Domain:
 
     @classmethod
     def from_edges(cls, edges: ArrayLike, origin: ArrayLike = 0.0) -> "Domain":
-        """A periodic box from its edges as rows, as in ASE's `atoms.cell`."""
+        """A periodic box from its edges as rows, as in ASE's `atoms.cell`.
+
+        An edge of zero makes its axis open, and one that points backwards is reversed.
+        """
         rows = numbers("edges", edges)
         if rows.shape not in ((2, 2), (3, 3)) or np.triu(rows, 1).any():
             raise ValueError(
                 "edges must be 2 by 2 or 3 by 3, with the first along x and the second in the xy "
-                "plane; rotate the box and the bodies, as ASE's cell.standard_form() does"
+                "plane; cellide.neighbour_list takes any cell, or rotate the box and the bodies, "
+                "as ASE's cell.standard_form() does"
             )
-        low = np.broadcast_to(numbers("origin", origin), len(rows))
+        is_backward = rows.diagonal() < 0
+        low = np.broadcast_to(numbers("origin", origin), len(rows)) + rows[is_backward].sum(axis=0)
+        rows = np.where(is_backward[:, None], 0.0 - rows, rows)
         xy, xz, yz = np.pad(rows, (0, 3 - len(rows)))[(1, 2, 2), (0, 0, 1)].tolist()
-        sides = _all("periodic", len(rows))
-        return cls(
-            tuple(low.tolist()), tuple((low + rows.diagonal()).tolist()), sides, (xy, xz, yz)
-        )
+        sides: list[Boundary] = ["periodic" if row.any() else "open" for row in rows]
+        high = low + rows.diagonal()
+        return cls(tuple(low.tolist()), tuple(high.tolist()), tuple(sides), (xy, xz, yz))
+
+    @property
+    def edges(self) -> NDArray[np.float64]:
+        """The edges as rows, with the tilt."""
+        rows = np.diag(np.pad(self.lengths, (0, 3 - self.dim)))
+        rows[(1, 2, 2), (0, 0, 1)] = self.tilt
+        return rows[: self.dim, : self.dim]
 
     @property
     def dim(self) -> int:
@@ -103,7 +115,7 @@ def _from_box(box: Any, dim: int) -> Domain:
     if values.shape not in ((), (dim,), (2, dim)):
         raise ValueError(
             f"box has the shape {values.shape}, and must be one length, {dim} lengths, two corners "
-            "or a Domain"
+            "or a Domain; for edges as rows, give cellide.Domain.from_edges(box)"
         )
     low, high = values if values.ndim == 2 else (np.zeros(dim), np.broadcast_to(values, dim))
     return Domain(tuple(low.tolist()), tuple(high.tolist()), _all("wall", dim))

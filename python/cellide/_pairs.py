@@ -1,17 +1,16 @@
 """Finding touching pairs."""
 
 import os
-import warnings
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal, TypeAlias
+from functools import cached_property, partial
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import blaming, whole
-from ._bodies import BodiesLike, Boxes, Checked, Spheres
+from ._arrays import Floats, blaming, length, split_rows, warn, whole
+from ._bodies import BodiesLike, Boxes, Checked, Spheres, centres
 from ._domain import BoxLike, Domain, Periodic, domain_of
 from ._frame import Frame
 
@@ -58,6 +57,11 @@ class Neighbours:
         order = np.argsort(both[:, 0], kind="stable")
         return np.tile(self.distances, 2)[order], both[order, 1], offsets
 
+    @cached_property
+    def lists(self) -> list[Indices]:
+        """For each body of the first set, its neighbours in order."""
+        return split_rows(*self.csr[1:])
+
 
 class PairFinder:
     """Finds pairs again and again, and keeps its buffers and its GPU between calls.
@@ -90,59 +94,81 @@ class PairFinder:
         positions: BodiesLike,
         radii: ArrayLike | None = None,
         *,
+        cutoff: float | None = None,
         against: BodiesLike | None = None,
         margin: float = 0.0,
         box: BoxLike = None,
         periodic: Periodic = None,
     ) -> Indices:
         """As `cellide.pairs`."""
-        return self._find((positions, radii, against), margin, (box, periodic), False).pairs
+        search = _Search((positions, radii, against), cutoff, margin, box, periodic)
+        return search.find(self._own_finder(), False).pairs
 
     def neighbours(
         self,
         positions: BodiesLike,
         radii: ArrayLike | None = None,
         *,
+        cutoff: float | None = None,
         against: BodiesLike | None = None,
         margin: float = 0.0,
         box: BoxLike = None,
         periodic: Periodic = None,
     ) -> Neighbours:
         """As `cellide.neighbours`."""
-        return self._find((positions, radii, against), margin, (box, periodic), True)
+        search = _Search((positions, radii, against), cutoff, margin, box, periodic)
+        return search.find(self._own_finder(), True)
 
-    def _find(
-        self,
-        sets: tuple[BodiesLike, ArrayLike | None, BodiesLike | None],
-        margin: float,
-        space: tuple[BoxLike, Periodic],
-        with_vectors: bool,
-    ) -> Neighbours:
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has the same settings, and buffers of its own."""
+        backend, method, max_pairs = self._settings
+        return partial(type(self), backend=backend, method=method, max_pairs=max_pairs), ()
+
+    def _own_finder(self) -> _native.Finder:
         if self._process != os.getpid():
             # This is a forked child. The parent's finder may hold a GPU, or be about to open one.
             self._process, self._finder = os.getpid(), _native.Finder(*self._settings)
-        positions, radii, against = sets
+        return self._finder
+
+
+class _Search:
+    """The checked arguments of one search."""
+
+    def __init__(
+        self,
+        sets: tuple[BodiesLike, ArrayLike | None, BodiesLike | None],
+        cutoff: float | None,
+        margin: float,
+        box: BoxLike,
+        periodic: Periodic,
+    ) -> None:
+        given, radii, against = sets
+        positions, margin = given, length("margin", margin)
+        if cutoff is not None:
+            positions, margin = centres(given, radii), length("cutoff", cutoff) + margin
+            against = None if against is None else centres(against, None)
         first = Checked(positions, radii, None)
         second = None if against is None else _second(against, radii, first)
-        if not 0 <= margin <= 1e150:
-            raise ValueError(f"margin is {margin}, and must be from 0 to 1e150")
-        domain = search_domain(positions, *space, first.dim)
+        domain = search_domain(given, first, box, periodic)
         # Equal spheres give exactly the pairs of points with a margin, and points need no copy.
         a, b = first.common_radius, (first if second is None else second).common_radius
         reach = a + b + margin if a is not None and b is not None else np.inf
         as_points = bool(reach <= 1e150)
-        partners = None if second is None else second.native(as_points=as_points)
-        with blaming(first.named | ({} if second is None else second.named)):
-            found, vectors = self._finder.find(
-                first.native(as_points=as_points),
-                partners,
-                domain,
-                reach if as_points else margin,
-                with_vectors,
-            )
-        shape = (len(first), len(first if second is None else second))
-        vectors = vectors.reshape(-1, 3)[:, : first.dim]
-        return Neighbours(found.reshape(-1, 2), vectors, shape, second is None)
+        self.first, self.second = first, second
+        self.named = first.named | ({} if second is None else second.named)
+        self.native = (
+            first.native(as_points=as_points),
+            None if second is None else second.native(as_points=as_points),
+            domain,
+            reach if as_points else margin,
+        )
+
+    def find(self, finder: _native.Finder, with_vectors: bool) -> Neighbours:
+        with blaming(self.named):
+            found, vectors = finder.find(*self.native, with_vectors)
+        shape = (len(self.first), len(self.first if self.second is None else self.second))
+        vectors = vectors.reshape(-1, 3)[:, : self.first.dim]
+        return Neighbours(found.reshape(-1, 2), vectors, shape, self.second is None)
 
 
 def _second(against: BodiesLike, radii: ArrayLike | None, first: Checked) -> Checked:
@@ -153,21 +179,36 @@ def _second(against: BodiesLike, radii: ArrayLike | None, first: Checked) -> Che
     return Checked(against, radii, first.dim, "against.")
 
 
-def search_domain(bodies: BodiesLike, box: BoxLike, periodic: Periodic, dim: int) -> Domain:
-    """A frame brings its own box."""
-    domain = domain_of(
-        bodies.domain if box is None and isinstance(bodies, Frame) else box, periodic, dim
-    )
-    is_bare = box is not None and periodic is None and not isinstance(box, Domain)
-    if is_bare and "periodic" not in domain.boundaries:
-        warnings.warn("box is not periodic unless you say periodic=True", stacklevel=5)
+def search_domain(given: BodiesLike, bodies: Checked, box: BoxLike, periodic: Periodic) -> Domain:
+    """A frame brings its own box. Warns of a `box` that may not mean what was intended."""
+    own = given.domain if box is None and isinstance(given, Frame) else box
+    domain = domain_of(own, periodic, bodies.dim)
+    if box is None or isinstance(box, Domain):
+        return domain
+    if periodic is None and "periodic" not in domain.boundaries:
+        warn("box is not periodic unless you say periodic=True")
+    if np.shape(box) == (2, 2) and _looks_like_edges(domain, bodies.first):
+        warn("a 2 by 2 box is two corners; for edges as rows, give cellide.Domain.from_edges(box)")
     return domain
+
+
+def _looks_like_edges(domain: Domain, points: Floats) -> bool:
+    """Whether the corners enclose no area, or as edges would hold many more of the points."""
+    rows = np.array([domain.min, domain.max])
+    if np.linalg.matrix_rank(rows) < 2 or not len(points):
+        return False
+    sample = points[:: len(points) // 1000 + 1]
+    fractions = sample @ np.linalg.inv(rows)
+    in_cell = ((fractions > -1e-6) & (fractions < 1 + 1e-6)).all(axis=1).mean()
+    in_corners = ((sample >= rows[0]) & (sample <= rows[1])).all(axis=1).mean()
+    return bool((rows[1] < rows[0]).any() or in_cell > in_corners + 0.1)
 
 
 def pairs(
     positions: BodiesLike,
     radii: ArrayLike | None = None,
     *,
+    cutoff: float | None = None,
     against: BodiesLike | None = None,
     margin: float = 0.0,
     box: BoxLike = None,
@@ -182,13 +223,14 @@ def pairs(
 
     Args:
         positions: (N, 2) or (N, 3) centres; or `Spheres`, `Boxes` or a `Frame`.
-        radii: One for all, or one for each. Points within r of each other have the radius r / 2.
+        radii: One for all, or one for each.
+        cutoff: In place of radii: pair the centres that are at most this far apart.
         against: A second set. Then i is from the first and j from this one. Bare centres take the
             first set's one radius.
         margin: Also pair bodies whose gap is at most this.
         box: Lengths from the origin, two corners, a `Domain`, or a box of freud's.
         periodic: For all axes, for each, or by name, as in "xy". A pair counts once if any of its
-            images touch.
+            images touch; `neighbour_list` gives every image.
         backend: "auto" is the CPU for one search. A `PairFinder` that is reused on large inputs
             times a hardware GPU too, and keeps the quicker.
         method: How the pairs are found.
@@ -199,7 +241,7 @@ def pairs(
     """
     finder = PairFinder(backend=backend, method=method, max_pairs=max_pairs)
     return finder.pairs(
-        positions, radii, against=against, margin=margin, box=box, periodic=periodic
+        positions, radii, cutoff=cutoff, against=against, margin=margin, box=box, periodic=periodic
     )
 
 
@@ -207,6 +249,7 @@ def neighbours(
     positions: BodiesLike,
     radii: ArrayLike | None = None,
     *,
+    cutoff: float | None = None,
     against: BodiesLike | None = None,
     margin: float = 0.0,
     box: BoxLike = None,
@@ -218,5 +261,28 @@ def neighbours(
     """As `pairs`, with distances, separation vectors and neighbour lists."""
     finder = PairFinder(backend=backend, method=method, max_pairs=max_pairs)
     return finder.neighbours(
-        positions, radii, against=against, margin=margin, box=box, periodic=periodic
+        positions, radii, cutoff=cutoff, against=against, margin=margin, box=box, periodic=periodic
     )
+
+
+def clusters(
+    positions: BodiesLike,
+    radii: ArrayLike | None = None,
+    *,
+    cutoff: float | None = None,
+    margin: float = 0.0,
+    box: BoxLike = None,
+    periodic: Periodic = None,
+    backend: Backend = "auto",
+    max_pairs: int = _native.DEFAULT_MAX_PAIRS,
+) -> NDArray[np.int64]:
+    """Each body's cluster, which holds all that a chain of `pairs` joins to it.
+
+    Clusters are numbered from zero in the order of their first bodies, and `np.bincount` gives
+    their sizes.
+    """
+    search = _Search((positions, radii, None), cutoff, margin, box, periodic)
+    with blaming(search.named):
+        return _native.Finder(backend, "grid", whole("max_pairs", max_pairs)).clusters(
+            *search.native
+        )

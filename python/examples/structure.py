@@ -2,7 +2,7 @@
 
     python structure.py [TRAJECTORY] [R_MAX]
 
-With no file it simulates a gas of hard spheres first. The box must be periodic, and 3D.
+With no file it simulates a gas of hard spheres first. The box must be periodic.
 """
 
 import sys
@@ -29,24 +29,8 @@ def simulate(path: Path) -> None:
     cellide.write(path, frames())
 
 
-def analyse(path: Path, r_max: float, bins: int = 90) -> tuple[Curve, Curve, Curve]:
-    """The bins' centres, g, and the mean number of neighbours up to each bin's end."""
-    edges = np.linspace(0, r_max, bins + 1)
-    shells = 4 / 3 * np.pi * np.diff(edges**3)
-    finder = cellide.PairFinder()
-    found, ideal, bodies = np.zeros(bins), np.zeros(bins), 0
-    for frame in cellide.trajectory(path):
-        domain = frame.domain
-        if (
-            domain is None
-            or domain.boundaries != ("periodic",) * 3
-            or 2 * r_max > min(domain.lengths)
-        ):
-            raise ValueError(f"{path} needs a periodic 3D box that is at least {2 * r_max} wide")
-        found += 2 * np.histogram(finder.neighbours(frame, r_max / 2).distances, edges)[0]
-        ideal += shells * len(frame) * (len(frame) - 1) / domain.volume
-        bodies += len(frame)
-    return (edges[1:] + edges[:-1]) / 2, found / ideal, np.cumsum(found) / bodies
+def analyse(path: Path, r_max: float) -> cellide.RadialDistribution:
+    return cellide.radial_distribution(cellide.trajectory(path), r_max, bins=90)
 
 
 def plot(r: Curve, g: Curve, coordination: Curve, path: Path) -> None:

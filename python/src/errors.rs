@@ -29,6 +29,9 @@ impl From<Error> for Failure {
         Self(match error {
             Error::Body { .. } => BodyError::new_err(message),
             Error::Setting { .. } | Error::File { .. } => PyValueError::new_err(message),
+            Error::TooManyPairs { cause: Some(_), .. } => {
+                TooManyPairsError::new_err(message.replace('`', ""))
+            }
             Error::TooManyPairs { limit, .. } => too_many_pairs(limit),
             Error::OutOfMemory { .. } => PyMemoryError::new_err(message),
             Error::Io { cause, .. } if cause.kind() == std::io::ErrorKind::OutOfMemory => {

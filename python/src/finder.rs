@@ -1,9 +1,9 @@
 //! `PairFinder`.
 
-use cellide::{Method, PairFinder};
+use cellide::{Method, PairFinder, PairList};
 use pyo3::prelude::*;
 
-use crate::bodies::{Set, SetView, Space, flat};
+use crate::bodies::{PackedSet, Set, SetView, Space, flat};
 use crate::errors::{Result, choose};
 use crate::runtime::{Shared, backend, run, run_or_leave};
 
@@ -44,25 +44,8 @@ impl Finder {
     ) -> Result<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
         let first = first.view()?;
         let second = second.as_ref().map(Set::view).transpose()?;
-        let domain = space.domain()?;
-        let (mut list, first, second) = self.0.run(py, |finder, interrupt| {
-            finder
-                .set_domain(domain)
-                .set_margin(margin)
-                .set_interrupt(Some(interrupt.at_once.clone()));
-            let first = first.pack()?;
-            let second = second.as_ref().map(SetView::pack).transpose()?;
-            let list = match &second {
-                Some(second) => finder.find_between(first.bodies(), second.bodies()),
-                None => finder.find(first.bodies()),
-            }?;
-            let mut list = std::mem::take(list);
-            if list.len() <= FEW_PAIRS {
-                list.sort();
-            }
-            self.0.note(finder.report())?;
-            Ok((list, first, second))
-        })?;
+        let (mut list, first, second) =
+            self.search(py, (first, second), space, margin, FEW_PAIRS)?;
         if list.len() > FEW_PAIRS {
             list = run_or_leave(py, move || Ok(std::mem::take(list.sort())))?;
         }
@@ -78,6 +61,28 @@ impl Finder {
         Ok((flat::<i32, _>(py, pairs), flat::<f64, _>(py, vectors)))
     }
 
+    /// Each body's cluster.
+    fn clusters<'py>(
+        &self,
+        py: Python<'py>,
+        first: Set,
+        second: Option<Set>,
+        space: Space,
+        margin: f64,
+    ) -> Result<Bound<'py, PyAny>> {
+        let sets = (first.view()?, second.as_ref().map(Set::view).transpose()?);
+        let (list, ..) = self.search(py, sets, space, margin, 0)?;
+        let labels = run_or_leave(py, move || {
+            Ok(list
+                .clusters()
+                .labels()
+                .iter()
+                .map(|&label| label.into())
+                .collect())
+        })?;
+        Ok(flat::<i64, i64>(py, labels))
+    }
+
     /// The last search's back end and adapter.
     fn report(&self) -> Result<(String, Option<String>)> {
         let finder = self.0.lock()?;
@@ -85,5 +90,37 @@ impl Finder {
             finder.report().backend.to_string(),
             finder.report().adapter.clone(),
         ))
+    }
+}
+
+impl Finder {
+    /// Returns the list, sorted if it has at most `most_sorted` pairs, and the sets as they were searched.
+    fn search<'a>(
+        &self,
+        py: Python,
+        (first, second): (SetView<'a>, Option<SetView<'a>>),
+        space: Space,
+        margin: f64,
+        most_sorted: usize,
+    ) -> Result<(PairList, PackedSet<'a>, Option<PackedSet<'a>>)> {
+        let domain = space.domain()?;
+        self.0.run(py, |finder, interrupt| {
+            finder
+                .set_domain(domain)
+                .set_margin(margin)
+                .set_interrupt(Some(interrupt.at_once.clone()));
+            let first = first.pack()?;
+            let second = second.as_ref().map(SetView::pack).transpose()?;
+            let list = match &second {
+                Some(second) => finder.find_between(first.bodies(), second.bodies()),
+                None => finder.find(first.bodies()),
+            }?;
+            let mut list = std::mem::take(list);
+            if list.len() <= most_sorted {
+                list.sort();
+            }
+            self.0.note(finder.report())?;
+            Ok((list, first, second))
+        })
     }
 }

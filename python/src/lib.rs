@@ -1,9 +1,9 @@
 //! The native half of the Python package. `cellide/*.py` checks and shapes the arguments, and
 //! `cellide/_native.pyi` lists what is here.
 //!
-//! `finder.rs`, `index.rs`, `files.rs`, `simulation.rs`, `run.rs` and `render.rs` each back one part
-//! of the package. `bodies.rs` and `frames.rs` convert arrays, `errors.rs` converts errors, and
-//! `runtime.rs` deals with the GIL, signals and forks.
+//! `finder.rs`, `neighbours.rs`, `index/`, `files.rs`, `simulation.rs`, `run.rs` and `render.rs` each
+//! back one part of the package. `bodies.rs` and `frames.rs` convert arrays, `errors.rs` converts
+//! errors, and `runtime.rs` deals with the GIL, signals and forks.
 
 mod bodies;
 mod errors;
@@ -11,6 +11,7 @@ mod files;
 mod finder;
 mod frames;
 mod index;
+mod neighbours;
 mod render;
 mod run;
 mod runtime;
@@ -32,9 +33,11 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     )?;
     module.add_class::<finder::Finder>()?;
     module.add_class::<index::Index>()?;
+    module.add_class::<neighbours::Lists>()?;
     module.add_class::<files::Reader>()?;
     module.add_class::<simulation::Job>()?;
     module.add_function(wrap_pyfunction!(bodies::check_bodies, module)?)?;
+    module.add_function(wrap_pyfunction!(neighbours::count_distances, module)?)?;
     module.add_function(wrap_pyfunction!(files::write, module)?)?;
     module.add_function(wrap_pyfunction!(render::draw_frame, module)?)?;
     module.add_function(wrap_pyfunction!(run::run_job, module)?)?;

@@ -1,6 +1,5 @@
 //! Running the library beside the interpreter: without the GIL, open to Ctrl-C, and after a fork.
 
-use std::ffi::CString;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
@@ -8,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 
 use cellide::{Backend, Report, interruptible};
-use pyo3::exceptions::{PyRuntimeError, PyUserWarning};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -70,7 +69,7 @@ pub fn set_threads(count: usize) {
     forget_if_forked(locked(&POOL).take());
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -189,12 +188,14 @@ impl Watch {
     }
 }
 
-fn raise_warnings(py: Python) -> PyResult<()> {
+pub fn raise_warnings(py: Python) -> PyResult<()> {
     let warnings = std::mem::take(&mut *locked(&WARNINGS));
-    let mut texts = warnings
-        .into_iter()
-        .filter_map(|text| CString::new(text).ok());
-    texts.try_for_each(|text| PyErr::warn(py, &py.get_type::<PyUserWarning>(), &text, 2))
+    warnings.into_iter().try_for_each(|text| {
+        // That function blames the first caller outside the package.
+        py.import("cellide._arrays")?
+            .call_method1("warn", (text,))?;
+        Ok(())
+    })
 }
 
 /// In a forked child, `auto` is the CPU: the parent may have loaded a driver.

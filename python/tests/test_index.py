@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -61,3 +63,47 @@ def test_an_error_changes_nothing():
         index.query([[0, 0]], 5, max_pairs=1)
     assert len(index) == 2
     assert index.pairs().tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize("dim", [2, 3])
+def test_cutoffs_and_single_points_agree_with_scipy(random, dim):
+    x = random.uniform(0, 9, (400, dim))
+    index, tree = cellide.Index(x, cutoff=1, box=9, periodic=True), cKDTree(x, boxsize=9)
+    assert set(map(tuple, index.pairs())) == tree.query_pairs(1)
+    wanted = tree.query_ball_point(x, 0.7, return_sorted=True).tolist()
+    assert [row.tolist() for row in index.neighbours(x, cutoff=0.7)] == wanted
+    for point in (x[3], x[3].tolist(), x[3].astype(np.longdouble)):
+        assert index.query(point, cutoff=0.7).tolist() == wanted[3]
+        assert_array_equal(index.nearest(point, 4)[1], tree.query(x[3], 4)[1])
+    assert index.query(x[3:4], 0.7).tolist() == [[0, handle] for handle in wanted[3]]
+
+    distances, handles = index.nearest(x, 5, cutoff=0.8, exclude=range(400))
+    theirs, rows = tree.query(x, range(2, 7), distance_upper_bound=0.8)
+    assert_allclose(distances, theirs)
+    assert_array_equal(handles, np.where(rows == 400, -1, rows))
+
+
+@pytest.mark.parametrize("structure", ["tree", "grid"])
+def test_a_pickled_copy_keeps_its_handles(random, structure):
+    x = random.uniform(0, 5, (60, 2))
+    index = cellide.Index(x, 0.4, box=5, periodic="x", structure=structure)
+    handles = np.arange(60)
+    for _ in range(4):
+        gone, handles = np.split(random.permutation(handles), [12])
+        index.remove(gone)
+        handles = np.append(handles, index.insert(cellide.Boxes(x[:8] / 2, x[:8])))
+    copy = pickle.loads(pickle.dumps(index))
+    assert_array_equal(copy.insert(x[:20], 0.1), index.insert(x[:20], 0.1))
+    assert_array_equal(copy.pairs(), index.pairs())
+    with pytest.raises(ValueError, match="stale"):
+        copy.remove(gone)
+
+
+def test_warns_of_a_box_with_walls_and_of_images():
+    with pytest.warns(UserWarning, match="periodic=True"):
+        cellide.Index([[0.1, 0, 0]], box=10)
+    index = cellide.Index([[0.1, 0, 0]], box=10, periodic=True)
+    with pytest.warns(UserWarning, match="neighbour_list") as caught:
+        for radius in (5, 6, 7):
+            index.query([0, 0, 0], radius)
+    assert len(caught) == 1

@@ -1,5 +1,8 @@
+import pickle
 import tracemalloc
+import warnings
 
+import ase.build
 import freud
 import numpy as np
 import pytest
@@ -151,3 +154,55 @@ def test_worlds_and_exclusions(random):
         cellide.pairs(cellide.Spheres(positions, 0.5, exclusions=np.zeros((400, 5), int)))
     with pytest.raises(ValueError, match="only one of the two sets"):
         cellide.pairs(spheres, against=cellide.Spheres(positions, 0.5))
+
+
+def test_cutoffs_lists_and_clusters_agree_with_scipy(random):
+    x, y = random.uniform(0, 9, (2, 500, 3))
+    tree = cKDTree(x)
+    assert_array_equal(cellide.pairs(x, cutoff=0.9), ordered(list(tree.query_pairs(0.9))))
+    lists = cellide.neighbours(x, cutoff=0.9, against=y).lists
+    assert [row.tolist() for row in lists] == list(
+        map(sorted, tree.query_ball_tree(cKDTree(y), 0.9))
+    )
+    labels = sparse.csgraph.connected_components(cdist(x, x) <= 0.9)[1]
+    assert_array_equal(cellide.clusters(x, cutoff=0.9), labels)
+    assert len(cellide.pairs(cellide.Frame(x, 5.0), cutoff=0.9)) == len(tree.query_pairs(0.9))
+    with pytest.raises(ValueError, match="give margin"):
+        cellide.pairs(x, 0.5, cutoff=1)
+
+
+def test_a_pickled_finder_keeps_its_settings():
+    finder = pickle.loads(pickle.dumps(cellide.PairFinder(max_pairs=2)))
+    with pytest.raises(cellide.TooManyPairsError, match="more than 2"):
+        finder.pairs(np.zeros((3, 2)), 1)
+
+
+def test_warns_once_that_images_are_left_out():
+    silicon = ase.build.bulk("Si", cubic=True) * 2
+    finder, box = cellide.PairFinder(), cellide.Domain.from_edges(silicon.cell)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        finder.pairs(silicon.positions, cutoff=5.4, box=box)
+        assert not caught
+        for cutoff in (6, 6.01):
+            assert finder.neighbours(silicon.positions, cutoff / 2, box=box).counts[0] == 43
+    assert len(caught) == 1
+    assert "neighbour_list" in str(caught[0].message)
+    assert caught[0].filename == __file__
+
+
+def test_edges_that_are_zero_or_backward():
+    graphene = ase.build.graphene() * (6, 6, 1)
+    for signs in ([1, 1, 1], [-1, 1, 1], [1, -1, -1]):
+        box = cellide.Domain.from_edges(graphene.cell * np.c_[signs])
+        assert len(cellide.pairs(graphene.positions, 0.8, box=box, periodic=graphene.pbc)) == 108
+
+
+def test_warns_of_corners_that_look_like_edges(random):
+    cell = np.array([[5.0, -8.66], [10.0, 0.0]])
+    fractions = random.random((200, 2))
+    with pytest.warns(UserWarning, match="two corners"):
+        cellide.pairs(fractions @ cell, 0.5, box=cell, periodic=True)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        cellide.pairs(cell[0] + fractions * (cell[1] - cell[0]), 0.5, box=cell, periodic=True)

@@ -97,6 +97,18 @@ def test_a_forked_child_has_threads_of_its_own():
     assert output_of(code) == "True"
 
 
+def test_neighbour_lists_work_after_a_fork():
+    code = """
+        def entries(size):
+            return len(cellide.neighbour_list("i", x[:size], 60 / size**0.7, 5, True))
+        sizes = [1, 2, 200, 5000]
+        wanted = list(map(entries, sizes))
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            print(pool.map(entries, sizes) == wanted)
+    """
+    assert output_of(code) == "True"
+
+
 @pytest.mark.usefixtures("gpu")
 def test_a_forked_child_is_told_why_it_has_no_gpu():
     code = """

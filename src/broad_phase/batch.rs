@@ -20,7 +20,7 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(backend: Backend, domain: Domain) -> Result<Self> {
-        let mut finder = PairFinder::new(backend)?;
+        let mut finder = PairFinder::internal(backend)?;
         finder.set_domain(domain);
         Ok(Self {
             finder,

@@ -246,5 +246,5 @@ fn check_count(candidates: usize) -> Result<()> {
     let limit = DEFAULT_MAX_PAIRS;
     (candidates <= limit)
         .then_some(())
-        .ok_or(Error::TooManyPairs { limit })
+        .ok_or(Error::too_many_pairs(limit))
 }

@@ -133,7 +133,7 @@ impl State {
             let body = &self.particles[index];
             Sphere::new(body.position, body.radius)
         });
-        let mut finder = PairFinder::new(Backend::Cpu)?;
+        let mut finder = PairFinder::internal(Backend::Cpu)?;
         finder.set_interrupt(crate::interrupt::flag());
         let between = |pair: &Pair| {
             let a = spheres[pair.i as usize];

@@ -2,7 +2,8 @@
 //!
 //! `shape` has spheres and boxes, `bodies` and `static_set` the sets that a search takes, and `limits`
 //! says which bodies are valid. `domain` is the user's box, and `periodic` its images in the form that
-//! inner loops need. `morton` and `box_tree` are small spatial orders that several modules share.
+//! inner loops need. `unit_cell` is a box with any three edges. `morton` and `box_tree` are small
+//! spatial orders that several modules share.
 
 mod bodies;
 mod box_tree;
@@ -12,6 +13,7 @@ mod morton;
 mod periodic;
 mod shape;
 mod static_set;
+mod unit_cell;
 
 pub use bodies::{Bodies, Filter};
 pub(crate) use bodies::{MAX_EXCLUSIONS, NO_ID};
@@ -28,3 +30,6 @@ pub(crate) use periodic::Lattice;
 pub use shape::{Aabb, Shape, Sphere};
 pub(crate) use shape::{Body, MAX_MAGNITUDE, Rounded};
 pub use static_set::StaticSet;
+#[cfg(feature = "io")]
+pub(crate) use unit_cell::Basis;
+pub use unit_cell::UnitCell;

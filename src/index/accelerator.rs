@@ -134,6 +134,11 @@ impl Accelerator {
         nodes
     }
 
+    /// Whether a body may be within `margin` of the probe across a periodic boundary.
+    pub(super) fn reaches_images(&self, probe: &Rounded, margin: f64) -> bool {
+        self.frame.reaches_images(probe, margin, &self.overhang)
+    }
+
     #[inline(always)]
     fn search_images<const COUNTS: bool>(
         &self,

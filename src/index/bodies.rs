@@ -1,5 +1,7 @@
 //! The [`Index`] itself: its bodies and slots, and the edits that keep its structure up to date.
 
+use std::sync::Once;
+
 use super::accelerator::{Accelerator, GRAIN};
 use super::any::with_structure;
 use super::bounds::Bounds;
@@ -11,6 +13,7 @@ use super::spatial::{SpatialStructure, bytes_of};
 use super::structure::Structure;
 use super::validate::{check, check_all, check_count};
 use crate::geometry::{Body, Rounded};
+use crate::pairs::half_period;
 use crate::{Domain, Error, Result, Shape, check_memory, parallel};
 
 /// About the most that a structure takes for each body while it is built.
@@ -36,6 +39,9 @@ pub struct Index<T = f32> {
     /// The number of bodies inserted or moved since the frame was last compared with the scene.
     placed: usize,
     pub(super) accelerator: Accelerator,
+    /// A query that reaches further than this leaves images out, and the first to do so warns.
+    pub(super) half_period: f64,
+    pub(super) warning: Once,
 }
 
 impl<T: Real> Index<T> {
@@ -75,6 +81,8 @@ impl<T: Real> Index<T> {
             vacant: Vec::new(),
             count: shapes.len(),
             placed: 0,
+            half_period: half_period(domain),
+            warning: Once::new(),
             shapes,
         })
     }

@@ -205,6 +205,20 @@ impl LocalFrame {
         }
     }
 
+    /// Whether [`for_each_image`](Self::for_each_image) may visit more than the probe itself.
+    pub fn reaches_images(&self, probe: &Rounded, margin: f64, overhang: &[f64; 3]) -> bool {
+        if !self.is_periodic {
+            return false;
+        }
+        let local = self.local_box(probe, margin);
+        (0..3)
+            .filter(|&axis| self.domain.is_periodic(axis))
+            .any(|axis| {
+                let reach = overhang[axis] + self.span * F64_SLACK;
+                local.low[axis] <= reach || local.high[axis] >= self.domain.length(axis) - reach
+            })
+    }
+
     /// Visits the images of `local` along the first `axes` axes, recursing from z down to x.
     fn images(
         &self,

@@ -45,7 +45,7 @@ impl<T: Real> Index<T> {
             Hit::new(self.handle_of(slot), distance, shift)
         };
         let mut best = Best {
-            kept: BinaryHeap::with_capacity(count.min(self.count) + 1),
+            kept: BinaryHeap::with_capacity(count.min(self.count)),
             count,
             reach: max_distance,
         };
@@ -64,7 +64,7 @@ impl<T: Real> Index<T> {
                 });
                 // That search ignored periodic images. It bounds the true distances, so search
                 // again within the bound, this time with images. With no bound it saw every body.
-                if frame.domain.any_periodic() && best.reach.is_finite() {
+                if best.reach.is_finite() && self.accelerator.reaches_images(&point, best.reach) {
                     best.kept.clear();
                     let reach = best.reach;
                     self.accelerator
@@ -73,8 +73,9 @@ impl<T: Real> Index<T> {
             }
             None => (self.iter()).for_each(|(handle, _)| offer(&mut best, handle.slot)),
         }
-        let found = best.kept.into_sorted_vec().into_iter();
-        Ok(found.map(|(_, slot)| hit(slot)).collect())
+        let mut found = best.kept.into_vec();
+        found.sort_unstable();
+        Ok(found.into_iter().map(|(_, slot)| hit(slot)).collect())
     }
 }
 
@@ -91,9 +92,13 @@ struct Best {
 impl Best {
     #[inline(always)]
     fn keep(&mut self, hit: &Hit) {
-        self.kept.push((hit.distance.to_bits(), hit.handle.slot));
-        if self.kept.len() > self.count {
-            self.kept.pop();
+        let entry = (hit.distance.to_bits(), hit.handle.slot);
+        if self.kept.len() < self.count {
+            self.kept.push(entry);
+        } else if let Some(mut furthest) =
+            self.kept.peek_mut().filter(|furthest| entry < **furthest)
+        {
+            *furthest = entry;
         }
         if let Some(&(bits, _)) = self.kept.peek().filter(|_| self.kept.len() == self.count) {
             self.reach = f64::from_bits(bits);
@@ -102,18 +107,30 @@ impl Best {
 }
 
 /// The distance from a point to the nearest periodic image of a body, and that image's shift.
-#[inline]
+#[inline(always)]
 fn nearest_image(point: &Rounded, body: &Rounded, domain: &Domain) -> (f64, [f64; 3]) {
     let Obstacle { low, high, .. } = Obstacle::new(point, body, domain);
+    let is_near = |axis: usize| {
+        !domain.is_periodic(axis) | ((low[axis] + high[axis]).abs() < 0.99 * domain.length(axis))
+    };
+    let is_direct =
+        !domain.any_periodic() || is_near(0) & is_near(1) & is_near(2) && !domain.is_tilted();
+    let (distance, shift) = match is_direct {
+        true => (low.max(-high).max(DVec3::ZERO).length(), DVec3::ZERO),
+        false => search_images(low, high, domain),
+    };
+    ((distance - body.radius).max(0.0) + 0.0, shift.into())
+}
+
+/// The distance from the origin to the nearest image of a box, and that image's shift.
+#[inline(never)]
+fn search_images(low: DVec3, high: DVec3, domain: &Domain) -> (f64, DVec3) {
     let to_image = |shift: DVec3| (low + shift).max(-shift - high).max(DVec3::ZERO).length();
     let mut best = (f64::INFINITY, DVec3::ZERO);
-    if !domain.any_periodic() {
-        best.0 = to_image(DVec3::ZERO);
-    }
     // In a tilted box the first image found may not be the nearest. Its distance bounds a second
     // pass, which looks at every image that could be nearer.
     let mut reach = DVec3::ZERO;
-    for _ in 0..usize::from(domain.any_periodic()) + usize::from(domain.is_tilted()) {
+    for _ in 0..1 + usize::from(domain.is_tilted()) {
         domain.any_image(low.midpoint(high).into(), reach.into(), |lattice_vector| {
             let shift = DVec3::ZERO - DVec3::from(lattice_vector);
             if to_image(shift) < best.0 {
@@ -123,5 +140,5 @@ fn nearest_image(point: &Rounded, body: &Rounded, domain: &Domain) -> (f64, [f64
         });
         reach = 0.5 * (high - low) + best.0;
     }
-    ((best.0 - body.radius).max(0.0) + 0.0, best.1.into())
+    best
 }

@@ -9,8 +9,7 @@ use super::spatial::SpatialStructure;
 use super::tree::Tree;
 use super::validate::fault;
 use crate::geometry::{Body, Rounded};
-use crate::pairs::Origin;
-use crate::pairs::Sink;
+use crate::pairs::{Origin, Sink, largest_radii, warn_of_images};
 use crate::query::touches;
 use crate::{Aabb, DEFAULT_MAX_PAIRS, Error, PairList, Result, Shape, Sphere};
 
@@ -22,6 +21,7 @@ impl<T: Real> Index<T> {
     #[inline]
     pub fn query(&self, probe: impl Into<Shape<T>>, mut visit: impl FnMut(Handle)) -> Result<()> {
         let probe = self.checked_probe(probe.into().rounded())?;
+        self.check_reach(probe.radius);
         self.accelerator.search::<false>(&probe, 0.0, |slot, _| {
             if self.touches(&probe, slot) {
                 visit(self.handle_of(slot));
@@ -111,6 +111,13 @@ impl<T: Real> Index<T> {
             is_pair,
             &sink,
         )?;
+        if self.domain().any_periodic() {
+            self.check_reach(
+                largest_radii(self.iter().map(|(_, shape)| shape.rounded()))
+                    .iter()
+                    .sum(),
+            );
+        }
         let origin = Origin {
             first: self.slots(),
             second: None,
@@ -125,6 +132,13 @@ impl<T: Real> Index<T> {
     pub fn for_each_node(&self, mut visit: impl FnMut(Aabb<f64>, u32)) {
         let mut in_world = |bounds, depth| visit(self.accelerator.frame.in_world(&bounds), depth);
         with_structure!(&self.accelerator.spatial, spatial => spatial.for_each_node(&mut in_world));
+    }
+
+    #[inline(always)]
+    fn check_reach(&self, reach: f64) {
+        if reach > self.half_period {
+            self.warning.call_once(warn_of_images);
+        }
     }
 
     pub(super) fn tree(&self) -> Option<&Tree> {

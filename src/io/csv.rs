@@ -71,6 +71,15 @@ pub fn write_pairs(out: &mut dyn Write, pairs: &[Pair]) -> Outcome<()> {
     })
 }
 
+pub fn write_shifted_pairs(
+    out: &mut dyn Write,
+    rows: usize,
+    row: impl Fn(usize) -> [i32; 5] + Sync,
+) -> Outcome<()> {
+    out.write_all(b"i,j,sx,sy,sz\n")?;
+    write_lines(out, rows, b',', |cells, index| cells.integers(row(index)))
+}
+
 /// Writes one row of [numbers](Cells::number).
 pub fn write_numbers(out: &mut dyn Write, values: &[Option<f64>]) -> Outcome<()> {
     let mut cells = Cells::default();

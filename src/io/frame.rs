@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use glam::DMat3;
+
 use super::common::fault::{Outcome, check_memory};
-use crate::{Aabb, Domain, Error, Form, Result, Sphere};
+use crate::{Aabb, Domain, Error, Form, Result, Sphere, UnitCell};
 
 /// One snapshot. Each column that is present has an entry per body, in the file's order.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +39,19 @@ pub struct Frame {
     pub time: Option<f64>,
     /// Whether the geometry was stored as `f32`. A `.npy` file is then written as `f32` too.
     pub single_precision: bool,
+    pub(super) file_edges: FileEdges,
+}
+
+/// If the reader replaced the file's edges: the domain that it made, and the matrix that converts
+/// counts of the file's edges to counts of that domain's.
+#[derive(Clone, Debug, Default)]
+pub(super) struct FileEdges(pub Option<Box<(Domain, DMat3)>>);
+
+/// Frames with the same bodies and domain are equal, however their files gave the box.
+impl PartialEq for FileEdges {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// The positions and sizes of a frame's bodies.
@@ -79,6 +94,27 @@ impl Frame {
             step: None,
             time: None,
             single_precision: false,
+            file_edges: FileEdges::default(),
+        }
+    }
+
+    /// The cell for a [`NeighbourFinder`](crate::NeighbourFinder). If the file's cell was left-handed or
+    /// strongly skewed, this has the file's edges and not the domain's, so that shifts count those.
+    pub fn unit_cell(&self) -> UnitCell {
+        let cell = UnitCell::from(self.domain);
+        let is_unchanged = |read: &Domain| {
+            (0..self.domain.dim()).all(|axis| read.edge(axis) == self.domain.edge(axis))
+        };
+        match self.file_edges.0.as_deref() {
+            Some((read, counts)) if is_unchanged(read) => {
+                let edges =
+                    DMat3::from_cols_array_2d(&[0, 1, 2].map(|axis| read.edge(axis))) * *counts;
+                let periodic = [0, 1, 2].map(|axis| self.domain.is_periodic(axis));
+                let mut own = UnitCell::new(edges.to_cols_array_2d(), periodic).unwrap_or(cell);
+                own.is_flat = cell.is_flat;
+                own
+            }
+            _ => cell,
         }
     }
 

@@ -272,3 +272,15 @@ pub fn write_pairs(out: &mut dyn Write, pairs: &[Pair]) -> Outcome<()> {
     out.write_all(&array_header(element, &[pairs.len() as u64, 2])?)?;
     Ok(out.write_all(bytemuck::cast_slice(pairs))?)
 }
+
+pub fn write_shifted_pairs(
+    out: &mut dyn Write,
+    rows: usize,
+    row: impl Fn(usize) -> [i32; 5],
+) -> Outcome<()> {
+    out.write_all(&array_header("<i4", &[rows as u64, 5])?)?;
+    for index in 0..rows {
+        out.write_all(row(index).map(i32::to_le_bytes).as_flattened())?;
+    }
+    Ok(())
+}

@@ -13,6 +13,8 @@ use super::frame::Frame;
 use super::{csv, gsd, npy, vtk};
 use crate::{Error, Pair, Result};
 
+const NO_PAIRS: &str = "this format cannot hold pairs; use .csv or .npy";
+
 /// A file to be written: `.csv`, `.xyz`, `.dump` or `.data`, each with `.gz` or without, or `.npy`,
 /// `.gsd`, `.vtp` or `.pvd`. Make it before a long run, so that a bad path is found early.
 #[derive(Debug)]
@@ -131,9 +133,27 @@ impl Output {
         self.replace(|out| match self.encoding {
             Encoding::Stream(Stream::Csv) => csv::write_pairs(out, pairs),
             Encoding::Stream(Stream::Npy) => npy::write_pairs(out, pairs),
-            _ => Err(Fault::new(
-                "this format cannot hold pairs; use .csv or .npy",
-            )),
+            _ => Err(Fault::new(NO_PAIRS)),
+        })
+    }
+
+    /// Replaces the file with these pairs and the [shift](crate::Neighbour::shift) of each, in the columns
+    /// `i`, `j`, `sx`, `sy` and `sz`.
+    ///
+    /// # Errors
+    /// If the two differ in length, or as for [`write_pairs`](Self::write_pairs).
+    pub fn write_shifted_pairs(self, pairs: &[Pair], shifts: &[[i32; 3]]) -> Result<()> {
+        let row = |at: usize| {
+            let [x, y, z] = shifts[at];
+            [pairs[at].i as i32, pairs[at].j as i32, x, y, z]
+        };
+        self.replace(|out| match self.encoding {
+            _ if pairs.len() != shifts.len() => {
+                Err(Fault::new("there must be one shift for each pair"))
+            }
+            Encoding::Stream(Stream::Csv) => csv::write_shifted_pairs(out, pairs.len(), row),
+            Encoding::Stream(Stream::Npy) => npy::write_shifted_pairs(out, pairs.len(), row),
+            _ => Err(Fault::new(NO_PAIRS)),
         })
     }
 

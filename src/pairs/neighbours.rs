@@ -1,14 +1,27 @@
 //! The pairs as a list per body, and the vectors between paired bodies.
 
+use super::clusters::Clusters;
 use super::list::{Pair, PairList};
 use crate::parallel;
 use crate::{Bodies, Error, Result, check_memory};
 
-/// Each body's partners in increasing order, laid out as a compressed sparse row matrix.
+/// Each body's partners, laid out as a compressed sparse row matrix. They are in increasing order,
+/// unless a [`NeighbourFinder`](crate::NeighbourFinder) was told not to sort them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NeighbourLists {
-    offsets: Vec<usize>,
-    indices: Vec<u32>,
+    pub(crate) offsets: Vec<usize>,
+    pub(crate) indices: Vec<u32>,
+    pub(crate) shifts: Vec<[i32; 3]>,
+}
+
+impl Default for NeighbourLists {
+    fn default() -> Self {
+        Self {
+            offsets: vec![0],
+            indices: Vec::new(),
+            shifts: Vec::new(),
+        }
+    }
 }
 
 impl NeighbourLists {
@@ -22,10 +35,27 @@ impl NeighbourLists {
         &self.indices
     }
 
+    /// For each of the [`indices`](Self::indices), which image of that body is meant: see
+    /// [`Neighbour::shift`](crate::Neighbour::shift). It is empty unless a `NeighbourFinder` made the
+    /// lists, in a cell with a periodic axis.
+    pub fn shifts(&self) -> &[[i32; 3]] {
+        &self.shifts
+    }
+
     /// One body's partners, or `None` if there is no such body.
     pub fn get(&self, body: usize) -> Option<&[u32]> {
         let ends = self.offsets.get(body..)?.first_chunk::<2>()?;
         Some(&self.indices[ends[0]..ends[1]])
+    }
+
+    /// Groups the bodies that a chain of neighbours joins. `None` if a partner has no list of its
+    /// own, as after a search between two sets: use [`PairList::clusters`] for those.
+    pub fn clusters(&self) -> Option<Clusters> {
+        let bodies = self.offsets.len() - 1;
+        let rows = self.offsets.windows(2).zip(0..);
+        let pairs =
+            rows.flat_map(|(ends, i)| self.indices[ends[0]..ends[1]].iter().map(move |&j| [i, j]));
+        (self.indices.iter().all(|&j| (j as usize) < bodies)).then(|| Clusters::new(bodies, pairs))
     }
 }
 
@@ -54,7 +84,11 @@ impl PairList {
         for ends in offsets.windows(2) {
             indices[ends[0]..ends[1]].sort_unstable();
         }
-        NeighbourLists { offsets, indices }
+        NeighbourLists {
+            offsets,
+            indices,
+            shifts: Vec::new(),
+        }
     }
 
     /// For each pair, in the list's present order, the vector from the centre of `i` to the nearest

@@ -89,7 +89,7 @@ impl<'a> Sink<'a> {
         self.check_interrupt()?;
         let mut pairs = parallel::lock(&self.pairs);
         if count > self.limit - pairs.len() {
-            return Err(Error::TooManyPairs { limit: self.limit });
+            return Err(Error::too_many_pairs(self.limit));
         }
         memory::reserve(&mut pairs, count, "further pairs")?;
         Ok(pairs)

@@ -198,7 +198,7 @@ impl<'a> Subject<'a> {
         let margin = thinnest
             .filter(|_| is_hard)
             .map_or(0.0, |radius| 0.02 * radius);
-        let mut finder = PairFinder::new(Backend::Cpu)?;
+        let mut finder = PairFinder::internal(Backend::Cpu)?;
         finder.set_interrupt(crate::interrupt::flag());
         finder
             .set_domain(domain)

@@ -11,6 +11,7 @@ mod data;
 mod dumps;
 mod grains;
 mod gsd;
+mod images;
 mod last_line;
 mod limits;
 mod methods;

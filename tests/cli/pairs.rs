@@ -123,5 +123,8 @@ fn each_back_end_verifies_the_other() {
     for [used, other] in [["gpu", "cpu"], ["cpu", "gpu"]] {
         let summary = sandbox.json(&format!("pairs a.npy --backend {used} --verify"));
         assert_eq!([&summary["backend"], &summary["verified"]], [used, other]);
+        let images = "--images --box=0,0,0,30,30,3 --periodic xyz";
+        let summary = sandbox.json(&format!("pairs a.npy {images} --backend {used} --verify"));
+        assert_eq!([&summary["backend"], &summary["verified"]], [used, other]);
     }
 }

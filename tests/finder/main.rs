@@ -7,6 +7,7 @@ mod fallback;
 mod frames;
 mod generator;
 mod hard;
+mod neighbours;
 mod random;
 mod refusals;
 mod unfriendly;

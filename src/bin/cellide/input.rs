@@ -50,10 +50,15 @@ impl Input {
 
     /// The same, with a preset's periodic axes in place of the file's.
     pub fn read_for(&self, path: &Path, preset: Option<Preset>) -> Result<Frame> {
+        sized(self.read_unsized(path, preset)?, path)
+    }
+
+    /// The same, except that bodies with no sizes stay points.
+    pub fn read_unsized(&self, path: &Path, preset: Option<Preset>) -> Result<Frame> {
         let mut reader = self.open(path)?;
         let _spinner = console::progress("reading", None);
         let frame = reader.read_frame(self.frame.unwrap_or(0))?;
-        sized(self.adjusted(frame, path, preset)?, path)
+        self.adjusted(frame, path, preset)
     }
 
     /// Every frame in turn, or the one that `--frame` chooses. Bodies with no sizes stay points.

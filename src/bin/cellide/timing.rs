@@ -58,10 +58,11 @@ pub fn best_of(
 
 /// 64-bit FNV-1a over each pair's `i` and `j` as little-endian `u32`, in hexadecimal.
 pub fn hash(pairs: &[Pair]) -> String {
-    let bytes = pairs
-        .iter()
-        .flat_map(|pair| [pair.i, pair.j])
-        .flat_map(u32::to_le_bytes);
+    hash_words(pairs.iter().flat_map(|pair| [pair.i, pair.j]))
+}
+
+pub fn hash_words(words: impl Iterator<Item = u32>) -> String {
+    let bytes = words.flat_map(u32::to_le_bytes);
     let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     format!("{:016x}", bytes.fold(0xcbf2_9ce4_8422_2325, mix))
 }

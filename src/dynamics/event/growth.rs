@@ -51,7 +51,7 @@ impl Growth {
         start::check(
             particles,
             physics,
-            PairFinder::new(Backend::Cpu)?.set_domain(*domain),
+            PairFinder::internal(Backend::Cpu)?.set_domain(*domain),
         )?;
 
         let largest = particles

@@ -24,7 +24,6 @@ mod impact;
 mod neighbour_list;
 mod neighbours;
 mod predict;
-mod prefetch;
 mod rules;
 mod skin;
 mod space;
@@ -67,7 +66,7 @@ pub(super) struct EventSolver {
 
 impl EventSolver {
     pub fn new(backend: Backend, physics: &Physics) -> Result<Self> {
-        let mut finder = PairFinder::new(backend)?;
+        let mut finder = PairFinder::internal(backend)?;
         finder.set_domain(physics.domain);
         let system = System::new(&[], physics, Rules::new(&[], physics));
         Ok(Self { finder, system })

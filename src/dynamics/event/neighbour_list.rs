@@ -2,7 +2,7 @@
 
 use glam::IVec3;
 
-use super::prefetch::prefetch;
+use crate::prefetch::prefetch;
 use crate::stored::stored;
 
 const IMAGE_BITS: u32 = 7;

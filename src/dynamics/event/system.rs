@@ -6,7 +6,6 @@ use super::body::{Event, Flight, Record};
 use super::calendar::Calendar;
 use super::energy::Energy;
 use super::neighbours::Neighbours;
-use super::prefetch::prefetch;
 use super::rules::Rules;
 use super::skin;
 use super::space::Space;
@@ -16,6 +15,7 @@ use crate::dynamics::scales::bounds;
 use crate::dynamics::solver::Physics;
 use crate::geometry::{Lattice, morton_code_of_cell};
 use crate::interrupt;
+use crate::prefetch::prefetch;
 
 /// Growing radii gain at most this factor in an epoch.
 pub(super) const HEADROOM: f64 = 1.03;

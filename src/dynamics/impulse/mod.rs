@@ -122,7 +122,7 @@ struct Context<'a> {
 
 impl ImpulseSolver {
     pub fn new(backend: Backend, domain: Domain) -> Result<Self> {
-        let mut finder = PairFinder::new(backend)?;
+        let mut finder = PairFinder::internal(backend)?;
         finder.set_domain(domain);
         Ok(Self {
             finder,

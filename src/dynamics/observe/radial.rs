@@ -57,7 +57,7 @@ pub(super) fn pair_volumes(state: &State, range: f64, bins: usize) -> Result<Vec
         let bin = (apart.length() / range * bins as f64) as usize;
         (bin, u128::from((1.0 / (share * WEIGHT_UNIT)) as u64))
     };
-    let mut finder = PairFinder::new(Backend::Cpu)?;
+    let mut finder = PairFinder::internal(Backend::Cpu)?;
     finder.set_domain(*domain).set_margin(range);
     finder.set_interrupt(crate::interrupt::flag());
     finder.set_max_pairs(PAIRS_AT_ONCE.max(points.len()));

@@ -55,7 +55,7 @@ pub(super) struct RigidSolver {
 impl RigidSolver {
     /// It has no bodies until some are [placed](Self::place).
     pub fn new(backend: Backend, physics: &Physics, usual_dt: f64) -> Result<Self> {
-        let mut finder = PairFinder::new(backend)?;
+        let mut finder = PairFinder::internal(backend)?;
         finder.set_domain(physics.domain);
         Ok(Self {
             bodies: Vec::new(),

@@ -61,7 +61,7 @@ pub(super) fn search(
     });
     finder.set_max_pairs(PAIR_ALLOWANCE + MAX_PAIRS_PER_BODY * bodies.len());
     let overlaps = finder.find(&bounds).map_err(|error| match error {
-        Error::TooManyPairs { limit } => {
+        Error::TooManyPairs { limit, .. } => {
             step.too_long(&format!("more than {limit} pairs could meet"))
         }
         other => other,

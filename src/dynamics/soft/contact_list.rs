@@ -40,7 +40,7 @@ impl ContactList {
         };
         let sphere = |grain: &Grain| Sphere::new(grain.position.into(), grain.radius);
         let spheres: Vec<Sphere<f64>> = grains.iter().map(sphere).collect();
-        let mut finder = PairFinder::new(Backend::Cpu)?;
+        let mut finder = PairFinder::internal(Backend::Cpu)?;
         finder.set_interrupt(crate::interrupt::flag());
         let found = finder
             .set_domain(world.domain)

@@ -146,7 +146,7 @@ impl PairFinder {
             };
             pairs.extend(parallel::map(parallel::ranges(solids.len(), 1024), of_range).concat());
             if pairs.len() > limit {
-                return Err(Error::TooManyPairs { limit });
+                return Err(Error::too_many_pairs(limit));
             }
         }
         sort_pairs(&mut pairs);

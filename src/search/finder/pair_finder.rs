@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use super::crossover::Crossover;
 use super::options::{Backend, Method, Report};
+use crate::geometry::{Body, with_slice};
 use crate::index::Structure;
-use crate::pairs::Origin;
-use crate::pairs::Sink;
+use crate::pairs::{Origin, Sink, half_period, largest_radii, warn_of_images};
 use crate::search::cpu::CpuGrid;
 use crate::search::gpu::GpuGrid;
 use crate::search::structures::search_once;
@@ -42,6 +42,10 @@ pub struct PairFinder {
     pub(super) report: Report,
     /// The most bodies in a search so far, for which the buffers have grown.
     pub(super) most_bodies: usize,
+    /// Whether it has yet to warn that periodic images are left out.
+    pub(super) may_warn: bool,
+    /// The settings and the number of bodies when it last looked for that.
+    pub(super) last_checked: Option<(Settings, usize)>,
 }
 
 /// `Auto` opens the GPU only when it first picks it, since that takes a while.
@@ -73,7 +77,16 @@ impl PairFinder {
             pairs: PairList::default(),
             report: Report::default(),
             most_bodies: 0,
+            may_warn: true,
+            last_checked: None,
         })
+    }
+
+    /// A finder for cellide's own use, whose lists are not the user's to be warned about.
+    pub(crate) fn internal(backend: Backend) -> Result<Self> {
+        let mut finder = Self::new(backend)?;
+        finder.may_warn = false;
+        Ok(finder)
     }
 
     /// Sets the dimension and the periodic axes.
@@ -166,6 +179,7 @@ impl PairFinder {
         }
         self.search_on(self.wants_gpu(count)?, &search)?;
         self.note_time(count);
+        self.check_reach(&search);
         self.report.bytes += self.pairs.pairs.capacity() * size_of::<Pair>();
         self.pairs.origin = Origin {
             first: bodies.len(),
@@ -174,6 +188,26 @@ impl PairFinder {
             vacant: Vec::new(),
         };
         Ok(&mut self.pairs)
+    }
+
+    /// Warns once if two images of a body can touch another. That takes a pass over the radii, so the
+    /// later frames of one scene skip it.
+    fn check_reach(&mut self, search: &Search) {
+        let Settings { domain, margin, .. } = *search.settings;
+        let scene = Some((*search.settings, search.count()));
+        if !self.may_warn
+            || !domain.any_periodic()
+            || std::mem::replace(&mut self.last_checked, scene) == scene
+        {
+            return;
+        }
+        let radii = |set: Bodies| with_slice!(set.slice, bodies => largest_radii(bodies.iter().map(Body::rounded)));
+        let [largest, next] = radii(search.bodies);
+        let partner = search.against.map_or(next, |set| radii(set)[0]);
+        if largest + partner + margin > half_period(domain) {
+            warn_of_images();
+            self.may_warn = false;
+        }
     }
 
     pub(super) fn wants_gpu(&self, count: usize) -> Result<bool> {

@@ -241,7 +241,7 @@ impl Session {
             // fail early.
             let is_swamped = tally.flags & SATURATED != 0 && window == all_slots;
             if tally.flags & TOO_MANY != 0 || (is_swamped && tile.coincident_pairs() > limit) {
-                return Err(Error::TooManyPairs { limit });
+                return Err(Error::too_many_pairs(limit));
             } else if tally.flags == 0 && found(&tally) <= self.capacity() {
                 room -= download(gpu, &mut self.staging, &self.pairs, &tally, tile, sink)?;
                 watch.lap("download");

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use cellide::io::{Output, TableOutput};
-use cellide::{Clusters, Pair, PairList};
+use cellide::{Clusters, NeighbourLists, Pair, PairList};
 
+use super::images::Images;
 use super::set::Set;
 use crate::Result;
 use crate::common::refuse_inputs;
@@ -35,9 +36,70 @@ fn column<'a>(name: &'static str, value: impl Fn(usize) -> f64 + Sync + 'a) -> C
     (name, Box::new(value))
 }
 
+/// One frame's rows.
+#[derive(Clone, Copy)]
+pub enum List<'a> {
+    Pairs(&'a PairList),
+    /// With whether the bodies' radii chose them, so that the gaps mean something.
+    Images(&'a Images, bool),
+}
+
+impl<'a> List<'a> {
+    pub fn pairs(self) -> &'a [Pair] {
+        match self {
+            Self::Pairs(list) => list,
+            Self::Images(images, _) => &images.pairs,
+        }
+    }
+
+    fn separations(self, [first, second]: [&Set; 2]) -> Result<Vec<[f64; 3]>> {
+        match self {
+            Self::Pairs(list) => Ok(list.separations(first.bodies(), second.bodies())?),
+            Self::Images(images, _) => {
+                cellide::check_memory(images.pairs.len(), "pairs", size_of::<[f64; 3]>())?;
+                let centres = first.centres().unwrap_or_default();
+                let between = |(pair, &shift): (&Pair, _)| {
+                    images.cell.separation(
+                        centres[pair.i as usize],
+                        centres[pair.j as usize],
+                        shift,
+                    )
+                };
+                Ok(images
+                    .pairs
+                    .iter()
+                    .zip(&images.shifts)
+                    .map(between)
+                    .collect())
+            }
+        }
+    }
+
+    /// How many partners each body of the first set has.
+    fn contacts(self) -> Vec<usize> {
+        let lengths = |lists: &NeighbourLists| -> Vec<usize> {
+            lists
+                .offsets()
+                .windows(2)
+                .map(|ends| ends[1] - ends[0])
+                .collect()
+        };
+        match self {
+            Self::Pairs(list) => lengths(&list.neighbour_lists()),
+            Self::Images(images, _) => {
+                let mut counts = lengths(&images.lists);
+                for pair in images.pairs.iter().filter(|_| images.is_half) {
+                    counts[pair.j as usize] += 1;
+                }
+                counts
+            }
+        }
+    }
+}
+
 pub struct Files<'a> {
     options: &'a FileOptions,
-    /// The pairs' file if it holds only the i and j of one frame, and so may be an array too.
+    /// The pairs' file if it holds only the i, j and shifts of one frame, and so may be an array too.
     bare: Option<Output>,
     /// The pairs' file if it has further columns.
     pairs: Option<TableOutput>,
@@ -87,21 +149,26 @@ impl Files<'_> {
         &mut self,
         frame: Option<usize>,
         sets: [&Set; 2],
-        pairs: &PairList,
+        list: List,
         clusters: Option<&Clusters>,
     ) -> Result {
         let frame_column = || Vec::from_iter(frame.map(|at| column("frame", move |_| at as f64)));
         if let Some(output) = self.bare.take() {
-            output.write_pairs(pairs)?;
+            match list {
+                List::Pairs(pairs) => output.write_pairs(pairs)?,
+                List::Images(images, _) => {
+                    output.write_shifted_pairs(&images.pairs, &images.shifts)?
+                }
+            }
         }
         if let Some(table) = &mut self.pairs {
             let mut columns = frame_column();
-            columns.extend(pair_columns(self.options, sets, pairs)?);
-            table.append(pairs.len(), &columns)?;
+            columns.extend(pair_columns(self.options, sets, list)?);
+            table.append(list.pairs().len(), &columns)?;
         }
         if let Some((table, clusters)) = self.bodies.as_mut().zip(clusters) {
             let mut columns = frame_column();
-            columns.extend(body_columns(sets[0], pairs, clusters));
+            columns.extend(body_columns(sets[0], list.contacts(), clusters));
             table.append(sets[0].bodies().len(), &columns)?;
         }
         Ok(())
@@ -116,15 +183,23 @@ impl Files<'_> {
 fn pair_columns<'a>(
     options: &FileOptions,
     [first, second]: [&'a Set; 2],
-    list: &'a PairList,
+    list: List<'a>,
 ) -> Result<Vec<Column<'a>>> {
-    let pairs: &[Pair] = list;
+    let pairs = list.pairs();
     let i = move |row: usize| pairs[row].i as usize;
     let j = move |row: usize| pairs[row].j as usize;
     let mut columns = vec![
         column("i", move |row| i(row) as f64),
         column("j", move |row| j(row) as f64),
     ];
+    if let List::Images(images, _) = list {
+        let shift = |(axis, name)| {
+            column(name, move |row| {
+                f64::from(images.shifts[row][axis as usize])
+            })
+        };
+        columns.extend((0_u8..).zip(["sx", "sy", "sz"]).map(shift));
+    }
     if options.ids {
         let ours = first.required_ids()?;
         let theirs = second.required_ids()?;
@@ -132,7 +207,7 @@ fn pair_columns<'a>(
         columns.push(column("id_j", move |row| theirs[j(row)] as f64));
     }
     if options.distances {
-        let separations = list.separations(first.bodies(), second.bodies())?;
+        let separations = list.separations([first, second])?;
         let length = |[x, y, z]: [f64; 3]| (x * x + y * y + z * z).sqrt();
         let distances: Vec<f64> = separations.into_iter().map(length).collect();
         let gap = |(row, distance): (usize, &f64)| {
@@ -140,22 +215,19 @@ fn pair_columns<'a>(
         };
         let gaps: Vec<f64> = distances.iter().enumerate().map_while(gap).collect();
         columns.push(column("distance", move |row| distances[row]));
-        if first.has_radii() && second.has_radii() {
+        if first.has_radii() && second.has_radii() && !matches!(list, List::Images(_, false)) {
             columns.push(column("gap", move |row| gaps[row]));
         }
     }
     Ok(columns)
 }
 
-fn body_columns<'a>(set: &'a Set, pairs: &PairList, clusters: &'a Clusters) -> Vec<Column<'a>> {
-    let lists = pairs.neighbour_lists();
+fn body_columns<'a>(set: &'a Set, contacts: Vec<usize>, clusters: &'a Clusters) -> Vec<Column<'a>> {
     let mut columns = vec![column("i", |body| body as f64)];
     columns.extend((set.ids.as_ref()).map(|ids| column("id", |body| ids[body] as f64)));
     let size = |body: usize| clusters.sizes()[clusters.labels()[body] as usize];
     columns.extend([
-        column("contacts", move |body| {
-            lists.get(body).map_or(0, <[u32]>::len) as f64
-        }),
+        column("contacts", move |body| contacts[body] as f64),
         column("cluster", |body| clusters.labels()[body].into()),
         column("cluster_size", move |body| size(body).into()),
     ]);

@@ -1,21 +1,27 @@
 //! `cellide pairs`: the touching pairs in a file, or between two.
 //!
-//! `set.rs` prepares a frame's bodies for the search, `files.rs` writes the results, and
-//! `summary.rs` prints them.
+//! `set.rs` prepares a frame's bodies for the search, `images.rs` is the search for every periodic
+//! image, `files.rs` writes the results, and `summary.rs` prints them.
 
 mod files;
+mod images;
 pub mod set;
 mod summary;
 
 use std::path::{Path, PathBuf};
 
-use cellide::{Backend, Boundary, DEFAULT_MAX_PAIRS, Domain, Method, PairFinder};
+use cellide::io::Frame;
+use cellide::{
+    Backend, Boundary, Clusters, DEFAULT_MAX_PAIRS, Domain, Method, NeighbourFinder, PairFinder,
+    Report,
+};
 
 use crate::common::{Common, count, one_of, other_backend};
 use crate::input::Input;
-use crate::timing::{Timed, best_of, compare, hash};
+use crate::timing::{Timed, best_of, compare, hash, hash_words};
 use crate::{Result, console};
-use files::{FileOptions, Files};
+use files::{FileOptions, Files, List};
+use images::{ImageOptions, Images};
 use set::{Set, shared_domain};
 use summary::{Stats, Summary, Trajectory};
 
@@ -53,6 +59,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "frame")]
     all_frames: bool,
     #[command(flatten)]
+    images: ImageOptions,
+    #[command(flatten)]
     files: FileOptions,
     #[command(flatten)]
     input: Input,
@@ -75,20 +83,34 @@ pub fn run(args: &Args, common: &Common) -> Result {
         args,
         common,
         files: args.files.open(&inputs, args.all_frames)?,
-        finder: PairFinder::new(common.backend)?,
+        finder: PairFinder::new(if args.images.is_on() {
+            Backend::Cpu
+        } else {
+            common.backend
+        })?,
         checker: None,
+        image_finders: Vec::new(),
     };
     if args.all_frames {
         let frames = session.every_frame()?;
         session.files.finish()?;
         return common.print(&Trajectory::new(frames));
     }
-    let read = |path| Set::new(path, args.input.read(path)?);
+    let read = |path| args.set(path, args.input.read_unsized(path, None)?);
     let first = read(&args.file)?;
     let second = args.against.as_deref().map(read).transpose()?;
     let summary = session.frame(None, &first, second.as_ref())?;
     session.files.finish()?;
     common.print(&summary)
+}
+
+impl Args {
+    fn set<'a>(&self, path: &'a Path, frame: Frame) -> Result<Set<'a>> {
+        match self.images.needs_radii() {
+            true => Set::new(path, frame),
+            false => Set::of_points(path, frame),
+        }
+    }
 }
 
 /// The finders and the open files, which are kept from frame to frame.
@@ -99,6 +121,8 @@ struct Session<'a> {
     finder: PairFinder,
     /// The finder for `--verify`, with the back end that it is there to check.
     checker: Option<(Backend, PairFinder)>,
+    /// For every periodic image: the finder, and then the one for `--verify`.
+    image_finders: Vec<NeighbourFinder>,
 }
 
 impl Session<'_> {
@@ -110,7 +134,7 @@ impl Session<'_> {
             Result::Ok(
                 args.input
                     .frames(path)?
-                    .map(move |frame| Set::new(path, frame?)),
+                    .map(move |frame| args.set(path, frame?)),
             )
         };
         let mut others = args.against.as_deref().map(sets).transpose()?;
@@ -147,6 +171,25 @@ impl Session<'_> {
         second: Option<&Set>,
     ) -> Result<Summary> {
         let args = self.args;
+        let place = number.map_or(String::new(), |number| format!("frame {number}: "));
+        if args.images.is_on() {
+            let (images, verified) = self
+                .find_images(first)
+                .map_err(|error| format!("{place}{error}"))?;
+            let clusters = args
+                .files
+                .wants_clusters()
+                .then(|| images.lists.clusters())
+                .flatten();
+            let list = List::Images(&images, args.images.needs_radii());
+            return Ok(Summary {
+                hash: hash_words(images.rows().flatten().map(i32::cast_unsigned)),
+                seconds: images.seconds,
+                bytes: size_of_val(images.lists.indices()) + size_of_val(images.lists.shifts()),
+                verified,
+                ..self.write(number, (first, None), list, clusters, &images.report)?
+            });
+        }
         let domain = shared_domain(first, second)?;
         let query = Query {
             args,
@@ -156,10 +199,7 @@ impl Session<'_> {
         };
         let found = query
             .search(&mut self.finder, args.method, args.repeat)
-            .map_err(|error| {
-                let place = number.map_or(String::new(), |number| format!("frame {number}: "));
-                place + &query.explain(error)
-            })?;
+            .map_err(|error| place + &query.explain(error))?;
         let verified = self
             .common
             .verify
@@ -167,10 +207,72 @@ impl Session<'_> {
             .transpose()?;
         let stats = args.stats.then(|| self.stats(&query, &found)).transpose()?;
         let clusters = args.files.wants_clusters().then(|| found.pairs.clusters());
+        Ok(Summary {
+            hash: hash(&found.pairs),
+            seconds: found.seconds,
+            stats,
+            verified,
+            ..self.write(
+                number,
+                (first, second),
+                List::Pairs(&found.pairs),
+                clusters,
+                &found.report,
+            )?
+        })
+    }
+
+    /// Returns the list, and with `--verify` the name of the back end that agreed.
+    fn find_images(&mut self, set: &Set) -> Result<(Images, Option<String>)> {
+        let Self {
+            args,
+            common,
+            image_finders: finders,
+            ..
+        } = self;
+        if finders.is_empty() {
+            finders.push(NeighbourFinder::new(common.backend)?);
+            finders.extend(
+                common
+                    .verify
+                    .then(|| other_backend(common.backend, NeighbourFinder::new))
+                    .transpose()?,
+            );
+        }
+        let mut search = |number: usize, repeats| {
+            let finder = finders[number].set_max_pairs(args.max_pairs);
+            args.images.search(finder, set, args.margin, repeats)
+        };
+        let found = search(0, args.repeat)?;
+        if !common.verify {
+            return Ok((found, None));
+        }
+        let check = search(1, 1)?;
+        let [used, other] = if common.backend == Backend::Gpu {
+            ["gpu", "cpu"]
+        } else {
+            ["cpu", "gpu"]
+        };
+        compare((used, &found.pairs), (other, &check.pairs))?;
+        match found.shifts == check.shifts {
+            true => Ok((found, Some(other.to_owned()))),
+            false => Err("verification failed: the two back ends found different shifts".into()),
+        }
+    }
+
+    /// Writes a frame's results, and returns the part of its summary that any kind of list has.
+    fn write(
+        &mut self,
+        number: Option<usize>,
+        (first, second): (&Set, Option<&Set>),
+        list: List,
+        clusters: Option<Clusters>,
+        report: &Report,
+    ) -> Result<Summary> {
+        let domain = shared_domain(first, second)?;
         let spinner = console::progress("writing", None);
         let sets = [first, second.unwrap_or(first)];
-        self.files
-            .add(number, sets, &found.pairs, clusters.as_ref())?;
+        self.files.add(number, sets, list, clusters.as_ref())?;
         drop(spinner);
         let sizes = clusters.as_ref().map(|clusters| clusters.sizes());
         let axes = "xyz".chars().zip(domain.boundaries());
@@ -183,18 +285,15 @@ impl Session<'_> {
                 .filter(|&(_, boundary)| boundary == Boundary::Periodic)
                 .map(|(axis, _)| axis)
                 .collect(),
-            pairs: found.pairs.len(),
-            method: args.method.name(),
-            stats,
-            backend: found.report.backend.to_string(),
-            adapter: found.report.adapter,
-            hash: hash(&found.pairs),
-            seconds: found.seconds,
-            device_seconds: found.report.device_seconds,
-            bytes: found.report.bytes,
+            pairs: list.pairs().len(),
+            method: self.args.method.name(),
+            backend: report.backend.to_string(),
+            adapter: report.adapter.clone(),
+            device_seconds: report.device_seconds,
+            bytes: report.bytes,
             clusters: sizes.map(<[u32]>::len),
             largest_cluster: sizes.map(|sizes| sizes.iter().copied().max().unwrap_or(0)),
-            verified,
+            ..Summary::default()
         })
     }
 

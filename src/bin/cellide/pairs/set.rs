@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use cellide::io::{Frame, Geometry};
+use cellide::io::{Frame, Geometry, Types};
 use cellide::query::Solid;
-use cellide::{Aabb, Bodies, Boundary, Domain, Sphere};
+use cellide::{Aabb, Bodies, Boundary, Domain, Sphere, UnitCell};
 
 use crate::Result;
 use crate::input::sized;
@@ -15,7 +15,9 @@ pub struct Set<'a> {
     pub path: &'a Path,
     pub ids: Option<Vec<i64>>,
     pub step: Option<u64>,
+    pub types: Option<Types>,
     pub domain: Domain,
+    pub cell: UnitCell,
     pub shapes: Shapes,
     /// The exact shapes, if any is an oriented box. `shapes` then holds only their bounds.
     solids: Option<Vec<Solid>>,
@@ -35,7 +37,9 @@ impl<'a> Set<'a> {
             .then(|| frame.solids())
             .transpose()
             .map_err(|error| format!("{}: {error}", path.display()))?;
+        let cell = frame.unit_cell();
         let Frame {
+            types,
             geometry,
             domain,
             single_precision,
@@ -60,10 +64,37 @@ impl<'a> Set<'a> {
             path,
             ids,
             step,
+            types,
             domain,
+            cell,
             shapes,
             solids,
         })
+    }
+
+    /// For a search that needs no sizes, which gives them all a radius of zero.
+    pub fn of_points(path: &'a Path, mut frame: Frame) -> Result<Self> {
+        if let Geometry::Points(points) = &frame.geometry {
+            frame.geometry = Geometry::Spheres(
+                points
+                    .iter()
+                    .map(|&point| Sphere::new(point, 0.0))
+                    .collect(),
+            );
+        }
+        Self::new(path, frame)
+    }
+
+    /// `None` if the bodies are boxes.
+    pub fn centres(&self) -> Option<Vec<[f64; 3]>> {
+        match &self.shapes {
+            _ if self.has_oriented_boxes() => None,
+            Shapes::Spheres32(all) => {
+                Some(all.iter().map(|each| each.centre.map(f64::from)).collect())
+            }
+            Shapes::Spheres64(all) => Some(all.iter().map(|each| each.centre).collect()),
+            _ => None,
+        }
     }
 
     pub fn required_ids(&self) -> Result<&[i64]> {

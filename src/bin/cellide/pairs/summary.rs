@@ -7,7 +7,7 @@ use cellide::index::{Census, Counters};
 
 use crate::timing::Stage;
 
-#[derive(serde::Serialize)]
+#[derive(Default, serde::Serialize)]
 pub struct Summary {
     pub step: Option<u64>,
     pub bodies: usize,

@@ -29,7 +29,13 @@ fn errors_leave_the_grid_usable() {
     };
     let crowd = vec![Sphere::new([1.0; 3], 0.5); 60_000];
     let error = count(&mut grid, &crowd, 1_000_000).unwrap_err();
-    assert!(matches!(error, Error::TooManyPairs { limit: 1_000_000 }));
+    assert!(matches!(
+        error,
+        Error::TooManyPairs {
+            limit: 1_000_000,
+            ..
+        }
+    ));
     let error = count(&mut grid, &crowd[..1000], 499_499).unwrap_err();
     assert!(matches!(error, Error::TooManyPairs { .. }));
     assert_eq!(count(&mut grid, &crowd[..1000], 499_500).unwrap(), 499_500);

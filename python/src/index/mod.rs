@@ -1,34 +1,34 @@
 //! `Index`, with whole arrays of edits and of queries in a call.
 
-use std::sync::atomic::Ordering::Relaxed;
+mod pickle;
+mod rows;
+
 use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use cellide::index::{Handle, Hit, Structure};
-use cellide::{Shape, check_memory};
+use cellide::{Backend, PairFinder, Shape, Sphere, check_memory};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::bodies::{Set, Space, flat, vector};
+use crate::bodies::{self, Set, Space, flat, vector};
 use crate::errors::{Failure, Result, choose, refuse};
-use crate::runtime::{Interrupt, run, run_or_leave};
+use crate::runtime::{raise_warnings, run, run_or_leave};
+use rows::{BYTES_PER_HIT, distances_and_handles, each_row, hits_of_points};
 
 type Inner = cellide::index::Index<f64>;
 type Array<'py> = Bound<'py, PyAny>;
 
-/// Queries that a thread takes at a time.
-const BLOCK: usize = 256;
-
-/// A hit is held in its block, in the joined list and in the arrays that are returned.
-const BYTES_PER_HIT: usize = 3 * size_of::<Option<Hit>>();
-
-/// Queries check that there is memory for what they have found, after each so many results.
-const RESULTS_PER_CHECK: usize = 1 << 21;
-
 /// Many threads may query it at once, but an edit needs it alone.
 #[pyclass(frozen)]
-pub struct Index(RwLock<Inner>);
+pub struct Index(RwLock<Contents>);
+
+struct Contents {
+    index: Inner,
+    /// The last body in each vacant slot. The index fills the last of these first.
+    removed: Vec<(Handle, Shape<f64>)>,
+}
 
 #[pymethods]
 impl Index {
@@ -40,35 +40,74 @@ impl Index {
         structure: &str,
         cell_size: Option<[f64; 3]>,
     ) -> Result<Self> {
-        let structures = [
-            ("tree", Structure::TREE),
-            ("grid", Structure::Grid { cell_size }),
-            ("orthtree", Structure::ORTHTREE),
-            ("sweep", Structure::Sweep),
-            ("naive", Structure::Naive),
-        ];
-        let structure = choose("structure", structure, &structures)?;
+        let structure = structure_named(structure, cell_size)?;
         let domain = space.domain()?;
         let bodies = bodies.view()?;
         let shapes = py.detach(|| bodies.shapes())?;
         let index = run_or_leave(py, move || Ok(Inner::build(structure, domain, &shapes)?))?;
-        Ok(Self(index.into()))
+        Ok(Self(
+            Contents {
+                index,
+                removed: Vec::new(),
+            }
+            .into(),
+        ))
+    }
+
+    /// The handles, the shapes and the number of bodies, for [`restore`](Self::restore).
+    fn state<'py>(&self, py: Python<'py>) -> Result<(Array<'py>, Array<'py>, usize)> {
+        let contents = &*self.read()?;
+        check_memory(
+            contents.index.slots(),
+            "bodies",
+            size_of::<(i64, pickle::Row)>(),
+        )?;
+        let (handles, shapes) = py.detach(|| contents.to_rows());
+        Ok((
+            flat::<i64, _>(py, handles),
+            flat::<f64, _>(py, shapes),
+            contents.index.len(),
+        ))
+    }
+
+    #[staticmethod]
+    fn restore(
+        py: Python,
+        state: (PyReadonlyArray1<i64>, PyReadonlyArray2<f64>, usize),
+        space: Space,
+        structure: &str,
+        cell_size: Option<[f64; 3]>,
+    ) -> Result<Self> {
+        let settings = (structure_named(structure, cell_size)?, space.domain()?);
+        let state = (
+            state.0.as_slice().map_err(PyErr::from)?,
+            bodies::rows(&state.1)?,
+            state.2,
+        );
+        Ok(Self(
+            run(py, |interrupt| {
+                Contents::from_rows(settings, state, interrupt)
+            })?
+            .into(),
+        ))
     }
 
     fn __len__(&self) -> Result<usize> {
-        Ok(self.read()?.len())
+        Ok(self.read()?.index.len())
     }
 
     fn insert<'py>(&self, py: Python<'py>, bodies: Set) -> Result<Array<'py>> {
         let bodies = bodies.view()?;
-        let index = &mut *self.write()?;
+        let Contents { index, removed } = &mut *self.write()?;
         let handles = run(py, |interrupt| {
             let shapes = checked_shapes(index, bodies.shapes()?)?;
             shapes
                 .into_iter()
                 .map(|shape| {
                     interrupt.check()?;
-                    Ok(number(index.insert(shape)?))
+                    let handle = index.insert(shape)?;
+                    removed.pop_if(|(old, _)| old.slot() == handle.slot());
+                    Ok(number(handle))
                 })
                 .collect()
         })?;
@@ -76,19 +115,20 @@ impl Index {
     }
 
     fn remove(&self, py: Python, handles: PyReadonlyArray1<i64>) -> Result<()> {
-        let index = &mut *self.write()?;
+        let Contents { index, removed } = &mut *self.write()?;
         let handles = live_handles(index, &handles)?;
         run(py, |interrupt| {
             handles.into_iter().try_for_each(|handle| {
                 interrupt.check()?;
-                Ok(index.remove(handle).map(drop)?)
+                removed.push((handle, index.remove(handle)?));
+                Ok(())
             })
         })
     }
 
     fn move_to(&self, py: Python, handles: PyReadonlyArray1<i64>, bodies: Set) -> Result<()> {
         let bodies = bodies.view()?;
-        let index = &mut *self.write()?;
+        let index = &mut self.write()?.index;
         let handles = live_handles(index, &handles)?;
         run(py, |interrupt| {
             let mut moves = handles
@@ -101,16 +141,27 @@ impl Index {
         })
     }
 
-    fn pairs<'py>(&self, py: Python<'py>) -> Result<Array<'py>> {
-        let index = &*self.read()?;
-        let mut pairs: Vec<[i64; 2]> = run(py, |_| {
-            let of_slot = |slot: u32| index.handle(slot as usize).map_or(-1, number);
+    /// The pairs whose gap is at most `margin`.
+    fn pairs<'py>(&self, py: Python<'py>, margin: f64) -> Result<Array<'py>> {
+        let index = &self.read()?.index;
+        let mut pairs: Vec<[i64; 2]> = run(py, |interrupt| {
+            let (found, handles): (_, Vec<_>) = if margin == 0.0 {
+                let of_slot = |slot| index.handle(slot).map_or(-1, number);
+                (index.pairs()?, (0..index.slots()).map(of_slot).collect())
+            } else {
+                let (handles, shapes): (_, Vec<_>) = index
+                    .iter()
+                    .map(|(handle, shape)| (number(handle), shape))
+                    .unzip();
+                let mut finder = PairFinder::new(Backend::Cpu)?;
+                finder.set_domain(index.domain()).set_margin(margin);
+                finder.set_interrupt(Some(interrupt.at_once.clone()));
+                (std::mem::take(finder.find(&shapes)?), handles)
+            };
             let both = |pair: &cellide::Pair| {
-                let a = of_slot(pair.i);
-                let b = of_slot(pair.j);
+                let [a, b] = [handles[pair.i as usize], handles[pair.j as usize]];
                 [a.min(b), a.max(b)]
             };
-            let found = index.pairs()?;
             check_memory(found.len(), "pairs", size_of::<[i64; 2]>())?;
             Ok(found.par_iter().map(both).collect())
         })?;
@@ -124,7 +175,7 @@ impl Index {
     /// Sorted rows of a probe's index and the handle of a body that it touches.
     fn query<'py>(&self, py: Python<'py>, probes: Set, max_pairs: usize) -> Result<Array<'py>> {
         let probes = probes.view()?;
-        let index = &*self.read()?;
+        let index = &self.read()?.index;
         let found = run(py, |interrupt| {
             let probes = probes.shapes()?;
             each_row(
@@ -144,6 +195,37 @@ impl Index {
         Ok(flat::<i64, _>(py, found))
     }
 
+    /// The sorted handles of the bodies that touch one sphere. This and
+    /// [`nearest_to_one`](Self::nearest_to_one) keep the GIL and skip the pool, since either would
+    /// cost more than the query.
+    fn query_one<'py>(&self, py: Python<'py>, centre: [f64; 3], radius: f64) -> Result<Array<'py>> {
+        let mut found = Vec::new();
+        self.read()?
+            .index
+            .query(Sphere::new(centre, radius), |handle| {
+                found.push(number(handle))
+            })?;
+        found.sort_unstable();
+        raise_warnings(py)?;
+        Ok(flat::<i64, _>(py, found))
+    }
+
+    fn nearest_to_one<'py>(
+        &self,
+        py: Python<'py>,
+        point: [f64; 3],
+        count: usize,
+        max_distance: f64,
+    ) -> Result<(Array<'py>, Array<'py>)> {
+        let found = self
+            .read()?
+            .index
+            .nearest_within(point, count, max_distance, |_| true)?;
+        let mut hits: Vec<_> = found.into_iter().map(Some).collect();
+        hits.resize(count, None);
+        Ok(distances_and_handles(py, &hits))
+    }
+
     fn cast_rays<'py>(
         &self,
         py: Python<'py>,
@@ -153,7 +235,7 @@ impl Index {
     ) -> Result<(Array<'py>, Array<'py>)> {
         let origins = origins.as_array();
         let directions = directions.as_array();
-        let index = &*self.read()?;
+        let index = &self.read()?.index;
         check_memory(origins.nrows(), "rays", BYTES_PER_HIT)?;
         let hits = run(py, |interrupt| {
             each_row(origins.nrows(), usize::MAX, interrupt, |row, hits| {
@@ -173,9 +255,12 @@ impl Index {
         py: Python<'py>,
         points: PyReadonlyArray2<f64>,
         count: usize,
+        max_distance: f64,
+        excluded: Option<PyReadonlyArray1<i64>>,
     ) -> Result<(Array<'py>, Array<'py>)> {
         let points = points.as_array();
-        let index = &*self.read()?;
+        let excluded = excluded.as_ref().map(|handles| handles.as_array());
+        let index = &self.read()?.index;
         if points.nrows().saturating_mul(count) > cellide::DEFAULT_MAX_PAIRS {
             let limit = cellide::DEFAULT_MAX_PAIRS;
             return Err(PyMemoryError::new_err(format!(
@@ -183,29 +268,42 @@ impl Index {
             ))
             .into());
         }
-        check_memory(points.nrows() * count, "neighbours", BYTES_PER_HIT)?;
-        let hits = run(py, |interrupt| {
-            each_row(points.nrows(), usize::MAX, interrupt, |row, hits| {
-                let found = index
-                    .nearest(vector(&points, row), count)?
-                    .into_iter()
-                    .map(Some);
-                hits.extend(found.chain(std::iter::repeat(None)).take(count));
-                Ok(())
-            })
+        check_memory(
+            points.nrows() * (count + 3),
+            "neighbours",
+            size_of::<(f64, i64)>(),
+        )?;
+        let hits_of = |row: usize| {
+            let own = excluded.map_or(-1, |handles| handles[row]);
+            let accept = |hit: Hit| number(hit.handle) != own;
+            index.nearest_within(vector(&points, row), count, max_distance, accept)
+        };
+        let (distances, handles) = run(py, |interrupt| {
+            hits_of_points(&points, count, interrupt, hits_of)
         })?;
-        Ok(distances_and_handles(py, &hits))
+        Ok((flat::<f64, _>(py, distances), flat::<i64, _>(py, handles)))
     }
 }
 
 impl Index {
-    fn read(&self) -> Result<RwLockReadGuard<'_, Inner>> {
+    fn read(&self) -> Result<RwLockReadGuard<'_, Contents>> {
         self.0.try_read().map_err(busy)
     }
 
-    fn write(&self) -> Result<RwLockWriteGuard<'_, Inner>> {
+    fn write(&self) -> Result<RwLockWriteGuard<'_, Contents>> {
         self.0.try_write().map_err(busy)
     }
+}
+
+fn structure_named(name: &str, cell_size: Option<[f64; 3]>) -> Result<Structure> {
+    let structures = [
+        ("tree", Structure::TREE),
+        ("grid", Structure::Grid { cell_size }),
+        ("orthtree", Structure::ORTHTREE),
+        ("sweep", Structure::Sweep),
+        ("naive", Structure::Naive),
+    ];
+    choose("structure", name, &structures)
 }
 
 fn busy<E>(_: E) -> Failure {
@@ -235,50 +333,4 @@ fn live_handles(index: &Inner, numbers: &PyReadonlyArray1<i64>) -> Result<Vec<Ha
         handle => Ok(handle),
     };
     numbers.as_array().iter().enumerate().map(check).collect()
-}
-
-/// Calls `add` for every row, in parallel, and joins what it adds in the order of the rows.
-fn each_row<T: Copy + Send + Sync>(
-    rows: usize,
-    max_pairs: usize,
-    interrupt: &Interrupt,
-    add: impl Fn(usize, &mut Vec<T>) -> cellide::Result<()> + Sync,
-) -> Result<Vec<T>> {
-    let total = std::sync::atomic::AtomicUsize::new(0);
-    let of_block = |block: usize| {
-        let mut found = Vec::new();
-        for row in block * BLOCK..rows.min((block + 1) * BLOCK) {
-            let before = found.len();
-            add(row, &mut found).or_else(|error| refuse(format!("row {row}: {error}")))?;
-            if max_pairs < usize::MAX {
-                let added = found.len() - before;
-                let earlier = total.fetch_add(added, Relaxed);
-                if earlier + added > max_pairs {
-                    return Err(crate::errors::too_many_pairs(max_pairs).into());
-                }
-                if earlier % RESULTS_PER_CHECK + added >= RESULTS_PER_CHECK {
-                    // Joining the blocks will copy them all.
-                    check_memory(earlier + added, "pairs", size_of::<T>())?;
-                }
-            }
-            interrupt.check()?;
-        }
-        Ok(found)
-    };
-    let blocks: Vec<Vec<T>> = (0..rows.div_ceil(BLOCK))
-        .into_par_iter()
-        .map(of_block)
-        .collect::<Result<_>>()?;
-    Ok(blocks.concat())
-}
-
-/// A miss is given an infinite distance and the handle −1.
-fn distances_and_handles<'py>(py: Python<'py>, hits: &[Option<Hit>]) -> (Array<'py>, Array<'py>) {
-    let each = hits.iter().map(|hit| {
-        hit.map_or((f64::INFINITY, -1), |hit| {
-            (hit.distance, number(hit.handle))
-        })
-    });
-    let (distances, handles): (Vec<f64>, Vec<i64>) = each.unzip();
-    (flat::<f64, _>(py, distances), flat::<i64, _>(py, handles))
 }

@@ -1,8 +1,8 @@
-//! A hint to the processor, which hides the latency of memory in the event loop.
+//! A hint to the processor, which hides the latency of memory.
 
 /// Asks for a value's first cache line. It changes no result.
 #[inline(always)]
-pub(super) fn prefetch<T>(value: &T) {
+pub(crate) fn prefetch<T>(value: &T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch neither reads nor faults.
     unsafe {
