@@ -52,8 +52,9 @@ pub use contact::{ContactLaw, Interaction, Material, Wall};
 pub use device::adapters::{Adapter, adapters};
 pub use dynamics::observe;
 pub use dynamics::{
-    Bulk, Checkpoint, ContactForce, Forces, Form, Impact, Inlet, Keepable, Outlet, Particle,
-    Partner, Penetration, Response, Simulation, SimulationBuilder, Solver, State, Totals, WallLoad,
+    Bulk, Checkpoint, ContactForce, Forces, Form, GrainLoad, Impact, Inlet, Keepable, Outlet,
+    Particle, Partner, Penetration, Probe, ProbeReading, Response, Simulation, SimulationBuilder,
+    Solver, State, Totals, TriangleLoad, WallLoad,
 };
 pub use error::{Error, Result};
 pub use geometry::{

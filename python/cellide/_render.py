@@ -15,7 +15,7 @@ def render(
     subject: Frame | Simulation,
     *,
     size: tuple[int, int] = (1280, 720),
-    colour: Literal["speed", "type", "contacts"] | None = None,
+    colour: Literal["speed", "type", "contacts", "forces"] | None = None,
     colour_limit: float | None = None,
     camera: tuple[float, float] | None = None,
     zoom: float = 1.0,
@@ -29,7 +29,7 @@ def render(
     Args:
         size: The width and the height.
         colour: What the colours show. The default is the type if there are several, or the speed.
-        colour_limit: The speed or the number of contacts that takes the last colour.
+        colour_limit: The speed, number of contacts or relative force that takes the last colour.
         camera: The eye's azimuth and elevation, in degrees.
         cut: Hides the bodies before a plane: "y" for the middle, or ("y", 0.25).
     """

@@ -11,7 +11,7 @@ from ._arrays import whole
 
 SOLVER_KEYS = ("dt", "response", "max_rounds", "law")
 BODY_KEYS = ("packing", "sizes", "lattice")
-LISTS = ("wall", "material", "interaction", "inlet", "outlet", "stage")
+LISTS = ("wall", "material", "interaction", "inlet", "outlet", "probe", "stage")
 
 
 def scene_keys(settings: Mapping[str, Any]) -> list[str]:

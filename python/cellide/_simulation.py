@@ -172,6 +172,48 @@ class Simulation:
         vector = given if given.ndim else 0.0 - given * np.eye(dim)[-1]
         self._job.set_gravity(np.pad(vector, (0, 3 - dim)).tolist())
 
+    def set_wall_motion(
+        self,
+        number: int,
+        *,
+        velocity: ArrayLike | None = None,
+        spin: ArrayLike | None = None,
+        pivot: ArrayLike | None = None,
+        amplitude: ArrayLike | None = None,
+        frequency: float | None = None,
+        surface_velocity: ArrayLike | None = None,
+        force: ArrayLike | None = None,
+        max_speed: float | None = None,
+    ) -> None:
+        """Gives a wall a new motion where it stands, or stops it if none is given.
+
+        Walls are numbered from zero, without the box's own. The keywords are those of a scene's
+        `[[wall]]`. The pivot stays unless it is given, and contacts keep their history.
+        """
+        if (amplitude is None) != (frequency is None) or (force is None) != (max_speed is None):
+            raise ValueError("amplitude goes with frequency, and force with max_speed")
+        given = {
+            "velocity": velocity,
+            "spin": spin,
+            "pivot": pivot,
+            "amplitude": amplitude,
+            "surface_velocity": surface_velocity,
+            "force": force,
+        }
+        dim = self._job.dim()
+        padded: dict[str, list[float]] = {}
+        for name, value in given.items():
+            if value is not None:
+                vector = numbers(name, value)
+                shape = () if name == "spin" and dim == 2 else (dim,)
+                if vector.shape != shape:
+                    raise ValueError(f"{name} has the shape {vector.shape}, and must have {shape}")
+                whole_vector = np.pad(vector, (0, 3 - dim)) if shape else vector * np.eye(3)[2]
+                padded[name] = whole_vector.tolist()
+        self._job.set_wall_motion(
+            whole("number", number), padded, frequency or 0.0, max_speed or 0.0
+        )
+
     def max_overlap(self) -> float:
         """The deepest overlap, as a share of the smaller diameter or shortest side."""
         return self._job.max_overlap()

@@ -49,6 +49,7 @@ impl Options {
                 ("speed", Colouring::Speed),
                 ("type", Colouring::Type),
                 ("contacts", Colouring::Contacts),
+                ("forces", Colouring::Forces),
             ];
             view.set_colouring(choose("colour", name, &choices)?);
         }

@@ -1,10 +1,11 @@
 //! `Simulation`, as a scene's job.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use cellide::job::SceneFile;
 use cellide::observe::{Distribution, Series};
-use cellide::{Checkpoint, Partner, interruptible};
+use cellide::{Checkpoint, Partner, Wall, interruptible};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -280,6 +281,36 @@ impl Job {
     fn set_gravity(&self, py: Python, gravity: [f64; 3]) -> Result<()> {
         self.0.run(py, |running, _| {
             Ok(running.job.simulation_mut().set_gravity(gravity)?)
+        })
+    }
+
+    /// `vectors` has those that were given, by their keys in a scene file.
+    fn set_wall_motion(
+        &self,
+        py: Python,
+        number: usize,
+        vectors: HashMap<String, [f64; 3]>,
+        frequency: f64,
+        max_speed: f64,
+    ) -> Result<()> {
+        let or_zero = |key: &str| vectors.get(key).copied().unwrap_or_default();
+        let motion = |wall: Wall| {
+            let pivot = vectors.get("pivot").copied().unwrap_or(wall.pivot());
+            let moving = wall
+                .with_velocity(or_zero("velocity"))
+                .with_rotation(pivot, or_zero("spin"))
+                .with_vibration(or_zero("amplitude"), frequency)
+                .with_surface_velocity(or_zero("surface_velocity"));
+            match vectors.get("force") {
+                Some(&force) => moving.with_servo(force, max_speed),
+                None => moving,
+            }
+        };
+        self.0.run(py, |running, _| {
+            Ok(running
+                .job
+                .simulation_mut()
+                .set_wall_motion(number, motion)?)
         })
     }
 

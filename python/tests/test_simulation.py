@@ -98,3 +98,26 @@ def test_a_picture_shows_a_round_ball():
     assert width > 30
     assert_allclose([height, covered.sum()], [width, np.pi / 4 * width**2], rtol=0.06)
     assert cellide.render(Simulation.preset("boxes", bodies=8), size=(64, 64)).std() > 5
+
+
+def test_a_wall_changes_its_motion_where_it_stands_and_a_probe_counts():
+    lift = {"shape": "plane", "point": [0, 0], "normal": [0, 1], "velocity": [0, 0.1]}
+    simulation = Simulation(
+        [[0, 0.5]],
+        0.5,
+        solver="soft",
+        gravity=1,
+        material={"modulus": 1e6, "restitution": 0.1},
+        wall=lift,
+        probe={"point": [0, 0.6], "normal": [0, 1]},
+    )
+    simulation.run(time=2)
+    simulation.set_wall_motion(0, surface_velocity=[0.7, 0])
+    simulation.run(time=2)
+    assert_allclose(simulation.state().positions[0, 1], 0.7, atol=1e-3)
+    assert_allclose(simulation.state().velocities[0, 0], 0.2, atol=2e-3)
+    assert simulation.observe()["probe0_mass"] == 1
+    with pytest.raises(ValueError, match="force with max_speed"):
+        simulation.set_wall_motion(0, force=[0, 1])
+    with pytest.raises(ValueError, match="there are 1"):
+        simulation.set_wall_motion(1)

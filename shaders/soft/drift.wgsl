@@ -7,12 +7,12 @@
 @group(0) @binding(5) var<storage> partners: array<u32>;
 
 // Walls come last in a list.
-fn is_listed(slot: u32, wall: u32) -> bool {
+fn is_listed(slot: u32, part: u32) -> bool {
     let first = atomicLoad(&slot_data[slot].first);
     for (var end = first + atomicLoad(&slot_data[slot].count); end > first; end--) {
         let partner = partners[end - 1u] & ~TOUCHING;
-        if partner <= setup.count + wall {
-            return partner == setup.count + wall;
+        if partner <= setup.count + part {
+            return partner == setup.count + part;
         }
     }
     return false;
@@ -42,11 +42,15 @@ fn main(thread: Thread) {
     let travel = bitcast<vec3i>(coarse_position(body.place) - listed_at);
     let allowed = 0.99 * SKIN * ldexp(radius, COARSE_BITS - exponent_of(radius));
     var is_stale = length(vec3f(travel)) > allowed;
-    // A moving wall may come to a grain that stands still.
+    // Triangles are listed with a second skin for their own motion.
+    is_stale |= board.control.mesh_travel + 0.5 * setup.mesh_step > SKIN;
+    // Any other moving wall may come to a grain that stands still.
     for (var index = 0u; index < setup.moving_walls && !is_frozen(body); index++) {
         let wall = moving_wall_at(index, step);
-        if clearance(body.place, wall).overlap > -0.01 * SKIN * radius - term_reach() {
-            is_stale |= !is_listed(slot, wall.cross_index);
+        for (var face = 0u; face < wall.parts && wall.shape != MESH; face++) {
+            if clearance(body.place, wall, face).overlap > -0.01 * SKIN * radius - term_reach() {
+                is_stale |= !is_listed(slot, wall.first_part + face);
+            }
         }
     }
     if is_stale {

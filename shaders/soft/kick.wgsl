@@ -14,13 +14,32 @@ const MAX_TRAVEL = 0.25f;
 
 struct Load { force: vec3f, torque: vec3f, is_crushed: bool }
 
+// Adds a contact to a servo's sums. They are 64-bit integers, so the order cannot matter.
+fn add_to_servo(index: u32, force: vec3f, impedance: f32) {
+    let servo = setup.servos[index];
+    let load = dot(force, to_float(servo.direction).xyz * 0x1p-62f);
+    let shares = vec2(load, impedance * servo.max_speed) * servo.per_force;
+    let rounded = vec4(shares.x * LOAD_UNIT, ceil(shares.y * IMPEDANCE_UNIT), 0.0, 0.0);
+    let terms = to_wide(clamp(rounded, vec4(-LARGEST_TERM), vec4(LARGEST_TERM)));
+    for (var sum = 0u; sum < 2u; sum++) {
+        let before = atomicAdd(&board.control.servos[index].sums[2u * sum], terms.low[sum]);
+        let carry = u32(before + terms.low[sum] < before);
+        atomicAdd(&board.control.servos[index].sums[2u * sum + 1u], terms.high[sum] + carry);
+    }
+}
+
 // The load from one entry of the grain's list. It also advances the contact's history.
 fn load_from(body: Body, entry: u32) -> Load {
     let marked = partners[entry];
-    let partner = marked & ~TOUCHING;
+    let partner = marked & ~(TOUCHING | HIDDEN);
+    if HAS_MESHES && (marked & HIDDEN) != 0u {
+        partners[entry] = partner;
+        return Load();
+    }
     let radius = radius_of(body);
     var contact: Contact;
-    var kinds = vec2(body.tag >> ID_BITS, setup.rows + partner - setup.count);
+    var kinds = vec2(body.tag >> ID_BITS);
+    var servo = NONE;
     var smaller = radius;
     var is_reversed = false;
     if partner < setup.count {
@@ -30,7 +49,11 @@ fn load_from(body: Body, entry: u32) -> Load {
         kinds.y = other.tag >> ID_BITS;
         smaller = min(radius, radius_of(other));
     } else {
-        contact = wall_contact(body, wall_at(partner - setup.count, board.control.current));
+        let number = wall_of(partner - setup.count);
+        let wall = wall_at(number, board.control.current);
+        contact = wall_contact(body, wall, partner - setup.count - wall.first_part);
+        kinds.y = setup.rows + number;
+        servo = wall.servo;
     }
     let is_touching = contact.overlap > -setup.reach;
     if is_touching != (marked != partner) {
@@ -47,6 +70,9 @@ fn load_from(body: Body, entry: u32) -> Load {
     let arm = contact.normal * (0.5 * contact.overlap - radius);
     let torque = cross(arm, response.tangential_force) + response.couple * side;
     let force = contact.normal * response.normal_force + response.tangential_force;
+    if servo != NONE {
+        add_to_servo(servo, force, response.spring * setup.dt + response.dashpot + response.impedance);
+    }
     return Load(force * side, torque, contact.overlap > MAX_OVERLAP * smaller);
 }
 
@@ -94,12 +120,12 @@ fn wrapped(slot: u32, id: u32, place: Wide) -> Wide {
 @compute @workgroup_size(WORKGROUP)
 fn main(thread: Thread) {
     let slot = index_of(thread);
-    let must_wait = board.control.is_due == 0u || atomicLoad(&board.control.is_stale) != 0u;
-    if slot >= setup.count || must_wait {
+    if slot >= setup.count || must_wait() {
         return;
     }
     if slot == 0u {
         board.control.done = board.control.current + 1u;
+        board.control.mesh_travel += setup.mesh_step;
     }
     var body = midstep[slot];
     if is_frozen(body) {

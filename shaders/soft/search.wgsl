@@ -81,6 +81,35 @@ fn search_level(query: Query, place: Wide, level: u32) {
     }
 }
 
+fn enter_part(slot: u32, part: u32) {
+    enter(slot, setup.count + part, setup.count + part);
+}
+
+// Walks the tree of `src/query/surface/tree.rs`.
+fn search_mesh(slot: u32, place: Wide, wall: Wall, reach: f32) {
+    let mesh = mesh_in(wall.row);
+    find_images(place, wall, reach);
+    for (var image = 0u; image < image_count; image++) {
+        let point = to_float(images[image]).xyz * mesh.per_quantum;
+        var node = 0u;
+        while node < mesh.nodes {
+            let low = board.rows[wall.row + 1u + 2u * node];
+            let high = board.rows[wall.row + 2u + 2u * node];
+            let within = clamp(point, bitcast<vec3f>(low.xyz), bitcast<vec3f>(high.xyz));
+            let is_near = distance(point, within) <= reach * mesh.per_quantum;
+            node = select(low.w, node + 1u, is_near);
+            let first = high.w / 8u;
+            for (var triangle = first; is_near && triangle < first + high.w % 8u; triangle++) {
+                // Of a triangle's images, only the nearest is entered.
+                let found = nearest_on(wall, triangle);
+                if found.image == image && found.distance <= reach {
+                    enter_part(slot, wall.first_part + triangle);
+                }
+            }
+        }
+    }
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn main(thread: Thread) {
     let slot = index_of(thread);
@@ -93,13 +122,20 @@ fn main(thread: Thread) {
     for (var level = 0u; level <= query.level; level++) {
         search_level(query, body.place, level);
     }
-    let skin = SKIN * to_float(body.place).w + term_reach();
+    let radius = to_float(body.place).w;
     for (var wall = 0u; wall < setup.walls && !query.is_frozen; wall++) {
         let placed = wall_at(wall, board.control.current);
+        if HAS_MESHES && placed.shape == MESH {
+            let skins = select(1.0, 2.0, setup.mesh_step > 0.0) * SKIN;
+            search_mesh(slot, body.place, placed, (1.0 + skins) * radius + term_reach());
+            continue;
+        }
         // A field's distance may change faster than the grain moves.
-        let reach = select(skin, 2.0 * skin, placed.shape >= FIRST_FIELD);
-        if clearance(body.place, placed).overlap > -reach {
-            enter(slot, setup.count + wall, setup.count + wall);
+        let reach = select(1.0, 2.0, placed.shape == FIELD) * (SKIN * radius + term_reach());
+        for (var face = 0u; face < placed.parts; face++) {
+            if clearance(body.place, placed, face).overlap > -reach {
+                enter_part(slot, placed.first_part + face);
+            }
         }
     }
     check_loops();

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::{DAffine3, DQuat, DVec3};
 
+use super::servo::{Servo, ServoState};
 use super::surface::{ALIGNED, Surface};
 use crate::Domain;
 use crate::geometry::Lattice;
@@ -17,6 +18,15 @@ pub(crate) struct Motion {
     pub spin: DVec3,
     pub amplitude: DVec3,
     pub frequency: f64,
+    pub drive: Drive,
+}
+
+/// The parts of a motion that machines add.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Drive {
+    /// The surface slides at the part of this that is along it. It turns with the wall.
+    pub surface_velocity: DVec3,
+    pub servo: Option<Servo>,
 }
 
 /// A wall at one moment.
@@ -26,6 +36,8 @@ pub(crate) struct Placed {
     /// The velocity of the wall's material at the surface's [anchor](Surface::parts).
     pub velocity: DVec3,
     pub spin: DVec3,
+    pub surface_velocity: DVec3,
+    pub pivot: DVec3,
 }
 
 /// The gap and the contact geometry between a sphere and a wall.
@@ -40,14 +52,32 @@ pub(crate) struct Clearance {
 }
 
 impl Motion {
+    /// Whether the wall stays where it is. Its surface may still slide.
     pub fn is_still(&self) -> bool {
-        [self.velocity, self.spin, self.amplitude] == [DVec3::ZERO; 3]
+        [self.velocity, self.spin, self.amplitude] == [DVec3::ZERO; 3] && self.drive.servo.is_none()
+    }
+
+    /// A bound on the speed of these points of the wall, as they were before it moved.
+    pub fn top_speed(&self, points: &[DVec3]) -> f64 {
+        let turning = points
+            .iter()
+            .map(|&point| self.spin.cross(point - self.pivot).length());
+        let servo = self.drive.servo.map_or(0.0, |servo| servo.max_speed);
+        self.velocity.length()
+            + self.amplitude.length() * TAU * self.frequency
+            + turning.fold(0.0, f64::max)
+            + servo
     }
 
     /// Where `surface` is, this long after it began to move.
-    pub fn place(&self, surface: Surface, elapsed: f64) -> Placed {
+    pub fn place(&self, surface: Surface, elapsed: f64, servo: ServoState) -> Placed {
         let (sine, cosine) = (TAU * (self.frequency * elapsed).fract()).sin_cos();
-        let pivot = self.pivot + self.velocity * elapsed + self.amplitude * sine;
+        let mut pivot = self.pivot + self.velocity * elapsed + self.amplitude * sine;
+        let mut velocity = self.velocity;
+        if let Some(direction) = self.drive.servo.map(|servo| servo.direction()) {
+            pivot += direction * servo.travel;
+            velocity += direction * servo.speed;
+        }
         let turn = DQuat::from_scaled_axis(self.spin * elapsed);
         let surface = match self.is_still() {
             true => surface,
@@ -58,9 +88,11 @@ impl Motion {
         };
         let vibration = self.amplitude * (TAU * self.frequency * cosine);
         Placed {
-            velocity: self.velocity + vibration + self.spin.cross(surface.parts().0 - pivot),
+            velocity: velocity + vibration + self.spin.cross(surface.parts().0 - pivot),
             surface,
             spin: self.spin,
+            surface_velocity: turn * self.drive.surface_velocity,
+            pivot,
         }
     }
 
@@ -68,7 +100,14 @@ impl Motion {
     pub(super) fn fault(&self, surface: &Surface, domain: &Domain) -> Option<String> {
         let is_flat = domain.dim() == 2;
         let spin = self.spin;
+        let Drive {
+            surface_velocity,
+            servo,
+        } = self.drive;
+        let force = servo.map_or(DVec3::ZERO, |servo| servo.force);
         for (name, vector, out_of_plane) in [
+            ("surface velocity", surface_velocity, surface_velocity.z),
+            ("force", force, force.z),
             ("velocity", self.velocity, self.velocity.z),
             ("pivot", self.pivot, 0.0),
             ("amplitude", self.amplitude, self.amplitude.z),
@@ -91,6 +130,15 @@ impl Motion {
                 "has a frequency of {frequency:?}, which must be from 0 to 1e60"
             ));
         }
+        if let Some(Servo { max_speed, .. }) = servo
+            && !(force.length() >= 1e-60 && (1e-60..=1e60).contains(&max_speed))
+        {
+            return Some(format!(
+                "has a servo with the force {:?} and a top speed of {max_speed:?}; neither may be zero, \
+                 and each must be from 1e-60 to 1e60 in size",
+                force.to_array()
+            ));
+        }
         let turns = |line: DVec3| spin.cross(line).length() > ALIGNED * spin.length();
         let skews = |&axis: &usize| {
             domain.is_periodic(axis) && turns(DVec3::from(domain.edge(axis)).normalize())
@@ -108,12 +156,42 @@ impl Placed {
     /// The clearance between a sphere and the wall's nearest periodic image.
     #[inline]
     pub fn clearance(&self, position: DVec3, radius: f64, lattice: &Lattice) -> Clearance {
+        self.measure(position, radius, lattice, |position| {
+            self.surface.distance(position)
+        })
+    }
+
+    /// The same for one of the surface's [faces](Surface::faces), unless it is a mesh.
+    #[inline]
+    pub fn face_clearance(
+        &self,
+        face: u32,
+        position: DVec3,
+        radius: f64,
+        lattice: &Lattice,
+    ) -> Clearance {
+        self.measure(position, radius, lattice, |position| {
+            match self.surface.field() {
+                Some(field) => field.face_distance(face, position),
+                None => self.surface.distance(position),
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn measure(
+        &self,
+        position: DVec3,
+        radius: f64,
+        lattice: &Lattice,
+        distance: impl Fn(DVec3) -> (f64, DVec3),
+    ) -> Clearance {
         let anchor = self.surface.parts().0;
         let position = match self.surface.is_plane() {
             true => position,
             false => position - lattice.nearest(position - anchor),
         };
-        let (distance, normal) = self.surface.distance(position);
+        let (distance, normal) = distance(position);
         Clearance {
             gap: distance - radius,
             normal,
@@ -121,9 +199,13 @@ impl Placed {
         }
     }
 
-    /// The velocity of the wall's material at a [`Clearance::lever`].
+    /// The velocity of the wall's material at a contact.
     #[inline]
-    pub fn velocity_at(&self, lever: DVec3) -> DVec3 {
-        self.velocity + self.spin.cross(lever)
+    pub fn velocity_at(&self, lever: DVec3, normal: DVec3) -> DVec3 {
+        let velocity = self.velocity + self.spin.cross(lever);
+        match self.surface_velocity == DVec3::ZERO {
+            true => velocity,
+            false => velocity + self.surface_velocity.reject_from_normalized(normal),
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! The shapes of walls.
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
+use super::MeshSurface;
 use crate::Domain;
 use crate::query::DistanceField;
 
@@ -35,6 +36,7 @@ pub(crate) enum Surface {
         radius: f64,
     },
     Field(Box<DistanceField>),
+    Mesh(Box<MeshSurface>),
 }
 
 impl Surface {
@@ -56,6 +58,7 @@ impl Surface {
                 radius,
             } => (centre, Some(normal), radius),
             Self::Field(ref field) => (field.centre, None, 0.0),
+            Self::Mesh(ref mesh) => (mesh.centre, None, 0.0),
         }
     }
 
@@ -70,13 +73,71 @@ impl Surface {
         }
     }
 
+    pub fn mesh(&self) -> Option<&MeshSurface> {
+        match self {
+            Self::Mesh(mesh) => Some(mesh),
+            _ => None,
+        }
+    }
+
+    /// The rotation from its own axes to the world's, and how far it reaches along those, if it is a
+    /// field or a mesh.
+    pub fn frame(&self) -> Option<(DQuat, DVec3)> {
+        match self {
+            Self::Field(field) => Some((field.turn, field.half_extents())),
+            Self::Mesh(mesh) => Some((mesh.turn, mesh.tree.half_extents)),
+            _ => None,
+        }
+    }
+
+    /// The number of triangles or faces that can each have a contact with one body.
+    pub fn faces(&self) -> u32 {
+        match self {
+            Self::Field(field) => field.faces(),
+            Self::Mesh(mesh) => mesh.tree.len() as u32,
+            _ => 1,
+        }
+    }
+
+    /// About how far the two are apart, if they have the same shape and size. `size` is the distance at
+    /// which to measure a change in the direction of an endless surface.
+    pub fn distance_from(&self, other: &Self, size: f64) -> Option<f64> {
+        let (from, faced, radius) = self.parts();
+        let (to, faces, other_radius) = other.parts();
+        let shift = match (self, other) {
+            (Self::Plane { normal, .. }, Self::Plane { .. }) => normal.dot(to - from).abs(),
+            (
+                Self::Cylinder {
+                    axis,
+                    holds_inside: ours,
+                    ..
+                },
+                Self::Cylinder { holds_inside, .. },
+            ) if ours == holds_inside => (to - from).reject_from_normalized(*axis).length(),
+            (Self::Sphere { .. }, Self::Sphere { .. })
+            | (Self::Plate { .. }, Self::Plate { .. }) => to.distance(from),
+            (Self::Field(a), Self::Field(b))
+                if a.figure == b.figure && a.is_inverted == b.is_inverted =>
+            {
+                to.distance(from)
+            }
+            (Self::Mesh(a), Self::Mesh(b)) if a.has_triangles_of(b) => to.distance(from),
+            _ => return None,
+        };
+        let turn = match self.frame().zip(other.frame()) {
+            Some(((a, half), (b, _))) => 2.0 * (a * b.conjugate()).xyz().length() * half.length(),
+            None => faced.zip(faces).map_or(0.0, |(a, b)| a.distance(b) * size),
+        };
+        (radius == other_radius).then_some(shift + turn)
+    }
+
     /// The most that the distance can change along a path of unit length.
     pub fn steepness(&self) -> f64 {
         self.field().map_or(1.0, |_| DistanceField::STEEPEST)
     }
 
     /// The signed distance from the surface to a point, negative behind it, and the direction in
-    /// which that distance grows.
+    /// which that distance grows. A plate and a mesh have nothing behind them.
     #[inline(always)]
     pub fn distance(&self, position: DVec3) -> (f64, DVec3) {
         match *self {
@@ -108,10 +169,11 @@ impl Surface {
                 (offset.length(), offset.normalize_or(normal))
             }
             Self::Field(ref field) => field.distance_and_normal(position),
+            Self::Mesh(ref mesh) => mesh.distance(position, 0.0, &Domain::OPEN),
         }
     }
 
-    pub(super) fn moved(mut self, by: &DAffine3) -> Self {
+    pub fn moved(mut self, by: &DAffine3) -> Self {
         let (anchor, direction) = match &mut self {
             Self::Sphere { centre, .. } => (centre, None),
             Self::Plane { point, normal } => (point, Some(normal)),
@@ -119,6 +181,10 @@ impl Surface {
             Self::Plate { centre, normal, .. } => (centre, Some(normal)),
             Self::Field(field) => {
                 field.shift(by);
+                return self;
+            }
+            Self::Mesh(mesh) => {
+                mesh.shift(by);
                 return self;
             }
         };
@@ -144,6 +210,9 @@ impl Surface {
         }
         if domain.dim() == 2 && self.field().is_some() {
             return Some("is a distance field, which needs a 3D domain".to_owned());
+        }
+        if domain.dim() == 2 && self.mesh().is_some() {
+            return Some("is a mesh, which needs a 3D domain".to_owned());
         }
         if domain.dim() == 2 && anchor.z != 0.0 && !self.is_plane() {
             return Some(format!("is at {anchor}, which must have no z in 2D"));

@@ -2,17 +2,20 @@
 
 use glam::DVec3;
 
-use super::Approach;
 use super::motion::Motion;
 use super::parabola::{plane_meeting, sphere_meeting};
 use super::surface::{Surface, direction_of};
-use crate::Domain;
-use crate::query::{Ball, DistanceField, Figure, Plane, Solid};
+use super::{Approach, MeshSurface, Servo};
+use crate::query::{
+    Ball, DistanceField, Figure, Mesh, Plane, PreparedSurface, Solid, TriangleTree,
+};
+use crate::{Domain, Result};
 
 /// A surface of infinite mass. It is checked when the simulation is built.
 ///
 /// Every solver takes planes and spheres that stand still. The impulse solver also takes a still
-/// [distance field](Self::field). [`Solver::Soft`](crate::Solver::Soft) takes every wall.
+/// [mesh](Self::mesh) or [distance field](Self::field).
+/// [`Solver::Soft`](crate::Solver::Soft) takes every wall.
 ///
 /// ```
 /// use cellide::{Particle, Simulation, Wall};
@@ -72,13 +75,69 @@ impl Wall {
     }
 
     /// The solid of a distance field, in 3D. Bodies stay outside it, or within an
-    /// [inverted](DistanceField::inverted) one. A body touches it at one point at a time.
+    /// [inverted](DistanceField::inverted) one. A soft grain in an inner corner of a box or a cylinder
+    /// touches each face. Otherwise a body touches it at one point at a time.
     pub fn field(field: impl Into<DistanceField>) -> Self {
         let field: DistanceField = field.into();
         match field.figure {
             Figure::HalfSpace => Self::plane(field.centre.into(), field.normal([0.0; 3])),
             _ => Self::new(Surface::Field(Box::new(field))),
         }
+    }
+
+    /// The triangles of a mesh, in 3D. It may be open or closed, has no thickness, and is touched from
+    /// either side. A soft grain has a contact with each face that bears on it.
+    ///
+    /// Degenerate and doubled triangles are dropped, with a warning that counts them. If the mesh is
+    /// closed, so is whatever is buried in another of its solids.
+    ///
+    /// ```
+    /// use cellide::{Particle, Simulation, Solver, Wall, query::Mesh};
+    ///
+    /// let sheet = Mesh::welded(&[[[-9.0, -9.0, 0.0], [9.0, -9.0, 0.0], [0.0, 9.0, 0.0]]])?;
+    /// let ball = Particle::new([0.0, 0.0, -1.0], 0.5).with_velocity([0.0, 0.0, 1.0]);
+    /// let builder = Simulation::builder([ball]).solver(Solver::Soft);
+    /// let mut simulation = builder.wall(Wall::mesh(&sheet)?).build()?;
+    /// simulation.advance(2.0)?;
+    /// assert!(simulation.state()?.particles()[0].velocity[2] < -0.99);
+    /// # Ok::<(), cellide::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If no triangle has any area, or memory runs out.
+    pub fn mesh(mesh: &Mesh) -> Result<Self> {
+        let PreparedSurface {
+            tree,
+            is_closed,
+            dropped,
+        } = PreparedSurface::of(mesh)?;
+        if dropped.degenerate + dropped.doubled > 0 {
+            log::warn!(
+                "{} degenerate and {} doubled triangles were dropped from a mesh of {}",
+                dropped.degenerate,
+                dropped.doubled,
+                mesh.triangles().len()
+            );
+        }
+        if dropped.solids > 0 {
+            log::warn!(
+                "{} of a mesh's solids lie wholly inside another, and so are no wall; give a part \
+                 that stands in a container a mesh of its own",
+                dropped.solids
+            );
+        }
+        Ok(Self::new(Surface::Mesh(Box::new(MeshSurface::new(
+            tree, is_closed,
+        )))))
+    }
+
+    /// The triangles of a [mesh](Self::mesh) wall, as its loads number them. They are not in the order in
+    /// which they were given.
+    pub fn triangles(&self) -> Option<Mesh> {
+        let surface = self.surface.mesh()?;
+        let TriangleTree { mesh, centre, .. } = &*surface.tree;
+        mesh.map(|vertex| surface.in_world(DVec3::from(vertex) - *centre).into())
+            .ok()
     }
 
     /// The same wall with a restitution of its own, from 0 to 1. Without one it takes the
@@ -95,15 +154,15 @@ impl Wall {
         self
     }
 
-    /// The same wall, moving steadily from when it is added. A plane that moves along itself is a
-    /// conveyor belt.
+    /// The same wall, moving steadily from when it is added.
     pub fn with_velocity(mut self, velocity: [f64; 3]) -> Self {
         self.motion.velocity = velocity.into();
         self
     }
 
     /// The same wall, turning about an axis through `pivot`. `spin` is along that axis, in radians
-    /// per unit time. The pivot moves with the wall.
+    /// per unit time. The pivot moves with the wall. Torques are measured about it, so give one with a
+    /// spin of zero to choose that point. The default is the origin.
     pub fn with_rotation(mut self, pivot: [f64; 3], spin: [f64; 3]) -> Self {
         self.motion.pivot = pivot.into();
         self.motion.spin = spin.into();
@@ -115,6 +174,26 @@ impl Wall {
         self.motion.amplitude = amplitude.into();
         self.motion.frequency = frequency;
         self
+    }
+
+    /// The same wall, with a surface that slides while the wall stays, as a conveyor belt's does. At each
+    /// contact it moves at the part of `velocity` that is along the surface.
+    pub fn with_surface_velocity(mut self, velocity: [f64; 3]) -> Self {
+        self.motion.drive.surface_velocity = velocity.into();
+        self
+    }
+
+    /// The same wall, moved along `force` until it pushes the grains that hard, and back if they push
+    /// harder. It moves no faster than `max_speed`. Up to eight walls can have a servo.
+    pub fn with_servo(mut self, force: [f64; 3], max_speed: f64) -> Self {
+        let force = force.into();
+        self.motion.drive.servo = Some(Servo { force, max_speed });
+        self
+    }
+
+    /// The point that it turns about, before it moves.
+    pub fn pivot(&self) -> [f64; 3] {
+        self.motion.pivot.into()
     }
 
     /// How far `point` is from the surface before it moves; negative where no body may be.
@@ -147,7 +226,12 @@ impl Wall {
     /// Whether the time of an impact with it can be solved for directly: it is a plane or a sphere,
     /// and stands still.
     pub(crate) fn suits_hard_bodies(&self) -> bool {
-        self.motion.is_still() && (self.surface.is_plane() || self.obstacle().is_some())
+        self.is_at_rest() && (self.surface.is_plane() || self.obstacle().is_some())
+    }
+
+    /// Whether neither it nor its surface moves.
+    pub(crate) fn is_at_rest(&self) -> bool {
+        self.motion.is_still() && self.motion.drive.surface_velocity == DVec3::ZERO
     }
 
     /// The centre and the radius, if it is a sphere.
@@ -200,7 +284,10 @@ impl Wall {
                 sphere_meeting(position - centre, velocity, gravity, radius + body_radius)
             }
             // The hard solvers refuse these, or search along the path.
-            Surface::Cylinder { .. } | Surface::Plate { .. } | Surface::Field(_) => None,
+            Surface::Cylinder { .. }
+            | Surface::Plate { .. }
+            | Surface::Field(_)
+            | Surface::Mesh(_) => None,
         }
     }
 

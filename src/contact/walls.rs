@@ -1,8 +1,10 @@
 //! All the walls of a simulation, and which of them are near a point.
 
+use std::ops::Range;
+
 use glam::DVec3;
 
-use super::{Placed, Surface, Wall};
+use super::{MAX_SERVOS, Placed, Servo, ServoState, Surface, Wall};
 use crate::geometry::{BoxTreeNode, Lattice, build_box_tree};
 use crate::{Boundary, Domain, Error, Result};
 
@@ -12,6 +14,10 @@ pub(crate) struct Walls {
     all: Vec<Wall>,
     /// The age of the simulation at which each began to move.
     births: Vec<f64>,
+    /// How far each one's servo has moved it since then.
+    pub servo_states: Vec<ServoState>,
+    /// For each, the number of its first part of its own, and then the number of all the parts.
+    first_parts: Vec<u32>,
     box_walls: usize,
     planes: Vec<u32>,
     /// The indices of the walls that are neither planes nor spheres.
@@ -21,6 +27,12 @@ pub(crate) struct Walls {
     tree: Vec<Node>,
     domain: Domain,
 }
+
+/// A shader keeps two flags beside a part's number, which follows those of the grains.
+const MAX_PARTS: u64 = 1 << 29;
+
+/// A wall that is given again within this share of a grain's size is taken not to have moved.
+pub(crate) const SAME_PLACE: f64 = 1e-3;
 
 type Node = BoxTreeNode<u32>;
 
@@ -46,6 +58,23 @@ impl Walls {
         for (index, wall) in added.iter().enumerate() {
             if let Some(fault) = wall.fault(&domain) {
                 return Err(Error::setting("wall", format!("number {index} {fault}")));
+            }
+        }
+        let servos = added
+            .iter()
+            .filter(|wall| wall.motion.drive.servo.is_some())
+            .count();
+        let parts: u64 = added
+            .iter()
+            .map(|wall| u64::from(wall.surface.faces()))
+            .sum();
+        for (count, most, what) in [
+            (servos as u64, MAX_SERVOS as u64, "servos"),
+            (parts, MAX_PARTS, "triangles"),
+        ] {
+            if count > most {
+                let reason = format!("there are {count} {what} in all, and the limit is {most}");
+                return Err(Error::setting("wall", reason));
             }
         }
         for wall in &mut all {
@@ -74,7 +103,16 @@ impl Walls {
             }
         }
         build_box_tree(&mut tree);
+        let mut first_parts = vec![all.len() as u32];
+        for wall in &all {
+            let has_parts = wall.surface.faces() > 1 || wall.surface.mesh().is_some();
+            first_parts.push(
+                first_parts[first_parts.len() - 1] + u32::from(has_parts) * wall.surface.faces(),
+            );
+        }
         Self {
+            servo_states: vec![ServoState::default(); all.len()],
+            first_parts,
             births: vec![0.0; all.len()],
             all,
             box_walls,
@@ -99,10 +137,65 @@ impl Walls {
         &mut self.births[self.box_walls..]
     }
 
+    /// The numbers by which contacts name a wall's triangles or faces. A wall that touches a grain at one
+    /// point has just its own number, and the others' parts are numbered on from the last wall.
+    #[inline(always)]
+    pub fn parts(&self, wall: usize) -> Range<u32> {
+        let own = self.first_parts[wall]..self.first_parts[wall + 1];
+        if own.is_empty() {
+            wall as u32..wall as u32 + 1
+        } else {
+            own
+        }
+    }
+
+    pub fn part_count(&self) -> u32 {
+        self.first_parts[self.all.len()]
+    }
+
+    /// A part's wall, and its position among that wall's parts.
+    #[inline(always)]
+    pub fn wall_of(&self, part: u32) -> (usize, u32) {
+        if (part as usize) < self.all.len() {
+            return (part as usize, 0);
+        }
+        let wall = self.first_parts.partition_point(|&first| first <= part) - 1;
+        (wall, part - self.first_parts[wall])
+    }
+
+    /// Each wall that has a servo, with its number.
+    pub fn servos(&self) -> impl Iterator<Item = (usize, Servo)> {
+        (self.all.iter().enumerate())
+            .filter_map(|(number, wall)| Some((number, wall.motion.drive.servo?)))
+    }
+
     /// Where each is at this age of the simulation.
     pub fn placed(&self, age: f64) -> impl ExactSizeIterator<Item = Placed> {
-        let each = self.all.iter().zip(&self.births);
-        each.map(move |(wall, birth)| wall.motion.place(wall.surface.clone(), age - birth))
+        (0..self.all.len()).map(move |wall| self.place(wall, age, self.servo_states[wall]))
+    }
+
+    pub fn place(&self, wall: usize, age: f64, servo: ServoState) -> Placed {
+        let Wall {
+            motion, surface, ..
+        } = &self.all[wall];
+        motion.place(surface.clone(), age - self.births[wall], servo)
+    }
+
+    /// One wall where it is at this age, with nothing left of its motion but the pivot.
+    pub fn stopped(&self, wall: usize, age: f64) -> Wall {
+        let Placed { surface, pivot, .. } = self.place(wall, age, self.servo_states[wall]);
+        let mut stopped = Wall {
+            surface,
+            motion: Default::default(),
+            ..self.all[wall]
+        };
+        stopped.motion.pivot = pivot;
+        stopped
+    }
+
+    /// How many of the walls are the box's own.
+    pub fn box_walls(&self) -> usize {
+        self.box_walls
     }
 
     /// A still copy of the walls, where they are at this age. The queries below ignore motion, so
@@ -111,11 +204,9 @@ impl Walls {
         if self.all.iter().all(|wall| wall.motion.is_still()) {
             return self.clone();
         }
-        let mut all = self.all.clone();
-        for (wall, placed) in all.iter_mut().zip(self.placed(age)) {
-            wall.surface = placed.surface;
-            wall.motion = Default::default();
-        }
+        let all = (0..self.all.len())
+            .map(|wall| self.stopped(wall, age))
+            .collect();
         Self::sorted(all, self.box_walls, self.domain)
     }
 
@@ -131,13 +222,40 @@ impl Walls {
         self.all.iter().map(find).collect()
     }
 
+    /// As [`numbers_in`](Self::numbers_in), but a wall that has no equal may instead be one that stands in
+    /// its place at this age, to within a small share of `size`.
+    pub fn successors(&self, others: &Self, age: f64, size: f64) -> Vec<Option<u32>> {
+        let mut numbers = self.numbers_in(others);
+        let theirs: Vec<_> = others.placed(age).collect();
+        for (wall, ours) in self.placed(age).enumerate() {
+            let is_in_place = |&at: &u32| {
+                let distance = ours
+                    .surface
+                    .distance_from(&theirs[at as usize].surface, size);
+                !numbers.contains(&Some(at))
+                    && distance.is_some_and(|distance| distance <= SAME_PLACE * size)
+            };
+            numbers[wall] = numbers[wall].or_else(|| (0..others.len() as u32).find(is_in_place));
+        }
+        numbers
+    }
+
     /// Sets when each wall began to move, as these replace the `earlier` walls. One that was there
     /// before keeps its start, and a new one starts at `age`.
     pub fn follow(&mut self, earlier: &Self, age: f64) {
         if self.all.iter().any(|wall| !wall.motion.is_still()) {
-            let birth = |same: Option<u32>| same.map_or(age, |at| earlier.births[at as usize]);
-            self.births = self.numbers_in(earlier).into_iter().map(birth).collect();
+            for (wall, same) in self.numbers_in(earlier).into_iter().enumerate() {
+                self.births[wall] = same.map_or(age, |at| earlier.births[at as usize]);
+                self.servo_states[wall] =
+                    same.map_or_else(ServoState::default, |at| earlier.servo_states[at as usize]);
+            }
         }
+    }
+
+    /// Makes one wall's motion start at this age.
+    pub fn restart(&mut self, wall: usize, age: f64) {
+        self.births[wall] = age;
+        self.servo_states[wall] = ServoState::default();
     }
 
     /// The indices of the planes, which are few, and near everything.
@@ -208,6 +326,11 @@ impl Walls {
     #[inline]
     pub fn touch(&self, index: u32, mut position: DVec3, radius: f64) -> (f64, DVec3) {
         let wall = &self.all[index as usize];
+        if let Some(mesh) = wall.surface.mesh() {
+            let radius = mesh.least_radius().max(radius);
+            let (distance, normal) = mesh.distance(position, 2.0 * radius, &self.domain);
+            return (distance - radius, normal);
+        }
         if let Surface::Sphere { centre, .. } = wall.surface {
             position = centre + DVec3::from(self.domain.separation(centre.into(), position.into()));
         } else if let Some(field) = wall.surface.field() {
@@ -222,6 +345,16 @@ impl Walls {
         let rounding = 1e-9 * position.abs().max_element();
         let mut fault = None;
         self.for_each_near(position, 0.0, |index, shift| {
+            if let Some(mesh) = self.all[index as usize].surface.mesh() {
+                if mesh.holds_inside && mesh.is_closed && !mesh.encloses(position, &self.domain) {
+                    let number = index as usize - self.box_walls;
+                    fault = Some(format!(
+                        "its centre {position} is outside wall number {number}, which is a \
+                         container; move or remove the body"
+                    ));
+                }
+                return;
+            }
             let depth = -self.all[index as usize].gap(position - shift, 0.0);
             let number = (index as usize).checked_sub(self.box_walls);
             if let Some(number) = number.filter(|_| depth > rounding.max(f64::EPSILON)) {

@@ -215,6 +215,7 @@ impl SimulationBuilder {
         let mut physics = self.physics()?;
         physics.admit(&mut self.particles, &mut self.forms)?;
         physics.check_bodies(&self.particles, 0.0)?;
+        physics.warn_of_coarse_fields(&self.particles);
         let thermostat = self.temperature.map(Thermostat::new).transpose()?;
         if let Some(thermostat) = thermostat {
             thermostat.start(&mut self.particles, &physics)?;

@@ -14,6 +14,7 @@ use super::soft::{Granular, SoftSolver};
 use super::solver::Physics;
 use super::thermostat::Thermostat;
 use super::{Particle, Response, Simulation, Solver, Totals};
+use crate::contact::{Drive, ServoState};
 use crate::stored::{Sections, Stored, ensure, stored};
 use crate::{Backend, Domain, Error, Result, Wall, check_memory};
 
@@ -121,6 +122,19 @@ impl Simulation {
         );
         let walls = physics.walls.added().iter().cloned();
         sections.put_all("walls", walls.zip(physics.walls.births().iter().copied()));
+        let states = physics.walls.servo_states[physics.walls.box_walls()..]
+            .iter()
+            .copied();
+        let drives: Vec<_> = physics
+            .walls
+            .added()
+            .iter()
+            .map(|wall| wall.motion.drive)
+            .zip(states)
+            .collect();
+        if drives.iter().any(|(drive, _)| *drive != Drive::default()) {
+            sections.put("walls/drives", &drives);
+        }
         sections.put("granular", &physics.granular);
         physics.granular.materials.put_extras(&mut sections);
         sections.put("carried", &self.carried);
@@ -157,9 +171,9 @@ impl Checkpoint {
                 settings.dt,
                 sections,
             )?)),
-            Solver::Soft => {
-                Engine::Soft(Box::new(SoftSolver::restore(backend, &physics, sections)?))
-            }
+            Solver::Soft => Engine::Soft(Box::new(SoftSolver::restore(
+                backend, &physics, sections, age,
+            )?)),
         };
         Ok(Simulation {
             engine,
@@ -178,8 +192,17 @@ impl Checkpoint {
 
     /// Rebuilds the physics through the builder, so that every stored setting is validated.
     fn physics(&self, settings: &Settings) -> Result<Physics> {
-        let (walls, births): (Vec<Wall>, Vec<f64>) =
+        let (mut walls, births): (Vec<Wall>, Vec<f64>) =
             (self.sections.take::<Vec<(Wall, f64)>>("walls")?.into_iter()).unzip();
+        let drives: Vec<(Drive, ServoState)> = (self.sections.take_optional("walls/drives")?)
+            .unwrap_or_else(|| vec![Default::default(); walls.len()]);
+        let is_finite =
+            |(_, state): &(_, ServoState)| state.travel.is_finite() && state.speed.is_finite();
+        ensure(
+            drives.len() == walls.len() && drives.iter().all(is_finite),
+            "walls/drives",
+        )?;
+        (walls.iter_mut().zip(&drives)).for_each(|(wall, &(drive, _))| wall.motion.drive = drive);
         let mut granular: Granular = self.sections.take("granular")?;
         granular.materials.take_extras(&self.sections)?;
         granular.materials.check()?;
@@ -196,6 +219,8 @@ impl Checkpoint {
         let mut physics = builder.physics()?;
         physics.set_walls(&walls, 0.0)?;
         physics.walls.births_mut().copy_from_slice(&births);
+        let states = physics.walls.servo_states.iter_mut().rev();
+        (states.zip(drives.iter().rev())).for_each(|(state, &(_, stored))| *state = stored);
         physics.set_flow(granular.inlets, granular.outlets)?;
         physics.granular.materials = granular.materials;
         Ok(physics)

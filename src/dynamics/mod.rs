@@ -44,6 +44,9 @@ pub use ledger::{Impact, Partner, Totals};
 pub use particle::Particle;
 pub use response::{Penetration, Response};
 pub use simulation::Simulation;
-pub use soft::{Bulk, ContactForce, Forces, Inlet, Outlet, WallLoad};
+pub use soft::{
+    Bulk, ContactForce, Forces, GrainLoad, Inlet, Outlet, Probe, ProbeReading, TriangleLoad,
+    WallLoad,
+};
 pub use solver::Solver;
 pub use state::State;

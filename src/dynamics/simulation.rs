@@ -8,8 +8,8 @@ use super::ledger::Ledger;
 use super::solver::Physics;
 use super::thermostat::Thermostat;
 use super::{
-    Forces, Form, Impact, Inlet, Outlet, Particle, Penetration, SimulationBuilder, Solver, State,
-    Totals,
+    Forces, Form, Impact, Inlet, Outlet, Particle, Penetration, Probe, SimulationBuilder, Solver,
+    State, Totals,
 };
 use crate::{Domain, Error, Report, Result, Stage, Wall};
 
@@ -112,6 +112,14 @@ impl Simulation {
     }
 
     fn step_by(&mut self, count: u64, dt: f64) -> Result<()> {
+        let outcome = self.integrate(count, dt);
+        if let Engine::Soft(soft) = &self.engine {
+            (self.physics.walls.servo_states).copy_from_slice(soft.servo_states());
+        }
+        outcome
+    }
+
+    fn integrate(&mut self, count: u64, dt: f64) -> Result<()> {
         self.ledger.watch.resume();
         let solver = self.engine.integrator_mut();
         let Some(thermostat) = self.thermostat else {
@@ -239,13 +247,65 @@ impl Simulation {
     }
 
     /// Replaces the walls that were added to the box's own. One that was there before carries on
-    /// moving as it was, and keeps its contacts; a new one starts to move now.
+    /// moving as it was, and keeps its contacts; a new one starts to move now. To change only a
+    /// wall's motion, use [`set_wall_motion`](Self::set_wall_motion).
     ///
     /// # Errors
     /// As for [`SimulationBuilder::build`]. Nothing is then changed.
     pub fn set_walls(&mut self, walls: &[Wall]) -> Result<()> {
         let age = self.ledger.age;
         self.change(|physics| physics.set_walls(walls, age))
+    }
+
+    /// Changes the motion of one of the [`walls`](Self::walls), where it stands. It does not jump, and its
+    /// contacts keep their history. `motion` is given the wall at rest, and adds any motion to it.
+    ///
+    /// ```
+    /// use cellide::{Particle, Simulation, Solver, Wall};
+    ///
+    /// let lift = Wall::plane([0.0; 3], [0.0, 0.0, 1.0]).with_velocity([0.0, 0.0, 1.0]);
+    /// let builder = Simulation::builder([Particle::new([0.0, 0.0, 9.0], 0.5)]);
+    /// let mut simulation = builder.solver(Solver::Soft).wall(lift).build()?;
+    /// simulation.advance(2.0)?;
+    /// simulation.set_wall_motion(0, |wall| wall.with_velocity([0.0, 0.0, -0.5]))?;
+    /// simulation.advance(2.0)?;
+    /// simulation.set_wall_motion(0, |stopped| stopped)?;
+    /// assert!((simulation.walls()[0].distance([0.0; 3]) + 1.0).abs() < 1e-9);
+    /// # Ok::<(), cellide::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there is no such wall, or as for [`SimulationBuilder::build`]. Nothing is then changed.
+    pub fn set_wall_motion(
+        &mut self,
+        number: usize,
+        motion: impl FnOnce(Wall) -> Wall,
+    ) -> Result<()> {
+        let mut walls = self.walls().to_vec();
+        let Some(wall) = walls.get_mut(number) else {
+            let reason = format!(
+                "number {number} was asked for, and there are {}, counted from zero",
+                self.walls().len()
+            );
+            return Err(Error::setting("wall", reason));
+        };
+        *wall = self.wall_at_rest(number);
+        wall.motion = motion(wall.clone()).motion;
+        let age = self.ledger.age;
+        self.change(|physics| {
+            physics.set_walls(&walls, age)?;
+            // A wall that has come back to its start equals its old self, but its motion is new.
+            physics
+                .walls
+                .restart(physics.walls.box_walls() + number, age);
+            Ok(())
+        })
+    }
+
+    /// One of the added walls where it stands, with no motion.
+    pub(crate) fn wall_at_rest(&self, number: usize) -> Wall {
+        let walls = &self.physics.walls;
+        walls.stopped(walls.box_walls() + number, self.ledger.age)
     }
 
     /// Replaces the inlets. One that was there before carries on from the grains it has added.
@@ -264,6 +324,22 @@ impl Simulation {
         self.change(|physics| physics.set_flow(physics.granular.inlets.clone(), outlets.to_vec()))
     }
 
+    /// Replaces the probes, which every [`Sample`](crate::observe::Sample) then reads. A plane that was
+    /// there before keeps the mass that it has counted.
+    ///
+    /// # Errors
+    /// If the solver is not the soft one, or a probe has no volume, normal or radius.
+    pub fn set_probes(&mut self, probes: &[Probe]) -> Result<()> {
+        for (number, probe) in probes.iter().enumerate() {
+            self.physics.require_soft("probe", "was given")?;
+            probe.check(number, &self.physics.domain)?;
+        }
+        match &mut self.engine {
+            Engine::Soft(soft) => soft.set_probes(probes),
+            _ => Ok(()),
+        }
+    }
+
     /// Applies `edit` to a copy of the physics, and reloads the bodies under it. After an error
     /// nothing has changed.
     fn change(&mut self, edit: impl FnOnce(&mut Physics) -> Result<()>) -> Result<()> {
@@ -272,6 +348,7 @@ impl Simulation {
         edit(&mut physics)?;
         if physics.walls.added() != self.physics.walls.added() {
             physics.check_bodies(&state.particles, self.ledger.age)?;
+            physics.warn_of_coarse_fields(&state.particles);
         }
         self.load(&state.particles, state.images, physics)
     }
@@ -312,7 +389,7 @@ impl Simulation {
         let is_frozen = state.particles.iter().any(|body| body.is_frozen);
         let has_boxes = state.forms.iter().any(|form| form.half_extents.is_some());
         if is_frozen || has_boxes || !self.physics.walls.iter().all(Wall::suits_hard_bodies) {
-            let reason = "is event-driven, and takes no boxes, frozen grains, cylinders, plates, distance \
+            let reason = "is event-driven, and takes no boxes, frozen grains, cylinders, plates, meshes, distance \
                           fields or moving walls; add those afterwards";
             return Err(Error::setting("growth", reason));
         }
@@ -367,7 +444,8 @@ impl Simulation {
         self.physics.solver
     }
 
-    /// The walls that were added to the box's own, as they were before they moved.
+    /// The walls that were added to the box's own, as they were before they moved, or when their
+    /// [motion was last set](Self::set_wall_motion).
     pub fn walls(&self) -> &[Wall] {
         self.physics.walls.added()
     }

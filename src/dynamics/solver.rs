@@ -83,13 +83,13 @@ impl Physics {
         let mut walls = Walls::new(self.domain, added, self.wall_restitution)?;
         let unsuited = added.iter().enumerate();
         for (number, wall) in unsuited.filter(|(_, wall)| !wall.suits_hard_bodies()) {
-            if !wall.motion.is_still() || wall.surface.field().is_none() {
+            if !wall.is_at_rest() || wall.surface.frame().is_none() {
                 let what = format!("number {number} moves, or is a cylinder or a plate");
                 self.require_soft("wall", &what)?;
             } else if !matches!(self.solver, Solver::Impulse | Solver::Soft) {
                 let reason = format!(
-                    "number {number} is a distance field, which needs the impulse or the soft \
-                     solver, not {}",
+                    "number {number} is {}, which needs the impulse or the soft solver, not {}",
+                    wall.surface.mesh().map_or("a distance field", |_| "a mesh"),
                     self.solver
                 );
                 return Err(Error::setting("wall", reason));
@@ -98,6 +98,34 @@ impl Physics {
         walls.follow(&self.walls, age);
         self.walls = walls;
         Ok(())
+    }
+
+    /// A sampled field rounds off, or loses, whatever is finer than its cells.
+    pub fn warn_of_coarse_fields(&self, particles: &[Particle]) {
+        let cells = self
+            .walls
+            .added()
+            .iter()
+            .map(|wall| wall.surface.field()?.cell());
+        for (number, cell) in cells
+            .enumerate()
+            .filter_map(|(number, cell)| Some((number, cell?)))
+        {
+            let radii = particles
+                .iter()
+                .chain(self.granular.templates())
+                .map(|body| body.radius);
+            if let Some(least) = radii
+                .filter(|&radius| radius > 0.0 && radius < cell)
+                .reduce(f64::min)
+            {
+                log::warn!(
+                    "wall number {number} is sampled in cells of {cell:.3e}, which are coarse for \
+                     bodies with a radius of {least:.3e}: edges are rounded, and thin parts may \
+                     leak; raise the resolution, or use a mesh wall"
+                );
+            }
+        }
     }
 
     /// Validates and replaces the inlets and the outlets.

@@ -31,6 +31,7 @@ mod mesh;
 mod npy;
 mod observations;
 mod output;
+pub(crate) mod polydata;
 mod reader;
 mod table;
 mod table_output;

@@ -75,7 +75,7 @@ impl Observations {
             return Ok(());
         }
         if let Some(sample) = closing {
-            let values: Vec<_> = sample.columns().iter().map(|&(_, value)| value).collect();
+            let (_, values) = row_of(sample, Some(series));
             if series.tail_is(|out| write_numbers(out, &values))? {
                 return Ok(());
             }
@@ -101,9 +101,8 @@ impl Observations {
     /// # Errors
     /// If the number of walls has changed, or writing fails. The file keeps the rows that it had.
     pub fn append_sample(&mut self, sample: &Sample) -> Result<()> {
-        let (names, values): (Vec<_>, Vec<_>) = sample.columns().into_iter().unzip();
+        let (header, values) = row_of(sample, self.series.as_ref());
         let row = |out: &mut Out| span(out, |out| write_numbers(out, &values));
-        let header = names.join(",");
         let shape = crc32fast::hash(header.as_bytes());
         let written = match &mut self.series {
             Some(series) if series.shape != shape => Err(Fault::new(
@@ -186,4 +185,19 @@ impl Observations {
         });
         written.map(drop).map_err(|fault| fault.in_file(&self.path))
     }
+}
+
+/// A sample's header and values. A file that an older release began goes on without the columns that
+/// have been added since, which start with the torque on the first wall.
+fn row_of(sample: &Sample, series: Option<&Series>) -> (String, Vec<Option<f64>>) {
+    let (mut names, mut values): (Vec<_>, Vec<_>) = sample.columns().into_iter().unzip();
+    if let Some(older) = names.iter().position(|name| name == "wall0_tx")
+        && series.is_some_and(|series| {
+            series.shape == crc32fast::hash(names[..older].join(",").as_bytes())
+        })
+    {
+        names.truncate(older);
+        values.truncate(older);
+    }
+    (names.join(","), values)
 }

@@ -228,7 +228,13 @@ impl Output {
         let number = series.records;
         let stream = match self.encoding {
             _ if series.tail_length()? == 0 => return Ok(()),
-            Encoding::Pvd => return vtk::keep_tail(path, series, closing),
+            Encoding::Pvd => {
+                return vtk::keep_tail(
+                    path,
+                    series,
+                    closing.map(|frame| vtk::time_of(frame, number)),
+                );
+            }
             _ if number == 0 => return cut::keep(path, |out| series.copy_tail(out)),
             Encoding::Gsd => {
                 let chunks =
@@ -284,7 +290,7 @@ impl Output {
                 return series.append(|out| gsd::append(out, &chunks, number));
             }
             Encoding::Pvd => {
-                let line = vtk::write_member(&self.path, frame, number)?;
+                let line = vtk::write_frame_member(&self.path, frame, number)?;
                 return series.append(|out| vtk::append(out, &line));
             }
         };
@@ -319,7 +325,7 @@ impl Output {
                 Series::start(&self.path, mask, |out| gsd::start(out, &chunks, mask))
             }
             Encoding::Pvd => {
-                let line = vtk::write_member(&self.path, frame, 0)?;
+                let line = vtk::write_frame_member(&self.path, frame, 0)?;
                 Series::start(&self.path, 0, |out| vtk::start(out, &line))
             }
             Encoding::Stream(stream) => {

@@ -12,6 +12,8 @@ use super::common::forms;
 use super::common::series::Series;
 use super::frame::Frame;
 
+pub const FILE_HEAD: &str = "<?xml version=\"1.0\"?>\n<VTKFile type=\"PolyData\" version=\"1.0\" \
+    byte_order=\"LittleEndian\" header_type=\"UInt64\">\n<PolyData>\n";
 const SERIES_HEAD: &str = "<?xml version=\"1.0\"?>\n\
     <VTKFile type=\"Collection\" version=\"0.1\" byte_order=\"LittleEndian\">\n<Collection>\n";
 const SERIES_FOOT: &str = "</Collection>\n</VTKFile>\n";
@@ -20,11 +22,7 @@ const SERIES_FOOT: &str = "</Collection>\n</VTKFile>\n";
 /// which OVITO requires.
 pub fn write(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     let count = frame.len();
-    writeln!(
-        out,
-        "<?xml version=\"1.0\"?>\n<VTKFile type=\"PolyData\" version=\"1.0\" \
-         byte_order=\"LittleEndian\" header_type=\"UInt64\">\n<PolyData>"
-    )?;
+    write!(out, "{FILE_HEAD}")?;
     write_fields(out, frame)?;
     writeln!(
         out,
@@ -137,7 +135,7 @@ fn write_point_data(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     Ok(())
 }
 
-fn floats(
+pub fn floats(
     out: &mut dyn Write,
     name: &str,
     width: usize,
@@ -152,7 +150,7 @@ fn floats(
     )
 }
 
-fn array<const SIZE: usize>(
+pub fn array<const SIZE: usize>(
     out: &mut dyn Write,
     kind: &str,
     name: &str,
@@ -190,20 +188,35 @@ fn base64(bytes: &[u8]) -> Vec<[u8; 4]> {
     bytes.chunks(3).map(spell).collect()
 }
 
-/// Writes a frame's `.vtp` file beside the `.pvd` at `path`, and returns the line that lists it.
-pub fn write_member(path: &Path, frame: &Frame, number: u64) -> Outcome<String> {
-    let line = member_line(path, frame, number)?;
-    atomic::replace(&members(path).path(number), |out| write(out, frame))?;
+/// The time under which a `.pvd` file lists a frame.
+pub fn time_of(frame: &Frame, number: u64) -> f64 {
+    frame.time.unwrap_or(frame.step.unwrap_or(number) as f64)
+}
+
+/// Writes a `.vtp` file beside the `.pvd` at `path`, and returns the line that lists it.
+pub fn write_member(
+    path: &Path,
+    time: f64,
+    number: u64,
+    write: impl FnOnce(&mut Out) -> Outcome<()>,
+) -> Outcome<String> {
+    let line = member_line(path, time, number)?;
+    atomic::replace(&members(path).path(number), write)?;
     Ok(line)
+}
+
+pub fn write_frame_member(path: &Path, frame: &Frame, number: u64) -> Outcome<String> {
+    write_member(path, time_of(frame, number), number, |out| {
+        write(out, frame)
+    })
 }
 
 fn members(path: &Path) -> Members<'_> {
     Members::new(path, "vtp")
 }
 
-fn member_line(path: &Path, frame: &Frame, number: u64) -> Outcome<String> {
+fn member_line(path: &Path, time: f64, number: u64) -> Outcome<String> {
     let stem = escaped_stem(path)?;
-    let time = frame.time.unwrap_or(frame.step.unwrap_or(number) as f64);
     Ok(format!(
         "<DataSet timestep=\"{time:?}\" part=\"0\" file=\"{stem}_{number:06}.vtp\"/>\n"
     ))
@@ -225,15 +238,15 @@ fn escaped_stem(path: &Path) -> Outcome<String> {
     Ok(escapes.into_iter().fold(stem.to_owned(), escape))
 }
 
-/// Moves the members after the last record to a series of their own, unless they are just the frame
-/// `closing`.
-pub fn keep_tail(path: &Path, series: &Series, closing: Option<&Frame>) -> Outcome<()> {
+/// Moves the members after the last record to a series of their own, unless they are just one
+/// at the time `closing`.
+pub fn keep_tail(path: &Path, series: &Series, closing: Option<f64>) -> Outcome<()> {
     let mut tail = Vec::new();
     series.copy_tail(&mut tail)?;
     let tail = String::from_utf8_lossy(&tail);
     let is_whole = |line: &&str| line.starts_with("<DataSet ") && line.ends_with("/>\n");
     let lines: String = tail.split_inclusive('\n').filter(is_whole).collect();
-    let closing = closing.map(|frame| member_line(path, frame, series.records));
+    let closing = closing.map(|time| member_line(path, time, series.records));
     if lines.is_empty() || closing.transpose()?.is_some_and(|line| line == lines) {
         return Ok(());
     }

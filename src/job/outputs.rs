@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::io::polydata::PolyDataFile;
 use crate::{Error, Result};
 
 /// A scene's `[output]` table, key for key. Relative paths start at the working folder. A
@@ -13,7 +14,7 @@ use crate::{Error, Result};
 pub struct Outputs {
     /// The final state, or with `every` the trajectory.
     pub file: Option<PathBuf>,
-    /// Steps between the trajectory's frames.
+    /// Steps between the frames of the trajectory and of the loads.
     pub every: Option<u64>,
     /// The time series of observables.
     pub series: Option<PathBuf>,
@@ -23,8 +24,12 @@ pub struct Outputs {
     pub speeds: Option<PathBuf>,
     /// The number density against height.
     pub heights: Option<PathBuf>,
-    /// The final contact forces of soft grains.
+    /// The contact forces of soft grains: at the end in a `.csv` or a `.vtp`, or in every frame in a `.pvd`.
     pub contacts: Option<PathBuf>,
+    /// The mesh walls with the load on each triangle, in a `.vtp` or a `.pvd` likewise.
+    pub wall_loads: Option<PathBuf>,
+    /// The force and the stress on each soft grain, likewise.
+    pub grain_loads: Option<PathBuf>,
     /// Steps between samples of the series and the distributions; 10 by default.
     pub sample_every: Option<u64>,
     /// Bins in each distribution; 100 by default.
@@ -55,6 +60,8 @@ impl Outputs {
             &mut self.speeds,
             &mut self.heights,
             &mut self.contacts,
+            &mut self.wall_loads,
+            &mut self.grain_loads,
             &mut self.pictures,
             &mut self.checkpoint,
         ]
@@ -75,7 +82,22 @@ impl Outputs {
                 )),
                 None => Ok(()),
             };
-        require("file", &self.file, &[("every", self.every.is_some())])?;
+        let loads = [&self.contacts, &self.wall_loads, &self.grain_loads];
+        match loads
+            .into_iter()
+            .flatten()
+            .find(|path| PolyDataFile::is_series(path))
+        {
+            None => require("file", &self.file, &[("every", self.every.is_some())])?,
+            Some(path) if self.every.is_none() => {
+                let reason = format!(
+                    "is needed for the frames of {}; a .vtp holds only the end",
+                    path.display()
+                );
+                return Err(Error::setting("every", reason));
+            }
+            Some(_) => {}
+        }
         require("rdf", &self.rdf, &[("rdf_range", self.rdf_range.is_some())])?;
         let of_pictures = [
             ("picture_every", self.picture_every.is_some()),

@@ -136,6 +136,21 @@ impl Job {
         self.last_begun_stage().map(|stage| stage.name.as_str())
     }
 
+    pub(super) fn has_mesh_walls(&self) -> bool {
+        let later = self
+            .stages
+            .iter()
+            .flat_map(|stage| &stage.parts.walls)
+            .map(|(_, wall)| wall);
+        later
+            .chain(self.simulation.walls())
+            .any(|wall| wall.surface.mesh().is_some())
+    }
+
+    pub(super) fn stages_begun(&self) -> usize {
+        self.progress.stages_begun
+    }
+
     fn last_begun_stage(&self) -> Option<&Stage> {
         self.stages.get(self.progress.stages_begun.checked_sub(1)?)
     }
@@ -369,8 +384,8 @@ impl Job {
         }))
     }
 
-    /// Like [`Series::sample`], but with a force for every wall of any stage, so that all the samples
-    /// of a job have the same columns. A wall that is not there now has a force of zero.
+    /// Like [`Series::sample`], but with a load for every wall of any stage, so that all the samples
+    /// of a job have the same columns. A wall that is not there now has a load of zero.
     ///
     /// # Errors
     /// As for [`Series::sample`].
@@ -379,15 +394,16 @@ impl Job {
         if let Some(grains) = &mut sample.grains {
             // The box's own walls come first, and stay where they are.
             let present = &self.progress.names.walls;
-            let forces = &mut grains.wall_forces;
-            let on_present = forces.split_off(forces.len().saturating_sub(present.len()));
-            forces.extend(self.progress.wall_columns.iter().map(|column| {
+            let loads = &mut grains.wall_loads;
+            let on_present = loads.split_off(loads.len().saturating_sub(present.len()));
+            loads.extend(self.progress.wall_columns.iter().map(|column| {
                 let found = present
                     .iter()
                     .zip(&on_present)
                     .find(|(name, _)| *name == column);
-                found.map_or([0.0; 3], |(_, force)| *force)
+                found.map(|(_, load)| *load).unwrap_or_default()
             }));
+            grains.wall_forces = loads.iter().map(|load| load.force).collect();
         }
         Ok(sample)
     }

@@ -36,6 +36,7 @@ pub mod planar;
 mod separation;
 mod shapes;
 mod solid;
+mod surface;
 mod touch;
 mod vectors;
 
@@ -60,4 +61,5 @@ pub(crate) use nearest::between_segments;
 pub(crate) use shapes::finite;
 pub use shapes::{Ball, OrientedBox, Plane, Segment, Triangle};
 pub use solid::Solid;
+pub(crate) use surface::{PreparedSurface, TriangleTree};
 pub(crate) use touch::{shapes_touch, touches};

@@ -45,6 +45,7 @@ pub fn of_particles(
             Colouring::Speed => shade(body.speed_squared().sqrt()),
             Colouring::Type => colour::of_kind(body.kind),
             Colouring::Contacts => shade(contacts[index].into()),
+            Colouring::Forces => [0; 4],
         };
         ball(space, centre, body.radius, colour)
     })
@@ -107,6 +108,7 @@ impl Grains {
                 (gain(view) * shown.speed_unit()) as f32,
             ),
             Colouring::Type => (BY_TYPE, std::array::from_fn(of_row), 0.0),
+            Colouring::Forces => (BY_TYPE, [[0; 4]; SHADES], 0.0),
             Colouring::Contacts => (BY_CONTACTS, colour::ramp(), gain(view) as f32),
         };
         balls.resize(gpu, u64::from(shown.count) * size_of::<Ball>() as u64);

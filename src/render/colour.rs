@@ -43,6 +43,9 @@ pub enum Colouring {
     /// How many other bodies it touches. Hard bodies in a simulation count as touching within a
     /// hundredth of the smallest diameter.
     Contacts,
+    /// Force chains: the contacts of soft grains are drawn in place of the bodies, by their force over
+    /// the mean.
+    Forces,
 }
 
 pub fn of_kind(kind: u32) -> Rgba {

@@ -1,10 +1,11 @@
-//! Triangulates the surface of a distance field for drawing, and finds its sharp edges.
+//! Triangulates the surface of a distance field or a mesh for drawing, and finds its sharp edges.
 
 use std::f64::consts::FRAC_PI_2;
 
 use glam::{DVec2, DVec3};
 
 use super::mesh::arcs;
+use crate::contact::Surface;
 use crate::query::{Analytic, DistanceField, Figure};
 
 /// An edge is outlined where the cosine between its faces is below this.
@@ -12,7 +13,20 @@ const SHARP: f64 = 0.85;
 
 const PIECES_PER_QUARTER: u32 = 8;
 
-pub fn triangles(field: &DistanceField) -> Vec<[DVec3; 3]> {
+/// Other surfaces have none.
+pub fn triangles(surface: &Surface) -> Vec<[DVec3; 3]> {
+    let Some(mesh) = surface.mesh() else {
+        return surface.field().map_or(Vec::new(), of_field);
+    };
+    let placed = |triangle| {
+        mesh.tree
+            .corners(triangle)
+            .map(|corner| mesh.in_world(corner))
+    };
+    (0..mesh.tree.len() as u32).map(placed).collect()
+}
+
+fn of_field(field: &DistanceField) -> Vec<[DVec3; 3]> {
     let local: Vec<[DVec3; 3]> = match &field.figure {
         Figure::HalfSpace => Vec::new(),
         Figure::Sampled(grid) => {
@@ -39,8 +53,8 @@ struct Side {
     normal: DVec3,
 }
 
-/// The edges at which two triangles meet at a sharp angle.
-pub fn creases(triangles: &[[DVec3; 3]]) -> Vec<[DVec3; 2]> {
+/// The edges at which two triangles meet at a sharp angle, and `with_rims` those where a surface ends.
+pub fn creases(triangles: &[[DVec3; 3]], with_rims: bool) -> Vec<[DVec3; 2]> {
     let mut sides = Vec::new();
     for &corners @ [a, b, c] in triangles {
         let Some(normal) = normal_of(corners) else {
@@ -54,8 +68,11 @@ pub fn creases(triangles: &[[DVec3; 3]]) -> Vec<[DVec3; 2]> {
     }
     sides.sort_unstable_by_key(|side| side.key);
     let edges = sides.chunk_by(|a, b| a.key == b.key);
-    let sharp =
-        edges.filter(|sides| sides.len() > 1 && sides[0].normal.dot(sides[1].normal).abs() < SHARP);
+    let sharp = edges.filter(|sides| {
+        sides.get(1).map_or(with_rims, |second| {
+            sides[0].normal.dot(second.normal).abs() < SHARP
+        })
+    });
     sharp.map(|sides| sides[0].ends).collect()
 }
 

@@ -22,6 +22,7 @@
 mod balls;
 mod camera;
 mod canvas;
+mod chains;
 mod colour;
 mod field;
 pub(crate) mod layout;

@@ -46,7 +46,8 @@ impl PictureOptions {
                     "speed" => Colouring::Speed,
                     "type" => Colouring::Type,
                     "contacts" => Colouring::Contacts,
-                    _ => return Err(wanted("speed, type or contacts")),
+                    "forces" => Colouring::Forces,
+                    _ => return Err(wanted("speed, type, contacts or forces")),
                 });
             }
             "colour-limit" | "color-limit" => self.colour_limit = Some(number()?),

@@ -41,6 +41,7 @@ impl Overlay {
             }
             Colouring::Speed => Legend::Ramp("speed", view.colour_limit()),
             Colouring::Contacts => Legend::Ramp("contacts", view.colour_limit()),
+            Colouring::Forces => Legend::Ramp("force / mean", view.colour_limit()),
             Colouring::Type => {
                 let swatch = |(kind, name): &(u32, String)| (colour::of_kind(*kind), name.clone());
                 Legend::Swatches("type", view.kinds.iter().map(swatch).collect())

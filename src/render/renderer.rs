@@ -167,7 +167,7 @@ impl Renderer {
     ) -> Result<Drawn> {
         let space = view.camera.space(size);
         let drawn = self.load_bodies(subject, view, &space, counts_pairs)?;
-        self.load_scenery(subject, view, space);
+        self.load_scenery(subject, view, space)?;
         Ok(drawn)
     }
 
@@ -301,8 +301,15 @@ impl Renderer {
         self.tracer_radius = tracer.radius;
     }
 
-    fn load_scenery(&mut self, subject: Subject, view: &View, space: Space) {
+    fn load_scenery(&mut self, subject: Subject, view: &View, space: Space) -> Result<()> {
         let mut mesh = Mesh::new(space);
+        if view.colouring == Colouring::Forces {
+            let reason = "is by forces, which need a run of soft grains or its checkpoint";
+            let simulation = subject
+                .simulation()
+                .ok_or_else(|| Error::setting("colour", reason))?;
+            super::chains::draw(&mut mesh, &simulation.forces()?, view);
+        }
         let domain = subject.domain();
         let surfaces = subject.surfaces();
         walls::draw_box(&mut mesh, &domain);
@@ -343,6 +350,7 @@ impl Renderer {
         for (buffer, vertices) in self.layers.iter_mut().zip(&mesh.layers) {
             upload(&self.gpu, buffer, vertices);
         }
+        Ok(())
     }
 }
 

@@ -23,6 +23,8 @@ pub struct View {
     pub(super) colouring: Colouring,
     pub(super) top_speed: f64,
     pub(super) top_contacts: f64,
+    /// Over the mean force.
+    pub(super) top_force: f64,
     pub(super) kinds: Vec<(u32, String)>,
     pub(super) cut: Option<(usize, f64)>,
     pub(super) body_meshes: Vec<BodyMesh>,
@@ -69,6 +71,7 @@ impl View {
             },
             top_speed: if speed.is_normal() { speed } else { 1.0 },
             top_contacts: if is_flat { 6.0 } else { 12.0 },
+            top_force: 4.0,
             kinds,
             cut: None,
             body_meshes: Vec::new(),
@@ -120,7 +123,7 @@ impl View {
         self
     }
 
-    /// Sets the speed or the number of contacts that takes the last colour, whichever is shown.
+    /// Sets the speed, the number of contacts or the force over the mean that takes the last colour, whichever is shown.
     ///
     /// # Errors
     /// If it is not positive and finite, or the colours show types.
@@ -134,6 +137,7 @@ impl View {
         match self.colouring {
             Colouring::Speed => self.top_speed = limit,
             Colouring::Contacts => self.top_contacts = limit,
+            Colouring::Forces => self.top_force = limit,
             Colouring::Type => {
                 let reason = "means nothing for types; colour by speed or contacts";
                 return Err(Error::setting("colour limit", reason));
@@ -203,6 +207,7 @@ impl View {
     pub(super) fn colour_limit(&self) -> f64 {
         match self.colouring {
             Colouring::Contacts => self.top_contacts,
+            Colouring::Forces => self.top_force,
             _ => self.top_speed,
         }
     }

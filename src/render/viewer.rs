@@ -183,7 +183,14 @@ impl Viewer {
                 view.colouring = match view.colouring {
                     Colouring::Speed => Colouring::Type,
                     Colouring::Type => Colouring::Contacts,
-                    Colouring::Contacts => Colouring::Speed,
+                    Colouring::Contacts
+                        if subject
+                            .simulation()
+                            .is_some_and(|own| own.solver() == crate::Solver::Soft) =>
+                    {
+                        Colouring::Forces
+                    }
+                    Colouring::Contacts | Colouring::Forces => Colouring::Speed,
                 }
             }
             'u' => {

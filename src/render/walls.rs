@@ -46,9 +46,8 @@ pub fn including_walls(bounds: Bounds, surfaces: &[Surface]) -> Bounds {
                 let across = (1.0 - axis * axis).map(|share| share.max(0.0).sqrt());
                 (point + axis * axis.dot(middle - point), across * radius)
             }
-            Surface::Field(ref field) => {
-                let axes = glam::DMat3::from_quat(field.turn);
-                (field.centre, axes.abs() * field.half_extents())
+            _ if let Some((turn, half)) = surface.frame() => {
+                (surface.parts().0, glam::DMat3::from_quat(turn).abs() * half)
             }
             _ => (middle - away * gap, DVec3::ZERO),
         };
@@ -91,14 +90,12 @@ impl<'a> WallPainter<'a> {
 
     /// Draws any surface but a sphere, which is drawn as a ball like the bodies.
     pub fn draw(&mut self, surface: &Surface, colour: Rgba) {
-        if let Some(field) = surface.field() {
-            let triangles = triangles(field);
-            for ends in creases(&triangles) {
-                self.outline(ends.map(|end| end - self.middle), colour);
-            }
-            for corners in triangles {
-                self.tint(&corners, normal_of(corners).unwrap_or_default(), colour);
-            }
+        let triangles = triangles(surface);
+        for ends in creases(&triangles, surface.mesh().is_some()) {
+            self.outline(ends.map(|end| end - self.middle), colour);
+        }
+        for corners in triangles {
+            self.tint(&corners, normal_of(corners).unwrap_or_default(), colour);
         }
         let (anchor, Some(direction), radius) = surface.parts() else {
             return;

@@ -8,10 +8,12 @@ use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{Expression, Literal, Module, TypeInner};
 
 use super::translations::translate;
+use crate::contact::{IMPEDANCE_UNIT, LARGEST_TERM, LOAD_UNIT, MAX_SERVOS};
 use crate::device::pipelines::Shader;
-use crate::dynamics::soft::gpu::kernels::Kernel as SoftKernel;
-use crate::dynamics::soft::law::{INERTIA, TermSet};
+use crate::dynamics::soft::gpu::kernels::{Kernel as SoftKernel, Needs};
+use crate::dynamics::soft::law::INERTIA;
 use crate::dynamics::soft::stepper::{MAX_OVERLAP, MAX_TRAVEL};
+use crate::dynamics::soft::wall_contacts::{HANDOVER_COSINE, HANDOVER_GAP, HIDING_SHARE};
 use crate::search::gpu::kernels::{Kernel, Variant};
 
 pub const WITH_SUBGROUPS: &str = "_subgroups";
@@ -64,7 +66,8 @@ pub fn all_sources() -> BTreeMap<String, String> {
         sources.insert(format!("{prefix}{name}"), shader.source(false));
     };
     grid_kernels().iter().for_each(|kernel| add("", kernel));
-    SoftKernel::full_step(TermSet::ALL)
+    SoftKernel::full_step(Needs::ALL)
+        .concat()
         .iter()
         .for_each(|stage| add("Soft", stage));
     #[cfg(feature = "render")]
@@ -106,10 +109,15 @@ fn shaders_are_valid_and_agree_with_the_host() {
 fn soft_shaders_are_valid_and_agree_with_the_host() {
     use crate::dynamics::soft::gpu::layout::*;
     let integers = named!(U32: MAX_LEVELS, NONE, ID_BITS, TOUCHING, FULL_STASH, FULL_LISTS,
-        LOOP_ENDED, PLANE, BALL, ROD, DRUM, PLATE, FIRST_FIELD, CUBOID, TURNED, SAMPLED);
-    let floats = named!(F32: SKIN, INERTIA, MAX_OVERLAP, MAX_TRAVEL);
-    let constants = [&integers[..], &floats].concat();
-    compare(&SoftKernel::full_step(TermSet::ALL), &constants, STRUCTS);
+        LOOP_ENDED, PLANE, BALL, ROD, DRUM, PLATE, FIELD, MESH, MAX_SERVOS, CUBOID, TURNED, SAMPLED);
+    let floats = named!(F32: SKIN, INERTIA, MAX_OVERLAP, MAX_TRAVEL, HANDOVER_COSINE, HANDOVER_GAP,
+        HIDING_SHARE, IMPEDANCE_UNIT, LARGEST_TERM, LOAD_UNIT);
+    let constants = [&integers[..], &floats, &named!(I32: TRAVEL_SHIFT)].concat();
+    compare(
+        &SoftKernel::full_step(Needs::ALL).concat(),
+        &constants,
+        STRUCTS,
+    );
 }
 
 fn compare(kernels: &[impl Shader], constants: &[(&str, Literal)], structs: &[Struct]) {

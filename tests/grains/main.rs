@@ -4,5 +4,7 @@ mod bad_input;
 mod closed_forms;
 mod common;
 mod flow;
+mod machines;
+mod meshes;
 mod results;
 mod walls;

@@ -87,3 +87,78 @@ fn the_bricks_come_to_rest_and_some_lie_flat_on_the_pallet() {
         .filter(|brick| (brick["z"] - flat_height).abs() < 1e-4);
     assert!(lying_flat.count() >= 3);
 }
+
+fn with_meshes(name: &str, scene: &str) -> Sandbox {
+    let sandbox = Sandbox::with(name, scene);
+    std::fs::create_dir(sandbox.path("meshes")).unwrap();
+    for mesh in ["meshes/belt.obj", "meshes/chute.obj", "meshes/paddle.obj"] {
+        std::fs::copy(
+            format!("{}/examples/{mesh}", env!("CARGO_MANIFEST_DIR")),
+            sandbox.path(mesh),
+        )
+        .unwrap();
+    }
+    sandbox
+}
+
+#[test]
+fn the_conveyor_passes_on_what_it_is_fed_and_its_belt_does_the_work_of_a_closed_form() {
+    let sandbox = with_meshes(
+        "conveyor.toml",
+        include_str!("../../examples/conveyor.toml"),
+    );
+    run(&sandbox, "conveyor.toml --sample-every 200");
+    let mut steady = rows(&sandbox, "conveyor.csv");
+    steady.retain(|row| row["time"] > 1.2);
+    let feed = 1000.0 * 2600.0 * PI / 6.0 * 0.008_f64.powi(3);
+    for column in ["probe0_flow", "outflow"] {
+        let flow = mean(&steady, column);
+        assert!(
+            (flow / feed - 1.0).abs() < 0.06,
+            "{column} is {flow} for {feed}"
+        );
+    }
+    // The belt's power is its speed times the momentum that it gives each second.
+    let power = feed * mean(&steady, "probe1_vx") * 0.6;
+    let found = mean(&steady, "wall0_power");
+    assert!(
+        (found / power - 1.0).abs() < 0.25,
+        "{found} W for {power} W"
+    );
+}
+
+#[test]
+fn the_mixer_takes_more_power_as_it_turns_faster() {
+    let sandbox = with_meshes("mixer.toml", include_str!("../../examples/mixer.toml"));
+    run(&sandbox, "mixer.toml --set bodies.count=300 --time 1.3");
+    let all = rows(&sandbox, "mixer.csv");
+    let power_at = |spin: f64, times: std::ops::Range<f64>| {
+        let rows: Vec<_> = all
+            .iter()
+            .filter(|row| times.contains(&row["time"]))
+            .cloned()
+            .collect();
+        let power = mean(&rows, "wall1_power");
+        assert!((power + spin * mean(&rows, "wall1_tz")).abs() < 1e-9 * power);
+        power
+    };
+    assert!(power_at(10.0, 0.9..1.29) > 1.5 * power_at(5.0, 0.4..0.79));
+}
+
+#[test]
+fn the_piston_holds_each_load_and_the_probe_finds_its_stress() {
+    let sandbox = Sandbox::with(
+        "compression.toml",
+        include_str!("../../examples/compression.toml"),
+    );
+    run(&sandbox, "compression.toml --time 0.6");
+    let all = rows(&sandbox, "compression.csv");
+    for (time, force) in [(0.39, 9.0), (0.59, 36.0)] {
+        let row = all.iter().rfind(|row| row["time"] < time).unwrap();
+        assert!((row["wall1_fz"] / force - 1.0).abs() < 0.02, "{row:?}");
+        assert!(
+            (row["probe0_stress_zz"] * 0.03 * 0.03 / force - 1.0).abs() < 0.15,
+            "{row:?}"
+        );
+    }
+}

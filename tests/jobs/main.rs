@@ -4,6 +4,7 @@
 mod adapter;
 mod bad_input;
 mod cuts;
+mod equipment;
 mod examples;
 #[cfg(unix)]
 mod failures;

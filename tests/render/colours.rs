@@ -95,3 +95,42 @@ fn the_trail_runs_from_where_the_tracer_was() {
     assert_near((to - start) / unit, 7.0, 0.3);
     assert_eq!(renderer.render(&build(), &view, SIZE).unwrap(), first);
 }
+
+#[test]
+fn force_chains_widen_down_a_column_that_stands_on_an_open_mesh() {
+    let Some(mut renderer) = renderer() else {
+        return;
+    };
+    let corners = [[-2.0, 0.0, 0.0], [2.0, -1.0, 0.0], [2.0, 1.0, 0.0]];
+    let floor = cellide::Wall::mesh(&cellide::query::Mesh::welded(&[corners]).unwrap()).unwrap();
+    let column = [0.497, 1.495, 2.494].map(|z| Particle::new([0.0, 0.0, z], 0.5));
+    let builder = Simulation::builder(column)
+        .solver(cellide::Solver::Soft)
+        .wall(floor);
+    let simulation = builder.build().unwrap();
+    let mut view = front(&simulation);
+    view.set_colouring(Colouring::Forces)
+        .set_colour_limit(2.0)
+        .unwrap();
+    let size = [960, 720];
+    let picture = renderer.render(&simulation, &view, size).unwrap();
+    let lit = Patch::of(&picture, is_lit);
+    let ([left, right], [top, bottom]) = (lit.span(0), lit.span(1));
+    // The rim of the floor is 4 long, and the chain ends at the centre of the top grain.
+    assert_near((right - left) / (bottom - top), 4.0 / 2.5, 0.3);
+    let width_at = |share: f64| {
+        (0..size[0])
+            .filter(|&x| is_lit(pixel(&picture, x.into(), top + share * (bottom - top))))
+            .count()
+    };
+    assert!(0 < width_at(0.2) && width_at(0.2) < width_at(0.85) && width_at(0.85) < 9);
+
+    let hard = Simulation::builder(column).build().unwrap();
+    assert!(
+        renderer
+            .render(&hard, &view, SIZE)
+            .unwrap_err()
+            .to_string()
+            .contains("soft")
+    );
+}

@@ -47,6 +47,17 @@ fn from_turned(point: vec3f, field: Field) -> vec4f {
     return vec4(outward.xy * found.x, found.zw);
 }
 
+// One face of a box or a can, extended without end.
+fn from_face(point: vec3f, field: Field, face: u32) -> vec4f {
+    if field.figure == TURNED && face == 2u {
+        let outward = unit_or(vec3(point.xy, 0.0), vec3(1.0, 0.0, 0.0));
+        return vec4(outward, length(point.xy) - field.size.x);
+    }
+    let axis = vec3f(vec3(select(face / 2u, 2u, field.figure == TURNED)) == vec3(0u, 1u, 2u));
+    let outward = axis * select(-1.0, 1.0, face % 2u == 0u);
+    return vec4(outward, dot(outward, point) - dot(axis, field.size));
+}
+
 fn sample_at(index: u32) -> f32 {
     return bitcast<f32>(board.rows[index / 4u][index % 4u]);
 }
@@ -87,18 +98,19 @@ fn rotated(turn: vec4f, vector: vec3f) -> vec3f {
 }
 
 // The unit normal and the distance, at an offset from the wall's anchor. Both are in quanta.
-fn from_field(offset: vec3f, wall: Wall) -> vec4f {
-    let row = wall.shape - FIRST_FIELD;
-    let field = field_in(row);
+fn from_field(offset: vec3f, wall: Wall, face: u32) -> vec4f {
+    let field = field_in(wall.row);
     let turn = to_float(wall.direction) * 0x1p-62f;
     let point = rotated(vec4(-turn.xyz, turn.w), offset * field.per_quantum);
     var found: vec4f;
-    if field.figure == CUBOID {
+    if wall.parts > 1u {
+        found = from_face(point, field, face);
+    } else if field.figure == CUBOID {
         found = from_box(point, field.size);
     } else if field.figure == TURNED {
         found = from_turned(point, field);
     } else {
-        found = from_samples(point, field, 4u * (row + 2u));
+        found = from_samples(point, field, 4u * (wall.row + 2u));
     }
     let normal = rotated(turn, unit_or(found.xyz, vec3(0.0, 0.0, 1.0)));
     return vec4(normal, (found.w - field.rounding) / field.per_quantum) * field.side;

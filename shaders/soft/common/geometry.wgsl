@@ -31,11 +31,17 @@ fn grain_contact(a: Body, b: Body, is_reversed: bool) -> Contact {
     );
 }
 
-fn wall_contact(body: Body, wall: Wall) -> Contact {
-    let found = clearance(body.place, wall);
+fn wall_contact(body: Body, wall: Wall, face: u32) -> Contact {
+    var found: Clearance;
+    if HAS_MESHES && wall.shape == MESH {
+        found = triangle_clearance(body.place, wall, face);
+    } else {
+        found = clearance(body.place, wall, face);
+    }
     let overlap = found.overlap * setup.quantum;
     let arm = found.normal * (0.5 * overlap - radius_of(body));
-    let of_wall = wall.velocity + cross(wall.spin, found.offset * setup.quantum + arm);
+    let sliding = wall.surface_velocity - found.normal * dot(found.normal, wall.surface_velocity);
+    let of_wall = wall.velocity + sliding + cross(wall.spin, found.offset * setup.quantum + arm);
     let velocity = body.velocity + cross(body.spin, arm) - of_wall;
     let spin = body.spin - wall.spin;
     return Contact(found.normal, overlap, velocity, radius_of(body), spin, 1.0 / body.inverse_mass);

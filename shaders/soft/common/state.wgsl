@@ -8,6 +8,16 @@ const NONE = 0xffffffffu;
 const ID_BITS = 24u;
 // Set in an entry of a neighbour list while the two are in contact, and so have a history.
 const TOUCHING = 0x80000000u;
+// Set by `bearing.wgsl` in the entry of a triangle that has no contact, and cleared by `kick.wgsl`.
+const HIDDEN = 0x40000000u;
+
+const MAX_SERVOS = 8u;
+// What stands for one in a servo's sums, and the most that one contact adds to either.
+const LOAD_UNIT = 0x1p32f;
+const IMPEDANCE_UNIT = 0x1p20f;
+const LARGEST_TERM = 0x1p46f;
+// A servo's travel counts 2^TRAVEL_SHIFT quanta, so that an f64 holds it exactly.
+const TRAVEL_SHIFT = 10i;
 
 // The bits of `Control.stop`, which say why the remaining steps do nothing.
 const FULL_STASH = 1u;
@@ -23,12 +33,27 @@ struct Level {
     radius: f32,
 }
 
+struct Servo {
+    direction: Wide,
+    max_speed: f32,
+    // One over the force that it holds.
+    per_force: f32,
+}
+
+struct ServoState {
+    // The low and the high word of the load, and then of the impedance, in this step.
+    sums: array<atomic<u32>, 4>,
+    travel: vec2u,
+    speed: f32,
+}
+
 struct Setup {
     corner: Wide,
     periods: Wide,
     edges: array<Wide, 3>,
     // Largest first.
     levels: array<Level, MAX_LEVELS>,
+    servos: array<Servo, MAX_SERVOS>,
     gravity: vec3f,
     dt: f32,
     // One over each period in quanta, or 0 on an axis that is not periodic.
@@ -55,6 +80,8 @@ struct Setup {
     zero: u32,
     // The widest gap across which a contact term acts.
     reach: f32,
+    // The most that any triangle moves in a step, over the least radius.
+    mesh_step: f32,
 }
 
 struct Control {
@@ -76,22 +103,32 @@ struct Control {
     listed: atomic<u32>,
     stashed: atomic<u32>,
     rebuilds: u32,
+    servos: array<ServoState, MAX_SERVOS>,
+    // The sum of `Setup.mesh_step` since the lists were built.
+    @size(16) mesh_travel: f32,
 }
 
 struct Wall {
     // The anchor and the radius.
     place: Wide,
-    // A unit vector, or a field's quaternion.
+    // A unit vector, or the quaternion of a field or a mesh.
     direction: Wide,
     velocity: vec3f,
     shape: u32,
     spin: vec3f,
-    // In the table of all walls, its index among the moving walls, or NONE. In a step's table of
-    // moving walls, its index among all walls.
-    cross_index: u32,
+    // Its index among the moving walls, or NONE.
+    moving_index: u32,
+    surface_velocity: vec3f,
+    // Its index among the servos, or NONE.
+    servo: u32,
+    // The numbers by which lists name its faces or triangles.
+    first_part: u32,
+    parts: u32,
+    // Where its field or mesh is on the board.
+    row: u32,
 }
 
-// `rows` holds all the walls, then the moving walls for each step, and then the distance fields.
+// `rows` holds all the walls, then the moving walls for each step, and then the fields and meshes.
 // They share a binding with the control because `kick.wgsl` is at WebGPU's limit of bindings.
 struct Board { control: Control, rows: array<vec4u> }
 
@@ -171,6 +208,11 @@ const COARSE_BITS = 20;
 // tell how far a grain has moved since the lists were built.
 fn coarse_position(place: Wide) -> vec3u {
     return shifted(place, 32 + COARSE_BITS - exponent_of(to_float(place).w)).high.xyz;
+}
+
+// Whether the second half of the current step must not be taken.
+fn must_wait() -> bool {
+    return board.control.is_due == 0u || atomicLoad(&board.control.is_stale) != 0u;
 }
 
 var<workgroup> must_rebuild: u32;

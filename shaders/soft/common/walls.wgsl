@@ -6,8 +6,8 @@ const BALL = 1u;
 const ROD = 2u;
 const DRUM = 3u;
 const PLATE = 4u;
-// A distance field's shape is this plus its row on the board.
-const FIRST_FIELD = 5u;
+const FIELD = 5u;
+const MESH = 6u;
 
 struct Clearance {
     overlap: f32,
@@ -17,14 +17,42 @@ struct Clearance {
     offset: vec3f,
 }
 
+const WALL_ROWS = 8u;
+
+// The host places a wall as if its servo had not moved it.
 fn wall_in(index: u32) -> Wall {
-    let row = 6u * index;
-    let place = Wide(board.rows[row], board.rows[row + 1u]);
-    let direction = Wide(board.rows[row + 2u], board.rows[row + 3u]);
+    let row = WALL_ROWS * index;
     let moving = board.rows[row + 4u];
     let turning = board.rows[row + 5u];
-    let velocity = bitcast<vec3f>(moving.xyz);
-    return Wall(place, direction, velocity, moving.w, bitcast<vec3f>(turning.xyz), turning.w);
+    let driven = board.rows[row + 6u];
+    let parts = board.rows[row + 7u];
+    var wall = Wall(
+        Wide(board.rows[row], board.rows[row + 1u]),
+        Wide(board.rows[row + 2u], board.rows[row + 3u]),
+        bitcast<vec3f>(moving.xyz), moving.w,
+        bitcast<vec3f>(turning.xyz), turning.w,
+        bitcast<vec3f>(driven.xyz), driven.w,
+        parts.x, parts.y, parts.z,
+    );
+    if wall.servo != NONE {
+        let direction = setup.servos[wall.servo].direction;
+        let travel = board.control.servos[wall.servo].travel;
+        let distance = shifted(Wide(travel.xxxx, travel.yyyy), TRAVEL_SHIFT);
+        wall.place = add(wall.place, scaled(distance, direction));
+        wall.velocity += to_float(direction).xyz * 0x1p-62f * board.control.servos[wall.servo].speed;
+    }
+    return wall;
+}
+
+// The number of the wall that has this part.
+fn wall_of(part: u32) -> u32 {
+    for (var wall = 0u; wall < setup.walls && part >= setup.walls; wall++) {
+        let parts = board.rows[WALL_ROWS * wall + 7u];
+        if part - parts.x < parts.y {
+            return wall;
+        }
+    }
+    return part;
 }
 
 fn moving_wall_at(moving_wall: u32, step: u32) -> Wall {
@@ -33,10 +61,10 @@ fn moving_wall_at(moving_wall: u32, step: u32) -> Wall {
 
 fn wall_at(number: u32, step: u32) -> Wall {
     let wall = wall_in(number);
-    if wall.cross_index == NONE {
+    if wall.moving_index == NONE {
         return wall;
     }
-    return moving_wall_at(wall.cross_index, step);
+    return moving_wall_at(wall.moving_index, step);
 }
 
 fn direction_or(vector: vec3f, otherwise: vec3f) -> vec3f {
@@ -51,14 +79,15 @@ fn any_across(axis: vec3f) -> vec3f {
     return vec3(axis.x * axis.y * a, side + axis.y * axis.y * a, -axis.y);
 }
 
-fn clearance(place: Wide, wall: Wall) -> Clearance {
+// Of any wall but a mesh. Only the inside of a box or a can has more than one face.
+fn clearance(place: Wide, wall: Wall, face: u32) -> Clearance {
     var offset = subtract(place, wall.place);
     if wall.shape != PLANE {
         offset = nearest(offset);
     }
     let rough = to_float(offset).xyz;
-    if wall.shape >= FIRST_FIELD {
-        let found = from_field(rough, wall);
+    if wall.shape == FIELD {
+        let found = from_field(rough, wall, face);
         return Clearance(to_float(place).w - found.w, found.xyz, rough);
     }
     let both_radii = add(place, wall.place);

@@ -1,7 +1,10 @@
-//! When a body runs into a wall that is a distance field.
+//! When a body runs into a wall that is a distance field or a mesh.
 
+use super::body::{Body, CHUNK};
 use super::rules::{Flight, Rules};
-use crate::query::DistanceField;
+use crate::contact::Surface;
+use crate::dynamics::solver::Physics;
+use crate::parallel;
 
 /// Near the surface, a path is sampled at intervals of this share of the body's radius. A graze
 /// that falls between two samples is less than a thousandth of the radius deep.
@@ -24,7 +27,7 @@ impl Rules<'_> {
         &self,
         flight: Flight,
         index: u32,
-        field: &DistanceField,
+        surface: &Surface,
         until: f64,
     ) -> Option<f64> {
         let physics = self.physics;
@@ -39,7 +42,10 @@ impl Rules<'_> {
                 && (closing > LEAST_ANGLE * speed || gap < -SUNK * radius);
             (is_impact, gap, position, speed)
         };
-        let stride = STRIDE * radius.max(LEAST_SIZE * field.half_extents().max_element());
+        let size = surface.frame().map_or(0.0, |(_, half)| half.max_element());
+        let stride = STRIDE * radius.max(LEAST_SIZE * size);
+        // A mesh may reach the end of its period, where the body meets the next image too.
+        let seam = surface.mesh().map_or(0.0, |_| radius);
         let mut before = flight.leg.start;
         let mut time = flight.leg.start;
         loop {
@@ -47,8 +53,8 @@ impl Rules<'_> {
             if is_impact {
                 break;
             }
-            let room =
-                (gap / DistanceField::STEEPEST).min(self.room_in_image(position - field.centre));
+            let to_next_image = room_in_image(position - surface.parts().0, physics) - seam;
+            let room = (gap / surface.steepness()).min(to_next_image);
             let distance = room.max(stride);
             let gain_in_speed_squared = 2.0 * physics.gravity.length() * distance;
             let delay = 2.0 * distance / (speed + (speed * speed + gain_in_speed_squared).sqrt());
@@ -74,13 +80,41 @@ impl Rules<'_> {
         }
         Some(time)
     }
+}
 
-    /// How far a point can go from this offset before another image of the wall is the nearest.
-    fn room_in_image(&self, offset: glam::DVec3) -> f64 {
-        let domain = &self.physics.domain;
-        let offset = offset - self.physics.lattice.nearest(offset);
-        let periodic = (0..3).filter(|&axis| domain.is_periodic(axis));
-        let each = periodic.map(|axis| 0.5 * domain.length(axis) - offset[axis].abs());
-        each.fold(f64::INFINITY, f64::min)
+/// Under a response that looks only at the end of a step, a body could jump across a mesh. So its flight
+/// is moved back, to end where it is half a radius deep in the first one.
+pub(super) fn hold_at_meshes(bodies: &mut [Body], dt: f64, physics: &Physics) {
+    for (wall, index) in physics.walls.iter().zip(0..) {
+        let Some(mesh) = wall.surface.mesh() else {
+            continue;
+        };
+        parallel::for_each(bodies.chunks_mut(CHUNK), |chunk| {
+            for Body { leg, radius, .. } in chunk {
+                let radius = mesh.least_radius().max(*radius);
+                let (direction, length) =
+                    (leg.at(dt, physics.gravity).0 - leg.position).normalize_and_length();
+                let mut covered = 0.0;
+                while covered < length {
+                    let position = leg.position + direction * covered;
+                    let (gap, normal) = physics.walls.touch(index, position, radius);
+                    if gap < -0.5 * radius && normal.dot(direction) < 0.0 {
+                        leg.position -= direction * (length - covered);
+                        break;
+                    }
+                    let room = gap.min(room_in_image(position - mesh.centre, physics) - radius);
+                    covered = (covered + room.max(0.25 * radius)).next_up();
+                }
+            }
+        });
     }
+}
+
+/// How far a point can go from this offset before another image of the wall is the nearest.
+fn room_in_image(offset: glam::DVec3, physics: &Physics) -> f64 {
+    let domain = &physics.domain;
+    let offset = offset - physics.lattice.nearest(offset);
+    let periodic = (0..3).filter(|&axis| domain.is_periodic(axis));
+    let each = periodic.map(|axis| 0.5 * domain.length(axis) - offset[axis].abs());
+    each.fold(f64::INFINITY, f64::min)
 }

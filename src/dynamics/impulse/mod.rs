@@ -318,6 +318,9 @@ impl System {
 
     /// Takes a step of free flight, and then applies the discrete response to what overlaps.
     fn step_discretely(&mut self, dt: f64, context: &mut Context) -> Result<()> {
+        if context.physics.response != Response::Report {
+            field::hold_at_meshes(&mut self.bodies, dt, context.physics);
+        }
         self.synchronise(dt, context);
         let contacts = self.contacts(context)?;
         let physics = context.physics;

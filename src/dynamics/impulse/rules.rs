@@ -207,9 +207,9 @@ impl Rules<'_> {
             let walls = &self.physics.walls;
             walls.for_each_near(centre, reach, |wall, shift| {
                 let near = &walls[wall as usize];
-                let impact = if let Some(field) = near.surface.field() {
+                let impact = if near.surface.frame().is_some() {
                     let until = first.map_or(self.end, |event| event.time);
-                    let time = self.field_impact(flight, wall, field, until);
+                    let time = self.field_impact(flight, wall, &near.surface, until);
                     (time.filter(|&time| time < self.end))
                         .map(|time| flight.event(time, FIRST_WALL + wall))
                 } else if near.gap(centre - shift, reach) <= 0.0 {

@@ -2,9 +2,10 @@
 
 use glam::DVec3;
 
+use super::grains::{crossed_masses, discharged_mass, read_probes};
 use super::mixing::mixing_index;
 use super::{GrainSample, PressureGauge};
-use crate::stored::stored;
+use crate::stored::{Stored, Words};
 use crate::{Result, Simulation, Solver, State};
 
 /// One row of a time series. A value is `None` where it has no meaning.
@@ -95,9 +96,46 @@ pub struct Series {
     collisions: u64,
     removed_mass: f64,
     pressure_integral: f64,
+    /// For each probe.
+    crossed_masses: Vec<f64>,
 }
 
-stored! { Series { gauge, origins, time, collisions, removed_mass, pressure_integral } }
+/// The masses come last, and are left out if there are no probes.
+impl Stored for Series {
+    fn put(&self, words: &mut Vec<u64>) {
+        self.gauge.put(words);
+        self.origins.put(words);
+        (
+            self.time,
+            self.collisions,
+            self.removed_mass,
+            self.pressure_integral,
+        )
+            .put(words);
+        if !self.crossed_masses.is_empty() {
+            self.crossed_masses.put(words);
+        }
+    }
+
+    fn take(words: &mut Words) -> Option<Self> {
+        let (gauge, origins) = Stored::take(words)?;
+        let (time, collisions, removed_mass, pressure_integral) = Stored::take(words)?;
+        let crossed_masses = if words.len() == 0 {
+            Vec::new()
+        } else {
+            Stored::take(words)?
+        };
+        Some(Self {
+            gauge,
+            origins,
+            time,
+            collisions,
+            removed_mass,
+            pressure_integral,
+            crossed_masses,
+        })
+    }
+}
 
 impl Series {
     /// Starts measuring from now. Make it after any warm-up.
@@ -111,7 +149,8 @@ impl Series {
             origins: state.ids().zip(state.unwrapped()).collect(),
             time: simulation.time(),
             collisions: simulation.totals().collisions,
-            removed_mass: simulation.totals().removed_mass,
+            removed_mass: discharged_mass(simulation, &state),
+            crossed_masses: crossed_masses(simulation)?,
             pressure_integral: 0.0,
         })
     }
@@ -141,6 +180,18 @@ impl Series {
             |amount: f64| Some(amount / (time - self.time)).filter(|rate| rate.is_finite());
         let meetings = 2.0 * totals.collisions.saturating_sub(self.collisions) as f64;
         let integral = self.gauge.integral();
+        let removed_mass = discharged_mass(simulation, &state);
+        let crossed = crossed_masses(simulation)?;
+        let flow = |probe: usize| {
+            let before = self
+                .crossed_masses
+                .get(probe)
+                .filter(|_| self.crossed_masses.len() == crossed.len());
+            (
+                crossed[probe],
+                before.and_then(|before| per_time(crossed[probe] - before)),
+            )
+        };
         let sample = Sample {
             step: totals.steps,
             time,
@@ -166,12 +217,15 @@ impl Series {
                 wall_forces: forces.walls().iter().map(|load| load.force).collect(),
                 inserted: totals.inserted,
                 removed: totals.removed,
-                outflow: per_time(totals.removed_mass - self.removed_mass),
+                outflow: per_time(removed_mass - self.removed_mass),
+                wall_loads: forces.walls().to_vec(),
+                probes: read_probes(simulation, &forces, flow),
             }),
         };
         self.time = time;
         self.collisions = totals.collisions;
-        self.removed_mass = totals.removed_mass;
+        self.removed_mass = removed_mass;
+        self.crossed_masses = crossed;
         self.pressure_integral = integral.unwrap_or(0.0);
         Ok(sample)
     }

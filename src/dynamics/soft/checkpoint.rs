@@ -7,6 +7,7 @@ use super::granular::Granular;
 use super::history::{ContactKey, History, SavedContact, columns};
 use super::law::{Declaration, TERMS, TermId, Units};
 use super::model::{MAX_TABLE, Model, laws_of, reach_of};
+use super::probe::Crossings;
 use super::solver::SoftSolver;
 use super::stepper::{Grain, Snapshot, World};
 use crate::dynamics::particle::check_stored;
@@ -109,10 +110,18 @@ impl SoftSolver {
         put_contacts(&contacts, sections);
         let feeds: Vec<InletState> = self.feeds.iter().map(|each| each.1).collect();
         sections.put("soft/flow", &(self.next_id, self.since_exchange, feeds));
+        if !self.probes().is_empty() {
+            sections.put("soft/probes", &self.crossings);
+        }
         Ok(())
     }
 
-    pub fn restore(backend: Backend, physics: &Physics, sections: &Sections) -> Result<Self> {
+    pub fn restore(
+        backend: Backend,
+        physics: &Physics,
+        sections: &Sections,
+        age: f64,
+    ) -> Result<Self> {
         let scales: Scales = sections.take("soft/scales")?;
         let dt = scales.dt;
         let mut model = scales.model(physics)?;
@@ -132,13 +141,14 @@ impl SoftSolver {
         let radii = radii.chain(physics.granular.templates().map(|body| body.radius));
         model.world.reach = reach_of(&model.world.laws, radii.fold(0.0, f64::max));
 
-        let contacts = take_contacts(sections)?;
+        let mut contacts = take_contacts(sections)?;
         let joins = |saved: &SavedContact| {
             (saved.key.grain as usize) < grains.len().min(saved.key.partner as usize)
-                && (saved.key.partner as usize) < grains.len() + physics.walls.len()
+                && (saved.key.partner as usize) < grains.len() + physics.walls.part_count() as usize
         };
         let is_sorted = contacts.is_sorted_by(|a, b| a.key < b.key);
         ensure(is_sorted && contacts.iter().all(joins), "soft/links")?;
+        move_to_faces(&mut contacts, &grains, physics, age);
 
         let (next_id, since_exchange, feeds): (u64, u64, Vec<InletState>) =
             sections.take("soft/flow")?;
@@ -146,6 +156,11 @@ impl SoftSolver {
         ensure(feeds.len() == inlets.len(), "soft/flow")?;
         let inserted = (feeds.iter().map(|feed| feed.inserted)).fold(0, u64::saturating_add);
         let expected = physics.granular.expected(next_id.saturating_sub(inserted));
+        let crossings: Crossings = sections.take_optional("soft/probes")?.unwrap_or_default();
+        ensure(
+            crossings.is_sound(grains.len(), &physics.domain),
+            "soft/probes",
+        )?;
         let snapshot = Snapshot { grains, contacts };
         let (stepper, report) = backend::open(backend, expected, &model.world, snapshot)?;
         Ok(Self {
@@ -157,8 +172,32 @@ impl SoftSolver {
             next_id,
             feeds: inlets.iter().cloned().zip(feeds).collect(),
             since_exchange,
+            crossings,
         })
     }
+}
+
+/// An older checkpoint has one contact with the inside of a box or a can. That is the nearest face's.
+fn move_to_faces(contacts: &mut [SavedContact], grains: &[Grain], physics: &Physics, age: f64) {
+    let placed: Vec<_> = physics.walls.placed(age).collect();
+    for ContactKey { grain, partner } in contacts.iter_mut().map(|saved| &mut saved.key) {
+        let wall = (*partner as usize).wrapping_sub(grains.len());
+        let Some(whole) = placed
+            .get(wall)
+            .filter(|wall| wall.surface.field().is_some())
+        else {
+            continue;
+        };
+        let position = grains[*grain as usize].position;
+        let gap = |&face: &u32| {
+            whole
+                .face_clearance(face, position, 0.0, &physics.lattice)
+                .gap
+        };
+        let nearest = (0..whole.surface.faces()).min_by(|a, b| gap(a).total_cmp(&gap(b)));
+        *partner = grains.len() as u32 + physics.walls.parts(wall).start + nearest.unwrap_or(0);
+    }
+    contacts.sort_by_key(|saved| saved.key);
 }
 
 impl Scales {

@@ -2,10 +2,11 @@
 
 use glam::{DVec3, Vec3};
 
-use super::geometry::{grain_contact, lever_arm, wall_contact};
-use super::history::ContactKey;
+use super::geometry::{grain_contact, lever_arm};
+use super::history::{ContactKey, History, SavedContact};
 use super::law::Contact;
 use super::stepper::{Grain, World};
+use super::wall_contacts::{Scratch, WallContact, WallsNow};
 use crate::contact::Placed;
 use crate::dynamics::Partner;
 use crate::geometry::Lattice;
@@ -23,20 +24,19 @@ const LOADED: f64 = 0.01;
 pub(super) struct ContactList {
     /// The contacts between grains in sorted order, and then those with each wall in turn.
     pub pairs: Vec<ContactKey>,
-    walls: Vec<Placed>,
+    /// For each of the contacts with walls, its history once any has been handed over.
+    pub wall_histories: Vec<History>,
+    pub placed: Vec<Placed>,
     lattice: Lattice,
-    range: f64,
-    reach: f64,
 }
 
 impl ContactList {
-    pub fn new(world: &World, grains: &[Grain], age: f64) -> Result<Self> {
+    pub fn new(world: &World, grains: &[Grain], saved: &[SavedContact], age: f64) -> Result<Self> {
         let mut list = Self {
             pairs: Vec::new(),
-            walls: world.walls.placed(age).collect(),
+            wall_histories: Vec::new(),
+            placed: world.walls.placed(age).collect(),
             lattice: Lattice::new(world.domain),
-            range: world.range,
-            reach: world.reach,
         };
         let sphere = |grain: &Grain| Sphere::new(grain.position.into(), grain.radius);
         let spheres: Vec<Sphere<f64>> = grains.iter().map(sphere).collect();
@@ -47,40 +47,83 @@ impl ContactList {
             .set_margin(world.reach)
             .find(&spheres)?
             .sort();
-        let count = grains.len() as u32;
-        let walls = (count..).take(world.walls.len());
-        let at_walls =
-            walls.flat_map(|partner| (0..count).map(move |grain| ContactKey { grain, partner }));
         let between_grains = found.iter().map(|pair| ContactKey {
             grain: pair.i,
             partner: pair.j,
         });
-        let candidates = between_grains.chain(at_walls);
-        let pairs = candidates.filter(|&pair| list.measure(grains, pair).is_some());
+        let pairs = between_grains.filter(|&pair| list.measure(world, grains, pair).is_some());
         list.pairs = pairs.collect();
+        for wall in 0..world.walls.len() {
+            crate::interrupt::check()?;
+            list.add_wall(world, wall, grains, saved);
+        }
         Ok(list)
+    }
+
+    fn add_wall(&mut self, world: &World, wall: usize, grains: &[Grain], saved: &[SavedContact]) {
+        let walls = WallsNow {
+            world,
+            lattice: &self.lattice,
+            placed: &self.placed,
+        };
+        let count = grains.len() as u32;
+        let mut listed = Vec::new();
+        let mut scratch = Scratch::default();
+        for (grain, slot) in grains.iter().zip(0..).filter(|each| !each.0.is_frozen) {
+            let key = |part: u32| ContactKey {
+                grain: slot,
+                partner: count + part,
+            };
+            listed.clear();
+            let gap = walls.furthest(grain) - grain.radius;
+            walls.for_each_near(wall, grain.position, grain.radius, gap, |part| {
+                let known = saved.binary_search_by_key(&key(part), |saved| saved.key);
+                let history = known.map_or(History::default(), |at| saved[at].history);
+                listed.push(WallContact::new(slot, part, history));
+            });
+            if listed.is_empty() {
+                continue;
+            }
+            listed.sort_unstable_by_key(|listed| listed.part);
+            listed.dedup_by_key(|listed| listed.part);
+            walls.resolve(grain, wall, &mut listed, &mut scratch, |listed, _| {
+                self.pairs.push(key(listed.part));
+                self.wall_histories.push(listed.history);
+            });
+        }
     }
 
     /// The geometry of a contact, and the vector to the contact point from the partner's centre or
     /// from a wall's anchor. `None` if the two are not in contact.
-    pub fn measure(&self, grains: &[Grain], key: ContactKey) -> Option<(Contact, DVec3)> {
+    pub fn measure(
+        &self,
+        world: &World,
+        grains: &[Grain],
+        key: ContactKey,
+    ) -> Option<(Contact, DVec3)> {
         let a = &grains[key.grain as usize];
         let Some(b) = grains.get(key.partner as usize) else {
-            let wall = &self.walls[key.partner as usize - grains.len()];
-            return wall_contact(a, wall, &self.lattice, self.reach).filter(|_| !a.is_frozen);
+            let walls = WallsNow {
+                world,
+                lattice: &self.lattice,
+                placed: &self.placed,
+            };
+            return walls.measure(a, key.partner - grains.len() as u32);
         };
-        let residue = (Vec3::from(a.residue) - Vec3::from(b.residue)).as_dvec3() * self.range;
+        let residue = (Vec3::from(a.residue) - Vec3::from(b.residue)).as_dvec3() * world.range;
         let offset = a.position - b.position;
         let offset = offset - self.lattice.nearest(offset) + residue;
-        let contact = grain_contact(a, b, offset, self.reach)?;
+        let contact = grain_contact(a, b, offset, world.reach)?;
         (!(a.is_frozen && b.is_frozen)).then(|| (contact, -lever_arm(&contact, b.radius)))
     }
 }
 
 /// The grain or wall that a [`ContactKey::partner`] stands for.
-pub(super) fn partner_of(index: u32, grains: &[Grain]) -> Partner {
-    let wall = index.checked_sub(grains.len() as u32);
-    wall.map_or(Partner::Body(index), Partner::Wall)
+pub(super) fn partner_of(index: u32, grains: &[Grain], world: &World) -> Partner {
+    let part = index.checked_sub(grains.len() as u32);
+    part.map_or(Partner::Body(index), |part| {
+        Partner::Wall(world.walls.wall_of(part).0 as u32)
+    })
 }
 
 /// Refuses a start with deep overlaps, and warns of one with shallow overlaps.
@@ -104,13 +147,13 @@ pub(super) fn check_overlaps(
     age: f64,
     is_new: impl Fn(Partner) -> bool,
 ) -> Result<f64> {
-    let list = ContactList::new(world, grains, age)?;
+    let list = ContactList::new(world, grains, &[], age)?;
     let mut deepest = 0.0_f64;
     let deep = |&key: &ContactKey| {
         let radius = |index: u32| (grains.get(index as usize)).map_or(f64::MAX, |each| each.radius);
-        let overlap = list.measure(grains, key)?.0.overlap;
+        let overlap = list.measure(world, grains, key)?.0.overlap;
         let share = overlap / (2.0 * radius(key.grain).min(radius(key.partner)));
-        let partner = partner_of(key.partner, grains);
+        let partner = partner_of(key.partner, grains, world);
         let share = Some(share).filter(|_| is_new(Partner::Body(key.grain)) || is_new(partner))?;
         deepest = deepest.max(share);
         (share > DEEP).then_some((key.grain, partner, share))
@@ -120,7 +163,10 @@ pub(super) fn check_overlaps(
     };
     let other = match partner {
         Partner::Body(other) => format!("body {other}"),
-        Partner::Wall(_) => "a wall".to_owned(),
+        Partner::Wall(wall) => match (wall as usize).checked_sub(world.walls.box_walls()) {
+            Some(number) => format!("a wall, number {number},"),
+            None => "a wall of the box".to_owned(),
+        },
     };
     let reason = format!(
         "it overlaps {other} by {share:.3} of a diameter, and soft grains that start more than \

@@ -60,7 +60,11 @@ impl InletState {
             return Ok(());
         }
         let mut crowd = Occupancy::around(inlet, grains, &physics.lattice);
-        let walls: Vec<Placed> = physics.walls.placed(age).collect();
+        let walls: Vec<Placed> = model.world.walls.placed(age).collect();
+        let sides: Vec<bool> = walls
+            .iter()
+            .map(|wall| fills_inside(inlet, wall, physics))
+            .collect();
         let stream = scramble(scramble(inlet.seed) ^ number as u64);
         let draw = |count: u64, lane: u64| scramble(stream ^ scramble(4 * count + lane));
         let mut failures = 0;
@@ -71,10 +75,16 @@ impl InletState {
             let mut body = inlet.grains[choice as usize];
             let share = [0, 1, 2].map(|lane| draw(self.tries, lane) as f64 / u64::MAX as f64);
             let place = inlet.min + (inlet.max - inlet.min) * DVec3::from(share);
-            let clears =
-                |wall: &Placed| wall.clearance(place, body.radius, &physics.lattice).gap >= 0.0;
+            let clears = |(wall, &is_inside): (&Placed, &bool)| match wall.surface.mesh() {
+                Some(mesh) => {
+                    let mut is_clear = true;
+                    mesh.for_each_near(place, body.radius, &physics.domain, |_| is_clear = false);
+                    is_clear && mesh.encloses(place, &physics.domain) == is_inside
+                }
+                None => wall.clearance(place, body.radius, &physics.lattice).gap >= 0.0,
+            };
             self.tries += 1;
-            if !(walls.iter().all(clears) && crowd.has_room(place, body.radius)) {
+            if !(walls.iter().zip(&sides).all(clears) && crowd.has_room(place, body.radius)) {
                 failures += 1;
                 continue;
             }
@@ -92,6 +102,21 @@ impl InletState {
         }
         Ok(())
     }
+}
+
+/// Whether an inlet puts its grains inside this wall, if that is a closed mesh. It does if the mesh is
+/// a container, or holds most of the inlet.
+fn fills_inside(inlet: &Inlet, wall: &Placed, physics: &Physics) -> bool {
+    let Some(mesh) = wall.surface.mesh().filter(|mesh| mesh.is_closed) else {
+        return false;
+    };
+    let sample = |index: u32| {
+        let share =
+            [index % 4, index / 4 % 4, index / 16].map(|step| (f64::from(step) + 0.5) / 4.0);
+        inlet.min + (inlet.max - inlet.min) * DVec3::from(share)
+    };
+    let is_inside = |&index: &u32| mesh.encloses(sample(index), &physics.domain);
+    mesh.holds_inside || (0..64).filter(is_inside).count() > 32
 }
 
 /// The finaliser of SplitMix64.
@@ -165,13 +190,16 @@ pub(super) fn is_leaving(grain: &Grain, outlets: &[Outlet]) -> bool {
     !grain.is_frozen && outlets.iter().any(|outlet| outlet.takes(grain.position))
 }
 
-/// The contacts whose two sides both remain. `numbers` has the new index of each old grain and then
-/// of each wall, or `None` for one that is gone.
-pub(super) fn renumbered(snapshot: &Snapshot, numbers: &[Option<u32>]) -> Vec<SavedContact> {
+/// The contacts whose two sides both remain. `number` gives the new [partner](ContactKey::partner) for an
+/// old one, or `None` if it is gone.
+pub(super) fn renumbered(
+    snapshot: &Snapshot,
+    number: impl Fn(u32) -> Option<u32>,
+) -> Vec<SavedContact> {
     let renumber = |saved: &SavedContact| {
         let key = ContactKey {
-            grain: numbers[saved.key.grain as usize]?,
-            partner: numbers[saved.key.partner as usize]?,
+            grain: number(saved.key.grain)?,
+            partner: number(saved.key.partner)?,
         };
         Some(SavedContact { key, ..*saved })
     };

@@ -123,7 +123,7 @@ impl Outlet {
         Self(Region::Within { min, max })
     }
 
-    pub(super) fn takes(&self, position: DVec3) -> bool {
+    pub(in crate::dynamics) fn takes(&self, position: DVec3) -> bool {
         match self.0 {
             Region::Beyond { point, normal } => normal.dot(position - point) > 0.0,
             Region::Within { min, max } => position.cmpge(min).all() && position.cmple(max).all(),
@@ -153,7 +153,7 @@ impl Outlet {
     }
 }
 
-fn corners_fault(min: DVec3, max: DVec3) -> Option<String> {
+pub(super) fn corners_fault(min: DVec3, max: DVec3) -> Option<String> {
     let limit = DVec3::splat(MAX_VALUE);
     let is_sound = min.cmpge(-limit) & min.cmple(max) & max.cmple(limit);
     (!is_sound.all()).then(|| {

@@ -6,10 +6,11 @@ use glam::{DMat3, DVec3};
 
 use super::contact_list::{ContactList, partner_of};
 use super::geometry::lever_arm;
-use super::history::{ContactKey, History};
+use super::history::History;
 use super::stepper::{Grain, Snapshot, World};
 use crate::Result;
 use crate::dynamics::Partner;
+use crate::geometry::Lattice;
 
 /// The force at one contact.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,8 +40,33 @@ pub struct WallLoad {
     pub force: [f64; 3],
     /// The total torque, about the point that it was made with, wherever that has moved.
     pub torque: [f64; 3],
-    /// The grains that touch it.
+    /// Its contacts. A grain in a groove or a corner has one with each face.
     pub contacts: usize,
+    /// The total torque about its [pivot](crate::Wall::with_rotation), which moves with it. For a wall
+    /// that was given none, that starts at the origin.
+    pub pivot_torque: [f64; 3],
+    /// The rate at which it does work on the grains, which its drive must supply.
+    pub power: f64,
+}
+
+/// The contact forces on one triangle of a mesh, over its area. Either side counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct TriangleLoad {
+    /// From the forces along each contact's normal.
+    pub pressure: f64,
+    /// The size of the sum of the friction forces.
+    pub shear: f64,
+}
+
+/// What its contacts do to one grain.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct GrainLoad {
+    /// Their total force, without the weight.
+    pub force: [f64; 3],
+    /// The mean over the grain's own volume, with the signs of [`Bulk::stress`].
+    pub stress: [[f64; 3]; 3],
 }
 
 /// Averages over the grains whose centres are in a box. In 2D, volumes are areas.
@@ -58,6 +84,8 @@ pub struct Bulk {
     pub stress: [[f64; 3]; 3],
     /// The mean of the stress's diagonal.
     pub pressure: f64,
+    /// That of their centre of mass.
+    pub velocity: [f64; 3],
 }
 
 /// Every contact force of a soft simulation at one moment, from
@@ -80,20 +108,26 @@ impl Forces {
     pub(super) fn new(world: &World, snapshot: Snapshot, age: f64, dt: f64) -> Result<Self> {
         let mut forces = Self {
             world: world.clone(),
-            list: ContactList::new(world, &snapshot.grains, age)?,
+            list: ContactList::new(world, &snapshot.grains, &snapshot.contacts, age)?,
             snapshot,
             dt,
             walls: Vec::new(),
         };
         let mut walls = vec![WallLoad::default(); world.walls.len()];
-        for &pair in &forces.list.pairs {
-            if let Partner::Wall(wall) = partner_of(pair.partner, &forces.snapshot.grains) {
-                let (contact, [_, arm]) = forces.at(pair);
+        for index in forces.wall_contacts() {
+            let (contact, [_, arm]) = forces.at(index);
+            if let Partner::Wall(wall) = contact.partner {
+                let placed = &forces.list.placed[wall as usize];
                 let load = &mut walls[wall as usize];
                 let force = DVec3::from(contact.force);
-                let torque = arm.cross(force) + DVec3::from(contact.couple);
+                let couple = DVec3::from(contact.couple);
+                let torque = arm.cross(force) + couple;
+                let pivot_torque = torque + (placed.surface.parts().0 - placed.pivot).cross(force);
                 load.force = (DVec3::from(load.force) - force).into();
                 load.torque = (DVec3::from(load.torque) - torque).into();
+                load.pivot_torque = (DVec3::from(load.pivot_torque) - pivot_torque).into();
+                load.power += force.dot(placed.velocity_at(arm, contact.normal.into()))
+                    + couple.dot(placed.spin);
                 load.contacts += 1;
             }
         }
@@ -101,20 +135,29 @@ impl Forces {
         Ok(forces)
     }
 
-    /// The force at one contact, and the vectors to it from the grain and from the partner.
-    fn at(&self, key: ContactKey) -> (ContactForce, [DVec3; 2]) {
+    /// The positions in the list of the contacts with walls.
+    fn wall_contacts(&self) -> std::ops::Range<usize> {
+        self.list.pairs.len() - self.list.wall_histories.len()..self.list.pairs.len()
+    }
+
+    /// The force at one contact of the list, and the vectors to it from the grain and from the partner.
+    fn at(&self, index: usize) -> (ContactForce, [DVec3; 2]) {
+        let key = self.list.pairs[index];
         let Snapshot { grains, contacts } = &self.snapshot;
         let world = &self.world;
-        let measured = self.list.measure(grains, key);
+        let measured = self.list.measure(world, grains, key);
         let (geometry, partner_arm) = measured.expect("only pairs that touch are listed");
         let grain = &grains[key.grain as usize];
-        let partner = partner_of(key.partner, grains);
+        let partner = partner_of(key.partner, grains, world);
         let column = match partner {
             Partner::Body(other) => usize::from(grains[other as usize].row),
             Partner::Wall(wall) => world.rows + wall as usize,
         };
-        let saved = contacts.binary_search_by_key(&key, |saved| saved.key);
-        let mut history = saved.map_or(History::default(), |index| contacts[index].history);
+        let mut history = match index.checked_sub(self.wall_contacts().start) {
+            Some(among_walls) => self.list.wall_histories[among_walls],
+            None => (contacts.binary_search_by_key(&key, |saved| saved.key))
+                .map_or(History::default(), |saved| contacts[saved].history),
+        };
         // The history is that of the middle of the last step, half a step ago.
         let law = world.law(grain.row.into(), column);
         let load = history.advance(law, &geometry, 0.5 * self.dt);
@@ -133,7 +176,84 @@ impl Forces {
 
     /// The contacts between grains, sorted, and then those with each wall.
     pub fn contacts(&self) -> impl ExactSizeIterator<Item = ContactForce> {
-        self.list.pairs.iter().map(|&pair| self.at(pair).0)
+        (0..self.list.pairs.len()).map(|index| self.at(index).0)
+    }
+
+    /// A contact as a line: from its grain's centre to the partner's nearest image, or to a wall.
+    #[cfg(feature = "io")]
+    pub(crate) fn line_of(&self, contact: &ContactForce) -> [DVec3; 2] {
+        let grains = &self.snapshot.grains;
+        let beyond = match contact.partner {
+            Partner::Body(other) => grains[other as usize].radius - 0.5 * contact.overlap,
+            Partner::Wall(_) => 0.0,
+        };
+        [
+            grains[contact.body as usize].position,
+            DVec3::from(contact.point) - DVec3::from(contact.normal) * beyond,
+        ]
+    }
+
+    /// The load on each grain, in the order of the [`State`](crate::State).
+    pub fn grains(&self) -> Vec<GrainLoad> {
+        let grains = &self.snapshot.grains;
+        let mut sums = vec![(DVec3::ZERO, DMat3::ZERO); grains.len()];
+        for (index, key) in self.list.pairs.iter().enumerate() {
+            let (contact, arms) = self.at(index);
+            for ((grain, arm), side) in [key.grain, key.partner]
+                .into_iter()
+                .zip(arms)
+                .zip([1.0, -1.0])
+            {
+                if let Some((force, moment)) = sums.get_mut(grain as usize) {
+                    *force += DVec3::from(contact.force) * side;
+                    *moment -= outer(arm, contact.force.into()) * side;
+                }
+            }
+        }
+        let load = |((force, moment), grain): ((DVec3, DMat3), &Grain)| GrainLoad {
+            force: force.into(),
+            stress: (moment / self.volume_of(grain)).to_cols_array_2d(),
+        };
+        sums.into_iter().zip(grains).map(load).collect()
+    }
+
+    /// The load on each of a wall's [triangles](crate::Wall::triangles). Walls are numbered as for
+    /// [`Partner::Wall`], and one that is not a mesh has none.
+    pub fn triangles(&self, wall: usize) -> Vec<TriangleLoad> {
+        let Some(mesh) = self
+            .world
+            .walls
+            .get(wall)
+            .and_then(|wall| wall.surface.mesh())
+        else {
+            return Vec::new();
+        };
+        let first = self.snapshot.grains.len() as u32 + self.world.walls.parts(wall).start;
+        let mut sums = vec![(0.0, DVec3::ZERO); mesh.tree.len()];
+        for index in self.wall_contacts() {
+            let triangle = self.list.pairs[index].partner.wrapping_sub(first);
+            if let Some((pressing, friction)) = sums.get_mut(triangle as usize) {
+                let contact = self.at(index).0;
+                let force = DVec3::from(contact.force);
+                *pressing += force.dot(contact.normal.into());
+                *friction += force.reject_from_normalized(contact.normal.into());
+            }
+        }
+        let load = |((pressing, friction), triangle): ((f64, DVec3), u32)| {
+            let [a, b, c] = mesh.tree.corners(triangle);
+            let area = 0.5 * (b - a).cross(c - a).length();
+            TriangleLoad {
+                pressure: pressing / area,
+                shear: friction.length() / area,
+            }
+        };
+        sums.into_iter().zip(0..).map(load).collect()
+    }
+
+    fn volume_of(&self, grain: &Grain) -> f64 {
+        let dim = self.world.domain.dim();
+        let unit_ball = if dim == 2 { PI } else { 4.0 / 3.0 * PI };
+        unit_ball * grain.radius.powi(dim as i32)
     }
 
     /// The load on each wall, numbered as for [`Partner::Wall`].
@@ -163,11 +283,16 @@ impl Forces {
     }
 
     /// Averages over the grains with centres from `min` up to `max`. A box that is some grains away
-    /// from walls and free surfaces gives the material's own packing and stress.
+    /// from walls and free surfaces gives the material's own packing and stress. It may reach across a
+    /// periodic boundary.
     pub fn bulk_within(&self, min: [f64; 3], max: [f64; 3]) -> Bulk {
-        let holds = |grain: &Grain| {
-            (0..self.world.domain.dim())
-                .all(|axis| (min[axis]..max[axis]).contains(&grain.position[axis]))
+        let is_within = |at: DVec3| {
+            (0..self.world.domain.dim()).all(|axis| (min[axis]..max[axis]).contains(&at[axis]))
+        };
+        let lattice = Lattice::new(self.world.domain);
+        let middle = DVec3::from(min).midpoint(max.into());
+        let holds = |&Grain { position, .. }: &Grain| {
+            is_within(position) || is_within(position - lattice.nearest(position - middle))
         };
         self.average(holds, |axis| max[axis] - min[axis])
     }
@@ -182,20 +307,19 @@ impl Forces {
         }
         let mass: f64 = grains().map(|grain| grain.mass).sum();
         let momentum: DVec3 = grains().map(|grain| grain.velocity * grain.mass).sum();
-        let unit_ball = if dim == 2 { PI } else { 4.0 / 3.0 * PI };
         let mut solid = 0.0;
         let mut neighbours = 0_usize;
         let mut moment = DMat3::ZERO;
         for grain in grains() {
             let velocity = grain.velocity - momentum / mass;
             moment += outer(velocity, velocity) * grain.mass;
-            solid += unit_ball * grain.radius.powi(dim as i32);
+            solid += self.volume_of(grain);
         }
-        for &key in &self.list.pairs {
+        for (index, key) in self.list.pairs.iter().enumerate() {
             let [a, b] =
                 [key.grain, key.partner].map(|index| all.get(index as usize).is_some_and(&holds));
             if a || b {
-                let (contact, arms) = self.at(key);
+                let (contact, arms) = self.at(index);
                 let branch = arms[1] * f64::from(b) - arms[0] * f64::from(a);
                 moment += outer(branch, contact.force.into());
                 if (key.partner as usize) < all.len() {
@@ -211,6 +335,7 @@ impl Forces {
             coordination: neighbours as f64 / count as f64,
             stress,
             pressure: (0..dim).map(|axis| stress[axis][axis]).sum::<f64>() / dim as f64,
+            velocity: (momentum / mass).into(),
         }
     }
 }

@@ -4,8 +4,7 @@ use glam::DVec3;
 
 use super::law::Contact;
 use super::stepper::Grain;
-use crate::contact::Placed;
-use crate::geometry::Lattice;
+use crate::contact::{Clearance, Placed};
 
 /// The contact as `a` sees it, if the gap is narrower than `reach`. `offset` runs from the nearest
 /// image of `b` to `a`. At most one of the two may be frozen.
@@ -33,10 +32,9 @@ pub(super) fn grain_contact(a: &Grain, b: &Grain, offset: DVec3, reach: f64) -> 
 pub(super) fn wall_contact(
     grain: &Grain,
     wall: &Placed,
-    lattice: &Lattice,
+    clearance: Clearance,
     reach: f64,
 ) -> Option<(Contact, DVec3)> {
-    let clearance = wall.clearance(grain.position, grain.radius, lattice);
     let overlap = -clearance.gap;
     (overlap > -reach).then(|| {
         let turning = grain.spin.cross(clearance.normal) * (grain.radius - 0.5 * overlap);
@@ -45,7 +43,10 @@ pub(super) fn wall_contact(
             overlap,
             radius: grain.radius,
             mass: grain.mass,
-            velocity: (grain.velocity - turning - wall.velocity_at(clearance.lever)).into(),
+            velocity: (grain.velocity
+                - turning
+                - wall.velocity_at(clearance.lever, clearance.normal))
+            .into(),
             spin: (grain.spin - wall.spin).into(),
         };
         (contact, clearance.lever)

@@ -77,7 +77,7 @@ impl History {
     }
 
     /// Advances this history by `dt`, and returns what the contact does to its grain.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, law: &PairLaw, contact: &Contact, dt: f64) -> ContactLoad {
         let step = Step {
             dt,
@@ -93,6 +93,7 @@ impl History {
         ContactLoad {
             force: (contact.normal * response.normal_force + response.tangential_force).into(),
             couple: response.couple.into(),
+            impedance: response.spring * dt + response.dashpot + response.impedance,
         }
     }
 }
@@ -116,6 +117,8 @@ pub(crate) struct ContactLoad {
     pub force: DVec3,
     /// A pure torque, such as that of rolling friction.
     pub couple: DVec3,
+    /// About the force with which it resists a unit of speed along its normal, which a servo needs.
+    pub impedance: f64,
 }
 
 /// The new history is written apart from the old, so that a term which is off is left with none.
@@ -146,7 +149,8 @@ impl Storage<f64> for OneContact<'_> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ContactKey {
     pub grain: u32,
-    /// Always above `grain`. Walls are numbered on from the last grain.
+    /// Always above `grain`. The [parts](crate::contact::Walls::parts) of walls are numbered on from
+    /// the last grain.
     pub partner: u32,
 }
 

@@ -8,8 +8,8 @@
 //! | `law`, `history` | The force at a contact, a file for each term, and what contacts remember |
 //! | `granular`, `model` | The user's settings, and the tables and scales derived from them |
 //! | `solver`, `checkpoint`, `shown` | Drives the stepper, saves it, and lends its buffers for drawing |
-//! | `flow`, `exchange` | Inlets and outlets, and adding and removing grains at them |
-//! | `geometry`, `contact_list`, `forces` | Finds and measures the contacts on the host, in f64 |
+//! | `flow`, `exchange`, `probe` | Inlets and outlets, adding and removing grains at them, and counting those that pass a probe |
+//! | `geometry`, `wall_contacts`, `contact_list`, `forces` | Finds and measures the contacts on the host, in f64 |
 
 mod backend;
 mod checkpoint;
@@ -26,14 +26,18 @@ mod granular;
 mod history;
 pub(crate) mod law;
 mod model;
+mod probe;
 #[cfg(test)]
 mod reference;
 #[cfg(feature = "render")]
 mod shown;
 mod solver;
 pub(crate) mod stepper;
+pub(crate) mod wall_contacts;
 
 pub use flow::{Inlet, Outlet};
-pub use forces::{Bulk, ContactForce, Forces, WallLoad};
+pub use forces::{Bulk, ContactForce, Forces, GrainLoad, TriangleLoad, WallLoad};
 pub(super) use granular::Granular;
+pub(super) use probe::ProbeShape;
+pub use probe::{Probe, ProbeReading};
 pub(super) use solver::SoftSolver;

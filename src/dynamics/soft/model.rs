@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::law::{PairLaw, Units};
-use super::stepper::{Grain, World};
+use super::stepper::{Grain, MAX_MESH_TRAVEL, World};
 use crate::dynamics::Particle;
 use crate::dynamics::solver::{Bodies, Physics};
 use crate::{Error, Result};
@@ -89,6 +89,12 @@ impl Model {
         let places = (everyone.map(|body| DVec3::from(body.position)))
             .chain(granular.inlets.iter().map(|inlet| inlet.max))
             .chain(walls.iter().map(|wall| wall.surface.parts().0))
+            .chain(
+                walls
+                    .iter()
+                    .filter_map(|wall| wall.surface.mesh())
+                    .flat_map(|mesh| mesh.corners()),
+            )
             .chain(corners);
         let farthest = places.fold(largest, |far, place| far.max(place.abs().max_element()));
         if !by_kind.is_empty() {
@@ -153,12 +159,26 @@ impl Model {
             .unzip()
     }
 
+    /// The longest step in which no mesh can jump over a grain.
+    pub fn longest_for_meshes(&self) -> f64 {
+        MAX_MESH_TRAVEL * 0.5 * self.least_diameter / self.world.mesh_speed()
+    }
+
     pub fn check_step(&self, dt: f64) -> Result<()> {
         let limit = self.longest_step;
         if dt > limit {
             let reason = format!(
                 "is {dt:?}, above the stability limit of {limit:.4e} for these grains and \
                  materials; shorten it, leave it to the default, or use a softer material"
+            );
+            return Err(Error::setting("dt", reason));
+        }
+        let limit = self.longest_for_meshes();
+        if dt > limit {
+            let speed = self.world.mesh_speed();
+            let reason = format!(
+                "is {dt:?}, in which a mesh that moves at up to {speed:.4e} could pass through a grain; \
+                 shorten it to {limit:.4e}, or slow the wall"
             );
             return Err(Error::setting("dt", reason));
         }

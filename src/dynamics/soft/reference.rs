@@ -1,18 +1,21 @@
 //! A plain stepper in f64 that tests every pair. The back ends are tested against it.
 //!
-//! It shares no code with the contact terms. It only reads their constants.
+//! It shares no code with the contact terms. It only reads their constants. It does share the rule
+//! for which triangles bear on a grain, but tries them all.
 
 use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::geometry::{grain_contact, lever_arm, wall_contact};
+use super::geometry::{grain_contact, lever_arm};
 use super::history::{ContactKey, History, SavedContact};
 use super::law::{Contact, INERTIA, PairLaw, TermId};
 use super::stepper::{
     Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, Progress, Snapshot, Stepper, World,
 };
+use super::wall_contacts::{WallContact, WallsNow};
 use crate::Result;
+use crate::contact::{ServoState, ServoSums};
 use crate::geometry::Lattice;
 use crate::stopwatch::Stopwatch;
 
@@ -22,13 +25,14 @@ pub(crate) struct Reference {
     snapshot: Snapshot,
 }
 
-/// Advances the history by `dt`. Returns the force on the grain, and the pure torque.
+/// Advances the history by `dt`. Returns the force on the grain, the pure torque, and the impedance
+/// that a servo needs.
 fn contact_force(
     law: &PairLaw,
     contact: &Contact,
     history: &mut History,
     dt: f64,
-) -> (DVec3, DVec3) {
+) -> (DVec3, DVec3, f64) {
     let Contact {
         overlap,
         radius,
@@ -69,7 +73,11 @@ fn contact_force(
     let twisting = angular(law.twisting.friction);
     let (twist, wound) = twisting.resist(wound, spin.project_onto_normalized(normal), dt);
     history.set(TermId::Twisting, DVec3::X * wound.dot(normal));
-    (normal * load + friction, couple + twist)
+    (
+        normal * load + friction,
+        couple + twist,
+        spring * dt + dashpot + (mass * spring).sqrt(),
+    )
 }
 
 /// A spring and a dashpot, which slip past a limit.
@@ -103,7 +111,7 @@ struct Load {
     is_crushed: bool,
 }
 
-fn step(world: &World, snapshot: &mut Snapshot, middle: f64, dt: f64) -> Option<Halt> {
+fn step(world: &mut World, snapshot: &mut Snapshot, middle: f64, dt: f64) -> Option<Halt> {
     let lattice = Lattice::new(world.domain);
     let Snapshot { grains, contacts } = snapshot;
     let drift = |grain: &mut Grain| {
@@ -116,41 +124,67 @@ fn step(world: &World, snapshot: &mut Snapshot, middle: f64, dt: f64) -> Option<
         .map(|saved| (saved.key, saved.history))
         .collect();
     let mut loads = vec![Load::default(); grains.len()];
-    let walls: Vec<_> = world.walls.placed(middle).collect();
+    let placed: Vec<_> = world.walls.placed(middle).collect();
+    let walls = WallsNow {
+        world,
+        lattice: &lattice,
+        placed: &placed,
+    };
+    let mut servo_sums = vec![ServoSums::default(); placed.len()];
+    let count = grains.len();
+    let key = |grain: usize, partner: usize| ContactKey {
+        grain: grain as u32,
+        partner: partner as u32,
+    };
+    let saved = |key: ContactKey| before.get(&key).copied().unwrap_or_default();
     for (i, a) in grains.iter().enumerate() {
-        for j in i + 1..grains.len() + walls.len() {
-            let (contact, column, smaller) = match grains.get(j) {
-                Some(b) if a.is_frozen && b.is_frozen => continue,
-                Some(b) => {
-                    let offset = a.position - b.position;
-                    let contact = grain_contact(a, b, offset - lattice.nearest(offset), 0.0);
-                    (contact, b.row.into(), a.radius.min(b.radius))
-                }
-                None if a.is_frozen => continue,
-                None => {
-                    let wall = &walls[j - grains.len()];
-                    let contact = wall_contact(a, wall, &lattice, 0.0).map(|(contact, _)| contact);
-                    (contact, world.rows + j - grains.len(), a.radius)
-                }
-            };
-            let Some(contact) = contact else { continue };
-            let key = ContactKey {
-                grain: i as u32,
-                partner: j as u32,
-            };
-            let mut history = before.get(&key).copied().unwrap_or_default();
+        let mut apply = |j: usize, column: usize, contact: &Contact, history: &mut History| {
             let law = world.law(a.row.into(), column);
-            let (force, couple) = contact_force(law, &contact, &mut history, dt);
-            contacts.push(SavedContact { key, history });
+            let (force, couple, impedance) = contact_force(law, contact, history, dt);
+            contacts.push(SavedContact {
+                key: key(i, j),
+                history: *history,
+            });
+            let smaller = a.radius.min(grains.get(j).unwrap_or(a).radius);
             for (index, sign) in [(i, 1.0), (j, -1.0)] {
                 if let Some(load) = loads.get_mut(index) {
                     load.force += force * sign;
                     load.torque +=
-                        lever_arm(&contact, grains[index].radius).cross(force) + couple * sign;
+                        lever_arm(contact, grains[index].radius).cross(force) + couple * sign;
                     load.is_crushed |= contact.overlap > MAX_OVERLAP * smaller;
                 }
             }
+            (force, impedance)
+        };
+        for (j, b) in grains.iter().enumerate().skip(i + 1) {
+            let offset = a.position - b.position;
+            let contact = grain_contact(a, b, offset - lattice.nearest(offset), 0.0);
+            if let Some(contact) = contact.filter(|_| !(a.is_frozen && b.is_frozen)) {
+                apply(j, b.row.into(), &contact, &mut saved(key(i, j)));
+            }
         }
+        for wall in (0..placed.len()).filter(|_| !a.is_frozen) {
+            let listed = |part| WallContact::new(0, part, saved(key(i, count + part as usize)));
+            let mut listed: Vec<_> = world.walls.parts(wall).map(listed).collect();
+            walls.resolve(
+                a,
+                wall,
+                &mut listed,
+                &mut Default::default(),
+                |listed, contact| {
+                    let j = count + listed.part as usize;
+                    let (force, impedance) =
+                        apply(j, world.rows + wall, contact, &mut listed.history);
+                    if let Some(servo) = world.walls[wall].motion.drive.servo {
+                        servo_sums[wall] += servo.sums(force, impedance);
+                    }
+                },
+            );
+        }
+    }
+    contacts.sort_by_key(|saved| saved.key);
+    for (wall, servo) in world.walls.servos().collect::<Vec<_>>() {
+        servo.advance(&mut world.walls.servo_states[wall], servo_sums[wall], dt);
     }
     let mut halt = None;
     for (
@@ -196,7 +230,7 @@ impl Stepper for Reference {
     }
 
     fn run(&mut self, mid_times: &[f64], dt: f64, _: &mut Stopwatch) -> Result<Progress> {
-        let world = self.world.as_ref().expect("it was loaded");
+        let world = self.world.as_mut().expect("it was loaded");
         let mut steps = 0;
         let mut halt = None;
         while steps < mid_times.len() && halt.is_none() {
@@ -204,6 +238,12 @@ impl Stepper for Reference {
             steps += 1;
         }
         Ok(Progress { steps, halt })
+    }
+
+    fn servo_states(&self) -> &[ServoState] {
+        self.world
+            .as_ref()
+            .map_or(&[], |world| &world.walls.servo_states)
     }
 
     fn read(&self, _: bool) -> Result<Snapshot> {

@@ -9,7 +9,9 @@ use super::exchange::{InletState, is_leaving, renumbered};
 use super::flow::Inlet;
 use super::forces::Forces;
 use super::model::Model;
+use super::probe::{Crossings, Probe};
 use super::stepper::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, Snapshot};
+use crate::contact::ServoState;
 use crate::dynamics::ledger::Ledger;
 use crate::dynamics::solver::{Bodies, Integrator, Physics};
 use crate::dynamics::{Particle, Partner};
@@ -30,6 +32,7 @@ pub(in crate::dynamics) struct SoftSolver {
     pub(super) feeds: Vec<(Inlet, InletState)>,
     /// The steps since grains were last added at inlets and removed at outlets.
     pub(super) since_exchange: u64,
+    pub(super) crossings: Crossings,
 }
 
 impl SoftSolver {
@@ -48,7 +51,11 @@ impl SoftSolver {
             ContactLaw::Hertz => 0.2,
             ContactLaw::Hooke => 0.1,
         };
-        let dt = dt.unwrap_or(ceiling.min(share * model.longest_step));
+        let dt = dt.unwrap_or(
+            ceiling
+                .min(share * model.longest_step)
+                .min(model.longest_for_meshes()),
+        );
         model.check_step(dt)?;
         let grains = particles.iter().map(|body| model.grain(body, physics));
         let grains: Vec<Grain> = grains.collect();
@@ -69,6 +76,7 @@ impl SoftSolver {
             next_id: particles.len() as u64,
             feeds: granular.inlets.iter().map(feed).collect(),
             since_exchange: 0,
+            crossings: Crossings::default(),
         })
     }
 
@@ -80,18 +88,48 @@ impl SoftSolver {
         &self.ids
     }
 
+    pub fn servo_states(&self) -> &[ServoState] {
+        &self.model.world.walls.servo_states
+    }
+
     pub fn forces(&self, age: f64) -> Result<Forces> {
         Forces::new(&self.model.world, self.stepper.read(true)?, age, self.dt)
     }
 
-    /// The steps between exchanges, or `None` if there is no inlet or outlet. It is about the time
+    pub fn set_probes(&mut self, probes: &[Probe]) -> Result<()> {
+        let grains = self.stepper.read(false)?.grains;
+        self.crossings = self
+            .crossings
+            .counted(probes, [&grains; 2], &self.model.world.domain);
+        Ok(())
+    }
+
+    pub fn probes(&self) -> &[Probe] {
+        &self.crossings.probes
+    }
+
+    /// For each probe, the mass that has crossed it.
+    pub fn crossed_masses(&self) -> Result<Vec<f64>> {
+        let snapshot = if self.crossings.has_planes() {
+            self.stepper.read(false)?
+        } else {
+            Snapshot::default()
+        };
+        Ok(self
+            .crossings
+            .masses(&snapshot.grains, &self.model.world.domain))
+    }
+
+    /// The steps between exchanges, or `None` if there is no inlet, outlet or plane to count at. It is about the time
     /// that a new grain takes to move its own diameter, and so make room for the next.
     fn exchange_interval(&self, physics: &Physics) -> Option<u64> {
         let granular = &physics.granular;
         let diameter = self.model.least_diameter;
         let speeds = granular.templates().map(|body| body.speed_squared().sqrt());
         let speed = speeds.fold((0.5 * physics.gravity.length() * diameter).sqrt(), f64::max);
-        let is_closed = granular.inlets.is_empty() && granular.outlets.is_empty();
+        let is_closed = granular.inlets.is_empty()
+            && granular.outlets.is_empty()
+            && !self.crossings.has_planes();
         (!is_closed).then(|| (diameter / (speed * self.dt)).clamp(50.0, 1000.0) as u64)
     }
 
@@ -100,7 +138,10 @@ impl SoftSolver {
         let outlets = &physics.granular.outlets;
         let age = ledger.age;
         let backlog = |(inlet, feed): &(Inlet, InletState)| feed.backlog(inlet, age);
-        if outlets.is_empty() && self.feeds.iter().all(|each| backlog(each) == 0) {
+        if outlets.is_empty()
+            && !self.crossings.has_planes()
+            && self.feeds.iter().all(|each| backlog(each) == 0)
+        {
             return Ok(());
         }
         let old = self.stepper.read(true)?;
@@ -124,17 +165,25 @@ impl SoftSolver {
             feed.pour(inlet, number, &mut grains, &self.model, physics, age)?;
         }
         let added = (grains.len() - ids.len()) as u64;
+        let crossings =
+            self.crossings
+                .counted(self.probes(), [&old.grains, &grains], &physics.domain);
         totals.inserted += added;
         totals.backlog = feeds.iter().map(backlog).fold(0, u64::saturating_add);
         if added > 0 || ids.len() < old.grains.len() {
-            numbers.extend((grains.len() as u32..).map(Some).take(physics.walls.len()));
-            let contacts = renumbered(&old, &numbers);
+            let of_wall = |index: u32| Some(index - old.grains.len() as u32 + grains.len() as u32);
+            let contacts = renumbered(&old, |index| {
+                numbers
+                    .get(index as usize)
+                    .map_or_else(|| of_wall(index), |&number| number)
+            });
             drop(old);
             (self.stepper).load(&self.model.world, Snapshot { grains, contacts })?;
         }
         ids.extend(self.next_id..self.next_id + added);
         self.ids = ids;
         self.feeds = feeds;
+        self.crossings = crossings;
         ledger.totals = totals;
         self.next_id += added;
         Ok(())
@@ -168,6 +217,9 @@ impl Integrator for SoftSolver {
         model.check_step(self.dt)?;
         let mut old = self.stepper.read(true)?;
         let are_same = old.grains.len() == bodies.len();
+        let counted = self
+            .crossings
+            .counted(self.probes(), [&old.grains, &[]], &physics.domain);
         if !are_same {
             old = Snapshot::default();
         }
@@ -186,17 +238,24 @@ impl Integrator for SoftSolver {
                 *count = count.saturating_add(earlier);
             }
         }
-        let kept_walls = self.model.world.walls.numbers_in(&physics.walls);
+        let old_walls = &self.model.world.walls;
+        let kept_walls = old_walls.successors(&physics.walls, ledger.age, model.least_diameter);
         check_overlaps(&model.world, &grains, ledger.age, |side| match side {
             Partner::Body(index) => has_moved[index as usize],
             Partner::Wall(wall) => !kept_walls.contains(&Some(wall)),
         })?;
         let count = old.grains.len() as u32;
-        let of_walls = kept_walls.iter().map(|wall| Some(count + (*wall)?));
-        let numbers: Vec<_> = (0..count).map(Some).chain(of_walls).collect();
-        let contacts = renumbered(&old, &numbers);
+        let contacts = renumbered(&old, |index| {
+            let Some((wall, face)) = index.checked_sub(count).map(|part| old_walls.wall_of(part))
+            else {
+                return Some(index);
+            };
+            Some(count + physics.walls.parts(kept_walls[wall]? as usize).start + face)
+        });
         drop(old);
+        let crossings = counted.counted(self.probes(), [&[], &grains], &physics.domain);
         (self.stepper).load(&model.world, Snapshot { grains, contacts })?;
+        self.crossings = crossings;
 
         if !are_same {
             self.ids = (self.next_id..).take(bodies.len()).collect();
@@ -225,6 +284,8 @@ impl Integrator for SoftSolver {
                 .take(batch as usize)
                 .collect();
             let progress = self.stepper.run(&mid_times, dt, &mut ledger.watch)?;
+            let servo_states = &mut self.model.world.walls.servo_states;
+            servo_states.copy_from_slice(self.stepper.servo_states());
             for _ in 0..progress.steps {
                 ledger.age += dt;
                 ledger.time += dt;

@@ -4,14 +4,18 @@ use glam::DVec3;
 
 use super::history::SavedContact;
 use super::law::{PairLaw, TermSet, Units};
-use crate::contact::Walls;
+use crate::contact::{ServoState, Walls};
 use crate::stopwatch::Stopwatch;
-use crate::{Domain, Result};
+use crate::{Domain, Result, Wall};
 
 /// A run has blown up once an overlap exceeds this share of the smaller radius.
 pub(crate) const MAX_OVERLAP: f64 = 0.8;
 /// A run has blown up once a grain moves more than this share of its radius in a step.
 pub(crate) const MAX_TRAVEL: f64 = 0.25;
+
+/// A mesh may move this share of the least radius in a step. With [`MAX_TRAVEL`], that is too little for
+/// a grain's centre to get from one side to the other without passing [`MAX_OVERLAP`].
+pub(crate) const MAX_MESH_TRAVEL: f64 = 0.1;
 
 /// Everything that a step depends on other than the grains. It is in the user's units, and has been
 /// checked.
@@ -37,6 +41,12 @@ impl World {
     /// The terms that are on between any two kinds, or at any wall.
     pub fn terms(&self) -> TermSet {
         TermSet::used_by(&self.laws)
+    }
+
+    /// A bound on the speed of any triangle.
+    pub fn mesh_speed(&self) -> f64 {
+        let of_wall = |wall: &Wall| Some(wall.motion.top_speed(&wall.surface.mesh()?.corners()));
+        self.walls.iter().filter_map(of_wall).fold(0.0, f64::max)
     }
 
     pub fn law(&self, row: usize, column: usize) -> &PairLaw {
@@ -110,6 +120,9 @@ pub(crate) trait Stepper: Send {
     /// Takes a step for each of the `mid_times`. Each is the simulation's age at the middle of that
     /// step, which decides where moving walls are.
     fn run(&mut self, mid_times: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress>;
+
+    /// As in [`Walls::servo_states`], after the last step.
+    fn servo_states(&self) -> &[ServoState];
 
     fn read(&self, with_contacts: bool) -> Result<Snapshot>;
 

@@ -6,6 +6,7 @@
 //! carries them on. `paths.rs` compares, locks and relocates paths, and `summary.rs` is the
 //! result.
 
+mod loads;
 mod observers;
 mod paths;
 #[cfg(feature = "render")]

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::paths;
 #[cfg(feature = "render")]
 use super::pictures::Pictures;
 use super::record::{Cursor, Record};
 use super::summary::{Summary, total_kinetic_energy};
+use super::{loads, paths};
 use crate::io::fault::Fault;
+use crate::io::polydata::PolyDataFile;
 use crate::io::{Frame, Observations, Output};
 use crate::job::labels::Labels;
 use crate::job::outputs::Outputs;
@@ -29,6 +30,8 @@ pub struct Observers {
     distribution_files: [Option<Observations>; 3],
     sample_every: u64,
     contacts_file: Option<Observations>,
+    /// In the order of [`loads::paths`].
+    load_files: [Option<PolyDataFile>; 3],
     #[cfg(feature = "render")]
     pictures: Option<Pictures>,
     /// Set if there are pictures.
@@ -48,7 +51,11 @@ impl Observers {
         let simulation = job.simulation();
         check_suitable(outputs, job)?;
         let distribution_files = open_distributions(outputs, earlier, &mut record, simulation)?;
+        let [walls, contacts, grains] =
+            loads::paths(outputs).map(|path| path.as_deref().map(PolyDataFile::new).transpose());
+        let load_files = [walls?, contacts?, grains?];
         let contacts_file = (outputs.contacts.as_ref())
+            .filter(|_| load_files[1].is_none())
             .map(Observations::new)
             .transpose()?;
         #[cfg(feature = "render")]
@@ -73,6 +80,7 @@ impl Observers {
             distribution_files,
             sample_every: outputs.sample_every.unwrap_or(DEFAULT_PERIOD),
             contacts_file,
+            load_files,
             #[cfg(feature = "render")]
             pictures,
             picture_every: outputs.pictures.is_some().then_some(picture_every),
@@ -101,12 +109,34 @@ impl Observers {
         let mut trajectory = self.state_file.as_mut().filter(|_| has_frames);
         let mut series_file = self.series_file.as_mut().filter(|_| has_rows);
 
-        // Both files are checked before either is cut, so that a refusal changes nothing.
+        let mut growing = Vec::new();
+        let names = loads::paths(outputs).into_iter().zip(loads::paths(earlier));
+        for ((file, cursor), (now, then)) in self
+            .load_files
+            .iter_mut()
+            .zip(&mut cursors.loads)
+            .zip(names)
+        {
+            let is_kept = keeps_name(cursor, &now, &then);
+            growing.extend(
+                file.as_mut()
+                    .filter(|file| is_kept && file.grows())
+                    .map(|file| (file, &*cursor)),
+            );
+        }
+
+        // Every file is checked before any is cut, so that a refusal changes nothing.
+        for (file, cursor) in &mut growing {
+            file.reopen(&cursor.file)?;
+        }
         if let Some(file) = &mut trajectory {
             file.reopen(&cursors.trajectory.file)?;
         }
         if let Some(file) = &mut series_file {
             file.reopen(&cursors.series.file)?;
+        }
+        for (file, cursor) in growing {
+            file.cut(cursor.closes_at(step).then_some(job.simulation().time()))?;
         }
         if let Some(file) = trajectory {
             let closing = cursors.trajectory.closes_at(step).then(|| frame_of(job));
@@ -126,7 +156,8 @@ impl Observers {
 
     /// The periods of the outputs, in steps. Soft grains need only be observed at their multiples.
     pub fn periods(&self) -> impl Iterator<Item = u64> + use<> {
-        let is_sampled = self.series_file.is_some() || self.has_distributions();
+        let is_sampled =
+            self.series_file.is_some() || self.load_files[0].is_some() || self.has_distributions();
         let sample_every = is_sampled.then_some(self.sample_every);
         [self.frame_every, self.picture_every, sample_every]
             .into_iter()
@@ -189,6 +220,45 @@ impl Observers {
                 distribution.add(&state)?;
             }
         }
+        self.observe_loads(job, is_last)
+    }
+
+    fn observe_loads(&mut self, job: &Job, is_last: bool) -> Result<()> {
+        let step = job.simulation().totals().steps;
+        let Record {
+            cursors,
+            mean_loads,
+            ..
+        } = &mut self.record;
+        // The last step is not sampled for its own sake, since a longer run would not have it.
+        let is_sampled = self.load_files[0].is_some()
+            && cursors
+                .mean_loads
+                .advance_if_due(step, self.sample_every, false);
+        let mut due = Vec::new();
+        for (position, (file, cursor)) in self
+            .load_files
+            .iter_mut()
+            .zip(&mut cursors.loads)
+            .enumerate()
+        {
+            let is_due = |file: &&mut PolyDataFile| match self.frame_every.filter(|_| file.grows())
+            {
+                Some(every) => cursor.advance_if_due(step, every, is_last),
+                None => is_last,
+            };
+            due.extend(file.as_mut().filter(is_due).map(|file| (position, file)));
+        }
+        if !is_sampled && due.is_empty() {
+            return Ok(());
+        }
+        let forces = job.simulation().forces()?;
+        if is_sampled {
+            mean_loads.add(job, &forces);
+        }
+        for (position, file) in due {
+            file.write(&loads::poly_data(position, job, &forces, mean_loads)?)?;
+        }
         Ok(())
     }
 
@@ -199,6 +269,9 @@ impl Observers {
             (self.state_file.as_ref()).map_or(Ok(Vec::new()), Output::mark)?;
         cursors.series.file =
             (self.series_file.as_ref()).map_or(Ok(Vec::new()), Observations::mark)?;
+        for (file, cursor) in self.load_files.iter().zip(&mut cursors.loads) {
+            cursor.file = file.as_ref().map_or(Ok(Vec::new()), PolyDataFile::mark)?;
+        }
         Ok(())
     }
 
@@ -243,9 +316,20 @@ fn frame_of(job: &Job) -> Result<Frame> {
 
 /// Refuses outputs that this job cannot give, so that they do not fail in mid-run.
 fn check_suitable(outputs: &Outputs, job: &Job) -> Result<()> {
-    if outputs.contacts.is_some() && job.simulation().solver() != Solver::Soft {
-        let reason = "lists forces, which only the soft solver has";
-        return Err(Error::setting("contacts", reason));
+    for (name, path) in [
+        ("contacts", &outputs.contacts),
+        ("wall_loads", &outputs.wall_loads),
+        ("grain_loads", &outputs.grain_loads),
+    ] {
+        if path.is_some() && job.simulation().solver() != Solver::Soft {
+            let reason = "lists forces, which only the soft solver has";
+            return Err(Error::setting(name, reason));
+        }
+    }
+    if outputs.wall_loads.is_some() && !job.has_mesh_walls() {
+        let reason = "are written for walls of triangles, and no stage has one; the series has the \
+                      force on every wall";
+        return Err(Error::setting("wall_loads", reason));
     }
     if outputs.pictures.is_some() && cfg!(not(feature = "render")) {
         let reason = "need cellide's Cargo feature render, which this build lacks";

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use super::loads::MeanLoads;
 use super::paths;
 use crate::io::fault::Fault;
 use crate::job::outputs::Outputs;
@@ -26,6 +27,7 @@ pub struct Record {
     pub series: Option<Series>,
     /// The radial distribution, the speeds and the heights.
     pub distributions: [Option<Distribution>; 3],
+    pub mean_loads: MeanLoads,
 }
 
 /// How far each periodic output has got. Checkpoints hold this as TOML, so a field of it or of
@@ -37,6 +39,9 @@ pub struct Cursors {
     pub series: Cursor,
     pub distributions: Cursor,
     pub pictures: Cursor,
+    /// The files of walls, contacts and grains.
+    pub loads: [Cursor; 3],
+    pub mean_loads: Cursor,
 }
 
 #[derive(Default, serde::Serialize, serde::Deserialize)]
@@ -76,6 +81,9 @@ impl Record {
         checkpoint.keep("run/energy", &Vec::from_iter(self.kinetic_energy_at_start));
         checkpoint.keep("run/seconds", &vec![self.seconds]);
         checkpoint.keep("run/device seconds", &vec![self.device_seconds]);
+        if !self.mean_loads.sums.is_empty() {
+            checkpoint.keep("run/mean loads", &self.mean_loads.sums);
+        }
         if let Some(gauge) = &self.pressure {
             checkpoint.keep("run/pressure", gauge);
         }
@@ -105,6 +113,9 @@ impl Record {
             device_seconds: number("run/device seconds")?.unwrap_or(0.0),
             series: checkpoint.kept("run/series")?,
             distributions: [rdf?, speeds?, heights?],
+            mean_loads: MeanLoads {
+                sums: checkpoint.kept("run/mean loads")?.unwrap_or_default(),
+            },
         })
     }
 }

@@ -4,7 +4,7 @@ use std::io::{Read as _, Write as _};
 use std::path::{Path, PathBuf};
 
 use super::node::{Node, Read, SceneError};
-use super::parts::{Context, Parts};
+use super::parts::{self, Context, Parts};
 use super::solid_walls::{self, Meshes};
 use super::stage::{PartNames, Span, Stage};
 use super::warnings::{self, Review};
@@ -20,6 +20,9 @@ use crate::{Backend, Checkpoint, Error, Result, Simulation, SimulationBuilder, S
 const MAX_BYTES: u64 = 16 << 20;
 const DEFAULT_STEPS: u64 = 100;
 const DEFAULT_GROWTH_RATE: f64 = 0.01;
+
+/// A checkpoint that has meshes and lacks this section is of a release that sampled them.
+const WALL_KIND: &str = "job/mesh walls";
 
 /// A job, described in TOML: the bodies, their physics, the stages and the outputs.
 ///
@@ -216,6 +219,16 @@ impl SceneFile {
         let growth = self.in_file(self.growth())?;
         let builder = read.simulation.keep_impacts(false).backend(backend);
         let mut simulation = builder.build().map_err(|error| self.locate(error))?;
+        let tables = self.root.all("probe");
+        let mut probes = Vec::new();
+        for table in tables {
+            probes.push(self.in_file(parts::probe(table, simulation.domain().dim()))?);
+            self.in_file(
+                simulation
+                    .set_probes(&probes)
+                    .map_err(|error| table.locate(error)),
+            )?;
+        }
         self.warn(warnings);
         if let Some(Growth {
             table,
@@ -400,14 +413,22 @@ impl SceneFile {
             let mesh = read_mesh(self.folder().join(name)).map_err(|error| node.locate(error));
             Ok((name.to_owned(), self.in_file(mesh)?))
         };
-        solid_walls::mesh_files(&self.root).map(read).collect()
+        Ok(Meshes {
+            by_name: solid_walls::mesh_files(&self.root)
+                .map(read)
+                .collect::<Result<_>>()?,
+            are_sampled: false,
+        })
     }
 
     /// Stores the scene with its meshes, so that a resumed job needs none of its files, even for a
     /// stage that has not begun.
     pub(in crate::job) fn keep(&self, checkpoint: &mut Checkpoint) {
         checkpoint.keep("job/scene", &self.text);
-        for (name, mesh) in &self.meshes {
+        if !self.meshes.are_sampled && !self.meshes.by_name.is_empty() {
+            checkpoint.keep(WALL_KIND, &"triangles".to_owned());
+        }
+        for (name, mesh) in &self.meshes.by_name {
             let corners = mesh.faces().flat_map(|face| face.corners());
             let numbers: Vec<f64> = corners.flatten().collect();
             checkpoint.keep(&format!("job/mesh/{name}"), &numbers);
@@ -430,8 +451,9 @@ impl SceneFile {
             let numbers: Option<Vec<f64>> = checkpoint.kept(&format!("job/mesh/{name}"))?;
             let corners = numbers.as_deref().unwrap_or_default().as_chunks().0;
             let mesh = Mesh::welded(corners.as_chunks().0).map_err(unreadable)?;
-            scene.meshes.insert(name.to_owned(), mesh);
+            scene.meshes.by_name.insert(name.to_owned(), mesh);
         }
+        scene.meshes.are_sampled = checkpoint.kept::<String>(WALL_KIND)?.is_none();
         Ok(scene)
     }
 }

@@ -12,7 +12,7 @@ const BODY_KEYS: &str = "type mass velocity spin";
 const WALL: Schema = Schema(
     &[
         "name shape point centre normal axis radius restitution type velocity pivot spin amplitude frequency",
-        "min max length tube_radius file scale offset resolution inside",
+        "min max length tube_radius file scale offset resolution inside rotate surface_velocity force max_speed",
     ],
     &[],
 );
@@ -66,6 +66,7 @@ pub const SCENE: Schema = Schema(
         ("wall", WALL),
         ("inlet", INLET),
         ("outlet", OUTLET),
+        ("probe", Schema(&["min max point normal radius"], &[])),
         ("run", Schema(&["warmup steps time"], &[])),
         (
             "stage",
@@ -78,7 +79,7 @@ pub const SCENE: Schema = Schema(
             "output",
             Schema(
                 &[
-                    "file every series rdf speeds heights contacts sample_every bins rdf_range",
+                    "file every series rdf speeds heights contacts wall_loads grain_loads sample_every bins rdf_range",
                     "pictures picture_every picture_options checkpoint checkpoint_every checkpoint_seconds",
                 ],
                 &[],

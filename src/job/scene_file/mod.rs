@@ -9,7 +9,7 @@
 //! | `bodies.rs`, `shape.rs` | `[[bodies]]` |
 //! | `domain.rs` | `[domain]` |
 //! | `physics.rs` | `[solver]`, `[[material]]`, `[[interaction]]`, gravity and the like |
-//! | `parts.rs`, `solid_walls.rs` | `[[wall]]`, `[[inlet]]` and `[[outlet]]`, together called parts |
+//! | `parts.rs`, `solid_walls.rs` | `[[wall]]`, `[[inlet]]` and `[[outlet]]`, together called parts, and `[[probe]]` |
 //! | `stage.rs` | `[[stage]]`, and the length of a run |
 //! | `outputs.rs` | `[output]` |
 //!

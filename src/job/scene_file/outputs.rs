@@ -20,6 +20,8 @@ pub fn read(table: &Node, folder: &Path) -> Read<Outputs> {
         speeds: path("speeds")?,
         heights: path("heights")?,
         contacts: path("contacts")?,
+        wall_loads: path("wall_loads")?,
+        grain_loads: path("grain_loads")?,
         sample_every: period("sample_every")?,
         bins: period("bins")?.map(|bins| bins as usize),
         rdf_range: table.read("rdf_range", Node::positive)?,

@@ -3,9 +3,10 @@
 use super::bodies::{apply_common_keys, register_kinds};
 use super::node::{Node, Read};
 use super::solid_walls::{self, Meshes};
+use crate::contact::Motion;
 use crate::job::labels::Labels;
 use crate::scene::{Scatter, Sizes};
-use crate::{Inlet, Outlet, Simulation, SimulationBuilder, Solver, Wall};
+use crate::{Inlet, Outlet, Probe, Simulation, SimulationBuilder, Solver, Wall};
 
 /// An inlet adds copies of template grains. This many are enough to stand for a distribution of sizes.
 const TEMPLATES: usize = 1024;
@@ -21,7 +22,7 @@ const SHAPES: [(&str, &str); 10] = [
     ("can", "centre axis radius length inside"),
     ("capsule", "centre axis radius length inside"),
     ("torus", "centre axis radius tube_radius inside"),
-    ("mesh", "file scale offset resolution inside"),
+    ("mesh", "file scale rotate offset resolution inside"),
 ];
 
 /// The parts of the scene itself, or of one stage, with their names. A name may be empty.
@@ -30,6 +31,42 @@ pub struct Parts {
     pub walls: Vec<(String, Wall)>,
     pub inlets: Vec<(String, Inlet)>,
     pub outlets: Vec<(String, Outlet)>,
+}
+
+/// The new motion that a stage gives to a wall that is already there.
+#[derive(Debug)]
+pub struct MotionChange {
+    pub name: String,
+    motion: Motion,
+    has_pivot: bool,
+}
+
+impl MotionChange {
+    pub fn apply(&self, mut wall: Wall) -> Wall {
+        let pivot = if self.has_pivot {
+            self.motion.pivot
+        } else {
+            wall.motion.pivot
+        };
+        wall.motion = Motion {
+            pivot,
+            ..self.motion
+        };
+        wall
+    }
+}
+
+/// Whether a stage's `[[wall]]` only changes the motion of the wall that it names.
+pub fn is_motion_change(table: &Node, wall: &Node) -> bool {
+    table.key() == "stage" && wall.has("name") && !wall.has("shape")
+}
+
+/// The tables that describe whole walls, in the order of [`Parts::walls`].
+pub fn shaped_walls(table: &Node) -> impl Iterator<Item = &Node> {
+    table
+        .all("wall")
+        .iter()
+        .filter(|wall| !is_motion_change(table, wall))
 }
 
 /// What is needed to read a part and to check it.
@@ -73,7 +110,7 @@ impl Context<'_> {
             names.push(name.clone());
             Ok(name)
         };
-        for node in table.all("wall") {
+        for node in shaped_walls(table) {
             let wall = self.wall(node)?;
             self.check(node, |bare| bare.wall(wall.clone()))?;
             parts.walls.push((name(node)?, wall));
@@ -119,8 +156,9 @@ impl Context<'_> {
             "cylinder" => Wall::cylinder(vector("point")?, axis()?, radius()?),
             "pillar" => Wall::pillar(vector("point")?, axis()?, radius()?),
             "plate" => Wall::plate(vector("centre")?, vector("normal")?, radius()?),
+            "mesh" if dim == 2 => return Err(shape.error("is a mesh, which needs a 3D scene")),
             _ if dim == 2 => return Err(shape.error("is a distance field, which needs a 3D scene")),
-            other => Wall::field(solid_walls::read(node, other, self.meshes)?),
+            other => solid_walls::read(node, other, self.meshes)?,
         };
         if let Some(restitution) = node.read("restitution", Node::number)? {
             wall = wall.with_restitution(restitution);
@@ -128,11 +166,43 @@ impl Context<'_> {
         if let Some(name) = node.read("type", Node::name)? {
             wall = wall.with_kind(self.labels.register(&name));
         }
-        if node.has("velocity") {
-            wall = wall.with_velocity(vector("velocity")?);
+        if node.has("spin") {
+            node.require("pivot")?;
         }
-        if node.has("pivot") || node.has("spin") {
-            wall = wall.with_rotation(vector("pivot")?, node.require("spin")?.spin(dim)?);
+        self.with_motion(node, wall)
+    }
+
+    pub fn motion_change(&self, node: &Node) -> Read<MotionChange> {
+        let reason = "needs a shape; a wall with a name and no shape takes only a new motion";
+        for keys in SHAPES
+            .iter()
+            .map(|(_, keys)| *keys)
+            .chain(["type restitution"])
+        {
+            node.forbid(keys, reason)?;
+        }
+        let stand_in = self.with_motion(node, Wall::sphere(self.labels.domain.min(), 0.0))?;
+        self.check(node, |bare| bare.wall(stand_in.clone()))?;
+        Ok(MotionChange {
+            name: node.require("name")?.name()?,
+            motion: stand_in.motion,
+            has_pivot: node.has("pivot"),
+        })
+    }
+
+    fn with_motion(&self, node: &Node, mut wall: Wall) -> Read<Wall> {
+        let dim = self.dim();
+        let vector = |key| node.require(key)?.vector(dim);
+        let or_zero = |key| Read::Ok(node.read(key, |node| node.vector(dim))?.unwrap_or_default());
+        let spin = node
+            .read("spin", |spin| spin.spin(dim))?
+            .unwrap_or_default();
+        wall = wall
+            .with_velocity(or_zero("velocity")?)
+            .with_surface_velocity(or_zero("surface_velocity")?)
+            .with_rotation(or_zero("pivot")?, spin);
+        if node.has("force") || node.has("max_speed") {
+            wall = wall.with_servo(vector("force")?, node.require("max_speed")?.positive()?);
         }
         if node.has("amplitude") || node.has("frequency") {
             wall = wall.with_vibration(
@@ -210,4 +280,19 @@ impl Context<'_> {
         self.check(node, |bare| bare.gravity(gravity))
             .map(|()| gravity)
     }
+}
+
+pub fn probe(node: &Node, dim: usize) -> Read<Probe> {
+    let vector = |key| node.require(key)?.vector(dim);
+    if node.has("min") || node.has("max") {
+        node.forbid(
+            "point normal radius",
+            "does not apply to a probe between corners",
+        )?;
+        return Ok(Probe::within(vector("min")?, vector("max")?));
+    }
+    let radius = node
+        .read("radius", Node::positive)?
+        .unwrap_or(f64::INFINITY);
+    Ok(Probe::through(vector("point")?, vector("normal")?, radius))
 }

@@ -1,8 +1,9 @@
 //! A stage: what it changes, and how long it lasts.
 
 use super::node::{Node, Read};
-use super::parts::{Context, Parts};
-use crate::{Result, Simulation};
+use super::parts::{Context, MotionChange, Parts, is_motion_change};
+use crate::contact::SAME_PLACE;
+use crate::{Error, Result, Simulation};
 
 /// A number of steps or a simulated time. It is either a duration, or a reading of the
 /// simulation's clock at which something ends.
@@ -78,6 +79,14 @@ pub struct Stage {
     /// The names of the parts to remove.
     remove: Vec<String>,
     pub parts: Parts,
+    motions: Vec<MotionChange>,
+}
+
+fn motion_tables(stage: &Node) -> impl Iterator<Item = &Node> {
+    stage
+        .all("wall")
+        .iter()
+        .filter(|wall| is_motion_change(stage, wall))
 }
 
 impl Stage {
@@ -108,6 +117,9 @@ impl Stage {
                     .map(Node::name)
                     .collect::<Read<_>>()?,
                 parts,
+                motions: motion_tables(node)
+                    .map(|wall| context.motion_change(wall))
+                    .collect::<Read<_>>()?,
             })
         };
         root.all("stage").iter().enumerate().map(read).collect()
@@ -133,6 +145,14 @@ impl Stage {
             stage.edit(&mut names.walls, &mut Vec::new(), &stage.parts.walls);
             stage.edit(&mut names.inlets, &mut Vec::new(), &stage.parts.inlets);
             stage.edit(&mut names.outlets, &mut Vec::new(), &stage.parts.outlets);
+            for (change, table) in stage.motions.iter().zip(motion_tables(node)) {
+                if !names.walls.contains(&change.name) {
+                    let name = &change.name;
+                    return Err(table.error(format!(
+                        "no wall is named {name:?} by then; a new one needs a shape"
+                    )));
+                }
+            }
         }
         Ok(())
     }
@@ -169,11 +189,52 @@ impl Stage {
         has_changed
     }
 
+    /// Warns of each moving wall that this stage states again, and so puts somewhere else.
+    fn warn_of_jumps(&self, simulation: &Simulation, names: &PartNames) -> Result<()> {
+        for ((name, old), number) in names.walls.iter().zip(simulation.walls()).zip(0..) {
+            let restated = self
+                .parts
+                .walls
+                .iter()
+                .find(|(own, new)| own == name && new != old);
+            let Some((_, new)) =
+                restated.filter(|_| !old.motion.is_still() && !self.remove.contains(name))
+            else {
+                continue;
+            };
+            let radii = simulation
+                .state()?
+                .into_particles()
+                .into_iter()
+                .map(|body| body.radius);
+            let size = 2.0 * radii.reduce(f64::min).unwrap_or(0.0);
+            let jump = simulation
+                .wall_at_rest(number)
+                .surface
+                .distance_from(&new.surface, size);
+            if let Some(jump) = jump.filter(|&jump| jump > SAME_PLACE * size) {
+                log::warn!(
+                    "{} states the moving wall {name:?} again, and so it jumps by {jump:.3e}; to \
+                     stop it or change its motion where it stands, give its name and no shape",
+                    self.name
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// Makes the changes with which the stage begins.
     pub fn apply(&self, simulation: &mut Simulation, names: &mut PartNames) -> Result<()> {
         let (mut walls, mut inlets, mut outlets) = simulation.parts();
+        self.warn_of_jumps(simulation, names)?;
         if self.edit(&mut names.walls, &mut walls, &self.parts.walls) {
             simulation.set_walls(&walls)?;
+        }
+        for change in &self.motions {
+            let number = names.walls.iter().position(|name| *name == change.name);
+            let number = number
+                .ok_or_else(|| Error::setting("wall", format!("{:?} is gone", change.name)))?;
+            simulation.set_wall_motion(number, |wall| change.apply(wall))?;
         }
         if self.edit(&mut names.inlets, &mut inlets, &self.parts.inlets) {
             simulation.set_inlets(&inlets)?;

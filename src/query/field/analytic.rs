@@ -51,6 +51,38 @@ impl Analytic {
         (distance, (outward * normal.x).with_z(normal.z))
     }
 
+    /// How many faces a body can touch at once from inside: a box's six, or a can's side and two ends.
+    /// A rounded solid has no corners, and counts as one.
+    pub(super) fn inner_faces(&self) -> u32 {
+        match self.ring {
+            _ if self.rounding > 0.0 => 1,
+            None => 6,
+            Some(_) => 3,
+        }
+    }
+
+    /// As [`measure`](Self::measure), for one of those faces, extended without end. A box's are the upper
+    /// and the lower along x, and so on. A can's are the top, the bottom and the side.
+    pub(super) fn measure_face(&self, face: u32, point: DVec3) -> (f64, DVec3) {
+        if self.ring.is_some() && face == 2 {
+            let across = point.with_z(0.0);
+            return (
+                across.length() - self.half.x,
+                direction_of(across).unwrap_or(DVec3::X),
+            );
+        }
+        let axis = if self.ring.is_some() {
+            2
+        } else {
+            face as usize / 2
+        };
+        let side = if face.is_multiple_of(2) { 1.0 } else { -1.0 };
+        (
+            side * point[axis] - self.half[axis],
+            DVec3::AXES[axis] * side,
+        )
+    }
+
     fn of_box(&self, point: DVec3, half: DVec3) -> (f64, DVec3) {
         let beyond = point.abs() - half;
         let outside = beyond.max(DVec3::ZERO);

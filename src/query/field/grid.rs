@@ -2,7 +2,7 @@
 
 use super::inside::{check_closed, crossings};
 use super::tree::Tree;
-use crate::query::mesh::Mesh;
+use crate::query::{Mesh, PreparedSurface};
 use crate::{Error, Result, interrupt, parallel};
 use glam::DVec3;
 
@@ -54,6 +54,12 @@ impl Grid {
             );
             return Err(Error::setting("resolution", reason));
         }
+        let surface = PreparedSurface::of(mesh)?;
+        let bare = if surface.dropped.buried > 0 {
+            &surface.tree.mesh
+        } else {
+            mesh
+        };
         let mut grid = Self {
             mesh: mesh.clone(),
             resolution,
@@ -63,7 +69,7 @@ impl Grid {
             margin,
             counts,
             samples: Vec::new(),
-            tree: Tree::new(mesh, centre),
+            tree: Tree::new(bare, centre),
         };
         grid.samples = grid.sample(has_consistent_winding)?;
         if !grid.samples.iter().any(|&sample| sample < 0.0) {

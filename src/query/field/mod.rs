@@ -93,7 +93,8 @@ impl DistanceField {
     /// cells along the mesh's longest side. The grid reaches an eighth of that side further.
     ///
     /// Within the grid, distances are interpolated, and are right to 0.87 of a cell at worst.
-    /// Beyond it they are measured to the triangles.
+    /// Beyond it they are measured to the triangles. Faces that are buried in another of the mesh's
+    /// solids do not count.
     ///
     /// # Errors
     /// If the mesh is not closed or holds no sample, the resolution is not from 4 to 1,024, or the
@@ -135,6 +136,33 @@ impl DistanceField {
     /// so they are continuous and match the GPU's.
     pub(crate) fn distance_and_normal(&self, point: DVec3) -> (f64, DVec3) {
         self.measured(point, Grid::interpolated)
+    }
+
+    /// How many faces a body can touch at once.
+    pub(crate) fn faces(&self) -> u32 {
+        match &self.figure {
+            Figure::Analytic(analytic) if self.is_inverted => analytic.inner_faces(),
+            _ => 1,
+        }
+    }
+
+    /// The distance and the normal of one of those.
+    pub(crate) fn face_distance(&self, face: u32, point: DVec3) -> (f64, DVec3) {
+        match &self.figure {
+            Figure::Analytic(analytic) if self.faces() > 1 => {
+                let (distance, normal) = analytic.measure_face(face, self.in_figure(point));
+                (-distance, -(self.turn * normal))
+            }
+            _ => self.distance_and_normal(point),
+        }
+    }
+
+    /// The width of a cell, if it is sampled.
+    pub(crate) fn cell(&self) -> Option<f64> {
+        match &self.figure {
+            Figure::Sampled(grid) => Some(grid.cell),
+            _ => None,
+        }
     }
 
     /// How far the surface reaches from the centre along each of the figure's axes.

@@ -11,9 +11,9 @@ pub struct PictureArgs {
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = checked("size"))]
     size: Option<String>,
     /// What the colours show [default: type if there are several, or else speed]
-    #[arg(long, alias = "color", value_parser = ["speed", "type", "contacts"])]
+    #[arg(long, alias = "color", value_parser = ["speed", "type", "contacts", "forces"])]
     colour: Option<String>,
-    /// The speed or number of contacts that takes the last colour
+    /// The speed, number of contacts or force over the mean that takes the last colour
     #[arg(long, alias = "color-limit", value_name = "MAX", value_parser = checked("colour-limit"))]
     colour_limit: Option<String>,
     /// Where the eye is, in degrees; 0,0 looks along y, and 0,90 down [default: 28,20]

@@ -44,9 +44,15 @@ pub struct OutputOptions {
     /// The number density against height, as CSV
     #[arg(long, value_name = "FILE")]
     heights: Option<PathBuf>,
-    /// The force at every contact of soft grains at the end, as CSV
+    /// The force at every contact of soft grains at the end as .csv or .vtp, or in every frame as .pvd
     #[arg(long, value_name = "FILE")]
     contacts: Option<PathBuf>,
+    /// The mesh walls with the pressure and shear on each triangle, as .vtp or .pvd
+    #[arg(long, value_name = "FILE")]
+    wall_loads: Option<PathBuf>,
+    /// The force and stress on each soft grain, as .vtp or .pvd
+    #[arg(long, value_name = "FILE")]
+    grain_loads: Option<PathBuf>,
     /// Sample the start, every Nth step and the end [default: 10]
     #[arg(long, value_name = "N", value_parser = period())]
     sample_every: Option<u64>,
@@ -71,7 +77,7 @@ impl OutputOptions {
             ($($key:ident)*) => { $(outputs.$key = self.$key.clone().or(outputs.$key.take());)* };
         }
         take!(file every pictures picture_every checkpoint checkpoint_every checkpoint_seconds);
-        take!(series rdf speeds heights contacts sample_every bins rdf_range);
+        take!(series rdf speeds heights contacts wall_loads grain_loads sample_every bins rdf_range);
         if let Some(words) = &self.picture_options {
             outputs.picture_options = words.split_whitespace().map(str::to_owned).collect();
         }

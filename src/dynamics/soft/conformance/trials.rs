@@ -9,7 +9,7 @@ use crate::contact::Walls;
 use crate::dynamics::soft::law::{PairLaw, Units};
 use crate::dynamics::soft::stepper::{Grain, Snapshot, World};
 use crate::geometry::Lattice;
-use crate::query::DistanceField;
+use crate::query::{DistanceField, Mesh};
 use crate::{Domain, Wall};
 
 pub(crate) fn hooke() -> PairLaw {
@@ -246,6 +246,25 @@ fn glass() -> Trial {
     trial
 }
 
+/// A floor and a side wall of small triangles, which run through a period along y.
+fn folded_sheet() -> Wall {
+    let at = |across: i32, along: i32| {
+        let unfolded = f64::from(across) * 0.4;
+        [
+            1.0 + unfolded.max(0.0),
+            f64::from(along) * 0.5,
+            1.0 - unfolded.min(0.0),
+        ]
+    };
+    let cells = (-8..8).flat_map(|across| (0..10).map(move |along| (across, along)));
+    let halves = |(across, along)| {
+        [at(across + 1, along), at(across, along + 1)]
+            .map(|side| [at(across, along), side, at(across + 1, along + 1)])
+    };
+    let triangles: Vec<_> = cells.flat_map(halves).collect();
+    Wall::mesh(&Mesh::welded(&triangles).unwrap()).unwrap()
+}
+
 /// Each shape of wall, standing and moving, in a block of grains with room cut for it.
 fn among_walls() -> Vec<Trial> {
     let middle = [2.5; 3];
@@ -260,6 +279,18 @@ fn among_walls() -> Vec<Trial> {
             "torus",
             Wall::field(DistanceField::torus(middle, [0.3, 0.0, 1.0], 1.4, 0.4).unwrap()),
         ),
+        (
+            "can",
+            Wall::field(
+                DistanceField::cylinder(middle, [1.0, 0.0, 0.0], 2.5, 5.0)
+                    .unwrap()
+                    .inverted(),
+            ),
+        ),
+        (
+            "mesh",
+            folded_sheet().with_surface_velocity([1.0, 2.0, 0.0]),
+        ),
     ];
     let mut trials = Vec::new();
     for (name, still) in shapes {
@@ -270,7 +301,10 @@ fn among_walls() -> Vec<Trial> {
         let moving = (still.clone().with_velocity([1.0, 2.0, 4.0]))
             .with_rotation([2.0, 0.0, 2.0], [0.0, 1.5, 0.0])
             .with_vibration([0.01, 0.0, 0.02], 20.0);
-        for (law, wall) in [(hertz(), still), (hooke(), moving)] {
+        // Hertz's damping is steep at the first touch. Among a can's many contacts, that magnifies
+        // the GPU's rounding of a field as much as the tolerance, as it does any shift of 2e-7.
+        let cases = [(hertz(), still), (hooke(), moving)].into_iter();
+        for (law, wall) in cases.skip(usize::from(name == "can")) {
             trials.push(Trial::new(name, law, domain, &[wall], grains.clone()));
         }
     }

@@ -29,6 +29,7 @@ use self::law::Laws;
 use self::lists::Lists;
 use self::motion::Integrator;
 use self::store::Store;
+use crate::contact::ServoState;
 use crate::dynamics::soft::stepper::{Progress, Snapshot, Stepper, World};
 use crate::stopwatch::Stopwatch;
 use crate::{Result, parallel};
@@ -42,6 +43,7 @@ pub(crate) struct CpuStepper {
     lists: Lists,
     /// The `dt` for which the store's `places` were computed, if they are up to date.
     prepared: Option<f64>,
+    servo_states: Vec<ServoState>,
 }
 
 impl Default for CpuStepper {
@@ -52,6 +54,7 @@ impl Default for CpuStepper {
             store: Store::default(),
             lists: Lists::default(),
             prepared: None,
+            servo_states: Vec::new(),
         }
     }
 }
@@ -87,7 +90,10 @@ impl CpuStepper {
         let mut walls = Vec::new();
         while steps < mid_times.len() && halt.is_none() {
             walls.clear();
-            walls.extend(world.walls.placed(mid_times[steps]));
+            let states = self.servo_states.iter().enumerate();
+            walls.extend(
+                states.map(|(wall, &servo)| world.walls.place(wall, mid_times[steps], servo)),
+            );
             if lists.need_rebuild(&walls, world) {
                 if lists.are_scattered() {
                     store.regroup();
@@ -116,6 +122,9 @@ impl CpuStepper {
                 |view| dispatch!(level, simd => integrator.step(simd, view, &walls)),
             );
             watch.lap("motion");
+            for ((wall, servo), sums) in world.walls.servos().zip(outcome.servo_sums) {
+                servo.advance(&mut self.servo_states[wall], sums, dt);
+            }
             halt = outcome.halt;
             lists.travel += travel_in(outcome.speed_squared, dt);
             lists.skin.age += 1;
@@ -133,6 +142,7 @@ impl Stepper for CpuStepper {
         self.store.load(snapshot, world.units.length);
         self.rules = Some((world.clone(), Laws::new(world)));
         self.prepared = None;
+        self.servo_states.clone_from(&world.walls.servo_states);
         Ok(())
     }
 
@@ -142,6 +152,10 @@ impl Stepper for CpuStepper {
             // Running the loop on a thread of the pool lets each pass start without waking one.
             _ => rayon::scope(|_| self.take_steps(mid_times, dt, watch)),
         }
+    }
+
+    fn servo_states(&self) -> &[ServoState] {
+        &self.servo_states
     }
 
     fn read(&self, with_contacts: bool) -> Result<Snapshot> {

@@ -6,13 +6,13 @@ use glam::{BVec3, DVec3};
 
 use super::forces::Motion;
 use super::patch::{Load, Patch};
-use super::walls::WallContact;
 use crate::Sphere;
-use crate::contact::Placed;
-use crate::dynamics::soft::geometry::{lever_arm, wall_contact};
+use crate::contact::{MAX_SERVOS, Placed, ServoSums};
+use crate::dynamics::soft::geometry::lever_arm;
 use crate::dynamics::soft::history::{ContactLoad, History};
 use crate::dynamics::soft::law::INERTIA;
 use crate::dynamics::soft::stepper::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, World};
+use crate::dynamics::soft::wall_contacts::{Scratch, WallContact, WallsNow};
 use crate::geometry::Lattice;
 
 /// How many grains go through each stage of a step before the next begins.
@@ -33,19 +33,32 @@ pub struct Outcome {
     pub halt: Option<Halt>,
     /// That of the fastest grain.
     pub speed_squared: f64,
+    /// For each servo, in the order of the walls.
+    pub servo_sums: [ServoSums; MAX_SERVOS],
 }
 
 impl Outcome {
-    pub fn merge(self, other: Self) -> Self {
+    pub fn merge(mut self, other: Self) -> Self {
+        (self.servo_sums.iter_mut().zip(other.servo_sums))
+            .for_each(|(ours, theirs)| *ours += theirs);
         let halts = self.halt.into_iter().chain(other.halt);
         Self {
             halt: halts.min_by_key(|halt| halt.grain),
             speed_squared: self.speed_squared.max(other.speed_squared),
+            ..self
         }
     }
 }
 
+#[derive(Default)]
+struct WallScratch {
+    resolving: Scratch,
+    servo_sums: [ServoSums; MAX_SERVOS],
+}
+
 pub struct Integrator<'a> {
+    /// The walls that have a servo.
+    servo_walls: Vec<usize>,
     world: &'a World,
     lattice: Lattice,
     dt: f64,
@@ -87,6 +100,7 @@ impl<'a> Integrator<'a> {
             length => domain.tilt()[tilt] / length,
         };
         Self {
+            servo_walls: world.walls.servos().map(|(wall, _)| wall).collect(),
             world,
             lattice: Lattice::new(domain),
             dt,
@@ -150,6 +164,12 @@ impl<'a> Integrator<'a> {
             ..
         } = view.patch;
         let mut wall_contacts = &mut wall_contacts[..];
+        let walls = WallsNow {
+            world: self.world,
+            lattice: &self.lattice,
+            placed: walls,
+        };
+        let mut scratch = WallScratch::default();
         for (grains, start) in view.grains.chunks_mut(BATCH).zip((0..).step_by(BATCH)) {
             let loads = &mut loads[start..start + grains.len()];
             let first_slot = slots.start + start;
@@ -163,9 +183,26 @@ impl<'a> Integrator<'a> {
                         .0,
                 );
             }
-            for listed in wall_contacts.split_off_mut(..near).unwrap_or_default() {
-                let index = listed.slot as usize - first_slot;
-                self.add_wall_force(&grains[index], listed, walls, &mut loads[index]);
+            let mut listed = wall_contacts.split_off_mut(..near).unwrap_or_default();
+            while let Some(&WallContact { slot, part, .. }) = listed.first() {
+                let (mut wall, mut count) = (part as usize, 1);
+                if wall >= walls.placed.len() {
+                    wall = self.world.walls.wall_of(part).0;
+                    let end = self.world.walls.parts(wall).end;
+                    count = listed
+                        .iter()
+                        .take_while(|own| own.slot == slot && own.part < end)
+                        .count();
+                }
+                let own = listed.split_off_mut(..count).unwrap_or_default();
+                let index = slot as usize - first_slot;
+                self.add_wall_forces(
+                    &grains[index],
+                    (&walls, wall),
+                    own,
+                    &mut loads[index],
+                    &mut scratch,
+                );
             }
             self.kick(simd, grains, loads);
             let published = view.places[start..]
@@ -196,6 +233,7 @@ impl<'a> Integrator<'a> {
         Outcome {
             halt,
             speed_squared: fastest,
+            servo_sums: scratch.servo_sums,
         }
     }
 
@@ -219,32 +257,47 @@ impl<'a> Integrator<'a> {
         }
     }
 
-    /// Adds a wall's force and torque to the grain's load.
+    /// Adds the forces and torques of one wall's parts to the grain's load.
     #[inline(always)]
-    fn add_wall_force(
+    fn add_wall_forces(
         &self,
         grain: &Grain,
-        listed: &mut WallContact,
-        walls: &[Placed],
+        (walls, wall): (&WallsNow, usize),
+        listed: &mut [WallContact],
         load: &mut Load,
+        scratch: &mut WallScratch,
     ) {
         let world = self.world;
-        let wall = listed.wall as usize;
-        let contact = wall_contact(grain, &walls[wall], &self.lattice, world.reach);
-        let Some((contact, _)) = contact.filter(|_| !grain.is_frozen) else {
-            listed.history = History::default();
-            return;
-        };
-        let law = world.law(grain.row.into(), world.rows + wall);
-        let ContactLoad { force, couple } = listed.history.advance(law, &contact, self.dt);
-        let scale = self.force_unit.recip();
-        let torque = (lever_arm(&contact, grain.radius).cross(force) + couple)
-            * (scale / world.units.length);
-        for axis in 0..3 {
-            load[axis] += (force[axis] * scale) as f32;
-            load[4 + axis] += torque[axis] as f32;
+        if grain.is_frozen {
+            return (listed.iter_mut()).for_each(|listed| listed.history = History::default());
         }
-        load[7] += f32::from(contact.overlap > MAX_OVERLAP * grain.radius);
+        let law = world.law(grain.row.into(), world.rows + wall);
+        walls.resolve(
+            grain,
+            wall,
+            listed,
+            &mut scratch.resolving,
+            #[inline(always)]
+            |listed, contact| {
+                let ContactLoad {
+                    force,
+                    couple,
+                    impedance,
+                } = listed.history.advance(law, contact, self.dt);
+                let scale = self.force_unit.recip();
+                let torque = (lever_arm(contact, grain.radius).cross(force) + couple)
+                    * (scale / world.units.length);
+                for axis in 0..3 {
+                    load[axis] += (force[axis] * scale) as f32;
+                    load[4 + axis] += torque[axis] as f32;
+                }
+                load[7] += f32::from(contact.overlap > MAX_OVERLAP * grain.radius);
+                if let Some(servo) = &world.walls[wall].motion.drive.servo {
+                    let earlier = self.servo_walls.partition_point(|&other| other < wall);
+                    scratch.servo_sums[earlier] += servo.sums(force, impedance);
+                }
+            },
+        );
     }
 
     /// The position half a step later, wrapped into the box, and whether it is out of range.

@@ -7,9 +7,9 @@
 use std::ops::Range;
 
 use super::lanes::LANES;
-use super::walls::WallContact;
 use crate::dynamics::soft::history::{PackedHistory, columns};
 use crate::dynamics::soft::law::{TERMS, TermId, TermSet};
+use crate::dynamics::soft::wall_contacts::WallContact;
 
 /// Nearly every scene has this term, so its history is kept in each pair's own record, where it
 /// costs no further cache line.
@@ -58,7 +58,7 @@ pub struct Patch {
     pub thresholds: Vec<f32>,
     /// One for each slot, and a last that takes the forces on other patches' grains.
     pub loads: Vec<Load>,
-    /// Sorted by slot and wall.
+    /// Sorted by slot and part.
     pub wall_contacts: Vec<WallContact>,
     /// Histories for the next list to pick up, in any order, after grains have changed patches.
     pub inherited: Vec<PairHistory>,

@@ -4,9 +4,9 @@ use super::forces::Motion;
 use super::motion::{Outcome, PatchView};
 use super::order::{arrange, patch_size};
 use super::patch::{PairHistory, Patch, bytes, ids_of, key, refill};
-use super::walls::WallContact;
 use crate::dynamics::soft::history::{ContactKey, History, SavedContact};
 use crate::dynamics::soft::stepper::{Grain, Snapshot};
+use crate::dynamics::soft::wall_contacts::WallContact;
 use crate::{Sphere, parallel};
 
 /// A grain's id is its index in the snapshot. Arrays are by slot, unless they say otherwise.
@@ -40,7 +40,7 @@ impl Store {
         } in contacts
         {
             match partner.checked_sub(count) {
-                Some(wall) => self.add_wall_contact(grain, wall, history),
+                Some(part) => self.add_wall_contact(grain, part, history),
                 None => self.add_pair_history(PairHistory {
                     key: key(grain, partner),
                     numbers: history.pack(length),
@@ -68,7 +68,7 @@ impl Store {
             self.add_pair_history(history);
         }
         for (id, listed) in wall_contacts {
-            self.add_wall_contact(id, listed.wall, listed.history);
+            self.add_wall_contact(id, listed.part, listed.history);
         }
     }
 
@@ -102,14 +102,12 @@ impl Store {
         }
     }
 
-    fn add_wall_contact(&mut self, id: u32, wall: u32, history: History) {
+    fn add_wall_contact(&mut self, id: u32, part: u32, history: History) {
         let slot = self.slots[id as usize];
         let patch = &mut self.patches[slot as usize / self.patch_size];
-        patch.wall_contacts.push(WallContact {
-            slot,
-            wall,
-            history,
-        });
+        patch
+            .wall_contacts
+            .push(WallContact::new(slot, part, history));
     }
 
     pub fn grains_by_id(&self) -> Vec<Grain> {
@@ -136,7 +134,7 @@ impl Store {
             contacts.extend(remembering.map(|listed| SavedContact {
                 key: ContactKey {
                     grain: self.ids[listed.slot as usize],
-                    partner: self.grains.len() as u32 + listed.wall,
+                    partner: self.grains.len() as u32 + listed.part,
                 },
                 history: listed.history,
             }));

@@ -6,15 +6,8 @@ use crate::Sphere;
 use crate::contact::{Placed, Surface};
 use crate::dynamics::soft::history::History;
 use crate::dynamics::soft::stepper::World;
+use crate::dynamics::soft::wall_contacts::{WallContact, WallsNow};
 use crate::geometry::Lattice;
-
-/// A grain that may touch a wall before the lists are rebuilt.
-#[derive(Clone, Copy)]
-pub struct WallContact {
-    pub slot: u32,
-    pub wall: u32,
-    pub history: History,
-}
 
 /// The centre and radius of a sphere that holds all the `places`.
 pub fn enclosing(places: &[Sphere<f64>]) -> (DVec3, f64) {
@@ -40,35 +33,42 @@ pub fn relist(
 ) {
     let lattice = Lattice::new(world.domain);
     let (centre, radius) = enclosing(places);
+    let walls = WallsNow {
+        world,
+        lattice: &lattice,
+        placed: walls,
+    };
     // A wall that is far from the patch's bounding sphere is skipped. That test is not valid for a
     // curved wall in a tilted box, where another image may be nearer, nor for a distance field,
-    // which is only exact near its surface.
-    let is_near = |(wall, _): &(&Placed, u32)| {
+    // which is only exact near its surface. A mesh has its own tree.
+    let is_near = |&number: &usize| {
+        let wall = &walls.placed[number];
         (world.domain.is_tilted() && !wall.surface.is_plane())
-            || wall.surface.field().is_some()
+            || wall.surface.frame().is_some()
             || wall.clearance(centre, radius, &lattice).gap <= skin
     };
-    let near: Vec<_> = walls.iter().zip(0..).filter(is_near).collect();
-    let key = |listed: &WallContact| (listed.slot, listed.wall);
-    let mut old = std::mem::take(wall_contacts);
-    old.sort_unstable_by_key(key);
+    // Half of the skin is for the wall's own motion.
+    let with_skin = |wall: usize| match world.walls[wall].motion.is_still() {
+        true => (wall, 0.5 * (skin + world.reach)),
+        false => (wall, skin),
+    };
+    let near: Vec<_> = (0..walls.placed.len())
+        .filter(is_near)
+        .map(with_skin)
+        .collect();
+    // A contact that has just ended stays listed, since the next may take its history.
+    wall_contacts.retain(|listed| listed.history != History::default());
     for (place, slot) in places.iter().zip(start as u32..) {
-        for &(placed, wall) in &near {
-            if placed
-                .clearance(place.centre.into(), place.radius, &lattice)
-                .gap
-                <= skin * placed.surface.steepness()
-            {
-                let known = old.binary_search_by_key(&(slot, wall), key);
-                let history = known.map_or(History::default(), |at| old[at].history);
-                wall_contacts.push(WallContact {
-                    slot,
-                    wall,
-                    history,
-                });
-            }
+        for &(wall, skin) in &near {
+            walls.for_each_near(wall, place.centre.into(), place.radius, skin, |part| {
+                let history = History::default();
+                wall_contacts.push(WallContact::new(slot, part, history));
+            });
         }
     }
+    // The sort is stable, so of two equal entries the one with a history is kept.
+    wall_contacts.sort_by_key(|listed| (listed.slot, listed.part));
+    wall_contacts.dedup_by_key(|listed| (listed.slot, listed.part));
 }
 
 /// A bound on how much nearer a wall has come to any point in a sphere. A belt that runs along
@@ -79,6 +79,13 @@ pub fn approach(
     (centre, radius): (DVec3, f64),
     world: &World,
 ) -> f64 {
+    if let Some((before, now)) = before.surface.mesh().zip(now.surface.mesh()) {
+        // No point of a box moves further than its corners.
+        let corners = before.corners().into_iter().zip(now.corners());
+        return corners
+            .map(|(from, to)| from.distance(to))
+            .fold(0.0, f64::max);
+    }
     let (from, faced, _) = before.surface.parts();
     let (to, faces, _) = now.surface.parts();
     let shift = match now.surface {

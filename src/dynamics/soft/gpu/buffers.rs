@@ -14,7 +14,7 @@ const STAGING_BYTES: u64 = 1 << 24;
 #[derive(Clone)]
 pub struct Buffers {
     pub setup: Buffer,
-    /// The [`Control`], the walls, and then their distance fields.
+    /// The [`Control`], the walls, and then their fields and meshes.
     pub board: Buffer,
     /// Between submissions, every grain at the end of the last step, in cell order.
     pub bodies: Buffer,
@@ -23,7 +23,7 @@ pub struct Buffers {
     pub slot_data: Buffer,
     pub id_data: Buffer,
     pub buckets: Buffer,
-    /// The neighbour lists, end to end. An entry is a slot, or the number of grains plus a wall's.
+    /// The neighbour lists, end to end. An entry is a slot, or the number of grains plus a wall's part.
     pub partners: Buffer,
     /// The contact history of each entry of `partners`.
     pub histories: Buffer,
@@ -71,8 +71,8 @@ impl Buffers {
         let board = size_of::<Control>() + ROW * board_rows.max(1);
         if board as u64 > gpu.max_binding() {
             return Err(failure(format!(
-                "{} holds {} bytes of walls, and these take {board}; lower the resolution of the \
-                 meshes, or use the CPU",
+                "{} holds {} bytes of walls, and these take {board}; use fewer triangles or a lower \
+                 resolution, or use the CPU",
                 gpu.name,
                 gpu.max_binding()
             )));

@@ -4,11 +4,12 @@
 use bytemuck::Zeroable;
 use glam::{DVec3, Vec3};
 
-use super::fields::{self, moving_walls};
+use super::board::{first_rows, moving_walls};
 use super::layout::{
-    self, Body, ID_BITS, LEAST_WIDTH, Level, MAX_LEVELS, NONE, ONE, SKIN, Setup, Wall, Wide, quanta,
+    self, Body, ID_BITS, LEAST_WIDTH, Level, MAX_LEVELS, NONE, ONE, SKIN, Setup, TRAVEL_SHIFT,
+    Wall, Wide, quanta,
 };
-use crate::contact::{Placed, Surface};
+use crate::contact::{ServoState, Surface};
 use crate::dynamics::soft::history::used_columns;
 use crate::dynamics::soft::stepper::{Grain, World};
 
@@ -70,6 +71,13 @@ pub fn setup(world: &World, grains: &[Grain]) -> Setup {
         setup.level_count += 1;
     }
 
+    let force_unit = units.mass * speed_unit(world) / units.time;
+    for (encoded, (_, servo)) in setup.servos.iter_mut().zip(world.walls.servos()) {
+        encoded.direction = wide(servo.direction() * ONE, 0.0);
+        encoded.max_speed = (servo.max_speed / speed_unit(world)) as f32;
+        encoded.per_force = (force_unit / servo.force.length()).min(1e30) as f32;
+    }
+
     let mut corner = [0; 4];
     let mut periods = [0; 4];
     for axis in 0..3 {
@@ -94,7 +102,8 @@ pub fn setup(world: &World, grains: &[Grain]) -> Setup {
     setup
 }
 
-pub fn set_step(setup: &mut Setup, world: &World, dt: f64) {
+pub fn set_step(setup: &mut Setup, world: &World, dt: f64, least_radius: f64) {
+    setup.mesh_step = (world.mesh_speed() * dt / least_radius) as f32;
     setup.dt = (dt / world.units.time) as f32;
     setup.half_step = quanta(world, 0.5 * dt * speed_unit(world)) as f32;
 }
@@ -114,43 +123,51 @@ fn level_radii(grains: &[Grain]) -> impl Iterator<Item = f64> {
 
 /// Every wall as it stands in the first step, and then the moving walls at each of the `mid_times`.
 pub fn walls(world: &World, mid_times: &[f64]) -> Vec<Wall> {
-    let all = world.walls.placed(mid_times[0]);
-    let fields = fields::laid_out(world).0;
-    let encoded = |number: usize, placed: &Placed, cross_index: u32| {
-        wall(
-            world,
-            placed,
-            fields[number].map_or(0, |(_, row)| row as u32),
-            cross_index,
-        )
-    };
-    let mut table: Vec<Wall> = (all.enumerate())
-        .map(|(at, placed)| encoded(at, &placed, NONE))
+    let rows = first_rows(world);
+    let encoded = |number: usize, age: f64| wall(world, number, age, rows[number] as u32);
+    let mut table: Vec<Wall> = (0..world.walls.len())
+        .map(|number| encoded(number, mid_times[0]))
         .collect();
     let moving_walls: Vec<usize> = moving_walls(world).collect();
     for (&number, moving_wall) in moving_walls.iter().zip(0..) {
-        table[number].cross_index = moving_wall;
+        table[number].moving_index = moving_wall;
     }
-    for &age in mid_times.iter().filter(|_| !moving_walls.is_empty()) {
-        let placed: Vec<Placed> = world.walls.placed(age).collect();
-        table.extend(
-            moving_walls
-                .iter()
-                .map(|&at| encoded(at, &placed[at], at as u32)),
-        );
+    for &age in mid_times {
+        table.extend(moving_walls.iter().map(|&number| encoded(number, age)));
     }
     table
 }
 
-fn wall(world: &World, placed: &Placed, field_row: u32, cross_index: u32) -> Wall {
+pub fn servo_state(world: &World, state: ServoState) -> layout::ServoState {
+    let travel = (quanta(world, state.travel) / 2_f64.powi(TRAVEL_SHIFT)).round() as i64;
+    layout::ServoState {
+        travel: [travel as u32, (travel >> 32) as u32],
+        speed: (state.speed / speed_unit(world)) as f32,
+        ..Zeroable::zeroed()
+    }
+}
+
+/// The inverse of [`servo_state`].
+pub fn decoded_servo_state(world: &World, state: layout::ServoState) -> ServoState {
+    let travel = i64::from(state.travel[1]) << 32 | i64::from(state.travel[0]);
+    ServoState {
+        travel: travel as f64 * 2_f64.powi(TRAVEL_SHIFT) / ONE * world.range,
+        speed: f64::from(state.speed) * speed_unit(world) + 0.0,
+    }
+}
+
+fn wall(world: &World, number: usize, age: f64, row: u32) -> Wall {
+    let placed = world.walls.place(number, age, ServoState::default());
+    let parts = world.walls.parts(number);
+    let servo = world.walls.servos().position(|(wall, _)| wall == number);
     let (anchor, direction, radius) = placed.surface.parts();
     // Further out, a wall meets no grain, and its sums would overflow.
     let bound = DVec3::splat(world.range);
     let radius = radius.min(1.75 * world.range);
     Wall {
         place: place(world, anchor.clamp(-bound, bound), radius),
-        direction: match placed.surface.field() {
-            Some(field) => wide(field.turn.xyz() * ONE, field.turn.w * ONE),
+        direction: match placed.surface.frame() {
+            Some((turn, _)) => wide(turn.xyz() * ONE, turn.w * ONE),
             None => wide(direction.unwrap_or_default() * ONE, 0.0),
         },
         velocity: narrow(placed.velocity / speed_unit(world)),
@@ -160,10 +177,17 @@ fn wall(world: &World, placed: &Placed, field_row: u32, cross_index: u32) -> Wal
             Surface::Cylinder { holds_inside, .. } if holds_inside => layout::DRUM,
             Surface::Cylinder { .. } => layout::ROD,
             Surface::Plate { .. } => layout::PLATE,
-            Surface::Field(_) => layout::FIRST_FIELD + field_row,
+            Surface::Field(_) => layout::FIELD,
+            Surface::Mesh(_) => layout::MESH,
         },
         spin: narrow(placed.spin * world.units.time),
-        cross_index,
+        moving_index: NONE,
+        surface_velocity: narrow(placed.surface_velocity / speed_unit(world)),
+        servo: servo.map_or(NONE, |index| index as u32),
+        first_part: parts.start,
+        parts: parts.len() as u32,
+        row,
+        padding: [0],
     }
 }
 

@@ -9,9 +9,35 @@ use crate::device::layout::WORKGROUP;
 use crate::device::pipelines::Shader;
 use crate::device::recorder::{Dispatch, Groups, Recorder};
 use crate::dynamics::soft::law::TermSet;
+use crate::dynamics::soft::stepper::World;
 
 /// What a stage that walks the lists spends on each entry, in pair tests.
 const COST_PER_NEIGHBOUR: u64 = 4;
+
+/// What a scene needs of the kernels. It pays for nothing else.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    pub terms: TermSet,
+    pub has_meshes: bool,
+    pub has_servos: bool,
+}
+
+impl Needs {
+    #[cfg(test)]
+    pub const ALL: Self = Self {
+        terms: TermSet::ALL,
+        has_meshes: true,
+        has_servos: true,
+    };
+
+    pub fn of(world: &World) -> Self {
+        Self {
+            terms: world.terms(),
+            has_meshes: world.walls.iter().any(|wall| wall.surface.mesh().is_some()),
+            has_servos: world.walls.servos().next().is_some(),
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
@@ -21,13 +47,14 @@ pub enum Kernel {
     ClaimBuckets,
     Order,
     Settle,
-    Search,
+    Search { has_meshes: bool },
     ClaimLists,
     Rank,
     Restore,
     Finish,
-    /// It is compiled for each set of contact terms.
-    Kick(TermSet),
+    Bearing,
+    Kick { terms: TermSet, has_meshes: bool },
+    Servo,
 }
 
 macro_rules! wgsl {
@@ -44,6 +71,7 @@ macro_rules! wgsl {
 
 impl Shader for Kernel {
     fn source(&self, _: bool) -> String {
+        let flag = |has_meshes: &bool| format!("const HAS_MESHES = {has_meshes};\n");
         let source = match self {
             Self::Drift => wgsl!("space", "field", "walls"; "drift"),
             Self::Stash => wgsl!("../../common/scan"; "stash"),
@@ -51,13 +79,18 @@ impl Shader for Kernel {
             Self::ClaimBuckets | Self::ClaimLists => wgsl!("../../common/scan"; "claim"),
             Self::Order => wgsl!("space"; "order"),
             Self::Settle => wgsl!(; "settle"),
-            Self::Search => wgsl!("space", "field", "walls"; "search"),
+            Self::Search { has_meshes } => {
+                return flag(has_meshes) + wgsl!("space", "field", "walls", "mesh"; "search");
+            }
             Self::Rank => wgsl!(; "rank"),
             Self::Restore => wgsl!(; "restore"),
             Self::Finish => wgsl!(; "finish"),
-            Self::Kick(terms) => {
-                return law::source(*terms) + wgsl!("space", "field", "walls", "geometry"; "kick");
+            Self::Bearing => wgsl!("space", "field", "walls", "mesh"; "bearing"),
+            Self::Kick { terms, has_meshes } => {
+                let own = wgsl!("space", "field", "walls", "mesh", "geometry"; "kick");
+                return flag(has_meshes) + &law::source(*terms) + own;
             }
+            Self::Servo => wgsl!(; "servo"),
         };
         source.to_owned()
     }
@@ -72,23 +105,35 @@ impl Shader for Kernel {
 }
 
 impl Kernel {
-    /// The kernels of a step in which the lists can be rebuilt. Other steps have only the first and
-    /// the last.
-    pub fn full_step(terms: TermSet) -> [Self; 13] {
-        [
-            Self::Drift,
+    /// The kernels of a step: its first half, the rebuild that may follow, and its second half.
+    pub fn full_step(needs: Needs) -> [Vec<Self>; 3] {
+        let Needs {
+            terms,
+            has_meshes,
+            has_servos,
+        } = needs;
+        let rebuild = vec![
             Self::Stash,
             Self::Bin,
             Self::ClaimBuckets,
             Self::Order,
             Self::Settle,
-            Self::Search,
+            Self::Search { has_meshes },
             Self::ClaimLists,
-            Self::Search,
+            Self::Search { has_meshes },
             Self::Rank,
             Self::Restore,
             Self::Finish,
-            Self::Kick(terms),
+        ];
+        let second_half = [
+            has_meshes.then_some(Self::Bearing),
+            Some(Self::Kick { terms, has_meshes }),
+            has_servos.then_some(Self::Servo),
+        ];
+        [
+            vec![Self::Drift],
+            rebuild,
+            second_half.into_iter().flatten().collect(),
         ]
     }
 
@@ -114,24 +159,28 @@ impl Kernel {
             Self::ClaimBuckets => &[buckets],
             Self::Order => &[bodies, midstep, buckets],
             Self::Settle => &[bodies, midstep, slot_data, id_data],
-            Self::Search => &[midstep, buckets, slot_data, histories],
+            Self::Search { .. } => &[midstep, buckets, slot_data, histories],
             Self::ClaimLists => &[slot_data],
             Self::Rank => &[slot_data, histories, partners],
             Self::Restore => &[bodies, id_data, stash, partners, histories],
-            Self::Finish => &[],
-            Self::Kick(_) => &[
+            Self::Finish | Self::Servo => &[],
+            Self::Bearing => &[midstep, slot_data, partners, histories],
+            Self::Kick { .. } => &[
                 bodies, midstep, slot_data, partners, histories, laws, id_data,
             ],
         };
         let threads = match self {
             Self::ClaimBuckets => setup.buckets,
             Self::Rank | Self::Restore => setup.list_room,
-            Self::Finish => 1,
+            Self::Finish | Self::Servo => 1,
             _ => setup.count,
         };
         let bound = [&[&buffers.setup, &buffers.board], own].concat();
         let mut groups = Groups::over(threads, WORKGROUP);
-        if matches!(self, Self::Kick(_) | Self::Search | Self::Stash) {
+        if matches!(
+            self,
+            Self::Kick { .. } | Self::Bearing | Self::Search { .. } | Self::Stash
+        ) {
             groups.cost += COST_PER_NEIGHBOUR * u64::from(setup.list_room);
         }
         Dispatch::new(gpu, self, &bound, groups)
@@ -162,22 +211,24 @@ impl RebuildSchedule {
         recorder: &mut Recorder,
         buffers: &Buffers,
         setup: &Setup,
-        terms: TermSet,
+        needs: Needs,
         steps: u32,
         is_stale: bool,
     ) {
-        let full =
-            Kernel::full_step(terms).map(|stage| stage.dispatch(recorder.gpu, buffers, setup));
-        let [drift, rebuild @ .., kick] = &full;
+        let prepare = |stage: &Kernel| stage.dispatch(recorder.gpu, buffers, setup);
+        let [first_half, rebuild, second_half] =
+            Kernel::full_step(needs).map(|stages| Vec::from_iter(stages.iter().map(prepare)));
         // At this interval, unneeded rebuilds and waiting steps waste equally many dispatches.
         let balanced = (rebuild.len() as u32 * self.lifetime).isqrt();
         let interval = balanced.min(self.lifetime.div_ceil(2));
         for attempt in 0..steps + steps * (interval - 1) / self.lifetime {
-            recorder.dispatch(drift);
+            first_half.iter().for_each(|stage| recorder.dispatch(stage));
             if attempt % interval == 0 && (attempt > 0 || is_stale) {
                 rebuild.iter().for_each(|stage| recorder.dispatch(stage));
             }
-            recorder.dispatch(kick);
+            second_half
+                .iter()
+                .for_each(|stage| recorder.dispatch(stage));
         }
     }
 }

@@ -2,17 +2,17 @@
 //!
 //! `kernels` lists the shaders of `shaders/soft/` in the order in which they run, and `law` joins
 //! the contact terms into one of them. `layout` has the structs that the host shares with the
-//! shaders, and `buffers` holds them. `encode`, `fields` and `history` convert grains and walls,
-//! distance fields, and contact histories. `shown` lends the buffers to the renderer.
+//! shaders, and `buffers` holds them. `encode`, `board` and `history` convert grains and walls,
+//! fields and meshes, and contact histories. `shown` lends the buffers to the renderer.
 //!
 //! `docs/internals/soft-steppers.md` explains the design.
 //!
 //! A grain's *id* is its index in the snapshot. Its *slot* is its index in the buffers, which
 //! changes whenever the neighbour lists are rebuilt.
 
+mod board;
 mod buffers;
 mod encode;
-mod fields;
 mod history;
 pub mod kernels;
 mod law;
@@ -28,13 +28,13 @@ use bytemuck::Zeroable;
 
 use self::buffers::{Buffers, read, room_for, write};
 use self::history::Format;
-use self::kernels::RebuildSchedule;
+use self::kernels::{Needs, RebuildSchedule};
 use self::layout::{
     BATCH, Body, Control, FULL_LISTS, FULL_STASH, IdData, LOOP_ENDED, NONE, ROW, Setup, SlotData,
 };
+use crate::contact::{Servo, ServoState, ServoSums};
 use crate::device::gpu::{Gpu, failure};
 use crate::device::recorder::{BUDGET, Recorder};
-use crate::dynamics::soft::law::TermSet;
 use crate::dynamics::soft::stepper::{Cause, Halt, Progress, Snapshot, Stepper, World};
 use crate::stopwatch::Stopwatch;
 use crate::{Result, parallel};
@@ -44,8 +44,11 @@ pub(crate) struct GpuStepper {
     buffers: Buffers,
     /// `None` while there are no grains.
     world: Option<World>,
-    /// The contact terms that are on.
-    terms: TermSet,
+    needs: Needs,
+    /// The walls that have one. They move even while there are no grains.
+    servos: Vec<(usize, Servo)>,
+    servo_states: Vec<ServoState>,
+    least_radius: f64,
     setup: Setup,
     /// The device's counters, as the last submission left them.
     control: Control,
@@ -67,7 +70,10 @@ impl GpuStepper {
             buffers: gpu.guarded(|| Ok(Buffers::new(&gpu)))?,
             gpu,
             world: None,
-            terms: TermSet::default(),
+            needs: Needs::default(),
+            servos: Vec::new(),
+            servo_states: Vec::new(),
+            least_radius: 1.0,
             setup: Setup::zeroed(),
             control: Control::zeroed(),
             sizes: Vec::new(),
@@ -81,13 +87,17 @@ impl GpuStepper {
     fn submit(&self, world: &World, mid_times: &[f64]) -> Result<Control> {
         let gpu = &*self.gpu;
         let buffers = &self.buffers;
-        let control = Control {
+        let mut control = Control {
             steps: mid_times.len() as u32,
             is_stale: self.control.is_stale,
             is_stashed: self.control.is_stashed,
             halt: NONE,
+            mesh_travel: self.control.mesh_travel,
             ..Control::zeroed()
         };
+        for (state, &(wall, _)) in control.servos.iter_mut().zip(&self.servos) {
+            *state = encode::servo_state(world, self.servo_states[wall]);
+        }
         gpu.guarded(|| {
             write(gpu, &buffers.setup, 0, &[self.setup]);
             write(gpu, &buffers.board, 0, &[control]);
@@ -100,7 +110,7 @@ impl GpuStepper {
                 &mut recorder,
                 buffers,
                 &self.setup,
-                self.terms,
+                self.needs,
                 control.steps,
                 is_stale,
             );
@@ -134,10 +144,7 @@ impl GpuStepper {
             };
             setup.list_room = room_for(gpu, needed as usize, setup.width)?;
         }
-        let board_rows = self
-            .world
-            .as_ref()
-            .map_or(0, |world| fields::laid_out(world).1);
+        let board_rows = self.world.as_ref().map_or(0, board::row_count);
         self.buffers =
             self.buffers
                 .fitted(gpu, &setup, board_rows, self.buffers.laws.used() as usize)?;
@@ -174,11 +181,10 @@ impl Stepper for GpuStepper {
         if snapshot.contacts.len() > setup.stash_room as usize {
             setup.stash_room = room_for(gpu, snapshot.contacts.len(), 1 + setup.width)?;
         }
-        let (placed_fields, board_rows) = fields::laid_out(world);
         let laws = law::table(world);
-        let buffers = self
-            .buffers
-            .fitted(gpu, &setup, board_rows, size_of_val(&laws[..]))?;
+        let buffers =
+            self.buffers
+                .fitted(gpu, &setup, board::row_count(world), size_of_val(&laws[..]))?;
 
         let mut bodies = Vec::new();
         let mut slot_data = Vec::new();
@@ -203,16 +209,16 @@ impl Stepper for GpuStepper {
             write(gpu, &buffers.id_data, 0, &id_data);
             write(gpu, &buffers.stash, 0, &stash);
             write(gpu, &buffers.laws, 0, &laws);
-            for &(field, row) in placed_fields.iter().flatten() {
-                let start = size_of::<Control>() + ROW * row;
-                let head = fields::head(world, field);
-                write(gpu, &buffers.board, start, &[head]);
-                write(
-                    gpu,
-                    &buffers.board,
-                    start + size_of_val(&head),
-                    fields::samples(field),
-                );
+            if !(self.world.as_ref()).is_some_and(|loaded| board::is_same(loaded, world)) {
+                for (wall, row) in world.walls.iter().zip(board::first_rows(world)) {
+                    let contents = board::contents(world, &wall.surface);
+                    write(
+                        gpu,
+                        &buffers.board,
+                        size_of::<Control>() + ROW * row,
+                        &contents,
+                    );
+                }
             }
             gpu.run(gpu.encoder())
         })?;
@@ -220,7 +226,13 @@ impl Stepper for GpuStepper {
         self.setup = setup;
         self.control.is_stale = 1;
         self.control.is_stashed = 1;
-        self.terms = world.terms();
+        self.needs = Needs::of(world);
+        self.servos = world.walls.servos().collect();
+        self.servo_states.clone_from(&world.walls.servo_states);
+        self.least_radius = grains
+            .iter()
+            .map(|grain| grain.radius)
+            .fold(f64::MAX, f64::min);
         self.sizes = grains.iter().map(|each| [each.radius, each.mass]).collect();
         self.world = (!grains.is_empty()).then(|| world.clone());
         Ok(())
@@ -232,13 +244,20 @@ impl Stepper for GpuStepper {
         let waited = self.gpu.waited();
         while steps < mid_times.len() && halt.is_none() {
             let Some(world) = &self.world else {
+                for &(wall, servo) in &self.servos {
+                    let state = &mut self.servo_states[wall];
+                    (mid_times.iter()).for_each(|_| servo.advance(state, ServoSums::default(), dt));
+                }
                 steps = mid_times.len();
                 break;
             };
-            encode::set_step(&mut self.setup, world, dt);
+            encode::set_step(&mut self.setup, world, dt, self.least_radius);
             let batch = &mid_times[steps..mid_times.len().min(steps + BATCH)];
             let control = self.submit(world, batch)?;
             self.control = control;
+            for (&(wall, _), state) in self.servos.iter().zip(control.servos) {
+                self.servo_states[wall] = encode::decoded_servo_state(world, state);
+            }
             steps += control.done as usize;
             self.schedule.learn(control.done, control.rebuilds);
             if control.stop != 0 {
@@ -256,6 +275,10 @@ impl Stepper for GpuStepper {
         watch.lap("steps");
         watch.device_seconds += (self.gpu.waited() - waited).as_secs_f64();
         Ok(Progress { steps, halt })
+    }
+
+    fn servo_states(&self) -> &[ServoState] {
+        &self.servo_states
     }
 
     fn read(&self, with_contacts: bool) -> Result<Snapshot> {

@@ -250,7 +250,7 @@ fn a_list_too_long_for_the_driver_is_summed_whole_or_refused() {
         .fitted(
             gpu,
             setup,
-            super::fields::laid_out(stepper.world.as_ref().unwrap()).1,
+            super::board::row_count(stepper.world.as_ref().unwrap()),
             stepper.buffers.laws.used() as usize,
         )
         .unwrap();

@@ -2,17 +2,18 @@
 //!
 //! A key that can never apply where it stands is an error, which its reader gives. Here are the keys
 //! that the rest of the scene makes moot. `bodies.rs` has those of groups and inlets, `constants.rs`
-//! those of contacts, and `settings.rs` the others.
+//! those of contacts, `scale.rs` those of meshes, and `settings.rs` the others.
 
 mod bodies;
 mod constants;
+mod scale;
 mod settings;
 
 use self::bodies::Group;
 pub use self::settings::{of_outputs, of_stages};
 use super::bodies::Start;
 use super::node::{Node, Read, SceneError};
-use super::parts::Parts;
+use super::parts::{Parts, shaped_walls};
 use super::physics::is_used;
 use super::stage::Stage;
 use crate::job::labels::Labels;
@@ -30,6 +31,7 @@ pub struct Review<'a> {
     /// The groups of bodies, and then the inlets.
     groups: Vec<Group<'a>>,
     walls: Vec<SceneWall<'a>>,
+    of_scales: Vec<SceneError>,
 }
 
 struct SceneWall<'a> {
@@ -69,8 +71,14 @@ impl<'a> Review<'a> {
             });
         }
         let later = stages.iter().map(|stage| &stage.parts);
-        for (table, parts) in root.all("stage").iter().zip(later).chain([(root, parts)]) {
-            for (table, (_, wall)) in table.all("wall").iter().zip(&parts.walls) {
+        let tables: Vec<_> = root
+            .all("stage")
+            .iter()
+            .zip(later)
+            .chain([(root, parts)])
+            .collect();
+        for &(table, parts) in &tables {
+            for (table, (_, wall)) in shaped_walls(table).zip(&parts.walls) {
                 walls.push(SceneWall {
                     table: Some(table),
                     kind: wall.kind,
@@ -88,11 +96,12 @@ impl<'a> Review<'a> {
             domain,
             groups,
             walls,
+            of_scales: scale::of_meshes(&tables, &start.particles, &domain),
         }
     }
 
     /// Every warning, in no order. The scene's values must have been checked.
-    pub fn warnings(&self, labels: &Labels) -> Read<Vec<SceneError>> {
+    pub fn warnings(mut self, labels: &Labels) -> Read<Vec<SceneError>> {
         let mut materials = Vec::new();
         for table in self.root.all("material") {
             if is_used(table, labels) {
@@ -100,7 +109,7 @@ impl<'a> Review<'a> {
                 materials.push(UsedMaterial { table, kind });
             }
         }
-        let mut found = Warnings(Vec::new());
+        let mut found = Warnings(std::mem::take(&mut self.of_scales));
         self.check_settings(&mut found);
         self.check_groups(&materials, &mut found);
         self.check_constants(&materials, labels, &mut found)?;

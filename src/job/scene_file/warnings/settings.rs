@@ -115,7 +115,7 @@ impl Review<'_> {
 pub fn of_outputs(root: &Node, outputs: &Outputs) -> Vec<SceneError> {
     let distributions = [&outputs.rdf, &outputs.speeds, &outputs.heights];
     let has_bins = distributions.iter().any(|path| path.is_some());
-    let has_samples = has_bins || outputs.series.is_some();
+    let has_samples = has_bins || outputs.series.is_some() || outputs.wall_loads.is_some();
     let mut found = Vec::new();
     let mut no_effect = |key, files: &str| {
         let reason = format!("has no effect, since no {files} is written");
