@@ -9,7 +9,7 @@ import numpy as np
 
 from ._arrays import whole
 
-SOLVER_KEYS = ("dt", "response", "max_rounds", "law")
+SOLVER_KEYS = ("dt", "response", "max_rounds", "law", "limit_damping")
 BODY_KEYS = ("packing", "sizes", "lattice")
 LISTS = ("wall", "material", "interaction", "inlet", "outlet", "probe", "stage")
 

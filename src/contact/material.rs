@@ -72,6 +72,16 @@ coefficients! {
     TwistingFriction {
         key: "twisting_friction", setter: with_twisting_friction, default: 0.0, range: RATIO,
     }
+    /// The work of adhesion w of JKR's theory, an energy per area. It takes a force of 3/2 π w R to part
+    /// a contact of reduced radius R. It needs the soft solver, with Hertz's law.
+    Adhesion {
+        key: "adhesion", setter: with_adhesion, default: 0.0, range: 0.0..=1e60,
+    }
+    /// The energy density of LIGGGHTS's simplified JKR, which pulls with this times the area of the
+    /// contact. It needs the soft solver, with Hertz's law.
+    Cohesion {
+        key: "cohesion", setter: with_cohesion, default: 0.0, range: 0.0..=1e60,
+    }
 }
 
 const COEFFICIENTS: usize = Coefficient::ALL.len();

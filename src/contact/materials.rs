@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::material::{Coefficient, ContactLaw, Damping, Interaction, Material};
-use crate::stored::{Sections, ensure, stored};
+use crate::stored::{Sections, Stored, Words, ensure};
 use crate::{Error, Result};
 
 /// All that the user has said about materials.
@@ -17,9 +17,34 @@ pub(crate) struct Materials {
     pub everywhere: Interaction,
     /// Replaces constants between two kinds, of which the lower comes first.
     pub by_pair: BTreeMap<(u32, u32), Interaction>,
+    /// Whether the normal damping is kept from pulling.
+    pub limits_damping: bool,
 }
 
-stored! { Materials { law, common, by_kind, everywhere, by_pair } }
+/// Leaves out what [`put_extras`](Materials::put_extras) stores.
+impl Stored for Materials {
+    fn put(&self, words: &mut Vec<u64>) {
+        (self.law, self.common).put(words);
+        self.by_kind.put(words);
+        self.everywhere.put(words);
+        self.by_pair.put(words);
+    }
+
+    fn take(words: &mut Words) -> Option<Self> {
+        let (law, common) = Stored::take(words)?;
+        let (by_kind, everywhere, by_pair) = Stored::take(words)?;
+        Some(Self {
+            law,
+            common,
+            by_kind,
+            everywhere,
+            by_pair,
+            limits_damping: false,
+        })
+    }
+}
+
+const LIMIT_DAMPING: &str = "materials/limit_damping";
 
 /// The restitution and friction between two rigid bodies.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,13 +122,22 @@ impl Materials {
         given.damping = restitution.map(Damping::Restitution).or(given.damping);
         // The stiffness is given if a material is missing, so the stand-in's modulus is not used.
         let materials = [a, b].map(|kind| self.of(kind).unwrap_or(Material::new(1.0)));
-        Ok(self.mix(given, materials))
+        let pair = self.mix(given, materials);
+        let mut attractions = [Coefficient::Adhesion, Coefficient::Cohesion].into_iter();
+        match attractions.find(|&each| !pair.is_hertz && pair.coefficient(each) > 0.0) {
+            Some(attraction) => Err(Error::setting(
+                attraction.key(),
+                "needs Hertz's law, not Hooke's",
+            )),
+            None => Ok(pair),
+        }
     }
 
     #[inline]
     fn mix(&self, interaction: Interaction, materials: [Material; 2]) -> MaterialPair {
         MaterialPair {
             is_hertz: self.law == ContactLaw::Hertz,
+            limits_damping: self.limits_damping,
             interaction,
             materials,
         }
@@ -127,11 +161,16 @@ impl Materials {
     /// The key of a coefficient that is set, and that only the soft solver has.
     pub fn soft_only_coefficient(&self) -> Option<&'static str> {
         let found = Coefficient::extras().find(|&each| self.values_of(each).is_some());
-        found.map(Coefficient::key)
+        found
+            .map(Coefficient::key)
+            .or(self.limits_damping.then_some("limit_damping"))
     }
 
     /// Writes a section for each of the [extra coefficients](Coefficient::extras) that is set.
     pub fn put_extras(&self, sections: &mut Sections) {
+        if self.limits_damping {
+            sections.put(LIMIT_DAMPING, &true);
+        }
         for coefficient in Coefficient::extras() {
             if let Some(values) = self.values_of(coefficient) {
                 sections.put(&section_of(coefficient), &values);
@@ -141,6 +180,7 @@ impl Materials {
 
     /// Reads what [`put_extras`](Self::put_extras) wrote for the same materials.
     pub fn take_extras(&mut self, sections: &Sections) -> Result<()> {
+        self.limits_damping = sections.take_optional(LIMIT_DAMPING)?.unwrap_or(false);
         for coefficient in Coefficient::extras() {
             let name = section_of(coefficient);
             let Some((own, given)) =
@@ -173,6 +213,7 @@ fn section_of(coefficient: Coefficient) -> String {
 /// The two materials at a contact, and the constants that the user gave for it directly.
 pub(crate) struct MaterialPair {
     pub is_hertz: bool,
+    pub limits_damping: bool,
     pub interaction: Interaction,
     materials: [Material; 2],
 }

@@ -114,6 +114,13 @@ impl SimulationBuilder {
         self
     }
 
+    /// Whether the damping between soft grains is kept from pulling them together as they part. They
+    /// then rebound faster than their restitution says. The default is false.
+    pub fn limit_damping(mut self, is_limited: bool) -> Self {
+        self.granular.materials.limits_damping = is_limited;
+        self
+    }
+
     /// What soft grains and walls are made of, unless their kind has a material of its own. With no
     /// material and no stiffness at all, grains are smooth, elastic and just stiff enough.
     pub fn material(mut self, material: Material) -> Self {

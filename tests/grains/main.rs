@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod closed_forms;
+mod cohesion;
 mod common;
 mod flow;
 mod machines;

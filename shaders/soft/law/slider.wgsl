@@ -2,12 +2,16 @@
 
 struct Slider { spring: f32, dashpot: f32, limit: f32 }
 
+fn friction_load(response: Response) -> f32 {
+    return abs(response.normal_force + response.adhesive_load);
+}
+
 fn angular_slider(friction: f32, contact: Contact, response: Response) -> Slider {
     let arm = friction * contact.radius;
     return Slider(
         arm * (2.25 * arm * response.spring),
         arm * (contact.radius * response.impedance),
-        arm * abs(response.normal_force),
+        arm * friction_load(response),
     );
 }
 

@@ -4,7 +4,7 @@ fn apply_sliding(term: Sliding, contact: Contact, history: HistoryRef, response:
     let slider = Slider(
         term.stiffness_ratio * (*response).spring,
         term.damping_ratio * (*response).dashpot,
-        term.friction * abs((*response).normal_force),
+        term.friction * friction_load(*response),
     );
     (*response).tangential_force = resist(slider, history, contact.velocity, contact.normal);
 }

@@ -5,6 +5,7 @@ struct Contact { normal: vec3f, overlap: f32, velocity: vec3f, radius: f32, spin
 
 struct Response {
     normal_force: f32,
+    adhesive_load: f32,
     tangential_force: vec3f,
     couple: vec3f,
     spring: f32,

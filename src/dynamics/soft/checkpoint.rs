@@ -45,11 +45,12 @@ impl Stored for SavedContact {
     }
 }
 
-/// Each later term that has a history, and its section. That holds the term's numbers for each
+/// Each other term that has a history, and its section. That holds the term's numbers for each
 /// contact in turn, and is absent if they are all zero.
 fn extra_terms() -> impl Iterator<Item = (&'static Declaration, String)> {
-    let later = TERMS[TermId::Rolling as usize + 1..].iter();
-    later
+    TERMS
+        .iter()
+        .filter(|term| !matches!(term.id, TermId::Sliding | TermId::Rolling))
         .filter(|term| !term.history.is_empty())
         .map(|term| (term, format!("soft/history/{}", term.name)))
 }

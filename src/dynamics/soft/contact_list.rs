@@ -51,7 +51,16 @@ impl ContactList {
             grain: pair.i,
             partner: pair.j,
         });
-        let pairs = between_grains.filter(|&pair| list.measure(world, grains, pair).is_some());
+        let is_contact = |&pair: &ContactKey| {
+            let history = || {
+                saved
+                    .binary_search_by_key(&pair, |saved| saved.key)
+                    .map_or(History::default(), |at| saved[at].history)
+            };
+            list.measure(world, grains, pair)
+                .is_some_and(|(contact, _)| acts(&contact, history))
+        };
+        let pairs = between_grains.filter(is_contact);
         list.pairs = pairs.collect();
         for wall in 0..world.walls.len() {
             crate::interrupt::check()?;
@@ -86,9 +95,11 @@ impl ContactList {
             }
             listed.sort_unstable_by_key(|listed| listed.part);
             listed.dedup_by_key(|listed| listed.part);
-            walls.resolve(grain, wall, &mut listed, &mut scratch, |listed, _| {
-                self.pairs.push(key(listed.part));
-                self.wall_histories.push(listed.history);
+            walls.resolve(grain, wall, &mut listed, &mut scratch, |listed, contact| {
+                if acts(contact, || listed.history) {
+                    self.pairs.push(key(listed.part));
+                    self.wall_histories.push(listed.history);
+                }
             });
         }
     }
@@ -116,6 +127,11 @@ impl ContactList {
         let contact = grain_contact(a, b, offset, world.reach)?;
         (!(a.is_frozen && b.is_frozen)).then(|| (contact, -lever_arm(&contact, b.radius)))
     }
+}
+
+/// Across a gap, two are in contact only while they remember having touched.
+fn acts(contact: &Contact, history: impl FnOnce() -> History) -> bool {
+    contact.overlap > 0.0 || history() != History::default()
 }
 
 /// The grain or wall that a [`ContactKey::partner`] stands for.

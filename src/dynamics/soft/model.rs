@@ -77,6 +77,8 @@ impl Model {
         let rows = laws.chunks((kinds.len() + walls.len()).max(1));
         for (row, extremes) in rows.zip(by_kind.values()) {
             for (radius, mass) in extremes.0 {
+                row.iter()
+                    .try_for_each(|law| law.check_attraction(radius))?;
                 let limits = row.iter().map(|law| law.longest_step(radius, mass));
                 longest_step = limits.fold(longest_step, f64::min);
             }

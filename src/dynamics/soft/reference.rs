@@ -4,6 +4,7 @@
 //! for which triangles bear on a grain, but tries them all.
 
 use std::collections::BTreeMap;
+use std::f64::consts::PI;
 
 use glam::DVec3;
 
@@ -41,15 +42,32 @@ fn contact_force(
     } = *contact;
     let [normal, velocity, spin] =
         [contact.normal, contact.velocity, contact.spin].map(DVec3::from);
+    let has_touched = overlap > 0.0 || history.get(TermId::Adhesion).x > 0.0;
+    let modulus = 0.75 * law.normal.stiffness_per_size;
+    let work = law.adhesion.strength.powi(2) * modulus / (2.0 * PI);
+    let patch = jkr_patch(work, modulus, radius, overlap).filter(|_| has_touched);
+    if patch.is_none() && overlap <= 0.0 {
+        *history = History::default();
+        return (DVec3::ZERO, DVec3::ZERO, 0.0);
+    }
+    history.set(TermId::Adhesion, DVec3::X * f64::from(patch.is_some()));
     let size = if law.is_hertz {
-        (radius * overlap).sqrt()
+        patch.unwrap_or((radius * overlap).sqrt())
     } else {
         radius
     };
     let spring = law.normal.stiffness + law.normal.stiffness_per_size * size;
     let dashpot = law.normal.damping_rate * mass * if law.is_hertz { size } else { 1.0 }
         + law.normal.damping_ratio * (mass * spring).sqrt();
-    let load = spring * overlap - dashpot * normal.dot(velocity);
+    let elastic = patch.map_or(spring * overlap, |a| {
+        4.0 * modulus * a.powi(3) / (3.0 * radius) - (8.0 * PI * work * modulus * a.powi(3)).sqrt()
+    });
+    let mut force = elastic - dashpot * normal.dot(velocity);
+    if law.limit_damping.is_limited > 0.0 && patch.is_none() {
+        force = force.max(0.0);
+    }
+    let load = force + patch.map_or(0.0, |_| 3.0 * PI * work * radius);
+    force -= law.cohesion.energy_density * 2.0 * PI * radius * overlap.max(0.0);
 
     let sliding = Slider {
         spring: spring * law.sliding.stiffness_ratio,
@@ -74,10 +92,27 @@ fn contact_force(
     let (twist, wound) = twisting.resist(wound, spin.project_onto_normalized(normal), dt);
     history.set(TermId::Twisting, DVec3::X * wound.dot(normal));
     (
-        normal * load + friction,
+        normal * force + friction,
         couple + twist,
         spring * dt + dashpot + (mass * spring).sqrt(),
     )
+}
+
+/// The radius of JKR's patch, by bisection. `None` with no adhesion, or if the neck would be broken.
+fn jkr_patch(work: f64, modulus: f64, radius: f64, overlap: f64) -> Option<f64> {
+    let overlap_at = |a: f64| a * a / radius - (2.0 * PI * work * a / modulus).sqrt();
+    let mut ends = [
+        (PI * work * radius * radius / (8.0 * modulus)).cbrt(),
+        2.0 * radius,
+    ];
+    if work == 0.0 || overlap <= overlap_at(ends[0]) {
+        return None;
+    }
+    for _ in 0..60 {
+        let middle = ends[0].midpoint(ends[1]);
+        ends[usize::from(overlap_at(middle) > overlap)] = middle;
+    }
+    Some(ends[0])
 }
 
 /// A spring and a dashpot, which slip past a limit.
@@ -158,7 +193,7 @@ fn step(world: &mut World, snapshot: &mut Snapshot, middle: f64, dt: f64) -> Opt
         };
         for (j, b) in grains.iter().enumerate().skip(i + 1) {
             let offset = a.position - b.position;
-            let contact = grain_contact(a, b, offset - lattice.nearest(offset), 0.0);
+            let contact = grain_contact(a, b, offset - lattice.nearest(offset), world.reach);
             if let Some(contact) = contact.filter(|_| !(a.is_frozen && b.is_frozen)) {
                 apply(j, b.row.into(), &contact, &mut saved(key(i, j)));
             }

@@ -39,7 +39,10 @@ pub const SCENE: Schema = Schema(
                 &[],
             ),
         ),
-        ("solver", Schema(&["name dt response max_rounds law"], &[])),
+        (
+            "solver",
+            Schema(&["name dt response max_rounds law limit_damping"], &[]),
+        ),
         ("growth", Schema(&["packing rate"], &[])),
         (
             "material",

@@ -163,6 +163,7 @@ impl Context<'_> {
         set!(solver, "dt", Node::positive, dt);
         set!(solver, "response", |node| node.choice(RESPONSES), response);
         set!(solver, "law", |node| node.choice(LAWS), contact_law);
+        set!(solver, "limit_damping", Node::boolean, limit_damping);
         set!(
             solver,
             "max_rounds",

@@ -19,7 +19,7 @@ pub struct MaterialOptions {
     #[arg(long, value_parser = ["hertz", "hooke"])]
     law: Option<String>,
     /// What all grains and walls, or those of one type, are made of: modulus, and any of poisson,
-    /// density, restitution and the kinds of friction below. Walls are of type 0, and rigid bodies need no modulus
+    /// density, restitution and the coefficients below. Walls are of type 0, and rigid bodies need no modulus
     #[arg(long, value_name = "[TYPE:]KEY=VALUE,...")]
     material: Vec<String>,
     /// The normal stiffness of every contact, in place of the materials'

@@ -25,6 +25,11 @@ pub const CHECKS: &[Check] = &[
         solvers: &[Solver::Soft],
         run: repose,
     },
+    Check {
+        name: "powder",
+        solvers: &[Solver::Soft],
+        run: powder,
+    },
 ];
 
 /// Beverloo's law gives the mass flow through an opening D as C ρ √g (D - k d)^2.5. These are the C of
@@ -111,7 +116,7 @@ fn repose(trial: Trial) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     let mut least = LEAST_ANGLE;
     for friction in [0.03, 0.1, 0.3] {
-        let angle = heap_angle(trial, friction)?;
+        let angle = heap_angle(trial, Interaction::new().with_rolling_friction(friction))?;
         findings.push(Finding::at_least(
             format!("degrees at rolling friction {friction}"),
             angle,
@@ -122,8 +127,37 @@ fn repose(trial: Trial) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
+fn powder(trial: Trial) -> Result<Vec<Finding>> {
+    // The Bond number is the force that parts two grains, over the weight of one.
+    let sticky = |bond: f64| {
+        Interaction::new()
+            .with_rolling_friction(0.1)
+            .with_adhesion(bond / (1.5 * PI * 0.25))
+    };
+    let dry_angle = heap_angle(trial, sticky(0.0))?;
+    let flow = |bond: f64| -> Result<f64> {
+        let (grains, domain) = Preset::Hopper.generate(Gas::new(2000))?;
+        let setup = Setup::new(Preset::Hopper).opening(5.0);
+        let builder = setup.configure(trial.builder((grains, domain)), domain);
+        let mut simulation = builder.interaction(sticky(bond)).dt(0.5 * DT).build()?;
+        simulation.advance(20.0)?;
+        simulation.reset_clock();
+        simulation.advance(10.0)?;
+        Ok(simulation.totals().removed_mass / 10.0)
+    };
+    Ok(vec![
+        Finding::at_least(
+            "degrees at Bond number 1",
+            heap_angle(trial, sticky(1.0))?,
+            dry_angle + 2.0,
+        ),
+        Finding::at_least("dry flow through 5", flow(0.0)?, 5.0),
+        Finding::absolute("flow through 5 at Bond number 30", flow(30.0)?, 0.0, 0.1),
+    ])
+}
+
 /// The slope of the cone that has the heap's volume and the height of its centre of mass.
-fn heap_angle(trial: Trial, rolling_friction: f64) -> Result<f64> {
+fn heap_angle(trial: Trial, contact: Interaction) -> Result<f64> {
     const GRAINS: usize = 1000;
     const LONGEST_POUR: f64 = 1000.0;
     let (grains, domain) = Preset::Heap.generate(Gas::new(GRAINS))?;
@@ -131,7 +165,6 @@ fn heap_angle(trial: Trial, rolling_friction: f64) -> Result<f64> {
         .inlet(&grains, domain)
         .ok_or("the heap has no inlet")?;
     let builder = Preset::Heap.configure(trial.builder((Vec::new(), domain)), domain);
-    let contact = Interaction::new().with_rolling_friction(rolling_friction);
     let mut simulation = builder.inlet(inlet).interaction(contact).dt(DT).build()?;
     while simulation.totals().inserted < GRAINS as u64 {
         if simulation.time() > LONGEST_POUR {

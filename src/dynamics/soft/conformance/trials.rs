@@ -63,6 +63,10 @@ impl Trial {
                 law.sliding.friction *= [1.0, 0.4, 2.0, 0.0][sum % 4];
                 law.twisting.friction *= [1.0, 0.0, 0.5][sum % 3];
                 law.rolling.friction *= [1.0, 0.5, 0.0][sum % 3];
+                law.adhesion.strength *= [1.0, 0.0, 0.6][sum % 3];
+                law.adhesion.stiffness = law.normal.stiffness_per_size;
+                law.adhesion.damping_rate = law.normal.damping_rate;
+                law.adhesion.damping_ratio = law.normal.damping_ratio;
                 law
             }));
         }
@@ -74,8 +78,8 @@ impl Trial {
             gravity: DVec3::new(0.3, -2.0, if domain.dim() == 2 { 0.0 } else { -5.0 }),
             walls,
             rows,
+            reach: crate::dynamics::soft::model::reach_of(&laws, 0.51),
             laws,
-            reach: 0.0,
             units: Units {
                 length: 0.5,
                 mass: 2.0,
@@ -159,6 +163,11 @@ pub(crate) fn all() -> Vec<Trial> {
     // With the other terms off, this one's history is stored at another offset on the GPU.
     let mut only_twisting = smooth;
     only_twisting.twisting.friction = 0.3;
+    let mut adhesive = twisting;
+    adhesive.adhesion.strength = 0.02;
+    let mut cohesive = hertz();
+    cohesive.cohesion.energy_density = 3e3;
+    cohesive.limit_damping.is_limited = 1.0;
     let mut frozen = cube(2);
     for grain in frozen.iter_mut().step_by(3) {
         grain.is_frozen = true;
@@ -189,6 +198,8 @@ pub(crate) fn all() -> Vec<Trial> {
         ),
         of("twisting", twisting, walled, cube(3)),
         of("only twisting", only_twisting, walled, cube(1)),
+        of("adhesive", adhesive, walled, cube(3)),
+        of("cohesive", cohesive, walled, cube(2)),
         crowd(5),
         of("frozen", hertz(), walled, frozen),
         of("2D", hertz(), flat, block([7, 7, 1], 1.0, 2)),

@@ -5,6 +5,9 @@
 //! a term declares, `number` has the scalar and SIMD numbers that it computes with, and `slider`
 //! is shared by the friction terms. This file lists the terms, and joins them into one law.
 
+mod adhesion;
+mod cohesion;
+mod limit_damping;
 mod normal;
 mod number;
 mod rolling;
@@ -15,12 +18,17 @@ mod twisting;
 
 use self::term::{DesignContact, Term};
 use crate::contact::MaterialPair;
+use crate::{Error, Result};
 
 pub use number::{Number, Vector};
 pub use term::{Contact, INERTIA, MAX_CONSTANTS, Quantity, Response, Step, Units};
 
 /// The overlap, in radii, at which a Hertzian contact's stiffness sets the longest step.
 const DESIGN_OVERLAP: f64 = 0.02;
+
+/// The deepest overlap, in reduced radii, that adhesion or cohesion may cause under no load.
+const DEEPEST_ADHESION: f64 = 0.1;
+const DEEPEST_COHESION: f64 = 0.25;
 
 /// Defines everything that has a field, a variant or a statement for each term.
 macro_rules! terms {
@@ -117,13 +125,16 @@ macro_rules! terms {
     };
 }
 
-// Each term's file and struct. Add a new one at the end, since checkpoints store the histories of
-// the first three by position.
+// Each term's file and struct. Friction reads the normal force of the terms before it, so cohesion does not
+// weaken it, as in LIGGGHTS.
 terms! {
     normal: Normal,
+    limit_damping: LimitDamping,
+    adhesion: Adhesion,
     sliding: Sliding,
     rolling: Rolling,
     twisting: Twisting,
+    cohesion: Cohesion,
 }
 
 /// What storage, shaders and checkpoints need to know about a term.
@@ -178,6 +189,7 @@ pub trait Storage<N> {
 fn no_response<N: Number>(zero: N) -> Response<N> {
     Response {
         normal_force: zero,
+        adhesive_load: zero,
         tangential_force: Vector::new(zero, zero, zero),
         couple: Vector::new(zero, zero, zero),
         spring: zero,
@@ -187,12 +199,50 @@ fn no_response<N: Number>(zero: N) -> Response<N> {
 }
 
 impl PairLaw {
+    /// Refuses adhesion or cohesion that would crush grains of this radius.
+    pub fn check_attraction(&self, radius: f64) -> Result<()> {
+        let stiffness = self.normal.stiffness_per_size;
+        let [of_adhesion, of_cohesion] = self.resting_overlaps(0.5 * radius);
+        let (name, limit) = if of_adhesion > DEEPEST_ADHESION {
+            (
+                "adhesion",
+                self.adhesion.work_for(DEEPEST_ADHESION, 0.5 * radius),
+            )
+        } else if of_cohesion > DEEPEST_COHESION {
+            (
+                "cohesion",
+                DEEPEST_COHESION.sqrt() * stiffness / std::f64::consts::TAU,
+            )
+        } else {
+            return Ok(());
+        };
+        let reason = format!(
+            "is too strong for the stiffness, and would press grains with a radius of {radius:.4e} deep \
+             into each other; the limit is {limit:.4e}, and rises with the modulus"
+        );
+        Err(Error::setting(name, reason))
+    }
+
+    /// The overlaps that adhesion and cohesion cause under no load, over this reduced radius.
+    fn resting_overlaps(&self, radius: f64) -> [f64; 2] {
+        let of_cohesion = self.cohesion.is_on().then(|| {
+            self.cohesion
+                .resting_overlap(self.normal.stiffness_per_size)
+        });
+        [
+            self.adhesion.resting_overlap(radius),
+            of_cohesion.unwrap_or(0.0),
+        ]
+    }
+
     /// The stability limit for a grain of this radius and mass, packed among its like.
     pub fn longest_step(&self, radius: f64, mass: f64) -> f64 {
         let mut zero = Vector::new(0.0, 0.0, 0.0);
+        // Grains that snap together overshoot their resting overlap, by less than itself.
+        let attracted: f64 = self.resting_overlaps(0.5 * radius).iter().sum();
         let at_rest = Contact {
             normal: Vector::new(0.0, 0.0, 1.0),
-            overlap: DESIGN_OVERLAP * radius,
+            overlap: DESIGN_OVERLAP.max(attracted) * radius,
             radius: 0.5 * radius,
             mass: 0.5 * mass,
             velocity: zero,
@@ -202,6 +252,8 @@ impl PairLaw {
         let mut response = no_response(0.0);
         let step = Step { dt: 0.0, is_hertz };
         self.normal.apply(&at_rest, step, &mut zero, &mut response);
+        self.adhesion
+            .apply(&at_rest, step, &mut zero, &mut response);
         self.longest_step_in(&DesignContact {
             mass: at_rest.mass,
             spring: response.spring,

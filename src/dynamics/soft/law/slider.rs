@@ -23,7 +23,7 @@ impl<N: Number> Slider<N> {
         Self {
             spring: N::product(ANGULAR_STIFFNESS, [arm, arm, response.spring]),
             dashpot: arm * contact.radius * response.impedance,
-            limit: arm * response.normal_force.magnitude(),
+            limit: arm * response.friction_load(),
         }
     }
 

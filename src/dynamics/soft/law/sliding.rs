@@ -65,7 +65,7 @@ impl<N: Number> Sliding<N> {
         let slider = Slider {
             spring: response.spring * self.stiffness_ratio,
             dashpot: response.dashpot * self.damping_ratio,
-            limit: self.friction * response.normal_force.magnitude(),
+            limit: self.friction * response.friction_load(),
         };
         response.tangential_force =
             slider.resist(history, contact.velocity, contact.normal, step.dt);

@@ -1,6 +1,6 @@
 //! What a contact term declares, what it is given, and what it adds to.
 
-use super::number::Vector;
+use super::number::{Number, Vector};
 use crate::contact::MaterialPair;
 
 /// A solid sphere's moment of inertia, over its mass times its radius squared.
@@ -11,7 +11,7 @@ pub const MAX_CONSTANTS: usize = 4;
 
 /// One part of the contact law, with its constants between two kinds as its fields.
 ///
-/// A term also has a method `apply`, generic over [`Number`](super::Number), which adds its force
+/// A term also has a method `apply`, generic over [`Number`], which adds its force
 /// to a [`Response`]. Its shader has the same function, named `apply_` and then the term's name.
 pub trait Term: Copy {
     /// What the term remembers while a contact lasts: up to three numbers. They are the first
@@ -72,6 +72,7 @@ pub(super) use constants;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quantity {
     Length,
+    /// Or any other pure number.
     Angle,
 }
 
@@ -116,6 +117,8 @@ pub struct Step<N> {
 pub struct Response<N = f64> {
     /// The force on the grain along the normal. Repulsion is positive.
     pub normal_force: N,
+    /// What adhesion adds to the normal force where friction is concerned: twice the pull-off force.
+    pub adhesive_load: N,
     /// The force on the grain in the tangent plane, which acts at the contact point.
     pub tangential_force: Vector<N>,
     /// A pure torque on the grain. The partner feels the opposite.
@@ -126,6 +129,14 @@ pub struct Response<N = f64> {
     pub dashpot: N,
     /// √(mass × spring), which is half the critical damping.
     pub impedance: N,
+}
+
+impl<N: Number> Response<N> {
+    /// The force that a coefficient of friction multiplies.
+    #[inline(always)]
+    pub fn friction_load(&self) -> N {
+        (self.normal_force + self.adhesive_load).magnitude()
+    }
 }
 
 /// The contact between two equal grains at a typical overlap, which the time step must resolve.
