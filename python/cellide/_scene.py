@@ -14,8 +14,11 @@ BODY_KEYS = ("packing", "sizes", "lattice")
 LISTS = ("wall", "material", "interaction", "inlet", "outlet", "probe", "stage")
 
 
-def scene_keys(settings: Mapping[str, Any]) -> list[str]:
-    """A line of TOML for each setting. Common keys may be given bare: `dt` means `solver.dt`."""
+def scene_keys(settings: Mapping[str, Any], is_branch: bool = False) -> list[str]:
+    """A line of TOML for each setting. Common keys may be given bare: `dt` means `solver.dt`.
+
+    A single dict for a list of tables adds one, except in a branch, where it edits one.
+    """
     lines = []
     for key, value in settings.items():
         if value is None:
@@ -27,7 +30,7 @@ def scene_keys(settings: Mapping[str, Any]) -> list[str]:
         else:
             table = "solver." if key in SOLVER_KEYS else "bodies." if key in BODY_KEYS else ""
             path = table + _text(key)
-        if key in LISTS and isinstance(value, Mapping):
+        if key in LISTS and isinstance(value, Mapping) and not is_branch:
             value = [value]
         lines.append(f"{path} = {_value(key, value)}")
     return lines

@@ -72,10 +72,18 @@ class Simulation:
         return cls.__new__(cls)._start(os.fspath(path), settings, None, backend)
 
     @classmethod
-    def resume(cls, path: Path, *, backend: Backend = "auto") -> "Simulation":
-        """Carries on, bit for bit, from a checkpoint of this package or of the command line."""
+    def resume(
+        cls, path: Path, *, changes: Path | None = None, backend: Backend = "auto", **settings: Any
+    ) -> "Simulation":
+        """Carries on, bit for bit, from a checkpoint of this package or of the command line.
+
+        The scene file `changes`, and the `settings`, change it first: for example
+        `material={"friction": 0.2}`. Contacts keep their history.
+        """
         self = cls.__new__(cls)
-        self._job = _native.Job.resume(os.fspath(path), backend)
+        further = None if changes is None else os.fspath(changes)
+        keys = scene_keys(settings, is_branch=True)
+        self._job = _native.Job.resume(os.fspath(path), further, keys, backend)
         return self
 
     def _start(

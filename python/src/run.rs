@@ -17,6 +17,7 @@ use crate::runtime::{backend, claim_gpu, run};
 pub fn run_job(
     py: Python,
     path: PathBuf,
+    changes: Option<PathBuf>,
     keys: Vec<String>,
     steps: Option<u64>,
     time: Option<f64>,
@@ -27,7 +28,7 @@ pub fn run_job(
     // after Ctrl-C matters more, so that error is passed around it.
     let mut stepping_error = None;
     let summary: Result<Summary> = run(py, |interrupt| {
-        let mut plan = plan(&path, &keys)?;
+        let mut plan = plan(&path, changes.as_deref(), &keys)?;
         if plan.outputs_mut().pictures.is_some() {
             claim_gpu()?;
         }
@@ -67,21 +68,26 @@ pub fn run_job(
         .map_err(|error| PyRuntimeError::new_err(error.to_string()).into())
 }
 
+/// A scene file, or an empty scene, with `keys` over it.
+pub fn scene(path: Option<&Path>, keys: &[String]) -> Result<SceneFile> {
+    let mut scene = path.map_or_else(|| Ok(SceneFile::default()), SceneFile::open)?;
+    keys.iter().try_for_each(|keys| scene.set(keys))?;
+    Ok(scene)
+}
+
 /// As on the command line, a scene file is known by its extension.
-fn plan(path: &Path, keys: &[String]) -> Result<Plan> {
+fn plan(path: &Path, changes: Option<&Path>, keys: &[String]) -> Result<Plan> {
     if path
         .extension()
         .is_some_and(|end| end.eq_ignore_ascii_case("toml"))
     {
-        let mut scene = SceneFile::open(path)?;
-        keys.iter().try_for_each(|keys| scene.set(keys))?;
-        return Ok(Plan::new(scene)?);
+        return match changes {
+            Some(_) => refuse("changes are made to a checkpoint, and this is a scene file"),
+            None => Ok(Plan::new(scene(Some(path), keys)?)?),
+        };
     }
-    let plan = Plan::resume(path)?;
-    match keys.first() {
-        Some(key) => refuse(format!(
-            "a checkpoint holds its own settings; leave out {key}"
-        )),
-        None => Ok(plan),
-    }
+    Ok(match changes.is_none() && keys.is_empty() {
+        true => Plan::resume(path)?,
+        false => Plan::branch(path, scene(changes, keys)?)?,
+    })
 }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use cellide::job::SceneFile;
 use cellide::observe::{Distribution, Series};
 use cellide::{Checkpoint, Partner, Wall, interruptible};
 use numpy::PyReadonlyArray2;
@@ -14,6 +13,7 @@ use crate::bodies::{flat, vector};
 use crate::errors::{Result, choose, refuse};
 use crate::frames::{Columns, columns_of};
 use crate::render::Options;
+use crate::run::scene;
 use crate::runtime::{Shared, backend, run_or_leave};
 
 /// The checkpoint section that holds the series of `Simulation.observe`.
@@ -73,8 +73,7 @@ impl Job {
         let frame = bodies.as_ref().map(Columns::frame).transpose()?;
         let backend = backend(backend_name)?;
         run_or_leave(py, move || {
-            let mut scene = path.map_or_else(|| Ok(SceneFile::default()), SceneFile::open)?;
-            keys.iter().try_for_each(|keys| scene.set(keys))?;
+            let mut scene = scene(path.as_deref(), &keys)?;
             frame
                 .into_iter()
                 .try_for_each(|frame| scene.set_bodies(frame))?;
@@ -83,10 +82,23 @@ impl Job {
     }
 
     #[staticmethod]
-    fn resume(py: Python, path: PathBuf, backend_name: &str) -> Result<Self> {
+    fn resume(
+        py: Python,
+        path: PathBuf,
+        changes: Option<PathBuf>,
+        keys: Vec<String>,
+        backend_name: &str,
+    ) -> Result<Self> {
         let backend = backend(backend_name)?;
         run_or_leave(py, move || {
             let checkpoint = Checkpoint::open(path)?;
+            if changes.is_some() || !keys.is_empty() {
+                let changes = scene(changes.as_deref(), &keys)?;
+                return Self::of(
+                    cellide::job::Job::branch(&checkpoint, &changes, backend)?,
+                    None,
+                );
+            }
             Self::of(
                 cellide::job::Job::resume(&checkpoint, backend)?,
                 checkpoint.kept(SERIES)?,

@@ -32,3 +32,11 @@ def test_the_example_finds_the_contact_value_of_hard_spheres(tmp_path):
     assert coordination[-1] == pytest.approx(0.3 * 6**3 - 0.75, rel=0.02)
     example["plot"](r, g, coordination, tmp_path / "g.png")
     assert (tmp_path / "g.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_calibration_finds_a_steeper_slope_for_rougher_grains(tmp_path):
+    example = runpy.run_path(str(ROOT / "examples" / "calibrate.py"))
+    checkpoint = example["fill"](tmp_path)
+    friction, cohesion, angle = example["calibrate"](checkpoint, 30.0, trials=1)
+    assert (friction, cohesion) == (0.8, 0)
+    assert example["angle_of_repose"](checkpoint, 0.1, 0) + 10 < angle < 40

@@ -125,8 +125,8 @@ def test_errors_name_settings_and_not_flags(tmp_path):
     with pytest.raises(ValueError, match="also an input"):
         cellide.run(scene, output={"checkpoint": Path("job.toml")})
     cellide.run(scene, steps=1)
-    with pytest.raises(ValueError, match="holds its own settings"):
-        cellide.run(scene.with_name("c.ckpt"), dt=0.1)
+    with pytest.raises(ValueError, match="bodies: cannot change"):
+        cellide.run(scene.with_name("c.ckpt"), bodies=7)
 
 
 def test_a_key_without_effect_gives_a_warning_with_its_line(tmp_path):

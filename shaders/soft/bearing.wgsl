@@ -98,7 +98,7 @@ fn main(thread: Thread) {
     var end = list + atomicLoad(&slot_data[slot].count);
     // Parts come last in a list, wall by wall.
     while end > list && (partners[end - 1u] & ~TOUCHING) >= setup.count + setup.walls {
-        let wall = wall_at(wall_of(part_in(end - 1u)), board.control.current);
+        let wall = wall_at(wall_of(part_in(end - 1u)), current_step());
         var first = end - 1u;
         while first > list && part_in(first - 1u) - wall.first_part < wall.parts {
             first--;

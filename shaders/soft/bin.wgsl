@@ -1,9 +1,7 @@
 // Rebuild: counts the grains of each bucket.
 
 @group(0) @binding(2) var<storage> bodies: array<Body>;
-@group(0) @binding(3) var<storage, read_write> slot_data: array<SlotData>;
-@group(0) @binding(4) var<storage, read_write> id_data: array<IdData>;
-@group(0) @binding(5) var<storage, read_write> buckets: array<Bucket>;
+@group(0) @binding(3) var<storage, read_write> buckets: array<Bucket>;
 
 @compute @workgroup_size(WORKGROUP)
 fn main(thread: Thread) {
@@ -14,7 +12,5 @@ fn main(thread: Thread) {
     if slot == 0u {
         board.control.is_stashed = 1u;
     }
-    let body = bodies[slot];
-    id_data[id_of(body.tag)].velocity_low = slot_data[slot].velocity_low;
-    atomicAdd(&buckets[own_bucket(midway(body))].count, 1u);
+    atomicAdd(&buckets[own_bucket(bodies[slot].place)].count, 1u);
 }

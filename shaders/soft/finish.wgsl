@@ -8,7 +8,7 @@ fn main() {
     board.control.is_stashed = 0u;
     board.control.rebuilds++;
     board.control.mesh_travel = 0.0;
-    atomicStore(&board.control.is_stale, 0u);
+    atomicStore(&board.control.stale_at, NONE);
     atomicStore(&board.control.binned, 0u);
     atomicStore(&board.control.listed, 0u);
     atomicStore(&board.control.stashed, 0u);

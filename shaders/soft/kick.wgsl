@@ -1,10 +1,11 @@
-// A step's second half: each grain sums its contacts in order of id, takes the kick, and drifts.
+// A step: each grain sums its contacts in order of id, takes the kick, and drifts on to the middle of the
+// next step.
 
 const INERTIA = 0.4f;
 const MAX_OVERLAP = 0.8f;
 const MAX_TRAVEL = 0.25f;
 
-@group(0) @binding(2) var<storage, read_write> bodies: array<Body>;
+@group(0) @binding(2) var<storage, read_write> next: array<Body>;
 @group(0) @binding(3) var<storage> midstep: array<Body>;
 @group(0) @binding(4) var<storage, read_write> slot_data: array<SlotData>;
 @group(0) @binding(5) var<storage, read_write> partners: array<u32>;
@@ -42,7 +43,7 @@ fn load_from(body: Body, entry: u32) -> Load {
     var servo = NONE;
     var smaller = radius;
     var is_reversed = false;
-    if partner < setup.count {
+    if SHAPES == 0u || partner < setup.count {
         let other = midstep[partner];
         is_reversed = id_of(other.tag) < id_of(body.tag);
         contact = grain_contact(body, other, is_reversed);
@@ -50,7 +51,7 @@ fn load_from(body: Body, entry: u32) -> Load {
         smaller = min(radius, radius_of(other));
     } else {
         let number = wall_of(partner - setup.count);
-        let wall = wall_at(number, board.control.current);
+        let wall = wall_at(number, current_step());
         contact = wall_contact(body, wall, partner - setup.count - wall.first_part);
         kinds.y = setup.rows + number;
         servo = wall.servo;
@@ -70,7 +71,7 @@ fn load_from(body: Body, entry: u32) -> Load {
     let arm = contact.normal * (0.5 * contact.overlap - radius);
     let torque = cross(arm, response.tangential_force) + response.couple * side;
     let force = contact.normal * response.normal_force + response.tangential_force;
-    if servo != NONE {
+    if HAS_SERVOS && servo != NONE {
         add_to_servo(servo, force, response.spring * setup.dt + response.dashpot + response.impedance);
     }
     return Load(force * side, torque, contact.overlap > MAX_OVERLAP * smaller);
@@ -120,15 +121,21 @@ fn wrapped(slot: u32, id: u32, place: Wide) -> Wide {
 @compute @workgroup_size(WORKGROUP)
 fn main(thread: Thread) {
     let slot = index_of(thread);
-    if slot >= setup.count || must_wait() {
+    if slot >= setup.count {
         return;
     }
+    let step = current_step();
+    let is_waiting = must_wait();
     if slot == 0u {
-        board.control.done = board.control.current + 1u;
-        board.control.mesh_travel += setup.mesh_step;
+        board.control.done[1u - setup.parity] = step + u32(!is_waiting);
+        board.control.mesh_travel += select(setup.mesh_step, 0.0, is_waiting);
+        if is_waiting && atomicLoad(&board.control.stop) != 0u {
+            atomicStore(&board.control.steps, 0u);
+        }
     }
     var body = midstep[slot];
-    if is_frozen(body) {
+    if is_waiting || is_frozen(body) {
+        next[slot] = body;
         return;
     }
     var sum = Load();
@@ -149,15 +156,20 @@ fn main(thread: Thread) {
     if is_periodic() {
         body.place = wrapped(slot, id, body.place);
     }
-    bodies[slot] = body;
+    let is_far = any(magnitude(body.place).high.xyz >= vec3(1u << 30u));
+    body.place = midway(body);
+    next[slot] = body;
+    if has_left_skin(body.place, slot_data[slot].anchor) {
+        atomicStore(&board.control.stale_at, step + 1u);
+    }
 
     let is_wild = is_huge(sum.force) || is_huge(sum.torque)
         || is_huge(body.velocity) || is_huge(body.spin);
     let is_fast = is_wild || length(body.velocity * setup.dt) > MAX_TRAVEL * radius;
-    let is_far = any(magnitude(body.place).high.xyz >= vec3(1u << 30u));
     if sum.is_crushed || is_fast || is_far {
         let cause = select(select(2u, 1u, is_fast), 0u, sum.is_crushed);
         atomicMin(&board.control.halt, 4u * id + cause);
+        atomicStore(&board.control.steps, step + 1u);
     }
     check_loops();
 }

@@ -12,5 +12,5 @@ fn main(thread: Thread) {
         return;
     }
     let body = bodies[slot];
-    sorted[atomicSub(&buckets[own_bucket(midway(body))].first, 1u) - 1u] = body;
+    sorted[atomicSub(&buckets[own_bucket(body.place)].first, 1u) - 1u] = body;
 }

@@ -124,7 +124,7 @@ fn main(thread: Thread) {
     }
     let radius = to_float(body.place).w;
     for (var wall = 0u; wall < setup.walls && !query.is_frozen; wall++) {
-        let placed = wall_at(wall, board.control.current);
+        let placed = wall_at(wall, current_step());
         if HAS_MESHES && placed.shape == MESH {
             let skins = select(1.0, 2.0, setup.mesh_step > 0.0) * SKIN;
             search_mesh(slot, body.place, placed, (1.0 + skins) * radius + term_reach());

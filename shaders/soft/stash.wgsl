@@ -58,6 +58,7 @@ fn main(thread: Thread) {
         return;
     }
     let start = share + before;
+    id_data[id_of(body.tag)].velocity_low = slot_data[slot].velocity_low;
     id_data[id_of(body.tag)].first = start;
     id_data[id_of(body.tag)].count = count;
     if start + count > setup.stash_room {

@@ -162,8 +162,26 @@ impl Placed {
     }
 
     /// The same for one of the surface's [faces](Surface::faces), unless it is a mesh.
-    #[inline]
+    #[inline(always)]
     pub fn face_clearance(
+        &self,
+        face: u32,
+        position: DVec3,
+        radius: f64,
+        lattice: &Lattice,
+    ) -> Clearance {
+        match self.surface {
+            // Most contacts with walls are with planes, and a call would cost more than the work.
+            Surface::Plane { point, normal } => {
+                self.measure(position, radius, lattice, |position| {
+                    (normal.dot(position - point), normal)
+                })
+            }
+            _ => self.curved_face_clearance(face, position, radius, lattice),
+        }
+    }
+
+    fn curved_face_clearance(
         &self,
         face: u32,
         position: DVec3,

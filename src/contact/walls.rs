@@ -252,6 +252,14 @@ impl Walls {
         }
     }
 
+    /// Gives the walls that have the restitution `old` the restitution `new`. Their motion goes on.
+    #[cfg(feature = "io")]
+    pub fn replace_restitution(&mut self, old: Option<f64>, new: Option<f64>) {
+        for wall in self.all.iter_mut().filter(|wall| wall.restitution == old) {
+            wall.restitution = new;
+        }
+    }
+
     /// Makes one wall's motion start at this age.
     pub fn restart(&mut self, wall: usize, age: f64) {
         self.births[wall] = age;

@@ -135,8 +135,7 @@ impl Simulation {
         if drives.iter().any(|(drive, _)| *drive != Drive::default()) {
             sections.put("walls/drives", &drives);
         }
-        sections.put("granular", &physics.granular);
-        physics.granular.materials.put_extras(&mut sections);
+        physics.granular.store(&mut sections);
         sections.put("carried", &self.carried);
         self.engine.integrator().save(&mut sections)?;
         Ok(Checkpoint { sections })
@@ -203,9 +202,7 @@ impl Checkpoint {
             "walls/drives",
         )?;
         (walls.iter_mut().zip(&drives)).for_each(|(wall, &(drive, _))| wall.motion.drive = drive);
-        let mut granular: Granular = self.sections.take("granular")?;
-        granular.materials.take_extras(&self.sections)?;
-        granular.materials.check()?;
+        let granular = Granular::restore(&self.sections)?;
         let mut builder = Simulation::builder([])
             .solver(settings.solver)
             .domain(settings.domain)

@@ -1,6 +1,7 @@
 //! Particles in motion: one [`Simulation`] in front of four solvers.
 //!
-//! - `builder` validates the settings, with defaults from `scales`, and makes a `simulation`.
+//! - `builder` validates the settings, with defaults from `scales`, and makes a `simulation`, which
+//!   `changes` edits between steps.
 //! - `particle` and `form` describe a body, and `state` is a copy of all the bodies at one moment.
 //! - `solver` has what every solver is given and must do, `ledger` what it reports, and `engine`
 //!   holds the one that is running.
@@ -14,6 +15,7 @@
 mod batches;
 mod builder;
 mod carried;
+mod changes;
 pub(crate) mod checkpoint;
 mod engine;
 mod event;
@@ -42,6 +44,8 @@ pub use checkpoint::{Checkpoint, Keepable};
 pub use form::Form;
 pub use ledger::{Impact, Partner, Totals};
 pub use particle::Particle;
+#[cfg(feature = "io")]
+pub(crate) use parts::Constants;
 pub use response::{Penetration, Response};
 pub use simulation::Simulation;
 pub use soft::{

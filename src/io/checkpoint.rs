@@ -6,8 +6,10 @@ use std::path::Path;
 
 use super::common::atomic;
 use super::common::fault::{Fault, Outcome, check_memory};
+use super::common::source::FrameReader;
+use super::{Frame, Labels};
 use crate::dynamics::checkpoint::MAGIC;
-use crate::{Checkpoint, Error, Result};
+use crate::{Backend, Checkpoint, Error, Result};
 
 impl Checkpoint {
     /// Checks that a checkpoint can be saved at `path`, so that a bad path is found before a long
@@ -33,7 +35,6 @@ impl Checkpoint {
     }
 
     /// Whether the file starts as a checkpoint does. A pipe is left unread.
-    #[cfg(feature = "render")]
     pub(crate) fn is_in(path: &Path) -> bool {
         let mut start = [0; 8];
         let read = |mut file: File| file.read_exact(&mut start);
@@ -51,6 +52,24 @@ impl Checkpoint {
             Error::Setting { reason, .. } => Fault::new(reason).in_file(path),
             other => other,
         })
+    }
+}
+
+/// A checkpoint as a particle file of one frame.
+pub(super) struct OneFrame(Option<Frame>);
+
+impl OneFrame {
+    pub fn open(path: &Path) -> Result<Self> {
+        let checkpoint = Checkpoint::open(path)?;
+        let simulation = checkpoint.resume(Backend::Cpu)?;
+        let labels = Labels::kept(&checkpoint, &simulation)?;
+        Ok(Self(Some(labels.present_frame(&simulation)?)))
+    }
+}
+
+impl FrameReader for OneFrame {
+    fn next_frame(&mut self) -> Outcome<Option<Frame>> {
+        Ok(self.0.take())
     }
 }
 

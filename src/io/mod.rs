@@ -16,7 +16,7 @@
 // Each format has a file or a folder: `csv` and `table`, `data`, `dump`, `gsd`, `npy`, `vtk`,
 // `xyz`, `mesh` and `checkpoint`. They convert to and from a `frame`, using what is in `common`.
 // `reader` picks among them by a `format`, and `output` by an `encoding`. `observations` and
-// `table_output` write results as CSV.
+// `table_output` write results as CSV, and `labels` turns a simulation's state into a frame.
 
 mod checkpoint;
 mod common;
@@ -27,6 +27,7 @@ mod encoding;
 mod format;
 mod frame;
 mod gsd;
+mod labels;
 mod mesh;
 mod npy;
 mod observations;
@@ -38,13 +39,14 @@ mod table_output;
 mod vtk;
 mod xyz;
 
-pub use crate::job::{Job, Labels, SceneFile};
+pub use crate::job::{Job, SceneFile};
 #[cfg(feature = "render")]
 pub(crate) use common::cut;
 pub use common::temporary::remove_temporary_files;
 pub(crate) use common::{atomic, fault, lock};
 pub use format::Format;
 pub use frame::{Frame, Geometry, Types};
+pub use labels::Labels;
 pub use mesh::read_mesh;
 pub use observations::Observations;
 pub use output::Output;

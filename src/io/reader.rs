@@ -11,8 +11,8 @@ use super::common::source::{FrameReader, InterruptibleFile, Source};
 use super::common::text::{BYTE_ORDER_MARK, Lines};
 use super::format::{Format, extension, name_without_gz};
 use super::frame::Frame;
-use super::{data, dump, gsd, npy, table, xyz};
-use crate::{Error, Result};
+use super::{checkpoint, data, dump, gsd, npy, table, xyz};
+use crate::{Checkpoint, Error, Result};
 
 /// How to read a file, where the file does not say.
 #[derive(Clone, Debug, Default)]
@@ -42,8 +42,8 @@ impl ReadOptions {
         self
     }
 
-    /// Opens a file. LAMMPS dumps, LAMMPS data files and GSD files are known by their content, and
-    /// otherwise the extension gives the format. A file packed with gzip is unpacked as it is read.
+    /// Opens a file. LAMMPS dumps, LAMMPS data files, GSD files and checkpoints are known by their
+    /// content, and otherwise the extension gives the format. A file packed with gzip is unpacked as it is read.
     ///
     /// # Errors
     /// If the file cannot be opened, or its format or its columns cannot be told.
@@ -51,9 +51,18 @@ impl ReadOptions {
         let path = path.as_ref().to_owned();
         let layout = self.columns.as_deref().map(Layout::from_user).transpose();
         let layout = layout.map_err(|reason| Error::setting("columns", reason))?;
-        let frames = self
-            .frames(&path, layout)
-            .map_err(|fault| fault.in_file(&path))?;
+        let frames = match (Checkpoint::is_in(&path), layout) {
+            (true, None) => Box::new(checkpoint::OneFrame::open(&path)?),
+            (true, Some(_)) => {
+                return Err(
+                    Fault::new("a checkpoint names its own arrays; leave out `columns`")
+                        .in_file(&path),
+                );
+            }
+            (false, layout) => self
+                .frames(&path, layout)
+                .map_err(|fault| fault.in_file(&path))?,
+        };
         Ok(Reader {
             path,
             frames: Some(frames),

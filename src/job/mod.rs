@@ -18,8 +18,7 @@
 //! [`Outputs`].
 
 // `scene_file/` reads the TOML, `stepping.rs` is `Job`, and `runner/` writes the outputs.
-// `labels.rs` keeps the input's ids and type names. `source.rs` and `playback.rs` feed the viewer.
-mod labels;
+// `source.rs` and `playback.rs` feed the viewer.
 mod outputs;
 #[cfg(feature = "render")]
 mod playback;
@@ -29,7 +28,7 @@ mod scene_file;
 pub(crate) mod source;
 mod stepping;
 
-pub use labels::Labels;
+pub use crate::io::Labels;
 pub use outputs::Outputs;
 pub use runner::{GrainSummary, Plan, Runner, Summary, box_options};
 pub use scene_file::SceneFile;

@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use glam::DVec3;
 
-use super::labels::Labels;
-use super::scene_file::{Built, PartNames, SceneFile, Span, Stage, register_kinds, unreadable};
+use super::scene_file::{Built, PartNames, SceneFile, Span, Stage, unreadable};
+use crate::io::Labels;
 use crate::observe::{Sample, Series};
-use crate::{Backend, Checkpoint, Error, Result, Simulation, Solver};
+use crate::{Backend, Checkpoint, Error, Result, Simulation};
 
 /// A stage with `until_rest` checks the bodies' speed at every multiple of this many steps.
 const REST_CHECK_PERIOD: u64 = 100;
@@ -432,7 +432,7 @@ impl Job {
     pub fn resume(checkpoint: &Checkpoint, backend: Backend) -> Result<Self> {
         let simulation = checkpoint.resume(backend)?;
         let scene = SceneFile::kept(checkpoint)?;
-        let mut labels = Labels::kept(checkpoint, simulation.domain())?;
+        let mut labels = Labels::kept(checkpoint, &simulation)?;
         let stages = scene.stages(&mut labels, simulation.solver())?;
         let progress: Option<String> = checkpoint.kept("job/progress")?;
         let mut job = Self {
@@ -447,11 +447,33 @@ impl Job {
             stated_length: None,
         };
         if progress.is_none() {
-            // A bare simulation has no labels, so make them from its bodies.
-            let mut bodies = job.simulation.state()?.into_particles();
-            register_kinds(&mut bodies, &mut job.labels);
-            job.labels.columns.frozen = bodies.iter().any(|body| body.is_frozen);
             job.name_parts_and_columns();
+        }
+        Ok(job)
+    }
+
+    /// The job as it was, with the `changes` made to its scene. They are a scene with only the keys that
+    /// differ and any further stages, or an edited copy of the whole file. Contacts keep their history.
+    /// `docs/branching.md` has the rules.
+    ///
+    /// # Errors
+    /// If a run cannot take a change, such as another solver, or as for [`resume`](Self::resume).
+    pub fn branch(checkpoint: &Checkpoint, changes: &SceneFile, backend: Backend) -> Result<Self> {
+        let mut job = Self::resume(checkpoint, backend)?;
+        let was_finished = job.is_finished();
+        let branched = job.scene.branch(
+            changes,
+            &mut job.simulation,
+            &mut job.labels,
+            &mut job.progress.names,
+            job.progress.stages_begun,
+        )?;
+        job.stages = branched.stages;
+        job.name_parts_and_columns();
+        match branched.length {
+            Some(length) => job.stop_after(length),
+            None if was_finished || branched.has_new_stages => job.stop_after_stages(),
+            None => {}
         }
         Ok(job)
     }
@@ -478,10 +500,6 @@ impl Job {
                 progress.wall_columns.push(name.clone());
             }
         }
-        // A preset may have changed the box's boundaries.
-        self.labels.domain = self.simulation.domain();
-        self.labels.columns.flow |= inlets.len() + outlets.len() > 0;
-        self.labels.columns.spins |=
-            matches!(self.simulation.solver(), Solver::Soft | Solver::Rigid);
+        self.labels.fit(&self.simulation);
     }
 }

@@ -10,7 +10,7 @@ use wgpu::naga::{Expression, Literal, Module, TypeInner};
 use super::translations::translate;
 use crate::contact::{IMPEDANCE_UNIT, LARGEST_TERM, LOAD_UNIT, MAX_SERVOS};
 use crate::device::pipelines::Shader;
-use crate::dynamics::soft::gpu::kernels::{Kernel as SoftKernel, Needs};
+use crate::dynamics::soft::gpu::kernels::Kernel as SoftKernel;
 use crate::dynamics::soft::law::INERTIA;
 use crate::dynamics::soft::stepper::{MAX_OVERLAP, MAX_TRAVEL};
 use crate::dynamics::soft::wall_contacts::{HANDOVER_COSINE, HANDOVER_GAP, HIDING_SHARE};
@@ -66,8 +66,7 @@ pub fn all_sources() -> BTreeMap<String, String> {
         sources.insert(format!("{prefix}{name}"), shader.source(false));
     };
     grid_kernels().iter().for_each(|kernel| add("", kernel));
-    SoftKernel::full_step(Needs::ALL)
-        .concat()
+    SoftKernel::all()
         .iter()
         .for_each(|stage| add("Soft", stage));
     #[cfg(feature = "render")]
@@ -113,11 +112,7 @@ fn soft_shaders_are_valid_and_agree_with_the_host() {
     let floats = named!(F32: SKIN, INERTIA, MAX_OVERLAP, MAX_TRAVEL, HANDOVER_COSINE, HANDOVER_GAP,
         HIDING_SHARE, IMPEDANCE_UNIT, LARGEST_TERM, LOAD_UNIT);
     let constants = [&integers[..], &floats, &named!(I32: TRAVEL_SHIFT)].concat();
-    compare(
-        &SoftKernel::full_step(Needs::ALL).concat(),
-        &constants,
-        STRUCTS,
-    );
+    compare(&SoftKernel::all(), &constants, STRUCTS);
 }
 
 fn compare(kernels: &[impl Shader], constants: &[(&str, Literal)], structs: &[Struct]) {

@@ -4,6 +4,7 @@ mod bad_input;
 mod closed_forms;
 mod cohesion;
 mod common;
+mod feeds;
 mod flow;
 mod machines;
 mod meshes;

@@ -67,18 +67,11 @@ fn no_output_replaces_an_input() {
 }
 
 #[test]
-fn a_resume_takes_no_settings_and_no_other_kind_of_file() {
+fn a_resume_takes_no_new_bodies_and_no_other_kind_of_file() {
     let sandbox = Sandbox::with("a.toml", "");
     sandbox.refuses("run --resume a.toml", &["a.toml", "does not start as"]);
     sandbox.refuses("run gas --checkpoint nowhere/c", &["does not exist"]);
-    for options in [
-        "gas",
-        "--dt 1",
-        "--friction 1",
-        "--plane 0",
-        "--dim 2",
-        "--radius 1",
-    ] {
+    for options in ["--bodies 1", "--plane 0", "--dim 2", "--radius 1"] {
         assert_eq!(
             sandbox
                 .run(&format!("run --resume c {options}"))

@@ -3,6 +3,7 @@
 #[path = "../common/adapter.rs"]
 mod adapter;
 mod bad_input;
+mod branches;
 mod cuts;
 mod equipment;
 mod examples;

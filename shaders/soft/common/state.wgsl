@@ -75,7 +75,8 @@ struct Setup {
     dim: u32,
     list_room: u32,
     stash_room: u32,
-    is_hertz: u32,
+    // 0 and 1 in turn. Each `kick` swaps the two buffers of grains, and the two counts of steps.
+    parity: u32,
     // Always 0, which no compiler can know. It keeps some code from being optimised away.
     zero: u32,
     // The widest gap across which a contact term acts.
@@ -85,14 +86,13 @@ struct Setup {
 }
 
 struct Control {
-    // The steps asked for, those taken, and the one under way.
-    steps: u32,
-    done: u32,
-    current: u32,
-    // Whether the current step was asked for, and nothing has stopped the run.
-    is_due: u32,
-    // Whether the neighbour lists must be rebuilt before the current step can go on.
-    is_stale: atomic<u32>,
+    // The first step that must not be taken. A halt or a stop lowers it.
+    steps: atomic<u32>,
+    // The steps taken. A `kick` reads the one at `Setup.parity`, and writes the other.
+    done: array<u32, 2>,
+    // The step before which the neighbour lists must be rebuilt, or NONE. A `kick` only ever names
+    // the next step, so its threads all agree on whether to take theirs.
+    stale_at: atomic<u32>,
     // Whether the stash holds the history, and the lists nothing.
     is_stashed: u32,
     stop: atomic<u32>,
@@ -103,6 +103,8 @@ struct Control {
     listed: atomic<u32>,
     stashed: atomic<u32>,
     rebuilds: u32,
+    // The grains that `select.wgsl` has found.
+    selected: atomic<u32>,
     servos: array<ServoState, MAX_SERVOS>,
     // The sum of `Setup.mesh_step` since the lists were built.
     @size(16) mesh_travel: f32,
@@ -159,7 +161,7 @@ struct IdData {
     // Its contacts in the stash.
     first: u32,
     count: u32,
-    // Held here while the grains are sorted.
+    // Held here while the history is in the stash.
     velocity_low: array<f32, 3>,
     image: array<i32, 3>,
 }
@@ -210,9 +212,28 @@ fn coarse_position(place: Wide) -> vec3u {
     return shifted(place, 32 + COARSE_BITS - exponent_of(to_float(place).w)).high.xyz;
 }
 
-// Whether the second half of the current step must not be taken.
+// Whether a grain at this place has left the skin around its `anchor`.
+fn has_left_skin(place: Wide, anchor: array<u32, 3>) -> bool {
+    let radius = to_float(place).w;
+    let travel = bitcast<vec3i>(coarse_position(place) - vec3(anchor[0], anchor[1], anchor[2]));
+    return length(vec3f(travel)) > 0.99 * SKIN * ldexp(radius, COARSE_BITS - exponent_of(radius));
+}
+
+fn current_step() -> u32 {
+    return board.control.done[setup.parity];
+}
+
+fn is_due() -> bool {
+    return current_step() < atomicLoad(&board.control.steps);
+}
+
+fn is_stale() -> bool {
+    return atomicLoad(&board.control.stale_at) <= current_step();
+}
+
+// Whether the current step must not be taken.
 fn must_wait() -> bool {
-    return board.control.is_due == 0u || atomicLoad(&board.control.is_stale) != 0u;
+    return !is_due() || is_stale();
 }
 
 var<workgroup> must_rebuild: u32;
@@ -223,7 +244,7 @@ var<workgroup> must_rebuild: u32;
 // that it needs.
 fn is_rebuilding(lane: u32, despite: u32) -> bool {
     if lane == 0u {
-        let is_wanted = board.control.is_due != 0u && atomicLoad(&board.control.is_stale) != 0u;
+        let is_wanted = is_due() && is_stale();
         must_rebuild = u32(is_wanted && (atomicLoad(&board.control.stop) & ~despite) == 0u);
     }
     return workgroupUniformLoad(&must_rebuild) != 0u;

@@ -9,6 +9,14 @@ const PLATE = 4u;
 const FIELD = 5u;
 const MESH = 6u;
 
+// The host defines SHAPES, with a bit for each shape that the kernel must handle. The compiler drops
+// the code of the others.
+const HAS_MESHES = (SHAPES & (1u << MESH)) != 0u;
+
+fn has_shape(wall: Wall, shape: u32) -> bool {
+    return (SHAPES & (1u << shape)) != 0u && wall.shape == shape;
+}
+
 struct Clearance {
     overlap: f32,
     // From the wall towards the grain.
@@ -34,7 +42,7 @@ fn wall_in(index: u32) -> Wall {
         bitcast<vec3f>(driven.xyz), driven.w,
         parts.x, parts.y, parts.z,
     );
-    if wall.servo != NONE {
+    if HAS_SERVOS && wall.servo != NONE {
         let direction = setup.servos[wall.servo].direction;
         let travel = board.control.servos[wall.servo].travel;
         let distance = shifted(Wide(travel.xxxx, travel.yyyy), TRAVEL_SHIFT);
@@ -82,32 +90,35 @@ fn any_across(axis: vec3f) -> vec3f {
 // Of any wall but a mesh. Only the inside of a box or a can has more than one face.
 fn clearance(place: Wide, wall: Wall, face: u32) -> Clearance {
     var offset = subtract(place, wall.place);
-    if wall.shape != PLANE {
+    if SHAPES != 1u << PLANE && wall.shape != PLANE {
         offset = nearest(offset);
     }
     let rough = to_float(offset).xyz;
-    if wall.shape == FIELD {
+    if has_shape(wall, FIELD) {
         let found = from_field(rough, wall, face);
         return Clearance(to_float(place).w - found.w, found.xyz, rough);
     }
     let both_radii = add(place, wall.place);
-    if wall.shape == BALL {
+    if has_shape(wall, BALL) {
         let overlap = excess(choose(offset, both_radii, LAST));
         return Clearance(overlap, direction_or(rough, vec3(0.0, 1.0, 0.0)), rough);
     }
     let axis = to_float(wall.direction).xyz * 0x1p-62f;
     let height = along(offset, wall.direction);
-    if wall.shape == PLANE {
+    if has_shape(wall, PLANE) {
         return Clearance(to_float(subtract(place, height)).w, axis, rough);
     }
     let across = subtract(offset, scaled(height, wall.direction));
     let outward = direction_or(to_float(across).xyz, any_across(axis));
-    if wall.shape == ROD {
+    if has_shape(wall, ROD) {
         return Clearance(excess(choose(across, both_radii, LAST)), outward, rough);
     }
-    if wall.shape == DRUM {
+    if has_shape(wall, DRUM) {
         let room = subtract(wall.place, place);
         return Clearance(-excess(choose(across, room, LAST)), -outward, rough);
+    }
+    if !has_shape(wall, PLATE) {
+        return Clearance();
     }
     // How far the centre is inside the plate's opening: an estimate, and then what that missed.
     var inside = Wide();

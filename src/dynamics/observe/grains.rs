@@ -1,7 +1,7 @@
 //! The measurements of a series that only soft grains have.
 
 use crate::dynamics::engine::Engine;
-use crate::dynamics::soft::ProbeShape;
+use crate::dynamics::soft::{ProbeShape, is_leaving};
 use crate::{Bulk, Forces, ProbeReading, Result, Simulation, State, WallLoad};
 
 /// The part of a [`Sample`](super::Sample) that only the soft solver has.
@@ -96,12 +96,8 @@ fn stress_columns(prefix: &str, bulk: &Bulk) -> Vec<Column> {
 /// too, or a steady flow would seem to pulse.
 pub(super) fn discharged_mass(simulation: &Simulation, state: &State) -> f64 {
     let outlets = &simulation.physics.granular.outlets;
-    let free = state.particles().iter().filter(|grain| !grain.is_frozen);
-    let waiting = free.filter(|grain| {
-        outlets
-            .iter()
-            .any(|outlet| outlet.takes(grain.position.into()))
-    });
+    let waiting = (state.particles().iter())
+        .filter(|grain| is_leaving(grain.position.into(), grain.is_frozen, outlets));
     waiting.fold(simulation.totals().removed_mass, |sum, grain| {
         sum + grain.mass
     })

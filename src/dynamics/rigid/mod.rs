@@ -48,7 +48,7 @@ pub(super) struct RigidSolver {
     /// The number of bodies, without the walls.
     count: usize,
     warm_starts: WarmStarts,
-    usual_dt: f64,
+    pub(super) usual_dt: f64,
     finder: PairFinder,
 }
 

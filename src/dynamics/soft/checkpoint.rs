@@ -1,10 +1,10 @@
 //! The soft solver in a checkpoint: a snapshot, its scales, and how far the inlets have got.
 
 use super::backend;
-use super::exchange::InletState;
-use super::flow::{Inlet, Outlet, Region};
+use super::flow::{Outlet, Region};
 use super::granular::Granular;
 use super::history::{ContactKey, History, SavedContact, columns};
+use super::inlet::Feed;
 use super::law::{Declaration, TERMS, TermId, Units};
 use super::model::{MAX_TABLE, Model, laws_of, reach_of};
 use super::probe::Crossings;
@@ -19,10 +19,35 @@ stored! { Units { length, mass, time } }
 stored! { Grain { position, residue, image, velocity, spin, radius, mass, row, is_frozen } }
 stored! { ContactKey { grain, partner } }
 stored! { Granular { materials, inlets, outlets } }
-stored! { Inlet { min, max, rate, grains, limit, seed } }
 stored! { Outlet { 0 } }
 stored! { enum Region { 0 => Beyond { point, normal }, 1 => Within { min, max } } }
-stored! { InletState { born, inserted, tries } }
+
+const INLET_OPTIONS: &str = "inlets/options";
+const FEED_AMOUNTS: &str = "soft/flow/amounts";
+
+impl Granular {
+    /// Writes its own section, and one for each later addition that is in use.
+    pub fn store(&self, sections: &mut Sections) {
+        sections.put("granular", self);
+        self.materials.put_extras(sections);
+        let options = self.inlets.iter().map(|inlet| inlet.options.clone());
+        if options.clone().any(|each| each != Default::default()) {
+            sections.put_all(INLET_OPTIONS, options);
+        }
+    }
+
+    /// The inlets and the outlets have yet to be checked.
+    pub fn restore(sections: &Sections) -> Result<Self> {
+        let mut granular: Self = sections.take("granular")?;
+        granular.materials.take_extras(sections)?;
+        granular.materials.check()?;
+        if let Some(options) = sections.take_optional::<Vec<_>>(INLET_OPTIONS)? {
+            ensure(options.len() == granular.inlets.len(), INLET_OPTIONS)?;
+            (granular.inlets.iter_mut().zip(options)).for_each(|(inlet, own)| inlet.options = own);
+        }
+        Ok(granular)
+    }
+}
 
 /// Stores the histories of sliding and rolling. The [`extra_terms`] have their own sections.
 impl Stored for SavedContact {
@@ -109,8 +134,17 @@ impl SoftSolver {
         sections.put("soft/scales", &scales);
         sections.put_all("soft/grains", self.ids.iter().copied().zip(grains));
         put_contacts(&contacts, sections);
-        let feeds: Vec<InletState> = self.feeds.iter().map(|each| each.1).collect();
-        sections.put("soft/flow", &(self.next_id, self.since_exchange, feeds));
+        let feeds = || self.feeds.iter().map(|(_, feed)| feed);
+        let counts: Vec<_> = feeds()
+            .map(|feed| (feed.born, feed.inserted, feed.tries))
+            .collect();
+        sections.put("soft/flow", &(self.next_id, self.since_exchange, counts));
+        if !self.feeds.is_empty() {
+            sections.put_all(
+                FEED_AMOUNTS,
+                feeds().map(|feed| (feed.mass, feed.volume_left)),
+            );
+        }
         if !self.probes().is_empty() {
             sections.put("soft/probes", &self.crossings);
         }
@@ -151,12 +185,38 @@ impl SoftSolver {
         ensure(is_sorted && contacts.iter().all(joins), "soft/links")?;
         move_to_faces(&mut contacts, &grains, physics, age);
 
-        let (next_id, since_exchange, feeds): (u64, u64, Vec<InletState>) =
-            sections.take("soft/flow")?;
+        let (next_id, since_exchange, counts): (u64, u64, Vec<_>) = sections.take("soft/flow")?;
         let inlets = &physics.granular.inlets;
-        ensure(feeds.len() == inlets.len(), "soft/flow")?;
+        ensure(counts.len() == inlets.len(), "soft/flow")?;
+        let amounts: Option<Vec<_>> = sections.take_optional(FEED_AMOUNTS)?;
+        ensure(
+            amounts.as_ref().is_none_or(|all| all.len() == inlets.len()),
+            FEED_AMOUNTS,
+        )?;
+        let feed = |(number, (born, inserted, tries))| {
+            // An older checkpoint has only the count, which gives the mass to within sampling error.
+            let grains = &inlets[number as usize].grains;
+            let masses = grains.iter().map(|body| physics.granular.mass_of(body));
+            let estimate = (
+                inserted as f64 * masses.sum::<f64>() / grains.len() as f64,
+                None,
+            );
+            let (mass, volume_left) = amounts
+                .as_ref()
+                .map_or(estimate, |all| all[number as usize]);
+            Feed {
+                inserted,
+                tries,
+                mass,
+                volume_left,
+                ..Feed::new(born)
+            }
+        };
+        let feeds: Vec<Feed> = (0_u32..).zip(counts).map(feed).collect();
         let inserted = (feeds.iter().map(|feed| feed.inserted)).fold(0, u64::saturating_add);
-        let expected = physics.granular.expected(next_id.saturating_sub(inserted));
+        let expected = physics
+            .granular
+            .expected(next_id.saturating_sub(inserted), physics.domain.dim());
         let crossings: Crossings = sections.take_optional("soft/probes")?.unwrap_or_default();
         ensure(
             crossings.is_sound(grains.len(), &physics.domain),

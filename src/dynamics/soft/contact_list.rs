@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::geometry::{grain_contact, lever_arm};
-use super::history::{ContactKey, History, SavedContact};
+use super::history::{ContactKey, History, SavedContact, history_of};
 use super::law::Contact;
 use super::stepper::{Grain, World};
 use super::wall_contacts::{Scratch, WallContact, WallsNow};
@@ -52,13 +52,8 @@ impl ContactList {
             partner: pair.j,
         });
         let is_contact = |&pair: &ContactKey| {
-            let history = || {
-                saved
-                    .binary_search_by_key(&pair, |saved| saved.key)
-                    .map_or(History::default(), |at| saved[at].history)
-            };
             list.measure(world, grains, pair)
-                .is_some_and(|(contact, _)| acts(&contact, history))
+                .is_some_and(|(contact, _)| acts(&contact, || history_of(pair, saved)))
         };
         let pairs = between_grains.filter(is_contact);
         list.pairs = pairs.collect();
@@ -86,9 +81,7 @@ impl ContactList {
             listed.clear();
             let gap = walls.furthest(grain) - grain.radius;
             walls.for_each_near(wall, grain.position, grain.radius, gap, |part| {
-                let known = saved.binary_search_by_key(&key(part), |saved| saved.key);
-                let history = known.map_or(History::default(), |at| saved[at].history);
-                listed.push(WallContact::new(slot, part, history));
+                listed.push(WallContact::new(slot, part, history_of(key(part), saved)));
             });
             if listed.is_empty() {
                 continue;

@@ -1,98 +1,11 @@
-//! Where grains come into a simulation, and where they leave it.
+//! Where grains leave a simulation, and the regions in which inlets and outlets look for grains.
 
 use glam::DVec3;
 
 use crate::contact::direction_of;
-use crate::dynamics::Particle;
-use crate::dynamics::particle::{MAX_VALUE, admit};
-use crate::{Boundary, Domain, Error, Result};
-
-/// A box in which grains appear at a steady rate, at random places where they touch nothing.
-///
-/// They come in batches, every 50 to 1,000 steps. Those that find no room wait for a later batch,
-/// and are counted in [`Totals::backlog`](crate::Totals::backlog).
-///
-/// ```
-/// use cellide::{Inlet, Particle};
-///
-/// let grain = Particle::new([0.0; 3], 0.5).with_velocity([0.0, 0.0, -1.0]);
-/// let spout = Inlet::new([-2.0, -2.0, 10.0], [2.0, 2.0, 12.0], 5.0, [grain]).with_limit(1000);
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[must_use]
-pub struct Inlet {
-    pub(crate) min: DVec3,
-    pub(crate) max: DVec3,
-    pub(crate) rate: f64,
-    pub(crate) grains: Vec<Particle>,
-    pub(crate) limit: Option<u64>,
-    pub(crate) seed: u64,
-}
-
-impl Inlet {
-    /// Centres fall between the corners `min` and `max`, `rate` of them per unit time. Each grain
-    /// is a copy of one of `grains`, picked at random, in all but its position.
-    pub fn new(min: [f64; 3], max: [f64; 3], rate: f64, grains: impl Into<Vec<Particle>>) -> Self {
-        Self {
-            min: min.into(),
-            max: max.into(),
-            rate,
-            grains: grains.into(),
-            limit: None,
-            seed: 0,
-        }
-    }
-
-    /// The same inlet, which stops after this many grains.
-    pub fn with_limit(mut self, grains: u64) -> Self {
-        self.limit = Some(grains);
-        self
-    }
-
-    /// The same inlet with other random choices. The default seed is 0.
-    pub fn with_seed(mut self, seed: u64) -> Self {
-        self.seed = seed;
-        self
-    }
-
-    /// Flattens it in 2D, and checks it.
-    pub(in crate::dynamics) fn admit(mut self, number: usize, domain: &Domain) -> Result<Self> {
-        let refuse = |fault| Error::setting("inlet", format!("number {number} {fault}"));
-        if domain.dim() == 2 {
-            self.min.z = 0.0;
-            self.max.z = 0.0;
-        }
-        let min = self.min;
-        let max = self.max;
-        let rate = self.rate;
-        let is_walled_out = |axis: usize| {
-            domain.boundaries()[axis] == Boundary::Wall
-                && (min[axis] < domain.min()[axis] || max[axis] > domain.max()[axis])
-        };
-        if let Some(fault) = corners_fault(min, max) {
-            return Err(refuse(fault));
-        }
-        if (0..3).any(is_walled_out) {
-            let fault = format!("runs from {min} to {max}, and must be inside the box's walls");
-            return Err(refuse(fault));
-        }
-        if !(rate > 0.0 && rate <= MAX_VALUE) {
-            let fault = format!("has a rate of {rate:?}, which must be above 0 and at most 1e60");
-            return Err(refuse(fault));
-        }
-        if self.grains.is_empty() {
-            return Err(refuse("has no grain to copy; give it one".to_owned()));
-        }
-        for grain in &mut self.grains {
-            grain.position = min.into();
-        }
-        admit(&mut self.grains, domain).map_err(|error| refuse(format!("copies {error}")))?;
-        if self.grains.iter().any(|grain| grain.radius == 0.0) {
-            return Err(refuse("copies a point; give it a radius".to_owned()));
-        }
-        Ok(self)
-    }
-}
+use crate::dynamics::particle::MAX_VALUE;
+use crate::geometry::Lattice;
+use crate::{Domain, Error, Result};
 
 /// A region that takes grains out of the simulation, and counts them in
 /// [`Totals::removed`](crate::Totals::removed).
@@ -106,6 +19,39 @@ pub struct Outlet(pub(crate) Region);
 pub(crate) enum Region {
     Beyond { point: DVec3, normal: DVec3 },
     Within { min: DVec3, max: DVec3 },
+}
+
+impl Region {
+    /// It is true for every sphere that reaches in, or into a periodic image of a box, and for some that
+    /// do not. `shaders/soft/select.wgsl` does the same.
+    pub fn may_reach(
+        &self,
+        centre: DVec3,
+        radius: f64,
+        domain: &Domain,
+        lattice: &Lattice,
+    ) -> bool {
+        match *self {
+            Self::Beyond { point, normal } => normal.dot(centre - point) + radius > 0.0,
+            Self::Within { min, max } => {
+                let (middle, half) = around([min, max], domain);
+                let offset = centre - middle;
+                let distances = (offset - lattice.nearest(offset)).abs();
+                distances.cmple(half * (1.0 + 1e-9) + 1.01 * radius).all()
+            }
+        }
+    }
+}
+
+/// The centre and the half sides of a box that the nearest image of a point is in, if any of its images
+/// is between these corners. In a tilted domain, the nearest image is sure to be so only along z.
+pub(super) fn around([min, max]: [DVec3; 2], domain: &Domain) -> (DVec3, DVec3) {
+    let half = 0.5 * (max - min);
+    let endless = DVec3::INFINITY.with_z(half.z);
+    (
+        min.midpoint(max),
+        if domain.is_tilted() { endless } else { half },
+    )
 }
 
 impl Outlet {

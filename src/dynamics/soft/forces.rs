@@ -6,7 +6,7 @@ use glam::{DMat3, DVec3};
 
 use super::contact_list::{ContactList, partner_of};
 use super::geometry::lever_arm;
-use super::history::History;
+use super::history::history_of;
 use super::stepper::{Grain, Snapshot, World};
 use crate::Result;
 use crate::dynamics::Partner;
@@ -155,8 +155,7 @@ impl Forces {
         };
         let mut history = match index.checked_sub(self.wall_contacts().start) {
             Some(among_walls) => self.list.wall_histories[among_walls],
-            None => (contacts.binary_search_by_key(&key, |saved| saved.key))
-                .map_or(History::default(), |saved| contacts[saved].history),
+            None => history_of(key, contacts),
         };
         // The history is that of the middle of the last step, half a step ago.
         let law = world.law(grain.row.into(), column);

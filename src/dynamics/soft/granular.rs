@@ -2,7 +2,8 @@
 
 use std::f64::consts::PI;
 
-use super::flow::{Inlet, Outlet};
+use super::flow::Outlet;
+use super::inlet::Inlet;
 use crate::contact::{ContactLaw, Interaction, Materials};
 use crate::dynamics::Particle;
 
@@ -21,8 +22,11 @@ impl Granular {
     }
 
     /// The number of grains once every inlet that has a limit has reached it.
-    pub fn expected(&self, so_far: u64) -> usize {
-        let limits = self.inlets.iter().filter_map(|inlet| inlet.limit);
+    pub fn expected(&self, so_far: u64, dim: usize) -> usize {
+        let limits = self
+            .inlets
+            .iter()
+            .filter_map(|inlet| inlet.total(self, dim));
         limits.fold(so_far, u64::saturating_add) as usize
     }
 

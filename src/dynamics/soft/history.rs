@@ -160,3 +160,9 @@ pub(crate) struct SavedContact {
     pub key: ContactKey,
     pub history: History,
 }
+
+/// The history under `key` among contacts that are sorted by key. One that is not there is all zero.
+pub(crate) fn history_of(key: ContactKey, contacts: &[SavedContact]) -> History {
+    let found = contacts.binary_search_by_key(&key, |saved| saved.key);
+    found.map_or(History::default(), |at| contacts[at].history)
+}

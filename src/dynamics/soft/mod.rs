@@ -8,7 +8,7 @@
 //! | `law`, `history` | The force at a contact, a file for each term, and what contacts remember |
 //! | `granular`, `model` | The user's settings, and the tables and scales derived from them |
 //! | `solver`, `checkpoint`, `shown` | Drives the stepper, saves it, and lends its buffers for drawing |
-//! | `flow`, `exchange`, `probe` | Inlets and outlets, adding and removing grains at them, and counting those that pass a probe |
+//! | `inlet`, `flow`, `exchange`, `probe` | Inlets and outlets, adding and removing grains at them, and counting those that pass a probe |
 //! | `geometry`, `wall_contacts`, `contact_list`, `forces` | Finds and measures the contacts on the host, in f64 |
 
 mod backend;
@@ -24,6 +24,7 @@ mod geometry;
 pub(crate) mod gpu;
 mod granular;
 mod history;
+mod inlet;
 pub(crate) mod law;
 mod model;
 mod probe;
@@ -35,9 +36,11 @@ mod solver;
 pub(crate) mod stepper;
 pub(crate) mod wall_contacts;
 
-pub use flow::{Inlet, Outlet};
+pub(super) use exchange::is_leaving;
+pub use flow::Outlet;
 pub use forces::{Bulk, ContactForce, Forces, GrainLoad, TriangleLoad, WallLoad};
 pub(super) use granular::Granular;
+pub use inlet::Inlet;
 pub(super) use probe::ProbeShape;
 pub use probe::{Probe, ProbeReading};
 pub(super) use solver::SoftSolver;

@@ -5,9 +5,8 @@ use glam::DVec3;
 
 use super::backend::{self, AnyStepper};
 use super::contact_list::{check_overlaps, check_start};
-use super::exchange::{InletState, is_leaving, renumbered};
-use super::flow::Inlet;
 use super::forces::Forces;
+use super::inlet::{Feed, Inlet};
 use super::model::Model;
 use super::probe::{Crossings, Probe};
 use super::stepper::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, Snapshot};
@@ -29,7 +28,7 @@ pub(in crate::dynamics) struct SoftSolver {
     /// The id of each grain, in ascending order.
     pub(super) ids: Vec<u64>,
     pub(super) next_id: u64,
-    pub(super) feeds: Vec<(Inlet, InletState)>,
+    pub(super) feeds: Vec<(Inlet, Feed)>,
     /// The steps since grains were last added at inlets and removed at outlets.
     pub(super) since_exchange: u64,
     pub(super) crossings: Crossings,
@@ -60,13 +59,13 @@ impl SoftSolver {
         let grains = particles.iter().map(|body| model.grain(body, physics));
         let grains: Vec<Grain> = grains.collect();
         check_start(&model.world, &grains)?;
-        let expected = granular.expected(grains.len() as u64);
+        let expected = granular.expected(grains.len() as u64, physics.domain.dim());
         let snapshot = Snapshot {
             grains,
             contacts: Vec::new(),
         };
         let (stepper, report) = backend::open(backend, expected, &model.world, snapshot)?;
-        let feed = |inlet: &Inlet| (inlet.clone(), InletState::new(0.0));
+        let feed = |inlet: &Inlet| (inlet.clone(), Feed::new(0.0));
         Ok(Self {
             stepper,
             report,
@@ -82,6 +81,33 @@ impl SoftSolver {
 
     pub fn dt(&self) -> f64 {
         self.dt
+    }
+
+    /// The next load checks it.
+    #[cfg(feature = "io")]
+    pub fn set_dt(&mut self, dt: f64) {
+        self.dt = dt;
+    }
+
+    /// Checks that the grains can take other materials, and returns the step for them. Unless that
+    /// `is_fixed`, it is `dt` shortened as much as the stability limit has fallen.
+    #[cfg(feature = "io")]
+    pub fn step_under(
+        bodies: &[Particle],
+        [old, new]: [&Physics; 2],
+        dt: f64,
+        is_fixed: bool,
+    ) -> Result<f64> {
+        let [before, after] = [Model::new(bodies, old)?, Model::new(bodies, new)?];
+        let share = (after.longest_step / before.longest_step).min(1.0);
+        let dt = if is_fixed { dt } else { dt * share };
+        after.check_step(dt).map(|()| dt)
+    }
+
+    /// The laws between the grains' kinds and at the walls.
+    #[cfg(feature = "io")]
+    pub fn laws(&self) -> Vec<super::law::PairLaw> {
+        self.model.world.laws.clone()
     }
 
     pub fn ids(&self) -> &[u64] {
@@ -118,75 +144,6 @@ impl SoftSolver {
         Ok(self
             .crossings
             .masses(&snapshot.grains, &self.model.world.domain))
-    }
-
-    /// The steps between exchanges, or `None` if there is no inlet, outlet or plane to count at. It is about the time
-    /// that a new grain takes to move its own diameter, and so make room for the next.
-    fn exchange_interval(&self, physics: &Physics) -> Option<u64> {
-        let granular = &physics.granular;
-        let diameter = self.model.least_diameter;
-        let speeds = granular.templates().map(|body| body.speed_squared().sqrt());
-        let speed = speeds.fold((0.5 * physics.gravity.length() * diameter).sqrt(), f64::max);
-        let is_closed = granular.inlets.is_empty()
-            && granular.outlets.is_empty()
-            && !self.crossings.has_planes();
-        (!is_closed).then(|| (diameter / (speed * self.dt)).clamp(50.0, 1000.0) as u64)
-    }
-
-    /// Removes the grains that are in an outlet, and adds those that the inlets are due.
-    fn exchange(&mut self, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
-        let outlets = &physics.granular.outlets;
-        let age = ledger.age;
-        let backlog = |(inlet, feed): &(Inlet, InletState)| feed.backlog(inlet, age);
-        if outlets.is_empty()
-            && !self.crossings.has_planes()
-            && self.feeds.iter().all(|each| backlog(each) == 0)
-        {
-            return Ok(());
-        }
-        let old = self.stepper.read(true)?;
-        let mut grains = Vec::new();
-        let mut ids = Vec::new();
-        let mut numbers = Vec::new();
-        let mut totals = ledger.totals;
-        for (grain, &id) in old.grains.iter().zip(&self.ids) {
-            let stays = !is_leaving(grain, outlets);
-            numbers.push(stays.then_some(grains.len() as u32));
-            if stays {
-                grains.push(*grain);
-                ids.push(id);
-            } else {
-                totals.removed += 1;
-                totals.removed_mass += grain.mass;
-            }
-        }
-        let mut feeds = self.feeds.clone();
-        for (number, (inlet, feed)) in feeds.iter_mut().enumerate() {
-            feed.pour(inlet, number, &mut grains, &self.model, physics, age)?;
-        }
-        let added = (grains.len() - ids.len()) as u64;
-        let crossings =
-            self.crossings
-                .counted(self.probes(), [&old.grains, &grains], &physics.domain);
-        totals.inserted += added;
-        totals.backlog = feeds.iter().map(backlog).fold(0, u64::saturating_add);
-        if added > 0 || ids.len() < old.grains.len() {
-            let of_wall = |index: u32| Some(index - old.grains.len() as u32 + grains.len() as u32);
-            let contacts = renumbered(&old, |index| {
-                numbers
-                    .get(index as usize)
-                    .map_or_else(|| of_wall(index), |&number| number)
-            });
-            drop(old);
-            (self.stepper).load(&self.model.world, Snapshot { grains, contacts })?;
-        }
-        ids.extend(self.next_id..self.next_id + added);
-        self.ids = ids;
-        self.feeds = feeds;
-        self.crossings = crossings;
-        ledger.totals = totals;
-        self.next_id += added;
-        Ok(())
     }
 
     fn blow_up(&self, Halt { grain, cause }: Halt, step: u64) -> Error {
@@ -245,7 +202,7 @@ impl Integrator for SoftSolver {
             Partner::Wall(wall) => !kept_walls.contains(&Some(wall)),
         })?;
         let count = old.grains.len() as u32;
-        let contacts = renumbered(&old, |index| {
+        let contacts = old.renumbered(|index| {
             let Some((wall, face)) = index.checked_sub(count).map(|part| old_walls.wall_of(part))
             else {
                 return Some(index);
@@ -264,7 +221,7 @@ impl Integrator for SoftSolver {
         let mut earlier = std::mem::take(&mut self.feeds);
         for inlet in &physics.granular.inlets {
             let same = earlier.iter().position(|(known, _)| known == inlet);
-            let feed = same.map_or(InletState::new(ledger.age), |index| earlier.remove(index).1);
+            let feed = same.map_or(Feed::new(ledger.age), |index| earlier.remove(index).1);
             self.feeds.push((inlet.clone(), feed));
         }
         self.model = model;
@@ -273,6 +230,10 @@ impl Integrator for SoftSolver {
 
     fn steps(&mut self, count: u64, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
         let interval = self.exchange_interval(physics);
+        let is_starting = |(inlet, feed): &(Inlet, Feed)| feed.is_starting(inlet, ledger.age);
+        if count > 0 && self.feeds.iter().any(is_starting) {
+            self.exchange(physics, ledger)?;
+        }
         let mut left = count;
         while left > 0 {
             let until_exchange = interval.map(|all| all.saturating_sub(self.since_exchange).max(1));
@@ -299,7 +260,6 @@ impl Integrator for SoftSolver {
             if until_exchange == Some(batch) {
                 self.since_exchange = 0;
                 self.exchange(physics, ledger)?;
-                ledger.watch.lap("exchange");
             }
         }
         self.report.bytes = self.stepper.bytes();

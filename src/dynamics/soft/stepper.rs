@@ -2,9 +2,11 @@
 
 use glam::DVec3;
 
-use super::history::SavedContact;
+use super::flow::Region;
+use super::history::{ContactKey, SavedContact};
 use super::law::{PairLaw, TermSet, Units};
 use crate::contact::{ServoState, Walls};
+use crate::geometry::Lattice;
 use crate::stopwatch::Stopwatch;
 use crate::{Domain, Result, Wall};
 
@@ -54,19 +56,21 @@ impl World {
     }
 }
 
+/// The order of the fields lets the CPU move each vector, with the number after it, in one instruction.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
 pub(crate) struct Grain {
     /// On a periodic axis, inside the box.
     pub position: DVec3,
+    pub radius: f64,
+    pub spin: DVec3,
+    pub mass: f64,
+    pub velocity: DVec3,
     /// The part of the position that is too fine for f64, in units of `World::range`. The GPU keeps
     /// more bits than f64 has, and they must survive a read and a load.
     pub residue: [f32; 3],
     /// How many periods it has been wrapped by along each axis.
     pub image: [i32; 3],
-    pub velocity: DVec3,
-    pub spin: DVec3,
-    pub radius: f64,
-    pub mass: f64,
     /// The row of [`World::laws`] for its kind.
     pub row: u8,
     /// It never moves, and has no contacts with walls or other frozen grains.
@@ -81,6 +85,46 @@ pub(crate) struct Snapshot {
     pub grains: Vec<Grain>,
     /// Sorted by key. Contacts whose history is all zero may be left out.
     pub contacts: Vec<SavedContact>,
+}
+
+impl Snapshot {
+    /// The contacts whose two sides both remain. `number` gives the new [partner](ContactKey::partner)
+    /// for an old one, or `None` if it is gone.
+    pub fn renumbered(&self, number: impl Fn(u32) -> Option<u32>) -> Vec<SavedContact> {
+        let renumber = |saved: &SavedContact| {
+            let key = ContactKey {
+                grain: number(saved.key.grain)?,
+                partner: number(saved.key.partner)?,
+            };
+            Some(SavedContact { key, ..*saved })
+        };
+        let mut contacts: Vec<_> = self.contacts.iter().filter_map(renumber).collect();
+        contacts.sort_unstable_by_key(|saved| saved.key);
+        contacts
+    }
+
+    /// See [`Stepper::exchange`].
+    pub fn exchanged(mut self, leaving: &[u32], added: Vec<Grain>) -> Self {
+        let count = self.grains.len() as u32;
+        self.contacts = self.renumbered(|index| {
+            let gone_before = leaving.binary_search(&index).err()? as u32;
+            Some(index - gone_before + if index < count { 0 } else { added.len() as u32 })
+        });
+        remove_at(&mut self.grains, leaving);
+        self.grains.reserve_exact(added.len());
+        self.grains.extend(added);
+        self
+    }
+}
+
+/// Removes the items at these ascending indices.
+pub(crate) fn remove_at<T>(items: &mut Vec<T>, indices: &[u32]) {
+    let mut indices = indices.iter().peekable();
+    let mut counter = 0..;
+    items.retain(|_| {
+        let index = counter.next();
+        indices.next_if(|&&gone| Some(gone) == index).is_none()
+    });
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,6 +176,27 @@ pub(crate) trait Stepper: Send {
         Self: Sized,
     {
         self.read(true)
+    }
+
+    /// The grains that [may reach](Region::may_reach) into a region, and perhaps others, with their
+    /// indices and in that order. Their velocities and image counts need not be exact.
+    fn near(&self, world: &World, regions: &[Region]) -> Result<Vec<(u32, Grain)>> {
+        let lattice = Lattice::new(world.domain);
+        let is_near = |(_, grain): &(u32, Grain)| {
+            (regions.iter()).any(|region| {
+                region.may_reach(grain.position, grain.radius, &world.domain, &lattice)
+            })
+        };
+        Ok((0..)
+            .zip(self.read(false)?.grains)
+            .filter(is_near)
+            .collect())
+    }
+
+    /// Removes the grains at the ascending indices `leaving`, with their contacts, and appends `added`.
+    /// `world` is the one that was loaded, with its servos as they now stand.
+    fn exchange(&mut self, world: &World, leaving: &[u32], added: Vec<Grain>) -> Result<()> {
+        self.load(world, self.read(true)?.exchanged(leaving, added))
     }
 
     /// The GPU's name, if it runs on one.

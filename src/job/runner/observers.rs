@@ -7,10 +7,10 @@ use super::pictures::Pictures;
 use super::record::{Cursor, Record};
 use super::summary::{Summary, total_kinetic_energy};
 use super::{loads, paths};
+use crate::io::Labels;
 use crate::io::fault::Fault;
 use crate::io::polydata::PolyDataFile;
-use crate::io::{Frame, Observations, Output};
-use crate::job::labels::Labels;
+use crate::io::{Observations, Output};
 use crate::job::outputs::Outputs;
 use crate::job::stepping::Job;
 use crate::observe::{Distribution, PressureGauge, Series};
@@ -139,7 +139,10 @@ impl Observers {
             file.cut(cursor.closes_at(step).then_some(job.simulation().time()))?;
         }
         if let Some(file) = trajectory {
-            let closing = cursors.trajectory.closes_at(step).then(|| frame_of(job));
+            let closing = cursors
+                .trajectory
+                .closes_at(step)
+                .then(|| job.labels().present_frame(job.simulation()));
             file.cut(closing.transpose()?.as_ref())?;
         }
         if let Some(file) = series_file {
@@ -188,7 +191,7 @@ impl Observers {
         if let Some((file, every)) = self.state_file.as_mut().zip(self.frame_every)
             && cursors.trajectory.advance_if_due(step, every, is_last)
         {
-            file.append_frame(&frame_of(job)?)?;
+            file.append_frame(&job.labels().present_frame(job.simulation())?)?;
         }
         #[cfg(feature = "render")]
         if let Some((pictures, every)) = self.pictures.as_mut().zip(self.picture_every)
@@ -303,15 +306,6 @@ impl Observers {
         }
         Ok(())
     }
-}
-
-/// The job's present state, as a frame of its trajectory.
-fn frame_of(job: &Job) -> Result<Frame> {
-    let simulation = job.simulation();
-    let mut frame = job.labels().frame(&simulation.state()?);
-    frame.step = Some(simulation.totals().steps);
-    frame.time = Some(simulation.time());
-    Ok(frame)
 }
 
 /// Refuses outputs that this job cannot give, so that they do not fail in mid-run.

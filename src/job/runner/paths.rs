@@ -41,6 +41,27 @@ pub fn check(outputs: &Outputs, inputs: &[PathBuf], resumed: Option<&Path>) -> R
         .try_for_each(Checkpoint::check_path)
 }
 
+/// Refuses an output of a branch that is its `parent`'s, or the `checkpoint` that it starts from.
+pub fn check_branch(outputs: &Outputs, parent: &Outputs, checkpoint: &Path) -> Result<()> {
+    let mut taken: Vec<PathBuf> = parent
+        .clone()
+        .paths_mut()
+        .map(|path| path.clone())
+        .collect();
+    taken.push(checkpoint.to_owned());
+    for path in outputs.clone().paths_mut() {
+        if taken
+            .iter()
+            .any(|theirs| are_same(Some(path), Some(theirs)))
+        {
+            let reason =
+                "it belongs to the run that is being branched; give the branch a file of its own";
+            return Err(Fault::new(reason).in_file(path));
+        }
+    }
+    Ok(())
+}
+
 /// Locks every output, or refuses if another run has one of them.
 pub fn lock(outputs: &Outputs) -> Result<Vec<Lock>> {
     let mut targets: Vec<_> = (outputs.clone().paths_mut())

@@ -32,6 +32,11 @@ enum Origin {
         /// The file's, from just before it was read.
         stamp: Option<Stamp>,
     },
+    Branch {
+        checkpoint: Checkpoint,
+        path: PathBuf,
+        changes: Box<SceneFile>,
+    },
 }
 
 /// A file's length and the time of its last change.
@@ -79,6 +84,22 @@ impl Plan {
         })
     }
 
+    /// A run that goes on from a checkpoint with [changes](Job::branch), and leaves its parent's files as
+    /// they are. It writes only the outputs that the changes name, and those start afresh.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new) and [`Checkpoint::open`].
+    pub fn branch(path: impl AsRef<Path>, changes: SceneFile) -> Result<Self> {
+        let path = path.as_ref().to_owned();
+        let mut plan = Self::new(changes.clone())?;
+        plan.origin = Origin::Branch {
+            checkpoint: Checkpoint::open(&path)?,
+            path,
+            changes: Box::new(changes),
+        };
+        Ok(plan)
+    }
+
     /// The outputs, to be changed before the start. In a resumed run, an output with a new name
     /// starts a new file.
     pub fn outputs_mut(&mut self) -> &mut Outputs {
@@ -96,6 +117,16 @@ impl Plan {
         let resumed = match &self.origin {
             Origin::Scene(_) => None,
             Origin::Checkpoint { path, .. } => Some(path.as_path()),
+            Origin::Branch {
+                checkpoint, path, ..
+            } => {
+                paths::check_branch(
+                    &self.outputs,
+                    &StoredOutputs::all_kept(checkpoint, path)?,
+                    path,
+                )?;
+                None
+            }
         };
         paths::check(
             &self.outputs,
@@ -127,6 +158,11 @@ impl Plan {
                 }
                 Ok(job)
             }
+            Origin::Branch {
+                checkpoint,
+                changes,
+                ..
+            } => Job::branch(&checkpoint, &changes, backend),
         }
     }
 
@@ -158,7 +194,19 @@ impl Plan {
             earlier_outputs = StoredOutputs::kept(checkpoint, path)?;
             record = Record::kept(checkpoint, path)?;
         }
-        if let Origin::Scene(scene) = &self.origin {
+        if let Origin::Branch {
+            checkpoint, path, ..
+        } = &self.origin
+        {
+            // The summary counts the steps from the parent's start, so it must count their time too.
+            let Record {
+                seconds,
+                device_seconds,
+                ..
+            } = Record::kept(checkpoint, path)?;
+            (record.seconds, record.device_seconds) = (seconds, device_seconds);
+        }
+        if let Origin::Scene(scene) | Origin::Branch { changes: scene, .. } = &self.origin {
             scene.warn_of_unused_settings(&self.outputs);
         }
         let outputs = self.outputs.clone();

@@ -138,12 +138,18 @@ impl StoredOutputs {
         checkpoint.keep("run/outputs", &self.0);
     }
 
-    /// The outputs of the checkpoint that was opened at `path`.
-    pub fn kept(checkpoint: &Checkpoint, path: &Path) -> Result<Outputs> {
+    /// The outputs of the run that wrote the checkpoint which was opened at `path`.
+    pub fn all_kept(checkpoint: &Checkpoint, path: &Path) -> Result<Outputs> {
         let mut outputs: Outputs = from_toml(checkpoint, "run/outputs", path)?;
         for output in outputs.paths_mut() {
             *output = path.with_file_name("").join(&output);
         }
+        Ok(outputs)
+    }
+
+    /// Those of them that a resumed run carries on.
+    pub fn kept(checkpoint: &Checkpoint, path: &Path) -> Result<Outputs> {
+        let mut outputs = Self::all_kept(checkpoint, path)?;
         if !paths::are_same(outputs.checkpoint.as_deref(), Some(path)) {
             // This file is a copy under another name, which the user made in order to keep it. So
             // write neither to it nor to the original.

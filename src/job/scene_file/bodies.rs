@@ -1,6 +1,5 @@
 //! A scene's groups of bodies.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use glam::DVec3;
@@ -9,8 +8,8 @@ use super::domain::domain;
 use super::keys::{FILE_KEYS, GENERATOR_KEYS};
 use super::node::{Node, Read};
 use super::shape::Shape;
+use crate::io::Labels;
 use crate::io::{Frame, Geometry, ReadOptions};
-use crate::job::labels::Labels;
 use crate::scene::{Gas, Lattice, Preset, Scatter, Sizes, upright};
 use crate::{Domain, Error, Form, MAX_BODIES, Particle, Solver, check_memory};
 
@@ -223,7 +222,7 @@ pub fn start(
                 start.preset_count = bodies.len();
             }
             if !group.has("type") {
-                register_kinds(&mut bodies, &mut start.labels);
+                start.labels.register_kinds(&mut bodies);
             }
             Group {
                 bodies,
@@ -433,16 +432,6 @@ fn scale_speeds(group: &Node, bodies: &mut [Particle], temperature: f64) -> Read
             .for_each(|body| body.velocity = body.velocity.map(|part| part * scale + 0.0));
     }
     Ok(())
-}
-
-/// Gives each kind of generated body a type that is named by its number, as in `type = 1`.
-pub fn register_kinds(bodies: &mut [Particle], labels: &mut Labels) {
-    let mut kinds = BTreeMap::new();
-    for body in bodies {
-        body.kind = *kinds
-            .entry(body.kind)
-            .or_insert_with(|| labels.register(&body.kind.to_string()));
-    }
 }
 
 /// Applies the keys that any group, or an inlet, may have.

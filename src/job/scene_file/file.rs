@@ -9,9 +9,9 @@ use super::solid_walls::{self, Meshes};
 use super::stage::{PartNames, Span, Stage};
 use super::warnings::{self, Review};
 use super::{bodies, keys, outputs, physics};
+use crate::io::Labels;
 use crate::io::fault::{Fault, Outcome};
 use crate::io::{Frame, atomic, read_mesh};
-use crate::job::labels::Labels;
 use crate::job::outputs::Outputs;
 use crate::query::Mesh;
 use crate::scene::Preset;
@@ -41,16 +41,16 @@ const WALL_KIND: &str = "job/mesh walls";
 /// ```
 #[derive(Clone, Debug)]
 pub struct SceneFile {
-    path: PathBuf,
-    text: String,
+    pub(super) path: PathBuf,
+    pub(super) text: String,
     /// The pieces of TOML that `set` was given. A checkpoint holds them with the text.
-    overrides: Vec<String>,
+    pub(super) overrides: Vec<String>,
     /// The text, with the overrides merged in.
-    root: Node,
+    pub(super) root: Node,
     /// What `set_bodies` was given.
-    bodies: Option<Frame>,
+    pub(super) bodies: Option<Frame>,
     /// The walls' meshes. They are read at the start.
-    meshes: Meshes,
+    pub(super) meshes: Meshes,
 }
 
 /// Everything that a job needs from its scene in order to begin.
@@ -142,6 +142,11 @@ impl SceneFile {
         Ok(())
     }
 
+    /// Whether it has no key at all.
+    pub fn is_empty(&self) -> bool {
+        self.root.entries().is_empty()
+    }
+
     /// The preset that it builds on.
     ///
     /// # Errors
@@ -215,20 +220,13 @@ impl SceneFile {
         self.check_counts(crate::Solver::Impulse.bytes_per_body())?;
         self.meshes = self.read_meshes()?;
         let given_bodies = self.bodies.take();
-        let (read, warnings) = self.in_file(self.read_all(self.preset()?, given_bodies))?;
+        let (read, mut warnings) = self.in_file(self.read_all(self.preset()?, given_bodies))?;
         let growth = self.in_file(self.growth())?;
         let builder = read.simulation.keep_impacts(false).backend(backend);
         let mut simulation = builder.build().map_err(|error| self.locate(error))?;
-        let tables = self.root.all("probe");
-        let mut probes = Vec::new();
-        for table in tables {
-            probes.push(self.in_file(parts::probe(table, simulation.domain().dim()))?);
-            self.in_file(
-                simulation
-                    .set_probes(&probes)
-                    .map_err(|error| table.locate(error)),
-            )?;
-        }
+        self.set_probes(&mut simulation)?;
+        let of_stages = Stage::check_contacts(&read.stages, self.root.all("stage"), &simulation);
+        warnings.extend(self.in_file(of_stages)?);
         self.warn(warnings);
         if let Some(Growth {
             table,
@@ -255,8 +253,21 @@ impl SceneFile {
         })
     }
 
+    pub(super) fn set_probes(&self, simulation: &mut Simulation) -> Result<()> {
+        let mut probes = Vec::new();
+        for table in self.root.all("probe") {
+            probes.push(self.in_file(parts::probe(table, simulation.domain().dim()))?);
+            self.in_file(
+                simulation
+                    .set_probes(&probes)
+                    .map_err(|error| table.locate(error)),
+            )?;
+        }
+        Ok(())
+    }
+
     /// Logs warnings, in the order of their lines.
-    fn warn(&self, warnings: Vec<SceneError>) {
+    pub(super) fn warn(&self, warnings: Vec<SceneError>) {
         let text = |warning: SceneError| (warning.line(), warning.in_file(&self.path).to_string());
         let mut texts: Vec<_> = warnings.into_iter().map(text).collect();
         texts.sort();
@@ -325,7 +336,7 @@ impl SceneFile {
             builder = builder.outlet(outlet);
             names.outlets.push(name);
         }
-        Stage::check_names(&stages, root, names.clone())?;
+        Stage::check_names(&stages, root.all("stage"), names.clone())?;
         let warnings = review.warnings(&labels)?;
         let built = Built {
             simulation: builder,
@@ -400,7 +411,7 @@ impl SceneFile {
     }
 
     /// Adds this file's name to an error that has a line.
-    fn in_file<T>(&self, read: Read<T>) -> Result<T> {
+    pub(super) fn in_file<T>(&self, read: Read<T>) -> Result<T> {
         read.map_err(|error| error.in_file(&self.path))
     }
 
@@ -408,7 +419,7 @@ impl SceneFile {
         self.path.parent().unwrap_or(&self.path)
     }
 
-    fn read_meshes(&self) -> Result<Meshes> {
+    pub(super) fn read_meshes(&self) -> Result<Meshes> {
         let read = |(node, name): (&Node, &str)| {
             let mesh = read_mesh(self.folder().join(name)).map_err(|error| node.locate(error));
             Ok((name.to_owned(), self.in_file(mesh)?))

@@ -9,15 +9,42 @@ pub const GENERATOR_KEYS: &str = "count packing sizes lattice diameter min max t
 const SHAPE_KEYS: &str = "half_extents orientation mesh proxy";
 const BODY_KEYS: &str = "type mass velocity spin";
 
+pub const MOTION_KEYS: &str =
+    "velocity pivot spin amplitude frequency surface_velocity force max_speed";
+/// The keys that describe an inlet's grains, or those of one type in its mix.
+const GRAIN_KEYS: &str = "diameter sizes sieve";
+
 const WALL: Schema = Schema(
     &[
-        "name shape point centre normal axis radius restitution type velocity pivot spin amplitude frequency",
-        "min max length tube_radius file scale offset resolution inside rotate surface_velocity force max_speed",
+        "name shape point centre normal axis radius restitution type",
+        MOTION_KEYS,
+        "min max length tube_radius file scale offset resolution inside rotate",
     ],
     &[],
 );
 const INLET: Schema = Schema(
-    &["name min max rate limit seed diameter sizes", BODY_KEYS],
+    &[
+        "name shape min max centre axis radius length file scale rotate offset extrude",
+        "rate mass_rate limit mass_limit packing seed",
+        GRAIN_KEYS,
+        BODY_KEYS,
+    ],
+    &[("mix", Schema(&["share", GRAIN_KEYS, BODY_KEYS], &[]))],
+);
+const MATERIAL: Schema = Schema(
+    &[
+        "type modulus poisson density",
+        Coefficient::KEYS,
+        "restitution",
+    ],
+    &[],
+);
+const INTERACTION: Schema = Schema(
+    &[
+        "between stiffness tangential_stiffness damping tangential_damping",
+        Coefficient::KEYS,
+        "restitution",
+    ],
     &[],
 );
 const OUTLET: Schema = Schema(&["name point normal min max"], &[]);
@@ -44,28 +71,8 @@ pub const SCENE: Schema = Schema(
             Schema(&["name dt response max_rounds law limit_damping"], &[]),
         ),
         ("growth", Schema(&["packing rate"], &[])),
-        (
-            "material",
-            Schema(
-                &[
-                    "type modulus poisson density",
-                    Coefficient::KEYS,
-                    "restitution",
-                ],
-                &[],
-            ),
-        ),
-        (
-            "interaction",
-            Schema(
-                &[
-                    "between stiffness tangential_stiffness damping tangential_damping",
-                    Coefficient::KEYS,
-                    "restitution",
-                ],
-                &[],
-            ),
-        ),
+        ("material", MATERIAL),
+        ("interaction", INTERACTION),
         ("wall", WALL),
         ("inlet", INLET),
         ("outlet", OUTLET),
@@ -74,8 +81,17 @@ pub const SCENE: Schema = Schema(
         (
             "stage",
             Schema(
-                &["name steps time until_rest gravity temperature remove"],
-                &[("wall", WALL), ("inlet", INLET), ("outlet", OUTLET)],
+                &[
+                    "name steps time until_rest gravity temperature remove",
+                    "dt law limit_damping restitution wall_restitution",
+                ],
+                &[
+                    ("wall", WALL),
+                    ("inlet", INLET),
+                    ("outlet", OUTLET),
+                    ("material", MATERIAL),
+                    ("interaction", INTERACTION),
+                ],
             ),
         ),
         (

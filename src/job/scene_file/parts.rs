@@ -1,15 +1,10 @@
 //! A scene's parts: its walls, inlets and outlets, which a stage can change by name.
 
-use super::bodies::{apply_common_keys, register_kinds};
 use super::node::{Node, Read};
 use super::solid_walls::{self, Meshes};
 use crate::contact::Motion;
-use crate::job::labels::Labels;
-use crate::scene::{Scatter, Sizes};
+use crate::io::Labels;
 use crate::{Inlet, Outlet, Probe, Simulation, SimulationBuilder, Solver, Wall};
-
-/// An inlet adds copies of template grains. This many are enough to stand for a distribution of sizes.
-const TEMPLATES: usize = 1024;
 
 /// The shapes of walls, and the keys that describe each.
 const SHAPES: [(&str, &str); 10] = [
@@ -67,6 +62,17 @@ pub fn shaped_walls(table: &Node) -> impl Iterator<Item = &Node> {
         .all("wall")
         .iter()
         .filter(|wall| !is_motion_change(table, wall))
+}
+
+/// Refuses a `shape` that is not among the `shapes`, and the keys that describe only the others.
+pub fn forbid_other_shapes(table: &Node, shape: &Node, shapes: &[(&str, &str)]) -> Read<()> {
+    let allowed_keys = shape.choice(shapes)?;
+    for key in shapes.iter().flat_map(|(_, keys)| keys.split(' ')) {
+        if !allowed_keys.split(' ').any(|allowed| allowed == key) {
+            table.forbid(key, &format!("does not apply to a {}", shape.text()?))?;
+        }
+    }
+    Ok(())
 }
 
 /// What is needed to read a part and to check it.
@@ -134,12 +140,7 @@ impl Context<'_> {
         let shape = node.require("shape")?;
         let vector = |key| node.require(key)?.vector(dim);
         let radius = || node.require("radius")?.non_negative();
-        let allowed_keys = shape.choice(&SHAPES)?;
-        for key in SHAPES.iter().flat_map(|(_, keys)| keys.split(' ')) {
-            if !allowed_keys.split(' ').any(|allowed| allowed == key) {
-                node.forbid(key, &format!("does not apply to a {}", shape.text()?))?;
-            }
-        }
+        forbid_other_shapes(node, shape, &SHAPES)?;
         // In 2D, a cylinder's axis is normal to the plane by default, which makes it a circle.
         let axis = || {
             if dim == 2 && !node.has("axis") {
@@ -211,36 +212,6 @@ impl Context<'_> {
             );
         }
         Ok(wall)
-    }
-
-    fn inlet(&mut self, node: &Node) -> Read<Inlet> {
-        self.seed = self.seed.wrapping_add(1);
-        let dim = self.dim();
-        let seed = node.read("seed", Node::seed)?.unwrap_or(self.seed);
-        let sizes: Sizes = node.read("sizes", Node::parsed)?.unwrap_or_default();
-        let count = if sizes == Sizes::Equal { 1 } else { TEMPLATES };
-        let diameter = node.read("diameter", Node::positive)?.unwrap_or(1.0);
-        let mut grains = Scatter {
-            count,
-            dim,
-            sizes,
-            diameter,
-            seed,
-        }
-        .unplaced()
-        .map_err(|error| node.locate(error))?;
-        if !node.has("type") {
-            register_kinds(&mut grains, self.labels);
-        }
-        apply_common_keys(node, &mut grains, dim, self.labels)?;
-        let min = node.require("min")?.vector(dim)?;
-        let max = node.require("max")?.vector(dim)?;
-        let inlet =
-            Inlet::new(min, max, node.require("rate")?.non_negative()?, grains).with_seed(seed);
-        Ok(match node.read("limit", Node::count)? {
-            Some(limit) => inlet.with_limit(limit),
-            None => inlet,
-        })
     }
 
     fn outlet(&self, node: &Node) -> Read<Outlet> {

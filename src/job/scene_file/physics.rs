@@ -5,13 +5,13 @@ use super::node::{Node, Read};
 use super::parts::Context;
 use super::stage::PartNames;
 use crate::contact::Coefficient;
-use crate::job::labels::Labels;
+use crate::io::Labels;
 use crate::scene::{Preset, Setup};
 use crate::{ContactLaw, Interaction, Material, Response, Simulation, SimulationBuilder, Solver};
 
-type Key<T> = (&'static str, fn(T, f64) -> T);
+pub type Key<T> = (&'static str, fn(T, f64) -> T);
 
-const OF_MATERIAL: [Key<Material>; 3] = [
+pub const OF_MATERIAL: [Key<Material>; 3] = [
     ("poisson", Material::with_poissons_ratio),
     ("density", Material::with_density),
     ("restitution", Material::with_restitution),
@@ -34,7 +34,8 @@ const SOLVERS: &[(&str, Solver)] = &[
     ("soft", Solver::Soft),
     ("rigid", Solver::Rigid),
 ];
-const LAWS: &[(&str, ContactLaw)] = &[("hertz", ContactLaw::Hertz), ("hooke", ContactLaw::Hooke)];
+pub const LAWS: &[(&str, ContactLaw)] =
+    &[("hertz", ContactLaw::Hertz), ("hooke", ContactLaw::Hooke)];
 const RESPONSES: &[(&str, Response)] = &[
     ("rewind", Response::Rewind),
     ("project", Response::Project),
@@ -58,7 +59,6 @@ pub fn builder_for(
     solver: Solver,
 ) -> Read<(SimulationBuilder, PartNames)> {
     let domain = start.labels.domain;
-    let mut names = PartNames::default();
     let mut particles = std::mem::take(&mut start.particles);
     let mut forms = std::mem::take(&mut start.forms);
     if preset != Some(Preset::Hopper) {
@@ -70,14 +70,16 @@ pub fn builder_for(
                 .forms(forms)
                 .domain(domain)
                 .solver(solver),
-            names,
+            PartNames::default(),
         ));
     };
-    let builder = match preset.inlet(&particles[..start.preset_count], domain) {
+    let inlet = preset.inlet(&particles[..start.preset_count], domain);
+    let mut names = preset_names(preset, domain.dim());
+    names.inlets.truncate(usize::from(inlet.is_some()));
+    let builder = match inlet {
         // The preset pours its bodies in through the inlet, so they leave the start, and the ids of
         // the other groups move down.
         Some(inlet) => {
-            names.inlets.push("inlet".to_owned());
             let seed = root.read("seed", Node::seed)?.unwrap_or(0);
             for body_mesh in &mut start.labels.body_meshes {
                 let [first, end] = [body_mesh.ids.start, body_mesh.ids.end]
@@ -98,19 +100,22 @@ pub fn builder_for(
     if !keeps_preset_materials(root, preset, solver, &start.labels)? {
         setup = setup.without_materials();
     }
-    let walls: &[&str] = match (preset, domain.dim()) {
+    Ok((setup.configure(builder, domain).solver(solver), names))
+}
+
+/// The names of the parts that a preset adds.
+pub fn preset_names(preset: Preset, dim: usize) -> PartNames {
+    let walls: &[&str] = match (preset, dim) {
         (Preset::Hopper, 2) => &["floor", "left", "right"],
         (Preset::Hopper, _) => &["floor", "side"],
         (Preset::Bed | Preset::Heap, _) => &["floor"],
         _ => &[],
     };
-    names
-        .walls
-        .extend(walls.iter().map(|&name| name.to_owned()));
-    names
-        .outlets
-        .extend((preset == Preset::Hopper).then(|| "outlet".to_owned()));
-    Ok((setup.configure(builder, domain).solver(solver), names))
+    PartNames {
+        walls: walls.iter().map(|&name| name.to_owned()).collect(),
+        inlets: Vec::from_iter((preset == Preset::Heap).then(|| "inlet".to_owned())),
+        outlets: Vec::from_iter((preset == Preset::Hopper).then(|| "outlet".to_owned())),
+    }
 }
 
 /// Whether the preset's own contact constants apply. Every type must be known by now.
@@ -198,16 +203,7 @@ impl Context<'_> {
             };
         }
         for node in root.all("interaction") {
-            if node.has("restitution") {
-                node.forbid("damping", "and restitution both set the damping; give one")?;
-            }
-            let contact = self.constants(
-                node,
-                Interaction::new(),
-                &OF_CONTACT,
-                Interaction::with_coefficient,
-                SimulationBuilder::interaction,
-            )?;
+            let contact = self.interaction(node)?;
             builder = match node.read("between", Node::list)? {
                 None => builder.interaction(contact),
                 Some([a, b]) if is_used(node, self.labels) => {
@@ -220,13 +216,26 @@ impl Context<'_> {
         Ok(builder)
     }
 
-    fn kind(&self, name: &Node) -> Read<u32> {
+    pub fn interaction(&self, node: &Node) -> Read<Interaction> {
+        if node.has("restitution") {
+            node.forbid("damping", "and restitution both set the damping; give one")?;
+        }
+        self.constants(
+            node,
+            Interaction::new(),
+            &OF_CONTACT,
+            Interaction::with_coefficient,
+            SimulationBuilder::interaction,
+        )
+    }
+
+    pub fn kind(&self, name: &Node) -> Read<u32> {
         self.labels
             .kind_named(&name.name()?)
             .map_err(|error| name.locate(error))
     }
 
-    fn constants<T: Copy>(
+    pub fn constants<T: Copy>(
         &self,
         table: &Node,
         mut all: T,

@@ -20,10 +20,11 @@ pub struct Meshes {
     pub are_sampled: bool,
 }
 
-/// The key `file` of every wall in the scene or in one of its stages, with the name that it gives.
+/// The key `file` of every wall and inlet in the scene or in one of its stages, with the name that it gives.
 pub fn mesh_files(root: &Node) -> impl Iterator<Item = (&Node, &str)> {
     let tables = root.all("stage").iter().chain([root]);
-    let files = (tables.flat_map(|table| table.all("wall"))).filter_map(|wall| wall.get("file"));
+    let parts = tables.flat_map(|table| table.all("wall").iter().chain(table.all("inlet")));
+    let files = parts.filter_map(|part| part.get("file"));
     files.filter_map(|file| Some((file, file.text().ok()?)))
 }
 
@@ -77,8 +78,8 @@ pub fn read(node: &Node, shape: &str, meshes: &Meshes) -> Read<Wall> {
     }))
 }
 
-/// The wall's mesh after `scale`, `rotate` and `offset`.
-fn placed_mesh(node: &Node, meshes: &Meshes) -> Read<Mesh> {
+/// The table's mesh after `scale`, `rotate` and `offset`.
+pub fn placed_mesh(node: &Node, meshes: &Meshes) -> Read<Mesh> {
     let mesh = &meshes.by_name[node.require("file")?.text()?];
     let scale = node.read("scale", Node::positive)?.unwrap_or(1.0);
     let offset = DVec3::from(node.read("offset", |at| at.vector(3))?.unwrap_or_default());

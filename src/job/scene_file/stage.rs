@@ -1,6 +1,7 @@
 //! A stage: what it changes, and how long it lasts.
 
-use super::node::{Node, Read};
+use super::contact_changes::ContactChanges;
+use super::node::{Node, Read, SceneError};
 use super::parts::{Context, MotionChange, Parts, is_motion_change};
 use crate::contact::SAME_PLACE;
 use crate::{Error, Result, Simulation};
@@ -58,6 +59,15 @@ pub struct PartNames {
 }
 
 impl PartNames {
+    /// Those of the tables under this key.
+    pub fn of(&self, key: &str) -> &[String] {
+        match key {
+            "wall" => &self.walls,
+            "inlet" => &self.inlets,
+            _ => &self.outlets,
+        }
+    }
+
     /// The names that the scene or its preset gave.
     fn given(&self) -> Vec<&str> {
         let all = self.walls.iter().chain(&self.inlets).chain(&self.outlets);
@@ -80,6 +90,7 @@ pub struct Stage {
     remove: Vec<String>,
     pub parts: Parts,
     motions: Vec<MotionChange>,
+    contacts: ContactChanges,
 }
 
 fn motion_tables(stage: &Node) -> impl Iterator<Item = &Node> {
@@ -91,44 +102,91 @@ fn motion_tables(stage: &Node) -> impl Iterator<Item = &Node> {
 
 impl Stage {
     pub fn read_all(root: &Node, context: &mut Context) -> Read<Vec<Self>> {
-        let read = |(index, node): (usize, &Node)| {
-            let length = Span::read(node)?;
-            let mut parts = context.parts(node)?;
-            for (number, (name, _)) in parts.walls.iter_mut().enumerate() {
+        let tables = root.all("stage");
+        let mut stages = Vec::new();
+        for (index, node) in tables.iter().enumerate() {
+            let no_length =
+                "needs steps or a time, which with until_rest is the longest that it may last";
+            let length = Span::read(node)?.ok_or_else(|| node.error(no_length))?;
+            let mut stage = Self::read(node, format!("stage {}", index + 1), length, context)?;
+            for (number, (name, _)) in stage.parts.walls.iter_mut().enumerate() {
                 if name.is_empty() {
                     *name = format!("#{index}.{number}");
                 }
             }
-            let name = node.read("name", Node::name)?;
-            let no_length =
-                "needs steps or a time, which with until_rest is the longest that it may last";
-            Ok(Self {
-                name: name.unwrap_or_else(|| format!("stage {}", index + 1)),
-                length: length.ok_or_else(|| node.error(no_length))?,
-                rest_speed: node.read("until_rest", Node::positive)?,
-                gravity: node.read("gravity", |node| context.gravity(node))?,
-                temperature: node.read("temperature", |node| match node.boolean() {
-                    Ok(false) => Ok(None),
-                    _ => node.positive().map(Some),
-                })?,
-                remove: node
-                    .all("remove")
-                    .iter()
-                    .map(Node::name)
-                    .collect::<Read<_>>()?,
-                parts,
-                motions: motion_tables(node)
-                    .map(|wall| context.motion_change(wall))
-                    .collect::<Read<_>>()?,
-            })
-        };
-        root.all("stage").iter().enumerate().map(read).collect()
+            stages.push(stage);
+        }
+        // A material may be for a type that only a later stage brings.
+        for (index, stage) in stages.iter_mut().enumerate() {
+            stage.contacts = ContactChanges::read(&tables[index], root, &tables[..index], context)?;
+        }
+        Ok(stages)
+    }
+
+    /// The changes with which a branch begins, after so many of the scene's stages have `begun`.
+    pub fn of_branch(node: &Node, root: &Node, begun: usize, context: &mut Context) -> Read<Self> {
+        let stage = Self::read(node, "the branch".to_owned(), Span::Steps(0), context)?;
+        let contacts = ContactChanges::read(node, root, &root.all("stage")[..begun], context)?;
+        Ok(Self { contacts, ..stage })
+    }
+
+    /// Reads all but the changes to contacts.
+    fn read(node: &Node, default_name: String, length: Span, context: &mut Context) -> Read<Self> {
+        Ok(Self {
+            parts: context.parts(node)?,
+            name: node.read("name", Node::name)?.unwrap_or(default_name),
+            length,
+            rest_speed: node.read("until_rest", Node::positive)?,
+            gravity: node.read("gravity", |node| context.gravity(node))?,
+            temperature: node.read("temperature", |node| match node.boolean() {
+                Ok(false) => Ok(None),
+                _ => node.positive().map(Some),
+            })?,
+            remove: node
+                .all("remove")
+                .iter()
+                .map(Node::name)
+                .collect::<Read<_>>()?,
+            motions: motion_tables(node)
+                .map(|wall| context.motion_change(wall))
+                .collect::<Read<_>>()?,
+            contacts: ContactChanges::default(),
+        })
+    }
+
+    /// Goes through the stages' changes to contacts in advance. A stage that the present bodies could not
+    /// take only gets a warning, since they may be others by then.
+    pub fn check_contacts(
+        stages: &[Self],
+        tables: &[Node],
+        simulation: &Simulation,
+    ) -> Read<Vec<SceneError>> {
+        let mut warnings = Vec::new();
+        let mut constants = simulation.constants();
+        for (stage, table) in stages
+            .iter()
+            .zip(tables)
+            .filter(|(stage, _)| !stage.contacts.is_empty())
+        {
+            let mut next = (stage.contacts.applied_to(constants.clone()))
+                .map_err(|error| table.locate(error))?;
+            let bodies = simulation.state()?.into_particles();
+            match simulation.step_under(&bodies, [&constants, &next], stage.contacts.is_step_fixed)
+            {
+                Ok(dt) => next.dt = dt,
+                Err(error) => warnings.push(table.error(format!(
+                    "will be refused, if the grains are then as now: {error}"
+                ))),
+            }
+            constants = next;
+        }
+        Ok(warnings)
     }
 
     /// Goes through the stages in advance, and refuses one that removes a part which is not there by
     /// then. `names` are the parts at the start.
-    pub fn check_names(stages: &[Self], root: &Node, mut names: PartNames) -> Read<()> {
-        for (stage, node) in stages.iter().zip(root.all("stage")) {
+    pub fn check_names(stages: &[Self], tables: &[Node], mut names: PartNames) -> Read<()> {
+        for (stage, node) in stages.iter().zip(tables) {
             let known = names.given();
             if let Some(index) = stage
                 .remove
@@ -223,8 +281,15 @@ impl Stage {
         Ok(())
     }
 
+    /// Setting gravity loads the bodies again, which a branch that changes nothing must not do.
+    pub fn skip_gravity_if(&mut self, present: [f64; 3]) {
+        self.gravity.take_if(|gravity| *gravity == present);
+    }
+
     /// Makes the changes with which the stage begins.
     pub fn apply(&self, simulation: &mut Simulation, names: &mut PartNames) -> Result<()> {
+        let constants = self.contacts.applied_to(simulation.constants())?;
+        simulation.set_constants(&constants, self.contacts.is_step_fixed)?;
         let (mut walls, mut inlets, mut outlets) = simulation.parts();
         self.warn_of_jumps(simulation, names)?;
         if self.edit(&mut names.walls, &mut walls, &self.parts.walls) {

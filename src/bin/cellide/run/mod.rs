@@ -44,9 +44,10 @@ pub struct Args {
     /// The starting bodies, with walls on the box's axes that are not periodic
     #[arg(long = "input", value_name = "FILE")]
     file: Option<PathBuf>,
-    /// Carry on from a checkpoint, which holds the scene, its settings and its outputs
+    /// Carry on from a checkpoint, which holds the scene, its settings and its outputs. With a scene file,
+    /// --set or an option that changes the physics, start a branch that has outputs of its own
     #[arg(long, value_name = "FILE", conflicts_with_all = [
-        "scene", "file", "bodies", "seed", "set", "warmup", "GasOptions", "PhysicsOptions", "WallOptions", "MaterialOptions", "Input",
+        "file", "bodies", "seed", "warmup", "GasOptions", "WallOptions", "Input",
     ])]
     resume: Option<PathBuf>,
     /// The preset's number of bodies [default: 100000 for gas, 30000 for bed, 1000 for boxes, 5000 for the others]
@@ -156,9 +157,6 @@ fn activity(job: &Job) -> &str {
 
 impl Args {
     fn plan(&self) -> Result<Plan> {
-        if let Some(path) = &self.resume {
-            return Ok(self.outputs.apply(Plan::resume(path)?));
-        }
         let mut scene = SceneFile::default();
         match &self.scene {
             Some(Source::File(path)) => scene = SceneFile::open(path)?,
@@ -173,6 +171,14 @@ impl Args {
         self.physics.apply(&mut scene)?;
         self.materials.apply(&mut scene)?;
         self.schedule.apply(&mut scene)?;
+        if let Some(path) = &self.resume {
+            return Ok(self
+                .outputs
+                .apply(match self.scene.is_none() && scene.is_empty() {
+                    true => Plan::resume(path)?,
+                    false => Plan::branch(path, scene)?,
+                }));
+        }
         // The outputs are checked before the bodies are read, which may take long.
         self.outputs
             .apply(Plan::new(scene.clone())?)

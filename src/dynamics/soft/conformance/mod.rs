@@ -8,9 +8,11 @@ use glam::DVec3;
 
 use self::trials::{Trial, ball, hooke};
 use super::reference::Reference;
+use crate::dynamics::soft::flow::Region;
 use crate::dynamics::soft::history::{ContactKey, History};
 use crate::dynamics::soft::law::TERMS;
 use crate::dynamics::soft::stepper::{Cause, Grain, Halt, Progress, Snapshot, Stepper};
+use crate::geometry::Lattice;
 use crate::stopwatch::Stopwatch;
 use crate::{Domain, Wall};
 
@@ -121,6 +123,64 @@ pub(crate) fn repeats_bit_for_bit<S: Stepper>(make: impl Fn() -> S) {
             }
             let is_same = stepper.read(true).unwrap() == whole;
             assert!(is_same, "{}: split steps, reloads {reloads}", trial.name);
+        }
+    }
+}
+
+/// Finding, removing and adding grains in place is the same as doing so in a snapshot.
+pub(crate) fn exchanges_as_a_reload_does<S: Stepper>(make: impl Fn() -> S) {
+    let mut stepper = make();
+    let mut other = make();
+    for mut trial in trials::all()
+        .into_iter()
+        .filter(|trial| trial.start.grains.len() > 3)
+    {
+        let mid_times = trial.mid_times();
+        trial.steps = 20;
+        let before = finish(&mut stepper, &trial);
+        trial.world.walls.servo_states = stepper.servo_states().to_vec();
+        let world = &trial.world;
+        let point = before.grains[1].position;
+        let lattice = Lattice::new(world.domain);
+        for region in [
+            Region::Beyond {
+                point,
+                normal: DVec3::new(0.6, 0.8, 0.0),
+            },
+            Region::Within {
+                min: point - 1.5,
+                max: point + 0.1,
+            },
+        ] {
+            let found = stepper.near(world, &[region]).unwrap();
+            let found: BTreeMap<_, _> = found
+                .iter()
+                .map(|(index, grain)| (*index, grain.position))
+                .collect();
+            for (grain, index) in before.grains.iter().zip(0..) {
+                if region.may_reach(grain.position, 0.9 * grain.radius, &world.domain, &lattice) {
+                    assert_eq!(found.get(&index), Some(&grain.position), "{}", trial.name);
+                }
+            }
+        }
+        // Every third grain leaves, and all of those but the first come back under new numbers.
+        let leaving: Vec<u32> = (1..before.grains.len() as u32).step_by(3).collect();
+        let added: Vec<Grain> = leaving[1..]
+            .iter()
+            .map(|&index| before.grains[index as usize])
+            .collect();
+        stepper.exchange(world, &leaving, added.clone()).unwrap();
+        // The second time, the history is still where the first exchange left it.
+        stepper.exchange(world, &[], Vec::new()).unwrap();
+        other
+            .load(world, before.exchanged(&leaving, added))
+            .unwrap();
+        for steps in [20..20, 20..30] {
+            let [found, expected] = [&mut stepper, &mut other].map(|each| {
+                advance(each, &mid_times[steps.clone()], trial.dt);
+                each.read(true).unwrap()
+            });
+            assert!(found == expected, "{}", trial.name);
         }
     }
 }

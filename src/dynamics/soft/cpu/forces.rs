@@ -21,6 +21,7 @@ pub type Motion = [f32; 8];
 pub struct PairForces<'a> {
     pub world: &'a World,
     pub laws: &'a Laws,
+    pub periods: Periods,
     pub places: &'a [Sphere<f64>],
     pub motions: &'a [Motion],
     pub rows: &'a [u8],
@@ -30,6 +31,30 @@ pub struct PairForces<'a> {
     pub closing: f32,
     /// [`World::reach`], in the world's units.
     pub term_reach: f32,
+}
+
+/// What it takes to find a nearest image, worked out once and not for each pair.
+#[derive(Clone, Copy)]
+pub struct Periods {
+    edges: [[f64; 3]; 3],
+    /// One over each period, or zero if the axis has none.
+    inverses: [f64; 3],
+    /// One over the world's unit of length.
+    scale: f64,
+}
+
+impl Periods {
+    pub fn of(world: &World) -> Self {
+        let domain = &world.domain;
+        Self {
+            edges: [0, 1, 2].map(|axis| domain.edge(axis)),
+            inverses: [0, 1, 2].map(|axis| match domain.is_periodic(axis) {
+                true => domain.length(axis).recip(),
+                false => 0.0,
+            }),
+            scale: world.units.length.recip(),
+        }
+    }
 }
 
 /// The separations of eight pairs, in the world's units.
@@ -143,26 +168,29 @@ impl PairForces<'_> {
     /// of the offsets to the nearest images, and the column of [`Gaps::excess`].
     #[inline(always)]
     fn nearest<S: Simd>(&self, rows: [f64x4<S>; 4]) -> [f64x4<S>; 4] {
-        let domain = &self.world.domain;
+        let Periods {
+            edges,
+            inverses,
+            scale,
+        } = &self.periods;
+        let scale = *scale;
         let [mut x, mut y, mut z, radius_sum] = transpose(rows);
-        // A tilted edge also shifts the lower axes, so z goes first.
-        if domain.is_periodic(2) {
-            let periods = (z * domain.length(2).recip()).round_ties_even();
-            let edge = domain.edge(2);
-            x -= periods * edge[0];
-            y -= periods * edge[1];
-            z -= periods * edge[2];
+        // Few pairs span the box, and for the others the chain of roundings below changes nothing.
+        let shares = (x * inverses[0])
+            .abs()
+            .max((y * inverses[1]).abs())
+            .max((z * inverses[2]).abs());
+        if shares.simd_gt(0.5).any_true() {
+            // A tilted edge also shifts the lower axes, so z goes first.
+            let periods = (z * inverses[2]).round_ties_even();
+            x -= periods * edges[2][0];
+            y -= periods * edges[2][1];
+            z -= periods * edges[2][2];
+            let periods = (y * inverses[1]).round_ties_even();
+            x -= periods * edges[1][0];
+            y -= periods * edges[1][1];
+            x -= (x * inverses[0]).round_ties_even() * edges[0][0];
         }
-        if domain.is_periodic(1) {
-            let periods = (y * domain.length(1).recip()).round_ties_even();
-            let edge = domain.edge(1);
-            x -= periods * edge[0];
-            y -= periods * edge[1];
-        }
-        if domain.is_periodic(0) {
-            x -= (x * domain.length(0).recip()).round_ties_even() * domain.length(0);
-        }
-        let scale = self.world.units.length.recip();
         let x = x * scale;
         let y = y * scale;
         let z = z * scale;
@@ -273,7 +301,7 @@ impl<S: Simd> PairLoads<S> {
         let start = patch.slots.start;
         let outside = patch.slots.len();
         let loads = &mut patch.loads[..=outside];
-        let forces = to_rows(self.force, self.crushed);
+        let forces = to_rows(self.force, f32x8::splat(self.crushed.simd, 0.0));
         let firsts = to_rows(self.torques[0], self.crushed);
         let seconds = to_rows(self.torques[1], self.crushed);
         // Grains of other patches all map to the last load, which is never read.

@@ -24,7 +24,7 @@ mod walls;
 
 use fearless_simd::{Level, dispatch};
 
-use self::forces::PairForces;
+use self::forces::{PairForces, Periods};
 use self::law::Laws;
 use self::lists::Lists;
 use self::motion::Integrator;
@@ -70,7 +70,7 @@ impl CpuStepper {
         let level = self.level;
         let store = &mut self.store;
         let lists = &mut self.lists;
-        let integrator = Integrator::new(world, dt);
+        let integrator = Integrator::new(world, dt, 0.5 * lists.skin.diameter);
         let prepare = |store: &mut Store| {
             store.for_each_patch(|view| dispatch!(level, simd => integrator.prepare(simd, view)))
         };
@@ -106,6 +106,7 @@ impl CpuStepper {
             let forces = PairForces {
                 world,
                 laws,
+                periods: Periods::of(world),
                 places: &store.places,
                 motions: &store.motions,
                 rows: &store.rows,

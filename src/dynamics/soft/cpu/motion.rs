@@ -5,6 +5,7 @@ use fearless_simd::{f32x8, f64x4};
 use glam::{BVec3, DVec3};
 
 use super::forces::Motion;
+use super::lanes::transpose;
 use super::patch::{Load, Patch};
 use crate::Sphere;
 use crate::contact::{MAX_SERVOS, Placed, ServoSums};
@@ -62,6 +63,7 @@ pub struct Integrator<'a> {
     world: &'a World,
     lattice: Lattice,
     dt: f64,
+    least_radius: f64,
     force_unit: f64,
     /// The corners of the box with its tilt taken out. Along an axis that is not periodic, they are
     /// at the world's range.
@@ -80,6 +82,30 @@ struct Constants<S: Simd> {
     scales: [f64x4<S>; 2],
 }
 
+impl<S: Simd> Constants<S> {
+    /// The fourth numbers of the vectors must be the grain's inverse mass and its radius.
+    #[inline(always)]
+    fn store_motion(self, velocity: f64x4<S>, spin: f64x4<S>, motion: &mut Motion) {
+        let [speed_scale, spin_scale] = self.scales;
+        (velocity * speed_scale)
+            .narrow(spin * spin_scale)
+            .store_array(motion);
+    }
+}
+
+/// It may pass over a velocity that is not a number.
+#[inline(always)]
+fn top_speed_squared<S: Simd>(simd: S, velocities: &[[f64; 4]; BATCH]) -> f64 {
+    let mut top = f64x4::splat(simd, 0.0);
+    for [a, b, c, d] in velocities.as_chunks().0 {
+        let load = f64x4::load_array_ref;
+        let [x, y, z, _] = transpose([load(simd, a), load(simd, b), load(simd, c), load(simd, d)]);
+        let squares = x * x + y * y + z * z;
+        top = squares.simd_gt(top).select(squares, top);
+    }
+    top.to_array().into_iter().fold(0.0, f64::max)
+}
+
 #[inline(always)]
 fn wide<S: Simd>(simd: S, vector: DVec3, fourth: f64) -> f64x4<S> {
     f64x4::load_array(simd, vector.extend(fourth).into())
@@ -91,7 +117,7 @@ fn narrow<S: Simd>(vector: f64x4<S>) -> DVec3 {
 }
 
 impl<'a> Integrator<'a> {
-    pub fn new(world: &'a World, dt: f64) -> Self {
+    pub fn new(world: &'a World, dt: f64, least_radius: f64) -> Self {
         let domain = world.domain;
         let range = DVec3::splat(world.range.next_down());
         let periodic = BVec3::from([0, 1, 2].map(|axis| domain.is_periodic(axis)));
@@ -104,6 +130,7 @@ impl<'a> Integrator<'a> {
             world,
             lattice: Lattice::new(domain),
             dt,
+            least_radius,
             force_unit: world.units.mass * world.units.length / world.units.time.powi(2),
             upright: [
                 DVec3::select(periodic, domain.min().into(), -range),
@@ -136,125 +163,157 @@ impl<'a> Integrator<'a> {
         let constants = self.constants(simd);
         let mut outcome = Outcome::default();
         let published = view.places.iter_mut().zip(view.motions);
-        for (grain, published) in view.grains.iter().zip(published) {
+        for (grain, (place, motion)) in view.grains.iter().zip(published) {
             let inverse_mass = f64::from(!grain.is_frozen) / grain.mass;
             let position = wide(simd, grain.position, grain.radius);
             let velocity = wide(simd, grain.velocity, inverse_mass);
-            self.publish(
-                constants,
-                [position, velocity, wide(simd, grain.spin, grain.radius)],
-                published,
-            );
+            self.store_place(constants, position, velocity, place);
+            constants.store_motion(velocity, wide(simd, grain.spin, grain.radius), motion);
             outcome.speed_squared = outcome.speed_squared.max(grain.velocity.length_squared());
         }
         outcome
     }
 
-    /// Takes a step with the patch's loads, clears them, and prepares the next.
+    /// Takes a step with the patch's loads, clears them, and prepares the next. Several short loops, rather
+    /// than one long one, let the processor work on more grains at once.
     #[inline(always)]
-    pub fn step<S: Simd>(&self, simd: S, view: PatchView, walls: &[Placed]) -> Outcome {
-        let constants = self.constants(simd);
-        let dt = self.dt;
-        let mut halt = None;
-        let mut fastest = 0.0;
-        let Patch {
-            slots,
-            loads,
-            wall_contacts,
-            ..
-        } = view.patch;
-        let mut wall_contacts = &mut wall_contacts[..];
-        let walls = WallsNow {
-            world: self.world,
-            lattice: &self.lattice,
-            placed: walls,
+    pub fn step<S: Simd>(&self, simd: S, mut view: PatchView, walls: &[Placed]) -> Outcome {
+        let mut outcome = Outcome {
+            servo_sums: self.add_all_wall_forces(&mut view, walls),
+            ..Outcome::default()
         };
-        let mut scratch = WallScratch::default();
-        for (grains, start) in view.grains.chunks_mut(BATCH).zip((0..).step_by(BATCH)) {
-            let loads = &mut loads[start..start + grains.len()];
-            let first_slot = slots.start + start;
-            let near = wall_contacts
-                .partition_point(|listed| (listed.slot as usize) < first_slot + grains.len());
-            for grain in grains.iter_mut().filter(|grain| !grain.is_frozen) {
-                let position = wide(simd, grain.position, 0.0);
-                let velocity = wide(simd, grain.velocity, 0.0);
-                grain.position = narrow(
-                    self.drift(constants, position, velocity, &mut grain.image)
-                        .0,
-                );
-            }
-            let mut listed = wall_contacts.split_off_mut(..near).unwrap_or_default();
-            while let Some(&WallContact { slot, part, .. }) = listed.first() {
-                let (mut wall, mut count) = (part as usize, 1);
-                if wall >= walls.placed.len() {
-                    wall = self.world.walls.wall_of(part).0;
-                    let end = self.world.walls.parts(wall).end;
-                    count = listed
-                        .iter()
-                        .take_while(|own| own.slot == slot && own.part < end)
-                        .count();
+        let constants = self.constants(simd);
+        let half_step = constants.half_step;
+        let [low, high] = constants.unwrapped_bounds;
+        // The rows of frozen grains keep what an earlier batch left, which has been counted already.
+        let mut velocities = [[0.0; 4]; BATCH];
+        for (grains, first) in view.grains.chunks_mut(BATCH).zip((0..).step_by(BATCH)) {
+            let batch = first..first + grains.len();
+            let loads = &mut view.patch.loads[batch.clone()];
+            let motions = &mut view.motions[batch.clone()];
+            self.kick(simd, grains, loads, &mut velocities);
+            for ((grain, motion), velocity) in grains.iter().zip(motions).zip(&velocities) {
+                if !grain.is_frozen {
+                    let inverse_mass = motion[3];
+                    let spin = wide(simd, grain.spin, grain.radius);
+                    constants.store_motion(f64x4::load_array_ref(simd, velocity), spin, motion);
+                    motion[3] = inverse_mass;
                 }
-                let own = listed.split_off_mut(..count).unwrap_or_default();
-                let index = slot as usize - first_slot;
-                self.add_wall_forces(
-                    &grains[index],
-                    (&walls, wall),
-                    own,
-                    &mut loads[index],
-                    &mut scratch,
-                );
             }
-            self.kick(simd, grains, loads);
-            let published = view.places[start..]
+            let fastest = top_speed_squared(simd, &velocities);
+            outcome.speed_squared = outcome.speed_squared.max(fastest);
+            let are_slow = self.is_slow(fastest, self.least_radius);
+
+            let each = grains
                 .iter_mut()
-                .zip(&mut view.motions[start..]);
-            for (index, ((grain, load), published)) in
-                grains.iter_mut().zip(loads).zip(published).enumerate()
-            {
-                let radius = grain.radius;
-                let is_crushed = std::mem::take(load)[7] > 0.0;
+                .zip(loads)
+                .zip(&mut view.places[batch])
+                .zip(&velocities);
+            for (index, (((grain, load), place), velocity)) in each.enumerate() {
+                let is_crushed = std::mem::take(load)[7].to_bits() != 0;
                 if grain.is_frozen {
                     continue;
                 }
-                let middle = wide(simd, grain.position, radius);
-                let velocity = wide(simd, grain.velocity, grain.mass.recip());
-                let speed = grain.velocity.length_squared();
-                let spin = wide(simd, grain.spin, radius);
-                let (position, is_far) = self.drift(constants, middle, velocity, &mut grain.image);
-                grain.position = narrow(position);
-                self.publish(constants, [position, velocity, spin], published);
-                fastest = if speed > fastest { speed } else { fastest };
-                let is_slow = speed * (dt * dt) <= (MAX_TRAVEL * radius).powi(2);
+                let start = wide(simd, grain.position, grain.radius);
+                let before = wide(simd, grain.velocity, 0.0);
+                grain.velocity = DVec3::from_slice(velocity);
+                let velocity = f64x4::load_array_ref(simd, velocity);
+                // Nearly always, none of the three half steps leaves the box.
+                let middle = start + before * half_step;
+                let shift = velocity * half_step;
+                let end = middle + shift;
+                let next = end + shift;
+                let is_inside = middle.simd_ge(low)
+                    & middle.simd_lt(high)
+                    & next.simd_ge(low)
+                    & next.simd_lt(high);
+                if is_inside.all_true() && are_slow && !is_crushed {
+                    grain.position = narrow(end);
+                    next.store_array(bytemuck::cast_mut(place));
+                    continue;
+                }
+                let (middle, _) = self.drift(constants, start, before, &mut grain.image);
+                let (end, is_far) = self.drift(constants, middle, velocity, &mut grain.image);
+                grain.position = narrow(end);
+                self.store_place(constants, end, velocity, place);
+                let is_slow = self.is_slow(grain.velocity.length_squared(), grain.radius);
                 if is_crushed || !is_slow || is_far {
-                    record_halt(&mut halt, view.ids[start + index], is_crushed, is_slow);
+                    record_halt(
+                        &mut outcome.halt,
+                        view.ids[first + index],
+                        is_crushed,
+                        is_slow,
+                    );
                 }
             }
         }
-        Outcome {
-            halt,
-            speed_squared: fastest,
-            servo_sums: scratch.servo_sums,
-        }
+        outcome
     }
 
     #[inline(always)]
-    fn kick<S: Simd>(&self, simd: S, grains: &mut [Grain], loads: &[Load]) {
+    fn is_slow(&self, speed_squared: f64, radius: f64) -> bool {
+        speed_squared * (self.dt * self.dt) <= (MAX_TRAVEL * radius).powi(2)
+    }
+
+    /// Updates the grains' spins, and gives their new velocities. The drift still needs the old ones.
+    #[inline(always)]
+    fn kick<S: Simd>(
+        &self,
+        simd: S,
+        grains: &mut [Grain],
+        loads: &[Load],
+        velocities: &mut [[f64; 4]; BATCH],
+    ) {
         let impulse = self.force_unit * self.dt;
         let turn = impulse * self.world.units.length / INERTIA;
         let fall = wide(simd, self.world.gravity * self.dt, 0.0);
-        for (grain, load) in grains
-            .iter_mut()
-            .zip(loads)
-            .filter(|each| !each.0.is_frozen)
-        {
-            let (force, torque) = f32x8::load_array_ref(simd, load).widen();
-            let inertia = grain.mass * grain.radius * grain.radius;
-            let velocity =
-                wide(simd, grain.velocity, 0.0) + (force * (impulse / grain.mass) + fall);
-            let spin = wide(simd, grain.spin, 0.0) + torque * (turn / inertia);
-            grain.velocity = narrow(velocity);
-            grain.spin = narrow(spin);
+        for ((grain, load), velocity) in grains.iter_mut().zip(loads).zip(velocities) {
+            if !grain.is_frozen {
+                let Grain { mass, radius, .. } = *grain;
+                let (force, torque) = f32x8::load_array_ref(simd, load).widen();
+                (wide(simd, grain.velocity, 0.0) + (force * (impulse / mass) + fall))
+                    .store_array(velocity);
+                grain.spin = narrow(
+                    wide(simd, grain.spin, mass) + torque * (turn / (mass * radius * radius)),
+                );
+            }
         }
+    }
+
+    /// Adds the walls' forces to the patch's loads, and returns what they add to each servo's sums.
+    #[inline(always)]
+    fn add_all_wall_forces(
+        &self,
+        view: &mut PatchView,
+        placed: &[Placed],
+    ) -> [ServoSums; MAX_SERVOS] {
+        let walls = WallsNow {
+            world: self.world,
+            lattice: &self.lattice,
+            placed,
+        };
+        let mut scratch = WallScratch::default();
+        let mut listed = &mut view.patch.wall_contacts[..];
+        while let Some(&WallContact { slot, part, .. }) = listed.first() {
+            let (mut wall, mut count) = (part as usize, 1);
+            if wall >= placed.len() {
+                wall = self.world.walls.wall_of(part).0;
+                let end = self.world.walls.parts(wall).end;
+                count = listed
+                    .iter()
+                    .take_while(|own| own.slot == slot && own.part < end)
+                    .count();
+            }
+            let own = listed.split_off_mut(..count).unwrap_or_default();
+            let index = slot as usize - view.patch.slots.start;
+            let at_middle = Grain {
+                position: view.places[index].centre.into(),
+                ..view.grains[index]
+            };
+            let load = &mut view.patch.loads[index];
+            self.add_wall_forces(&at_middle, (&walls, wall), own, load, &mut scratch);
+        }
+        scratch.servo_sums
     }
 
     /// Adds the forces and torques of one wall's parts to the grain's load.
@@ -332,15 +391,15 @@ impl<'a> Integrator<'a> {
         (position, !is_near)
     }
 
-    /// Writes the grain's position at the middle of the next step, and its motion, for the force
-    /// pass. The fourth numbers of the three vectors must be its radius, its inverse mass and its
-    /// radius.
+    /// Writes the grain's position at the middle of the next step, for the force pass. The fourth number of
+    /// its `position` must be its radius.
     #[inline(always)]
-    fn publish<S: Simd>(
+    fn store_place<S: Simd>(
         &self,
         constants: Constants<S>,
-        [position, velocity, spin]: [f64x4<S>; 3],
-        (place, motion): (&mut Sphere<f64>, &mut Motion),
+        position: f64x4<S>,
+        velocity: f64x4<S>,
+        place: &mut Sphere<f64>,
     ) {
         let (mut middle, is_far) = self.drift(constants, position, velocity, &mut [0; 3]);
         // A grain that would fly this far halts the run in its next step. Leave it where it is
@@ -349,10 +408,6 @@ impl<'a> Integrator<'a> {
             middle = position;
         }
         middle.store_array(bytemuck::cast_mut(place));
-        let [speed_scale, spin_scale] = constants.scales;
-        (velocity * speed_scale)
-            .narrow(spin * spin_scale)
-            .store_array(motion);
     }
 }
 

@@ -16,7 +16,7 @@ use crate::dynamics::soft::wall_contacts::WallContact;
 pub const INLINE_TERM: TermId = TermId::Sliding;
 
 /// The force on a grain in 0 to 2, the torque in 4 to 6, and the number of contacts that crush it
-/// in 7. Number 3 is unused.
+/// in 7. Number 3 stays zero.
 pub type Load = [f32; 8];
 
 /// The ids of two grains, the lower in the high half.

@@ -13,12 +13,14 @@ const STAGING_BYTES: u64 = 1 << 24;
 
 #[derive(Clone)]
 pub struct Buffers {
-    pub setup: Buffer,
+    /// One for each [parity](Setup::parity).
+    pub setups: [Buffer; 2],
     /// The [`Control`], the walls, and then their fields and meshes.
     pub board: Buffer,
     /// Between submissions, every grain at the end of the last step, in cell order.
     pub bodies: Buffer,
-    /// The grains at the middle of the step, where forces are computed.
+    /// Within a submission, this and `bodies` take turns to hold the grains at the middle of the step,
+    /// where forces are computed. Between submissions it is free.
     pub midstep: Buffer,
     pub slot_data: Buffer,
     pub id_data: Buffer,
@@ -38,7 +40,7 @@ impl Buffers {
         let usage = Usage::UNIFORM | Usage::COPY_DST;
         let bytes = size_of::<Setup>() as u64;
         Self {
-            setup: Buffer::new(gpu, "soft setup", usage, bytes, false),
+            setups: [(); 2].map(|()| Buffer::new(gpu, "soft setup", usage, bytes, false)),
             board: Buffer::storage(gpu, "control and walls"),
             bodies: Buffer::storage(gpu, "grains"),
             midstep: Buffer::storage(gpu, "grains in mid-step"),

@@ -6,14 +6,28 @@ use glam::{DVec3, Vec3};
 
 use super::board::{first_rows, moving_walls};
 use super::layout::{
-    self, Body, ID_BITS, LEAST_WIDTH, Level, MAX_LEVELS, NONE, ONE, SKIN, Setup, TRAVEL_SHIFT,
-    Wall, Wide, quanta,
+    self, Body, ID_BITS, IdData, LEAST_WIDTH, Level, MAX_LEVELS, NONE, ONE, SKIN, Setup,
+    TRAVEL_SHIFT, Wall, Wide, quanta,
 };
 use crate::contact::{ServoState, Surface};
+use crate::dynamics::soft::flow::{Region, around};
 use crate::dynamics::soft::history::used_columns;
 use crate::dynamics::soft::stepper::{Grain, World};
 
 const BUCKETS_PER_GRAIN: u32 = 2;
+
+/// A grain's exact radius and mass, which the shaders only have rounded.
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub radius: f64,
+    pub mass: f64,
+}
+
+impl Size {
+    pub fn of(&Grain { radius, mass, .. }: &Grain) -> Self {
+        Self { radius, mass }
+    }
+}
 
 fn wide(lanes: DVec3, last: f64) -> Wide {
     Wide::new(
@@ -42,24 +56,23 @@ fn widen(vector: [f32; 3]) -> DVec3 {
 }
 
 /// The shaders' settings, other than the time step and the capacities of the lists and the stash.
-pub fn setup(world: &World, grains: &[Grain]) -> Setup {
+pub fn setup(world: &World, sizes: &[Size]) -> Setup {
     let domain = &world.domain;
     let units = world.units;
     let mut setup = Setup {
         gravity: narrow(world.gravity * units.time / speed_unit(world)),
         quantum: (world.range / ONE / units.length) as f32,
-        count: grains.len().try_into().unwrap_or(u32::MAX),
+        count: sizes.len().try_into().unwrap_or(u32::MAX),
         rows: world.rows as u32,
         walls: world.walls.len() as u32,
         moving_walls: moving_walls(world).count() as u32,
         width: (used_columns(world.terms()).len() as u32).max(LEAST_WIDTH),
         reach: (world.reach / units.length) as f32,
         dim: domain.dim() as u32,
-        is_hertz: world.laws.iter().any(|law| law.is_hertz).into(),
         ..Setup::zeroed()
     };
     setup.buckets = setup.count.saturating_mul(BUCKETS_PER_GRAIN);
-    for (level, radius) in setup.levels.iter_mut().zip(level_radii(grains)) {
+    for (level, radius) in setup.levels.iter_mut().zip(level_radii(sizes)) {
         // Padded, since the shaders compare radii in f32.
         let radius = quanta(world, radius) * (1.0 + 1e-6);
         let scale = (ONE * 65_536.0 / (2.01 * (1.0 + f64::from(SKIN)) * radius)) as u64;
@@ -110,13 +123,13 @@ pub fn set_step(setup: &mut Setup, world: &World, dt: f64, least_radius: f64) {
 
 /// The grains fall into levels, each a factor of two in radius. This gives the largest radius of
 /// each level that is not empty, in descending order.
-fn level_radii(grains: &[Grain]) -> impl Iterator<Item = f64> {
-    let largest = grains.iter().map(|grain| grain.radius).fold(0.0, f64::max);
+fn level_radii(sizes: &[Size]) -> impl Iterator<Item = f64> {
+    let largest = sizes.iter().map(|size| size.radius).fold(0.0, f64::max);
     let mut radii = [0.0_f64; MAX_LEVELS as usize];
-    for grain in grains {
-        let level = ((largest / grain.radius) as u64).max(1).ilog2();
+    for size in sizes {
+        let level = ((largest / size.radius) as u64).max(1).ilog2();
         let radius = &mut radii[level.min(MAX_LEVELS - 1) as usize];
-        *radius = radius.max(grain.radius);
+        *radius = radius.max(size.radius);
     }
     radii.into_iter().filter(|&radius| radius > 0.0)
 }
@@ -171,15 +184,7 @@ fn wall(world: &World, number: usize, age: f64, row: u32) -> Wall {
             None => wide(direction.unwrap_or_default() * ONE, 0.0),
         },
         velocity: narrow(placed.velocity / speed_unit(world)),
-        shape: match placed.surface {
-            Surface::Plane { .. } => layout::PLANE,
-            Surface::Sphere { .. } => layout::BALL,
-            Surface::Cylinder { holds_inside, .. } if holds_inside => layout::DRUM,
-            Surface::Cylinder { .. } => layout::ROD,
-            Surface::Plate { .. } => layout::PLATE,
-            Surface::Field(_) => layout::FIELD,
-            Surface::Mesh(_) => layout::MESH,
-        },
+        shape: shape_of(&placed.surface),
         spin: narrow(placed.spin * world.units.time),
         moving_index: NONE,
         surface_velocity: narrow(placed.surface_velocity / speed_unit(world)),
@@ -191,8 +196,49 @@ fn wall(world: &World, number: usize, age: f64, row: u32) -> Wall {
     }
 }
 
-/// Also returns what is left of the velocity after rounding it to f32.
-pub fn body(world: &World, grain: &Grain, id: u32) -> (Body, [f32; 3]) {
+pub fn shape_of(surface: &Surface) -> u32 {
+    match *surface {
+        Surface::Plane { .. } => layout::PLANE,
+        Surface::Sphere { .. } => layout::BALL,
+        Surface::Cylinder { holds_inside, .. } if holds_inside => layout::DRUM,
+        Surface::Cylinder { .. } => layout::ROD,
+        Surface::Plate { .. } => layout::PLATE,
+        Surface::Field(_) => layout::FIELD,
+        Surface::Mesh(_) => layout::MESH,
+    }
+}
+
+/// Nothing is beyond the world's range, so a region that reaches further is cut off there.
+pub fn region(world: &World, region: &Region) -> layout::Region {
+    let bound = DVec3::splat(world.range);
+    match *region {
+        Region::Beyond { point, normal } => layout::Region {
+            vector: narrow(normal),
+            is_plane: 1,
+            height: quanta(
+                world,
+                normal
+                    .dot(point)
+                    .clamp(-2.0 * world.range, 2.0 * world.range),
+            ) as f32,
+            ..Zeroable::zeroed()
+        },
+        Region::Within { min, max } => {
+            let (centre, half) = around(
+                [min, max].map(|corner| corner.clamp(-bound, bound)),
+                &world.domain,
+            );
+            layout::Region {
+                centre: place(world, centre, 0.0),
+                vector: narrow(half.min(2.0 * bound) / world.range * ONE),
+                ..Zeroable::zeroed()
+            }
+        }
+    }
+}
+
+/// The grain has no contacts yet.
+pub fn body(world: &World, grain: &Grain, id: u32) -> (Body, IdData) {
     let rounded = place(world, grain.position, grain.radius);
     let residue = wide(widen(grain.residue) * ONE, 0.0);
     let lanes = [0, 1, 2, 3].map(|lane| rounded.lane(lane).saturating_add(residue.lane(lane)));
@@ -204,17 +250,21 @@ pub fn body(world: &World, grain: &Grain, id: u32) -> (Body, [f32; 3]) {
         spin: narrow(grain.spin * world.units.time),
         tag: id | u32::from(grain.row) << ID_BITS,
     };
-    (body, narrow(velocity - widen(body.velocity)))
+    let data = IdData {
+        velocity_low: narrow(velocity - widen(body.velocity)),
+        image: grain.image,
+        ..IdData::zeroed()
+    };
+    (body, data)
 }
 
-/// The inverse of [`body`]. The shaders only have the radius and mass rounded, so the caller gives
-/// the exact ones.
+/// The inverse of [`body`].
 pub fn grain(
     world: &World,
     body: &Body,
     velocity_low: [f32; 3],
     image: [i32; 3],
-    [radius, mass]: [f64; 2],
+    Size { radius, mass }: Size,
 ) -> Grain {
     let mut position = DVec3::ZERO;
     let mut residue = [0.0; 3];

@@ -1,8 +1,10 @@
 //! The soft solver's shaders, and the order in which they run.
 
+use super::board::moving_walls;
 use super::buffers::Buffers;
+use super::encode::shape_of;
 use super::law;
-use super::layout::Setup;
+use super::layout::{MESH, Setup};
 use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
 use crate::device::layout::WORKGROUP;
@@ -14,27 +16,38 @@ use crate::dynamics::soft::stepper::World;
 /// What a stage that walks the lists spends on each entry, in pair tests.
 const COST_PER_NEIGHBOUR: u64 = 4;
 
+/// A bit for each shape of wall.
+const ALL_SHAPES: u32 = (2 << MESH) - 1;
+
 /// What a scene needs of the kernels. It pays for nothing else.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Needs {
-    pub terms: TermSet,
-    pub has_meshes: bool,
-    pub has_servos: bool,
+    terms: TermSet,
+    is_hertz: bool,
+    /// As in [`ALL_SHAPES`].
+    shapes: u32,
+    has_servos: bool,
+    has_moving_walls: bool,
 }
 
 impl Needs {
     #[cfg(test)]
     pub const ALL: Self = Self {
         terms: TermSet::ALL,
-        has_meshes: true,
+        is_hertz: true,
+        shapes: ALL_SHAPES,
         has_servos: true,
+        has_moving_walls: true,
     };
 
     pub fn of(world: &World) -> Self {
+        let shapes = world.walls.iter().map(|wall| shape_of(&wall.surface));
         Self {
             terms: world.terms(),
-            has_meshes: world.walls.iter().any(|wall| wall.surface.mesh().is_some()),
+            is_hertz: world.laws.iter().any(|law| law.is_hertz),
+            shapes: shapes.fold(0, |bits, shape| bits | 1 << shape),
             has_servos: world.walls.servos().next().is_some(),
+            has_moving_walls: moving_walls(world).next().is_some(),
         }
     }
 }
@@ -42,6 +55,8 @@ impl Needs {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
     Drift,
+    DriftBack,
+    Approach,
     Stash,
     Bin,
     ClaimBuckets,
@@ -53,8 +68,10 @@ pub enum Kernel {
     Restore,
     Finish,
     Bearing,
-    Kick { terms: TermSet, has_meshes: bool },
+    Kick(Needs),
     Servo,
+    Select,
+    Compact,
 }
 
 macro_rules! wgsl {
@@ -71,32 +88,42 @@ macro_rules! wgsl {
 
 impl Shader for Kernel {
     fn source(&self, _: bool) -> String {
-        let flag = |has_meshes: &bool| format!("const HAS_MESHES = {has_meshes};\n");
+        // Only `kick` takes so much of a step that a variant for each scene repays its compilation.
+        let (shapes, has_servos) = match self {
+            Self::Kick(needs) => (needs.shapes, needs.has_servos),
+            Self::Search { has_meshes: false } => (ALL_SHAPES ^ 1 << MESH, true),
+            _ => (ALL_SHAPES, true),
+        };
+        let mut header = format!("const SHAPES = {shapes}u;\nconst HAS_SERVOS = {has_servos};\n");
         let source = match self {
-            Self::Drift => wgsl!("space", "field", "walls"; "drift"),
+            Self::Drift | Self::DriftBack => wgsl!(; "drift"),
+            Self::Approach => wgsl!("space", "field", "walls"; "approach"),
             Self::Stash => wgsl!("../../common/scan"; "stash"),
             Self::Bin => wgsl!("space"; "bin"),
             Self::ClaimBuckets | Self::ClaimLists => wgsl!("../../common/scan"; "claim"),
             Self::Order => wgsl!("space"; "order"),
             Self::Settle => wgsl!(; "settle"),
-            Self::Search { has_meshes } => {
-                return flag(has_meshes) + wgsl!("space", "field", "walls", "mesh"; "search");
-            }
+            Self::Search { .. } => wgsl!("space", "field", "walls", "mesh"; "search"),
             Self::Rank => wgsl!(; "rank"),
             Self::Restore => wgsl!(; "restore"),
             Self::Finish => wgsl!(; "finish"),
             Self::Bearing => wgsl!("space", "field", "walls", "mesh"; "bearing"),
-            Self::Kick { terms, has_meshes } => {
-                let own = wgsl!("space", "field", "walls", "mesh", "geometry"; "kick");
-                return flag(has_meshes) + &law::source(*terms) + own;
+            Self::Kick(needs) => {
+                header += &format!("const IS_HERTZ = {};\n", needs.is_hertz);
+                header += &law::source(needs.terms);
+                wgsl!("space", "field", "walls", "mesh", "geometry"; "kick")
             }
             Self::Servo => wgsl!(; "servo"),
+            Self::Select => wgsl!("space"; "select"),
+            Self::Compact => wgsl!(; "compact"),
         };
-        source.to_owned()
+        header + source
     }
 
     fn constants(&self) -> Vec<(&'static str, f64)> {
         match self {
+            Self::Drift => vec![("IS_BACK", 0.0)],
+            Self::DriftBack => vec![("IS_BACK", 1.0)],
             Self::ClaimBuckets => vec![("LISTS", 0.0)],
             Self::ClaimLists => vec![("LISTS", 1.0)],
             _ => Vec::new(),
@@ -105,13 +132,15 @@ impl Shader for Kernel {
 }
 
 impl Kernel {
-    /// The kernels of a step: its first half, the rebuild that may follow, and its second half.
-    pub fn full_step(needs: Needs) -> [Vec<Self>; 3] {
-        let Needs {
-            terms,
-            has_meshes,
-            has_servos,
-        } = needs;
+    #[cfg(test)]
+    pub fn all() -> Vec<Self> {
+        let others = [Self::Drift, Self::DriftBack, Self::Select, Self::Compact];
+        [&Self::full_step(Needs::ALL).concat()[..], &others].concat()
+    }
+
+    /// The kernels of a step: the check of the walls, the rebuild that may follow, and the step itself.
+    fn full_step(needs: Needs) -> [Vec<Self>; 3] {
+        let has_meshes = needs.shapes & 1 << MESH != 0;
         let rebuild = vec![
             Self::Stash,
             Self::Bin,
@@ -125,19 +154,20 @@ impl Kernel {
             Self::Restore,
             Self::Finish,
         ];
-        let second_half = [
+        let step = [
             has_meshes.then_some(Self::Bearing),
-            Some(Self::Kick { terms, has_meshes }),
-            has_servos.then_some(Self::Servo),
+            Some(Self::Kick(needs)),
+            needs.has_servos.then_some(Self::Servo),
         ];
         [
-            vec![Self::Drift],
+            Vec::from_iter(needs.has_moving_walls.then_some(Self::Approach)),
             rebuild,
-            second_half.into_iter().flatten().collect(),
+            step.into_iter().flatten().collect(),
         ]
     }
 
-    fn dispatch(self, gpu: &Gpu, buffers: &Buffers, setup: &Setup) -> Dispatch {
+    /// Binds it for the steps of this [parity](Setup::parity). `Select` and `Compact` are part of no step.
+    pub fn dispatch(self, gpu: &Gpu, buffers: &Buffers, setup: &Setup, parity: usize) -> Dispatch {
         let Buffers {
             bodies,
             midstep,
@@ -150,24 +180,22 @@ impl Kernel {
             laws,
             ..
         } = buffers;
+        let [now, next] = [[midstep, bodies], [bodies, midstep]][parity];
         let own: &[&Buffer] = match self {
-            Self::Drift => &[bodies, midstep, slot_data, partners],
-            Self::Stash => &[
-                bodies, slot_data, partners, histories, id_data, stash, buckets,
-            ],
-            Self::Bin => &[bodies, slot_data, id_data, buckets],
+            Self::Drift | Self::DriftBack => &[bodies, midstep, slot_data],
+            Self::Approach => &[now, slot_data, partners],
+            Self::Stash => &[now, slot_data, partners, histories, id_data, stash, buckets],
+            Self::Bin => &[now, buckets],
             Self::ClaimBuckets => &[buckets],
-            Self::Order => &[bodies, midstep, buckets],
-            Self::Settle => &[bodies, midstep, slot_data, id_data],
-            Self::Search { .. } => &[midstep, buckets, slot_data, histories],
+            Self::Order => &[now, next, buckets],
+            Self::Settle => &[next, now, slot_data, id_data],
+            Self::Search { .. } => &[now, buckets, slot_data, histories],
             Self::ClaimLists => &[slot_data],
             Self::Rank => &[slot_data, histories, partners],
-            Self::Restore => &[bodies, id_data, stash, partners, histories],
-            Self::Finish | Self::Servo => &[],
-            Self::Bearing => &[midstep, slot_data, partners, histories],
-            Self::Kick { .. } => &[
-                bodies, midstep, slot_data, partners, histories, laws, id_data,
-            ],
+            Self::Restore => &[now, id_data, stash, partners, histories],
+            Self::Finish | Self::Servo | Self::Select | Self::Compact => &[],
+            Self::Bearing => &[now, slot_data, partners, histories],
+            Self::Kick(_) => &[next, now, slot_data, partners, histories, laws, id_data],
         };
         let threads = match self {
             Self::ClaimBuckets => setup.buckets,
@@ -175,11 +203,11 @@ impl Kernel {
             Self::Finish | Self::Servo => 1,
             _ => setup.count,
         };
-        let bound = [&[&buffers.setup, &buffers.board], own].concat();
+        let bound = [&[&buffers.setups[parity], &buffers.board], own].concat();
         let mut groups = Groups::over(threads, WORKGROUP);
         if matches!(
             self,
-            Self::Kick { .. } | Self::Bearing | Self::Search { .. } | Self::Stash
+            Self::Kick(_) | Self::Bearing | Self::Search { .. } | Self::Stash
         ) {
             groups.cost += COST_PER_NEIGHBOUR * u64::from(setup.list_room);
         }
@@ -206,6 +234,7 @@ impl RebuildSchedule {
     }
 
     /// Records `steps` steps, and a few more for those that are expected to wait for a rebuild.
+    /// Returns the [parity](Setup::parity) after the last.
     pub fn record(
         self,
         recorder: &mut Recorder,
@@ -214,21 +243,27 @@ impl RebuildSchedule {
         needs: Needs,
         steps: u32,
         is_stale: bool,
-    ) {
-        let prepare = |stage: &Kernel| stage.dispatch(recorder.gpu, buffers, setup);
-        let [first_half, rebuild, second_half] =
-            Kernel::full_step(needs).map(|stages| Vec::from_iter(stages.iter().map(prepare)));
+    ) -> usize {
+        let gpu = recorder.gpu;
+        let by_parity = [0, 1].map(|parity| {
+            let bind = |kernel: &Kernel| kernel.dispatch(gpu, buffers, setup, parity);
+            Kernel::full_step(needs).map(|kernels| Vec::from_iter(kernels.iter().map(bind)))
+        });
         // At this interval, unneeded rebuilds and waiting steps waste equally many dispatches.
-        let balanced = (rebuild.len() as u32 * self.lifetime).isqrt();
+        let balanced = (by_parity[0][1].len() as u32 * self.lifetime).isqrt();
         let interval = balanced.min(self.lifetime.div_ceil(2));
-        for attempt in 0..steps + steps * (interval - 1) / self.lifetime {
-            first_half.iter().for_each(|stage| recorder.dispatch(stage));
-            if attempt % interval == 0 && (attempt > 0 || is_stale) {
-                rebuild.iter().for_each(|stage| recorder.dispatch(stage));
+        let attempts = steps + steps * (interval - 1) / self.lifetime;
+        recorder.dispatch(&Kernel::Drift.dispatch(gpu, buffers, setup, 0));
+        for attempt in 0..attempts {
+            let [check, rebuild, step] = &by_parity[attempt as usize % 2];
+            let may_rebuild = attempt % interval == 0 && (attempt > 0 || is_stale);
+            let rebuild = rebuild.iter().filter(|_| may_rebuild);
+            for dispatch in check.iter().chain(rebuild).chain(step) {
+                recorder.dispatch(dispatch);
             }
-            second_half
-                .iter()
-                .for_each(|stage| recorder.dispatch(stage));
         }
+        let parity = attempts as usize % 2;
+        recorder.dispatch(&Kernel::DriftBack.dispatch(gpu, buffers, setup, parity));
+        parity
     }
 }

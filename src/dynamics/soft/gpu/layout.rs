@@ -48,13 +48,13 @@ shared_structs! {
         shear: [f32; 3], half_step: f32,
         count: u32, rows: u32, walls: u32, moving_walls: u32,
         level_count: u32, buckets: u32, width: u32, dim: u32,
-        list_room: u32, stash_room: u32, is_hertz: u32, zero: u32,
+        list_room: u32, stash_room: u32, parity: u32, zero: u32,
         reach: f32, mesh_step: f32; padding: 2
     }
     Control {
-        steps: u32, done: u32, current: u32, is_due: u32,
-        is_stale: u32, is_stashed: u32, stop: u32, halt: u32,
-        binned: u32, listed: u32, stashed: u32, rebuilds: u32,
+        steps: u32, done: [u32; 2], stale_at: u32,
+        is_stashed: u32, stop: u32, halt: u32, binned: u32,
+        listed: u32, stashed: u32, rebuilds: u32, selected: u32,
         servos: [ServoState; MAX_SERVOS], mesh_travel: f32; padding: 3
     }
     Wall {
@@ -66,12 +66,15 @@ shared_structs! {
     Body { place: Wide, velocity: [f32; 3], inverse_mass: f32, spin: [f32; 3], tag: u32 }
     SlotData { first: u32, count: u32, velocity_low: [f32; 3], anchor: [u32; 3] }
     IdData { first: u32, count: u32, velocity_low: [f32; 3], image: [i32; 3] }
+    Region { centre: Wide, vector: [f32; 3], is_plane: u32, height: f32; padding: 3 }
     Bucket { first: u32, count: u32 }
 }
 
 // `claim.wgsl` indexes both of these as arrays of buckets, and the walls follow the control with no
 // gap.
 const _: () = assert!(size_of::<SlotData>() == 4 * size_of::<Bucket>());
+// `compact.wgsl` borrows the buffer of one for the other.
+const _: () = assert!(size_of::<SlotData>() == size_of::<IdData>());
 const _: () = assert!(size_of::<Control>().is_multiple_of(16));
 
 impl Wide {

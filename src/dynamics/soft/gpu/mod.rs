@@ -3,7 +3,8 @@
 //! `kernels` lists the shaders of `shaders/soft/` in the order in which they run, and `law` joins
 //! the contact terms into one of them. `layout` has the structs that the host shares with the
 //! shaders, and `buffers` holds them. `encode`, `board` and `history` convert grains and walls,
-//! fields and meshes, and contact histories. `shown` lends the buffers to the renderer.
+//! fields and meshes, and contact histories. `exchange` adds and removes grains on the device, and
+//! `shown` lends the buffers to the renderer.
 //!
 //! `docs/internals/soft-steppers.md` explains the design.
 //!
@@ -13,6 +14,7 @@
 mod board;
 mod buffers;
 mod encode;
+mod exchange;
 mod history;
 pub mod kernels;
 mod law;
@@ -27,6 +29,7 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 
 use self::buffers::{Buffers, read, room_for, write};
+use self::encode::Size;
 use self::history::Format;
 use self::kernels::{Needs, RebuildSchedule};
 use self::layout::{
@@ -35,7 +38,8 @@ use self::layout::{
 use crate::contact::{Servo, ServoState, ServoSums};
 use crate::device::gpu::{Gpu, failure};
 use crate::device::recorder::{BUDGET, Recorder};
-use crate::dynamics::soft::stepper::{Cause, Halt, Progress, Snapshot, Stepper, World};
+use crate::dynamics::soft::flow::Region;
+use crate::dynamics::soft::stepper::{Cause, Grain, Halt, Progress, Snapshot, Stepper, World};
 use crate::stopwatch::Stopwatch;
 use crate::{Result, parallel};
 
@@ -52,8 +56,8 @@ pub(crate) struct GpuStepper {
     setup: Setup,
     /// The device's counters, as the last submission left them.
     control: Control,
-    /// Each grain's radius and mass, which the shaders only have rounded.
-    sizes: Vec<[f64; 2]>,
+    /// By id.
+    sizes: Vec<Size>,
     schedule: RebuildSchedule,
     /// The most work that one submission may hold.
     budget: u64,
@@ -82,41 +86,90 @@ impl GpuStepper {
         })
     }
 
-    /// Submits a step for each of the `mid_times`, and returns the counters afterwards. Fewer steps
-    /// are taken if the lists go stale or a buffer fills up.
-    fn submit(&self, world: &World, mid_times: &[f64]) -> Result<Control> {
-        let gpu = &*self.gpu;
-        let buffers = &self.buffers;
-        let mut control = Control {
-            steps: mid_times.len() as u32,
-            is_stale: self.control.is_stale,
+    /// The counters with which a submission of so many steps starts.
+    fn fresh_control(&self, steps: u32) -> Control {
+        Control {
+            steps,
+            stale_at: if self.control.stale_at == NONE {
+                NONE
+            } else {
+                0
+            },
             is_stashed: self.control.is_stashed,
             halt: NONE,
             mesh_travel: self.control.mesh_travel,
             ..Control::zeroed()
-        };
+        }
+    }
+
+    /// Submits what `record` adds, and returns the counters afterwards.
+    fn submit(&self, control: Control, record: impl FnOnce(&mut Recorder)) -> Result<Control> {
+        let gpu = &*self.gpu;
+        let buffers = &self.buffers;
+        gpu.guarded(|| {
+            for (buffer, parity) in buffers.setups.iter().zip(0..) {
+                write(
+                    gpu,
+                    buffer,
+                    0,
+                    &[Setup {
+                        parity,
+                        ..self.setup
+                    }],
+                );
+            }
+            write(gpu, &buffers.board, 0, &[control]);
+            let mut encoder = gpu.encoder();
+            record(&mut Recorder::new(gpu, &mut encoder).with_budget(self.budget));
+            buffers.finish(gpu, encoder)
+        })
+    }
+
+    /// Submits a step for each of the `mid_times`, and returns the counters and the number taken. That
+    /// is fewer if the lists go stale or a buffer fills up.
+    fn submit_steps(&self, world: &World, mid_times: &[f64]) -> Result<(Control, u32)> {
+        let mut control = self.fresh_control(mid_times.len() as u32);
         for (state, &(wall, _)) in control.servos.iter_mut().zip(&self.servos) {
             *state = encode::servo_state(world, self.servo_states[wall]);
         }
-        gpu.guarded(|| {
-            write(gpu, &buffers.setup, 0, &[self.setup]);
-            write(gpu, &buffers.board, 0, &[control]);
+        let mut parity = 0;
+        let after = self.submit(control, |recorder| {
             let walls = encode::walls(world, mid_times);
-            write(gpu, &buffers.board, size_of::<Control>(), &walls);
-            let mut encoder = gpu.encoder();
-            let mut recorder = Recorder::new(gpu, &mut encoder).with_budget(self.budget);
-            let is_stale = control.is_stale != 0;
-            (self.schedule).record(
-                &mut recorder,
-                buffers,
+            write(&self.gpu, &self.buffers.board, size_of::<Control>(), &walls);
+            parity = self.schedule.record(
+                recorder,
+                &self.buffers,
                 &self.setup,
                 self.needs,
                 control.steps,
-                is_stale,
+                control.stale_at == 0,
             );
-            drop(recorder);
-            buffers.finish(gpu, encoder)
-        })
+        })?;
+        Ok((after, after.done[parity]))
+    }
+
+    /// Notes that the buffers hold these grains, with their history in the stash.
+    fn adopt(&mut self, buffers: Buffers, setup: Setup, sizes: Vec<Size>) {
+        self.buffers = buffers;
+        self.setup = setup;
+        self.control.stale_at = 0;
+        self.control.is_stashed = 1;
+        self.least_radius = sizes
+            .iter()
+            .map(|size| size.radius)
+            .fold(f64::MAX, f64::min);
+        self.sizes = sizes;
+    }
+
+    fn check_loops(&self, control: &Control) -> Result<()> {
+        if control.stop & LOOP_ENDED == 0 {
+            return Ok(());
+        }
+        Err(failure(format!(
+            "{} ended a loop early, as some drivers do when a grain has tens of thousands of \
+             neighbours; freeze the largest grains, make them walls, or use the CPU",
+            self.gpu.name
+        )))
     }
 
     /// Grows the stash or the lists, whichever was full. That empties the buffer, but no history is
@@ -125,13 +178,7 @@ impl GpuStepper {
         let gpu = &*self.gpu;
         let control = &self.control;
         let mut setup = self.setup;
-        if control.stop & LOOP_ENDED != 0 {
-            return Err(failure(format!(
-                "{} ended a loop early, as some drivers do when a grain has tens of thousands of \
-                 neighbours; freeze the largest grains, make them walls, or use the CPU",
-                gpu.name
-            )));
-        }
+        self.check_loops(control)?;
         if control.stop & FULL_STASH != 0 {
             setup.stash_room = room_for(gpu, control.stashed as usize, 1 + setup.width)?;
         }
@@ -173,7 +220,8 @@ impl Stepper for GpuStepper {
     fn load(&mut self, world: &World, snapshot: Snapshot) -> Result<()> {
         let gpu = &*self.gpu;
         let grains = &snapshot.grains;
-        let mut setup = encode::setup(world, grains);
+        let sizes: Vec<Size> = grains.iter().map(Size::of).collect();
+        let mut setup = encode::setup(world, &sizes);
         // Buffers keep the room that they have grown to.
         let held = |buffer: &wgpu::Buffer, words: u32| (buffer.size() / 4) as u32 / words;
         setup.list_room = held(&self.buffers.histories.raw, setup.width).max(1);
@@ -186,26 +234,11 @@ impl Stepper for GpuStepper {
             self.buffers
                 .fitted(gpu, &setup, board::row_count(world), size_of_val(&laws[..]))?;
 
-        let mut bodies = Vec::new();
-        let mut slot_data = Vec::new();
-        let mut id_data = Vec::new();
-        for (grain, id) in grains.iter().zip(0..) {
-            let (body, velocity_low) = encode::body(world, grain, id);
-            let image = grain.image;
-            bodies.push(body);
-            slot_data.push(SlotData {
-                velocity_low,
-                ..SlotData::zeroed()
-            });
-            id_data.push(IdData {
-                image,
-                ..IdData::zeroed()
-            });
-        }
+        let encoded = (grains.iter().zip(0..)).map(|(grain, id)| encode::body(world, grain, id));
+        let (bodies, mut id_data): (Vec<Body>, Vec<IdData>) = encoded.unzip();
         let stash = Format::new(world, &setup).stash(&snapshot, &mut id_data);
         gpu.guarded(|| {
             write(gpu, &buffers.bodies, 0, &bodies);
-            write(gpu, &buffers.slot_data, 0, &slot_data);
             write(gpu, &buffers.id_data, 0, &id_data);
             write(gpu, &buffers.stash, 0, &stash);
             write(gpu, &buffers.laws, 0, &laws);
@@ -222,18 +255,10 @@ impl Stepper for GpuStepper {
             }
             gpu.run(gpu.encoder())
         })?;
-        self.buffers = buffers;
-        self.setup = setup;
-        self.control.is_stale = 1;
-        self.control.is_stashed = 1;
+        self.adopt(buffers, setup, sizes);
         self.needs = Needs::of(world);
         self.servos = world.walls.servos().collect();
         self.servo_states.clone_from(&world.walls.servo_states);
-        self.least_radius = grains
-            .iter()
-            .map(|grain| grain.radius)
-            .fold(f64::MAX, f64::min);
-        self.sizes = grains.iter().map(|each| [each.radius, each.mass]).collect();
         self.world = (!grains.is_empty()).then(|| world.clone());
         Ok(())
     }
@@ -253,13 +278,13 @@ impl Stepper for GpuStepper {
             };
             encode::set_step(&mut self.setup, world, dt, self.least_radius);
             let batch = &mid_times[steps..mid_times.len().min(steps + BATCH)];
-            let control = self.submit(world, batch)?;
+            let (control, taken) = self.submit_steps(world, batch)?;
             self.control = control;
             for (&(wall, _), state) in self.servos.iter().zip(control.servos) {
                 self.servo_states[wall] = encode::decoded_servo_state(world, state);
             }
-            steps += control.done as usize;
-            self.schedule.learn(control.done, control.rebuilds);
+            steps += taken as usize;
+            self.schedule.learn(taken, control.rebuilds);
             if control.stop != 0 {
                 self.make_room()?;
             }
@@ -308,15 +333,37 @@ impl Stepper for GpuStepper {
         contacts.sort_by_key(|saved| saved.key);
         let grains = parallel::collect(slots.len(), 4096, |id| {
             let slot = slots[id];
+            let velocity_low = match self.control.is_stashed {
+                0 => slot_data[slot].velocity_low,
+                _ => id_data[id].velocity_low,
+            };
             encode::grain(
                 world,
                 &bodies[slot],
-                slot_data[slot].velocity_low,
+                velocity_low,
                 id_data[id].image,
                 self.sizes[id],
             )
         });
         Ok(Snapshot { grains, contacts })
+    }
+
+    fn near(&self, _: &World, regions: &[Region]) -> Result<Vec<(u32, Grain)>> {
+        self.select(regions)
+    }
+
+    fn exchange(&mut self, world: &World, leaving: &[u32], added: Vec<Grain>) -> Result<()> {
+        if leaving.len() < self.sizes.len() {
+            return self.exchange_on_device(world, leaving, &added);
+        }
+        let contacts = Vec::new();
+        self.load(
+            world,
+            Snapshot {
+                grains: added,
+                contacts,
+            },
+        )
     }
 
     fn adapter(&self) -> Option<String> {

@@ -37,6 +37,7 @@ fn it_repeats_bit_for_bit() {
     if let Some(make) = maker(DEFAULT_BINDING_BYTES) {
         conformance::repeats_bit_for_bit(&make);
         conformance::ignores_an_unused_reach(&make);
+        conformance::exchanges_as_a_reload_does(&make);
     }
 }
 

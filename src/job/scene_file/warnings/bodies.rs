@@ -61,7 +61,7 @@ impl<'a> Group<'a> {
         Self {
             table: Some(table),
             kinds: tally(&inlet.grains, &[]),
-            has_masses: false,
+            has_masses: table.all("mix").iter().any(|part| part.has("mass")),
             has_own_box: false,
             is_presets: false,
         }
@@ -169,7 +169,14 @@ impl Review<'_> {
         let density = bodies.mass / bodies.volume;
         // Hard spheres are mostly run in reduced units, where any size may have a mass of 1.
         let is_real = !self.solver.is_smooth() || EARTH_GRAVITY.contains(&self.gravity());
-        if !(is_real && density.is_finite() && density > DENSEST) {
+        let mut later = self
+            .root
+            .all("stage")
+            .iter()
+            .flat_map(|stage| stage.all("material"));
+        if !(is_real && density.is_finite() && density > DENSEST)
+            || later.any(|table| table.has("density"))
+        {
             return;
         }
         let remedy = match self.solver.is_smooth() {

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Review, UsedMaterial, Warnings, cite, kind_of, material_of};
 use crate::Solver;
 use crate::contact::Coefficient;
-use crate::job::labels::Labels;
+use crate::io::Labels;
 use crate::job::scene_file::node::{Node, Read};
 use crate::job::scene_file::physics::{is_used, keeps_preset_materials};
 use crate::scene::Preset;

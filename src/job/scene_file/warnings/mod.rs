@@ -16,7 +16,7 @@ use super::node::{Node, Read, SceneError};
 use super::parts::{Parts, shaped_walls};
 use super::physics::is_used;
 use super::stage::Stage;
-use crate::job::labels::Labels;
+use crate::io::Labels;
 use crate::scene::Preset;
 use crate::{Boundary, Domain, Solver};
 

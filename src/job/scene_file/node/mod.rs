@@ -1,4 +1,6 @@
-//! A TOML document whose every value knows its line.
+//! A TOML document whose every value knows its line. `edit.rs` compares, merges and writes such values.
+
+mod edit;
 
 use std::path::Path;
 
@@ -189,37 +191,6 @@ impl Node {
         })
     }
 
-    /// Applies an override. Tables merge key by key, and plain values are replaced. Where there is a
-    /// list of tables, such as `[[bodies]]`, a single table merges into the list's first, and a
-    /// further list is appended.
-    pub fn merge(&mut self, update: Self) {
-        match (&mut self.value, update.value) {
-            (Value::Table(entries), Value::Table(more)) => {
-                for entry in more {
-                    match entries.iter_mut().find(|known| known.key == entry.key) {
-                        Some(known) => known.merge(entry),
-                        None => entries.push(entry),
-                    }
-                }
-            }
-            (Value::List(items), value @ Value::Table(_)) if !items.is_empty() => {
-                items[0].merge(Self { value, ..update })
-            }
-            (Value::Table(_), Value::List(mut more)) => {
-                more.insert(0, self.clone());
-                self.value = Value::List(more);
-            }
-            (Value::List(items), Value::List(more))
-                if more
-                    .first()
-                    .is_some_and(|first| matches!(first.value, Value::Table(_))) =>
-            {
-                items.extend(more)
-            }
-            (_, value) => *self = Self { value, ..update },
-        }
-    }
-
     pub fn key(&self) -> &'static str {
         self.key
     }
@@ -230,7 +201,7 @@ impl Node {
     }
 
     /// A table's values. Any other node has none.
-    fn entries(&self) -> &[Self] {
+    pub fn entries(&self) -> &[Self] {
         match &self.value {
             Value::Table(entries) => entries,
             _ => &[],

@@ -5,18 +5,20 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::io::{Frame, Geometry};
 use crate::scene::BodyMesh;
-use crate::{Boundary, Checkpoint, Domain, Error, Form, Particle, Result, Sphere, State};
+use crate::{
+    Boundary, Checkpoint, Domain, Error, Form, Particle, Result, Simulation, Solver, Sphere, State,
+};
 
 /// The names of a job's types, and the ids and image counts that its bodies came with.
 #[derive(Clone, Debug, Default)]
 pub struct Labels {
-    pub(super) domain: Domain,
+    pub(crate) domain: Domain,
     /// The input's ids and image counts, indexed by the simulation's ids. Only the first group of
     /// bodies has them, so they may be shorter than the list of bodies.
-    pub(super) ids: Vec<i64>,
-    pub(super) images: Vec<[i32; 3]>,
-    pub(super) body_meshes: Vec<BodyMesh>,
-    pub(super) columns: Columns,
+    pub(crate) ids: Vec<i64>,
+    pub(crate) images: Vec<[i32; 3]>,
+    pub(crate) body_meshes: Vec<BodyMesh>,
+    pub(crate) columns: Columns,
     /// A type has a name in files, and a number, its kind, in the simulation. These map both ways.
     names: BTreeMap<u32, String>,
     kinds: HashMap<String, u32>,
@@ -26,7 +28,7 @@ pub struct Labels {
 
 /// The optional columns, which must be the same in every frame.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Columns {
+pub(crate) struct Columns {
     pub types: bool,
     pub frozen: bool,
     pub spins: bool,
@@ -41,7 +43,7 @@ impl Labels {
     }
 
     /// Whether grains come or go, in any stage.
-    pub(super) fn has_flow(&self) -> bool {
+    pub(crate) fn has_flow(&self) -> bool {
         self.columns.flow
     }
 
@@ -51,7 +53,7 @@ impl Labels {
     }
 
     /// The lowest id that a [frame](Self::frame) can have.
-    pub(super) fn least_id(&self) -> i64 {
+    pub(crate) fn least_id(&self) -> i64 {
         self.ids.iter().copied().min().unwrap_or(0)
     }
 
@@ -76,7 +78,7 @@ impl Labels {
 
     /// The kind of a type, which is registered if it is new. A type named "3" gets kind 3 if that is
     /// free, and any other gets the lowest free kind.
-    pub(super) fn register(&mut self, name: &str) -> u32 {
+    pub(crate) fn register(&mut self, name: &str) -> u32 {
         if let Some(&kind) = self.kinds.get(name) {
             return kind;
         }
@@ -92,12 +94,22 @@ impl Labels {
         kind
     }
 
+    /// Gives each kind of generated body a type that is named by its number, as in `type = 1`.
+    pub(crate) fn register_kinds(&mut self, bodies: &mut [Particle]) {
+        let mut kinds = BTreeMap::new();
+        for body in bodies {
+            body.kind = *kinds
+                .entry(body.kind)
+                .or_insert_with(|| self.register(&body.kind.to_string()));
+        }
+    }
+
     #[cfg(feature = "render")]
-    pub(super) fn type_names(&self) -> &BTreeMap<u32, String> {
+    pub(crate) fn type_names(&self) -> &BTreeMap<u32, String> {
         &self.names
     }
 
-    pub(super) fn name_of(&self, kind: u32) -> &str {
+    pub(crate) fn name_of(&self, kind: u32) -> &str {
         self.names.get(&kind).map_or("0", String::as_str)
     }
 
@@ -105,6 +117,23 @@ impl Labels {
         self.columns.types |= name != "0";
         self.names.insert(kind, name.to_owned());
         self.kinds.insert(name.to_owned(), kind);
+    }
+
+    /// Takes the box, and the columns that it needs, from a simulation.
+    pub(crate) fn fit(&mut self, simulation: &Simulation) {
+        let (_, inlets, outlets) = simulation.parts();
+        // A preset may have changed the box's boundaries.
+        self.domain = simulation.domain();
+        self.columns.flow |= inlets.len() + outlets.len() > 0;
+        self.columns.spins |= matches!(simulation.solver(), Solver::Soft | Solver::Rigid);
+    }
+
+    /// A simulation as it stands, with its step and its time.
+    pub(crate) fn present_frame(&self, simulation: &Simulation) -> Result<Frame> {
+        let mut frame = self.frame(&simulation.state()?);
+        frame.step = Some(simulation.totals().steps);
+        frame.time = Some(simulation.time());
+        Ok(frame)
     }
 
     /// A state with the input's ids and types, and image counts that carry on from the input's.
@@ -136,7 +165,7 @@ impl Labels {
     }
 
     /// A frame of these bodies, without ids or image counts.
-    pub(super) fn frame_of(&self, particles: &[Particle], forms: &[Form]) -> Frame {
+    pub(crate) fn frame_of(&self, particles: &[Particle], forms: &[Form]) -> Frame {
         let sphere = |body: &Particle| Sphere::new(body.position, body.radius);
         let name = |body: &Particle| self.name_of(body.kind);
         let each = || particles.iter();
@@ -156,7 +185,7 @@ impl Labels {
         frame
     }
 
-    pub(super) fn keep(&self, checkpoint: &mut Checkpoint) {
+    pub(crate) fn keep(&self, checkpoint: &mut Checkpoint) {
         let Columns {
             types,
             frozen,
@@ -180,7 +209,8 @@ impl Labels {
         }
     }
 
-    pub(super) fn kept(checkpoint: &Checkpoint, domain: Domain) -> Result<Self> {
+    /// The labels of the `simulation` that was resumed from the checkpoint.
+    pub(crate) fn kept(checkpoint: &Checkpoint, simulation: &Simulation) -> Result<Self> {
         let list = |name| {
             checkpoint
                 .kept::<Vec<i64>>(name)
@@ -194,7 +224,7 @@ impl Labels {
             .iter()
             .map(|image: &[i64; 3]| image.map(|count| count as i32));
         let mut labels = Self {
-            domain,
+            domain: simulation.domain(),
             ids: list("labels/ids")?,
             images: images.collect(),
             ..Self::default()
@@ -214,6 +244,13 @@ impl Labels {
             spins,
             flow,
         };
+        if columns.is_empty() {
+            // A bare simulation has no labels, so make them from its bodies.
+            let mut bodies = simulation.state()?.into_particles();
+            labels.register_kinds(&mut bodies);
+            labels.columns.frozen = bodies.iter().any(|body| body.is_frozen);
+            labels.fit(simulation);
+        }
         Ok(labels)
     }
 }
