@@ -107,6 +107,16 @@ pub enum Error {
         reason: String,
     },
 
+    /// Another process failed, in work that they did [together](crate::Ranks::together).
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Rank {
+        /// Its number.
+        rank: usize,
+        /// Its error's message.
+        reason: String,
+    },
+
     /// The GPU was lost, ran out of memory or could not finish the work.
     #[error("the GPU failed: {reason}")]
     #[non_exhaustive]
@@ -120,6 +130,14 @@ impl Error {
     pub(crate) fn body(index: usize, reason: impl Into<String>) -> Self {
         let reason = reason.into();
         Self::Body { index, reason }
+    }
+
+    /// For a list that is held in blocks: makes a body's position count from the start of the whole list.
+    pub(crate) fn in_block(self, first: u64) -> Self {
+        match self {
+            Self::Body { index, reason } => Self::body(first as usize + index, reason),
+            other => other,
+        }
     }
 
     pub(crate) fn setting(name: &'static str, reason: impl Into<String>) -> Self {

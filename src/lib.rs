@@ -7,6 +7,7 @@
 //! | Visit or list each point's neighbours, with every periodic image | [`NeighbourFinder`] |
 //! | Learn which pairs began and ended in each frame | [`BroadPhase`] |
 //! | Keep bodies and pairs in your own GPU buffers | [`interop`] |
+//! | Share a search or a job among many processes | [`Ranks`] |
 //! | Edit and query a standing set | [`index`] |
 //! | Learn where and when two shapes touch | [`query`] |
 //! | Move particles, and measure them | [`Simulation`], [`scene`] and [`observe`] |
@@ -38,6 +39,7 @@ mod pairs;
 mod parallel;
 mod prefetch;
 pub mod query;
+mod ranks;
 #[cfg(feature = "render")]
 pub mod render;
 pub mod scene;
@@ -64,8 +66,10 @@ pub use interrupt::interruptible;
 pub use memory::check_memory;
 pub use neighbours::{Cutoff, Neighbour, NeighbourFinder, Neighbours};
 pub use pairs::{Clusters, DEFAULT_MAX_PAIRS, NeighbourLists, Pair, PairList, PairTracker};
+pub use ranks::Ranks;
 pub use search::finder::{
-    Backend, Keep, MeshImpact, Method, PairContact, PairFinder, PairImpact, Report,
+    Backend, DistributedPairs, Keep, MeshImpact, Method, PairContact, PairFinder, PairImpact,
+    Report,
 };
 pub use stopwatch::Stage;
 

@@ -32,6 +32,7 @@ pub(crate) struct ServoState {
     pub speed: f64,
 }
 
+stored! { ServoSums { 0 } }
 stored! { Servo { force, max_speed } }
 stored! { ServoState { travel, speed } }
 

@@ -253,7 +253,11 @@ pub fn choose_adapter(
             ..Default::default()
         };
         let request = instance.request_adapter(&options);
-        pollster::block_on(request).map_err(|error| error.to_string())?
+        let best = pollster::block_on(request).map_err(|error| error.to_string())?;
+        PLACE_ON_MACHINE
+            .get()
+            .and_then(|&place| sibling(instance, &best, place))
+            .unwrap_or(best)
     };
     let info = adapter.get_info();
     let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::INDIRECT_EXECUTION;
@@ -264,4 +268,20 @@ pub fn choose_adapter(
         return Err(format!("{} runs in software", info.name));
     }
     Ok(adapter)
+}
+
+/// This process's number among the ranks that share its machine.
+static PLACE_ON_MACHINE: OnceLock<usize> = OnceLock::new();
+
+#[cfg(feature = "mpi")]
+pub fn set_place_on_machine(place: usize) {
+    _ = PLACE_ON_MACHINE.set(place);
+}
+
+/// The adapters of the same API and kind as `best` are handed to the ranks in turn.
+fn sibling(instance: &wgpu::Instance, best: &wgpu::Adapter, place: usize) -> Option<wgpu::Adapter> {
+    let info = best.get_info();
+    let mut alike = pollster::block_on(instance.enumerate_adapters(info.backend.into()));
+    alike.retain(|adapter| adapter.get_info().device_type == info.device_type);
+    alike.get(place.checked_rem(alike.len())?).cloned()
 }

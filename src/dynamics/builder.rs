@@ -12,10 +12,14 @@ use super::soft::{Granular, SoftSolver};
 use super::solver::Physics;
 use super::thermostat::Thermostat;
 use super::{Form, Inlet, Outlet, Particle, Response, Simulation, Solver};
+use crate::Ranks;
 use crate::contact::Materials;
 use crate::contact::{Wall, Walls};
 use crate::geometry::Lattice;
 use crate::{Backend, Boundary, ContactLaw, Domain, Error, Interaction, Material, Result};
+
+/// On all ranks together. Contacts name grains and triangles in 32 bits.
+const MAX_SHARED_BODIES: u64 = 2_000_000_000;
 
 /// The share of the mean diameter that a typical body moves in a default step.
 const DEFAULT_TRAVEL: f64 = 0.1;
@@ -41,6 +45,7 @@ pub struct SimulationBuilder {
     max_rounds: u32,
     keep_impacts: bool,
     temperature: Option<f64>,
+    pub(crate) ranks: Ranks,
 }
 
 impl SimulationBuilder {
@@ -61,7 +66,14 @@ impl SimulationBuilder {
             max_rounds: 4096,
             keep_impacts: true,
             temperature: None,
+            ranks: Ranks::default(),
         }
+    }
+
+    /// Makes its bodies this rank's even block of them all.
+    pub(crate) fn on(mut self, ranks: &Ranks) -> Self {
+        self.ranks = ranks.clone();
+        self
     }
 
     pub(crate) fn particles(&self) -> &[Particle] {
@@ -220,8 +232,16 @@ impl SimulationBuilder {
     /// memory, or [`Backend::Gpu`] finds no adapter.
     pub fn build(mut self) -> Result<Simulation> {
         let mut physics = self.physics()?;
-        physics.admit(&mut self.particles, &mut self.forms)?;
-        physics.check_bodies(&self.particles, 0.0)?;
+        let (block, total) = self.ranks.locate(self.particles.len());
+        if total > MAX_SHARED_BODIES && !self.ranks.is_alone() {
+            return Err(Error::setting(
+                "bodies",
+                format!("there are {total}, and the limit is {MAX_SHARED_BODIES}"),
+            ));
+        }
+        (physics.admit(&mut self.particles, &mut self.forms))
+            .and_then(|()| physics.check_bodies(&self.particles, 0.0))
+            .map_err(|error| error.in_block(block.start))?;
         physics.warn_of_coarse_fields(&self.particles);
         let thermostat = self.temperature.map(Thermostat::new).transpose()?;
         if let Some(thermostat) = thermostat {
@@ -248,7 +268,11 @@ impl SimulationBuilder {
             }
             Solver::Soft => {
                 if !physics.granular.materials.has_stiffness() {
-                    (physics.granular).improvise(&self.particles, length / crossing_time);
+                    (physics.granular).improvise(
+                        &self.particles,
+                        length / crossing_time,
+                        &self.ranks,
+                    );
                 }
                 let ceiling = if speed > 0.0 { 0.1 * dt } else { MAX_VALUE };
                 let solver =
@@ -277,6 +301,7 @@ impl SimulationBuilder {
 
     /// Validates the settings, apart from the bodies, the time step and the thermostat.
     pub(super) fn physics(&self) -> Result<Physics> {
+        self.solver.check_ranks(&self.ranks)?;
         let domain = self.domain;
         let gravity = self.gravity;
         let restitution = self.restitution.unwrap_or(1.0);
@@ -335,6 +360,7 @@ impl SimulationBuilder {
             solver: self.solver,
             granular,
             max_rounds: self.max_rounds,
+            ranks: self.ranks.clone(),
         };
         if let Some(key) = physics.granular.materials.soft_only_coefficient() {
             physics.require_soft(key, "was given")?;

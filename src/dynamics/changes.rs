@@ -10,7 +10,7 @@ use super::{Form, Inlet, Outlet, Particle, Probe, Simulation, Solver};
 use crate::{Error, Result, Wall};
 
 impl Simulation {
-    /// Replaces the bodies, in any number, as [`SimulationBuilder::build`] takes them. As many
+    /// Replaces the bodies, in any number, as [`build`](super::SimulationBuilder::build) takes them. As many
     /// as before are taken to be the same bodies, and keep their ids, image counts and the
     /// history of their contacts. The clock, the totals and `dt` carry on.
     ///
@@ -28,13 +28,13 @@ impl Simulation {
     /// As [`set_particles`](Self::set_particles), which keeps the forms as they are.
     ///
     /// # Errors
-    /// As for [`SimulationBuilder::build`]. The old bodies then stay.
+    /// As for [`build`](super::SimulationBuilder::build). The old bodies then stay.
     pub fn set_particles_and_forms(
         &mut self,
         particles: impl Into<Vec<Particle>>,
         forms: impl Into<Vec<Form>>,
     ) -> Result<()> {
-        let mut particles = particles.into();
+        let mut particles = self.physics.ranks.even(particles.into())?;
         let mut forms = forms.into();
         self.physics.admit(&mut particles, &mut forms)?;
         self.physics.check_bodies(&particles, self.ledger.age)?;
@@ -53,7 +53,7 @@ impl Simulation {
     /// Changes the acceleration of every body. `dt` stays as it is.
     ///
     /// # Errors
-    /// As for [`SimulationBuilder::build`]. Nothing is then changed.
+    /// As for [`build`](super::SimulationBuilder::build). Nothing is then changed.
     pub fn set_gravity(&mut self, gravity: [f64; 3]) -> Result<()> {
         check_gravity(gravity, &self.physics.domain)?;
         self.change(|physics| {
@@ -67,7 +67,7 @@ impl Simulation {
     /// wall's motion, use [`set_wall_motion`](Self::set_wall_motion).
     ///
     /// # Errors
-    /// As for [`SimulationBuilder::build`]. Nothing is then changed.
+    /// As for [`build`](super::SimulationBuilder::build). Nothing is then changed.
     pub fn set_walls(&mut self, walls: &[Wall]) -> Result<()> {
         let age = self.ledger.age;
         self.change(|physics| physics.set_walls(walls, age))
@@ -91,7 +91,7 @@ impl Simulation {
     /// ```
     ///
     /// # Errors
-    /// If there is no such wall, or as for [`SimulationBuilder::build`]. Nothing is then changed.
+    /// If there is no such wall, or as for [`build`](super::SimulationBuilder::build). Nothing is then changed.
     pub fn set_wall_motion(
         &mut self,
         number: usize,
@@ -127,7 +127,7 @@ impl Simulation {
     /// Replaces the inlets. One that was there before carries on from the grains it has added.
     ///
     /// # Errors
-    /// As for [`SimulationBuilder::build`]. Nothing is then changed.
+    /// As for [`build`](super::SimulationBuilder::build). Nothing is then changed.
     pub fn set_inlets(&mut self, inlets: &[Inlet]) -> Result<()> {
         self.change(|physics| physics.set_flow(inlets.to_vec(), physics.granular.outlets.clone()))
     }
@@ -135,7 +135,7 @@ impl Simulation {
     /// Replaces the outlets.
     ///
     /// # Errors
-    /// As for [`SimulationBuilder::build`]. Nothing is then changed.
+    /// As for [`build`](super::SimulationBuilder::build). Nothing is then changed.
     pub fn set_outlets(&mut self, outlets: &[Outlet]) -> Result<()> {
         self.change(|physics| physics.set_flow(physics.granular.inlets.clone(), outlets.to_vec()))
     }
@@ -163,13 +163,15 @@ impl Simulation {
         let mut physics = self.physics.clone();
         edit(&mut physics)?;
         if physics.walls.added() != self.physics.walls.added() {
-            physics.check_bodies(&state.particles, self.ledger.age)?;
+            let first = physics.ranks.locate(state.particles.len()).0.start;
+            (physics.check_bodies(&state.particles, self.ledger.age))
+                .map_err(|error| error.in_block(first))?;
             physics.warn_of_coarse_fields(&state.particles);
         }
         self.load(&state.particles, state.images, physics)
     }
 
-    /// Changes the [thermostat](SimulationBuilder::thermostat), or with `None` removes it. A new
+    /// Changes the [thermostat](super::SimulationBuilder::thermostat), or with `None` removes it. A new
     /// temperature takes hold at once.
     ///
     /// # Errors

@@ -14,6 +14,7 @@ use super::soft::{Granular, SoftSolver};
 use super::solver::Physics;
 use super::thermostat::Thermostat;
 use super::{Particle, Response, Simulation, Solver, Totals};
+use crate::Ranks;
 use crate::contact::{Drive, ServoState};
 use crate::stored::{Sections, Stored, ensure, stored};
 use crate::{Backend, Domain, Error, Result, Wall, check_memory};
@@ -42,7 +43,8 @@ pub(crate) const MAGIC: &[u8; 8] = b"CELLIDE\x1a";
 /// ```
 #[derive(Clone, PartialEq)]
 pub struct Checkpoint {
-    sections: Sections,
+    /// On many ranks, a list with an item for each body holds only this rank's block.
+    pub(crate) sections: Sections,
 }
 
 /// What [`Checkpoint::keep`] takes: text, numbers and the observers. It is sealed.
@@ -149,11 +151,15 @@ impl Checkpoint {
     /// # Errors
     /// If the contents make no simulation, or [`Backend::Gpu`] finds no adapter.
     pub fn resume(&self, backend: Backend) -> Result<Simulation> {
+        self.resume_on(backend, &Ranks::default())
+    }
+
+    pub(crate) fn resume_on(&self, backend: Backend, ranks: &Ranks) -> Result<Simulation> {
         let sections = &self.sections;
         let words = sections.0.values().map(Vec::len).sum::<usize>();
         check_memory(8 * words, "bytes of checkpoint", EXPANSION)?;
         let settings: Settings = sections.take("settings")?;
-        let physics = self.physics(&settings)?;
+        let physics = self.physics(&settings, ranks)?;
         check_step(settings.dt)?;
         let Clock { time, age, totals } = sections.take("clock")?;
         ensure(time.is_finite() && age.is_finite(), "clock")?;
@@ -190,7 +196,7 @@ impl Checkpoint {
     }
 
     /// Rebuilds the physics through the builder, so that every stored setting is validated.
-    fn physics(&self, settings: &Settings) -> Result<Physics> {
+    fn physics(&self, settings: &Settings, ranks: &Ranks) -> Result<Physics> {
         let (mut walls, births): (Vec<Wall>, Vec<f64>) =
             (self.sections.take::<Vec<(Wall, f64)>>("walls")?.into_iter()).unzip();
         let drives: Vec<(Drive, ServoState)> = (self.sections.take_optional("walls/drives")?)
@@ -204,6 +210,7 @@ impl Checkpoint {
         (walls.iter_mut().zip(&drives)).for_each(|(wall, &(drive, _))| wall.motion.drive = drive);
         let granular = Granular::restore(&self.sections)?;
         let mut builder = Simulation::builder([])
+            .on(ranks)
             .solver(settings.solver)
             .domain(settings.domain)
             .gravity(settings.gravity)
@@ -240,24 +247,13 @@ impl Checkpoint {
     ///
     /// # Errors
     /// Those of `out`.
-    pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
-        let mut checksum = crc32fast::Hasher::new();
-        let mut write = |words: &[u64]| {
-            words.chunks(1 << 13).try_for_each(|chunk| {
-                let bytes: Vec<u8> = chunk.iter().flat_map(|word| word.to_le_bytes()).collect();
-                checksum.update(&bytes);
-                out.write_all(&bytes)
-            })
-        };
-        let count = self.sections.0.len() as u64;
-        write(&[u64::from_le_bytes(*MAGIC), VERSION, count])?;
+    pub fn write_to(&self, out: impl Write) -> io::Result<()> {
+        let mut writer = SectionWriter::new(out, self.sections.0.len())?;
         for (name, words) in &self.sections.0 {
-            let mut heading = Vec::new();
-            (name.clone(), words.len()).put(&mut heading);
-            write(&heading)?;
-            write(words)?;
+            writer.heading(name, words.len())?;
+            writer.words(words)?;
         }
-        out.write_all(&u64::from(checksum.finalize()).to_le_bytes())
+        writer.finish()
     }
 
     /// Reads what [`write_to`](Self::write_to) wrote.
@@ -289,6 +285,41 @@ impl Checkpoint {
             migrate(&mut sections)?;
         }
         Ok(Self { sections })
+    }
+}
+
+/// Writes the checkpoint format, a piece at a time.
+pub(crate) struct SectionWriter<W> {
+    out: W,
+    checksum: crc32fast::Hasher,
+}
+
+impl<W: Write> SectionWriter<W> {
+    pub fn new(out: W, sections: usize) -> io::Result<Self> {
+        let checksum = crc32fast::Hasher::new();
+        let mut writer = Self { out, checksum };
+        writer.words(&[u64::from_le_bytes(*MAGIC), VERSION, sections as u64])?;
+        Ok(writer)
+    }
+
+    /// Starts a section of `length` words.
+    pub fn heading(&mut self, name: &str, length: usize) -> io::Result<()> {
+        let mut heading = Vec::new();
+        (name.to_owned(), length).put(&mut heading);
+        self.words(&heading)
+    }
+
+    pub fn words(&mut self, words: &[u64]) -> io::Result<()> {
+        words.chunks(1 << 13).try_for_each(|chunk| {
+            let bytes: Vec<u8> = chunk.iter().flat_map(|word| word.to_le_bytes()).collect();
+            self.checksum.update(&bytes);
+            self.out.write_all(&bytes)
+        })
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.out
+            .write_all(&u64::from(self.checksum.finalize()).to_le_bytes())
     }
 }
 

@@ -15,7 +15,7 @@ type Migration = fn(&mut Sections) -> Result<()>;
 const MIGRATIONS: &[Migration] = &[];
 
 /// The version that this release writes.
-pub(super) const VERSION: u64 = MIGRATIONS.len() as u64 + 1;
+pub(crate) const VERSION: u64 = MIGRATIONS.len() as u64 + 1;
 
 /// The migrations to run, in order, on a checkpoint of this version.
 pub(super) fn migrations_from(version: u64) -> Result<&'static [Migration]> {

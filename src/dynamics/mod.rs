@@ -22,7 +22,7 @@ mod event;
 mod form;
 mod impulse;
 mod ledger;
-mod migration;
+pub(crate) mod migration;
 pub mod observe;
 mod particle;
 #[cfg(feature = "io")]
@@ -48,6 +48,8 @@ pub use particle::Particle;
 pub(crate) use parts::Constants;
 pub use response::{Penetration, Response};
 pub use simulation::Simulation;
+#[cfg(feature = "io")]
+pub use soft::Communication;
 pub use soft::{
     Bulk, ContactForce, Forces, GrainLoad, Inlet, Outlet, Probe, ProbeReading, TriangleLoad,
     WallLoad,

@@ -30,6 +30,13 @@ impl Simulation {
         parts_of(&self.physics)
     }
 
+    pub(crate) fn communication(&self) -> Option<super::Communication> {
+        match &self.engine {
+            Engine::Soft(soft) => soft.communication(),
+            _ => None,
+        }
+    }
+
     pub(crate) fn constants(&self) -> Constants {
         Constants {
             materials: self.physics.granular.materials.clone(),

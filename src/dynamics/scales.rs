@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::Particle;
 use super::solver::Physics;
 use crate::Boundary;
+use crate::Ranks;
 
 pub(super) struct TypicalScales {
     pub length: f64,
@@ -23,10 +24,10 @@ pub(super) fn typical_scales(particles: &[Particle], physics: &Physics) -> Typic
             })
         })
         .collect();
-    let groups = [particles, &poured].into_iter();
-    let scales = groups
-        .filter(|group| !group.is_empty())
-        .map(|group| scales_of(group, physics));
+    let groups = [(particles, &physics.ranks), (&poured, &Ranks::default())];
+    let scales = (groups.into_iter())
+        .filter(|(group, ranks)| ranks.any(!group.is_empty()))
+        .map(|(group, ranks)| scales_of(group, physics, ranks));
     let stricter = |a: TypicalScales, b: TypicalScales| TypicalScales {
         length: a.length.min(b.length),
         speed: a.speed.max(b.speed),
@@ -37,21 +38,25 @@ pub(super) fn typical_scales(particles: &[Particle], physics: &Physics) -> Typic
     })
 }
 
-fn scales_of(particles: &[Particle], physics: &Physics) -> TypicalScales {
-    let length = typical_length(particles);
-    let squares: f64 = particles.iter().map(Particle::speed_squared).sum();
-    let mean_square = squares / particles.len() as f64;
+fn scales_of(particles: &[Particle], physics: &Physics, ranks: &Ranks) -> TypicalScales {
+    let count = ranks.total(particles.len()) as f64;
+    let length = match ranks.is_alone() {
+        true => typical_length(particles),
+        false => ranks.sum(particles.iter().map(|body| 2.0 * body.radius)) / count,
+    };
+    let mean_square = ranks.sum(particles.iter().map(Particle::speed_squared)) / count;
     let gravity = physics.gravity;
-    let fall = largest_fall(particles, physics).max(gravity.length() * length);
+    let fall = largest_fall(particles, physics, ranks).max(gravity.length() * length);
     // The speed of the fall is doubled, since resting contacts need a shorter step than impacts do.
     let speed = mean_square.sqrt().max(2.0 * (2.0 * fall).sqrt());
     TypicalScales { length, speed }
 }
 
 /// The energy per mass of a fall from the highest body to the lowest, or to the floor.
-fn largest_fall(particles: &[Particle], physics: &Physics) -> f64 {
+fn largest_fall(particles: &[Particle], physics: &Physics, ranks: &Ranks) -> f64 {
     let gravity = physics.gravity;
-    let (mut low, mut high) = bounds(particles.iter().map(|body| body.position.into()));
+    let (mut low, mut high) =
+        ranks.bounds(bounds(particles.iter().map(|body| body.position.into())));
     for axis in (0..3).filter(|&axis| physics.domain.boundaries()[axis] == Boundary::Wall) {
         if gravity[axis] < 0.0 {
             low[axis] = physics.domain.min()[axis];
@@ -61,7 +66,9 @@ fn largest_fall(particles: &[Particle], physics: &Physics) -> f64 {
     }
     let among_bodies = gravity.abs().dot((high - low).max(DVec3::ZERO));
     // An added wall may lie far below all the bodies.
-    let first = particles[0].position;
+    let first = ranks
+        .reduce(particles.first().map(|body| body.position), Option::or)
+        .unwrap_or_default();
     let drops = physics
         .walls
         .added()

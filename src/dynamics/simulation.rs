@@ -8,6 +8,7 @@ use super::thermostat::Thermostat;
 use super::{
     Forces, Form, Impact, Particle, Penetration, SimulationBuilder, Solver, State, Totals,
 };
+use crate::Ranks;
 use crate::{Domain, Error, Report, Result, Stage, Wall};
 
 /// The last step on the way to a time may be this many times `dt`. Otherwise rounding could leave a
@@ -161,6 +162,7 @@ impl Simulation {
             domain: self.physics.domain,
             gravity: self.physics.gravity,
             walls: self.physics.walls.at(self.ledger.age),
+            ranks: self.physics.ranks.clone(),
         }
     }
 
@@ -197,6 +199,12 @@ impl Simulation {
             age: self.ledger.age,
             ..Ledger::new(self.ledger.impacts.is_some())
         };
+    }
+
+    /// The processes that share it. If there are several, most calls are collective, and a
+    /// [`state`](Self::state) holds this rank's block of the bodies.
+    pub fn ranks(&self) -> &Ranks {
+        &self.physics.ranks
     }
 
     /// The simulated time so far.

@@ -7,6 +7,7 @@ use super::ledger::Ledger;
 use super::particle::{admit, check_each};
 use super::soft::Granular;
 use super::{Forces, Form, Inlet, Outlet, Particle, Response};
+use crate::Ranks;
 use crate::contact::{Wall, Walls};
 use crate::geometry::Lattice;
 use crate::stored::Sections;
@@ -38,6 +39,18 @@ impl Solver {
             Self::Event | Self::Soft => 500,
             Self::Rigid => 1000,
         }
+    }
+
+    /// Refuses to run on many ranks, unless it is the soft solver.
+    pub(crate) fn check_ranks(self, ranks: &Ranks) -> Result<()> {
+        if self == Self::Soft || ranks.is_alone() {
+            return Ok(());
+        }
+        let reason = format!(
+            "is {self}, which runs on one rank, and there are {}; only the soft solver spans ranks",
+            ranks.count()
+        );
+        Err(Error::setting("solver", reason))
     }
 
     /// Whether its bodies are spheres whose spin and kind play no part.
@@ -74,6 +87,8 @@ pub(super) struct Physics {
     pub response: Response,
     /// The most impacts that one body takes in a step.
     pub max_rounds: u32,
+    /// If there are several, each has a block of the bodies.
+    pub ranks: Ranks,
 }
 
 impl Physics {

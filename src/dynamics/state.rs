@@ -6,11 +6,13 @@ use super::carried::Carried;
 use super::solver::Bodies;
 use super::thermostat::Heat;
 use super::{Form, Particle};
+use crate::Ranks;
 use crate::contact::Walls;
 use crate::query::Solid;
 use crate::{Backend, Domain, Pair, PairFinder, Result, Sphere, parallel};
 
-/// The bodies at one moment, in the order they were given. Sums run in that order.
+/// The bodies at one moment, in the order they were given. Sums run in that order. On many [`Ranks`], each
+/// holds a block of the bodies, and the measurements are collective and cover them all.
 #[derive(Clone, Debug)]
 pub struct State {
     pub(super) particles: Vec<Particle>,
@@ -22,6 +24,7 @@ pub struct State {
     pub(super) domain: Domain,
     pub(super) gravity: DVec3,
     pub(super) walls: Walls,
+    pub(crate) ranks: Ranks,
 }
 
 impl State {
@@ -74,27 +77,35 @@ impl State {
         })
     }
 
+    /// A sum over all the bodies, which is never a negative zero.
+    fn sum(&self, terms: impl Iterator<Item = f64>) -> f64 {
+        self.ranks.sum(terms) + 0.0
+    }
+
+    /// The number of bodies on all ranks.
+    pub(crate) fn total(&self) -> usize {
+        self.ranks.total(self.particles.len())
+    }
+
     /// The energy in the field of gravity, from unwrapped positions. It is zero at the origin.
     pub fn potential_energy(&self) -> f64 {
         let each = self.particles.iter().zip(self.unwrapped());
-        each.fold(0.0, |sum, (body, at)| {
-            sum - body.mass * self.gravity.dot(at.into())
-        })
+        self.sum(each.map(|(body, at)| -(body.mass * self.gravity.dot(at.into()))))
     }
 
     /// kT: twice the kinetic energy about the centre of mass, per body and axis.
     pub fn temperature(&self) -> f64 {
-        Heat::of(&self.particles, self.domain.dim()).temperature
+        Heat::of(&self.particles, self.domain.dim(), &self.ranks).temperature
     }
 
     /// The kinetic energy of the bodies' spin, as solid spheres or boxes.
     pub fn rotational_energy(&self) -> f64 {
-        self.particles
-            .iter()
-            .enumerate()
-            .fold(0.0, |sum, (index, body)| {
-                sum + 0.5 * self.form(index).spin_momentum(body).dot(body.spin.into())
-            })
+        let each = self.particles.iter().enumerate();
+        self.sum(
+            each.map(|(index, body)| {
+                0.5 * self.form(index).spin_momentum(body).dot(body.spin.into())
+            }),
+        )
     }
 
     /// The total angular momentum about the origin, from spins and unwrapped positions.
@@ -104,22 +115,20 @@ impl State {
             DVec3::from(at).cross(body.velocity.into()) * body.mass
                 + self.form(index).spin_momentum(body)
         });
-        momenta.sum::<DVec3>().into()
+        self.ranks.sum_vectors(momenta).into()
     }
 
     /// The kinetic energy of the bodies' centres.
     pub fn kinetic_energy(&self) -> f64 {
         let each = self.particles.iter();
-        each.fold(0.0, |sum, body| {
-            sum + 0.5 * body.mass * body.speed_squared()
-        })
+        self.sum(each.map(|body| 0.5 * body.mass * body.speed_squared()))
     }
 
     /// The total momentum.
     pub fn momentum(&self) -> [f64; 3] {
         let each = self.particles.iter();
         let momenta = each.map(|body| DVec3::from(body.velocity) * body.mass);
-        momenta.sum::<DVec3>().into()
+        self.ranks.sum_vectors(momenta).into()
     }
 
     /// The deepest overlap, with a body or a wall, as a share of the smaller diameter or shortest
@@ -135,6 +144,29 @@ impl State {
         });
         let mut finder = PairFinder::internal(Backend::Cpu)?;
         finder.set_interrupt(crate::interrupt::flag());
+        if !self.ranks.is_alone() {
+            // With the partners that it has in later blocks, this block can be measured as if it were alone.
+            let block = self.ranks.locate(spheres.len()).0;
+            let partners =
+                finder
+                    .set_domain(self.domain)
+                    .find_beyond_block(&self.ranks, &spheres, block)?;
+            drop((finder, spheres));
+            let extended = Self {
+                particles: [
+                    self.particles.as_slice(),
+                    &self.ranks.fetch(&self.particles, &partners)?,
+                ]
+                .concat(),
+                images: Vec::new(),
+                ids: Vec::new(),
+                forms: Vec::new(),
+                walls: self.walls.clone(),
+                ranks: Ranks::default(),
+                ..*self
+            };
+            return Ok(self.ranks.max(extended.max_overlap()?));
+        }
         let between = |pair: &Pair| {
             let a = spheres[pair.i as usize];
             let b = spheres[pair.j as usize];
@@ -195,12 +227,13 @@ impl State {
                 .flatten()
                 .chain(form.orientation)
         });
-        values
-            .chain(forms)
-            .fold(self.particles.len() as u64, |hash, value| {
-                let mixed = (hash ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-                mixed ^ (mixed >> 32)
-            })
+        let mix = |hash: u64, value: f64| {
+            let mixed = (hash ^ value.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            mixed ^ (mixed >> 32)
+        };
+        (self.ranks).in_turn(self.total() as u64, |hash| {
+            values.chain(forms).fold(hash, mix)
+        })
     }
 }
 

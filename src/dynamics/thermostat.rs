@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::Particle;
 use super::particle::{MAX_VALUE, admit};
 use super::solver::{Integrator, Physics};
+use crate::Ranks;
 use crate::{Error, Result};
 
 /// Thermal motion below this share of the drift's energy is only the rounding of a common velocity,
@@ -22,13 +23,13 @@ pub(super) struct Heat {
 }
 
 impl Heat {
-    pub fn of(particles: &[Particle], dim: usize) -> Self {
+    pub fn of(particles: &[Particle], dim: usize, ranks: &Ranks) -> Self {
         let each = || (particles.iter()).map(|body| (body.mass, DVec3::from(body.velocity)));
-        let mass: f64 = each().map(|(mass, _)| mass).sum();
-        let momentum: DVec3 = each().map(|(mass, velocity)| velocity * mass).sum();
+        let mass = ranks.sum(each().map(|(mass, _)| mass));
+        let momentum = ranks.sum_vectors(each().map(|(mass, velocity)| velocity * mass));
         let drift = momentum / mass.max(f64::MIN_POSITIVE);
         let squares = each().map(|(mass, velocity)| mass * velocity.distance_squared(drift));
-        let temperature = squares.sum::<f64>() / (dim * particles.len().max(1)) as f64;
+        let temperature = ranks.sum(squares) / (dim * ranks.total(particles.len()).max(1)) as f64;
         Self {
             mass,
             drift,
@@ -77,8 +78,9 @@ impl Thermostat {
 
     /// The velocities at the target temperature, or `None` if there is no thermal motion to scale.
     fn scaled(self, particles: &[Particle], physics: &Physics) -> Option<Vec<DVec3>> {
-        let heat = Heat::of(particles, physics.domain.dim());
-        let noise = ROUNDING * heat.drift.length_squared() * heat.mass / particles.len() as f64;
+        let heat = Heat::of(particles, physics.domain.dim(), &physics.ranks);
+        let count = physics.ranks.total(particles.len());
+        let noise = ROUNDING * heat.drift.length_squared() * heat.mass / count as f64;
         let factor = (self.temperature / heat.temperature).sqrt();
         let scale =
             |body: &Particle| heat.drift + (DVec3::from(body.velocity) - heat.drift) * factor;

@@ -8,6 +8,7 @@ use super::common::atomic;
 use super::common::fault::{Fault, Outcome, check_memory};
 use super::common::source::FrameReader;
 use super::{Frame, Labels};
+use crate::Ranks;
 use crate::dynamics::checkpoint::MAGIC;
 use crate::{Backend, Checkpoint, Error, Result};
 
@@ -18,10 +19,7 @@ impl Checkpoint {
     /// # Errors
     /// If no file can be made in that folder.
     pub fn check_path(path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        atomic::draft(path)
-            .map(drop)
-            .map_err(|fault| fault.in_file(path))
+        atomic::check_writable(path.as_ref(), &crate::Ranks::default())
     }
 
     /// Replaces the file, whole or not at all: a kill or a full disk leaves the old one as it was.
@@ -59,9 +57,9 @@ impl Checkpoint {
 pub(super) struct OneFrame(Option<Frame>);
 
 impl OneFrame {
-    pub fn open(path: &Path) -> Result<Self> {
-        let checkpoint = Checkpoint::open(path)?;
-        let simulation = checkpoint.resume(Backend::Cpu)?;
+    pub fn open(path: &Path, ranks: &Ranks) -> Result<Self> {
+        let checkpoint = Checkpoint::open_block(path, ranks)?;
+        let simulation = checkpoint.resume_on(Backend::Cpu, ranks)?;
         let labels = Labels::kept(&checkpoint, &simulation)?;
         Ok(Self(Some(labels.present_frame(&simulation)?)))
     }

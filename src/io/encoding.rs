@@ -101,8 +101,8 @@ impl Stream {
         conventions: &mut Conventions,
     ) -> Outcome<()> {
         match self {
-            Self::Csv => csv::write_rows(out, frame, number),
-            Self::Npy => npy::write_rows(out, frame),
+            Self::Csv => frame.for_each_run(|run, _| csv::write_rows(out, run, number)),
+            Self::Npy => frame.for_each_run(|run, _| npy::write_rows(out, run)),
             Self::Dump => dump::write(out, frame, number.unwrap_or(0), conventions),
             Self::Data => data::write(out, frame, conventions),
             Self::Xyz => xyz::write_extended(out, frame, conventions.is_legacy),

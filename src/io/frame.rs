@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use glam::DMat3;
 
+use super::blocks::OtherBlocks;
 use super::common::fault::{Outcome, check_memory};
 use crate::{Aabb, Domain, Error, Form, Result, Sphere, UnitCell};
 
@@ -40,6 +41,7 @@ pub struct Frame {
     /// Whether the geometry was stored as `f32`. A `.npy` file is then written as `f32` too.
     pub single_precision: bool,
     pub(super) file_edges: FileEdges,
+    pub(super) others: OtherBlocks,
 }
 
 /// If the reader replaced the file's edges: the domain that it made, and the matrix that converts
@@ -95,6 +97,7 @@ impl Frame {
             time: None,
             single_precision: false,
             file_edges: FileEdges::default(),
+            others: OtherBlocks::default(),
         }
     }
 
@@ -140,8 +143,14 @@ impl Frame {
     /// Whether every body lies in the plane z = 0, and moves within it.
     pub(super) fn is_flat(&self) -> bool {
         let (columns, values) = self.geometry.as_table();
-        values.chunks(columns.len()).all(|row| row[2] == 0.0)
-            && (self.velocities.iter().flatten()).all(|velocity| velocity[2] == 0.0)
+        let is_flat = values.chunks(columns.len()).all(|row| row[2] == 0.0)
+            && (self.velocities.iter().flatten()).all(|velocity| velocity[2] == 0.0);
+        !self.on_any_rank(!is_flat)
+    }
+
+    /// For a frame that is being read: whether this holds for any rank's block of it.
+    pub(super) fn on_any_rank(&self, holds: bool) -> bool {
+        self.others.ranks.any(holds)
     }
 
     /// Refuses a frame in which some column does not have one entry for each body.
@@ -283,6 +292,15 @@ impl Types {
     /// Each body's position in [`names`](Self::names).
     pub fn indices(&self) -> &[u32] {
         &self.indices
+    }
+
+    pub(super) fn listed(names: &[String], indices: Vec<u32>) -> Self {
+        let mut types = Self {
+            indices,
+            ..Self::default()
+        };
+        names.iter().for_each(|name| _ = types.index_of(name));
+        types
     }
 
     pub(super) fn push(&mut self, name: &str) {

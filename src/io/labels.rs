@@ -1,10 +1,12 @@
 //! What the input says about its bodies that a simulation does not keep, such as type names and
 //! ids, and how that goes back into the frames that are written.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use crate::Ranks;
 use crate::io::{Frame, Geometry};
 use crate::scene::BodyMesh;
+use crate::stored::Stored;
 use crate::{
     Boundary, Checkpoint, Domain, Error, Form, Particle, Result, Simulation, Solver, Sphere, State,
 };
@@ -13,6 +15,8 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub struct Labels {
     pub(crate) domain: Domain,
+    /// Each has a block of `ids` and of `images`.
+    pub(crate) ranks: Ranks,
     /// The input's ids and image counts, indexed by the simulation's ids. Only the first group of
     /// bodies has them, so they may be shorter than the list of bodies.
     pub(crate) ids: Vec<i64>,
@@ -47,14 +51,20 @@ impl Labels {
         self.columns.flow
     }
 
-    /// The input file's number for the body with this [id](State::ids).
+    /// The input file's number for the body with this [id](State::ids). It is `None` on many ranks.
     pub fn file_id(&self, id: u64) -> Option<i64> {
-        self.ids.get(id as usize).copied()
+        self.ids
+            .get(id as usize)
+            .copied()
+            .filter(|_| self.ranks.is_alone())
     }
 
     /// The lowest id that a [frame](Self::frame) can have.
     pub(crate) fn least_id(&self) -> i64 {
-        self.ids.iter().copied().min().unwrap_or(0)
+        let least = self.ids.iter().copied().min();
+        self.ranks
+            .reduce(least, |a, b| a.into_iter().chain(b).min())
+            .unwrap_or(0)
     }
 
     /// The [kind](Particle::kind) of a type. A wall that is given no type has kind 0.
@@ -96,12 +106,20 @@ impl Labels {
 
     /// Gives each kind of generated body a type that is named by its number, as in `type = 1`.
     pub(crate) fn register_kinds(&mut self, bodies: &mut [Particle]) {
-        let mut kinds = BTreeMap::new();
-        for body in bodies {
-            body.kind = *kinds
-                .entry(body.kind)
-                .or_insert_with(|| self.register(&body.kind.to_string()));
-        }
+        let mut seen = BTreeSet::new();
+        let own: Vec<u32> = bodies
+            .iter()
+            .map(|body| body.kind)
+            .filter(|&kind| seen.insert(kind))
+            .collect();
+        let all = self.ranks.reduce(own, |a, b| [a, b].concat());
+        let kinds: BTreeMap<u32, u32> = all
+            .into_iter()
+            .map(|kind| (kind, self.register(&kind.to_string())))
+            .collect();
+        bodies
+            .iter_mut()
+            .for_each(|body| body.kind = kinds[&body.kind]);
     }
 
     #[cfg(feature = "render")]
@@ -139,29 +157,36 @@ impl Labels {
     /// A state with the input's ids and types, and image counts that carry on from the input's.
     pub fn frame(&self, state: &State) -> Frame {
         let mut frame = self.frame_of(state.particles(), state.forms());
-        if !self.ids.is_empty() || self.columns.flow {
+        let (given, count) = self.of_input(&self.ids, state);
+        if count > 0 || self.columns.flow {
             // Bodies with no id in the input are numbered on from the input's largest.
-            let first_new_id = self
-                .ids
-                .iter()
-                .max()
-                .map_or(0, |last| last.saturating_add(1));
-            let later = |id: u64| first_new_id.saturating_add(id as i64 - self.ids.len() as i64);
-            frame.ids = Some(
-                state
-                    .ids()
-                    .map(|id| self.file_id(id).unwrap_or_else(|| later(id)))
-                    .collect(),
-            );
+            let largest = self
+                .ranks
+                .reduce(self.ids.iter().copied().max(), Option::max);
+            let first_new_id = largest.map_or(0, |last| last.saturating_add(1));
+            let later = |id: u64| first_new_id.saturating_add(id as i64 - count as i64);
+            let rest = state.ids().skip(given.len()).map(later);
+            frame.ids = Some(given.into_iter().chain(rest).collect());
         }
         if self.domain.boundaries().contains(&Boundary::Periodic) {
-            let carried = |(id, image): (u64, &[i32; 3])| {
-                let earlier = self.images.get(id as usize).unwrap_or(&[0; 3]);
+            let earlier = self
+                .of_input(&self.images, state)
+                .0
+                .into_iter()
+                .chain(std::iter::repeat([0; 3]));
+            let carried = |(image, earlier): (&[i32; 3], [i32; 3])| {
                 [0, 1, 2].map(|axis| image[axis].saturating_add(earlier[axis]))
             };
-            frame.images = Some(state.ids().zip(state.images()).map(carried).collect());
+            frame.images = Some(state.images().iter().zip(earlier).map(carried).collect());
         }
         frame
+    }
+
+    /// A column's values for those first bodies of a state that came from the input, and its whole length.
+    fn of_input<T: Stored + Clone>(&self, column: &[T], state: &State) -> (Vec<T>, u64) {
+        let count = self.ranks.locate(column.len()).1;
+        let ids: Vec<u64> = state.ids().take_while(|&id| id < count).collect();
+        (self.ranks.fetch(column, &ids).unwrap_or_default(), count)
     }
 
     /// A frame of these bodies, without ids or image counts.
@@ -225,6 +250,7 @@ impl Labels {
             .map(|image: &[i64; 3]| image.map(|count| count as i32));
         let mut labels = Self {
             domain: simulation.domain(),
+            ranks: simulation.ranks().clone(),
             ids: list("labels/ids")?,
             images: images.collect(),
             ..Self::default()
@@ -248,7 +274,7 @@ impl Labels {
             // A bare simulation has no labels, so make them from its bodies.
             let mut bodies = simulation.state()?.into_particles();
             labels.register_kinds(&mut bodies);
-            labels.columns.frozen = bodies.iter().any(|body| body.is_frozen);
+            labels.columns.frozen = labels.ranks.any(bodies.iter().any(|body| body.is_frozen));
             labels.fit(simulation);
         }
         Ok(labels)

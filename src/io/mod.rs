@@ -17,8 +17,11 @@
 // `xyz`, `mesh` and `checkpoint`. They convert to and from a `frame`, using what is in `common`.
 // `reader` picks among them by a `format`, and `output` by an `encoding`. `observations` and
 // `table_output` write results as CSV, and `labels` turns a simulation's state into a frame.
+// `blocks` and `checkpoint_blocks` read and write for many ranks.
 
+mod blocks;
 mod checkpoint;
+mod checkpoint_blocks;
 mod common;
 mod csv;
 mod data;

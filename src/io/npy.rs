@@ -1,7 +1,8 @@
 //! NumPy arrays, with one body a row. A trajectory has a leading axis of frames.
 
 use std::fs::File;
-use std::io::{BufRead, ErrorKind, Read, Seek, Write};
+use std::io::{BufRead, ErrorKind, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
@@ -11,6 +12,7 @@ use super::common::series::Series;
 use super::common::source::{FrameReader, Source};
 use super::frame::Frame;
 use crate::Pair;
+use crate::Ranks;
 
 const BLOCK_BYTES: usize = 1 << 20;
 /// Empty frames take no bytes, so the file's length puts no bound on their number.
@@ -26,6 +28,8 @@ pub struct Array {
     is_column_major: bool,
     frames_left: u64,
     count: usize,
+    /// On many ranks: they, the file, and where in it the next frame starts.
+    blocks: Option<(Ranks, File, u64)>,
 }
 
 /// The array's dtype.
@@ -76,7 +80,7 @@ impl Element {
 }
 
 impl Array {
-    pub fn open(mut source: Source, columns: Option<Layout>) -> Outcome<Self> {
+    pub fn open(mut source: Source, columns: Option<Layout>, ranks: usize) -> Outcome<Self> {
         check_header_length(source.fill_buf()?)?;
         let header = NpyHeader::from_reader(&mut source).map_err(|error| match error.kind() {
             ErrorKind::UnexpectedEof => Fault::new("the file is truncated within its header"),
@@ -119,7 +123,7 @@ impl Array {
                 "the limit is {MAX_EMPTY_FRAMES} empty frames"
             )));
         }
-        let count = claimed_count(count).map_err(Fault::new)?;
+        let count = claimed_count(count, ranks).map_err(Fault::new)?;
         Ok(Self {
             source,
             layout,
@@ -127,12 +131,55 @@ impl Array {
             is_column_major,
             frames_left,
             count,
+            blocks: None,
         })
+    }
+
+    /// Makes each rank read only its block of a frame, from its own handle to the same `file`.
+    pub fn in_blocks(mut self, mut file: File, ranks: &Ranks) -> Outcome<Self> {
+        NpyHeader::from_reader(&mut file)?;
+        let start = file.stream_position()?;
+        self.blocks = Some((ranks.clone(), file, start));
+        Ok(self)
+    }
+
+    /// Points the source at this rank's block of the next frame, and returns its rows.
+    fn seek_block(&mut self) -> Outcome<Range<usize>> {
+        let Some((ranks, file, start)) = &mut self.blocks else {
+            return Ok(0..self.count);
+        };
+        let block = ranks.block(self.count);
+        let (size, width) = (self.element.size as u64, self.layout.width as u64);
+        let found = file.metadata()?.len().saturating_sub(*start) / (size * width);
+        if found < self.count as u64 {
+            return Err(Fault::new(too_few_bodies(self.count, found as usize)));
+        }
+        let (pieces, each) = if self.is_column_major {
+            (width, size)
+        } else {
+            (1, size * width)
+        };
+        let mut bytes = Vec::new();
+        for piece in 0..pieces {
+            file.seek(SeekFrom::Start(
+                *start + (piece * self.count as u64 + block.start as u64) * each,
+            ))?;
+            Read::take(&*file, block.len() as u64 * each).read_to_end(&mut bytes)?;
+        }
+        *start += self.count as u64 * size * width;
+        self.source = Box::new(std::io::Cursor::new(bytes));
+        Ok(block)
     }
 
     /// Reads the next `rows` bodies. Memory grows only as bytes arrive, so a false header cannot
     /// exhaust it.
-    fn read_block(&mut self, rows: usize, bytes: &mut Vec<u8>, frame: &mut Frame) -> Outcome<()> {
+    fn read_block(
+        &mut self,
+        first: usize,
+        rows: usize,
+        bytes: &mut Vec<u8>,
+        frame: &mut Frame,
+    ) -> Outcome<()> {
         let width = self.layout.width;
         let row_bytes = width * self.element.size;
         bytes.clear();
@@ -155,7 +202,7 @@ impl Array {
         let mut row = Row::default();
         let mut type_name = String::new();
         for index in 0..rows {
-            let body = frame.len();
+            let body = first + frame.len();
             let at_body = |reason| Fault::new(format!("body {body}: {reason}"));
             for column in &self.layout.columns {
                 let value = self
@@ -191,18 +238,23 @@ impl FrameReader for Array {
             return Ok(None);
         }
         self.frames_left -= 1;
+        let own = self.seek_block()?;
         let block_rows = match self.is_column_major {
-            true => self.count,
+            true => own.len(),
             false => BLOCK_BYTES.div_ceil(self.layout.width * self.element.size),
         };
         let mut frame = self.layout.empty_frame();
         let mut bytes = Vec::new();
-        while frame.len() < self.count {
+        while frame.len() < own.len() {
             self.read_block(
-                block_rows.min(self.count - frame.len()),
+                own.start,
+                block_rows.min(own.len() - frame.len()),
                 &mut bytes,
                 &mut frame,
             )?;
+        }
+        if let Some((ranks, ..)) = &self.blocks {
+            frame.share_type_names(ranks)?;
         }
         frame.single_precision = (self.element.kind, self.element.size) == (TypeChar::Float, 4);
         Ok(Some(frame))
@@ -211,7 +263,7 @@ impl FrameReader for Array {
 
 /// The header for one frame, or for a trajectory of `frames` like it.
 pub fn header(frame: &Frame, frames: Option<u64>) -> Outcome<Vec<u8>> {
-    let row = [frame.len(), frame.geometry.as_table().0.len()].map(|length| length as u64);
+    let row = [frame.total(), frame.geometry.as_table().0.len()].map(|length| length as u64);
     let shape: Vec<u64> = frames.into_iter().chain(row).collect();
     array_header(if frame.single_precision { "<f4" } else { "<f8" }, &shape)
 }
@@ -264,13 +316,18 @@ pub fn write_rows(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
 }
 
 pub fn write_pairs(out: &mut dyn Write, pairs: &[Pair]) -> Outcome<()> {
-    let element = if cfg!(target_endian = "big") {
-        ">u4"
-    } else {
-        "<u4"
-    };
-    out.write_all(&array_header(element, &[pairs.len() as u64, 2])?)?;
+    out.write_all(&pairs_header(pairs.len() as u64, size_of::<u32>())?)?;
     Ok(out.write_all(bytemuck::cast_slice(pairs))?)
+}
+
+/// For so many pairs of indices of `bytes` each, in this machine's byte order.
+pub fn pairs_header(pairs: u64, bytes: usize) -> Outcome<Vec<u8>> {
+    let order = if cfg!(target_endian = "big") {
+        '>'
+    } else {
+        '<'
+    };
+    array_header(&format!("{order}u{bytes}"), &[pairs, 2])
 }
 
 pub fn write_shifted_pairs(

@@ -10,7 +10,7 @@ use super::common::series::{Series, span};
 use super::csv::write_numbers;
 use super::format::extension;
 use crate::observe::{Distribution, Sample};
-use crate::{Forces, Partner, Result};
+use crate::{Forces, Partner, Ranks, Result};
 
 /// A `.csv` file for a time series, a distribution or contacts. Make it before a long run, so that
 /// a bad path is found early.
@@ -26,14 +26,18 @@ impl Observations {
     /// # Errors
     /// If the name does not end in `.csv`, or no file can be made in that folder.
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref().to_owned();
+        Self::on(path.as_ref(), &Ranks::default())
+    }
+
+    pub(crate) fn on(path: &Path, ranks: &Ranks) -> Result<Self> {
+        let path = path.to_owned();
         if extension(&path) != "csv" {
             return Err(
                 Fault::new("observables are written as CSV, so the name must end in .csv")
                     .in_file(&path),
             );
         }
-        atomic::draft(&path).map_err(|fault| fault.in_file(&path))?;
+        atomic::check_writable(&path, ranks)?;
         Ok(Self { path, series: None })
     }
 

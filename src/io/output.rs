@@ -7,11 +7,12 @@ use super::common::atomic::{self, StagingFolder};
 use super::common::conventions::Conventions;
 use super::common::fault::{Fault, Outcome};
 use super::common::series::{Series, span};
+use super::common::text::write_lines;
 use super::common::{cut, gzip};
 use super::encoding::{Encoding, Stream};
 use super::frame::Frame;
 use super::{csv, gsd, npy, vtk};
-use crate::{Error, Pair, Result};
+use crate::{DistributedPairs, Error, Pair, Ranks, Result};
 
 const NO_PAIRS: &str = "this format cannot hold pairs; use .csv or .npy";
 
@@ -34,9 +35,13 @@ impl Output {
     /// # Errors
     /// If the extension is unknown, or no file can be made in that folder.
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref().to_owned();
+        Self::on(path.as_ref(), &Ranks::default())
+    }
+
+    pub(crate) fn on(path: &Path, ranks: &Ranks) -> Result<Self> {
+        let path = path.to_owned();
         let (encoding, is_gzipped) = Encoding::of(&path).map_err(|fault| fault.in_file(&path))?;
-        atomic::draft(&path).map_err(|fault| fault.in_file(&path))?;
+        atomic::check_writable(&path, ranks)?;
         Ok(Self {
             path,
             encoding,
@@ -134,6 +139,38 @@ impl Output {
             Encoding::Stream(Stream::Csv) => csv::write_pairs(out, pairs),
             Encoding::Stream(Stream::Npy) => npy::write_pairs(out, pairs),
             _ => Err(Fault::new(NO_PAIRS)),
+        })
+    }
+
+    /// Like [`write_pairs`](Self::write_pairs), for the pairs of all the ranks in turn. Every rank must call it,
+    /// and rank 0 writes. A `.npy` file has 64-bit integers if any id needs them.
+    ///
+    /// # Errors
+    /// As for `write_pairs`, on every rank if on any.
+    pub fn write_distributed_pairs(self, pairs: &DistributedPairs) -> Result<()> {
+        let write = |out: &mut dyn Write| {
+            let bytes = if pairs.is_wide { 8 } else { 4 };
+            match self.encoding {
+                Encoding::Stream(Stream::Csv) => csv::write_pairs(out, &[])?,
+                Encoding::Stream(Stream::Npy) => {
+                    out.write_all(&npy::pairs_header(pairs.total(), bytes)?)?
+                }
+                _ => return Err(Fault::new(NO_PAIRS)),
+            }
+            pairs.ranks.stream(pairs.own(), |run| match self.encoding {
+                Encoding::Stream(Stream::Csv) => {
+                    write_lines(out, run.len(), b',', |cells, at| cells.integers(run[at]))
+                }
+                _ if pairs.is_wide => Ok(out.write_all(bytemuck::cast_slice(run))?),
+                _ => Ok(run
+                    .as_flattened()
+                    .iter()
+                    .try_for_each(|&id| out.write_all(&(id as u32).to_ne_bytes()))?),
+            })
+        };
+        pairs.ranks.together(|| match pairs.ranks.is_root() {
+            true => self.replace(write),
+            false => write(&mut std::io::sink()).map_err(|fault| fault.in_file(&self.path)),
         })
     }
 
@@ -239,7 +276,7 @@ impl Output {
             Encoding::Gsd => {
                 let chunks =
                     closing.and_then(|frame| gsd::chunks(frame, number, series.shape).ok());
-                return gsd::keep_tail(path, series, chunks.as_deref());
+                return gsd::keep_tail(path, series, chunks.as_ref());
             }
             Encoding::Stream(stream) => stream,
         };

@@ -8,6 +8,7 @@ use super::common::fault::{Fault, Outcome};
 use super::common::series::Series;
 use super::format::extension;
 use super::vtk::{self, array, floats};
+use crate::Ranks;
 use crate::Result;
 
 /// An array's name, its numbers in each row, and all of them.
@@ -76,12 +77,12 @@ impl PolyDataFile {
         extension(path) == "pvd"
     }
 
-    pub fn new(path: &Path) -> Result<Self> {
+    pub fn new(path: &Path, ranks: &Ranks) -> Result<Self> {
         if !Self::suits(path) {
             let reason = "loads are written for ParaView, so the name must end in .vtp or .pvd";
             return Err(Fault::new(reason).in_file(path));
         }
-        atomic::draft(path).map_err(|fault| fault.in_file(path))?;
+        atomic::check_writable(path, ranks)?;
         Ok(Self {
             path: path.to_owned(),
             series: None,

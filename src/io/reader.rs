@@ -12,6 +12,7 @@ use super::common::text::{BYTE_ORDER_MARK, Lines};
 use super::format::{Format, extension, name_without_gz};
 use super::frame::Frame;
 use super::{checkpoint, data, dump, gsd, npy, table, xyz};
+use crate::Ranks;
 use crate::{Checkpoint, Error, Result};
 
 /// How to read a file, where the file does not say.
@@ -19,6 +20,7 @@ use crate::{Checkpoint, Error, Result};
 pub struct ReadOptions {
     format: Option<Format>,
     columns: Option<Vec<String>>,
+    ranks: Ranks,
 }
 
 impl ReadOptions {
@@ -42,6 +44,13 @@ impl ReadOptions {
         self
     }
 
+    /// Gives each rank its block of every frame: a run of the bodies, in the order of the ranks. All must open
+    /// the same file, and read the same frames.
+    pub fn ranks(mut self, ranks: &Ranks) -> Self {
+        self.ranks = ranks.clone();
+        self
+    }
+
     /// Opens a file. LAMMPS dumps, LAMMPS data files, GSD files and checkpoints are known by their
     /// content, and otherwise the extension gives the format. A file packed with gzip is unpacked as it is read.
     ///
@@ -52,7 +61,7 @@ impl ReadOptions {
         let layout = self.columns.as_deref().map(Layout::from_user).transpose();
         let layout = layout.map_err(|reason| Error::setting("columns", reason))?;
         let frames = match (Checkpoint::is_in(&path), layout) {
-            (true, None) => Box::new(checkpoint::OneFrame::open(&path)?),
+            (true, None) => Box::new(checkpoint::OneFrame::open(&path, &self.ranks)?),
             (true, Some(_)) => {
                 return Err(
                     Fault::new("a checkpoint names its own arrays; leave out `columns`")
@@ -71,6 +80,12 @@ impl ReadOptions {
     }
 
     fn frames(&self, path: &Path, layout: Option<Layout>) -> Outcome<Box<dyn FrameReader>> {
+        let ranks = &self.ranks;
+        if !ranks.is_alone() && !path.metadata()?.is_file() {
+            return Err(Fault::new(
+                "every rank must read it, so it must be a plain file and not a pipe",
+            ));
+        }
         let file = InterruptibleFile(File::open(path)?);
         let mut source: Source = Box::new(BufReader::new(file));
         let is_gzipped = source.fill_buf()?.starts_with(gzip::MAGIC);
@@ -97,8 +112,8 @@ impl ReadOptions {
             ));
         }
         Ok(match format {
-            Format::Table => Box::new(table::Table::open(Lines::new(source)?, layout)?),
-            Format::Xyz => Box::new(xyz::Xyz::new(Lines::new(source)?, layout)?),
+            Format::Table => Box::new(table::Table::open(Lines::new(source, ranks)?, layout)?),
+            Format::Xyz => Box::new(xyz::Xyz::new(Lines::new(source, ranks)?, layout)?),
             Format::Gsd if is_gzipped => {
                 return Err(Fault::new(
                     "a GSD file cannot be read within gzip; unpack it with gunzip",
@@ -109,11 +124,39 @@ impl ReadOptions {
                     "a GSD file names its own arrays; leave out `columns`",
                 ));
             }
-            Format::Gsd => Box::new(gsd::Gsd::open(File::open(path)?)?),
-            Format::Npy => Box::new(npy::Array::open(source, layout)?),
-            Format::Data => Box::new(data::Data::new(Lines::new(source)?, layout)),
-            Format::Dump => Box::new(dump::Dump::new(Lines::new(source)?, layout)),
+            Format::Gsd => Box::new(gsd::Gsd::open(File::open(path)?, ranks)?),
+            Format::Npy if is_gzipped || ranks.is_alone() => Box::new(OwnBlocks(
+                npy::Array::open(source, layout, 1)?,
+                ranks.clone(),
+            )),
+            Format::Npy => Box::new(
+                npy::Array::open(source, layout, ranks.count())?
+                    .in_blocks(File::open(path)?, ranks)?,
+            ),
+            // Its sections are joined by id, so each rank needs them all.
+            Format::Data => {
+                let whole = data::Data::new(Lines::new(source, &Ranks::default())?, layout);
+                Box::new(OwnBlocks(whole, ranks.clone()))
+            }
+            Format::Dump => Box::new(dump::Dump::new(Lines::new(source, ranks)?, layout)),
         })
+    }
+}
+
+/// Reads whole frames, and keeps this rank's block of each.
+struct OwnBlocks<R>(R, Ranks);
+
+impl<R: FrameReader> FrameReader for OwnBlocks<R> {
+    fn next_frame(&mut self) -> Outcome<Option<Frame>> {
+        let own = |whole: Frame| match self.1.is_alone() {
+            true => whole,
+            false => whole.rows(self.1.block(whole.len())),
+        };
+        Ok(self.0.next_frame()?.map(own))
+    }
+
+    fn skip_frame(&mut self) -> Outcome<bool> {
+        self.0.skip_frame()
     }
 }
 
@@ -177,6 +220,10 @@ impl Iterator for Reader {
     type Item = Result<Frame>;
 
     fn next(&mut self) -> Option<Result<Frame>> {
-        self.advance(|frames| frames.next_frame()).transpose()
+        let read = self.advance(|frames| frames.next_frame()).transpose()?;
+        Some(read.map(|frame| Frame {
+            others: Default::default(),
+            ..frame
+        }))
     }
 }

@@ -21,7 +21,7 @@ const SERIES_FOOT: &str = "</Collection>\n</VTKFile>\n";
 /// Writes a `.vtp` file of points with a vertex cell each. It is uncompressed and little-endian,
 /// which OVITO requires.
 pub fn write(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
-    let count = frame.len();
+    let count = frame.total();
     write!(out, "{FILE_HEAD}")?;
     write_fields(out, frame)?;
     writeln!(
@@ -31,17 +31,14 @@ pub fn write(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     )?;
     write_point_data(out, frame)?;
     writeln!(out, "</PointData>\n<Points>")?;
-    let centres = (0..count).flat_map(|body| frame.geometry.sphere(body).0);
-    floats(out, "Points", 3, centres)?;
+    float_column(out, frame, "Points", 3, |run| {
+        Vec::from_iter((0..run.len()).flat_map(|body| run.geometry.sphere(body).0))
+    })?;
     writeln!(out, "</Points>\n<Verts>")?;
     for (name, first) in [("connectivity", 0), ("offsets", 1)] {
-        array(
-            out,
-            "Int32",
-            name,
-            1,
-            (first..).take(count).map(i32::to_le_bytes),
-        )?;
+        let mut array = Array::start(out, "Int32", name, 1, count, size_of::<i32>())?;
+        array.extend((first..).take(count).map(i32::to_le_bytes))?;
+        array.finish()?;
     }
     Ok(writeln!(
         out,
@@ -88,51 +85,104 @@ fn write_fields(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
 }
 
 fn write_point_data(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
-    if let Some(spheres) = frame.geometry.spheres() {
-        floats(out, "radius", 1, spheres.iter().map(|sphere| sphere.radius))?;
+    fn flat<T: Copy>(column: &Option<Vec<[T; 3]>>) -> &[T] {
+        column.as_deref().unwrap_or_default().as_flattened()
     }
-    for (name, column) in [("v", &frame.velocities), ("omega", &frame.spins)] {
-        if let Some(vectors) = column {
-            floats(out, name, 3, vectors.iter().flatten().copied())?;
-        }
+    if frame.geometry.spheres().is_some() {
+        float_column(out, frame, "radius", 1, |run| {
+            (0..run.len())
+                .map(|body| run.geometry.sphere(body).1)
+                .collect()
+        })?;
     }
-    if let Some(all) = &frame.forms {
-        floats(
-            out,
-            "half_extents",
-            3,
-            all.iter().flat_map(forms::half_extents),
-        )?;
-        floats(
-            out,
-            "orientation",
-            4,
-            all.iter().flat_map(forms::scalar_first),
-        )?;
+    if frame.velocities.is_some() {
+        float_column(out, frame, "v", 3, |run| flat(&run.velocities).to_vec())?;
     }
-    if let Some(masses) = &frame.masses {
-        floats(out, "mass", 1, masses.iter().copied())?;
+    if frame.spins.is_some() {
+        float_column(out, frame, "omega", 3, |run| flat(&run.spins).to_vec())?;
     }
-    if let Some(ids) = &frame.ids {
-        array(out, "Int64", "id", 1, ids.iter().map(|id| id.to_le_bytes()))?;
+    if frame.forms.is_some() {
+        float_column(out, frame, "half_extents", 3, |run| {
+            run.forms
+                .iter()
+                .flatten()
+                .flat_map(forms::half_extents)
+                .collect()
+        })?;
+        float_column(out, frame, "orientation", 4, |run| {
+            run.forms
+                .iter()
+                .flatten()
+                .flat_map(forms::scalar_first)
+                .collect()
+        })?;
+    }
+    if frame.masses.is_some() {
+        float_column(out, frame, "mass", 1, |run| {
+            run.masses.clone().unwrap_or_default()
+        })?;
+    }
+    if frame.ids.is_some() {
+        column(out, frame, ["Int64", "id"], 1, |run| {
+            run.ids
+                .iter()
+                .flatten()
+                .map(|id| id.to_le_bytes())
+                .collect()
+        })?;
     }
     if let Some(types) = &frame.types {
         let numbers = types.numbers();
-        let kinds = types
-            .indices()
-            .iter()
-            .map(|&at| numbers[at as usize].to_le_bytes());
-        array(out, "Int32", "type", 1, kinds)?;
+        column(out, frame, ["Int32", "type"], 1, |run| {
+            let indices = run.types.iter().flat_map(|types| types.indices());
+            indices
+                .map(|&at| numbers[at as usize].to_le_bytes())
+                .collect()
+        })?;
     }
-    if let Some(images) = &frame.images {
-        let flags = images.iter().flatten().map(|flags| flags.to_le_bytes());
-        array(out, "Int32", "image", 3, flags)?;
+    if frame.images.is_some() {
+        column(out, frame, ["Int32", "image"], 3, |run| {
+            flat(&run.images)
+                .iter()
+                .map(|flags| flags.to_le_bytes())
+                .collect()
+        })?;
     }
-    if let Some(frozen) = &frame.frozen {
-        let flags = frozen.iter().map(|&flag| i32::from(flag).to_le_bytes());
-        array(out, "Int32", "frozen", 1, flags)?;
+    if frame.frozen.is_some() {
+        column(out, frame, ["Int32", "frozen"], 1, |run| {
+            run.frozen
+                .iter()
+                .flatten()
+                .map(|&flag| i32::from(flag).to_le_bytes())
+                .collect()
+        })?;
     }
     Ok(())
+}
+
+/// An array with a row for each body, whose `values` are taken from each run of the frame.
+fn column<const SIZE: usize>(
+    out: &mut dyn Write,
+    frame: &Frame,
+    [kind, name]: [&str; 2],
+    width: usize,
+    values: impl Fn(&Frame) -> Vec<[u8; SIZE]>,
+) -> Outcome<()> {
+    let mut array = Array::start(out, kind, name, width, frame.total(), SIZE)?;
+    frame.for_each_run(|run, _| array.extend(values(run)))?;
+    array.finish()
+}
+
+fn float_column(
+    out: &mut dyn Write,
+    frame: &Frame,
+    name: &str,
+    width: usize,
+    values: impl Fn(&Frame) -> Vec<f64>,
+) -> Outcome<()> {
+    column(out, frame, ["Float64", name], width, |run| {
+        values(run).into_iter().map(f64::to_le_bytes).collect()
+    })
 }
 
 pub fn floats(
@@ -157,22 +207,59 @@ pub fn array<const SIZE: usize>(
     width: usize,
     values: impl Iterator<Item = [u8; SIZE]>,
 ) -> Outcome<()> {
-    // A binary array starts with its length in bytes, which is filled in afterwards.
-    let mut bytes = vec![0; 8];
-    values.for_each(|value| bytes.extend(value));
-    let length = bytes.len() - 8;
-    bytes[..8].copy_from_slice(&(length as u64).to_le_bytes());
-    let rows = length / SIZE / width;
-    write!(
-        out,
-        "<DataArray type=\"{kind}\" Name=\"{name}\" NumberOfComponents=\"{width}\" \
-         NumberOfTuples=\"{rows}\" format=\"binary\">"
-    )?;
-    for block in bytes.chunks(3 << 14) {
-        check_interrupt()?;
-        out.write_all(base64(block).as_flattened())?;
+    let values: Vec<_> = values.collect();
+    let mut array = Array::start(out, kind, name, width, values.len() / width, SIZE)?;
+    array.extend(values)?;
+    array.finish()
+}
+
+/// A binary array that is being written.
+struct Array<'a> {
+    out: &'a mut dyn Write,
+    /// The bytes that have yet to be spelt in base64, which takes them in threes.
+    waiting: Vec<u8>,
+}
+
+impl<'a> Array<'a> {
+    fn start(
+        out: &'a mut dyn Write,
+        kind: &str,
+        name: &str,
+        width: usize,
+        rows: usize,
+        size: usize,
+    ) -> Outcome<Self> {
+        write!(
+            out,
+            "<DataArray type=\"{kind}\" Name=\"{name}\" NumberOfComponents=\"{width}\" \
+             NumberOfTuples=\"{rows}\" format=\"binary\">"
+        )?;
+        // It starts with its length in bytes.
+        let waiting = ((rows * width * size) as u64).to_le_bytes().to_vec();
+        Ok(Self { out, waiting })
     }
-    Ok(writeln!(out, "</DataArray>")?)
+
+    fn extend<const SIZE: usize>(
+        &mut self,
+        values: impl IntoIterator<Item = [u8; SIZE]>,
+    ) -> Outcome<()> {
+        const BLOCK: usize = 3 << 14;
+        for value in values {
+            self.waiting.extend(value);
+            if self.waiting.len() >= BLOCK {
+                check_interrupt()?;
+                self.out
+                    .write_all(base64(&self.waiting[..BLOCK]).as_flattened())?;
+                self.waiting.drain(..BLOCK);
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Outcome<()> {
+        self.out.write_all(base64(&self.waiting).as_flattened())?;
+        Ok(writeln!(self.out, "</DataArray>")?)
+    }
 }
 
 fn base64(bytes: &[u8]) -> Vec<[u8; 4]> {

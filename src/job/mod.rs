@@ -28,6 +28,7 @@ mod scene_file;
 pub(crate) mod source;
 mod stepping;
 
+pub use crate::dynamics::Communication;
 pub use crate::io::Labels;
 pub use outputs::Outputs;
 pub use runner::{GrainSummary, Plan, Runner, Summary, box_options};

@@ -5,6 +5,7 @@ use std::time::Instant;
 use glam::DVec3;
 
 use super::scene_file::{Built, PartNames, SceneFile, Span, Stage, unreadable};
+use crate::Ranks;
 use crate::io::Labels;
 use crate::observe::{Sample, Series};
 use crate::{Backend, Checkpoint, Error, Result, Simulation};
@@ -272,7 +273,8 @@ impl Job {
         let device_seconds_before = self.simulation.device_seconds();
         let started = Instant::now();
         let steps = self.advance(most_steps.min(self.batch_limit))?;
-        let seconds = started.elapsed().as_secs_f64();
+        // Every rank must take the same batches.
+        let seconds = self.simulation.ranks().max(started.elapsed().as_secs_f64());
         if seconds > 2.0 * BATCH_SECONDS {
             self.batch_limit = self.batch_limit.div_ceil(2);
         } else if steps == self.batch_limit && seconds < BATCH_SECONDS {
@@ -367,12 +369,11 @@ impl Job {
         let simulation = &self.simulation;
         let state = simulation.state()?;
         let free = || state.particles().iter().filter(|body| !body.is_frozen);
-        let squares: f64 = free()
-            .map(|body| DVec3::from(body.velocity).length_squared())
-            .sum();
+        let ranks = simulation.ranks();
+        let squares = ranks.sum(free().map(|body| DVec3::from(body.velocity).length_squared()));
         let time = simulation.time();
         let totals = simulation.totals();
-        let is_slow = squares < speed * speed * free().count() as f64;
+        let is_slow = squares < speed * speed * ranks.total(free().count()) as f64;
         let earlier = self
             .progress
             .calm
@@ -430,7 +431,28 @@ impl Job {
     /// # Errors
     /// As for [`Checkpoint::resume`].
     pub fn resume(checkpoint: &Checkpoint, backend: Backend) -> Result<Self> {
-        let simulation = checkpoint.resume(backend)?;
+        Self::resume_on(checkpoint, backend, &Ranks::default())
+    }
+
+    /// Calls `work` on rank 0 with the whole job, which on many ranks is first copied there.
+    pub(super) fn on_root(&self, work: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
+        let ranks = self.simulation.ranks();
+        if ranks.is_alone() {
+            return work(self);
+        }
+        let whole = self.checkpoint()?.joined(ranks)?;
+        whole.map_or(Ok(()), |checkpoint| {
+            work(&Self::resume(&checkpoint, Backend::Cpu)?)
+        })
+    }
+
+    /// The checkpoint has this rank's block.
+    pub(super) fn resume_on(
+        checkpoint: &Checkpoint,
+        backend: Backend,
+        ranks: &Ranks,
+    ) -> Result<Self> {
+        let simulation = checkpoint.resume_on(backend, ranks)?;
         let scene = SceneFile::kept(checkpoint)?;
         let mut labels = Labels::kept(checkpoint, &simulation)?;
         let stages = scene.stages(&mut labels, simulation.solver())?;
@@ -459,7 +481,7 @@ impl Job {
     /// # Errors
     /// If a run cannot take a change, such as another solver, or as for [`resume`](Self::resume).
     pub fn branch(checkpoint: &Checkpoint, changes: &SceneFile, backend: Backend) -> Result<Self> {
-        let mut job = Self::resume(checkpoint, backend)?;
+        let mut job = Self::resume_on(checkpoint, backend, &changes.ranks)?;
         let was_finished = job.is_finished();
         let branched = job.scene.branch(
             changes,

@@ -105,7 +105,7 @@ impl Gas {
     /// If a setting is out of range, the bodies cannot be packed so tightly, or they do not fit
     /// in memory.
     pub fn generate(self) -> Result<(Vec<Particle>, Domain)> {
-        self.validate()?;
+        self.validate(self.bodies)?;
         let Self {
             bodies,
             packing,
@@ -171,7 +171,8 @@ impl Gas {
         Ok((particles, domain))
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
+    /// `held` of the bodies must fit in this process.
+    pub(super) fn validate(&self, held: usize) -> Result<()> {
         let Self {
             bodies,
             packing,
@@ -190,7 +191,7 @@ impl Gas {
         }
         let close_packing = PI / if dim == 2 { 12_f64 } else { 18_f64 }.sqrt();
         match (1e-12..close_packing).contains(&packing) {
-            true => check_memory(bodies, "bodies", size_of::<(Size, Particle)>()),
+            true => check_memory(held, "bodies", size_of::<(Size, Particle)>()),
             false => Err(self.too_dense(close_packing)),
         }
     }

@@ -11,6 +11,7 @@ use rand_distr::StandardNormal;
 
 use super::Gas;
 use super::sizes::Size;
+use crate::Ranks;
 use crate::{Boundary, Domain, Error, Form, Particle, Result};
 
 const DEFAULT_PACKING: f64 = 0.45;
@@ -24,28 +25,34 @@ const MIN_SPACING: f64 = 1.01;
 
 /// Grains whose sizes have been drawn, but which have no positions yet.
 pub(super) struct UnplacedGrains {
-    sizes: Vec<Size>,
+    sizes: Box<dyn ExactSizeIterator<Item = Size>>,
+    /// The grains that this rank keeps.
+    block: std::ops::Range<usize>,
     dim: usize,
     spacing: f64,
     random: Xoshiro256PlusPlus,
 }
 
 impl UnplacedGrains {
-    pub fn new(gas: Gas) -> Result<Self> {
-        gas.validate()?;
+    pub fn new(gas: Gas, ranks: &Ranks) -> Result<Self> {
+        let block = ranks.block(gas.bodies);
+        gas.validate(block.len())?;
         if gas.lattice.is_some() {
             let reason = "does not apply to grains, which start jittered about a cubic one";
             return Err(Error::setting("lattice", reason));
         }
         let dim = gas.dim;
         let mut random = Xoshiro256PlusPlus::seed_from_u64(gas.seed);
-        let sizes = gas.sizes.draw(gas.bodies, &mut random)?;
+        let sizes = gas.sizes.sequence(gas.bodies, &mut random)?;
         let total: f64 = sizes
-            .iter()
+            .clone()
             .map(|size| size.diameter.powi(dim as i32))
             .sum();
         let volume = (total / gas.bodies as f64).max(1.0) * PI / (2 * dim) as f64;
-        let least = MIN_SPACING * sizes.iter().fold(1.0, |most, size| size.diameter.max(most));
+        let least = MIN_SPACING
+            * sizes
+                .clone()
+                .fold(1.0, |most, size| size.diameter.max(most));
         let spacing_at = |packing: f64| (volume / packing).powf(1.0 / dim as f64);
         let spacing = match gas.has_packing {
             true => spacing_at(gas.packing),
@@ -55,7 +62,8 @@ impl UnplacedGrains {
             return Err(gas.too_dense(volume / least.powi(dim as i32)));
         }
         Ok(Self {
-            sizes,
+            sizes: Box::new(sizes),
+            block,
             dim,
             spacing,
             random,
@@ -135,14 +143,19 @@ impl UnplacedGrains {
         let dim = self.dim;
         let up = self.dim - 1;
         let spacing = self.spacing;
-        let mut particles = Vec::with_capacity(self.sizes.len());
-        for (index, &Size { diameter, kind }) in self.sizes.iter().enumerate() {
+        let count = self.sizes.len();
+        let mut particles = Vec::with_capacity(self.block.len());
+        // Earlier blocks are drawn too, so that this one gets the same random numbers on any number of ranks.
+        for (index, Size { diameter, kind }) in self.sizes.enumerate().take(self.block.end) {
             let layer = index / sites.len();
             let [x, y] = sites[index % sites.len()];
             let mut position = DVec3::new(x, y, 0.0) * spacing;
             position[up] = (layer as f64 + 0.5) * spacing;
             for axis in 0..dim {
                 position[axis] += (spacing - diameter) * self.random.random_range(-0.5..0.5);
+            }
+            if index < self.block.start {
+                continue;
             }
             if layer == 0 {
                 position[up] = 0.5 * diameter;
@@ -155,7 +168,7 @@ impl UnplacedGrains {
             );
         }
         // Leave room above the grains, because programs such as LAMMPS drop what leaves the box.
-        let top = (self.sizes.len().div_ceil(sites.len()) + 3) as f64 * spacing;
+        let top = (count.div_ceil(sites.len()) + 3) as f64 * spacing;
         let [[x0, y0], [x1, y1]] = [near, far].map(|corner| corner.map(|at| at * spacing));
         let domain = match dim {
             2 => Domain::new([x0, 0.0], [x1, top], [sideways, Boundary::Open]),

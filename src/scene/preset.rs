@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::gas::Gas;
 use super::grains::{UnplacedGrains, random_form};
+use crate::Ranks;
 use crate::{Domain, Form, Particle, Result, Solver};
 
 /// A starting state and the physics that go with it.
@@ -95,11 +96,21 @@ impl Preset {
     /// # Errors
     /// As for [`Gas::generate`].
     pub fn generate(self, gas: Gas) -> Result<(Vec<Particle>, Domain)> {
+        self.generate_block(gas, &Ranks::default())
+    }
+
+    /// This rank's block of those bodies. Only soft grains are made without the rest.
+    pub(crate) fn generate_block(self, gas: Gas, ranks: &Ranks) -> Result<(Vec<Particle>, Domain)> {
+        if !ranks.is_alone() && self.solver() != Solver::Soft {
+            return self
+                .generate(gas)
+                .map(|(all, domain)| (ranks.own_block(all), domain));
+        }
         let (mut particles, domain) = match self {
-            Self::Bed => UnplacedGrains::new(gas)?.bed(),
-            Self::Hopper => UnplacedGrains::new(gas)?.column(2.0, 10.0),
-            Self::Heap => UnplacedGrains::new(gas)?.column(1.0, 3.0),
-            Self::Boxes => UnplacedGrains::new(gas)?.bin(),
+            Self::Bed => UnplacedGrains::new(gas, ranks)?.bed(),
+            Self::Hopper => UnplacedGrains::new(gas, ranks)?.column(2.0, 10.0),
+            Self::Heap => UnplacedGrains::new(gas, ranks)?.column(1.0, 3.0),
+            Self::Boxes => UnplacedGrains::new(gas, ranks)?.bin(),
             _ => gas.periodic(self.periodic(gas.dim)).generate(),
         }?;
         if self == Self::Mix {

@@ -25,7 +25,7 @@ impl Scatter {
     }
 
     fn draw(&self, random: &mut Xoshiro256PlusPlus) -> Result<Vec<Particle>> {
-        Gas::new(self.count).dim(self.dim).validate()?;
+        Gas::new(self.count).dim(self.dim).validate(self.count)?;
         let body = |Size {
                         diameter: size,
                         kind,

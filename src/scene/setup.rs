@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::preset::Preset;
+use crate::Ranks;
 use crate::{
     Boundary, ContactLaw, Domain, Inlet, Interaction, Material, Outlet, Particle,
     SimulationBuilder, Solver, Wall,
@@ -49,7 +50,17 @@ impl Preset {
     /// For the heap, an inlet that pours as many grains as these, of the same sizes. Use it instead
     /// of starting with them.
     pub fn inlet(self, grains: &[Particle], domain: Domain) -> Option<Inlet> {
-        (self == Self::Heap && !grains.is_empty()).then(|| heap_inlet(grains, domain))
+        self.inlet_for_blocks(grains, domain, &Ranks::default())
+    }
+
+    pub(crate) fn inlet_for_blocks(
+        self,
+        grains: &[Particle],
+        domain: Domain,
+        ranks: &Ranks,
+    ) -> Option<Inlet> {
+        (self == Self::Heap && ranks.any(!grains.is_empty()))
+            .then(|| heap_inlet(grains, domain, ranks))
     }
 }
 
@@ -93,7 +104,7 @@ impl Setup {
                 }
             }
             _ => {
-                let extent = Extent::new(builder.particles(), domain);
+                let extent = Extent::new(builder.particles(), domain, &builder.ranks);
                 let builder = builder.domain(unwalled(domain)).gravity(down);
                 let builder = self.enclose(builder.solver(Solver::Soft), &extent);
                 match self.has_materials {
@@ -115,7 +126,7 @@ impl Setup {
         // A hopper that was saved in mid-flow has a few grains below its plate, so a tenth may be
         // there.
         let mut centre = extent.low.midpoint(extent.high);
-        centre[extent.up] = extent.floor(grains, grains.len() / 10);
+        centre[extent.up] = extent.floor(grains, extent.count / 10);
         let radius = extent.radius_about(centre, grains);
         let usual = (2.0 * radius / 3.0).max(MIN_OPENING * extent.diameter);
         let plate = Wall::plate(
@@ -176,6 +187,9 @@ fn unwalled(domain: Domain) -> Domain {
 
 /// What a preset is scaled to: the grains' mean diameter and mass, and the region that they are in.
 struct Extent {
+    /// Each has a block of the grains.
+    ranks: Ranks,
+    count: usize,
     diameter: f64,
     mass: f64,
     /// The vertical axis: y in 2D, and z in 3D.
@@ -187,24 +201,28 @@ struct Extent {
 }
 
 impl Extent {
-    fn new(grains: &[Particle], domain: Domain) -> Self {
+    fn new(grains: &[Particle], domain: Domain, ranks: &Ranks) -> Self {
+        let count = ranks.total(grains.len());
         let mean = |of: fn(&Particle) -> f64| {
-            let mean = grains.iter().map(of).sum::<f64>() / grains.len() as f64;
+            let mean = ranks.sum(grains.iter().map(of)) / count as f64;
             if mean.is_normal() { mean } else { 1.0 }
         };
         let mut low = DVec3::from(domain.min());
         let mut high = DVec3::from(domain.max());
         let up = domain.dim() - 1;
         let has_box = low[up] < high[up];
-        if !has_box && !grains.is_empty() {
+        if !has_box && count > 0 {
             low = DVec3::INFINITY;
             high = DVec3::NEG_INFINITY;
             for grain in grains {
                 low = low.min(DVec3::from(grain.position) - grain.radius);
                 high = high.max(DVec3::from(grain.position) + grain.radius);
             }
+            (low, high) = ranks.bounds((low, high));
         }
         Self {
+            ranks: ranks.clone(),
+            count,
             diameter: mean(|grain| 2.0 * grain.radius),
             mass: mean(|grain| grain.mass),
             up,
@@ -220,7 +238,7 @@ impl Extent {
         let bottom = self.low[self.up];
         let up = self.up;
         let below = grains.iter().filter(|grain| grain.position[up] < 0.0);
-        match below.count() > allowed_below || (self.has_box && bottom > 0.0) {
+        match self.ranks.total(below.count()) > allowed_below || (self.has_box && bottom > 0.0) {
             true => bottom,
             false => 0.0,
         }
@@ -239,7 +257,7 @@ impl Extent {
             offset[self.up] = 0.0;
             offset.length() + grain.radius
         };
-        let farthest = grains.iter().map(reach).fold(0.0, f64::max);
+        let farthest = self.ranks.max(grains.iter().map(reach).fold(0.0, f64::max));
         // Grains that have pressed on the wall overlap it a little, which should not widen it.
         match farthest > fitted + 0.05 * self.diameter {
             true => farthest,
@@ -250,10 +268,16 @@ impl Extent {
 
 /// An inlet above the origin that pours as many grains as `grains`. It is just higher than the heap
 /// that they will make.
-fn heap_inlet(grains: &[Particle], domain: Domain) -> Inlet {
-    let Extent { diameter, up, .. } = Extent::new(grains, domain);
-    let largest = (grains.iter()).fold(diameter, |most, grain| most.max(2.0 * grain.radius));
-    let size = diameter * (grains.len() as f64).powf(1.0 / domain.dim() as f64);
+fn heap_inlet(grains: &[Particle], domain: Domain, ranks: &Ranks) -> Inlet {
+    let Extent {
+        diameter,
+        up,
+        count,
+        ..
+    } = Extent::new(grains, domain, ranks);
+    let largest =
+        ranks.max((grains.iter()).fold(diameter, |most, grain| most.max(2.0 * grain.radius)));
+    let size = diameter * (count as f64).powf(1.0 / domain.dim() as f64);
     let half_width = (0.15 * size).max(largest);
     let mut low = DVec3::splat(-half_width);
     let mut high = DVec3::splat(half_width);
@@ -264,6 +288,14 @@ fn heap_inlet(grains: &[Particle], domain: Domain) -> Inlet {
     let section = ((2.0 * half_width + diameter) / diameter).powi(up as i32);
     let rate = 0.4 * section * speed / diameter;
     let falling = |grain: &Particle| grain.with_velocity((-speed * DVec3::AXES[up]).into());
-    let templates: Vec<_> = grains.iter().take(MAX_TEMPLATES).map(falling).collect();
-    Inlet::new(low.into(), high.into(), rate, templates).with_limit(grains.len() as u64)
+    let templates = ranks.in_turn(Vec::new(), |mut templates| {
+        templates.extend(
+            grains
+                .iter()
+                .take(MAX_TEMPLATES - templates.len())
+                .map(falling),
+        );
+        templates
+    });
+    Inlet::new(low.into(), high.into(), rate, templates).with_limit(count as u64)
 }

@@ -1,5 +1,8 @@
 //! Distributions of the bodies' diameters.
 
+use std::rc::Rc;
+
+use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
@@ -53,28 +56,40 @@ pub(super) struct Size {
 
 impl Sizes {
     /// Draws `count` sizes, scaled so that their mean diameter is 1.
-    pub(super) fn draw(self, count: usize, random: &mut impl Rng) -> Result<Vec<Size>> {
+    pub(super) fn draw(self, count: usize, random: &mut Xoshiro256PlusPlus) -> Result<Vec<Size>> {
+        Ok(self.sequence(count, random)?.collect())
+    }
+
+    /// The same sizes, drawn again each time that they are gone through, so that they take no memory.
+    pub(super) fn sequence(
+        self,
+        count: usize,
+        random: &mut Xoshiro256PlusPlus,
+    ) -> Result<impl ExactSizeIterator<Item = Size> + Clone + use<>> {
         self.validate()?;
-        let mut draw = |index: usize| match self {
+        let mut is_large = Vec::new();
+        if let Self::Binary { share, .. } = self {
+            is_large.extend((0..count).map(|index| index as f64 + 0.5 <= share * count as f64));
+            is_large.shuffle(random);
+        }
+        let is_large: Rc<[bool]> = is_large.into();
+        let draw = move |index: usize, random: &mut Xoshiro256PlusPlus| match self {
             Self::Equal => (1.0, 0),
             Self::Uniform { ratio } => (random.random_range(1.0..=ratio), 0),
             Self::Normal { spread } => (1.0 + spread * deviate(random), 0),
             Self::LogNormal { spread } => ((spread * deviate(random)).exp(), 0),
-            Self::Binary { ratio, share } if index as f64 + 0.5 <= share * count as f64 => {
-                (ratio, 1)
-            }
+            Self::Binary { ratio, .. } if is_large[index] => (ratio, 1),
             Self::Binary { .. } => (1.0, 0),
         };
-        let mut sizes: Vec<Size> = (0..count)
-            .map(&mut draw)
-            .map(|(diameter, kind)| Size { diameter, kind })
-            .collect();
-        if matches!(self, Self::Binary { .. }) {
-            sizes.shuffle(random);
-        }
-        let mean = sizes.iter().map(|size| size.diameter).sum::<f64>() / count as f64;
-        sizes.iter_mut().for_each(|size| size.diameter /= mean);
-        Ok(sizes)
+        let mut again = random.clone();
+        let mean = (0..count).map(|index| draw(index, random).0).sum::<f64>() / count as f64;
+        Ok((0..count).map(move |index| {
+            let (diameter, kind) = draw(index, &mut again);
+            Size {
+                diameter: diameter / mean,
+                kind,
+            }
+        }))
     }
 
     fn validate(self) -> Result<()> {

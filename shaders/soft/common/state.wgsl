@@ -103,7 +103,7 @@ struct Control {
     listed: atomic<u32>,
     stashed: atomic<u32>,
     rebuilds: u32,
-    // The grains that `select.wgsl` has found.
+    // The grains that `select.wgsl` has found, or the bits of the top speed from `halo.wgsl`.
     selected: atomic<u32>,
     servos: array<ServoState, MAX_SERVOS>,
     // The sum of `Setup.mesh_step` since the lists were built.

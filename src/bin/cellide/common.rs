@@ -37,6 +37,8 @@ impl Common {
 
     /// Prints a subcommand's result, as JSON or for people.
     pub fn print(&self, result: &(impl serde::Serialize + std::fmt::Display)) -> Result {
+        // A rank that has failed would have left this result incomplete.
+        crate::launch::ranks().together(|| Result::Ok(()))?;
         match self.json {
             true => console::print(serde_json::to_string(result)?),
             false => console::print(result.to_string().trim_end()),

@@ -1,4 +1,5 @@
-//! Standard output and standard error: results, warnings and progress.
+//! Standard output and standard error: results, warnings and progress. Of many ranks, only the
+//! first prints.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -8,13 +9,16 @@ use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::{Result, flags};
+use crate::{Result, flags, launch};
 
 /// Every bar on show, so that a note can be printed clear of them.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Prints a line of the result. A closed pipe, as after `| head`, is not an error.
 pub fn print(text: impl Display) -> Result {
+    if !launch::is_root() {
+        return Ok(());
+    }
     match writeln!(std::io::stdout(), "{text}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(format!("standard output: {error}").into())
@@ -25,12 +29,17 @@ pub fn print(text: impl Display) -> Result {
 
 /// Prints a line on standard error. If that fails there is nowhere left to say so.
 pub fn note(text: impl Display) {
-    BARS.suspend(|| writeln!(std::io::stderr(), "{text}").ok());
+    if launch::is_root() {
+        BARS.suspend(|| writeln!(std::io::stderr(), "{text}").ok());
+    }
 }
 
 /// A bar for `length` units of work, or a spinner for an unknown amount. It shows only on a
 /// terminal, and clears itself when dropped.
 pub fn progress(message: &'static str, length: Option<u64>) -> ProgressBar {
+    if !launch::is_root() {
+        return ProgressBar::hidden();
+    }
     let (bar, template) = match length {
         Some(length) => (
             ProgressBar::new(length),

@@ -6,7 +6,7 @@ use cellide::io::{Format, Frame, Geometry, ReadOptions, Reader};
 use cellide::scene::Preset;
 use cellide::{Boundary, Domain, Sphere};
 
-use crate::{Result, console};
+use crate::{Result, console, launch};
 
 type Parsed<T> = std::result::Result<T, String>;
 
@@ -91,7 +91,7 @@ impl Input {
                 );
             }
         }
-        let mut options = ReadOptions::new();
+        let mut options = ReadOptions::new().ranks(&launch::ranks());
         if let Some(format) = self.format {
             options = options.format(format);
         }
@@ -148,6 +148,10 @@ impl Input {
             own.boundaries()
                 .map(|boundary| boundary == Boundary::Periodic),
         );
+        launch::refuse(
+            "a --box of four numbers for a 3D file",
+            extent.dim() < own.dim(),
+        )?;
         if extent.dim() < own.dim() && !is_flat(&frame.geometry) {
             return Err("--box has four numbers, but the bodies differ in z; give six".into());
         }

@@ -3,7 +3,7 @@
 //! They share `common.rs` (the options of every subcommand), `input.rs` (the options for reading
 //! bodies), `console.rs` (printing and progress), `flags.rs` (the library's messages in terms of
 //! options), `signals.rs` (Ctrl-C and SIGTERM) and `timing.rs` (timing and comparing searches).
-//! `examples.rs` holds the examples in the help, and `allocator.rs` reports a failed allocation.
+//! `launch.rs` starts MPI, `examples.rs` holds the examples in the help, and `allocator.rs` reports a failed allocation.
 
 mod allocator;
 mod bench;
@@ -16,6 +16,7 @@ mod flags;
 mod generate;
 mod info;
 mod input;
+mod launch;
 mod pairs;
 mod plot;
 mod render;
@@ -72,8 +73,14 @@ fn command() -> clap::Command {
 fn main() -> ExitCode {
     let cli = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     console::show_warnings();
-    let outcome = dispatch(&cli);
-    signals::end_if_signalled();
+    launch::with_ranks(|started| {
+        let outcome = started.and_then(|()| launch::ranks().together(|| dispatch(&cli)));
+        signals::end_if_signalled();
+        report(outcome)
+    })
+}
+
+fn report(outcome: Result) -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -90,6 +97,10 @@ fn main() -> ExitCode {
 fn dispatch(Cli { command, common }: &Cli) -> Result {
     signals::catch()?;
     common.start_threads()?;
+    launch::refuse(
+        "every command but run and pairs",
+        !matches!(command, Command::Run(_) | Command::Pairs(_)),
+    )?;
     match command {
         Command::Pairs(args) => pairs::run(args, common),
         Command::Run(args) => run::run(args, common),

@@ -31,7 +31,14 @@ static FATAL: AtomicI32 = AtomicI32::new(0);
 /// Installs the handlers, and starts their thread.
 pub fn catch() -> Result {
     let start = Instant::now();
-    for signal in [SIGINT, SIGTERM] {
+    let signals = [
+        SIGINT,
+        SIGTERM,
+        // Open MPI's launcher kills its ranks a second after SIGTERM, but only passes this one on.
+        #[cfg(all(unix, feature = "mpi"))]
+        signal_hook::consts::SIGUSR1,
+    ];
+    for signal in signals {
         let quiet_until = AtomicU64::new(0);
         let handler = move || {
             let now = start.elapsed().as_millis() as u64;

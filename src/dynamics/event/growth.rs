@@ -43,7 +43,7 @@ impl Growth {
         let particles = &mut state.particles;
         let packing = packing_of(particles, domain);
         self.check(packing, domain)?;
-        let heat = Heat::of(particles, domain.dim());
+        let heat = Heat::of(particles, domain.dim(), &crate::Ranks::default());
         if heat.temperature <= 0.0 {
             let reason = "needs bodies that move relative to each other; give them velocities";
             return Err(Error::setting("growth", reason));
@@ -74,7 +74,7 @@ impl Growth {
         {
             *count = count.saturating_add(*more);
         }
-        let now = Heat::of(particles, domain.dim());
+        let now = Heat::of(particles, domain.dim(), &crate::Ranks::default());
         let cooling = (heat.temperature / now.temperature).sqrt();
         for body in &mut *particles {
             body.velocity =

@@ -98,9 +98,8 @@ pub(super) fn discharged_mass(simulation: &Simulation, state: &State) -> f64 {
     let outlets = &simulation.physics.granular.outlets;
     let waiting = (state.particles().iter())
         .filter(|grain| is_leaving(grain.position.into(), grain.is_frozen, outlets));
-    waiting.fold(simulation.totals().removed_mass, |sum, grain| {
-        sum + grain.mass
-    })
+    let add = |removed: f64| waiting.fold(removed, |sum, grain| sum + grain.mass);
+    state.ranks.in_turn(simulation.totals().removed_mass, add)
 }
 
 pub(super) fn crossed_masses(simulation: &Simulation) -> Result<Vec<f64>> {

@@ -22,10 +22,12 @@ pub(super) fn mixing_index(state: &State) -> Option<f64> {
 }
 
 fn commonest_kinds(state: &State) -> Option<[u32; 2]> {
-    let mut counts = BTreeMap::<u32, usize>::new();
-    for body in &state.particles {
-        *counts.entry(body.kind).or_default() += 1;
-    }
+    let counts = state
+        .ranks
+        .in_turn(BTreeMap::<u32, usize>::new(), |mut counts| {
+            (state.particles.iter()).for_each(|body| *counts.entry(body.kind).or_default() += 1);
+            counts
+        });
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|&(_, count)| Reverse(count));
     counts.first_chunk().map(|pair| pair.map(|(kind, _)| kind))
@@ -35,24 +37,28 @@ fn commonest_kinds(state: &State) -> Option<[u32; 2]> {
 fn count_in_cells(state: &State, kinds: [u32; 2]) -> Vec<[f64; 2]> {
     let domain = &state.domain;
     let bodies = &state.particles;
-    let (mut low, mut high) = bounds(bodies.iter().map(|body| body.position.into()));
+    let (mut low, mut high) =
+        (state.ranks).bounds(bounds(bodies.iter().map(|body| body.position.into())));
     for axis in (0..3).filter(|&axis| domain.boundaries()[axis] != Boundary::Open) {
         low[axis] = domain.min()[axis];
         high[axis] = domain.max()[axis];
     }
     // An even number, so that no cell straddles the middle of the box.
-    let ideal = (bodies.len() as f64 / BODIES_PER_CELL).powf(1.0 / domain.dim() as f64);
+    let ideal = (state.total() as f64 / BODIES_PER_CELL).powf(1.0 / domain.dim() as f64);
     let across = 2 * ((0.5 * ideal).round() as usize).max(1);
-    let mut cells = vec![[0.0; 2]; across.pow(domain.dim() as u32)];
-    for body in bodies {
-        let cell = (0..domain.dim()).fold(0, |cell, axis| {
-            let share = (upright(domain, body.position, axis) - low[axis]) / (high - low)[axis];
-            cell * across + ((share * across as f64) as usize).min(across - 1)
-        });
-        if let Some(kind) = kinds.iter().position(|&kind| kind == body.kind) {
-            cells[cell][kind] += 1.0;
+    let count = |mut cells: Vec<[f64; 2]>| {
+        for body in bodies {
+            let cell = (0..domain.dim()).fold(0, |cell, axis| {
+                let share = (upright(domain, body.position, axis) - low[axis]) / (high - low)[axis];
+                cell * across + ((share * across as f64) as usize).min(across - 1)
+            });
+            if let Some(kind) = kinds.iter().position(|&kind| kind == body.kind) {
+                cells[cell][kind] += 1.0;
+            }
         }
-    }
+        cells
+    };
+    let mut cells = (state.ranks).in_turn(vec![[0.0; 2]; across.pow(domain.dim() as u32)], count);
     cells.retain(|&cell| cell != [0.0; 2]);
     cells
 }

@@ -141,7 +141,7 @@ fn periodic_part(vector: DVec3, domain: &Domain) -> DVec3 {
 
 /// The kinetic energy of the centre of mass's motion along the periodic axes.
 fn flow_energy(state: &State) -> f64 {
-    let heat = Heat::of(&state.particles, state.domain.dim());
+    let heat = Heat::of(&state.particles, state.domain.dim(), &state.ranks);
     let energy = 0.5 * heat.mass * periodic_part(heat.drift, &state.domain).length_squared();
     if energy > NEGLIGIBLE_FLOW * state.kinetic_energy() {
         energy

@@ -1,5 +1,7 @@
 //! The quantities that are followed over time.
 
+use std::borrow::Cow;
+
 use glam::DVec3;
 
 use super::grains::{crossed_masses, discharged_mass, read_probes};
@@ -231,20 +233,46 @@ impl Series {
     }
 
     fn mean_squared_displacement(&self, state: &State) -> Option<f64> {
+        let ranks = &state.ranks;
         // Without ids, a change in the number of bodies means that they were all replaced.
-        if state.ids.is_empty() && state.particles.len() != self.origins.len() {
+        if ranks.is_alone() && state.ids.is_empty() && state.particles.len() != self.origins.len() {
             return None;
         }
-        let mut origins = self.origins.iter().peekable();
-        let mut sum = 0.0;
-        let mut count = 0;
-        for (id, now) in state.ids().zip(state.unwrapped()) {
-            while origins.next_if(|origin| origin.0 < id).is_some() {}
-            if let Some(&(_, then)) = origins.next_if(|origin| origin.0 == id) {
-                sum += DVec3::from(now).distance_squared(then.into());
-                count += 1;
-            }
+        let mut origins = Cow::from(&self.origins);
+        if !ranks.is_alone() {
+            // Blocks shift as grains come and go, so each origin is sent to where its grain is now.
+            let firsts = ranks
+                .gather(state.ids.first().copied())
+                .ok()?
+                .into_iter()
+                .enumerate();
+            let firsts: Vec<(u64, usize)> =
+                firsts.filter_map(|(rank, id)| Some((id?, rank))).collect();
+            let holder = |id: u64| {
+                Some(
+                    firsts[firsts
+                        .partition_point(|first| first.0 <= id)
+                        .checked_sub(1)?]
+                    .1,
+                )
+            };
+            let addressed = self
+                .origins
+                .iter()
+                .filter_map(|&origin| Some((holder(origin.0)?, origin)));
+            origins = ranks.deliver(addressed).ok()?.into();
         }
+        let mut origins = origins.iter().peekable();
+        let (sum, count) = ranks.in_turn((0.0, 0_u32), |(mut sum, mut count)| {
+            for (id, now) in state.ids().zip(state.unwrapped()) {
+                while origins.next_if(|origin| origin.0 < id).is_some() {}
+                if let Some(&(_, then)) = origins.next_if(|origin| origin.0 == id) {
+                    sum += DVec3::from(now).distance_squared(then.into());
+                    count += 1;
+                }
+            }
+            (sum, count)
+        });
         (count > 0).then(|| sum / f64::from(count))
     }
 }

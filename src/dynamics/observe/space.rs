@@ -7,8 +7,8 @@ use crate::{Boundary, Domain, State};
 pub(super) fn free_lengths(state: &State) -> Option<[f64; 3]> {
     let domain = &state.domain;
     let bodies = &state.particles;
-    let diameters: f64 = bodies.iter().map(|body| 2.0 * body.radius).sum();
-    let diameter = diameters / bodies.len().max(1) as f64;
+    let diameters = state.ranks.sum(bodies.iter().map(|body| 2.0 * body.radius));
+    let diameter = diameters / state.total().max(1) as f64;
     let lengths = [0, 1, 2].map(|axis| match domain.boundaries()[axis] {
         _ if axis == domain.dim() => 1.0,
         Boundary::Open => 0.0,

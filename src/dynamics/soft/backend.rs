@@ -3,8 +3,10 @@
 use std::ops::{Deref, DerefMut};
 
 use super::cpu::CpuStepper;
+use super::distributed::DistributedStepper;
 use super::gpu::GpuStepper;
 use super::stepper::{Snapshot, Stepper, World};
+use crate::Ranks;
 use crate::{Backend, Error, Report, Result};
 
 /// `Backend::Auto` uses the GPU from this many grains. With fewer, launching a step's kernels is
@@ -16,6 +18,7 @@ const GPU_WORTHWHILE_GRAINS: usize = 20_000;
 pub(super) enum AnyStepper {
     Cpu(Box<CpuStepper>),
     Gpu(Box<GpuStepper>),
+    Distributed(Box<DistributedStepper>),
 }
 
 impl AnyStepper {
@@ -23,6 +26,7 @@ impl AnyStepper {
         match self {
             Self::Cpu(stepper) => stepper.into_snapshot(),
             Self::Gpu(stepper) => stepper.into_snapshot(),
+            Self::Distributed(stepper) => stepper.into_snapshot(),
         }
     }
 }
@@ -34,6 +38,7 @@ impl Deref for AnyStepper {
         match self {
             Self::Cpu(stepper) => &**stepper,
             Self::Gpu(stepper) => &**stepper,
+            Self::Distributed(stepper) => &**stepper,
         }
     }
 }
@@ -43,6 +48,7 @@ impl DerefMut for AnyStepper {
         match self {
             Self::Cpu(stepper) => &mut **stepper,
             Self::Gpu(stepper) => &mut **stepper,
+            Self::Distributed(stepper) => &mut **stepper,
         }
     }
 }
@@ -50,6 +56,35 @@ impl DerefMut for AnyStepper {
 /// A stepper that holds the snapshot, and a report of where it runs. `expected` is the number of
 /// grains, including those that inlets will add.
 pub(super) fn open(
+    backend: Backend,
+    expected: usize,
+    world: &World,
+    snapshot: Snapshot,
+    ranks: &Ranks,
+) -> Result<(AnyStepper, Report)> {
+    if ranks.is_alone() {
+        return open_alone(backend, expected, world, snapshot);
+    }
+    let empty = |backend| {
+        open_alone(
+            backend,
+            expected / ranks.count(),
+            world,
+            Snapshot::default(),
+        )
+    };
+    let (mut inner, mut report) = empty(backend)?;
+    // The two back ends pack their ghosts differently, so all ranks must use the same.
+    if ranks.any(inner.adapter().is_none()) && inner.adapter().is_some() {
+        (inner, report) = empty(Backend::Cpu)?;
+    }
+    let mut stepper = DistributedStepper::new(ranks, inner, world);
+    stepper.load(world, snapshot)?;
+    report.bytes = stepper.bytes();
+    Ok((AnyStepper::Distributed(Box::new(stepper)), report))
+}
+
+fn open_alone(
     backend: Backend,
     expected: usize,
     world: &World,

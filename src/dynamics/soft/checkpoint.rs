@@ -9,7 +9,8 @@ use super::law::{Declaration, TERMS, TermId, Units};
 use super::model::{MAX_TABLE, Model, laws_of, reach_of};
 use super::probe::Crossings;
 use super::solver::SoftSolver;
-use super::stepper::{Grain, Snapshot, World};
+use super::stepper::{Cause, Grain, Halt, Snapshot, World};
+use crate::Ranks;
 use crate::dynamics::particle::check_stored;
 use crate::dynamics::solver::Physics;
 use crate::stored::{Sections, Stored, Words, ensure, stored};
@@ -17,6 +18,8 @@ use crate::{Backend, Result};
 
 stored! { Units { length, mass, time } }
 stored! { Grain { position, residue, image, velocity, spin, radius, mass, row, is_frozen } }
+stored! { Halt { grain, cause } }
+stored! { enum Cause { 0 => Crushed, 1 => TooFast, 2 => OutOfRange } }
 stored! { ContactKey { grain, partner } }
 stored! { Granular { materials, inlets, outlets } }
 stored! { Outlet { 0 } }
@@ -80,13 +83,13 @@ fn extra_terms() -> impl Iterator<Item = (&'static Declaration, String)> {
         .map(|term| (term, format!("soft/history/{}", term.name)))
 }
 
-fn put_contacts(contacts: &Vec<SavedContact>, sections: &mut Sections) {
+fn put_contacts(contacts: &Vec<SavedContact>, sections: &mut Sections, ranks: &Ranks) {
     sections.put("soft/links", contacts);
     for (term, section) in extra_terms() {
         let numbers = contacts
             .iter()
             .flat_map(|contact| &contact.history.0[columns(term.id)]);
-        if numbers.clone().any(|&number| number != 0.0) {
+        if ranks.any(numbers.clone().any(|&number| number != 0.0)) {
             sections.put(&section, &numbers.copied().collect::<Vec<f64>>());
         }
     }
@@ -133,7 +136,7 @@ impl SoftSolver {
         };
         sections.put("soft/scales", &scales);
         sections.put_all("soft/grains", self.ids.iter().copied().zip(grains));
-        put_contacts(&contacts, sections);
+        put_contacts(&contacts, sections, &self.ranks);
         let feeds = || self.feeds.iter().map(|(_, feed)| feed);
         let counts: Vec<_> = feeds()
             .map(|feed| (feed.born, feed.inserted, feed.tries))
@@ -159,6 +162,7 @@ impl SoftSolver {
     ) -> Result<Self> {
         let scales: Scales = sections.take("soft/scales")?;
         let dt = scales.dt;
+        let ranks = &physics.ranks;
         let mut model = scales.model(physics)?;
         let (ids, grains): (Vec<u64>, Vec<Grain>) = sections
             .take::<Vec<(u64, Grain)>>("soft/grains")?
@@ -174,16 +178,34 @@ impl SoftSolver {
 
         let radii = grains.iter().map(|grain| grain.radius);
         let radii = radii.chain(physics.granular.templates().map(|body| body.radius));
-        model.world.reach = reach_of(&model.world.laws, radii.fold(0.0, f64::max));
+        model.world.reach = reach_of(&model.world.laws, ranks.max(radii.fold(0.0, f64::max)));
 
         let mut contacts = take_contacts(sections)?;
+        let total = ranks.total(grains.len());
         let joins = |saved: &SavedContact| {
-            (saved.key.grain as usize) < grains.len().min(saved.key.partner as usize)
-                && (saved.key.partner as usize) < grains.len() + physics.walls.part_count() as usize
+            (saved.key.grain as usize) < total.min(saved.key.partner as usize)
+                && (saved.key.partner as usize) < total + physics.walls.part_count() as usize
         };
-        let is_sorted = contacts.is_sorted_by(|a, b| a.key < b.key);
-        ensure(is_sorted && contacts.iter().all(joins), "soft/links")?;
-        move_to_faces(&mut contacts, &grains, physics, age);
+        ensure(contacts.iter().all(joins), "soft/links")?;
+        if !ranks.is_alone() {
+            let to_holder = |saved: SavedContact| {
+                (
+                    ranks.holder_of(saved.key.grain as usize, total),
+                    (saved.key, saved.history.0),
+                )
+            };
+            let delivered = ranks
+                .deliver(contacts.into_iter().map(to_holder))?
+                .into_iter();
+            contacts = delivered
+                .map(|(key, numbers)| SavedContact {
+                    key,
+                    history: History(numbers),
+                })
+                .collect();
+        }
+        ensure(contacts.is_sorted_by(|a, b| a.key < b.key), "soft/links")?;
+        move_to_faces(&mut contacts, (&grains, total), physics, age);
 
         let (next_id, since_exchange, counts): (u64, u64, Vec<_>) = sections.take("soft/flow")?;
         let inlets = &physics.granular.inlets;
@@ -223,8 +245,9 @@ impl SoftSolver {
             "soft/probes",
         )?;
         let snapshot = Snapshot { grains, contacts };
-        let (stepper, report) = backend::open(backend, expected, &model.world, snapshot)?;
+        let (stepper, report) = backend::open(backend, expected, &model.world, snapshot, ranks)?;
         Ok(Self {
+            ranks: ranks.clone(),
             stepper,
             report,
             model,
@@ -238,25 +261,42 @@ impl SoftSolver {
     }
 }
 
+/// If this section lists every grain or contact: what each adds to its length, and the words that each takes.
+#[cfg(feature = "io")]
+pub(crate) fn words_per_item(section: &str) -> Option<(usize, usize)> {
+    let of_term = extra_terms().find(|(_, name)| name == section);
+    match section {
+        "soft/grains" => Some((1, 20)),
+        "soft/links" => Some((1, 8)),
+        _ => of_term.map(|(term, _)| (term.history.len(), term.history.len())),
+    }
+}
+
 /// An older checkpoint has one contact with the inside of a box or a can. That is the nearest face's.
-fn move_to_faces(contacts: &mut [SavedContact], grains: &[Grain], physics: &Physics, age: f64) {
+fn move_to_faces(
+    contacts: &mut [SavedContact],
+    (grains, total): (&[Grain], usize),
+    physics: &Physics,
+    age: f64,
+) {
+    let first = physics.ranks.block(total).start;
     let placed: Vec<_> = physics.walls.placed(age).collect();
     for ContactKey { grain, partner } in contacts.iter_mut().map(|saved| &mut saved.key) {
-        let wall = (*partner as usize).wrapping_sub(grains.len());
+        let wall = (*partner as usize).wrapping_sub(total);
         let Some(whole) = placed
             .get(wall)
             .filter(|wall| wall.surface.field().is_some())
         else {
             continue;
         };
-        let position = grains[*grain as usize].position;
+        let position = grains[*grain as usize - first].position;
         let gap = |&face: &u32| {
             whole
                 .face_clearance(face, position, 0.0, &physics.lattice)
                 .gap
         };
         let nearest = (0..whole.surface.faces()).min_by(|a, b| gap(a).total_cmp(&gap(b)));
-        *partner = grains.len() as u32 + physics.walls.parts(wall).start + nearest.unwrap_or(0);
+        *partner = total as u32 + physics.walls.parts(wall).start + nearest.unwrap_or(0);
     }
     contacts.sort_by_key(|saved| saved.key);
 }

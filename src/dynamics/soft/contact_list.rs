@@ -5,8 +5,9 @@ use glam::{DVec3, Vec3};
 use super::geometry::{grain_contact, lever_arm};
 use super::history::{ContactKey, History, SavedContact, history_of};
 use super::law::Contact;
-use super::stepper::{Grain, World};
+use super::stepper::{Grain, Snapshot, World};
 use super::wall_contacts::{Scratch, WallContact, WallsNow};
+use crate::Ranks;
 use crate::contact::Placed;
 use crate::dynamics::Partner;
 use crate::geometry::Lattice;
@@ -30,27 +31,97 @@ pub(super) struct ContactList {
     lattice: Lattice,
 }
 
+/// A rank's block of a snapshot, followed by the grains of later blocks that touch it. Keys count within this.
+#[derive(Clone, Debug)]
+pub(super) struct Extended {
+    pub snapshot: Snapshot,
+    /// The number of grains in the block itself.
+    pub own: usize,
+    /// The index among all the grains of the block's first, and of each that follows the block.
+    first: u64,
+    partners: Vec<u64>,
+}
+
+impl Extended {
+    pub fn new(world: &World, mut snapshot: Snapshot, ranks: &Ranks) -> Result<Self> {
+        let own = snapshot.grains.len();
+        let (block, total) = ranks.locate(own);
+        let mut partners = Vec::new();
+        if !ranks.is_alone() {
+            partners = finder(world)?.find_beyond_block(
+                ranks,
+                &spheres(&snapshot.grains),
+                block.clone(),
+            )?;
+            let fetched = ranks.fetch(&snapshot.grains, &partners)?;
+            snapshot.grains.reserve_exact(fetched.len());
+            snapshot.grains.extend(fetched);
+            snapshot.contacts = snapshot.renumbered(|index| {
+                let local = match u64::from(index) {
+                    index if index < block.end => index - block.start,
+                    index if index < total => (own + partners.binary_search(&index).ok()?) as u64,
+                    part => part - total + (own + partners.len()) as u64,
+                };
+                Some(local as u32)
+            });
+        }
+        Ok(Self {
+            snapshot,
+            own,
+            first: block.start,
+            partners,
+        })
+    }
+
+    /// A grain's index among all the grains.
+    pub fn global(&self, index: u32) -> u32 {
+        let beyond = (index as usize).checked_sub(self.own);
+        beyond.map_or(self.first + u64::from(index), |at| self.partners[at]) as u32
+    }
+}
+
+fn spheres(grains: &[Grain]) -> Vec<Sphere<f64>> {
+    grains
+        .iter()
+        .map(|grain| Sphere::new(grain.position.into(), grain.radius))
+        .collect()
+}
+
+fn finder(world: &World) -> Result<PairFinder> {
+    let mut finder = PairFinder::internal(Backend::Cpu)?;
+    finder
+        .set_interrupt(crate::interrupt::flag())
+        .set_domain(world.domain)
+        .set_margin(world.reach);
+    Ok(finder)
+}
+
 impl ContactList {
-    pub fn new(world: &World, grains: &[Grain], saved: &[SavedContact], age: f64) -> Result<Self> {
-        let mut list = Self {
+    pub fn empty(world: &World, age: f64) -> Self {
+        Self {
             pairs: Vec::new(),
             wall_histories: Vec::new(),
             placed: world.walls.placed(age).collect(),
             lattice: Lattice::new(world.domain),
-        };
-        let sphere = |grain: &Grain| Sphere::new(grain.position.into(), grain.radius);
-        let spheres: Vec<Sphere<f64>> = grains.iter().map(sphere).collect();
-        let mut finder = PairFinder::internal(Backend::Cpu)?;
-        finder.set_interrupt(crate::interrupt::flag());
-        let found = finder
-            .set_domain(world.domain)
-            .set_margin(world.reach)
-            .find(&spheres)?
-            .sort();
-        let between_grains = found.iter().map(|pair| ContactKey {
-            grain: pair.i,
-            partner: pair.j,
-        });
+        }
+    }
+
+    /// The contacts whose first grain is in the block.
+    pub fn new(world: &World, Extended { snapshot, own, .. }: &Extended, age: f64) -> Result<Self> {
+        let Snapshot {
+            grains,
+            contacts: saved,
+        } = snapshot;
+        let mut list = Self::empty(world, age);
+        let mut finder = finder(world)?;
+        let found = finder.find(&spheres(grains))?.sort();
+        let between_grains = found
+            .iter()
+            .take_while(|pair| (pair.i as usize) < *own)
+            .map(|pair| ContactKey {
+                grain: pair.i,
+                partner: pair.j,
+            });
         let is_contact = |&pair: &ContactKey| {
             list.measure(world, grains, pair)
                 .is_some_and(|(contact, _)| acts(&contact, || history_of(pair, saved)))
@@ -59,12 +130,20 @@ impl ContactList {
         list.pairs = pairs.collect();
         for wall in 0..world.walls.len() {
             crate::interrupt::check()?;
-            list.add_wall(world, wall, grains, saved);
+            list.add_wall(world, wall, grains, *own, saved);
         }
         Ok(list)
     }
 
-    fn add_wall(&mut self, world: &World, wall: usize, grains: &[Grain], saved: &[SavedContact]) {
+    /// Adds the contacts of the first `own` grains with one wall.
+    pub fn add_wall(
+        &mut self,
+        world: &World,
+        wall: usize,
+        grains: &[Grain],
+        own: usize,
+        saved: &[SavedContact],
+    ) {
         let walls = WallsNow {
             world,
             lattice: &self.lattice,
@@ -73,7 +152,11 @@ impl ContactList {
         let count = grains.len() as u32;
         let mut listed = Vec::new();
         let mut scratch = Scratch::default();
-        for (grain, slot) in grains.iter().zip(0..).filter(|each| !each.0.is_frozen) {
+        for (grain, slot) in grains[..own]
+            .iter()
+            .zip(0..)
+            .filter(|each| !each.0.is_frozen)
+        {
             let key = |part: u32| ContactKey {
                 grain: slot,
                 partner: count + part,
@@ -136,8 +219,8 @@ pub(super) fn partner_of(index: u32, grains: &[Grain], world: &World) -> Partner
 }
 
 /// Refuses a start with deep overlaps, and warns of one with shallow overlaps.
-pub(super) fn check_start(world: &World, grains: &[Grain]) -> Result<()> {
-    let deepest = check_overlaps(world, grains, 0.0, |_| true)?;
+pub(super) fn check_start(world: &World, grains: Vec<Grain>, ranks: &Ranks) -> Result<Vec<Grain>> {
+    let (grains, deepest) = check_overlaps(world, grains, 0.0, ranks, |_| true)?;
     if deepest > LOADED {
         log::warn!(
             "grains overlap by up to {deepest:.3} of a diameter at the start, and will spring apart \
@@ -145,18 +228,22 @@ pub(super) fn check_start(world: &World, grains: &[Grain]) -> Result<()> {
              `run.steps = 0` `output.file = 'relaxed.csv'`, and start from that file"
         );
     }
-    Ok(())
+    Ok(grains)
 }
 
-/// Refuses the first deep overlap in which a grain or a wall `is_new`. Otherwise returns the
+/// Refuses the first deep overlap in which a grain or a wall `is_new`. Otherwise gives the grains back, with the
 /// deepest such overlap, as a share of the smaller diameter.
 pub(super) fn check_overlaps(
     world: &World,
-    grains: &[Grain],
+    grains: Vec<Grain>,
     age: f64,
+    ranks: &Ranks,
     is_new: impl Fn(Partner) -> bool,
-) -> Result<f64> {
-    let list = ContactList::new(world, grains, &[], age)?;
+) -> Result<(Vec<Grain>, f64)> {
+    let contacts = Vec::new();
+    let mut block = Extended::new(world, Snapshot { grains, contacts }, ranks)?;
+    let list = ContactList::new(world, &block, age)?;
+    let grains = &block.snapshot.grains;
     let mut deepest = 0.0_f64;
     let deep = |&key: &ContactKey| {
         let radius = |index: u32| (grains.get(index as usize)).map_or(f64::MAX, |each| each.radius);
@@ -168,10 +255,11 @@ pub(super) fn check_overlaps(
         (share > DEEP).then_some((key.grain, partner, share))
     };
     let Some((grain, partner, share)) = list.pairs.iter().find_map(deep) else {
-        return Ok(deepest);
+        block.snapshot.grains.truncate(block.own);
+        return Ok((block.snapshot.grains, ranks.max(deepest)));
     };
     let other = match partner {
-        Partner::Body(other) => format!("body {other}"),
+        Partner::Body(other) => format!("body {}", block.global(other)),
         Partner::Wall(wall) => match (wall as usize).checked_sub(world.walls.box_walls()) {
             Some(number) => format!("a wall, number {number},"),
             None => "a wall of the box".to_owned(),
@@ -182,5 +270,5 @@ pub(super) fn check_overlaps(
          {DEEP} deep fly apart; relax them with the impulse solver (`solver.name = 'impulse'` `run.steps = 0` \
          `output.file = 'relaxed.csv'`) and start from its result, or shrink the radii (`scale_radii`)"
     );
-    Err(Error::body(grain as usize, reason))
+    Err(Error::body(block.global(grain) as usize, reason))
 }

@@ -57,13 +57,15 @@ impl SoftSolver {
                 others.push((grain.position, grain.radius));
             }
         }
+        let ranks = &self.ranks;
+        let (block, total) = ranks.locate(self.ids.len());
         let mut feeds = self.feeds.clone();
         let mut added: Vec<Grain> = Vec::new();
         let walls: Vec<Placed> = world.walls.placed(age).collect();
         let batch_time = self.exchange_interval(physics).unwrap_or(0) as f64 * self.dt;
         totals.backlog = 0;
         for number in pouring {
-            let most = MAX_BODIES - (self.ids.len() - leaving.len() + added.len());
+            let most = MAX_BODIES.saturating_sub(total as usize - leaving.len() + added.len());
             for body in feeds[number]
                 .1
                 .pour(number, &others, most, physics, &walls, age)?
@@ -80,23 +82,38 @@ impl SoftSolver {
             }
         }
 
+        let own_leaving = leaving
+            .iter()
+            .filter(|&&index| block.contains(&index.into()));
+        let own_leaving: Vec<u32> = own_leaving
+            .map(|index| index - block.start as u32)
+            .collect();
+        // New grains come at the end of the last block.
+        let own_added = if ranks.rank() + 1 == ranks.count() {
+            added.len()
+        } else {
+            0
+        };
         let mut crossings = None;
         if self.crossings.has_planes() {
             let old = self.stepper.read(false)?.grains;
             let mut new = old.clone();
-            remove_at(&mut new, &leaving);
-            new.extend(&added);
-            crossings = Some(
-                self.crossings
-                    .counted(self.probes(), [&old, &new], &physics.domain),
-            );
+            remove_at(&mut new, &own_leaving);
+            new.extend(&added[..own_added]);
+            let new = ranks.even(new)?;
+            crossings =
+                Some(
+                    self.crossings
+                        .counted(self.probes(), [&old, &new], &physics.domain, ranks),
+                );
         }
         let count = added.len() as u64;
         if count > 0 || !leaving.is_empty() {
             self.stepper.exchange(world, &leaving, added)?;
+            remove_at(&mut self.ids, &own_leaving);
+            self.ids.extend((self.next_id..).take(own_added));
+            self.ids = ranks.even(std::mem::take(&mut self.ids))?;
         }
-        remove_at(&mut self.ids, &leaving);
-        self.ids.extend(self.next_id..self.next_id + count);
         self.next_id += count;
         self.feeds = feeds;
         if let Some(crossings) = crossings {

@@ -4,13 +4,15 @@ use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
 
-use super::contact_list::{ContactList, partner_of};
+use super::contact_list::{ContactList, Extended, partner_of};
 use super::geometry::lever_arm;
 use super::history::history_of;
 use super::stepper::{Grain, Snapshot, World};
+use crate::Ranks;
 use crate::Result;
 use crate::dynamics::Partner;
 use crate::geometry::Lattice;
+use crate::stored::stored;
 
 /// The force at one contact.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,15 +91,19 @@ pub struct Bulk {
 }
 
 /// Every contact force of a soft simulation at one moment, from
-/// [`Simulation::forces`](crate::Simulation::forces).
+/// [`Simulation::forces`](crate::Simulation::forces). On many [`Ranks`], sums cover them all and are collective,
+/// while `contacts` and `grains` cover the contacts whose first grain is in this rank's [`State`](crate::State).
 #[derive(Clone, Debug)]
 pub struct Forces {
     world: World,
-    pub(super) snapshot: Snapshot,
+    ranks: Ranks,
+    block: Extended,
     list: ContactList,
     dt: f64,
     walls: Vec<WallLoad>,
 }
+
+stored! { WallLoad { force, torque, contacts, pivot_torque, power } }
 
 /// Column i is `a[i] * b`.
 fn outer(a: DVec3, b: DVec3) -> DMat3 {
@@ -105,19 +111,36 @@ fn outer(a: DVec3, b: DVec3) -> DMat3 {
 }
 
 impl Forces {
-    pub(super) fn new(world: &World, snapshot: Snapshot, age: f64, dt: f64) -> Result<Self> {
+    pub(super) fn new(
+        world: &World,
+        snapshot: Snapshot,
+        age: f64,
+        dt: f64,
+        ranks: &Ranks,
+    ) -> Result<Self> {
+        let block = Extended::new(world, snapshot, ranks)?;
         let mut forces = Self {
             world: world.clone(),
-            list: ContactList::new(world, &snapshot.grains, &snapshot.contacts, age)?,
-            snapshot,
+            ranks: ranks.clone(),
+            list: ContactList::new(world, &block, age)?,
+            block,
             dt,
             walls: Vec::new(),
         };
-        let mut walls = vec![WallLoad::default(); world.walls.len()];
-        for index in forces.wall_contacts() {
-            let (contact, [_, arm]) = forces.at(index);
+        let none = vec![WallLoad::default(); world.walls.len()];
+        forces.walls = ranks.in_turn(none, |walls| forces.add_wall_loads(walls));
+        Ok(forces)
+    }
+
+    pub(super) fn own_grains(&self) -> &[Grain] {
+        &self.block.snapshot.grains[..self.block.own]
+    }
+
+    fn add_wall_loads(&self, mut walls: Vec<WallLoad>) -> Vec<WallLoad> {
+        for index in self.wall_contacts() {
+            let (contact, [_, arm]) = self.at(index);
             if let Partner::Wall(wall) = contact.partner {
-                let placed = &forces.list.placed[wall as usize];
+                let placed = &self.list.placed[wall as usize];
                 let load = &mut walls[wall as usize];
                 let force = DVec3::from(contact.force);
                 let couple = DVec3::from(contact.couple);
@@ -131,8 +154,7 @@ impl Forces {
                 load.contacts += 1;
             }
         }
-        forces.walls = walls;
-        Ok(forces)
+        walls
     }
 
     /// The positions in the list of the contacts with walls.
@@ -143,7 +165,7 @@ impl Forces {
     /// The force at one contact of the list, and the vectors to it from the grain and from the partner.
     fn at(&self, index: usize) -> (ContactForce, [DVec3; 2]) {
         let key = self.list.pairs[index];
-        let Snapshot { grains, contacts } = &self.snapshot;
+        let Snapshot { grains, contacts } = &self.block.snapshot;
         let world = &self.world;
         let measured = self.list.measure(world, grains, key);
         let (geometry, partner_arm) = measured.expect("only pairs that touch are listed");
@@ -175,13 +197,20 @@ impl Forces {
 
     /// The contacts between grains, sorted, and then those with each wall.
     pub fn contacts(&self) -> impl ExactSizeIterator<Item = ContactForce> {
-        (0..self.list.pairs.len()).map(|index| self.at(index).0)
+        (0..self.list.pairs.len()).map(|index| {
+            let mut contact = self.at(index).0;
+            contact.body = self.block.global(contact.body);
+            if let Partner::Body(other) = &mut contact.partner {
+                *other = self.block.global(*other);
+            }
+            contact
+        })
     }
 
     /// A contact as a line: from its grain's centre to the partner's nearest image, or to a wall.
     #[cfg(feature = "io")]
     pub(crate) fn line_of(&self, contact: &ContactForce) -> [DVec3; 2] {
-        let grains = &self.snapshot.grains;
+        let grains = &self.block.snapshot.grains;
         let beyond = match contact.partner {
             Partner::Body(other) => grains[other as usize].radius - 0.5 * contact.overlap,
             Partner::Wall(_) => 0.0,
@@ -194,7 +223,7 @@ impl Forces {
 
     /// The load on each grain, in the order of the [`State`](crate::State).
     pub fn grains(&self) -> Vec<GrainLoad> {
-        let grains = &self.snapshot.grains;
+        let grains = &self.block.snapshot.grains;
         let mut sums = vec![(DVec3::ZERO, DMat3::ZERO); grains.len()];
         for (index, key) in self.list.pairs.iter().enumerate() {
             let (contact, arms) = self.at(index);
@@ -213,7 +242,7 @@ impl Forces {
             force: force.into(),
             stress: (moment / self.volume_of(grain)).to_cols_array_2d(),
         };
-        sums.into_iter().zip(grains).map(load).collect()
+        sums.into_iter().zip(self.own_grains()).map(load).collect()
     }
 
     /// The load on each of a wall's [triangles](crate::Wall::triangles). Walls are numbered as for
@@ -227,17 +256,22 @@ impl Forces {
         else {
             return Vec::new();
         };
-        let first = self.snapshot.grains.len() as u32 + self.world.walls.parts(wall).start;
-        let mut sums = vec![(0.0, DVec3::ZERO); mesh.tree.len()];
-        for index in self.wall_contacts() {
-            let triangle = self.list.pairs[index].partner.wrapping_sub(first);
-            if let Some((pressing, friction)) = sums.get_mut(triangle as usize) {
-                let contact = self.at(index).0;
-                let force = DVec3::from(contact.force);
-                *pressing += force.dot(contact.normal.into());
-                *friction += force.reject_from_normalized(contact.normal.into());
+        let first = self.block.snapshot.grains.len() as u32 + self.world.walls.parts(wall).start;
+        let add = |mut sums: Vec<(f64, DVec3)>| {
+            for index in self.wall_contacts() {
+                let triangle = self.list.pairs[index].partner.wrapping_sub(first);
+                if let Some((pressing, friction)) = sums.get_mut(triangle as usize) {
+                    let contact = self.at(index).0;
+                    let force = DVec3::from(contact.force);
+                    *pressing += force.dot(contact.normal.into());
+                    *friction += force.reject_from_normalized(contact.normal.into());
+                }
             }
-        }
+            sums
+        };
+        let sums = self
+            .ranks
+            .in_turn(vec![(0.0, DVec3::ZERO); mesh.tree.len()], add);
         let load = |((pressing, friction), triangle): ((f64, DVec3), u32)| {
             let [a, b, c] = mesh.tree.corners(triangle);
             let area = 0.5 * (b - a).cross(c - a).length();
@@ -265,15 +299,12 @@ impl Forces {
     pub fn bulk(&self) -> Bulk {
         let domain = &self.world.domain;
         let empty = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-        let (low, high) = self
-            .snapshot
-            .grains
-            .iter()
-            .fold(empty, |(low, high), grain| {
-                let centre = grain.position;
-                let radius = grain.radius;
-                (low.min(centre - radius), high.max(centre + radius))
-            });
+        let (low, high) = self.own_grains().iter().fold(empty, |(low, high), grain| {
+            let centre = grain.position;
+            let radius = grain.radius;
+            (low.min(centre - radius), high.max(centre + radius))
+        });
+        let (low, high) = self.ranks.bounds((low, high));
         let side = |axis: usize| match domain.is_periodic(axis) {
             true => domain.length(axis),
             false => high[axis] - low[axis],
@@ -297,35 +328,59 @@ impl Forces {
     }
 
     fn average(&self, holds: impl Fn(&Grain) -> bool, side: impl Fn(usize) -> f64) -> Bulk {
-        let all = &self.snapshot.grains;
+        let all = &self.block.snapshot.grains;
         let dim = self.world.domain.dim();
-        let grains = || all.iter().filter(|grain| holds(grain));
-        let count = grains().count();
+        let ranks = &self.ranks;
+        let grains = || self.own_grains().iter().filter(|grain| holds(grain));
+        let count = ranks.total(grains().count());
         if count == 0 {
             return Bulk::default();
         }
-        let mass: f64 = grains().map(|grain| grain.mass).sum();
-        let momentum: DVec3 = grains().map(|grain| grain.velocity * grain.mass).sum();
-        let mut solid = 0.0;
-        let mut neighbours = 0_usize;
-        let mut moment = DMat3::ZERO;
-        for grain in grains() {
+        let mass = ranks.sum(grains().map(|grain| grain.mass));
+        let momentum = ranks.sum_vectors(grains().map(|grain| grain.velocity * grain.mass));
+        let solid = ranks.sum(grains().map(|grain| self.volume_of(grain)));
+        let add_all = |sum: DMat3, terms: &mut dyn Iterator<Item = DMat3>| {
+            let add = |sum| {
+                terms
+                    .fold(DMat3::from_cols_array(&sum), |sum, term| sum + term)
+                    .to_cols_array()
+            };
+            DMat3::from_cols_array(&ranks.in_turn(sum.to_cols_array(), add))
+        };
+        let kinetic = |grain: &Grain| {
             let velocity = grain.velocity - momentum / mass;
-            moment += outer(velocity, velocity) * grain.mass;
-            solid += self.volume_of(grain);
-        }
-        for (index, key) in self.list.pairs.iter().enumerate() {
+            outer(velocity, velocity) * grain.mass
+        };
+        let mut moment = add_all(DMat3::ZERO, &mut grains().map(kinetic));
+        let mut neighbours = 0;
+        let mut of_contact = |index: usize| {
+            let key = self.list.pairs[index];
             let [a, b] =
                 [key.grain, key.partner].map(|index| all.get(index as usize).is_some_and(&holds));
-            if a || b {
-                let (contact, arms) = self.at(index);
-                let branch = arms[1] * f64::from(b) - arms[0] * f64::from(a);
-                moment += outer(branch, contact.force.into());
+            (a || b).then(|| {
                 if (key.partner as usize) < all.len() {
                     neighbours += usize::from(a) + usize::from(b);
                 }
-            }
+                let (contact, arms) = self.at(index);
+                outer(
+                    arms[1] * f64::from(b) - arms[0] * f64::from(a),
+                    contact.force.into(),
+                )
+            })
+        };
+        // The contacts between grains come first, and then each wall's, so each of those is a sum over the ranks.
+        let mut start = 0;
+        for walls_before in 0..=self.world.walls.len() as u32 {
+            let end = self.list.pairs.partition_point(|key| {
+                match partner_of(key.partner, all, &self.world) {
+                    Partner::Body(_) => true,
+                    Partner::Wall(wall) => wall < walls_before,
+                }
+            });
+            moment = add_all(moment, &mut (start..end).filter_map(&mut of_contact));
+            start = end;
         }
+        let neighbours = ranks.total(neighbours);
         let volume: f64 = (0..dim).map(side).product();
         let stress = (moment / volume).to_cols_array_2d();
         Bulk {

@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use super::flow::Outlet;
 use super::inlet::Inlet;
+use crate::Ranks;
 use crate::contact::{ContactLaw, Interaction, Materials};
 use crate::dynamics::Particle;
 
@@ -40,7 +41,7 @@ impl Granular {
 
     /// Gives bodies with no material a contact that is elastic, smooth, and stiff enough for
     /// impacts at a typical `speed`.
-    pub fn improvise(&mut self, particles: &[Particle], speed: f64) {
+    pub fn improvise(&mut self, particles: &[Particle], speed: f64, ranks: &Ranks) {
         /// The overlap, in radii, of a head-on impact at three times the typical speed.
         const OVERLAP: f64 = 0.1;
         let is_hertz = self.materials.law == ContactLaw::Hertz;
@@ -54,6 +55,7 @@ impl Granular {
         };
         let sized = particles.iter().chain(self.templates());
         let stiffest = (sized.filter(|body| body.radius > 0.0).map(stiffness)).reduce(f64::max);
+        let stiffest = ranks.reduce(stiffest, |a, b| a.into_iter().chain(b).reduce(f64::max));
         let made_up = Interaction::new()
             .with_stiffness(stiffest.unwrap_or(1.0).clamp(1e-60, 1e60))
             .with_restitution(1.0)

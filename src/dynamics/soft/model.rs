@@ -8,6 +8,7 @@ use super::law::{PairLaw, Units};
 use super::stepper::{Grain, MAX_MESH_TRAVEL, World};
 use crate::dynamics::Particle;
 use crate::dynamics::solver::{Bodies, Physics};
+use crate::stored::stored;
 use crate::{Error, Result};
 
 /// The most kinds of grain, and the most walls.
@@ -40,6 +41,8 @@ pub(super) struct Model {
 #[derive(Clone, Copy)]
 struct Extremes([(f64, f64); 4]);
 
+stored! { Extremes { 0 } }
+
 impl Extremes {
     fn add(&mut self, (radius, mass): (f64, f64)) {
         let keys = |(radius, mass): (f64, f64)| [mass, mass / radius, -radius, radius];
@@ -53,18 +56,25 @@ impl Extremes {
 
 impl Model {
     pub fn new(particles: &[Particle], physics: &Physics) -> Result<Self> {
+        let first = physics.ranks.locate(particles.len()).0.start;
         if let Some(index) = particles.iter().position(|body| body.radius == 0.0) {
             let reason = "the radius is 0, and the soft solver needs one above 0";
-            return Err(Error::body(index, reason));
+            return Err(Error::body(index, reason).in_block(first));
         }
         let granular = &physics.granular;
         let walls = &physics.walls;
         let everyone = particles.iter().chain(granular.templates());
-        let mut by_kind = BTreeMap::new();
-        for body in everyone.clone() {
-            let size = (body.radius, granular.mass_of(body));
-            (by_kind.entry(body.kind).or_insert(Extremes([size; 4]))).add(size);
-        }
+        let tally = |mut by_kind: BTreeMap<u32, Extremes>,
+                     bodies: &mut dyn Iterator<Item = &Particle>| {
+            for body in bodies {
+                let size = (body.radius, granular.mass_of(body));
+                (by_kind.entry(body.kind).or_insert(Extremes([size; 4]))).add(size);
+            }
+            by_kind
+        };
+        let of_bodies =
+            (physics.ranks).in_turn(BTreeMap::new(), |known| tally(known, &mut particles.iter()));
+        let by_kind = tally(of_bodies, &mut granular.templates());
         for (name, count) in [("kinds", by_kind.len()), ("walls", walls.len())] {
             if count > MAX_TABLE {
                 let reason = format!("there are {count}, and the soft solver takes {MAX_TABLE}");
@@ -99,6 +109,7 @@ impl Model {
             )
             .chain(corners);
         let farthest = places.fold(largest, |far, place| far.max(place.abs().max_element()));
+        let farthest = physics.ranks.max(farthest);
         if !by_kind.is_empty() {
             check_scales(least, largest, heaviest / lightest, farthest, physics)?;
         }

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::flow::corners_fault;
 use super::forces::Bulk;
 use super::stepper::Grain;
+use crate::Ranks;
 use crate::contact::direction_of;
 use crate::geometry::Lattice;
 use crate::stored::stored;
@@ -150,26 +151,27 @@ impl Crossings {
     }
 
     /// For each probe, the mass that has crossed it by now.
-    pub fn masses(&self, grains: &[Grain], domain: &Domain) -> Vec<f64> {
+    pub fn masses(&self, grains: &[Grain], domain: &Domain, ranks: &Ranks) -> Vec<f64> {
         let lattice = Lattice::new(*domain);
         let of_probe = |(probe, earlier): (&Probe, &f64)| {
             let of_grain = |(grain, &from): (&Grain, &DVec3)| {
                 grain.mass * f64::from(probe.crossings(from, unwrapped(grain, domain), &lattice))
             };
-            earlier
-                + grains
-                    .iter()
-                    .zip(&self.positions)
-                    .map(of_grain)
-                    .sum::<f64>()
+            earlier + ranks.sum(grains.iter().zip(&self.positions).map(of_grain))
         };
         self.probes.iter().zip(&self.masses).map(of_probe).collect()
     }
 
     /// A count of the `old` grains, which the `new` ones then replace. A probe that was there before keeps
     /// its sum.
-    pub fn counted(&self, probes: &[Probe], [old, new]: [&[Grain]; 2], domain: &Domain) -> Self {
-        let masses = self.masses(old, domain);
+    pub fn counted(
+        &self,
+        probes: &[Probe],
+        [old, new]: [&[Grain]; 2],
+        domain: &Domain,
+        ranks: &Ranks,
+    ) -> Self {
+        let masses = self.masses(old, domain, ranks);
         let mass_of = |probe: &Probe| {
             self.probes
                 .iter()

@@ -14,7 +14,7 @@ use crate::device::gpu::Gpu;
 impl SoftSolver {
     /// Moves grains that live on a GPU to this device. After an error they are where they were.
     pub fn move_to(&mut self, gpu: &Arc<Gpu>) -> Result<()> {
-        if self.stepper.adapter().is_some() {
+        if matches!(self.stepper, AnyStepper::Gpu(_)) {
             let mut moved = GpuStepper::on(Arc::clone(gpu))?;
             moved.load(&self.model.world, self.stepper.read(true)?)?;
             self.report.adapter = moved.adapter();
@@ -27,7 +27,7 @@ impl SoftSolver {
     pub fn shown_on(&self, gpu: &Arc<Gpu>) -> Option<Shown<'_>> {
         match &self.stepper {
             AnyStepper::Gpu(stepper) => stepper.shown_on(gpu),
-            AnyStepper::Cpu(_) => None,
+            _ => None,
         }
     }
 

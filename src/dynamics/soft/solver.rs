@@ -10,6 +10,7 @@ use super::inlet::{Feed, Inlet};
 use super::model::Model;
 use super::probe::{Crossings, Probe};
 use super::stepper::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, Snapshot};
+use crate::Ranks;
 use crate::contact::ServoState;
 use crate::dynamics::ledger::Ledger;
 use crate::dynamics::solver::{Bodies, Integrator, Physics};
@@ -21,6 +22,8 @@ use crate::{Backend, ContactLaw, Error, Report, Result};
 const BATCH: u64 = 4096;
 
 pub(in crate::dynamics) struct SoftSolver {
+    /// On many ranks, every list of grains here is this rank's even block of the whole.
+    pub(super) ranks: Ranks,
     pub(super) stepper: AnyStepper,
     pub(super) report: Report,
     pub(super) model: Model,
@@ -58,21 +61,24 @@ impl SoftSolver {
         model.check_step(dt)?;
         let grains = particles.iter().map(|body| model.grain(body, physics));
         let grains: Vec<Grain> = grains.collect();
-        check_start(&model.world, &grains)?;
-        let expected = granular.expected(grains.len() as u64, physics.domain.dim());
+        let ranks = &physics.ranks;
+        let (block, total) = ranks.locate(grains.len());
+        let grains = check_start(&model.world, grains, ranks)?;
+        let expected = granular.expected(total, physics.domain.dim());
         let snapshot = Snapshot {
             grains,
             contacts: Vec::new(),
         };
-        let (stepper, report) = backend::open(backend, expected, &model.world, snapshot)?;
+        let (stepper, report) = backend::open(backend, expected, &model.world, snapshot, ranks)?;
         let feed = |inlet: &Inlet| (inlet.clone(), Feed::new(0.0));
         Ok(Self {
+            ranks: ranks.clone(),
             stepper,
             report,
             model,
             dt,
-            ids: (0..particles.len() as u64).collect(),
-            next_id: particles.len() as u64,
+            ids: block.collect(),
+            next_id: total,
             feeds: granular.inlets.iter().map(feed).collect(),
             since_exchange: 0,
             crossings: Crossings::default(),
@@ -110,6 +116,14 @@ impl SoftSolver {
         self.model.world.laws.clone()
     }
 
+    #[cfg(feature = "io")]
+    pub fn communication(&self) -> Option<super::Communication> {
+        match &self.stepper {
+            AnyStepper::Distributed(stepper) => Some(stepper.communication()),
+            _ => None,
+        }
+    }
+
     pub fn ids(&self) -> &[u64] {
         &self.ids
     }
@@ -119,14 +133,20 @@ impl SoftSolver {
     }
 
     pub fn forces(&self, age: f64) -> Result<Forces> {
-        Forces::new(&self.model.world, self.stepper.read(true)?, age, self.dt)
+        Forces::new(
+            &self.model.world,
+            self.stepper.read(true)?,
+            age,
+            self.dt,
+            &self.ranks,
+        )
     }
 
     pub fn set_probes(&mut self, probes: &[Probe]) -> Result<()> {
         let grains = self.stepper.read(false)?.grains;
-        self.crossings = self
-            .crossings
-            .counted(probes, [&grains; 2], &self.model.world.domain);
+        self.crossings =
+            self.crossings
+                .counted(probes, [&grains; 2], &self.model.world.domain, &self.ranks);
         Ok(())
     }
 
@@ -143,7 +163,7 @@ impl SoftSolver {
         };
         Ok(self
             .crossings
-            .masses(&snapshot.grains, &self.model.world.domain))
+            .masses(&snapshot.grains, &self.model.world.domain, &self.ranks))
     }
 
     fn blow_up(&self, Halt { grain, cause }: Halt, step: u64) -> Error {
@@ -161,7 +181,8 @@ impl SoftSolver {
                 self.model.world.range
             ),
         };
-        let id = self.ids[grain as usize];
+        let fetched = self.ranks.fetch(&self.ids, &[grain.into()]);
+        let id = fetched.map_or(grain.into(), |ids| ids[0]);
         Error::BlowUp { step, id, reason }
     }
 }
@@ -173,10 +194,13 @@ impl Integrator for SoftSolver {
         let model = Model::new(bodies, physics)?;
         model.check_step(self.dt)?;
         let mut old = self.stepper.read(true)?;
-        let are_same = old.grains.len() == bodies.len();
-        let counted = self
-            .crossings
-            .counted(self.probes(), [&old.grains, &[]], &physics.domain);
+        let are_same = !self.ranks.any(old.grains.len() != bodies.len());
+        let counted = self.crossings.counted(
+            self.probes(),
+            [&old.grains, &[]],
+            &physics.domain,
+            &self.ranks,
+        );
         if !are_same {
             old = Snapshot::default();
         }
@@ -197,11 +221,18 @@ impl Integrator for SoftSolver {
         }
         let old_walls = &self.model.world.walls;
         let kept_walls = old_walls.successors(&physics.walls, ledger.age, model.least_diameter);
-        check_overlaps(&model.world, &grains, ledger.age, |side| match side {
-            Partner::Body(index) => has_moved[index as usize],
-            Partner::Wall(wall) => !kept_walls.contains(&Some(wall)),
-        })?;
-        let count = old.grains.len() as u32;
+        let (grains, _) =
+            check_overlaps(
+                &model.world,
+                grains,
+                ledger.age,
+                &self.ranks,
+                |side| match side {
+                    Partner::Body(index) => has_moved.get(index as usize) == Some(&true),
+                    Partner::Wall(wall) => !kept_walls.contains(&Some(wall)),
+                },
+            )?;
+        let count = self.ranks.total(old.grains.len()) as u32;
         let contacts = old.renumbered(|index| {
             let Some((wall, face)) = index.checked_sub(count).map(|part| old_walls.wall_of(part))
             else {
@@ -210,13 +241,15 @@ impl Integrator for SoftSolver {
             Some(count + physics.walls.parts(kept_walls[wall]? as usize).start + face)
         });
         drop(old);
-        let crossings = counted.counted(self.probes(), [&[], &grains], &physics.domain);
+        let crossings =
+            counted.counted(self.probes(), [&[], &grains], &physics.domain, &self.ranks);
         (self.stepper).load(&model.world, Snapshot { grains, contacts })?;
         self.crossings = crossings;
 
         if !are_same {
-            self.ids = (self.next_id..).take(bodies.len()).collect();
-            self.next_id += bodies.len() as u64;
+            let (block, total) = self.ranks.locate(bodies.len());
+            self.ids = block.map(|index| self.next_id + index).collect();
+            self.next_id += total;
         }
         let mut earlier = std::mem::take(&mut self.feeds);
         for inlet in &physics.granular.inlets {
@@ -297,7 +330,8 @@ impl Integrator for SoftSolver {
             self.stepper.into_snapshot()?,
             age,
             self.dt,
+            &self.ranks,
         )?;
-        Ok((self.model.bodies(&forces.snapshot.grains), Some(forces)))
+        Ok((self.model.bodies(forces.own_grains()), Some(forces)))
     }
 }

@@ -39,6 +39,14 @@ impl Draft {
     }
 }
 
+/// Checks that the file can be written. Only rank 0 does, since it alone writes, and holds the lock.
+pub fn check_writable(path: &Path, ranks: &crate::Ranks) -> crate::Result<()> {
+    if ranks.is_root() {
+        draft(path).map_err(|fault| fault.in_file(path))?;
+    }
+    Ok(())
+}
+
 /// Creates a draft for `path`, in the same folder, following any link. It refuses a file that a run
 /// in another process is writing.
 pub fn draft(path: &Path) -> Outcome<Draft> {

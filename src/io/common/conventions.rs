@@ -71,10 +71,11 @@ impl Conventions {
         }
     }
 
-    pub fn id(&self, frame: &Frame, body: usize) -> i64 {
+    /// `first` is the position of the frame's first body among all that are written.
+    pub fn id(&self, frame: &Frame, first: usize, body: usize) -> i64 {
         match &frame.ids {
             Some(ids) => ids[body].saturating_add(self.id_offset.unwrap_or(0)),
-            None => body as i64 + 1,
+            None => (first + body) as i64 + 1,
         }
     }
 

@@ -40,6 +40,13 @@ impl Fault {
     }
 }
 
+/// For the failure of another rank.
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
 impl From<std::io::Error> for Fault {
     fn from(error: std::io::Error) -> Self {
         Self::Io(error)
@@ -52,12 +59,13 @@ pub fn check_interrupt() -> std::io::Result<()> {
     crate::interrupt::check().map_err(std::io::Error::other)
 }
 
-/// Checks a header's count of bodies against the limit. The count may still be false, so readers
+/// Checks a header's count of bodies against the limit for so many ranks. The count may still be false, so readers
 /// never allocate by it.
-pub fn claimed_count(count: u64) -> Result<usize, String> {
-    if count > MAX_BODIES as u64 {
+pub fn claimed_count(count: u64, ranks: usize) -> Result<usize, String> {
+    let limit = MAX_BODIES as u64 * ranks as u64;
+    if count > limit {
         return Err(format!(
-            "the header claims {count} bodies, and the limit is {MAX_BODIES}"
+            "the header claims {count} bodies, and the limit is {limit}"
         ));
     }
     Ok(count as usize)

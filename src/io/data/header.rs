@@ -46,7 +46,7 @@ impl Header {
                 [] => {}
                 [first, ..] if first.starts_with(char::is_uppercase) => break,
                 [total, "atoms"] => {
-                    let total = claimed_count(count(total)?);
+                    let total = claimed_count(count(total)?, 1);
                     atoms = Some(total.map_err(|reason| Fault::at(line, reason))?);
                 }
                 [total, "atom", "types"] => types = Some(count(total)?),

@@ -12,41 +12,54 @@ use crate::io::common::text::write_lines;
 use crate::io::frame::{Frame, Types};
 
 pub fn write(out: &mut dyn Write, frame: &Frame, conventions: &mut Conventions) -> Outcome<()> {
-    if frame.frozen.iter().flatten().any(|&is_frozen| is_frozen) {
-        log::warn!("a data file cannot say which grains are frozen; a .csv file can");
-    }
-    if let Some(ids) = &frame.ids {
-        rows_by_id(ids).map_err(Fault::new)?;
-    }
     conventions.number(frame);
-    let ids = Vec::from_iter((0..frame.len()).map(|body| conventions.id(frame, body)));
-    let densities = densities(frame)?;
-    warn_of_rejection(frame, &ids, &densities);
-    let count = frame.len();
+    let ids_of = |run: &Frame, first| {
+        Vec::from_iter((0..run.len()).map(|body| conventions.id(run, first, body)))
+    };
+    let ends = [
+        enclosing(frame, 0)?,
+        enclosing(frame, 1)?,
+        enclosing(frame, 2)?,
+    ];
+    let count = frame.total();
     writeln!(out, "LAMMPS data file, written by cellide\n\n{count} atoms")?;
     let numbers = write_types(out, frame.types.as_ref(), conventions)?;
-    write_box(out, frame)?;
+    write_box(out, frame, ends)?;
     if count == 0 {
         return Ok(());
     }
     writeln!(out, "\nAtoms # sphere\n")?;
-    write_lines(out, count, b' ', |cells, body| {
-        let (centre, radius) = frame.geometry.sphere(body);
-        let kind = frame.types.as_ref().map_or(0, |all| all.indices()[body]);
-        cells.integers([ids[body], numbers[kind as usize].into()]);
-        cells.floats([2.0 * radius, densities[body]]);
-        cells.floats(centre);
-        cells.integers(frame.images.iter().flat_map(|all| all[body]));
+    frame.for_each_run(|run, first| {
+        if run.frozen.iter().flatten().any(|&is_frozen| is_frozen) {
+            log::warn!("a data file cannot say which grains are frozen; a .csv file can");
+        }
+        if let Some(ids) = &run.ids {
+            rows_by_id(ids).map_err(Fault::new)?;
+        }
+        let ids = ids_of(run, first);
+        let densities = densities(run)?;
+        warn_of_rejection(run, &ids, &densities, ends);
+        write_lines(out, run.len(), b' ', |cells, body| {
+            let (centre, radius) = run.geometry.sphere(body);
+            let kind = run.types.as_ref().map_or(0, |all| all.indices()[body]);
+            cells.integers([ids[body], numbers[kind as usize].into()]);
+            cells.floats([2.0 * radius, densities[body]]);
+            cells.floats(centre);
+            cells.integers(run.images.iter().flat_map(|all| all[body]));
+        })
     })?;
     if frame.velocities.is_none() && frame.spins.is_none() {
         return Ok(());
     }
     writeln!(out, "\nVelocities\n")?;
-    write_lines(out, count, b' ', |cells, body| {
-        cells.integers([ids[body]]);
-        for column in [&frame.velocities, &frame.spins] {
-            cells.floats(column.as_ref().map_or([0.0; 3], |all| all[body]));
-        }
+    frame.for_each_run(|run, first| {
+        let ids = ids_of(run, first);
+        write_lines(out, run.len(), b' ', |cells, body| {
+            cells.integers([ids[body]]);
+            for column in [&run.velocities, &run.spins] {
+                cells.floats(column.as_ref().map_or([0.0; 3], |all| all[body]));
+            }
+        })
     })
 }
 
@@ -74,7 +87,7 @@ fn density_of(mass: f64, radius: f64) -> f64 {
 }
 
 /// Warns of what `read_data` would stop at. The file is still written, since other programs read it.
-fn warn_of_rejection(frame: &Frame, ids: &[i64], densities: &[f64]) {
+fn warn_of_rejection(frame: &Frame, ids: &[i64], densities: &[f64], ends: [(f64, f64); 3]) {
     let warn = |is_at_fault: &dyn Fn(usize) -> bool, fault: &str| {
         let mut bodies = (0..frame.len()).filter(|&body| is_at_fault(body));
         if let Some(first) = bodies.next() {
@@ -90,7 +103,6 @@ fn warn_of_rejection(frame: &Frame, ids: &[i64], densities: &[f64]) {
         &|body| ids[body] > i32::MAX.into(),
         "has an id above 2147483647, which needs a build with -DLAMMPS_BIGBIG",
     );
-    let ends = [0, 1, 2].map(|axis| enclosing(frame, axis));
     let tilt = frame.domain.tilt();
     for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
         let (low, high) = ends[axis];
@@ -131,11 +143,11 @@ fn write_types(
     Ok(numbers)
 }
 
-fn write_box(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
+fn write_box(out: &mut dyn Write, frame: &Frame, ends: [(f64, f64); 3]) -> Outcome<()> {
     let domain = &frame.domain;
     writeln!(out)?;
     for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-        let (low, high) = enclosing(frame, axis);
+        let (low, high) = ends[axis];
         writeln!(out, "{low:?} {high:?} {name}lo {name}hi")?;
     }
     let [xy, xz, yz] = domain.tilt();

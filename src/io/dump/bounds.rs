@@ -82,7 +82,8 @@ impl Bounds {
         let [x, y, z] = [0, 1, 2].map(|axis| self.max[axis] - self.min[axis]);
         let is_thin = z < x.min(y) && (self.min[2]..=self.max[2]).contains(&0.0);
         (self.periodic[2] || !self.has_flags)
-            && ((self.min[2], self.max[2]) == FLAT || is_thin && !frame.is_empty())
+            && ((self.min[2], self.max[2]) == FLAT
+                || is_thin && frame.on_any_rank(!frame.is_empty()))
             && self.tilt[1..] == [0.0; 2]
             && frame.is_flat()
     }

@@ -46,7 +46,10 @@ impl Dump {
                 }
                 ["ITEM:", "TIME"] => items.time = Some(self.value("the time", "a number")?),
                 ["ITEM:", "NUMBER", "OF", "ATOMS"] => {
-                    let count = claimed_count(self.value("the count of atoms", "a whole number")?);
+                    let count = claimed_count(
+                        self.value("the count of atoms", "a whole number")?,
+                        self.lines.ranks.count(),
+                    );
                     items.count =
                         Some(count.map_err(|reason| Fault::at(self.lines.line - 1, reason))?);
                 }

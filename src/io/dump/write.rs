@@ -8,7 +8,7 @@ use crate::io::common::conventions::Conventions;
 use crate::io::common::extent::enclosing;
 use crate::io::common::fault::{Fault, Outcome, excerpt};
 use crate::io::common::forms;
-use crate::io::common::text::{TYPE_COMMENT, text_cell, write_lines};
+use crate::io::common::text::{Cells, TYPE_COMMENT, text_cell, write_lines};
 use crate::io::frame::{Frame, Types};
 
 /// Writes one frame. If it has no step, its `number` in the trajectory is written instead.
@@ -34,7 +34,7 @@ pub fn write(
     // ellipsoid, so ours give them under both names.
     let shapes = frame.forms.as_ref().filter(|_| !conventions.is_legacy);
     let step = frame.step.unwrap_or(number);
-    let count = frame.len();
+    let count = frame.total();
     writeln!(
         out,
         "ITEM: TIMESTEP\n{step}\nITEM: NUMBER OF ATOMS\n{count}"
@@ -54,11 +54,11 @@ pub fn write(
     ];
     let names = groups.map(|(is_present, names)| if is_present { names } else { "" });
     writeln!(out, "ITEM: ATOMS id type x y z{}", names.concat())?;
-    write_lines(out, count, b' ', |cells, body| {
+    let row = |cells: &mut Cells, frame: &Frame, first: usize, body: usize| {
         let (centre, radius) = frame.geometry.sphere(body);
         let kind = (kinds.as_ref().zip(frame.types.as_ref()))
             .map(|(kinds, types)| &kinds[types.indices()[body] as usize]);
-        cells.integers([conventions.id(frame, body)]);
+        cells.integers([conventions.id(frame, first, body)]);
         cells.integers([kind.map_or(1, |kind| kind.number)]);
         cells.floats(centre.into_iter().chain(has_radii.then_some(radius)));
         cells.floats(frame.velocities.iter().flat_map(|column| column[body]));
@@ -78,6 +78,11 @@ pub fn write(
         if let Some(comment) = kind.and_then(|kind| kind.comment.as_ref()) {
             cells.push(comment);
         }
+    };
+    frame.for_each_run(|run, first| {
+        write_lines(out, run.len(), b' ', |cells, body| {
+            row(cells, run, first, body)
+        })
     })
 }
 
@@ -122,7 +127,7 @@ fn write_bounds(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     let tilts = if is_tilted { "xy xz yz " } else { "" };
     writeln!(out, "ITEM: BOX BOUNDS {tilts}{}", flags.join(" "))?;
     for (axis, (below, above)) in overhang(tilt).into_iter().enumerate() {
-        let (low, high) = enclosing(frame, axis);
+        let (low, high) = enclosing(frame, axis)?;
         write!(out, "{:?} {:?}", low + below, high + above)?;
         match is_tilted {
             true => writeln!(out, " {:?}", tilt[axis])?,

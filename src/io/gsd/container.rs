@@ -110,6 +110,23 @@ impl Container {
         self.bytes(name, entry.location, entry.rows, row_bytes(name, entry)?)
     }
 
+    /// Some rows of an array, of `each` bytes.
+    pub fn rows(
+        &self,
+        name: &str,
+        entry: &Entry,
+        rows: std::ops::Range<usize>,
+        each: u64,
+    ) -> Outcome<Vec<u8>> {
+        self.size(name, entry.location, entry.rows, row_bytes(name, entry)?)?;
+        self.bytes(
+            name,
+            entry.location + rows.start as u64 * each,
+            rows.len() as u64,
+            each,
+        )
+    }
+
     fn bytes(&self, what: &str, location: u64, count: u64, each: u64) -> Outcome<Vec<u8>> {
         check_interrupt()?;
         let size = self.size(what, location, count, each)?;

@@ -5,6 +5,7 @@ use std::fs::File;
 use super::container::{Container, Entries, text_of};
 use super::schema::{Entry, NAMES, Name, kind, unsigned};
 use super::shapes;
+use crate::Ranks;
 use crate::io::common::fault::{Fault, Outcome, check_memory, claimed_count};
 use crate::io::common::forms;
 use crate::io::common::layout::Field;
@@ -16,13 +17,18 @@ pub struct Gsd {
     container: Container,
     /// Frame 0 supplies the arrays that a later frame lacks.
     first: Option<Entries>,
+    ranks: Ranks,
 }
 
 impl Gsd {
-    pub fn open(file: File) -> Outcome<Self> {
+    pub fn open(file: File, ranks: &Ranks) -> Outcome<Self> {
         let container = Container::open(file)?;
         let first = None;
-        Ok(Self { container, first })
+        Ok(Self {
+            container,
+            first,
+            ranks: ranks.clone(),
+        })
     }
 
     fn next_arrays(&mut self) -> Outcome<Option<Arrays<'_>>> {
@@ -31,6 +37,8 @@ impl Gsd {
             container: &self.container,
             first: *self.first.get_or_insert(own),
             own,
+            ranks: &self.ranks,
+            total: 0,
         }))
     }
 }
@@ -55,18 +63,24 @@ struct Arrays<'a> {
     container: &'a Container,
     own: Entries,
     first: Entries,
+    /// Each reads only its block of the bodies.
+    ranks: &'a Ranks,
+    /// The number of bodies in all, once that has been read.
+    total: usize,
 }
 
 impl Arrays<'_> {
-    fn frame(self) -> Outcome<Frame> {
+    fn frame(mut self) -> Outcome<Frame> {
         let count = self.setting(Name::Count, Field::Step)?;
-        let count = claimed_count(count.map_or(0, |[count]| count as u64)).map_err(Fault::new)?;
+        self.total = claimed_count(count.map_or(0, |[count]| count as u64), self.ranks.count())
+            .map_err(Fault::new)?;
+        let count = self.ranks.block(self.total).len();
         // A count above the file's length is false, and is refused below as that.
         if count as u64 <= self.container.length {
             // Each array is held as bytes, as numbers and as a column.
             check_memory(count, "bodies", 2 * Frame::BYTES_PER_BODY)?;
         }
-        let centres = match self.column(Name::Position, Field::X, count)? {
+        let centres = match self.column(Name::Position, Field::X)? {
             Some(centres) => centres,
             None if count as u64 <= self.container.length => vec![[0.0; 3]; count],
             None => {
@@ -75,7 +89,7 @@ impl Arrays<'_> {
             }
         };
         let scalars = |name, field| {
-            let column = self.column::<1>(name, field, count)?;
+            let column = self.column::<1>(name, field)?;
             Outcome::Ok(column.map(Vec::into_flattened))
         };
         let diameters = scalars(Name::Diameter, Field::Diameter)?;
@@ -86,15 +100,16 @@ impl Arrays<'_> {
         let forms = self.forms(&mut spheres, diameters.is_some())?;
         let mut frame = Frame::new(Geometry::Spheres(spheres));
         frame.forms = forms;
-        frame.velocities = self.column(Name::Velocity, Field::Vx, count)?;
-        frame.spins = self.column(Name::Spin, Field::Wx, count)?;
+        frame.velocities = self.column(Name::Velocity, Field::Vx)?;
+        frame.spins = self.column(Name::Spin, Field::Wx)?;
         frame.masses = scalars(Name::Mass, Field::Mass)?;
         frame.ids = converted(scalars(Name::Id, Field::Id)?, |id| id as i64);
         frame.frozen = converted(scalars(Name::Frozen, Field::Frozen)?, |flag| flag == 1.0);
-        frame.images = converted(self.column(Name::Image, Field::Ix, count)?, |image| {
+        frame.images = converted(self.column(Name::Image, Field::Ix)?, |image| {
             image.map(|counts| counts as i32)
         });
         frame.types = self.types(scalars(Name::TypeId, Field::Step)?, count)?;
+        frame.share_type_names(self.ranks)?;
         frame.step = (self.setting(Name::Step, Field::Step)?).map(|[step]| step as u64);
         if self.own[Name::Time as usize].is_some() {
             frame.time = self.setting(Name::Time, Field::Time)?.map(|[time]| time);
@@ -114,11 +129,11 @@ impl Arrays<'_> {
         has_diameters: bool,
     ) -> Outcome<Option<Vec<Form>>> {
         // Our own log has each body's shape, so it makes those of the types needless.
-        let halves = match self.column(Name::HalfExtents, Field::Hx, spheres.len())? {
+        let halves = match self.column(Name::HalfExtents, Field::Hx)? {
             Some(halves) => Some(halves),
             None => self.type_shapes(spheres, has_diameters)?,
         };
-        let quaternions = self.column(Name::Orientation, Field::Qx, spheres.len())?;
+        let quaternions = self.column(Name::Orientation, Field::Qx)?;
         if halves.is_none() && quaternions.is_none() {
             return Ok(None);
         }
@@ -148,7 +163,7 @@ impl Arrays<'_> {
             return Ok(None);
         };
         let names = (self.texts(Name::Types)?).unwrap_or_else(|| vec!["A".to_owned()]);
-        let ids = self.column(Name::TypeId, Field::Step, spheres.len())?;
+        let ids = self.column(Name::TypeId, Field::Step)?;
         let id = |body: usize| {
             ids.as_ref()
                 .map_or(0, |ids: &Vec<[f64; 1]>| ids[body][0] as usize)
@@ -240,21 +255,17 @@ impl Arrays<'_> {
         let Some(entry) = self.entry(name) else {
             return Ok(None);
         };
-        Ok(self.rows(name, &entry, field, 1)?.pop())
+        Ok(self.rows(name, &entry, field, 1, 0..1)?.pop())
     }
 
     /// Reads an array with a row for each body. It falls back on frame 0's only if that has as many
     /// rows.
-    fn column<const N: usize>(
-        &self,
-        name: Name,
-        field: Field,
-        count: usize,
-    ) -> Outcome<Option<Vec<[f64; N]>>> {
+    fn column<const N: usize>(&self, name: Name, field: Field) -> Outcome<Option<Vec<[f64; N]>>> {
+        let count = self.total;
         let first = self.first[name as usize].filter(|entry| entry.rows == count as u64);
         let entry = self.own[name as usize].or(first);
         entry
-            .map(|entry| self.rows(name, &entry, field, count))
+            .map(|entry| self.rows(name, &entry, field, count, self.ranks.block(count)))
             .transpose()
     }
 
@@ -264,6 +275,7 @@ impl Arrays<'_> {
         entry: &Entry,
         field: Field,
         count: usize,
+        own: std::ops::Range<usize>,
     ) -> Outcome<Vec<[f64; N]>> {
         let name = NAMES[name as usize];
         let found = entry.rows * u64::from(entry.width);
@@ -273,7 +285,9 @@ impl Arrays<'_> {
                 "{name} has {found} values, and must have {wanted}"
             )));
         };
-        let bytes = self.container.array(name, entry)?;
+        let bytes = self
+            .container
+            .rows(name, entry, own.clone(), (N * size) as u64)?;
         let row = |(index, bytes): (usize, &[u8])| {
             let row: [f64; N] =
                 std::array::from_fn(|at| value(entry.kind, &bytes[at * size..][..size]));
@@ -287,7 +301,7 @@ impl Arrays<'_> {
                 None => Ok(row),
             }
         };
-        bytes.chunks(N * size).enumerate().map(row).collect()
+        own.zip(bytes.chunks(N * size)).map(row).collect()
     }
 }
 

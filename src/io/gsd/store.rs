@@ -9,8 +9,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use super::chunk::Chunk;
 use super::schema::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, NAME_BYTES, NAMES, listed, unsigned};
+use super::write::Chunks;
 use crate::io::common::atomic::Out;
 use crate::io::common::cut;
 use crate::io::common::fault::{Fault, Outcome};
@@ -27,7 +27,7 @@ struct Index {
 }
 
 /// Writes a new file with one frame. Returns the frame's range of bytes.
-pub fn start(out: &mut Out, chunks: &[Chunk], mask: u32) -> Outcome<Range<u64>> {
+pub fn start(out: &mut Out, chunks: &Chunks, mask: u32) -> Outcome<Range<u64>> {
     let padded = |text: &str, length: usize| {
         let mut bytes = text.as_bytes().to_vec();
         bytes.resize(length, 0);
@@ -59,11 +59,11 @@ pub fn start(out: &mut Out, chunks: &[Chunk], mask: u32) -> Outcome<Range<u64>> 
 
 /// Appends frame `number`, first moving the index to a larger place if it is full. Returns the
 /// frame's range of bytes.
-pub fn append(out: &mut Out, chunks: &[Chunk], number: u64) -> Outcome<Range<u64>> {
+pub fn append(out: &mut Out, chunks: &Chunks, number: u64) -> Outcome<Range<u64>> {
     let end = out.stream_position()?;
     let mut file = *out.get_ref();
     let mut index = Index::from_trailer(file, end)?;
-    if index.used + chunks.len() as u64 > index.capacity {
+    if index.used + chunks.entries().len() as u64 > index.capacity {
         let mut entries = vec![0; (index.used * ENTRY) as usize];
         file.seek(SeekFrom::Start(index.location))?;
         file.read_exact(&mut entries)?;
@@ -84,14 +84,20 @@ pub fn rewind(mut file: &File, end: u64) -> Outcome<()> {
 }
 
 /// Keeps the frames after the last record in a cut file, unless they are just the frame `closing`.
-pub fn keep_tail(path: &Path, series: &Series, closing: Option<&[Chunk]>) -> Outcome<()> {
+pub fn keep_tail(path: &Path, series: &Series, closing: Option<&Chunks>) -> Outcome<()> {
     let entries = tail_entries(series)?;
-    let is_chunk = |(entry, chunk): (&Entry, &Chunk)| {
-        let stored = read_at(&series.file, entry.location, chunk.bytes.len() as u64);
-        stored.is_ok_and(|bytes| bytes == chunk.bytes)
-    };
     let is_closing = closing.is_some_and(|chunks| {
-        chunks.len() == entries.len() && entries.iter().zip(chunks).all(is_chunk)
+        let compare = |array: usize, offset: u64, bytes: &[u8]| {
+            let stored = read_at(
+                &series.file,
+                entries[array].location.saturating_add(offset),
+                bytes.len() as u64,
+            )?;
+            (stored == bytes)
+                .then_some(())
+                .ok_or_else(|| Fault::new("it differs"))
+        };
+        chunks.entries().len() == entries.len() && chunks.for_each_piece(compare).is_ok()
     });
     if entries.is_empty() || is_closing {
         return Ok(());
@@ -143,22 +149,30 @@ fn read_at(mut file: &File, location: u64, length: u64) -> Outcome<Vec<u8>> {
 }
 
 /// Writes a frame's arrays and then its entries, so that the index never lists a missing array.
-fn add(out: &mut Out, mut index: Index, chunks: &[Chunk], frame: u64) -> Outcome<Range<u64>> {
+fn add(out: &mut Out, mut index: Index, chunks: &Chunks, frame: u64) -> Outcome<Range<u64>> {
     let start = out.stream_position()?;
     let mut entries = Vec::new();
     let mut location = start;
-    for chunk in chunks {
-        out.write_all(&chunk.bytes)?;
-        let entry = Entry {
-            frame,
-            location,
-            ..chunk.entry
-        };
-        entries.extend(entry.to_bytes());
-        location += chunk.bytes.len() as u64;
+    let mut locations = Vec::new();
+    for (entry, length) in chunks.entries() {
+        entries.extend(
+            Entry {
+                frame,
+                location,
+                ..entry
+            }
+            .to_bytes(),
+        );
+        locations.push(location);
+        location += length;
     }
+    chunks.for_each_piece(|array, offset, bytes| {
+        out.seek(SeekFrom::Start(locations[array] + offset))?;
+        Ok(out.write_all(bytes)?)
+    })?;
+    out.seek(SeekFrom::Start(location))?;
     let free = index.location + index.used * ENTRY;
-    index.used += chunks.len() as u64;
+    index.used += locations.len() as u64;
     let trailer = [index.location, index.capacity, index.used];
     out.write_all(trailer.map(u64::to_le_bytes).as_flattened())?;
     let end = out.stream_position()?;

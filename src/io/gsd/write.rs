@@ -1,7 +1,7 @@
 //! A frame as the `hoomd` schema's arrays: in `f32`, and within a box centred on the origin.
 
 use super::chunk::{Chunk, chunk};
-use super::schema::{NAMES, Name, kind, listed};
+use super::schema::{Entry, NAMES, Name, kind, listed};
 use super::write_types::{self, ShapedTypes};
 use crate::io::common::extent::enclosing;
 use crate::io::common::fault::{Fault, Outcome, check_memory};
@@ -30,9 +30,94 @@ pub fn mask(frame: &Frame) -> u32 {
     bits.iter().sum()
 }
 
-/// The frame's arrays, in the order of their names, as the index requires. Readers take a missing
+/// A frame's arrays. Those of other ranks' bodies are made only as they are written.
+pub struct Chunks<'a> {
+    frame: &'a Frame,
+    number: u64,
+    first_mask: u32,
+    cell: Cell,
+    /// The arrays of the frame's own bodies, and of the frame as a whole.
+    own: Vec<Chunk>,
+}
+
+pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Chunks<'_>> {
+    let cell = Cell::of(frame)?;
+    let own = chunks_of_run(frame, &cell, number, first_mask)?;
+    Ok(Chunks {
+        frame,
+        number,
+        first_mask,
+        cell,
+        own,
+    })
+}
+
+impl Chunks<'_> {
+    fn has_row_per_body(&self, chunk: &Chunk) -> bool {
+        use Name::*;
+        let names = [
+            Position,
+            Image,
+            TypeId,
+            Mass,
+            Diameter,
+            Velocity,
+            Spin,
+            Orientation,
+            HalfExtents,
+            Id,
+            Frozen,
+        ];
+        let name = listed(self.first_mask).nth(chunk.entry.name.into());
+        !self.frame.is_empty() && names.iter().any(|&each| name == Some(each as usize))
+    }
+
+    /// Each whole array's entry, and its length in bytes.
+    pub(super) fn entries(&self) -> Vec<(Entry, u64)> {
+        let [own, total] = [self.frame.len(), self.frame.total()].map(|count| count as u64);
+        let whole = |chunk: &Chunk| match (self.has_row_per_body(chunk), chunk.bytes.len() as u64) {
+            (true, length) => (
+                Entry {
+                    rows: total,
+                    ..chunk.entry
+                },
+                length / own * total,
+            ),
+            (false, length) => (chunk.entry, length),
+        };
+        self.own.iter().map(whole).collect()
+    }
+
+    /// Visits all the bytes, in pieces. Each comes with its array's position among the
+    /// [`entries`](Self::entries), and its offset in that array.
+    pub(super) fn for_each_piece(
+        &self,
+        mut visit: impl FnMut(usize, u64, &[u8]) -> Outcome<()>,
+    ) -> Outcome<()> {
+        self.frame.for_each_run(|run, first| {
+            if first == 0 {
+                return (self.own.iter().enumerate())
+                    .try_for_each(|(array, chunk)| visit(array, 0, &chunk.bytes));
+            }
+            let chunks = chunks_of_run(run, &self.cell, self.number, self.first_mask)?;
+            let mut of_bodies = chunks
+                .iter()
+                .enumerate()
+                .filter(|(_, chunk)| self.has_row_per_body(chunk));
+            of_bodies.try_for_each(|(array, chunk)| {
+                visit(
+                    array,
+                    (chunk.bytes.len() / run.len() * first) as u64,
+                    &chunk.bytes,
+                )
+            })
+        })
+    }
+}
+
+/// The arrays of some bodies, in the order of their names, as the index requires. Readers take a missing
 /// array from frame 0, so those in `first_mask` are written even if they hold only defaults.
-pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>> {
+fn chunks_of_run(frame: &Frame, cell: &Cell, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>> {
     let wanted = mask(frame) | first_mask;
     if frame.has_oriented_boxes() && first_mask >> Name::HalfExtents as u32 & 1 == 0 {
         return Err(Fault::new(format!(
@@ -40,7 +125,6 @@ pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>
         )));
     }
     check_memory(frame.len(), "bodies", Frame::BYTES_PER_BODY)?;
-    let cell = Cell::of(frame);
     let bodies = 0..frame.len();
     let (positions, images): (Vec<_>, Vec<_>) =
         bodies.clone().map(|body| cell.place(frame, body)).unzip();
@@ -64,7 +148,7 @@ pub fn chunks(frame: &Frame, number: u64, first_mask: u32) -> Outcome<Vec<Chunk>
             Name::Count,
             kind::U32,
             1,
-            [(frame.len() as u32).to_le_bytes()],
+            [(frame.total() as u32).to_le_bytes()],
         ),
         floats(Name::Position, 3, positions.into_iter().flatten())?,
         chunk(
@@ -186,7 +270,7 @@ struct Cell {
 }
 
 impl Cell {
-    fn of(frame: &Frame) -> Self {
+    fn of(frame: &Frame) -> Outcome<Self> {
         let domain = &frame.domain;
         let [xy, xz, yz] = frame.domain.tilt();
         let mut centre = [0.5 * (xy + xz), 0.5 * yz, 0.0];
@@ -194,14 +278,21 @@ impl Cell {
         for axis in 0..domain.dim() {
             // An open axis is widened equally at both ends, so that bodies do not appear to jump
             // between frames.
-            let (low, high) = enclosing(frame, axis);
+            let (low, high) = enclosing(frame, axis)?;
             let middle = 0.5 * (domain.min()[axis] + domain.max()[axis]);
             centre[axis] += middle;
             lengths[axis] = 2.0 * (high - middle).max(middle - low);
             // Rounding to f32 can put the furthest body on the upper face, which is outside.
             let face = (0.5 * lengths[axis]) as f32;
-            let is_on_face = |body| (frame.geometry.sphere(body).0[axis] - middle) as f32 >= face;
-            if domain.boundaries()[axis] == Boundary::Open && (0..frame.len()).any(is_on_face) {
+            let mut is_on_face = false;
+            if domain.boundaries()[axis] == Boundary::Open {
+                frame.for_each_run(|run, _| {
+                    is_on_face |= (0..run.len())
+                        .any(|body| (run.geometry.sphere(body).0[axis] - middle) as f32 >= face);
+                    Ok(())
+                })?;
+            }
+            if is_on_face {
                 lengths[axis] = (lengths[axis] as f32).next_up().into();
             }
         }
@@ -213,11 +304,11 @@ impl Cell {
             }
         };
         let ratios = [ratio(xy, 1), ratio(xz, 2), ratio(yz, 2)];
-        Self {
+        Ok(Self {
             centre,
             lengths,
             ratios,
-        }
+        })
     }
 
     /// A body's position, wrapped into the box, and its image flags.

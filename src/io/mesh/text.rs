@@ -9,7 +9,7 @@ pub fn for_each_line(
     source: Source,
     mut visit: impl FnMut(u64, &str) -> Outcome<()>,
 ) -> Outcome<()> {
-    let mut lines = Lines::new(source)?;
+    let mut lines = Lines::new(source, &crate::Ranks::default())?;
     loop {
         let chunks = lines.chunks(usize::MAX)?;
         if chunks.is_empty() {

@@ -12,7 +12,8 @@ pub type Columns = Vec<(String, Vec<f64>)>;
 
 /// Stops after `most_rows`.
 pub fn read(path: &Path, most_rows: usize) -> Outcome<Columns> {
-    let mut lines = Lines::new(Box::new(BufReader::new(File::open(path)?)))?;
+    let source = Box::new(BufReader::new(File::open(path)?));
+    let mut lines = Lines::new(source, &crate::Ranks::default())?;
     let mut columns = Columns::new();
     let mut delimiter = Delimiter::Comma;
     // The first line with a decimal point, and the first with a decimal comma.

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 
 use super::header;
 use crate::Domain;
+use crate::io::blocks::Collector;
 use crate::io::common::fault::{Fault, Outcome};
 use crate::io::common::layout::{Field, Layout};
 use crate::io::common::source::FrameReader;
@@ -93,18 +94,21 @@ impl Table {
 impl FrameReader for Table {
     fn next_frame(&mut self) -> Outcome<Option<Frame>> {
         let is_first = !std::mem::replace(&mut self.is_started, true);
-        let (key, mut frame) = match self.next_batch()? {
+        let (key, first) = match self.next_batch()? {
             Some(batch) => (batch.frame_key, batch.bodies),
             None if is_first => ([0.0; 2], self.parser.layout.empty_frame()),
             None => return Ok(None),
         };
+        let mut rows = Collector::new(first.rows(0..0), &self.lines.ranks);
+        rows.append(first)?;
         while let Some(batch) = self.next_batch()? {
             if batch.frame_key != key {
                 self.ahead.push_front(Ok(batch));
                 break;
             }
-            frame.append(batch.bodies)?;
+            rows.append(batch.bodies)?;
         }
+        let mut frame = rows.finish()?;
         frame.domain = self.cell.unwrap_or(frame.domain);
         Ok(Some(frame))
     }

@@ -144,7 +144,9 @@ impl Properties {
         if !self.has_momenta {
             return;
         }
-        let masses = (frame.masses.as_ref()).filter(|all| all.iter().all(|mass| mass.is_normal()));
+        let has_bad_mass =
+            frame.on_any_rank(frame.masses.iter().flatten().any(|mass| !mass.is_normal()));
+        let masses = frame.masses.as_ref().filter(|_| !has_bad_mass);
         let Some(masses) = masses else {
             log::warn!("there are momenta but no masses, so no velocities are read");
             frame.velocities = None;

@@ -34,7 +34,7 @@ impl Xyz {
                 excerpt(&text)
             )
         });
-        let count = count.and_then(claimed_count);
+        let count = count.and_then(|count| claimed_count(count, self.lines.ranks.count()));
         let count = count.map_err(|reason| Fault::at(line, reason))?;
         let comment = self.lines.next_even_if_blank()?;
         let truncated = || Fault::at(line, "no comment line follows; the file is truncated");

@@ -5,7 +5,7 @@ use std::io::Write;
 use super::properties::NO_ELEMENT;
 use crate::io::common::fault::{Fault, Outcome, excerpt};
 use crate::io::common::forms;
-use crate::io::common::text::write_lines;
+use crate::io::common::text::{Cells, write_lines};
 use crate::io::frame::Frame;
 
 /// The chemical symbols. ASE accepts nothing else as a species.
@@ -16,10 +16,12 @@ const ELEMENTS: &str = "X H He Li Be B C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc 
 
 pub fn write_plain(out: &mut dyn Write, frame: &Frame) -> Outcome<()> {
     checked_names(frame)?;
-    writeln!(out, "{}\nwritten by cellide", frame.len())?;
-    write_lines(out, frame.len(), b' ', |cells, body| {
-        cells.push(type_of(frame, body));
-        cells.floats(frame.geometry.sphere(body).0);
+    writeln!(out, "{}\nwritten by cellide", frame.total())?;
+    frame.for_each_run(|run, _| {
+        write_lines(out, run.len(), b' ', |cells, body| {
+            cells.push(type_of(run, body));
+            cells.floats(run.geometry.sphere(body).0);
+        })
     })
 }
 
@@ -75,9 +77,9 @@ pub fn write_extended(out: &mut dyn Write, frame: &Frame, is_legacy: bool) -> Ou
         (ovito_shapes.is_some(), ":aspherical_shape:R:3"),
     ];
     let list = groups.map(|(is_present, triple)| if is_present { triple } else { "" });
-    writeln!(out, "{}", frame.len())?;
+    writeln!(out, "{}", frame.total())?;
     write_comment(out, frame, list.concat().trim_start_matches(':'))?;
-    write_lines(out, frame.len(), b' ', |cells, body| {
+    let row = |cells: &mut Cells, frame: &Frame, body: usize| {
         let (centre, radius) = frame.geometry.sphere(body);
         let mass = frame.masses.as_ref().map(|column| column[body]);
         let name = type_of(frame, body);
@@ -89,7 +91,10 @@ pub fn write_extended(out: &mut dyn Write, frame: &Frame, is_legacy: bool) -> Ou
         cells.floats(has_radii.then_some(radius));
         cells.floats(frame.velocities.iter().flat_map(|column| column[body]));
         cells.floats(mass);
-        let velocity = moving.iter().flat_map(|column| column[body]);
+        let velocity = moving
+            .and(frame.velocities.as_ref())
+            .into_iter()
+            .flat_map(|column| column[body]);
         cells.floats(velocity.map(|part| part * mass.unwrap_or(1.0)));
         cells.integers(frame.ids.iter().map(|column| column[body]));
         if type_trails {
@@ -99,12 +104,15 @@ pub fn write_extended(out: &mut dyn Write, frame: &Frame, is_legacy: bool) -> Ou
         cells.floats(frame.spins.iter().flat_map(|column| column[body]));
         cells.integers(frame.frozen.iter().map(|column| u8::from(column[body])));
         cells.floats(forms::cells(frame, body));
-        cells.floats(ovito_masses.map(|all| all[body]));
+        cells.floats(ovito_masses.and(mass));
         cells.floats(
             ovito_shapes
                 .iter()
                 .flat_map(|all| forms::half_extents(&all[body])),
         );
+    };
+    frame.for_each_run(|run, _| {
+        write_lines(out, run.len(), b' ', |cells, body| row(cells, run, body))
     })
 }
 

@@ -10,7 +10,7 @@ use super::{loads, paths};
 use crate::io::Labels;
 use crate::io::fault::Fault;
 use crate::io::polydata::PolyDataFile;
-use crate::io::{Observations, Output};
+use crate::io::{Frame, Observations, Output};
 use crate::job::outputs::Outputs;
 use crate::job::stepping::Job;
 use crate::observe::{Distribution, PressureGauge, Series};
@@ -19,7 +19,7 @@ use crate::{Error, Forces, Result, Simulation, Solver, State};
 const DEFAULT_PERIOD: u64 = 10;
 const DEFAULT_BINS: usize = 100;
 
-/// The open files, and what has been gathered for them.
+/// The open files, and what has been gathered for them. All ranks take each measurement, and rank 0 writes it.
 pub struct Observers {
     pub record: Record,
     /// The trajectory if there is a `frame_every`, and otherwise the file for the final state.
@@ -28,6 +28,7 @@ pub struct Observers {
     series_file: Option<Observations>,
     /// In the order of [`Record::distributions`].
     distribution_files: [Option<Observations>; 3],
+    has_distributions: bool,
     sample_every: u64,
     contacts_file: Option<Observations>,
     /// In the order of [`loads::paths`].
@@ -49,20 +50,41 @@ impl Observers {
         job: &Job,
     ) -> Result<Self> {
         let simulation = job.simulation();
+        let ranks = simulation.ranks();
         check_suitable(outputs, job)?;
-        let distribution_files = open_distributions(outputs, earlier, &mut record, simulation)?;
-        let [walls, contacts, grains] =
-            loads::paths(outputs).map(|path| path.as_deref().map(PolyDataFile::new).transpose());
+        let distribution_paths = [&outputs.rdf, &outputs.speeds, &outputs.heights];
+        let has_distributions = distribution_paths.iter().any(|path| path.is_some());
+        let mut distribution_files = Default::default();
+        if has_distributions {
+            job.on_root(|job| {
+                distribution_files =
+                    open_distributions(outputs, earlier, &mut record, job.simulation())?;
+                Ok(())
+            })?;
+        } else {
+            record.distributions = Default::default();
+        }
+        let [walls, contacts, grains] = loads::paths(outputs).map(|path| {
+            path.as_deref()
+                .map(|path| PolyDataFile::new(path, ranks))
+                .transpose()
+        });
         let load_files = [walls?, contacts?, grains?];
         let contacts_file = (outputs.contacts.as_ref())
             .filter(|_| load_files[1].is_none())
-            .map(Observations::new)
+            .map(|path| Observations::on(path, ranks))
             .transpose()?;
         #[cfg(feature = "render")]
-        let pictures = Pictures::open(outputs, job)?;
+        let mut pictures = None;
+        #[cfg(feature = "render")]
+        if outputs.pictures.is_some() {
+            job.on_root(|job| Pictures::open(outputs, job).map(|opened| pictures = opened))?;
+        }
         let picture_every = (outputs.picture_every.or(outputs.every)).unwrap_or(DEFAULT_PERIOD);
 
-        let state_file = outputs.file.as_ref().map(Output::new).transpose()?;
+        let state_file = (outputs.file.as_ref())
+            .map(|path| Output::on(path, ranks))
+            .transpose()?;
         let state_file = state_file.map(|file| file.with_least_id(job.labels().least_id()));
         if let Some(file) = &state_file
             && simulation.solver() == Solver::Rigid
@@ -70,7 +92,7 @@ impl Observers {
             file.check_holds(&job.labels().frame(&simulation.state()?))?;
         }
         let series_file = (outputs.series.as_ref())
-            .map(Observations::new)
+            .map(|path| Observations::on(path, ranks))
             .transpose()?;
         let mut observers = Self {
             record,
@@ -78,6 +100,7 @@ impl Observers {
             frame_every: outputs.every,
             series_file,
             distribution_files,
+            has_distributions,
             sample_every: outputs.sample_every.unwrap_or(DEFAULT_PERIOD),
             contacts_file,
             load_files,
@@ -125,6 +148,22 @@ impl Observers {
             );
         }
 
+        let ranks = job.simulation().ranks();
+        let has_closing_frame = trajectory.is_some() && cursors.trajectory.closes_at(step);
+        let series = (self.record.series.as_ref())
+            .filter(|_| series_file.is_some() && cursors.series.closes_at(step));
+        let closing_sample = series
+            .map(|series| job.sample(&mut series.clone()))
+            .transpose()?;
+        if !ranks.is_root() {
+            return if has_closing_frame {
+                with_frame(job, |_| Ok(()))
+            } else {
+                Ok(())
+            };
+        }
+        ranks.check()?;
+
         // Every file is checked before any is cut, so that a refusal changes nothing.
         for (file, cursor) in &mut growing {
             file.reopen(&cursor.file)?;
@@ -138,17 +177,13 @@ impl Observers {
         for (file, cursor) in growing {
             file.cut(cursor.closes_at(step).then_some(job.simulation().time()))?;
         }
-        if let Some(file) = trajectory {
-            let closing = cursors
-                .trajectory
-                .closes_at(step)
-                .then(|| job.labels().present_frame(job.simulation()));
-            file.cut(closing.transpose()?.as_ref())?;
+        match trajectory {
+            Some(file) if has_closing_frame => with_frame(job, |frame| file.cut(Some(frame)))?,
+            Some(file) => file.cut(None)?,
+            None => {}
         }
         if let Some(file) = series_file {
-            let series = (self.record.series.as_ref()).filter(|_| cursors.series.closes_at(step));
-            let closing = series.map(|series| job.sample(&mut series.clone()));
-            file.cut(closing.transpose()?.as_ref())?;
+            file.cut(closing_sample.as_ref())?;
         }
         #[cfg(feature = "render")]
         if let Some(pictures) = self.pictures.as_ref().filter(|_| has_pictures) {
@@ -160,15 +195,11 @@ impl Observers {
     /// The periods of the outputs, in steps. Soft grains need only be observed at their multiples.
     pub fn periods(&self) -> impl Iterator<Item = u64> + use<> {
         let is_sampled =
-            self.series_file.is_some() || self.load_files[0].is_some() || self.has_distributions();
+            self.series_file.is_some() || self.load_files[0].is_some() || self.has_distributions;
         let sample_every = is_sampled.then_some(self.sample_every);
         [self.frame_every, self.picture_every, sample_every]
             .into_iter()
             .flatten()
-    }
-
-    fn has_distributions(&self) -> bool {
-        self.distribution_files.iter().any(Option::is_some)
     }
 
     /// Records whatever is due at the job's present step. Observing a step twice counts it once.
@@ -176,7 +207,7 @@ impl Observers {
         let simulation = job.simulation();
         let step = simulation.totals().steps;
         let is_hard = simulation.solver() != Solver::Soft;
-        let has_distributions = self.has_distributions();
+        let has_distributions = self.has_distributions;
         let record = &mut self.record;
         let cursors = &mut record.cursors;
 
@@ -191,13 +222,18 @@ impl Observers {
         if let Some((file, every)) = self.state_file.as_mut().zip(self.frame_every)
             && cursors.trajectory.advance_if_due(step, every, is_last)
         {
-            file.append_frame(&job.labels().present_frame(job.simulation())?)?;
+            with_frame(job, |frame| file.append_frame(frame))?;
         }
         #[cfg(feature = "render")]
-        if let Some((pictures, every)) = self.pictures.as_mut().zip(self.picture_every)
+        if let Some(every) = self.picture_every
             && cursors.pictures.advance_if_due(step, every, is_last)
         {
-            pictures.draw(job, cursors.pictures.records - 1)?;
+            let number = cursors.pictures.records - 1;
+            job.on_root(|job| {
+                self.pictures
+                    .iter_mut()
+                    .try_for_each(|pictures| pictures.draw(job, number))
+            })?;
         }
         if let Some(file) = &mut self.series_file {
             let series = match &mut record.series {
@@ -208,7 +244,11 @@ impl Observers {
                 .series
                 .advance_if_due(step, self.sample_every, is_last)
             {
-                file.append_sample(&job.sample(series)?)?;
+                let sample = job.sample(series)?;
+                simulation.ranks().check()?;
+                if simulation.ranks().is_root() {
+                    file.append_sample(&sample)?;
+                }
             } else if is_hard {
                 series.record(simulation)?;
             }
@@ -218,10 +258,11 @@ impl Observers {
                 .distributions
                 .advance_if_due(step, self.sample_every, is_last)
         {
-            let state = simulation.state()?;
-            for distribution in record.distributions.iter_mut().flatten() {
-                distribution.add(&state)?;
-            }
+            job.on_root(|job| {
+                let state = job.simulation().state()?;
+                (record.distributions.iter_mut().flatten())
+                    .try_for_each(|distribution| distribution.add(&state))
+            })?;
         }
         self.observe_loads(job, is_last)
     }
@@ -260,9 +301,34 @@ impl Observers {
             mean_loads.add(job, &forces);
         }
         for (position, file) in due {
-            file.write(&loads::poly_data(position, job, &forces, mean_loads)?)?;
+            let ranks = job.simulation().ranks();
+            // The loads on walls are sums over the ranks. The others have a row for each grain or contact.
+            if ranks.is_alone() || position == 0 {
+                let data = loads::poly_data(position, job, &forces, mean_loads)?;
+                ranks.check()?;
+                ranks.is_root().then(|| file.write(&data)).transpose()?;
+            } else {
+                job.on_root(|job| {
+                    file.write(&loads::poly_data(
+                        position,
+                        job,
+                        &job.simulation().forces()?,
+                        mean_loads,
+                    )?)
+                })?;
+            }
         }
         Ok(())
+    }
+
+    /// One process writes the contacts in [`finish`](Self::finish), from forces that it needs anyway.
+    pub fn write_contacts_of_ranks(&mut self, job: &Job) -> Result<()> {
+        let file = self
+            .contacts_file
+            .take_if(|_| !job.simulation().ranks().is_alone());
+        file.map_or(Ok(()), |file| {
+            job.on_root(|job| file.write_contacts(&job.simulation().forces()?))
+        })
     }
 
     /// Puts the growing files on disk, and notes in the record where they end.
@@ -290,7 +356,7 @@ impl Observers {
             let mut frame = labels.frame(state);
             frame.step = Some(summary.steps);
             frame.time = Some(summary.time);
-            file.write_frame(&frame)?;
+            frame.on_root(&state.ranks, |frame| file.write_frame(frame))?;
         }
         if let Some((file, forces)) = self.contacts_file.zip(forces) {
             file.write_contacts(forces)?;
@@ -306,6 +372,14 @@ impl Observers {
         }
         Ok(())
     }
+}
+
+/// Calls `write` on rank 0 with the job's present state.
+fn with_frame(job: &Job, write: impl FnOnce(&Frame) -> Result<()>) -> Result<()> {
+    let simulation = job.simulation();
+    job.labels()
+        .present_frame(simulation)?
+        .on_root(simulation.ranks(), write)
 }
 
 /// Refuses outputs that this job cannot give, so that they do not fail in mid-run.

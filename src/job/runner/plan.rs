@@ -8,6 +8,7 @@ use super::observers::Observers;
 use super::paths;
 use super::record::{Record, StoredOutputs};
 use super::run::Runner;
+use crate::Ranks;
 use crate::io::fault::Fault;
 use crate::job::outputs::Outputs;
 use crate::job::scene_file::SceneFile;
@@ -21,6 +22,7 @@ pub struct Plan {
     outputs: Outputs,
     /// The files that no output may replace.
     inputs: Vec<PathBuf>,
+    ranks: Ranks,
 }
 
 #[derive(Clone)]
@@ -54,6 +56,7 @@ impl Plan {
     /// If a value in that table is bad.
     pub fn new(scene: SceneFile) -> Result<Self> {
         Ok(Self {
+            ranks: scene.ranks.clone(),
             outputs: scene.outputs()?,
             inputs: scene
                 .inputs()
@@ -70,10 +73,19 @@ impl Plan {
     /// # Errors
     /// As for [`Checkpoint::open`].
     pub fn resume(path: impl AsRef<Path>) -> Result<Self> {
+        Self::resume_on(path, &Ranks::default())
+    }
+
+    /// The same on these ranks, however many wrote the checkpoint.
+    ///
+    /// # Errors
+    /// As for [`Checkpoint::open`].
+    pub fn resume_on(path: impl AsRef<Path>, ranks: &Ranks) -> Result<Self> {
         let path = path.as_ref().to_owned();
         let stamp = stamp_of(&path);
-        let checkpoint = Checkpoint::open(&path)?;
+        let checkpoint = Checkpoint::open_block(&path, ranks)?;
         Ok(Self {
+            ranks: ranks.clone(),
             outputs: StoredOutputs::kept(&checkpoint, &path)?,
             inputs: Vec::new(),
             origin: Origin::Checkpoint {
@@ -93,7 +105,7 @@ impl Plan {
         let path = path.as_ref().to_owned();
         let mut plan = Self::new(changes.clone())?;
         plan.origin = Origin::Branch {
-            checkpoint: Checkpoint::open(&path)?,
+            checkpoint: Checkpoint::open_block(&path, &plan.ranks)?,
             path,
             changes: Box::new(changes),
         };
@@ -114,6 +126,9 @@ impl Plan {
     /// If a check fails, or an output's setting is bad.
     pub fn check(&self, further_inputs: &[PathBuf]) -> Result<()> {
         self.outputs.check_settings()?;
+        if !self.ranks.is_root() {
+            return Ok(());
+        }
         let resumed = match &self.origin {
             Origin::Scene(_) => None,
             Origin::Checkpoint { path, .. } => Some(path.as_path()),
@@ -151,7 +166,7 @@ impl Plan {
                 Ok(job)
             }
             Origin::Checkpoint { checkpoint, .. } => {
-                let mut job = Job::resume(&checkpoint, backend)?;
+                let mut job = Job::resume_on(&checkpoint, backend, &self.ranks)?;
                 // The earlier run may have been told to stop before its stages were over.
                 if job.is_finished() {
                     job.stop_after_stages();
@@ -175,7 +190,13 @@ impl Plan {
     /// [`check`](Self::check) and [`into_job`](Self::into_job).
     pub fn start(self, backend: Backend) -> Result<Runner> {
         self.check(&[])?;
-        let locks = paths::lock(&self.outputs)?;
+        let locks = if self.ranks.is_root() {
+            paths::lock(&self.outputs)?
+        } else {
+            Vec::new()
+        };
+        // The other ranks wait, so that they learn of a refusal before any long work.
+        self.ranks.gather(true)?;
         let mut earlier_outputs = Outputs::default();
         let mut record = Record::default();
         if let Origin::Checkpoint {

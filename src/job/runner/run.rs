@@ -81,7 +81,8 @@ impl Runner {
             if !job.is_warming_up() {
                 observers.observe(job, false)?;
             }
-            let is_interrupted = progress(job, batch.steps).is_break();
+            let is_interrupted =
+                (job.simulation().ranks()).any(progress(job, batch.steps).is_break());
             if let Some(writer) = checkpoints
                 && !job.is_finished()
                 && (is_interrupted || batch.steps > 0 && writer.is_due(job))
@@ -97,7 +98,11 @@ impl Runner {
         if let Some(writer) = checkpoints.as_mut().filter(|_| job.is_finished()) {
             // This comes before the closing frame and sample of `finish`. A longer run would not
             // have those, so a run that resumes the checkpoint must cut them off.
-            self.deferred_error = writer.save(job, observers).err();
+            match writer.save(job, observers) {
+                // The other ranks may still be waiting to hand their blocks over.
+                Err(error) if !job.simulation().ranks().is_alone() => return Err(error),
+                saved => self.deferred_error = saved.err(),
+            }
         }
         Ok(self.job.is_finished())
     }
@@ -109,6 +114,7 @@ impl Runner {
     /// If one of those cannot be written, or the checkpoint at the end of the run could not.
     pub fn finish(mut self) -> Result<Summary> {
         self.observers.observe(&self.job, true)?;
+        self.observers.write_contacts_of_ranks(&self.job)?;
         warn_of_stalls(self.job.simulation());
         let scene_stage = self.job.stage().map(str::to_owned);
         let (simulation, labels) = self.job.into_parts();
@@ -193,7 +199,8 @@ impl CheckpointWriter {
     fn is_due(&self, job: &Job) -> bool {
         let step = job.simulation().totals().steps;
         self.every.is_some_and(|every| step.is_multiple_of(every))
-            || self.last_saved.elapsed().as_secs_f64() >= self.seconds
+            || (job.simulation().ranks())
+                .any(self.last_saved.elapsed().as_secs_f64() >= self.seconds)
     }
 
     fn save(&mut self, job: &Job, observers: &mut Observers) -> Result<()> {
@@ -201,7 +208,7 @@ impl CheckpointWriter {
         self.outputs.keep(&mut checkpoint);
         observers.sync_files()?;
         observers.record.keep(&mut checkpoint)?;
-        checkpoint.save(&self.path)?;
+        checkpoint.save_blocks(&self.path, job.simulation().ranks())?;
         self.last_saved = Instant::now();
         Ok(())
     }

@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::record::Record;
+use crate::dynamics::Communication;
 use crate::{Boundary, Domain, Forces, Result, Simulation, Stage, State, Totals, WallLoad};
 
 /// The results of a run, after its warm-up. It serializes to the object that `cellide run --json`
@@ -22,6 +23,11 @@ pub struct Summary {
     pub backend: String,
     /// The GPU adapter's name, if one was used.
     pub adapter: Option<String>,
+    /// The number of processes that shared the run.
+    pub ranks: usize,
+    /// What they sent each other, if there were several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub communication: Option<Communication>,
     /// The steps taken, including those before a checkpoint that was resumed.
     pub steps: u64,
     /// The time step.
@@ -119,12 +125,16 @@ impl Summary {
         let report = simulation.search_report().clone();
         let stages = simulation.stages().to_vec();
         let hard_contacts = simulation.contacts().len();
+        let communication = simulation.communication();
         let (state, forces) = simulation.finish()?;
+        let ranks = &state.ranks;
 
         let gauge = record.pressure.as_ref();
         let bulk = (forces.as_ref().map(Forces::bulk)).filter(|bulk| bulk.grains > 0);
         let summary = Self {
-            bodies: state.particles().len(),
+            bodies: state.total(),
+            ranks: ranks.count(),
+            communication,
             dim: domain.dim(),
             box_options: box_options(&domain),
             solver: solver.to_string(),
@@ -139,7 +149,8 @@ impl Summary {
             stages,
             collisions: totals.collisions,
             wall_impacts: totals.wall_impacts,
-            contacts: (forces.as_ref()).map_or(hard_contacts, |forces| forces.contacts().len()),
+            contacts: (forces.as_ref())
+                .map_or(hard_contacts, |forces| ranks.total(forces.contacts().len())),
             projections: totals.projections,
             stalls: totals.stalls,
             compressibility: gauge.and_then(|gauge| gauge.compressibility()),
@@ -157,6 +168,7 @@ impl Summary {
             grains: (forces.as_ref())
                 .map(|forces| GrainSummary::of(&state, forces, totals, time, record.seconds)),
         };
+        ranks.check()?;
         Ok((summary, state, forces))
     }
 }

@@ -8,6 +8,7 @@ use super::domain::domain;
 use super::keys::{FILE_KEYS, GENERATOR_KEYS};
 use super::node::{Node, Read};
 use super::shape::Shape;
+use crate::Ranks;
 use crate::io::Labels;
 use crate::io::{Frame, Geometry, ReadOptions};
 use crate::scene::{Gas, Lattice, Preset, Scatter, Sizes, upright};
@@ -79,6 +80,7 @@ struct Group {
 /// Reads groups of bodies. It holds the settings that all groups share.
 struct GroupReader<'a> {
     folder: &'a Path,
+    ranks: &'a Ranks,
     /// If the scene states none, the first group settles it.
     dim: Option<usize>,
     seed: u64,
@@ -105,7 +107,7 @@ pub fn stated_dim(root: &Node) -> Read<Option<usize>> {
 
 /// Checks that there is memory for all the bodies that the groups will generate, and for `extra`
 /// bytes with each, before time is spent on any. Counts that are out of range are refused later.
-pub fn check_counts(root: &Node, extra: usize) -> Read<()> {
+pub fn check_counts(root: &Node, extra: usize, ranks: &Ranks) -> Read<()> {
     let mut total: usize = 0;
     for node in root
         .all("bodies")
@@ -117,7 +119,7 @@ pub fn check_counts(root: &Node, extra: usize) -> Read<()> {
             .ok()
             .filter(|&count| count <= MAX_BODIES as u64)
         {
-            total = total.saturating_add(count as usize);
+            total = total.saturating_add(ranks.block(count as usize).len());
             check_memory(total, "bodies", size_of::<Particle>() + extra)
                 .map_err(|error| node.locate(error))?;
         }
@@ -126,12 +128,13 @@ pub fn check_counts(root: &Node, extra: usize) -> Read<()> {
 }
 
 /// Reads or generates every group. A `given` frame replaces the groups, and the domain too if the
-/// frame has a box.
+/// frame has a box. Each rank keeps its block of each group.
 pub fn start(
     root: &Node,
     folder: &Path,
     preset: Option<Preset>,
     given: Option<Frame>,
+    ranks: &Ranks,
 ) -> Read<Start> {
     let table = root.table("domain")?;
     let dim = stated_dim(root)?;
@@ -151,6 +154,7 @@ pub fn start(
         preset_count: 0,
         sources: Vec::new(),
     };
+    start.labels.ranks = ranks.clone();
     if let Some(frame) = given {
         start.labels.domain = stated
             .filter(|_| frame.domain.min() == frame.domain.max())
@@ -174,6 +178,7 @@ pub fn start(
     let periodic = [0, 1, 2].map(|axis| !has_corners && is_periodic(axis));
     let mut reader = GroupReader {
         folder,
+        ranks,
         dim,
         seed,
         stated,
@@ -204,7 +209,7 @@ pub fn start(
                 own_box,
             }
         } else if group.has("positions") {
-            let bodies = reader.listed(group, &shape, &mut start.labels)?;
+            let bodies = ranks.own_block(reader.listed(group, &shape, &mut start.labels)?);
             Group {
                 bodies,
                 forms: Vec::new(),
@@ -274,7 +279,7 @@ impl GroupReader<'_> {
         for keys in [GENERATOR_KEYS, "positions half_extents"] {
             group.forbid(keys, "does not apply to bodies from a file")?;
         }
-        let mut options = ReadOptions::new();
+        let mut options = ReadOptions::new().ranks(self.ranks);
         if let Some(format) = group.read("format", Node::parsed)? {
             options = options.format(format);
         }
@@ -390,7 +395,7 @@ impl GroupReader<'_> {
             .between(corners)
             .map_err(locate)?;
             scale_speeds(group, &mut bodies, temperature)?;
-            return Ok((bodies, None));
+            return Ok((self.ranks.own_block(bodies), None));
         }
         let mut gas = Gas::new(count).dim(dim).seed(seed).sizes(sizes);
         if let Some(lattice) = group.read("lattice", |name| name.choice(LATTICES))? {
@@ -400,8 +405,11 @@ impl GroupReader<'_> {
             gas = gas.packing(packing);
         }
         let generated = preset.map_or_else(
-            || gas.periodic(self.periodic).generate(),
-            |preset| preset.generate(gas),
+            || {
+                (gas.periodic(self.periodic).generate())
+                    .map(|(all, own)| (self.ranks.own_block(all), own))
+            },
+            |preset| preset.generate_block(gas, self.ranks),
         );
         let (mut bodies, own) = generated.map_err(locate)?;
         for body in &mut bodies {
@@ -463,6 +471,7 @@ pub fn apply_common_keys(
         body.is_frozen = is_frozen.unwrap_or(body.is_frozen);
         labels.columns.frozen |= body.is_frozen;
     }
+    labels.columns.frozen = labels.ranks.any(labels.columns.frozen);
     Ok(())
 }
 
@@ -478,11 +487,18 @@ fn particles_of(
         .spheres_and_forms()
         .ok_or_else(|| Error::setting("bodies", reason))?;
     let kinds: Vec<u32> = match &frame.types {
-        Some(types) => types
-            .names()
-            .iter()
-            .map(|name| labels.register(name))
-            .collect(),
+        Some(types) => {
+            // Every rank must number the types alike, whichever of them it has.
+            let all = labels.ranks.gather(types.names().to_vec())?;
+            all.iter()
+                .flatten()
+                .for_each(|name| _ = labels.register(name));
+            types
+                .names()
+                .iter()
+                .map(|name| labels.register(name))
+                .collect()
+        }
         None => vec![labels.register("0")],
     };
     let particle = |(index, sphere): (usize, &crate::Sphere<f64>)| {
@@ -503,7 +519,9 @@ fn particles_of(
     let forms = forms.into_owned();
     labels.columns.types |= frame.types.is_some();
     labels.columns.spins |= frame.spins.is_some();
-    labels.columns.frozen |= particles.iter().any(|body| body.is_frozen);
+    labels.columns.frozen |= labels
+        .ranks
+        .any(particles.iter().any(|body| body.is_frozen));
     if is_first {
         labels.ids = frame.ids.unwrap_or_default();
         labels.images = frame.images.unwrap_or_default();

@@ -9,6 +9,7 @@ use super::solid_walls::{self, Meshes};
 use super::stage::{PartNames, Span, Stage};
 use super::warnings::{self, Review};
 use super::{bodies, keys, outputs, physics};
+use crate::Ranks;
 use crate::io::Labels;
 use crate::io::fault::{Fault, Outcome};
 use crate::io::{Frame, atomic, read_mesh};
@@ -51,6 +52,7 @@ pub struct SceneFile {
     pub(super) bodies: Option<Frame>,
     /// The walls' meshes. They are read at the start.
     pub(super) meshes: Meshes,
+    pub(in crate::job) ranks: Ranks,
 }
 
 /// Everything that a job needs from its scene in order to begin.
@@ -108,6 +110,7 @@ impl SceneFile {
             root,
             bodies: None,
             meshes: Default::default(),
+            ranks: Ranks::default(),
         })
     }
 
@@ -140,6 +143,12 @@ impl SceneFile {
         frame.check_lengths()?;
         self.bodies = Some(frame);
         Ok(())
+    }
+
+    /// Shares the job among these ranks, which must all have the same scene. A frame for
+    /// [`set_bodies`](Self::set_bodies) is then this rank's block of the bodies. Only the soft solver spans ranks.
+    pub fn set_ranks(&mut self, ranks: &Ranks) {
+        self.ranks = ranks.clone();
     }
 
     /// Whether it has no key at all.
@@ -210,6 +219,7 @@ impl SceneFile {
             self.folder(),
             self.preset()?,
             self.bodies.clone(),
+            &self.ranks,
         ))?;
         Ok(start.labels.frame_of(&start.particles, &start.forms))
     }
@@ -222,6 +232,9 @@ impl SceneFile {
         let given_bodies = self.bodies.take();
         let (read, mut warnings) = self.in_file(self.read_all(self.preset()?, given_bodies))?;
         let growth = self.in_file(self.growth())?;
+        if let Some(Growth { table, .. }) = growth.as_ref().filter(|_| !self.ranks.is_alone()) {
+            return self.in_file(Err(table.error("is event-driven, and runs on one rank; grow the bodies first, and start from their file")));
+        }
         let builder = read.simulation.keep_impacts(false).backend(backend);
         let mut simulation = builder.build().map_err(|error| self.locate(error))?;
         self.set_probes(&mut simulation)?;
@@ -295,6 +308,7 @@ impl SceneFile {
         let root = &self.root;
         let run = root.table("run")?;
         let solver = physics::solver(root, preset)?;
+        solver.map_or(Ok(()), |solver| solver.check_ranks(&self.ranks))?;
         let length = Span::read(run)?;
         let has_bodies = given.is_some() || preset.is_some() || root.has("bodies");
         let mut tables = root.all("stage").iter().chain([root]);
@@ -303,7 +317,7 @@ impl SceneFile {
             return Err(Fault::new(reason).in_file(&self.path).into());
         }
         let has_given_bodies = given.is_some();
-        let mut start = bodies::start(root, self.folder(), preset, given)?;
+        let mut start = bodies::start(root, self.folder(), preset, given, &self.ranks)?;
         let solver = solver.unwrap_or_else(|| start.default_solver());
         let (parts, stages) = self.parts_and_stages(&mut start.labels, solver)?;
         let review = Review::new(
@@ -406,7 +420,11 @@ impl SceneFile {
     fn check_counts(&self, extra_bytes_each: usize) -> Result<()> {
         match self.bodies {
             Some(_) => Ok(()),
-            None => self.in_file(bodies::check_counts(&self.root, extra_bytes_each)),
+            None => self.in_file(bodies::check_counts(
+                &self.root,
+                extra_bytes_each,
+                &self.ranks,
+            )),
         }
     }
 

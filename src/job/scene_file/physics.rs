@@ -4,6 +4,7 @@ use super::bodies::Start;
 use super::node::{Node, Read};
 use super::parts::Context;
 use super::stage::PartNames;
+use crate::Particle;
 use crate::contact::Coefficient;
 use crate::io::Labels;
 use crate::scene::{Preset, Setup};
@@ -64,16 +65,27 @@ pub fn builder_for(
     if preset != Some(Preset::Hopper) {
         root.forbid("opening", "is the hopper's; in other scenes add a plate")?;
     }
+    let ranks = &start.labels.ranks;
+    let counts: Vec<usize> = start.sources.iter().map(|source| source.count).collect();
+    // Each rank has a block of each group, and the builder needs an even block of them all.
+    let builder_of = |particles: Vec<Particle>, counts: &[usize]| {
+        let own = if ranks.is_alone() {
+            particles
+        } else {
+            ranks.even_joined(&particles, counts)?
+        };
+        Ok::<_, crate::Error>(Simulation::builder(own).on(ranks))
+    };
     let Some(preset) = preset else {
         return Ok((
-            Simulation::builder(particles)
+            builder_of(particles, &counts)?
                 .forms(forms)
                 .domain(domain)
                 .solver(solver),
             PartNames::default(),
         ));
     };
-    let inlet = preset.inlet(&particles[..start.preset_count], domain);
+    let inlet = preset.inlet_for_blocks(&particles[..start.preset_count], domain, ranks);
     let mut names = preset_names(preset, domain.dim());
     names.inlets.truncate(usize::from(inlet.is_some()));
     let builder = match inlet {
@@ -87,11 +99,11 @@ pub fn builder_for(
                 body_mesh.ids = first..end;
             }
             let forms = forms.split_off(start.preset_count.min(forms.len()));
-            Simulation::builder(particles.split_off(start.preset_count))
+            builder_of(particles.split_off(start.preset_count), &counts[1..])?
                 .forms(forms)
                 .inlet(inlet.with_seed(seed))
         }
-        None => Simulation::builder(particles).forms(forms),
+        None => builder_of(particles, &counts)?.forms(forms),
     };
     let mut setup = Setup::new(preset);
     if let Some(opening) = root.read("opening", Node::non_negative)? {

@@ -265,7 +265,10 @@ impl Stage {
                 .into_particles()
                 .into_iter()
                 .map(|body| body.radius);
-            let size = 2.0 * radii.reduce(f64::min).unwrap_or(0.0);
+            let least = simulation
+                .ranks()
+                .reduce(radii.fold(f64::INFINITY, f64::min), f64::min);
+            let size = if least.is_finite() { 2.0 * least } else { 0.0 };
             let jump = simulation
                 .wall_at_rest(number)
                 .surface

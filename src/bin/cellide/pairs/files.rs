@@ -15,7 +15,7 @@ use crate::common::refuse_inputs;
 pub struct FileOptions {
     /// Write the sorted pairs to a .csv, .csv.gz or .npy file
     #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
     /// Add the file's own ids to the pairs
     #[arg(long, requires = "output")]
     ids: bool,
@@ -107,6 +107,11 @@ pub struct Files<'a> {
 }
 
 impl FileOptions {
+    /// Whether any result needs more than the list of pairs.
+    pub fn needs_all_bodies(&self) -> bool {
+        self.ids || self.distances || self.clusters || self.per_body.is_some()
+    }
+
     pub fn open(&self, inputs: &[&Path], has_frames: bool) -> Result<Files<'_>> {
         for path in self.output.iter().chain(&self.per_body) {
             refuse_inputs(path, inputs.iter().copied())?;

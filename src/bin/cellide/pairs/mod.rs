@@ -1,8 +1,10 @@
 //! `cellide pairs`: the touching pairs in a file, or between two.
 //!
 //! `set.rs` prepares a frame's bodies for the search, `images.rs` is the search for every periodic
-//! image, `files.rs` writes the results, and `summary.rs` prints them.
+//! image, `files.rs` writes the results, and `summary.rs` prints them. `distributed.rs` is the search
+//! on many ranks.
 
+mod distributed;
 mod files;
 mod images;
 pub mod set;
@@ -73,6 +75,10 @@ pub fn run(args: &Args, common: &Common) -> Result {
             "--method {method} runs only on the CPU; leave out --backend gpu, or use --method grid"
         )
         .into());
+    }
+    let ranks = crate::launch::ranks();
+    if ranks.count() > 1 {
+        return distributed::run(args, common, &ranks);
     }
     let inputs: Vec<&Path> = [&args.file]
         .into_iter()
@@ -289,6 +295,7 @@ impl Session<'_> {
             method: self.args.method.name(),
             backend: report.backend.to_string(),
             adapter: report.adapter.clone(),
+            ranks: 1,
             device_seconds: report.device_seconds,
             bytes: report.bytes,
             clusters: sizes.map(<[u32]>::len),

@@ -18,6 +18,7 @@ pub struct Summary {
     pub method: &'static str,
     pub backend: String,
     pub adapter: Option<String>,
+    pub ranks: usize,
     pub hash: String,
     pub seconds: f64,
     /// The part of that in which the host only waited for a GPU.
@@ -87,6 +88,7 @@ pub struct Trajectory {
     pairs: usize,
     seconds: f64,
     device_seconds: f64,
+    ranks: usize,
     frames: Vec<Summary>,
 }
 
@@ -96,6 +98,7 @@ impl Trajectory {
             pairs: frames.iter().map(|frame| frame.pairs).sum(),
             seconds: frames.iter().map(|frame| frame.seconds).sum(),
             device_seconds: frames.iter().map(|frame| frame.device_seconds).sum(),
+            ranks: 1,
             frames,
         }
     }
@@ -123,6 +126,9 @@ impl fmt::Display for Summary {
         }
         writeln!(out, "method    {}", self.method)?;
         writeln!(out, "backend   {}{adapter}", self.backend)?;
+        if self.ranks > 1 {
+            writeln!(out, "ranks     {}", self.ranks)?;
+        }
         writeln!(out, "seconds   {:.6}", self.seconds)?;
         writeln!(out, "hash      {}", self.hash)?;
         if let Some(stats) = &self.stats {

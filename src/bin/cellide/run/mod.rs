@@ -31,7 +31,7 @@ use self::walls::WallOptions;
 use crate::common::{Common, other_backend};
 use crate::input::Input;
 use crate::signals::{self, Interrupted};
-use crate::{Result, console};
+use crate::{Result, console, launch};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -77,6 +77,7 @@ pub struct Args {
 
 pub fn run(args: &Args, common: &Common) -> Result {
     args.schedule.check()?;
+    launch::refuse("--verify", common.verify)?;
     let mut plan = args.plan()?;
     let checkpoint = plan.outputs_mut().checkpoint.clone();
     let plan_to_verify = common.verify.then(|| plan.clone());
@@ -133,8 +134,10 @@ fn run_to_end(runner: &mut Runner, checkpoint: Option<PathBuf>) -> Result {
         Some(_) => signals::defer(|| runner.run(progress)),
         None => runner.run(progress),
     }?;
-    match signals::deferred().zip(checkpoint) {
-        Some((signal, checkpoint)) if !has_ended => {
+    match checkpoint {
+        Some(checkpoint) if !has_ended => {
+            // It may have been another rank that got the signal.
+            let signal = signals::deferred().unwrap_or(signal_hook::consts::SIGTERM as u8);
             let step = runner.job().simulation().totals().steps;
             Err(Interrupted {
                 signal,
@@ -163,6 +166,7 @@ impl Args {
             Some(Source::Preset(preset)) => set(&mut scene, "preset", Some(Preset::name(*preset)))?,
             None => {}
         }
+        scene.set_ranks(&launch::ranks());
         // A file that the scene names stays protected, even if `--set` names another in its place.
         let mut inputs = scene.inputs();
         inputs.extend(self.file.clone());
@@ -175,7 +179,7 @@ impl Args {
             return Ok(self
                 .outputs
                 .apply(match self.scene.is_none() && scene.is_empty() {
-                    true => Plan::resume(path)?,
+                    true => Plan::resume_on(path, &launch::ranks())?,
                     false => Plan::branch(path, scene)?,
                 }));
         }

@@ -33,6 +33,9 @@ impl fmt::Display for Printed {
         line("domain", format_args!("{dim}D, {domain}"))?;
         line("solver", format_args!("{solver}"))?;
         line("backend", format_args!("{backend}{adapter}"))?;
+        if summary.ranks > 1 {
+            line("ranks", format_args!("{}", summary.ranks))?;
+        }
         line("steps", format_args!("{steps} of {dt:.4e}"))?;
         line("time", format_args!("{:?}", summary.time))?;
         if let Some(stage) = &summary.scene_stage {

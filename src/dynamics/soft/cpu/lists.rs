@@ -116,7 +116,6 @@ impl Lists {
 /// patches.
 fn keys_by_patch(pairs: &[Pair], store: &Store) -> (Vec<Vec<Key>>, f64) {
     let patches = store.patches.len();
-    let size = store.patch_size as u32;
     let room = pairs.len() * 4 / (3 * patches.max(1));
     let mut keys: Vec<Vec<Key>> = (0..patches).map(|_| Vec::with_capacity(room)).collect();
     let is_frozen = |slot: u32| store.motions[slot as usize][3] == 0.0;
@@ -128,13 +127,15 @@ fn keys_by_patch(pairs: &[Pair], store: &Store) -> (Vec<Vec<Key>>, f64) {
         let a = store.ids[i as usize];
         let b = store.ids[j as usize];
         let key = key(a.min(b), a.max(b));
-        let first = i / size;
-        let second = j / size;
-        keys[first as usize].push(key);
-        if second != first {
-            keys[second as usize].push(key);
-            spanning += 1;
+        let [first, second] = [i, j].map(|slot| store.patch_of(slot));
+        for patch in first.into_iter().chain(second.filter(|_| second != first)) {
+            keys[patch].push(key);
         }
+        spanning += usize::from(
+            first
+                .zip(second)
+                .is_some_and(|(first, second)| first != second),
+        );
     }
     // Dividing by at least the number of grains keeps a few stray pairs from causing a regroup.
     (

@@ -3,13 +3,15 @@
 //! The grains are cut into compact *patches* (`order`, `patch`), each of which is one task for a
 //! thread. `store` holds them. A step is two passes over the patches: `forces` sums the forces
 //! between grains, with `law` and `lanes`, and `motion` adds those of the `walls` and integrates.
-//! Before a step, the neighbour `lists` are rebuilt if the grains have used up their `skin`.
+//! Before a step, the neighbour `lists` are rebuilt if the grains have used up their `skin`. On many
+//! ranks, the `halo` is brought up to date after it.
 //!
 //! `docs/internals/soft-steppers.md` explains the design.
 //!
 //! A grain's *id* is its index in the snapshot, and its *slot* is its index in the store's arrays.
 
 mod forces;
+mod halo;
 mod lanes;
 mod law;
 mod lists;
@@ -30,6 +32,7 @@ use self::lists::Lists;
 use self::motion::Integrator;
 use self::store::Store;
 use crate::contact::ServoState;
+use crate::dynamics::soft::halo::Halo;
 use crate::dynamics::soft::stepper::{Progress, Snapshot, Stepper, World};
 use crate::stopwatch::Stopwatch;
 use crate::{Result, parallel};
@@ -44,6 +47,7 @@ pub(crate) struct CpuStepper {
     /// The `dt` for which the store's `places` were computed, if they are up to date.
     prepared: Option<f64>,
     servo_states: Vec<ServoState>,
+    halo: Halo,
 }
 
 impl Default for CpuStepper {
@@ -55,11 +59,38 @@ impl Default for CpuStepper {
             lists: Lists::default(),
             prepared: None,
             servo_states: Vec::new(),
+            halo: Halo::default(),
         }
     }
 }
 
 impl CpuStepper {
+    /// A run then stops short once the halo is used up, and its halts name grains by their global indices.
+    pub(super) fn load_with_halo(&mut self, world: &World, snapshot: Snapshot, halo: Halo) {
+        let diameters = snapshot.grains.iter().map(|grain| 2.0 * grain.radius);
+        self.lists.skin.diameter = diameters.reduce(f64::min).unwrap_or(1.0);
+        self.lists.invalidate();
+        self.store
+            .load(snapshot, &halo.is_ghost, world.units.length);
+        self.rules = Some((world.clone(), Laws::new(world)));
+        self.prepared = None;
+        self.servo_states.clone_from(&world.walls.servo_states);
+        self.halo = halo;
+    }
+
+    /// Gives up the grains and frees all else. The skin stays, since the same grains may come back.
+    pub(super) fn unload(&mut self) -> Snapshot {
+        self.lists.invalidate();
+        let mut store = std::mem::take(&mut self.store);
+        (store.places, store.motions) = Default::default();
+        let contacts = (self.rules.as_ref()).map(|(world, _)| store.contacts(world.units.length));
+        store.patches = Vec::new();
+        Snapshot {
+            contacts: contacts.unwrap_or_default(),
+            grains: store.grains_by_id(),
+        }
+    }
+
     fn take_steps(
         &mut self,
         mid_times: &[f64],
@@ -70,7 +101,9 @@ impl CpuStepper {
         let level = self.level;
         let store = &mut self.store;
         let lists = &mut self.lists;
-        let integrator = Integrator::new(world, dt, 0.5 * lists.skin.diameter);
+        let halo = &mut self.halo;
+        let is_shared = !halo.ranks.is_alone();
+        let integrator = Integrator::new(world, dt, 0.5 * lists.skin.diameter, store.owned);
         let prepare = |store: &mut Store| {
             store.for_each_patch(|view| dispatch!(level, simd => integrator.prepare(simd, view)))
         };
@@ -80,15 +113,16 @@ impl CpuStepper {
         };
         let before = self.prepared.replace(dt);
         if before != Some(dt) {
-            lists.travel += travel_in(
-                prepare(store).speed_squared,
-                0.5 * (dt - before.unwrap_or(dt)).abs(),
-            );
+            let own = prepare(store);
+            let all = halo.share(store, own, 0)?;
+            let travel = travel_in(all.speed_squared, 0.5 * (dt - before.unwrap_or(dt)).abs());
+            lists.travel += travel;
+            halo.travel_left -= travel * f64::from(before.is_some() && is_shared);
         }
         let mut steps = 0;
         let mut halt = None;
         let mut walls = Vec::new();
-        while steps < mid_times.len() && halt.is_none() {
+        while steps < mid_times.len() && halt.is_none() && !halo.is_used_up() {
             walls.clear();
             let states = self.servo_states.iter().enumerate();
             walls.extend(
@@ -119,10 +153,15 @@ impl CpuStepper {
                 |patch| dispatch!(level, simd => forces.accumulate(simd, patch)),
             );
             watch.lap("forces");
-            let outcome = store.for_each_patch(
+            let mut outcome = store.for_each_patch(
                 |view| dispatch!(level, simd => integrator.step(simd, view, &walls)),
             );
             watch.lap("motion");
+            if is_shared {
+                outcome = halo.share(store, outcome, world.walls.servos().count())?;
+                halo.travel_left -= travel_in(outcome.speed_squared, dt);
+                watch.lap("communication");
+            }
             for ((wall, servo), sums) in world.walls.servos().zip(outcome.servo_sums) {
                 servo.advance(&mut self.servo_states[wall], sums, dt);
             }
@@ -137,13 +176,7 @@ impl CpuStepper {
 
 impl Stepper for CpuStepper {
     fn load(&mut self, world: &World, snapshot: Snapshot) -> Result<()> {
-        let diameters = snapshot.grains.iter().map(|grain| 2.0 * grain.radius);
-        self.lists.skin.diameter = diameters.reduce(f64::min).unwrap_or(1.0);
-        self.lists.invalidate();
-        self.store.load(snapshot, world.units.length);
-        self.rules = Some((world.clone(), Laws::new(world)));
-        self.prepared = None;
-        self.servo_states.clone_from(&world.walls.servo_states);
+        self.load_with_halo(world, snapshot, Halo::default());
         Ok(())
     }
 
@@ -169,13 +202,7 @@ impl Stepper for CpuStepper {
     }
 
     fn into_snapshot(mut self) -> Result<Snapshot> {
-        (self.lists, self.store.places, self.store.motions) = Default::default();
-        let contacts = (self.rules).map(|(world, _)| self.store.contacts(world.units.length));
-        self.store.patches = Vec::new();
-        Ok(Snapshot {
-            contacts: contacts.unwrap_or_default(),
-            grains: self.store.grains_by_id(),
-        })
+        Ok(self.unload())
     }
 
     fn adapter(&self) -> Option<String> {

@@ -15,9 +15,14 @@ use crate::dynamics::soft::law::INERTIA;
 use crate::dynamics::soft::stepper::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, World};
 use crate::dynamics::soft::wall_contacts::{Scratch, WallContact, WallsNow};
 use crate::geometry::Lattice;
+use crate::prefetch::prefetch_past;
 
 /// How many grains go through each stage of a step before the next begins.
 const BATCH: usize = 64;
+
+/// More grains than this do not stay in the cache. The kick then has too little work to hide its
+/// waits for memory, so the drift asks for the next batch.
+const CACHED_GRAINS: usize = 50_000;
 
 /// One patch's part of each array.
 pub struct PatchView<'a> {
@@ -64,6 +69,7 @@ pub struct Integrator<'a> {
     lattice: Lattice,
     dt: f64,
     least_radius: f64,
+    prefetches: bool,
     force_unit: f64,
     /// The corners of the box with its tilt taken out. Along an axis that is not periodic, they are
     /// at the world's range.
@@ -117,7 +123,7 @@ fn narrow<S: Simd>(vector: f64x4<S>) -> DVec3 {
 }
 
 impl<'a> Integrator<'a> {
-    pub fn new(world: &'a World, dt: f64, least_radius: f64) -> Self {
+    pub fn new(world: &'a World, dt: f64, least_radius: f64, grains: usize) -> Self {
         let domain = world.domain;
         let range = DVec3::splat(world.range.next_down());
         let periodic = BVec3::from([0, 1, 2].map(|axis| domain.is_periodic(axis)));
@@ -131,6 +137,7 @@ impl<'a> Integrator<'a> {
             lattice: Lattice::new(domain),
             dt,
             least_radius,
+            prefetches: grains > CACHED_GRAINS,
             force_unit: world.units.mass * world.units.length / world.units.time.powi(2),
             upright: [
                 DVec3::select(periodic, domain.min().into(), -range),
@@ -192,7 +199,7 @@ impl<'a> Integrator<'a> {
             let loads = &mut view.patch.loads[batch.clone()];
             let motions = &mut view.motions[batch.clone()];
             self.kick(simd, grains, loads, &mut velocities);
-            for ((grain, motion), velocity) in grains.iter().zip(motions).zip(&velocities) {
+            for ((grain, motion), velocity) in grains.iter().zip(&mut *motions).zip(&velocities) {
                 if !grain.is_frozen {
                     let inverse_mass = motion[3];
                     let spin = wide(simd, grain.spin, grain.radius);
@@ -210,6 +217,12 @@ impl<'a> Integrator<'a> {
                 .zip(&mut view.places[batch])
                 .zip(&velocities);
             for (index, (((grain, load), place), velocity)) in each.enumerate() {
+                if self.prefetches {
+                    prefetch_past(grain, BATCH);
+                    prefetch_past(load, BATCH);
+                    prefetch_past(place, BATCH);
+                    prefetch_past(&motions[index], BATCH);
+                }
                 let is_crushed = std::mem::take(load)[7].to_bits() != 0;
                 if grain.is_frozen {
                     continue;

@@ -23,16 +23,31 @@ pub struct Store {
     pub motions: Vec<Motion>,
     pub patches: Vec<Patch>,
     pub patch_size: usize,
+    /// The slots that are in patches. The rest hold ghosts, which only have a place and a motion.
+    pub owned: usize,
 }
 
 impl Store {
     /// `length` is the world's unit of length. Before the next step, the caller must fill `places`
     /// and `motions`, and rebuild the lists.
-    pub fn load(&mut self, Snapshot { grains, contacts }: Snapshot, length: f64) {
+    pub fn load(
+        &mut self,
+        Snapshot { grains, contacts }: Snapshot,
+        is_ghost: &[bool],
+        length: f64,
+    ) {
         let count = grains.len() as u32;
         self.grains = grains;
         self.grains.shrink_to_fit();
         self.ids = (0..count).collect();
+        self.owned = self.grains.len();
+        for slot in (0..is_ghost.len()).rev().filter(|&slot| is_ghost[slot]) {
+            self.owned -= 1;
+            self.grains.swap(slot, self.owned);
+            self.ids.swap(slot, self.owned);
+        }
+        refill(&mut self.places, self.grains.len());
+        refill(&mut self.motions, self.grains.len());
         self.assign_patches();
         for SavedContact {
             key: ContactKey { grain, partner },
@@ -53,7 +68,7 @@ impl Store {
     /// load.
     pub fn regroup(&mut self) {
         let take = |patch: &mut Patch| {
-            let mut histories = own_histories(patch, &self.ids, &self.slots);
+            let mut histories = own_histories(patch, &self.ids, &self.slots, self.owned);
             histories.shrink_to_fit();
             (patch.pairs, patch.histories, patch.thresholds) = Default::default();
             histories
@@ -74,13 +89,11 @@ impl Store {
 
     /// Sorts the grains into compact patches, which have no lists yet.
     fn assign_patches(&mut self) {
-        let count = self.grains.len();
-        let size = patch_size(self.grains.len());
-        arrange(&mut self.grains, &mut self.ids, size);
-        refill(&mut self.slots, count);
-        refill(&mut self.rows, count);
-        refill(&mut self.places, count);
-        refill(&mut self.motions, count);
+        let count = self.owned;
+        let size = patch_size(count);
+        arrange(&mut self.grains[..count], &mut self.ids[..count], size);
+        refill(&mut self.slots, self.grains.len());
+        refill(&mut self.rows, self.grains.len());
         for (slot, (&id, grain)) in self.ids.iter().zip(&self.grains).enumerate() {
             self.slots[id as usize] = slot as u32;
             self.rows[slot] = grain.row;
@@ -93,21 +106,24 @@ impl Store {
         }
     }
 
+    /// `None` for a ghost.
+    #[inline]
+    pub fn patch_of(&self, slot: u32) -> Option<usize> {
+        ((slot as usize) < self.owned).then(|| (slot / self.patch_size as u32) as usize)
+    }
+
     fn add_pair_history(&mut self, history: PairHistory) {
-        let patch = |id: u32| self.slots[id as usize] as usize / self.patch_size;
-        let [first, second] = ids_of(history.key).map(patch);
-        self.patches[first].inherited.push(history);
-        if second != first {
-            self.patches[second].inherited.push(history);
+        let [first, second] = ids_of(history.key).map(|id| self.patch_of(self.slots[id as usize]));
+        for patch in first.into_iter().chain(second.filter(|_| second != first)) {
+            self.patches[patch].inherited.push(history);
         }
     }
 
     fn add_wall_contact(&mut self, id: u32, part: u32, history: History) {
         let slot = self.slots[id as usize];
-        let patch = &mut self.patches[slot as usize / self.patch_size];
-        patch
-            .wall_contacts
-            .push(WallContact::new(slot, part, history));
+        if let Some(patch) = self.patch_of(slot) {
+            (self.patches[patch].wall_contacts).push(WallContact::new(slot, part, history));
+        }
     }
 
     pub fn grains_by_id(&self) -> Vec<Grain> {
@@ -120,7 +136,7 @@ impl Store {
     pub fn contacts(&self, length: f64) -> Vec<SavedContact> {
         let mut contacts = Vec::new();
         for patch in &self.patches {
-            for history in own_histories(patch, &self.ids, &self.slots) {
+            for history in own_histories(patch, &self.ids, &self.slots, self.owned) {
                 let [grain, partner] = ids_of(history.key);
                 contacts.push(SavedContact {
                     key: ContactKey { grain, partner },
@@ -147,7 +163,10 @@ impl Store {
     pub fn for_each_patch(&mut self, work: impl Fn(PatchView) -> Outcome + Sync) -> Outcome {
         let size = self.patch_size;
         let mut views = Vec::with_capacity(self.patches.len());
-        let grains = self.ids.chunks(size).zip(self.grains.chunks_mut(size));
+        let grains = self
+            .ids
+            .chunks(size)
+            .zip(self.grains[..self.owned].chunks_mut(size));
         let published = self
             .places
             .chunks_mut(size)
@@ -178,11 +197,11 @@ impl Store {
     }
 }
 
-/// The histories of the pairs whose first grain is in this patch. So a pair that spans two patches
-/// is counted once.
-fn own_histories(patch: &Patch, ids: &[u32], slots: &[u32]) -> Vec<PairHistory> {
+/// The histories of the pairs whose first grain is in this patch, or is a ghost. So a pair that spans
+/// two patches is counted once.
+fn own_histories(patch: &Patch, ids: &[u32], slots: &[u32], owned: usize) -> Vec<PairHistory> {
     let mut histories = patch.saved_histories(ids);
     let slot = |history: &PairHistory| slots[ids_of(history.key)[0] as usize] as usize;
-    histories.retain(|history| patch.slots.contains(&slot(history)));
+    histories.retain(|history| patch.slots.contains(&slot(history)) || slot(history) >= owned);
     histories
 }

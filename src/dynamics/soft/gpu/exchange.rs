@@ -130,14 +130,19 @@ impl GpuStepper {
         Ok(())
     }
 
-    fn record_for_each_grain(&self, recorder: &mut Recorder, kernel: Kernel, own: &[&Buffer]) {
+    pub(super) fn record_for_each_grain(
+        &self,
+        recorder: &mut Recorder,
+        kernel: Kernel,
+        own: &[&Buffer],
+    ) {
         let bound = [&[&self.buffers.setups[0], &self.buffers.board], own].concat();
         let groups = Groups::over(self.setup.count, WORKGROUP);
         recorder.dispatch(&Dispatch::new(&self.gpu, kernel, &bound, groups));
     }
 
     /// A new buffer that holds `values`.
-    fn request<T: Pod>(&self, values: &[T]) -> Result<Buffer> {
+    pub(super) fn request<T: Pod>(&self, values: &[T]) -> Result<Buffer> {
         let gpu = &*self.gpu;
         gpu.guarded(|| {
             let bytes = size_of_val(values) as u64;

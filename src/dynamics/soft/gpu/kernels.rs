@@ -72,6 +72,8 @@ pub enum Kernel {
     Servo,
     Select,
     Compact,
+    Pack,
+    Unpack,
 }
 
 macro_rules! wgsl {
@@ -116,6 +118,7 @@ impl Shader for Kernel {
             Self::Servo => wgsl!(; "servo"),
             Self::Select => wgsl!("space"; "select"),
             Self::Compact => wgsl!(; "compact"),
+            Self::Pack | Self::Unpack => wgsl!(; "halo"),
         };
         header + source
     }
@@ -126,6 +129,8 @@ impl Shader for Kernel {
             Self::DriftBack => vec![("IS_BACK", 1.0)],
             Self::ClaimBuckets => vec![("LISTS", 0.0)],
             Self::ClaimLists => vec![("LISTS", 1.0)],
+            Self::Pack => vec![("IS_UNPACKING", 0.0)],
+            Self::Unpack => vec![("IS_UNPACKING", 1.0)],
             _ => Vec::new(),
         }
     }
@@ -134,7 +139,14 @@ impl Shader for Kernel {
 impl Kernel {
     #[cfg(test)]
     pub fn all() -> Vec<Self> {
-        let others = [Self::Drift, Self::DriftBack, Self::Select, Self::Compact];
+        let others = [
+            Self::Drift,
+            Self::DriftBack,
+            Self::Select,
+            Self::Compact,
+            Self::Pack,
+            Self::Unpack,
+        ];
         [&Self::full_step(Needs::ALL).concat()[..], &others].concat()
     }
 
@@ -166,7 +178,7 @@ impl Kernel {
         ]
     }
 
-    /// Binds it for the steps of this [parity](Setup::parity). `Select` and `Compact` are part of no step.
+    /// Binds it for the steps of this [parity](Setup::parity). `Select` and those after it are part of no step.
     pub fn dispatch(self, gpu: &Gpu, buffers: &Buffers, setup: &Setup, parity: usize) -> Dispatch {
         let Buffers {
             bodies,
@@ -193,7 +205,12 @@ impl Kernel {
             Self::ClaimLists => &[slot_data],
             Self::Rank => &[slot_data, histories, partners],
             Self::Restore => &[now, id_data, stash, partners, histories],
-            Self::Finish | Self::Servo | Self::Select | Self::Compact => &[],
+            Self::Finish
+            | Self::Servo
+            | Self::Select
+            | Self::Compact
+            | Self::Pack
+            | Self::Unpack => &[],
             Self::Bearing => &[now, slot_data, partners, histories],
             Self::Kick(_) => &[next, now, slot_data, partners, histories, laws, id_data],
         };

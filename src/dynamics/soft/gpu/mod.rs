@@ -3,8 +3,8 @@
 //! `kernels` lists the shaders of `shaders/soft/` in the order in which they run, and `law` joins
 //! the contact terms into one of them. `layout` has the structs that the host shares with the
 //! shaders, and `buffers` holds them. `encode`, `board` and `history` convert grains and walls,
-//! fields and meshes, and contact histories. `exchange` adds and removes grains on the device, and
-//! `shown` lends the buffers to the renderer.
+//! fields and meshes, and contact histories. `exchange` adds and removes grains on the device,
+//! `halo` trades ghosts with other ranks, and `shown` lends the buffers to the renderer.
 //!
 //! `docs/internals/soft-steppers.md` explains the design.
 //!
@@ -15,6 +15,7 @@ mod board;
 mod buffers;
 mod encode;
 mod exchange;
+pub mod halo;
 mod history;
 pub mod kernels;
 mod law;

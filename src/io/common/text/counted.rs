@@ -2,31 +2,32 @@
 
 use super::lines::Lines;
 use super::rows::RowParser;
+use crate::io::blocks::Collector;
 use crate::io::common::fault::{Fault, Outcome, too_few_bodies};
 use crate::io::frame::Frame;
 
 impl RowParser {
     /// Reads exactly `count` rows, and fails if the file ends sooner.
     pub fn counted_rows(&self, lines: &mut Lines, count: usize) -> Outcome<Frame> {
-        let mut frame = self.layout.empty_frame();
-        while frame.len() < count {
+        let mut frame = Collector::new(self.layout.empty_frame(), &lines.ranks);
+        while frame.count < count {
             let line = lines.line;
-            let chunks = lines.chunks(count - frame.len())?;
+            let chunks = lines.chunks(count - frame.count)?;
             if chunks.is_empty() {
-                return Err(Fault::at(line - 1, too_few_bodies(count, frame.len())));
+                return Err(Fault::at(line - 1, too_few_bodies(count, frame.count)));
             }
             for batch in self.parse(&chunks) {
                 frame.append(
                     batch
-                        .map_err(|fault| with_row_count(fault, frame.len(), count))?
+                        .map_err(|fault| with_row_count(fault, frame.count, count))?
                         .bodies,
                 )?;
             }
-            if frame.len() == count {
+            if frame.count == count {
                 lines.warn_if_cut();
             }
         }
-        Ok(frame)
+        frame.finish()
     }
 }
 

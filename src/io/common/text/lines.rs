@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use crate::Ranks;
 use crate::io::common::fault::{Fault, Outcome, check_memory, excerpt};
 use crate::io::common::source::Source;
 
@@ -22,6 +23,8 @@ pub struct Lines {
     /// Spreadsheets on macOS may end lines with a carriage return alone.
     ends_with_return: bool,
     has_warned: bool,
+    /// They all read the file, and each keeps a block of every frame.
+    pub ranks: Ranks,
     /// The number of the next line, from one.
     pub line: u64,
 }
@@ -39,7 +42,7 @@ pub struct Chunk<'a> {
 }
 
 impl Lines {
-    pub fn new(mut source: Source) -> Outcome<Self> {
+    pub fn new(mut source: Source, ranks: &Ranks) -> Outcome<Self> {
         let head = source.fill_buf()?;
         if head.contains(&0) {
             return Err(Fault::new(
@@ -52,6 +55,7 @@ impl Lines {
         }
         Ok(Self {
             source,
+            ranks: ranks.clone(),
             buffer: Vec::new(),
             start: 0,
             end: 0,

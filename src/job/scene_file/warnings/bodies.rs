@@ -8,6 +8,7 @@ use super::{Review, UsedMaterial, Warnings, cite, has_soft_preset, material_of};
 use crate::job::scene_file::bodies::Start;
 use crate::job::scene_file::node::Node;
 use crate::scene::Preset;
+use crate::stored::stored;
 use crate::{Error, Form, Inlet, Particle, Solver};
 
 /// Bodies of the default mass are suspect above this density. In SI units it is four times that of
@@ -29,7 +30,7 @@ pub struct Group<'a> {
 }
 
 /// A group's bodies of one kind.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tally {
     pub has_spheres: bool,
     /// How many are not frozen. The mass and the volume are the sums over those.
@@ -48,7 +49,10 @@ impl<'a> Group<'a> {
             let forms = start.forms.get(ids.clone()).unwrap_or_default();
             groups.push(Self {
                 table: tables.get(number),
-                kinds: tally(&start.particles[ids], forms),
+                kinds: start
+                    .labels
+                    .ranks
+                    .reduce(tally(&start.particles[ids], forms), joined),
                 has_masses: source.has_masses,
                 has_own_box: source.has_own_box,
                 is_presets: number == 0 && start.preset_count > 0,
@@ -80,6 +84,20 @@ impl<'a> Group<'a> {
         let each = self.kinds.iter().map(|(&kind, tally)| (kind, tally));
         each.filter(|(_, tally)| tally.free > 0)
     }
+}
+
+stored! { Tally { has_spheres, free, mass, volume } }
+
+/// The tallies of two ranks' blocks together.
+fn joined(mut ours: BTreeMap<u32, Tally>, theirs: BTreeMap<u32, Tally>) -> BTreeMap<u32, Tally> {
+    for (kind, more) in theirs {
+        let tally = ours.entry(kind).or_default();
+        tally.has_spheres |= more.has_spheres;
+        tally.free += more.free;
+        tally.mass += more.mass;
+        tally.volume += more.volume;
+    }
+    ours
 }
 
 /// `forms` may be empty, if all the bodies are spheres.

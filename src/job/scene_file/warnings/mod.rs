@@ -96,7 +96,7 @@ impl<'a> Review<'a> {
             domain,
             groups,
             walls,
-            of_scales: scale::of_meshes(&tables, &start.particles, &domain),
+            of_scales: scale::of_meshes(&tables, &start.particles, &domain, &start.labels.ranks),
         }
     }
 

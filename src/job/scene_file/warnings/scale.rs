@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::super::node::{Node, SceneError};
 use super::super::parts::{Parts, shaped_walls};
+use crate::Ranks;
 use crate::{Boundary, Domain, Particle};
 
 /// A mesh is suspect beyond these multiples of the scene's size. Equipment is usually a few times
@@ -15,6 +16,7 @@ pub fn of_meshes(
     tables: &[(&Node, &Parts)],
     particles: &[Particle],
     domain: &Domain,
+    ranks: &Ranks,
 ) -> Vec<SceneError> {
     let of_bodies = particles
         .iter()
@@ -29,6 +31,7 @@ pub fn of_meshes(
     let [low, high] = of_bodies
         .chain(of_inlets)
         .fold([DVec3::MAX, DVec3::MIN], widen);
+    let (low, high) = ranks.bounds((low, high));
     let bounded = (0..3).filter(|&axis| domain.boundaries()[axis] != Boundary::Open);
     let scene = bounded
         .map(|axis| domain.length(axis))

@@ -3,6 +3,7 @@
 #[allow(dead_code, unused_imports, unused_macros)]
 #[path = "../../../../tests/finder/case.rs"]
 mod case;
+mod distributed;
 #[path = "../../../../tests/finder/generator.rs"]
 mod generator;
 mod soak;
