@@ -51,7 +51,7 @@ mod stored;
 
 pub use broad_phase::BroadPhase;
 pub use contact::{ContactLaw, Interaction, Material, Wall};
-pub use device::adapters::{Adapter, adapters};
+pub use device::adapters::{Adapter, adapters, request_adapter};
 pub use dynamics::observe;
 pub use dynamics::{
     Bulk, Checkpoint, ContactForce, Forces, Form, GrainLoad, Impact, Inlet, Keepable, Outlet,

@@ -1,6 +1,6 @@
 //! Timing the stages of a search or a step.
 
-use std::time::Instant;
+use web_time::Instant;
 
 /// The time that one stage of the work took.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -22,13 +22,30 @@ pub struct Adapter {
     pub max_binding_bytes: u64,
 }
 
-/// Lists the adapters of the APIs that wgpu's environment variables allow.
+/// Lists the adapters of the APIs that wgpu's environment variables allow. In a browser, that is the
+/// one that [`request_adapter`] has opened, if any.
 pub fn adapters() -> Vec<Adapter> {
-    let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-    let apis = descriptor.backends;
-    let instance = wgpu::Instance::new(descriptor);
-    let found = pollster::block_on(instance.enumerate_adapters(apis));
+    #[cfg(target_arch = "wasm32")]
+    let found = Vec::from_iter(super::browser::opened().map(|opened| opened.adapter.clone()));
+    #[cfg(not(target_arch = "wasm32"))]
+    let found =
+        pollster::block_on(super::gpu::instance().enumerate_adapters(wgpu::Backends::all()));
     found.iter().map(describe).collect()
+}
+
+/// The adapter that [`Backend::Gpu`](crate::Backend::Gpu) uses.
+///
+/// In a browser there is none until this has been awaited. It opens the device that every finder,
+/// simulation and renderer then shares, and a later call replaces a device that was lost. Elsewhere
+/// nothing depends on it.
+///
+/// # Errors
+/// [`Error::NoAdapter`](crate::Error::NoAdapter) if there is none.
+pub async fn request_adapter() -> crate::Result<Adapter> {
+    #[cfg(target_arch = "wasm32")]
+    return Ok(describe(&super::browser::request().await?.adapter));
+    #[cfg(not(target_arch = "wasm32"))]
+    Ok(describe(&super::native::usual_adapter(true)?))
 }
 
 fn describe(adapter: &wgpu::Adapter) -> Adapter {
@@ -40,7 +57,7 @@ fn describe(adapter: &wgpu::Adapter) -> Adapter {
         driver: format!("{} {}", info.driver, info.driver_info)
             .trim()
             .to_owned(),
-        name: info.name,
+        name: super::gpu::name_of(&info),
         is_software: info.device_type == wgpu::DeviceType::Cpu,
         has_compute: abilities.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS),
         has_timestamps: adapter.features().contains(wgpu::Features::TIMESTAMP_QUERY),

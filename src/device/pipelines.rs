@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Debug;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use crate::parallel;
 
@@ -33,8 +33,8 @@ impl Trusted {
 }
 
 /// One device's pipelines.
-#[derive(Default)]
-pub struct Pipelines(Mutex<HashMap<String, wgpu::ComputePipeline>>);
+#[derive(Clone, Default)]
+pub struct Pipelines(Arc<Mutex<HashMap<String, wgpu::ComputePipeline>>>);
 
 impl Pipelines {
     pub fn get<S: Shader>(&self, device: &wgpu::Device, shader: &S) -> wgpu::ComputePipeline {

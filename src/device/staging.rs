@@ -6,7 +6,8 @@ use std::ops::Range;
 use wgpu::{BufferUsages as Usage, MapMode, WriteOnly};
 
 use super::buffer::{Buffer, bytes_of};
-use super::gpu::{Gpu, Mapping, failure};
+use super::gpu::{Gpu, failure};
+use super::wait::Mapping;
 use crate::Result;
 use crate::parallel;
 
@@ -45,12 +46,11 @@ impl Chunk {
     }
 
     /// Waits until the buffer is mapped.
-    fn finish(&mut self, gpu: &Gpu) -> Result<()> {
+    async fn finish(&mut self, gpu: &Gpu) -> Result<()> {
         let Some((submission, mapping)) = self.pending.take() else {
             return Ok(());
         };
-        gpu.wait(submission)?;
-        mapping.check()
+        mapping.finish(gpu, submission).await
     }
 }
 
@@ -71,7 +71,7 @@ impl Staging {
 
     /// Fills the start of `target` with `count` records. `fill` is given the number of the first
     /// record in a chunk, and the chunk's memory.
-    pub fn upload(
+    pub async fn upload(
         &mut self,
         gpu: &Gpu,
         target: &Buffer,
@@ -83,7 +83,7 @@ impl Staging {
         for (number, first) in (0..count).step_by(per_chunk).enumerate() {
             let chunk = &mut self.up[number % 2];
             let bytes = (per_chunk.min(count - first) * record_bytes) as u64;
-            chunk.finish(gpu)?;
+            chunk.finish(gpu).await?;
             if bytes > chunk.buffer.raw.size() {
                 // Add 3%, so that a slowly growing set does not reallocate every frame.
                 let size = (bytes + bytes / 32).next_multiple_of(wgpu::MAP_ALIGNMENT);
@@ -103,7 +103,7 @@ impl Staging {
     }
 
     /// Fills the start of `target` with these records, as they are.
-    pub fn upload_slice<T: bytemuck::Pod>(
+    pub async fn upload_slice<T: bytemuck::Pod>(
         &mut self,
         gpu: &Gpu,
         target: &Buffer,
@@ -122,10 +122,11 @@ impl Staging {
                 parallel::for_each(tasks, |(mut piece, bytes)| piece.copy_from_slice(bytes));
             },
         )
+        .await
     }
 
     /// Downloads a range of the records in `source`, and calls `visit` on each chunk in order.
-    pub fn download<T: bytemuck::Pod>(
+    pub async fn download<T: bytemuck::Pod>(
         &mut self,
         gpu: &Gpu,
         source: &Buffer,
@@ -150,13 +151,13 @@ impl Staging {
             // After `visit` has failed, the chunk in flight must still be unmapped for next time.
             let chunk = &mut self.down[(number + 1) % 2];
             if chunk.pending.is_some() {
-                chunk.finish(gpu)?;
+                chunk.finish(gpu).await?;
                 let raw = &chunk.buffer.raw;
-                let view = raw
-                    .get_mapped_range(..chunk.buffer.used())
-                    .map_err(failure)?;
-                outcome = outcome.and_then(|()| visit(bytemuck::cast_slice(&view)));
-                drop(view);
+                {
+                    let view = raw.get_mapped_range(..chunk.buffer.used());
+                    let view = view.map_err(failure)?;
+                    outcome = outcome.and_then(|()| visit(bytemuck::cast_slice(&view)));
+                }
                 raw.unmap();
             }
         }

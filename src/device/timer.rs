@@ -64,7 +64,7 @@ impl Timer {
 
     /// The time of each pass since the last call, once they have run. By the host's clock they took
     /// at most `elapsed` seconds.
-    pub fn take(&mut self, gpu: &Gpu, elapsed: f64) -> Result<Vec<Stage>> {
+    pub async fn take(&mut self, gpu: &Gpu, elapsed: f64) -> Result<Vec<Stage>> {
         let tick = f64::from(gpu.queue.get_timestamp_period()) * 1e-9;
         let names = std::mem::take(&mut self.names);
         gpu.read(&self.readback.raw, self.readback.used(), |bytes| {
@@ -72,6 +72,7 @@ impl Timer {
             let spans = spans.map(bytemuck::pod_read_unaligned);
             sound_stages(names.into_iter().zip(spans), tick, elapsed)
         })
+        .await
     }
 }
 

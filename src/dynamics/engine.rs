@@ -2,9 +2,10 @@
 
 use super::event::EventSolver;
 use super::impulse::ImpulseSolver;
+use super::ledger::Ledger;
 use super::rigid::RigidSolver;
 use super::soft::{Forces, SoftSolver};
-use super::solver::{Bodies, Integrator};
+use super::solver::{Bodies, Integrator, Physics};
 use crate::Result;
 
 /// A running solver. What all solvers do goes through [`Integrator`]. For what only one of them
@@ -32,6 +33,20 @@ impl Engine {
             Self::Event(solver) => &mut **solver,
             Self::Soft(solver) => &mut **solver,
             Self::Rigid(solver) => &mut **solver,
+        }
+    }
+
+    /// See [`Integrator::steps`]. Only soft grains can be awaited.
+    pub async fn steps(
+        &mut self,
+        count: u64,
+        dt: f64,
+        physics: &Physics,
+        ledger: &mut Ledger,
+    ) -> Result<()> {
+        match self {
+            Self::Soft(solver) => solver.steps_async(count, dt, physics, ledger).await,
+            _ => self.integrator_mut().steps(count, dt, physics, ledger),
         }
     }
 

@@ -9,6 +9,7 @@ use super::{
     Forces, Form, Impact, Particle, Penetration, SimulationBuilder, Solver, State, Totals,
 };
 use crate::Ranks;
+use crate::device::wait::blocking;
 use crate::{Domain, Error, Report, Result, Stage, Wall};
 
 /// The last step on the way to a time may be this many times `dt`. Otherwise rounding could leave a
@@ -63,7 +64,33 @@ impl Simulation {
     /// # Errors
     /// As for [`step`](Self::step).
     pub fn advance_steps(&mut self, count: u64) -> Result<()> {
-        self.step_by(count, self.dt)
+        blocking(self.advance_steps_async(count))
+    }
+
+    /// [`advance_steps`](Self::advance_steps), without blocking while a GPU steps soft grains. A
+    /// browser can step them on its GPU in no other way. Any other simulation takes its steps when the
+    /// future is first polled.
+    ///
+    /// Await it to its end. If it is dropped while the GPU works, the grains no longer match the
+    /// clock, and later steps and reads fail.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub async fn advance_steps_async(&mut self, count: u64) -> Result<()> {
+        self.step_by(count, self.dt).await
+    }
+
+    /// Copies soft grains from the GPU without blocking, and keeps the copy until the next step.
+    /// [`state`](Self::state), checkpoints, changes and all else that reads them then use it. In a
+    /// browser, those calls fail without it. For any other simulation it does nothing.
+    ///
+    /// # Errors
+    /// If the GPU fails.
+    pub async fn fetch(&mut self) -> Result<()> {
+        match &mut self.engine {
+            Engine::Soft(soft) => soft.fetch().await,
+            _ => Ok(()),
+        }
     }
 
     /// Takes one step, cut short if it would pass the time `end`. Returns false, and does nothing,
@@ -72,12 +99,16 @@ impl Simulation {
     /// # Errors
     /// As for [`step`](Self::step), or if `end` is more than 1e15 steps away.
     pub fn step_towards(&mut self, end: f64) -> Result<bool> {
+        blocking(self.step_towards_async(end))
+    }
+
+    pub(crate) async fn step_towards_async(&mut self, end: f64) -> Result<bool> {
         let remaining = end - self.time();
         self.check_end(end)?;
         if remaining > self.dt * LAST_STEP_STRETCH {
-            self.step()?;
+            self.step_by(1, self.dt).await?;
         } else if remaining > 0.0 {
-            self.step_by(1, remaining)?;
+            self.step_by(1, remaining).await?;
             self.ledger.time = end;
         }
         Ok(remaining > 0.0)
@@ -109,23 +140,28 @@ impl Simulation {
         Ok(())
     }
 
-    fn step_by(&mut self, count: u64, dt: f64) -> Result<()> {
-        let outcome = self.integrate(count, dt);
+    async fn step_by(&mut self, count: u64, dt: f64) -> Result<()> {
+        let outcome = self.integrate(count, dt).await;
         if let Engine::Soft(soft) = &self.engine {
             (self.physics.walls.servo_states).copy_from_slice(soft.servo_states());
         }
         outcome
     }
 
-    fn integrate(&mut self, count: u64, dt: f64) -> Result<()> {
+    async fn integrate(&mut self, count: u64, dt: f64) -> Result<()> {
         self.ledger.watch.resume();
-        let solver = self.engine.integrator_mut();
         let Some(thermostat) = self.thermostat else {
-            return solver.steps(count, dt, &self.physics, &mut self.ledger);
+            return self
+                .engine
+                .steps(count, dt, &self.physics, &mut self.ledger)
+                .await;
         };
         for _ in 0..count {
-            solver.steps(1, dt, &self.physics, &mut self.ledger)?;
-            thermostat.hold(solver, &self.physics)?;
+            self.engine
+                .steps(1, dt, &self.physics, &mut self.ledger)
+                .await?;
+            self.fetch().await?;
+            thermostat.hold(self.engine.integrator_mut(), &self.physics)?;
             self.ledger.watch.lap("thermostat");
         }
         Ok(())

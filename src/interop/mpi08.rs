@@ -46,7 +46,7 @@ pub fn ranks(communicator: &impl Communicator) -> Result<Ranks> {
         return Err(Error::setting("MPI", reason));
     }
     if communicator.size() > 1 {
-        crate::device::gpu::set_place_on_machine(communicator.split_shared(0).rank() as usize);
+        crate::device::native::set_place_on_machine(communicator.split_shared(0).rank() as usize);
     }
     let link = Link {
         communicator: communicator.duplicate(),

@@ -1,6 +1,7 @@
 //! Plays a [`Source`] in the viewer: a job step by step, or a particle file frame by frame.
 
 use std::path::Path;
+use std::pin::Pin;
 
 use super::source::{Frames, Source};
 use super::stepping::Job;
@@ -99,24 +100,26 @@ impl Playback for OpenSource {
         }
     }
 
-    fn advance(&mut self, count: u64) -> Result<bool> {
-        match &mut self.content {
-            Content::Job(job) => _ = job.advance(count)?,
-            Content::File {
-                frame,
-                number,
-                later_frames,
-            } => {
-                for _ in 0..count {
-                    let Some(next) = later_frames.next().transpose()? else {
-                        return Ok(false);
-                    };
-                    **frame = next;
-                    *number += 1;
+    fn advance(&mut self, count: u64) -> Pin<Box<dyn Future<Output = Result<bool>> + '_>> {
+        Box::pin(async move {
+            match &mut self.content {
+                Content::Job(job) => _ = job.advance_async(count).await?,
+                Content::File {
+                    frame,
+                    number,
+                    later_frames,
+                } => {
+                    for _ in 0..count {
+                        let Some(next) = later_frames.next().transpose()? else {
+                            return Ok(false);
+                        };
+                        **frame = next;
+                        *number += 1;
+                    }
                 }
             }
-        }
-        Ok(true)
+            Ok(true)
+        })
     }
 
     fn reopen(&self) -> Result<Box<dyn Playback>> {

@@ -1,11 +1,11 @@
 //! A simulation on its way through a scene's stages.
 
-use std::time::Instant;
-
 use glam::DVec3;
+use web_time::Instant;
 
 use super::scene_file::{Built, PartNames, SceneFile, Span, Stage, unreadable};
 use crate::Ranks;
+use crate::device::wait::blocking;
 use crate::io::Labels;
 use crate::observe::{Sample, Series};
 use crate::{Backend, Checkpoint, Error, Result, Simulation};
@@ -226,13 +226,23 @@ impl Job {
     /// # Errors
     /// As for [`Simulation::step`], or if a stage's changes do not suit the bodies.
     pub fn advance(&mut self, most_steps: u64) -> Result<u64> {
+        blocking(self.advance_async(most_steps))
+    }
+
+    /// [`advance`](Self::advance), awaited as [`Simulation::advance_steps_async`] is.
+    ///
+    /// # Errors
+    /// As for [`advance`](Self::advance).
+    pub async fn advance_async(&mut self, most_steps: u64) -> Result<u64> {
         if let Some(end) = self.stated_length.take() {
             (self.scene).warn_of_unreached_stages(&self.stages, end, self.simulation.dt());
         }
         let mut taken = 0;
         while taken < most_steps && !self.is_finished() {
             if let Some(end) = self.progress.warmup_end {
-                taken += self.step_towards(&[Span::Time(end)], most_steps - taken)?;
+                taken += self
+                    .step_towards(&[Span::Time(end)], most_steps - taken)
+                    .await?;
                 if self.simulation.time() >= end {
                     self.simulation.reset_clock();
                     self.progress.warmup_end = None;
@@ -241,9 +251,9 @@ impl Job {
                 continue;
             }
             if self.progress.stage_end.is_none() {
-                self.begin_stage()?;
+                self.begin_stage().await?;
             }
-            taken += self.step_within_stage(most_steps - taken)?;
+            taken += self.step_within_stage(most_steps - taken).await?;
         }
         Ok(taken)
     }
@@ -295,7 +305,7 @@ impl Job {
 
     /// Steps up to the end of the job, the end of the stage or the next check for rest, and ends the
     /// stage if it is over.
-    fn step_within_stage(&mut self, most_steps: u64) -> Result<u64> {
+    async fn step_within_stage(&mut self, most_steps: u64) -> Result<u64> {
         let Progress {
             stop, stage_end, ..
         } = self.progress;
@@ -307,13 +317,13 @@ impl Job {
             .into_iter()
             .flatten()
             .collect();
-        let taken = self.step_towards(&ends, most_steps)?;
+        let taken = self.step_towards(&ends, most_steps).await?;
 
         let is_reached =
             |end: Option<Span>| end.is_some_and(|end| end.steps_left(&self.simulation) == 0);
         let is_out_of_time = is_reached(stage_end);
         if let Some(speed) = rest_speed.filter(|_| is_reached(rest_check))
-            && self.check_rest(speed)?
+            && self.check_rest(speed).await?
         {
             self.progress.stage_end = None;
         } else if is_out_of_time {
@@ -326,9 +336,10 @@ impl Job {
         Ok(taken)
     }
 
-    fn begin_stage(&mut self) -> Result<()> {
+    async fn begin_stage(&mut self) -> Result<()> {
         let progress = &mut self.progress;
         if let Some(stage) = self.stages.get(progress.stages_begun) {
+            self.simulation.fetch().await?;
             let mut names = progress.names.clone();
             let applied = stage.apply(&mut self.simulation, &mut names);
             applied.map_err(|error| {
@@ -343,7 +354,7 @@ impl Job {
     }
 
     /// Takes up to `most` steps, and passes none of the `ends`.
-    fn step_towards(&mut self, ends: &[Span], most: u64) -> Result<u64> {
+    async fn step_towards(&mut self, ends: &[Span], most: u64) -> Result<u64> {
         let mut count = most;
         let mut time: Option<f64> = None;
         for &end in ends {
@@ -357,15 +368,16 @@ impl Job {
             }
         }
         match time {
-            Some(time) if count == 1 => _ = self.simulation.step_towards(time)?,
+            Some(time) if count == 1 => _ = self.simulation.step_towards_async(time).await?,
             _ if count == 0 => {}
-            _ => self.simulation.advance_steps(count)?,
+            _ => self.simulation.advance_steps_async(count).await?,
         }
         Ok(count)
     }
 
     /// Whether the rms speed of the free bodies has stayed below `speed` for long enough.
-    fn check_rest(&mut self, speed: f64) -> Result<bool> {
+    async fn check_rest(&mut self, speed: f64) -> Result<bool> {
+        self.simulation.fetch().await?;
         let simulation = &self.simulation;
         let state = simulation.state()?;
         let free = || state.particles().iter().filter(|body| !body.is_frozen);

@@ -2,7 +2,8 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard};
-use std::time::Instant;
+
+use web_time::Instant;
 
 use crate::{Error, Pair, Result, interrupt, memory, parallel};
 

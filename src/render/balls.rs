@@ -82,8 +82,7 @@ impl Grains {
         }
     }
 
-    /// Fills `balls`. With `counts_pairs`, it also waits for the GPU and returns the number of
-    /// touching pairs.
+    /// Fills `balls`. With `counts_pairs`, it also counts the touching pairs.
     pub fn convert(
         &self,
         gpu: &Gpu,
@@ -92,7 +91,7 @@ impl Grains {
         space: &Space,
         balls: &mut Buffer,
         counts_pairs: bool,
-    ) -> Result<Option<usize>> {
+    ) {
         let mut params = GrainParams::zeroed();
         params.origin = shown.place(space.origin);
         params.axes = [0, 1, 2].map(|axis| space.axes.col(axis).extend(0.0).as_vec4().into());
@@ -139,11 +138,11 @@ impl Grains {
         drop(pass);
         encoder.copy_buffer_to_buffer(&self.pairs.raw, 0, &self.readback.raw, 0, 4);
         gpu.queue.submit([encoder.finish()]);
-        let read = || {
-            gpu.read(&self.readback.raw, 4, |bytes| {
-                bytemuck::pod_read_unaligned::<u32>(bytes) as usize
-            })
-        };
-        counts_pairs.then(read).transpose()
+    }
+
+    /// The number of touching pairs that the last [`convert`](Self::convert) counted.
+    pub async fn pairs(&self, gpu: &Gpu) -> Result<usize> {
+        let count = gpu.read(&self.readback.raw, 4, bytemuck::pod_read_unaligned::<u32>);
+        Ok(count.await? as usize)
     }
 }

@@ -1,6 +1,7 @@
 //! What the viewer needs of the thing that it plays.
 
 use std::path::Path;
+use std::pin::Pin;
 
 use super::subject::Subject;
 use crate::{Result, Simulation};
@@ -24,7 +25,7 @@ pub trait Playback {
     fn frame_number(&self) -> Option<u64>;
 
     /// Takes `count` steps, or reads that many frames. Returns false at the end of a file.
-    fn advance(&mut self, count: u64) -> Result<bool>;
+    fn advance(&mut self, count: u64) -> Pin<Box<dyn Future<Output = Result<bool>> + '_>>;
 
     /// Opens the same source again, at its start.
     fn reopen(&self) -> Result<Box<dyn Playback>>;

@@ -1,6 +1,6 @@
 //! The figures that the viewer shows, averaged over a short while.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::overlay::{brief, rounded};
 use super::playback::Playback;

@@ -21,6 +21,8 @@ use super::walls::{self, WallPainter};
 use crate::contact::Surface;
 use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
+use crate::device::wait::{IS_BROWSER, blocking};
+use crate::dynamics::soft::gpu::shown::Shown;
 use crate::{Error, Particle, Result, Simulation};
 
 /// The longest side of a picture. At two samples along each side of a pixel, that is WebGPU's
@@ -115,6 +117,11 @@ impl Renderer {
             let reason = format!("is {width}x{height}, and each side must be from 1 to {MAX_SIDE}");
             return Err(Error::setting("size", reason));
         }
+        if IS_BROWSER {
+            let reason =
+                "a browser cannot wait for a picture; draw on a canvas with `Screen`".into();
+            return Err(Error::CannotDraw { reason });
+        }
         let gpu = Arc::clone(&self.gpu);
         let row = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let readback = gpu.guarded(|| {
@@ -124,7 +131,7 @@ impl Renderer {
                 COLOUR,
                 TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
             );
-            self.load(subject.into(), view, size, false)?;
+            blocking(self.load(subject.into(), view, size, false))?;
             self.draw(view, Overlay::of(view), &target, 2);
             let readback = Buffer::readback(&gpu, "picture", (row * height).into());
             let copy = wgpu::TexelCopyBufferInfo {
@@ -133,15 +140,15 @@ impl Renderer {
             };
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             encoder.copy_texture_to_buffer(target.as_image_copy(), copy, target.size());
-            gpu.run(encoder).map(|()| readback)
+            blocking(gpu.run(encoder)).map(|()| readback)
         })?;
-        let pixels = gpu.read(&readback.raw, readback.used(), |bytes| {
+        let pixels = blocking(gpu.read(&readback.raw, readback.used(), |bytes| {
             let rows = bytes
                 .chunks(row as usize)
                 .flat_map(|row| &row.as_chunks().0[..width as usize]);
             rows.map(|&[red, green, blue, _]| [red, green, blue])
                 .collect()
-        })?;
+        }))?;
         Picture::new(size, pixels)
     }
 
@@ -157,16 +164,18 @@ impl Renderer {
         Ok(())
     }
 
-    /// Fills the buffers for a picture. Call it within `Gpu::guarded`, which catches device errors.
-    pub(super) fn load(
+    /// Fills the buffers for a picture. Call it within a guard, which catches device errors.
+    pub(super) async fn load(
         &mut self,
-        subject: Subject,
+        subject: Subject<'_>,
         view: &View,
         size: [u32; 2],
         counts_pairs: bool,
     ) -> Result<Drawn> {
         let space = view.camera.space(size);
-        let drawn = self.load_bodies(subject, view, &space, counts_pairs)?;
+        let drawn = self
+            .load_bodies(subject, view, &space, counts_pairs)
+            .await?;
         self.load_scenery(subject, view, space)?;
         Ok(drawn)
     }
@@ -213,9 +222,9 @@ impl Renderer {
         self.canvas = Some((canvas, Some(overlay)));
     }
 
-    fn load_bodies(
+    async fn load_bodies(
         &mut self,
-        subject: Subject,
+        subject: Subject<'_>,
         view: &View,
         space: &Space,
         counts_pairs: bool,
@@ -227,12 +236,7 @@ impl Renderer {
             .iter()
             .chain(&view.body_meshes)
             .collect();
-        let resident = subject
-            .simulation()
-            .filter(|_| body_meshes.is_empty() && view.marks.is_none())
-            .and_then(|own| own.shown_on(gpu));
-        let suffices = |has_contacts: bool| view.tracer.is_none() && (has_contacts || !by_contacts);
-        if let Some(resident) = resident.filter(|(shown, _)| suffices(shown.has_contacts)) {
+        if let Some(resident) = resident(gpu, subject, view) {
             self.trail.clear();
             solids::load(
                 gpu,
@@ -244,16 +248,13 @@ impl Renderer {
             );
             let grains = self.grains.get_or_insert_with(|| Grains::new(gpu));
             let counts_pairs = counts_pairs && resident.0.has_contacts;
+            grains.convert(gpu, &resident, view, space, &mut self.bodies, counts_pairs);
             return Ok(Drawn {
                 bodies: resident.0.count as usize,
-                pairs: grains.convert(
-                    gpu,
-                    &resident,
-                    view,
-                    space,
-                    &mut self.bodies,
-                    counts_pairs,
-                )?,
+                pairs: match counts_pairs {
+                    true => Some(grains.pairs(gpu).await?),
+                    false => None,
+                },
                 is_resident: true,
             });
         }
@@ -352,6 +353,19 @@ impl Renderer {
         }
         Ok(())
     }
+}
+
+/// The subject's grains, if this view of them can be drawn straight from the solver's buffers.
+pub(super) fn resident<'a>(
+    gpu: &Arc<Gpu>,
+    subject: Subject<'a>,
+    view: &View,
+) -> Option<(Shown<'a>, &'a [u32])> {
+    let has_meshes = !subject.body_meshes().is_empty() || !view.body_meshes.is_empty();
+    let resident = subject.simulation()?.shown_on(gpu)?;
+    let has_colours = resident.0.has_contacts || view.colouring != Colouring::Contacts;
+    (!has_meshes && view.marks.is_none() && view.tracer.is_none() && has_colours)
+        .then_some(resident)
 }
 
 fn rows_of(bytes: u32) -> wgpu::TexelCopyBufferLayout {

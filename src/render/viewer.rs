@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::colour::Colouring;
 use super::obstacle::{self, Displaced};
@@ -11,9 +12,10 @@ use super::picture::Picture;
 use super::playback::Playback;
 use super::probe::Probe;
 use super::readout::Readout;
-use super::renderer::Renderer;
+use super::renderer::{Renderer, resident};
 use super::subject::Subject;
 use super::view::View;
+use crate::device::wait::{IS_BROWSER, blocking};
 use crate::{Error, Result};
 
 const HELP: &str = "\
@@ -171,7 +173,7 @@ impl Viewer {
             }
             '.' => {
                 self.is_running = false;
-                return self.take_steps(1);
+                return blocking(self.take_steps(1));
             }
             'r' => self.restart()?,
             'g' => self.toggle_gravity()?,
@@ -349,8 +351,8 @@ impl Viewer {
     }
 
     /// Returns the notice to show. The viewer pauses at the end of a file, or after a failure.
-    fn take_steps(&mut self, count: u64) -> Result<String> {
-        let has_more = self.playback.advance(count);
+    async fn take_steps(&mut self, count: u64) -> Result<String> {
+        let has_more = self.playback.advance(count).await;
         self.is_running &= matches!(has_more, Ok(true));
         let notice = if has_more? {
             ""
@@ -361,13 +363,13 @@ impl Viewer {
     }
 
     /// Takes the steps that are due, or as many as leave the window responsive.
-    fn keep_pace(&mut self) {
+    async fn keep_pace(&mut self) {
         let drawing = self.last_stepped.elapsed().as_secs_f64();
         let start = Instant::now();
         self.steps_due = (self.steps_due + self.pace * drawing).min(self.max_steps);
         let count = self.steps_due.floor();
         if count > 0.0 {
-            let notice = self.take_steps(count as u64);
+            let notice = self.take_steps(count as u64).await;
             if !self.is_running {
                 self.notice = notice.unwrap_or_else(|error| error.to_string());
                 self.is_stale = true;
@@ -381,31 +383,50 @@ impl Viewer {
         self.last_stepped = Instant::now();
     }
 
-    /// Steps if it runs, and submits a picture with its text.
-    pub(crate) fn draw(&mut self, target: &wgpu::Texture) -> Result<()> {
+    /// Steps if it runs, and loads a picture of this size. Returns the view to draw it with.
+    ///
+    /// All waiting is done here and none in [`draw`](Self::draw), since a browser takes its canvas's
+    /// texture back at the first wait.
+    pub(crate) async fn prepare(&mut self, size: [u32; 2]) -> Result<View> {
         if self.is_running {
-            self.keep_pace();
+            self.keep_pace().await;
         }
-        self.size = [target.width(), target.height()];
+        self.size = size;
+        let gpu = Arc::clone(&self.renderer.gpu);
+        // In a browser, the host can read only grains that were fetched. While paused, any key may.
+        let is_on_device = self.is_running
+            && !self.probe.is_on
+            && self.view.colouring != Colouring::Forces
+            && resident(&gpu, self.playback.subject(), &self.view).is_some();
+        if IS_BROWSER
+            && !is_on_device
+            && let Some(simulation) = self.playback.simulation_mut()
+        {
+            simulation.fetch().await?;
+        }
         let is_due = self.readout.tick() && self.is_running;
         let takes_reading = std::mem::take(&mut self.is_stale) || is_due;
+        let view = self.marked_view();
+        let counts_pairs = takes_reading && self.shows_figures;
+        let load = (self.renderer).load(self.playback.subject(), &view, size, counts_pairs);
+        let drawn = gpu.guarded_async(load).await?;
+        if takes_reading {
+            self.readout.read(&*self.playback, drawn, self.is_running);
+            self.bodies = drawn.bodies;
+        }
+        Ok(view)
+    }
+
+    /// Submits the picture that was prepared, with its text.
+    pub(crate) fn draw(&mut self, view: &View, target: &wgpu::Texture) -> Result<()> {
         let gpu = Arc::clone(&self.renderer.gpu);
         let is_antialiased = self.bodies <= MAX_ANTIALIASED_BODIES
             && self.size[0].max(self.size[1]) <= 2048
-            && gpu.device.adapter_info().device_type != wgpu::DeviceType::Cpu;
-        let view = self.marked_view();
+            && !gpu.is_software;
+        let help = if self.shows_help { HELP } else { "" };
+        let overlay = Overlay::of(view).with_text(&self.status(), help);
         gpu.guarded(|| {
-            let counts_pairs = takes_reading && self.shows_figures;
-            let drawn =
-                (self.renderer).load(self.playback.subject(), &view, self.size, counts_pairs)?;
-            if takes_reading {
-                self.readout.read(&*self.playback, drawn, self.is_running);
-                self.bodies = drawn.bodies;
-            }
-            let help = if self.shows_help { HELP } else { "" };
-            let overlay = Overlay::of(&view).with_text(&self.status(), help);
-            self.renderer
-                .draw(&view, overlay, target, 1 + u32::from(is_antialiased));
+            (self.renderer).draw(view, overlay, target, 1 + u32::from(is_antialiased));
             Ok(())
         })
     }

@@ -46,7 +46,7 @@ impl Grid {
             }
             sizes[axis] = (cells as usize).clamp(1, 1 << 20).next_power_of_two();
         }
-        while sizes.iter().product::<usize>() > 4 * count {
+        while sizes.iter().map(|&size| size as u64).product::<u64>() > 4 * count as u64 {
             let longest = (0..3).max_by_key(|&axis| sizes[axis]).unwrap_or(0);
             sizes[longest] /= 2;
         }

@@ -4,9 +4,11 @@ use std::ops::{Deref, DerefMut};
 
 use super::cpu::CpuStepper;
 use super::distributed::DistributedStepper;
+use super::flow::Region;
 use super::gpu::GpuStepper;
-use super::stepper::{Snapshot, Stepper, World};
+use super::stepper::{Grain, Progress, Snapshot, Stepper, World};
 use crate::Ranks;
+use crate::stopwatch::Stopwatch;
 use crate::{Backend, Error, Report, Result};
 
 /// `Backend::Auto` uses the GPU from this many grains. With fewer, launching a step's kernels is
@@ -21,7 +23,50 @@ pub(super) enum AnyStepper {
     Distributed(Box<DistributedStepper>),
 }
 
+/// The awaited methods are those of [`Stepper`]. Only a GPU that is not shared among ranks has them.
 impl AnyStepper {
+    pub async fn run_async(
+        &mut self,
+        mid_times: &[f64],
+        dt: f64,
+        watch: &mut Stopwatch,
+    ) -> Result<Progress> {
+        match self {
+            Self::Gpu(stepper) => stepper.run_async(mid_times, dt, watch).await,
+            _ => self.run(mid_times, dt, watch),
+        }
+    }
+
+    pub async fn read_async(&mut self, with_contacts: bool) -> Result<Snapshot> {
+        match self {
+            Self::Gpu(stepper) => stepper.download(with_contacts).await,
+            _ => self.read(with_contacts),
+        }
+    }
+
+    pub async fn near_async(
+        &mut self,
+        world: &World,
+        regions: &[Region],
+    ) -> Result<Vec<(u32, Grain)>> {
+        match self {
+            Self::Gpu(stepper) => stepper.select(regions).await,
+            _ => self.near(world, regions),
+        }
+    }
+
+    pub async fn exchange_async(
+        &mut self,
+        world: &World,
+        leaving: &[u32],
+        added: Vec<Grain>,
+    ) -> Result<()> {
+        match self {
+            Self::Gpu(stepper) => stepper.exchange_async(world, leaving, added).await,
+            _ => self.exchange(world, leaving, added),
+        }
+    }
+
     pub fn into_snapshot(self) -> Result<Snapshot> {
         match self {
             Self::Cpu(stepper) => stepper.into_snapshot(),

@@ -24,7 +24,7 @@ impl SoftSolver {
     }
 
     /// After an error nothing has changed.
-    pub(super) fn exchange(&mut self, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
+    pub(super) async fn exchange(&mut self, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
         let granular = &physics.granular;
         let world = &self.model.world;
         let age = ledger.age;
@@ -42,7 +42,7 @@ impl SoftSolver {
             .collect();
         let near = match regions.is_empty() {
             true => Vec::new(),
-            false => self.stepper.near(world, &regions)?,
+            false => self.stepper.near_async(world, &regions).await?,
         };
 
         let mut totals = ledger.totals;
@@ -96,7 +96,7 @@ impl SoftSolver {
         };
         let mut crossings = None;
         if self.crossings.has_planes() {
-            let old = self.stepper.read(false)?.grains;
+            let old = self.stepper.read_async(false).await?.grains;
             let mut new = old.clone();
             remove_at(&mut new, &own_leaving);
             new.extend(&added[..own_added]);
@@ -109,7 +109,7 @@ impl SoftSolver {
         }
         let count = added.len() as u64;
         if count > 0 || !leaving.is_empty() {
-            self.stepper.exchange(world, &leaving, added)?;
+            self.stepper.exchange_async(world, &leaving, added).await?;
             remove_at(&mut self.ids, &own_leaving);
             self.ids.extend((self.next_id..).take(own_added));
             self.ids = ranks.even(std::mem::take(&mut self.ids))?;

@@ -14,7 +14,7 @@ use crate::device::gpu::Gpu;
 impl SoftSolver {
     /// Moves grains that live on a GPU to this device. After an error they are where they were.
     pub fn move_to(&mut self, gpu: &Arc<Gpu>) -> Result<()> {
-        if matches!(self.stepper, AnyStepper::Gpu(_)) {
+        if matches!(&self.stepper, AnyStepper::Gpu(stepper) if !stepper.is_on(gpu)) {
             let mut moved = GpuStepper::on(Arc::clone(gpu))?;
             moved.load(&self.model.world, self.stepper.read(true)?)?;
             self.report.adapter = moved.adapter();

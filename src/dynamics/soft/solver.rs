@@ -12,6 +12,7 @@ use super::probe::{Crossings, Probe};
 use super::stepper::{Cause, Grain, Halt, MAX_OVERLAP, MAX_TRAVEL, Snapshot};
 use crate::Ranks;
 use crate::contact::ServoState;
+use crate::device::wait::{blocking, check_can_wait, is_blocking};
 use crate::dynamics::ledger::Ledger;
 use crate::dynamics::solver::{Bodies, Integrator, Physics};
 use crate::dynamics::{Particle, Partner};
@@ -166,6 +167,82 @@ impl SoftSolver {
             .masses(&snapshot.grains, &self.model.world.domain, &self.ranks))
     }
 
+    /// See [`Simulation::fetch`](crate::Simulation::fetch).
+    pub async fn fetch(&mut self) -> Result<()> {
+        match &mut self.stepper {
+            // Within a blocking call, each read fetches only what it needs.
+            AnyStepper::Gpu(stepper) if !is_blocking() => stepper.fetch().await,
+            _ => Ok(()),
+        }
+    }
+
+    /// See [`Integrator::steps`].
+    pub async fn steps_async(
+        &mut self,
+        count: u64,
+        dt: f64,
+        physics: &Physics,
+        ledger: &mut Ledger,
+    ) -> Result<()> {
+        if let AnyStepper::Gpu(stepper) = &mut self.stepper {
+            check_can_wait()?;
+            stepper.check_idle()?;
+            stepper.is_stepping = true;
+        }
+        let outcome = self.take_steps(count, dt, physics, ledger).await;
+        if let AnyStepper::Gpu(stepper) = &mut self.stepper {
+            stepper.is_stepping = false;
+        }
+        outcome
+    }
+
+    async fn take_steps(
+        &mut self,
+        count: u64,
+        dt: f64,
+        physics: &Physics,
+        ledger: &mut Ledger,
+    ) -> Result<()> {
+        let interval = self.exchange_interval(physics);
+        let is_starting = |(inlet, feed): &(Inlet, Feed)| feed.is_starting(inlet, ledger.age);
+        if count > 0 && self.feeds.iter().any(is_starting) {
+            self.exchange(physics, ledger).await?;
+        }
+        let mut left = count;
+        while left > 0 {
+            let until_exchange = interval.map(|all| all.saturating_sub(self.since_exchange).max(1));
+            let batch = left.min(until_exchange.unwrap_or(BATCH));
+            // The clocks advance one step at a time, so that the size of a batch changes no bit.
+            let ages = std::iter::successors(Some(ledger.age), |age| Some(age + dt));
+            let mid_times: Vec<f64> = ages
+                .map(|age| age + 0.5 * dt)
+                .take(batch as usize)
+                .collect();
+            let progress = self
+                .stepper
+                .run_async(&mid_times, dt, &mut ledger.watch)
+                .await?;
+            let servo_states = &mut self.model.world.walls.servo_states;
+            servo_states.copy_from_slice(self.stepper.servo_states());
+            for _ in 0..progress.steps {
+                ledger.age += dt;
+                ledger.time += dt;
+                ledger.totals.steps += 1;
+            }
+            if let Some(halt) = progress.halt {
+                return Err(self.blow_up(halt, ledger.totals.steps));
+            }
+            left -= batch;
+            self.since_exchange = interval.map_or(0, |_| self.since_exchange + batch);
+            if until_exchange == Some(batch) {
+                self.since_exchange = 0;
+                self.exchange(physics, ledger).await?;
+            }
+        }
+        self.report.bytes = self.stepper.bytes();
+        Ok(())
+    }
+
     fn blow_up(&self, Halt { grain, cause }: Halt, step: u64) -> Error {
         let reason = match cause {
             Cause::Crushed => format!(
@@ -262,41 +339,7 @@ impl Integrator for SoftSolver {
     }
 
     fn steps(&mut self, count: u64, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {
-        let interval = self.exchange_interval(physics);
-        let is_starting = |(inlet, feed): &(Inlet, Feed)| feed.is_starting(inlet, ledger.age);
-        if count > 0 && self.feeds.iter().any(is_starting) {
-            self.exchange(physics, ledger)?;
-        }
-        let mut left = count;
-        while left > 0 {
-            let until_exchange = interval.map(|all| all.saturating_sub(self.since_exchange).max(1));
-            let batch = left.min(until_exchange.unwrap_or(BATCH));
-            // The clocks advance one step at a time, so that the size of a batch changes no bit.
-            let ages = std::iter::successors(Some(ledger.age), |age| Some(age + dt));
-            let mid_times: Vec<f64> = ages
-                .map(|age| age + 0.5 * dt)
-                .take(batch as usize)
-                .collect();
-            let progress = self.stepper.run(&mid_times, dt, &mut ledger.watch)?;
-            let servo_states = &mut self.model.world.walls.servo_states;
-            servo_states.copy_from_slice(self.stepper.servo_states());
-            for _ in 0..progress.steps {
-                ledger.age += dt;
-                ledger.time += dt;
-                ledger.totals.steps += 1;
-            }
-            if let Some(halt) = progress.halt {
-                return Err(self.blow_up(halt, ledger.totals.steps));
-            }
-            left -= batch;
-            self.since_exchange = interval.map_or(0, |_| self.since_exchange + batch);
-            if until_exchange == Some(batch) {
-                self.since_exchange = 0;
-                self.exchange(physics, ledger)?;
-            }
-        }
-        self.report.bytes = self.stepper.bytes();
-        Ok(())
+        blocking(self.steps_async(count, dt, physics, ledger))
     }
 
     fn step(&mut self, dt: f64, physics: &Physics, ledger: &mut Ledger) -> Result<()> {

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::observers::Observers;
 use super::record::StoredOutputs;

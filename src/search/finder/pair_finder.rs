@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::crossover::Crossover;
 use super::options::{Backend, Method, Report};
+use crate::device::wait::{blocking, check_can_wait};
 use crate::geometry::{Body, with_slice};
 use crate::index::Structure;
 use crate::pairs::{Origin, Sink, half_period, largest_radii, warn_of_images};
@@ -154,11 +156,46 @@ impl PairFinder {
         self.search(first.into(), Some(second.into()))
     }
 
+    /// [`find`](Self::find), without blocking while a GPU works. A browser can use its GPU in no other
+    /// way, and an engine can poll the future once a frame. It needs no particular executor, and may be
+    /// dropped at any time. The host's own work, which is all of a search on the CPU, is done while
+    /// it is polled.
+    ///
+    /// ```
+    /// use cellide::{Backend, Pair, PairFinder, Sphere};
+    ///
+    /// # pollster::block_on(async {
+    /// let has_gpu = cellide::request_adapter().await.is_ok();
+    /// let mut finder = PairFinder::new(if has_gpu { Backend::Gpu } else { Backend::Cpu })?;
+    /// let spheres = [0.0, 1.0, 5.0].map(|x: f32| Sphere::new([x, 0.0, 0.0], 0.5));
+    /// assert_eq!(finder.find_async(&spheres).await?[..], [Pair::new(0, 1)]);
+    /// # Ok::<(), cellide::Error>(()) }).unwrap();
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`find`](Self::find).
+    pub async fn find_async<'a>(&mut self, bodies: impl Into<Bodies<'a>>) -> Result<&mut PairList> {
+        self.search_async(bodies.into(), None).await
+    }
+
+    /// [`find_between`](Self::find_between), awaited as [`find_async`](Self::find_async) is.
+    ///
+    /// # Errors
+    /// As for [`find`](Self::find).
+    pub async fn find_between_async<'a, 'b>(
+        &mut self,
+        first: impl Into<Bodies<'a>>,
+        second: impl Into<Bodies<'b>>,
+    ) -> Result<&mut PairList> {
+        self.search_async(first.into(), Some(second.into())).await
+    }
+
     /// How the last successful search ran.
     pub fn report(&self) -> &Report {
         &self.report
     }
 
+    /// A small search on the CPU takes little longer than setting up a future, so it gets none.
     fn search(&mut self, bodies: Bodies, against: Option<Bodies>) -> Result<&mut PairList> {
         let settings = self.settings;
         let search = Search {
@@ -166,6 +203,30 @@ impl PairFinder {
             against,
             settings: &settings,
         };
+        let wants_gpu = self.begin(&search)?;
+        self.search_on(wants_gpu, &search)?;
+        Ok(self.end(&search))
+    }
+
+    async fn search_async(
+        &mut self,
+        bodies: Bodies<'_>,
+        against: Option<Bodies<'_>>,
+    ) -> Result<&mut PairList> {
+        let settings = self.settings;
+        let search = Search {
+            bodies,
+            against,
+            settings: &settings,
+        };
+        if !(self.begin(&search)? && self.search_on_gpu(&search).await?) {
+            self.search_on_cpu(&search)?;
+        }
+        Ok(self.end(&search))
+    }
+
+    /// Checks a search, and returns whether it is for the GPU.
+    fn begin(&mut self, search: &Search) -> Result<bool> {
         search.validate_settings()?;
         let count = search.count();
         if count > self.most_bodies && self.method != Method::Brute {
@@ -177,17 +238,20 @@ impl PairFinder {
             check_memory(count - self.most_bodies, what, BYTES_PER_BODY)?;
             self.most_bodies = count;
         }
-        self.search_on(self.wants_gpu(count)?, &search)?;
-        self.note_time(count);
-        self.check_reach(&search);
+        self.wants_gpu(count)
+    }
+
+    fn end(&mut self, search: &Search) -> &mut PairList {
+        self.note_time(search.count());
+        self.check_reach(search);
         self.report.bytes += self.pairs.pairs.capacity() * size_of::<Pair>();
         self.pairs.origin = Origin {
-            first: bodies.len(),
-            second: against.map(|set| set.len()),
-            domain: settings.domain,
+            first: search.bodies.len(),
+            second: search.against.map(|set| set.len()),
+            domain: search.settings.domain,
             vacant: Vec::new(),
         };
-        Ok(&mut self.pairs)
+        &mut self.pairs
     }
 
     /// Warns once if two images of a body can touch another. That takes a pass over the radii, so the
@@ -232,19 +296,30 @@ impl PairFinder {
     }
 
     pub(super) fn search_on(&mut self, wants_gpu: bool, search: &Search) -> Result<()> {
-        let find = |grid: &mut GpuGrid, sink: &Sink, watch: &mut _| grid.find(search, sink, watch);
-        if wants_gpu && self.on_gpu(search.count(), find)?.is_some() {
+        if wants_gpu && blocking(self.search_on_gpu(search))? {
             return Ok(());
         }
         self.search_on_cpu(search)
     }
 
+    /// Returns false if the CPU must do it after all.
+    async fn search_on_gpu(&mut self, search: &Search<'_>) -> Result<bool> {
+        let find = async |grid: &mut GpuGrid, sink: &Sink, watch: &mut Stopwatch| {
+            grid.find(search, sink, watch).await
+        };
+        Ok(self.on_gpu(search.count(), find).await?.is_some())
+    }
+
     /// Runs a search on the GPU, and reports it. `None` if the CPU must do it after all.
-    pub(super) fn on_gpu<T>(
+    pub(super) async fn on_gpu<T>(
         &mut self,
         bodies: usize,
-        search: impl FnOnce(&mut GpuGrid, &Sink, &mut Stopwatch) -> Result<T>,
+        search: impl AsyncFnOnce(&mut GpuGrid, &Sink, &mut Stopwatch) -> Result<T>,
     ) -> Result<Option<T>> {
+        match check_can_wait() {
+            Err(_) if self.backend == Backend::Auto => return Ok(None),
+            allowed => allowed?,
+        }
         if matches!(self.gpu, GpuSlot::Untried) {
             self.gpu = match GpuGrid::new(false) {
                 Ok(grid) => GpuSlot::Open(Box::new(grid)),
@@ -261,7 +336,7 @@ impl PairFinder {
         let sink = Sink::new(&mut self.pairs.pairs, self.settings.max_pairs)
             .until(self.interrupt.as_deref())
             .with_deadline(deadline);
-        let found = match search(grid, &sink, &mut watch) {
+        let found = match search(grid, &sink, &mut watch).await {
             Err(Error::Interrupted) if sink.check_interrupt().is_ok() => {
                 self.crossover.abandon_gpu(started.elapsed().as_secs_f64());
                 return Ok(None);

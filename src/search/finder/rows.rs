@@ -2,6 +2,7 @@
 
 use super::options::Backend;
 use super::pair_finder::{GpuSlot, PairFinder};
+use crate::device::wait::blocking;
 use crate::pairs::{Rows, Sink};
 use crate::search::Search;
 use crate::search::gpu::{GpuGrid, Periods, TraceWords};
@@ -19,17 +20,17 @@ impl PairFinder {
         };
         search.validate_settings()?;
         let wants_gpu = self.wants_gpu(spheres.len())?;
-        let find = |grid: &mut GpuGrid, sink: &Sink, watch: &mut _| {
-            grid.find_rows(&search, rows, sink, watch)
+        let find = async |grid: &mut GpuGrid, sink: &Sink, watch: &mut Stopwatch| {
+            grid.find_rows(&search, rows, sink, watch).await
         };
         let has_rows = match wants_gpu {
-            true => self.on_gpu(spheres.len(), find)?,
+            true => blocking(self.on_gpu(spheres.len(), find))?,
             false => None,
         };
         if has_rows != Some(true) {
             // A GPU that has no room for the rows may yet find the pairs.
             self.search_on(has_rows.is_some(), &search)?;
-            let started = std::time::Instant::now();
+            let started = web_time::Instant::now();
             rows.fill(spheres.len(), &self.pairs);
             self.report.stages.push(Stage {
                 name: "neighbour rows",
@@ -52,7 +53,7 @@ impl PairFinder {
         let (GpuSlot::Open(grid), Backend::Gpu) = (&mut self.gpu, self.report.backend) else {
             return Ok(false);
         };
-        match grid.cull(periods, traces, candidates, watch) {
+        match blocking(grid.cull(periods, traces, candidates, watch)) {
             Err(error @ Error::Gpu { .. }) if self.backend == Backend::Auto => {
                 self.gpu = GpuSlot::failed(&error);
                 Ok(false)

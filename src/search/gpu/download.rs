@@ -16,13 +16,13 @@ const PAIRS_PER_TASK: usize = 1 << 13;
 
 /// Gives `sink` the tile's true pairs, from a search that left the certain ones at the start of
 /// `output` and the close calls at its end. Returns how many there were.
-pub fn download(
+pub async fn download(
     gpu: &Gpu,
     staging: &mut Staging,
     output: &Buffer,
     tally: &Tally,
-    tile: &Tile,
-    sink: &Sink,
+    tile: &Tile<'_>,
+    sink: &Sink<'_>,
 ) -> Result<usize> {
     let kept = AtomicUsize::new(0);
     // Translates the tile's own indices back to the caller's, drops the pairs that another tile
@@ -45,16 +45,22 @@ pub fn download(
         // certain ones.
         sink.reserve(certain + close)
             .or_else(|_| sink.reserve(certain))?;
-        staging.download(gpu, output, 0..certain, |found| {
-            sink.push_in_parallel(found)
-        })?;
+        staging
+            .download(gpu, output, 0..certain, |found| {
+                sink.push_in_parallel(found)
+            })
+            .await?;
         kept.store(certain, Relaxed);
     } else {
-        staging.download(gpu, output, 0..certain, |found| sift(found, true))?;
+        staging
+            .download(gpu, output, 0..certain, |found| sift(found, true))
+            .await?;
     }
     let capacity = (output.used() / PAIR_BYTES) as usize;
-    staging.download(gpu, output, capacity - close..capacity, |found| {
-        sift(found, false)
-    })?;
+    staging
+        .download(gpu, output, capacity - close..capacity, |found| {
+            sift(found, false)
+        })
+        .await?;
     Ok(kept.into_inner())
 }

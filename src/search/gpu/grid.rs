@@ -59,16 +59,23 @@ impl GpuGrid {
         &self.gpu.name
     }
 
-    pub fn find(&mut self, search: &Search, sink: &Sink, watch: &mut Stopwatch) -> Result<()> {
+    pub async fn find(
+        &mut self,
+        search: &Search<'_>,
+        sink: &Sink<'_>,
+        watch: &mut Stopwatch,
+    ) -> Result<()> {
         let first_caps = self.caps;
         loop {
             let refusals = self.gpu.refusals();
             let mut tile_bodies = 0;
-            let result = self.in_session(watch, |session, gpu, watch| {
-                let result = session.find(gpu, search, sink, watch);
-                tile_bodies = session.last_tile_bodies;
-                result
-            });
+            let result = self
+                .in_session(watch, async |session, gpu, watch| {
+                    let result = session.find(gpu, search, sink, watch).await;
+                    tile_bodies = session.last_tile_bodies;
+                    result
+                })
+                .await;
             let is_out_of_memory = self.gpu.refusals() > refusals && !self.must_reopen;
             match result {
                 Err(Error::Gpu { reason }) if is_out_of_memory && tile_bodies <= LEAST_TILE => {
@@ -91,48 +98,50 @@ impl GpuGrid {
     }
 
     /// See [`Session::find_rows`].
-    pub fn find_rows(
+    pub async fn find_rows(
         &mut self,
-        search: &Search,
+        search: &Search<'_>,
         rows: &mut Rows,
-        sink: &Sink,
+        sink: &Sink<'_>,
         watch: &mut Stopwatch,
     ) -> Result<bool> {
-        self.if_memory_allows(watch, |session, gpu, watch| {
-            session.find_rows(gpu, search, rows, sink, watch)
+        self.if_memory_allows(watch, async |session, gpu, watch| {
+            session.find_rows(gpu, search, rows, sink, watch).await
         })
+        .await
     }
 
     /// See [`Session::cull`].
-    pub fn cull(
+    pub async fn cull(
         &mut self,
         periods: &Periods,
         traces: &[TraceWords],
         candidates: &mut Vec<Pair>,
         watch: &mut Stopwatch,
     ) -> Result<bool> {
-        self.if_memory_allows(watch, |session, gpu, _| {
-            session.cull(gpu, periods, traces, candidates)
+        self.if_memory_allows(watch, async |session, gpu, _| {
+            session.cull(gpu, periods, traces, candidates).await
         })
+        .await
     }
 
     /// Runs work that the host can also do. Returns false if the device has no memory for it.
-    fn if_memory_allows(
+    async fn if_memory_allows(
         &mut self,
         watch: &mut Stopwatch,
-        work: impl FnOnce(&mut Session, &Gpu, &mut Stopwatch) -> Result<bool>,
+        work: impl AsyncFnOnce(&mut Session, &Gpu, &mut Stopwatch) -> Result<bool>,
     ) -> Result<bool> {
-        match self.in_session(watch, work) {
+        match self.in_session(watch, work).await {
             Err(Error::Gpu { .. }) if !self.must_reopen => Ok(false),
             result => result,
         }
     }
 
     /// Runs `work` with the device and its buffers, and drops whatever a failure leaves in doubt.
-    fn in_session<T>(
+    async fn in_session<T>(
         &mut self,
         watch: &mut Stopwatch,
-        work: impl FnOnce(&mut Session, &Gpu, &mut Stopwatch) -> Result<T>,
+        work: impl AsyncFnOnce(&mut Session, &Gpu, &mut Stopwatch) -> Result<T>,
     ) -> Result<T> {
         if self.must_reopen {
             *self = Self::with_caps(self.allow_software, self.caps)?;
@@ -141,15 +150,21 @@ impl GpuGrid {
         let waited = gpu.waited();
         let refusals = gpu.refusals();
         gpu.cache.begin_search();
-        let result = gpu.guarded(|| {
-            let new = || Session::new(gpu, self.caps);
-            work(self.session.get_or_insert_with(new), gpu, watch)
-        });
+        // If the caller drops this future, the session goes with it, since its buffers may be mapped.
+        let mut session = self.session.take();
+        let result = gpu
+            .guarded_async(async {
+                let new = || Session::new(gpu, self.caps);
+                work(session.get_or_insert_with(new), gpu, watch).await
+            })
+            .await;
         if matches!(result, Err(Error::Gpu { .. })) {
-            self.session = None;
+            drop(session);
             // A device that has only refused an allocation is sound. Waiting frees its buffers.
             self.must_reopen =
-                gpu.refusals() == refusals || gpu.wait(None).is_err() || gpu.is_lost();
+                gpu.refusals() == refusals || gpu.wait(None).await.is_err() || gpu.is_lost();
+        } else {
+            self.session = session;
         }
         watch.device_seconds += (gpu.waited() - waited).as_secs_f64();
         result

@@ -25,12 +25,12 @@ pub type TraceWords = [u32; 8];
 impl Session {
     /// Fills `rows` from a search within one set, with the close calls left in. Returns false if the
     /// search would need tiles or windows, whose pairs only the host can put together.
-    pub fn find_rows(
+    pub async fn find_rows(
         &mut self,
         gpu: &Gpu,
-        search: &Search,
+        search: &Search<'_>,
         rows: &mut Rows,
-        sink: &Sink,
+        sink: &Sink<'_>,
         watch: &mut Stopwatch,
     ) -> Result<bool> {
         let whole = Tile::whole(*search);
@@ -39,7 +39,7 @@ impl Session {
             return Ok(false);
         }
         let bodies = search.bodies.len() as u32;
-        let mut built = self.build(gpu, &whole, &frame, None, watch)?;
+        let mut built = self.build(gpu, &whole, &frame, None, watch).await?;
         let part = Part {
             window: 0..bodies,
             is_between: false,
@@ -47,7 +47,7 @@ impl Session {
             separates_close: false,
         };
         let pairs = loop {
-            let tally = self.search(gpu, &mut built, &part, sink, watch)?;
+            let tally = self.search(gpu, &mut built, &part, sink, watch).await?;
             if tally.flags != 0 {
                 return Ok(false);
             } else if found(&tally) <= self.capacity() {
@@ -69,12 +69,12 @@ impl Session {
         let mut recorder = Recorder::new(gpu, &mut encoder).with_budget(self.caps.budget);
         lists.record(&mut recorder, &links, |_| ());
         drop(recorder);
-        gpu.guarded(|| gpu.run(encoder))?;
+        gpu.guarded_async(gpu.run(encoder)).await?;
         watch.lap("neighbour rows");
 
         let staging = &mut self.staging;
-        download_into(gpu, staging, &lists.offsets, bodies + 1, &mut rows.starts)?;
-        download_into(gpu, staging, &lists.indices, 2 * pairs, &mut rows.slots)?;
+        download_into(gpu, staging, &lists.offsets, bodies + 1, &mut rows.starts).await?;
+        download_into(gpu, staging, &lists.indices, 2 * pairs, &mut rows.slots).await?;
         watch.lap("download");
         self.row_pairs = Some(pairs);
         Ok(true)
@@ -82,7 +82,7 @@ impl Session {
 
     /// Replaces `candidates` with those pairs of the last rows whose traces may meet. Returns false
     /// if the device does not hold those pairs, or has no room for the traces.
-    pub fn cull(
+    pub async fn cull(
         &mut self,
         gpu: &Gpu,
         periods: &Periods,
@@ -94,7 +94,9 @@ impl Session {
             return Ok(false);
         };
         self.row_buffers.traces.resize(gpu, bytes);
-        (self.staging).upload_slice(gpu, &self.row_buffers.traces, traces)?;
+        (self.staging)
+            .upload_slice(gpu, &self.row_buffers.traces, traces)
+            .await?;
 
         // Start with room for one pair a body, which is enough for most windows of time.
         let mut room = pairs.min(traces.len() as u32);
@@ -102,10 +104,10 @@ impl Session {
             let kept_pairs = &mut self.row_buffers.kept_pairs;
             let bytes = PAIR_BYTES * u64::from(room.max(1));
             kept_pairs.resize(gpu, bytes.max(kept_pairs.used()));
-            let kept = self.run_cull(gpu, periods, pairs)?;
+            let kept = self.run_cull(gpu, periods, pairs).await?;
             let kept_pairs = &self.row_buffers.kept_pairs;
             if PAIR_BYTES * u64::from(kept) <= kept_pairs.used() {
-                download_into(gpu, &mut self.staging, kept_pairs, kept, candidates)?;
+                download_into(gpu, &mut self.staging, kept_pairs, kept, candidates).await?;
                 return Ok(true);
             }
             room = pairs.min(kept + kept / 8);
@@ -113,7 +115,7 @@ impl Session {
     }
 
     /// Returns how many pairs passed, whether or not they all fitted.
-    fn run_cull(&mut self, gpu: &Gpu, periods: &Periods, pairs: u32) -> Result<u32> {
+    async fn run_cull(&mut self, gpu: &Gpu, periods: &Periods, pairs: u32) -> Result<u32> {
         let RowBuffers {
             traces,
             kept_pairs,
@@ -134,13 +136,14 @@ impl Session {
         }
         drop(recorder);
         encoder.copy_buffer_to_buffer(&kept_count.raw, 0, &self.tally.raw, 0, 4);
-        gpu.guarded(|| gpu.run(encoder))?;
+        gpu.guarded_async(gpu.run(encoder)).await?;
         gpu.read(&self.tally.raw, 4, bytemuck::pod_read_unaligned)
+            .await
     }
 }
 
 /// Replaces `target` with the first `count` records of `source`.
-fn download_into<T: bytemuck::Pod + Send + Sync>(
+async fn download_into<T: bytemuck::Pod + Send + Sync>(
     gpu: &Gpu,
     staging: &mut Staging,
     source: &Buffer,
@@ -149,8 +152,10 @@ fn download_into<T: bytemuck::Pod + Send + Sync>(
 ) -> Result<()> {
     target.clear();
     target.reserve(count as usize);
-    staging.download(gpu, source, 0..count as usize, |chunk: &[T]| {
-        parallel::append(target, chunk);
-        Ok(())
-    })
+    staging
+        .download(gpu, source, 0..count as usize, |chunk: &[T]| {
+            parallel::append(target, chunk);
+            Ok(())
+        })
+        .await
 }

@@ -2,7 +2,8 @@
 //! indexes them, searches (again if the pairs did not fit), and downloads the pairs.
 
 use std::ops::Range;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::caps::Caps;
 use super::download::download;
@@ -93,11 +94,11 @@ impl Session {
     }
 
     /// Divides the search until each tile fits the device, and f32 resolves it in a frame of its own.
-    pub fn find(
+    pub async fn find(
         &mut self,
         gpu: &Gpu,
-        search: &Search,
-        sink: &Sink,
+        search: &Search<'_>,
+        sink: &Sink<'_>,
         watch: &mut Stopwatch,
     ) -> Result<()> {
         let whole = Tile::whole(*search);
@@ -105,8 +106,10 @@ impl Session {
             && self.fits(gpu, &whole)
             && !is_too_coarse(&whole, &kept.frame)
         {
-            let built = self.build(gpu, &whole, &kept.frame, Some(kept), watch)?;
-            return self.find_in(gpu, &whole, built, sink, watch);
+            let built = self
+                .build(gpu, &whole, &kept.frame, Some(kept), watch)
+                .await?;
+            return self.find_in(gpu, &whole, built, sink, watch).await;
         }
         let mut tiles = vec![whole];
         while let Some(tile) = tiles.pop() {
@@ -128,15 +131,15 @@ impl Session {
                 tiles.extend(parts);
                 watch.lap("tiles");
             } else {
-                let built = self.build(gpu, &tile, &frame, None, watch)?;
-                self.find_in(gpu, &tile, built, sink, watch)?;
+                let built = self.build(gpu, &tile, &frame, None, watch).await?;
+                self.find_in(gpu, &tile, built, sink, watch).await?;
             }
         }
         Ok(())
     }
 
     /// The most bodies of one of the tile's sets that the device takes.
-    fn max_bodies(&self, gpu: &Gpu, tile: &Tile, set: usize) -> usize {
+    fn max_bodies(&self, gpu: &Gpu, tile: &Tile<'_>, set: usize) -> usize {
         format_of(tile.source(set))
             .max_bodies(gpu)
             .min(self.caps.bodies)
@@ -157,10 +160,10 @@ impl Session {
 
     /// Uploads a tile and records the building of its indices. If the second set is a static one that
     /// is `kept` from an earlier search, it is not uploaded again.
-    pub(super) fn build(
+    pub(super) async fn build(
         &mut self,
         gpu: &Gpu,
-        tile: &Tile,
+        tile: &Tile<'_>,
         frame: &Frame,
         kept: Option<StaticIndex>,
         watch: &mut Stopwatch,
@@ -173,12 +176,14 @@ impl Session {
         let room = self.last_tile_bodies.min(self.caps.pairs as usize).max(1);
         self.pairs
             .resize(gpu, first.bytes().max(room as u64 * PAIR_BYTES));
-        let first_encoded = first.write(gpu, &mut self.staging, &mut self.pairs)?;
+        let first_encoded = first.write(gpu, &mut self.staging, &mut self.pairs).await?;
         let encoded = match (kept, tile.search.against) {
             (Some(kept), _) => kept.encoded,
             (None, Some(_)) => {
                 self.kept = None;
-                second.write(gpu, &mut self.staging, &mut self.second_bodies)?
+                second
+                    .write(gpu, &mut self.staging, &mut self.second_bodies)
+                    .await?
             }
             (None, None) => Encoded::default(),
         };
@@ -214,12 +219,12 @@ impl Session {
         })
     }
 
-    fn find_in(
+    async fn find_in(
         &mut self,
         gpu: &Gpu,
-        tile: &Tile,
+        tile: &Tile<'_>,
         mut built: Built,
-        sink: &Sink,
+        sink: &Sink<'_>,
         watch: &mut Stopwatch,
     ) -> Result<()> {
         let all_slots = 0..self.last_tile_bodies as u32;
@@ -235,7 +240,7 @@ impl Session {
                 max_pairs: room,
                 separates_close: true,
             };
-            let tally = self.search(gpu, &mut built, &part, sink, watch)?;
+            let tally = self.search(gpu, &mut built, &part, sink, watch).await?;
             // Coincident points are all close calls, so the device cannot tell that they exceed the
             // limit. If close calls stopped the search, the host counts the exact copies, so as to
             // fail early.
@@ -243,7 +248,7 @@ impl Session {
             if tally.flags & TOO_MANY != 0 || (is_swamped && tile.coincident_pairs() > limit) {
                 return Err(Error::too_many_pairs(limit));
             } else if tally.flags == 0 && found(&tally) <= self.capacity() {
-                room -= download(gpu, &mut self.staging, &self.pairs, &tally, tile, sink)?;
+                room -= download(gpu, &mut self.staging, &self.pairs, &tally, tile, sink).await?;
                 watch.lap("download");
             } else {
                 windows.extend(self.make_room(gpu, window, &tally));
@@ -253,12 +258,12 @@ impl Session {
     }
 
     /// Runs a search to its end, in as many submissions as the budget asks for.
-    pub(super) fn search(
+    pub(super) async fn search(
         &mut self,
         gpu: &Gpu,
         built: &mut Built,
         part: &Part,
-        sink: &Sink,
+        sink: &Sink<'_>,
         watch: &mut Stopwatch,
     ) -> Result<Tally> {
         let mut paused = None;
@@ -292,7 +297,7 @@ impl Session {
                 Some(tally) => self.searcher.resume(&mut recorder, &query, tally),
             }
             drop(recorder);
-            let mut tally = self.run(gpu, encoder, started, watch)?;
+            let mut tally = self.run(gpu, encoder, started, watch).await?;
             #[cfg(test)]
             crate::device::testing::note_search(tally.tests);
             if tally.flags & CUT_SHORT != 0 {
@@ -307,7 +312,7 @@ impl Session {
     }
 
     /// Runs `encoder`, whose recording began at `started`, and reads the tally.
-    fn run(
+    async fn run(
         &mut self,
         gpu: &Gpu,
         mut encoder: wgpu::CommandEncoder,
@@ -320,16 +325,17 @@ impl Session {
             timer.resolve(&mut encoder);
         }
         // Check for errors now, so that a failed run is never read as a tally.
-        gpu.guarded(|| gpu.run(encoder))?;
+        gpu.guarded_async(gpu.run(encoder)).await?;
         let elapsed = started.elapsed().as_secs_f64();
         watch.lap(WAITING);
         if let Some(timer) = &mut self.timer {
-            for stage in timer.take(gpu, elapsed)? {
+            for stage in timer.take(gpu, elapsed).await? {
                 watch.add(stage.name, stage.seconds);
                 watch.add(WAITING, -stage.seconds);
             }
         }
         gpu.read(&self.tally.raw, bytes, bytemuck::pod_read_unaligned)
+            .await
     }
 
     /// Grows the pair buffer after `window` overflowed it, and returns the windows to run instead.

@@ -57,20 +57,27 @@ pub struct Upload<'a> {
 
 impl Upload<'_> {
     /// Fills `buffer` with the set, which must fit a binding.
-    pub fn write(&self, gpu: &Gpu, staging: &mut Staging, buffer: &mut Buffer) -> Result<Encoded> {
+    pub async fn write(
+        &self,
+        gpu: &Gpu,
+        staging: &mut Staging,
+        buffer: &mut Buffer,
+    ) -> Result<Encoded> {
         let count = self.tile.count(self.set);
         let record_bytes = 4 * self.format().stride as usize;
         buffer.resize(gpu, self.bytes());
         let encoded = Mutex::new(Encoded::default());
-        staging.upload(gpu, buffer, count, record_bytes, |first, chunk| {
-            let tasks = pieces(chunk, BODIES_PER_TASK * record_bytes).into_iter();
-            let firsts = (first..).step_by(BODIES_PER_TASK);
-            parallel::for_each_with(tasks.zip(firsts), Vec::new, |words, (piece, first)| {
-                let of_piece = self.fill(first, piece, words);
-                let mut encoded = parallel::lock(&encoded);
-                *encoded = encoded.join(of_piece);
-            });
-        })?;
+        staging
+            .upload(gpu, buffer, count, record_bytes, |first, chunk| {
+                let tasks = pieces(chunk, BODIES_PER_TASK * record_bytes).into_iter();
+                let firsts = (first..).step_by(BODIES_PER_TASK);
+                parallel::for_each_with(tasks.zip(firsts), Vec::new, |words, (piece, first)| {
+                    let of_piece = self.fill(first, piece, words);
+                    let mut encoded = parallel::lock(&encoded);
+                    *encoded = encoded.join(of_piece);
+                });
+            })
+            .await?;
         let encoded = encoded.into_inner().unwrap_or_else(PoisonError::into_inner);
         if encoded.is_invalid {
             // This finds the first bad body, and says what is wrong with it.

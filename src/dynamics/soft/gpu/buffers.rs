@@ -103,12 +103,12 @@ impl Buffers {
     }
 
     /// Runs `encoder`, and returns the control as it then stands.
-    pub fn finish(&self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder) -> Result<Control> {
+    pub async fn finish(&self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder) -> Result<Control> {
         let staging = &self.staging.raw;
         let bytes = self.staging.used();
         encoder.copy_buffer_to_buffer(&self.board.raw, 0, staging, 0, bytes);
-        gpu.run(encoder)?;
-        gpu.read(staging, bytes, bytemuck::pod_read_unaligned)
+        gpu.run(encoder).await?;
+        gpu.read(staging, bytes, bytemuck::pod_read_unaligned).await
     }
 
     pub fn bytes(&self) -> usize {
@@ -135,9 +135,9 @@ pub fn write<T: Pod>(gpu: &Gpu, buffer: &Buffer, offset: usize, values: &[T]) {
     (gpu.queue).write_buffer(&buffer.raw, offset as u64, bytemuck::cast_slice(values));
 }
 
-pub fn read<T: Pod>(gpu: &Gpu, buffer: &Buffer) -> Result<Vec<T>> {
+pub async fn read<T: Pod>(gpu: &Gpu, buffer: &Buffer) -> Result<Vec<T>> {
     let mut values = vec![T::zeroed(); buffer.used() as usize / size_of::<T>()];
-    gpu.guarded(|| {
+    gpu.guarded_async(async {
         let staging = Buffer::readback(gpu, "grains", buffer.used().min(STAGING_BYTES)).raw;
         let parts = bytemuck::cast_slice_mut::<T, u8>(&mut values);
         for (part, index) in parts.chunks_mut(STAGING_BYTES as usize).zip(0..) {
@@ -145,10 +145,14 @@ pub fn read<T: Pod>(gpu: &Gpu, buffer: &Buffer) -> Result<Vec<T>> {
             let bytes = part.len() as u64;
             let mut encoder = gpu.encoder();
             encoder.copy_buffer_to_buffer(&buffer.raw, start, &staging, 0, bytes);
-            gpu.run(encoder)?;
-            gpu.read(&staging, bytes, |bytes| part.copy_from_slice(bytes))?;
+            gpu.run(encoder).await?;
+            gpu.read(&staging, bytes, |bytes| part.copy_from_slice(bytes))
+                .await?;
         }
+        // A browser would keep its memory until the next garbage collection.
+        staging.destroy();
         Ok(())
-    })?;
+    })
+    .await?;
     Ok(values)
 }

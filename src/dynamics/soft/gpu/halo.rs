@@ -12,6 +12,7 @@ use super::layout::{Body, NONE};
 use crate::Result;
 use crate::contact::ServoState;
 use crate::device::buffer::Buffer;
+use crate::device::wait::blocking;
 use crate::dynamics::soft::halo::Halo;
 
 /// Where the grains that cross the bus lie in the `midstep` buffer. `halo.wgsl` describes the fields.
@@ -56,13 +57,13 @@ impl GpuStepper {
             &buffers.slot_data,
         ];
         let run = |kernel| {
-            self.submit(self.fresh_control(0), |recorder| {
+            blocking(self.submit(self.fresh_control(0), |recorder| {
                 self.record_for_each_grain(recorder, kernel, &bound);
-            })
+            }))
         };
         let speed = f32::from_bits(run(Kernel::Pack)?.selected);
         let sent_bytes = layout.sent * size_of::<Body>();
-        let sent: Vec<Body> = read(gpu, &buffers.midstep.head(sent_bytes as u64))?;
+        let sent: Vec<Body> = blocking(read(gpu, &buffers.midstep.head(sent_bytes as u64)))?;
         halo.send(|id| cast(sent[layout.offsets[id] as usize]));
 
         let mut ghosts = vec![Body::zeroed(); layout.ghosts];

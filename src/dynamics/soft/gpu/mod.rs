@@ -3,8 +3,8 @@
 //! `kernels` lists the shaders of `shaders/soft/` in the order in which they run, and `law` joins
 //! the contact terms into one of them. `layout` has the structs that the host shares with the
 //! shaders, and `buffers` holds them. `encode`, `board` and `history` convert grains and walls,
-//! fields and meshes, and contact histories. `exchange` adds and removes grains on the device,
-//! `halo` trades ghosts with other ranks, and `shown` lends the buffers to the renderer.
+//! fields and meshes, and contact histories. `download` reads them all back, `exchange` adds and
+//! removes grains on the device, `halo` trades ghosts with other ranks, and `shown` lends the buffers to the renderer.
 //!
 //! `docs/internals/soft-steppers.md` explains the design.
 //!
@@ -13,6 +13,7 @@
 
 mod board;
 mod buffers;
+mod download;
 mod encode;
 mod exchange;
 pub mod halo;
@@ -29,20 +30,21 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
-use self::buffers::{Buffers, read, room_for, write};
+use self::buffers::{Buffers, room_for, write};
 use self::encode::Size;
 use self::history::Format;
 use self::kernels::{Needs, RebuildSchedule};
 use self::layout::{
-    BATCH, Body, Control, FULL_LISTS, FULL_STASH, IdData, LOOP_ENDED, NONE, ROW, Setup, SlotData,
+    BATCH, Body, Control, FULL_LISTS, FULL_STASH, IdData, LOOP_ENDED, NONE, ROW, Setup,
 };
+use crate::Result;
 use crate::contact::{Servo, ServoState, ServoSums};
 use crate::device::gpu::{Gpu, failure};
 use crate::device::recorder::{BUDGET, Recorder};
+use crate::device::wait::{IS_BROWSER, blocking};
 use crate::dynamics::soft::flow::Region;
 use crate::dynamics::soft::stepper::{Cause, Grain, Halt, Progress, Snapshot, Stepper, World};
 use crate::stopwatch::Stopwatch;
-use crate::{Result, parallel};
 
 pub(crate) struct GpuStepper {
     gpu: Arc<Gpu>,
@@ -62,6 +64,10 @@ pub(crate) struct GpuStepper {
     schedule: RebuildSchedule,
     /// The most work that one submission may hold.
     budget: u64,
+    /// The host's copy of the grains, which serves blocking reads until they next move.
+    fetched: Option<Snapshot>,
+    /// Set while steps are awaited. It stays set if their future is dropped.
+    pub is_stepping: bool,
 }
 
 impl GpuStepper {
@@ -84,6 +90,8 @@ impl GpuStepper {
             sizes: Vec::new(),
             schedule: RebuildSchedule::START,
             budget: BUDGET,
+            fetched: None,
+            is_stepping: false,
         })
     }
 
@@ -104,10 +112,14 @@ impl GpuStepper {
     }
 
     /// Submits what `record` adds, and returns the counters afterwards.
-    fn submit(&self, control: Control, record: impl FnOnce(&mut Recorder)) -> Result<Control> {
+    async fn submit(
+        &self,
+        control: Control,
+        record: impl FnOnce(&mut Recorder),
+    ) -> Result<Control> {
         let gpu = &*self.gpu;
         let buffers = &self.buffers;
-        gpu.guarded(|| {
+        gpu.guarded_async(async {
             for (buffer, parity) in buffers.setups.iter().zip(0..) {
                 write(
                     gpu,
@@ -122,31 +134,91 @@ impl GpuStepper {
             write(gpu, &buffers.board, 0, &[control]);
             let mut encoder = gpu.encoder();
             record(&mut Recorder::new(gpu, &mut encoder).with_budget(self.budget));
-            buffers.finish(gpu, encoder)
+            buffers.finish(gpu, encoder).await
         })
+        .await
     }
 
     /// Submits a step for each of the `mid_times`, and returns the counters and the number taken. That
     /// is fewer if the lists go stale or a buffer fills up.
-    fn submit_steps(&self, world: &World, mid_times: &[f64]) -> Result<(Control, u32)> {
+    async fn submit_steps(&self, world: &World, mid_times: &[f64]) -> Result<(Control, u32)> {
         let mut control = self.fresh_control(mid_times.len() as u32);
         for (state, &(wall, _)) in control.servos.iter_mut().zip(&self.servos) {
             *state = encode::servo_state(world, self.servo_states[wall]);
         }
         let mut parity = 0;
-        let after = self.submit(control, |recorder| {
-            let walls = encode::walls(world, mid_times);
-            write(&self.gpu, &self.buffers.board, size_of::<Control>(), &walls);
-            parity = self.schedule.record(
-                recorder,
-                &self.buffers,
-                &self.setup,
-                self.needs,
-                control.steps,
-                control.stale_at == 0,
-            );
-        })?;
+        let after = self
+            .submit(control, |recorder| {
+                let walls = encode::walls(world, mid_times);
+                write(&self.gpu, &self.buffers.board, size_of::<Control>(), &walls);
+                parity = self.schedule.record(
+                    recorder,
+                    &self.buffers,
+                    &self.setup,
+                    self.needs,
+                    control.steps,
+                    control.stale_at == 0,
+                );
+            })
+            .await?;
         Ok((after, after.done[parity]))
+    }
+
+    /// See [`Stepper::run`].
+    pub async fn run_async(
+        &mut self,
+        mid_times: &[f64],
+        dt: f64,
+        watch: &mut Stopwatch,
+    ) -> Result<Progress> {
+        self.fetched = None;
+        let mut steps = 0;
+        let mut halt = None;
+        let waited = self.gpu.waited();
+        while steps < mid_times.len() && halt.is_none() {
+            let Some(world) = &self.world else {
+                for &(wall, servo) in &self.servos {
+                    let state = &mut self.servo_states[wall];
+                    (mid_times.iter()).for_each(|_| servo.advance(state, ServoSums::default(), dt));
+                }
+                steps = mid_times.len();
+                break;
+            };
+            encode::set_step(&mut self.setup, world, dt, self.least_radius);
+            let batch = &mid_times[steps..mid_times.len().min(steps + BATCH)];
+            let (control, taken) = self.submit_steps(world, batch).await?;
+            self.control = control;
+            for (&(wall, _), state) in self.servos.iter().zip(control.servos) {
+                self.servo_states[wall] = encode::decoded_servo_state(world, state);
+            }
+            steps += taken as usize;
+            self.schedule.learn(taken, control.rebuilds);
+            if control.stop != 0 {
+                self.make_room()?;
+            }
+            halt = (control.halt != NONE).then_some(Halt {
+                grain: control.halt / 4,
+                cause: match control.halt % 4 {
+                    0 => Cause::Crushed,
+                    1 => Cause::TooFast,
+                    _ => Cause::OutOfRange,
+                },
+            });
+        }
+        watch.lap("steps");
+        watch.device_seconds += (self.gpu.waited() - waited).as_secs_f64();
+        Ok(Progress { steps, halt })
+    }
+
+    /// Fails if a future that was stepping has been dropped.
+    pub fn check_idle(&self) -> Result<()> {
+        let reason = "an awaited step was dropped before it ended, so the grains no longer match the \
+                      clock; start again, or resume from a checkpoint";
+        if self.is_stepping {
+            Err(failure(reason))
+        } else {
+            Ok(())
+        }
     }
 
     /// Notes that the buffers hold these grains, with their history in the stash.
@@ -203,10 +275,18 @@ impl GpuStepper {
 
 #[cfg(feature = "render")]
 impl GpuStepper {
+    pub fn is_on(&self, gpu: &Gpu) -> bool {
+        match IS_BROWSER {
+            true => gpu.device == self.gpu.device,
+            // The devices of two instances of wgpu may compare as equal.
+            false => std::ptr::eq(gpu, &*self.gpu),
+        }
+    }
+
     /// `None` if there are no grains, or they are on another device.
     pub fn shown_on(&self, gpu: &Arc<Gpu>) -> Option<shown::Shown<'_>> {
         let world = self.world.as_ref()?;
-        Arc::ptr_eq(gpu, &self.gpu).then_some(shown::Shown {
+        self.is_on(gpu).then_some(shown::Shown {
             count: self.setup.count,
             bodies: &self.buffers.bodies,
             slot_data: &self.buffers.slot_data,
@@ -254,53 +334,26 @@ impl Stepper for GpuStepper {
                     );
                 }
             }
-            gpu.run(gpu.encoder())
+            // Waiting frees the copies that the writes made. A browser does that by itself.
+            gpu.submit(gpu.encoder());
+            if IS_BROWSER {
+                Ok(())
+            } else {
+                blocking(gpu.wait(None))
+            }
         })?;
         self.adopt(buffers, setup, sizes);
         self.needs = Needs::of(world);
         self.servos = world.walls.servos().collect();
         self.servo_states.clone_from(&world.walls.servo_states);
         self.world = (!grains.is_empty()).then(|| world.clone());
+        // A browser could not read them back in a blocking call, such as the next of several changes.
+        self.fetched = IS_BROWSER.then_some(snapshot);
         Ok(())
     }
 
     fn run(&mut self, mid_times: &[f64], dt: f64, watch: &mut Stopwatch) -> Result<Progress> {
-        let mut steps = 0;
-        let mut halt = None;
-        let waited = self.gpu.waited();
-        while steps < mid_times.len() && halt.is_none() {
-            let Some(world) = &self.world else {
-                for &(wall, servo) in &self.servos {
-                    let state = &mut self.servo_states[wall];
-                    (mid_times.iter()).for_each(|_| servo.advance(state, ServoSums::default(), dt));
-                }
-                steps = mid_times.len();
-                break;
-            };
-            encode::set_step(&mut self.setup, world, dt, self.least_radius);
-            let batch = &mid_times[steps..mid_times.len().min(steps + BATCH)];
-            let (control, taken) = self.submit_steps(world, batch)?;
-            self.control = control;
-            for (&(wall, _), state) in self.servos.iter().zip(control.servos) {
-                self.servo_states[wall] = encode::decoded_servo_state(world, state);
-            }
-            steps += taken as usize;
-            self.schedule.learn(taken, control.rebuilds);
-            if control.stop != 0 {
-                self.make_room()?;
-            }
-            halt = (control.halt != NONE).then_some(Halt {
-                grain: control.halt / 4,
-                cause: match control.halt % 4 {
-                    0 => Cause::Crushed,
-                    1 => Cause::TooFast,
-                    _ => Cause::OutOfRange,
-                },
-            });
-        }
-        watch.lap("steps");
-        watch.device_seconds += (self.gpu.waited() - waited).as_secs_f64();
-        Ok(Progress { steps, halt })
+        blocking(self.run_async(mid_times, dt, watch))
     }
 
     fn servo_states(&self) -> &[ServoState] {
@@ -308,63 +361,23 @@ impl Stepper for GpuStepper {
     }
 
     fn read(&self, with_contacts: bool) -> Result<Snapshot> {
-        let gpu = &*self.gpu;
-        let buffers = &self.buffers;
-        let Some(world) = &self.world else {
-            return Ok(Snapshot::default());
-        };
-        let bodies: Vec<Body> = read(gpu, &buffers.bodies)?;
-        let slot_data: Vec<SlotData> = read(gpu, &buffers.slot_data)?;
-        let id_data: Vec<IdData> = read(gpu, &buffers.id_data)?;
-        let format = Format::new(world, &self.setup);
-        let mut slots = vec![0; bodies.len()];
-        for (slot, body) in bodies.iter().enumerate() {
-            slots[body.id() as usize] = slot;
+        self.check_idle()?;
+        match &self.fetched {
+            Some(snapshot) if with_contacts => Ok(snapshot.clone()),
+            Some(snapshot) => Ok(Snapshot {
+                grains: snapshot.grains.clone(),
+                contacts: Vec::new(),
+            }),
+            None => blocking(self.download(with_contacts)),
         }
-        let mut contacts = if !with_contacts {
-            Vec::new()
-        } else if self.control.is_stashed != 0 {
-            format.stashed_contacts(&id_data, &read(gpu, &buffers.stash)?)
-        } else {
-            let partners = read(gpu, &buffers.partners)?;
-            let histories = read(gpu, &buffers.histories)?;
-            format.listed_contacts(&slots, &bodies, &slot_data, &partners, &histories)
-        };
-        // They are nearly in order already, which the stable sort makes use of.
-        contacts.sort_by_key(|saved| saved.key);
-        let grains = parallel::collect(slots.len(), 4096, |id| {
-            let slot = slots[id];
-            let velocity_low = match self.control.is_stashed {
-                0 => slot_data[slot].velocity_low,
-                _ => id_data[id].velocity_low,
-            };
-            encode::grain(
-                world,
-                &bodies[slot],
-                velocity_low,
-                id_data[id].image,
-                self.sizes[id],
-            )
-        });
-        Ok(Snapshot { grains, contacts })
     }
 
     fn near(&self, _: &World, regions: &[Region]) -> Result<Vec<(u32, Grain)>> {
-        self.select(regions)
+        blocking(self.select(regions))
     }
 
     fn exchange(&mut self, world: &World, leaving: &[u32], added: Vec<Grain>) -> Result<()> {
-        if leaving.len() < self.sizes.len() {
-            return self.exchange_on_device(world, leaving, &added);
-        }
-        let contacts = Vec::new();
-        self.load(
-            world,
-            Snapshot {
-                grains: added,
-                contacts,
-            },
-        )
+        blocking(self.exchange_async(world, leaving, added))
     }
 
     fn adapter(&self) -> Option<String> {

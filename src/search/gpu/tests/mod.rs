@@ -12,6 +12,7 @@ use super::{Caps, GpuGrid};
 use crate::device::buffer::Buffer;
 use crate::device::gpu::Gpu;
 use crate::device::recorder::{BUDGET, Recorder};
+use crate::device::wait::blocking;
 use crate::pairs::Sink;
 use crate::search::Search;
 use crate::stopwatch::Stopwatch;
@@ -65,7 +66,7 @@ pub fn cloud(count: usize, density: f32) -> Vec<Sphere> {
 fn find(grid: &mut GpuGrid, search: &Search) -> Result<Vec<Pair>> {
     let mut pairs = Vec::new();
     let sink = Sink::new(&mut pairs, search.settings.max_pairs);
-    grid.find(search, &sink, &mut Stopwatch::start())?;
+    blocking(grid.find(search, &sink, &mut Stopwatch::start()))?;
     pairs.sort_unstable();
     Ok(pairs)
 }
@@ -73,7 +74,7 @@ fn find(grid: &mut GpuGrid, search: &Search) -> Result<Vec<Pair>> {
 fn record(gpu: &Gpu, work: impl FnOnce(&mut Recorder)) {
     let mut encoder = gpu.encoder();
     work(&mut Recorder::new(gpu, &mut encoder));
-    gpu.run(encoder).unwrap();
+    blocking(gpu.run(encoder)).unwrap();
 }
 
 fn read<T: Pod>(gpu: &Gpu, buffer: &Buffer) -> Vec<T> {
@@ -84,5 +85,5 @@ fn read<T: Pod>(gpu: &Gpu, buffer: &Buffer) -> Vec<T> {
         encoder.copy_buffer_to_buffer(&buffer.raw, 0, &staging, 0, bytes);
     });
     let copy = |bytes: &[u8]| bytemuck::cast_slice(bytes).to_vec();
-    gpu.read(&staging, bytes, copy).unwrap()
+    blocking(gpu.read(&staging, bytes, copy)).unwrap()
 }
