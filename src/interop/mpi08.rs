@@ -21,7 +21,7 @@ pub use mpi;
 use mpi::Threading;
 use mpi::request::{Request, StaticScope};
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, Destination, Source};
+use mpi::traits::{Communicator, Destination, MatchedReceiveVec, Source};
 
 use crate::parallel::lock;
 use crate::ranks::Transport;
@@ -118,10 +118,17 @@ impl Transport for Mutex<Link> {
     fn receive(&self, from: usize) -> Vec<u64> {
         let mut link = lock(self);
         let process = link.communicator.process_at_rank(from as i32);
-        let (mut words, mut status) = process.receive_vec::<u64>();
+        // MPICH spins in a blocking receive. With more ranks than cores, that starves the sender.
+        let next_piece = || loop {
+            match process.immediate_matched_probe() {
+                Some(message) => break message.matched_receive_vec::<u64>(),
+                None => std::thread::yield_now(),
+            }
+        };
+        let (mut words, mut status) = next_piece();
         while status.tag() == MORE_PIECES {
             let piece;
-            (piece, status) = process.receive_vec::<u64>();
+            (piece, status) = next_piece();
             words.extend(piece);
         }
         link.free_finished();

@@ -1,12 +1,11 @@
 //! Checkpoints as files.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use super::common::atomic;
 use super::common::fault::{Fault, Outcome, check_memory};
-use super::common::source::FrameReader;
+use super::common::source::{FrameReader, Input};
 use super::{Frame, Labels};
 use crate::Ranks;
 use crate::dynamics::checkpoint::MAGIC;
@@ -32,22 +31,29 @@ impl Checkpoint {
         written.map(drop).map_err(|fault| fault.in_file(path))
     }
 
-    /// Whether the file starts as a checkpoint does. A pipe is left unread.
-    pub(crate) fn is_in(path: &Path) -> bool {
-        let mut start = [0; 8];
-        let read = |mut file: File| file.read_exact(&mut start);
-        path.is_file() && File::open(path).and_then(read).is_ok() && start == *MAGIC
-    }
-
     /// Reads a file that [`save`](Self::save) wrote.
     ///
     /// # Errors
     /// If it cannot be read, or as for [`from_bytes`](Self::from_bytes).
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = read_if_checkpoint(path).map_err(|fault| fault.in_file(path))?;
-        Self::from_bytes(&bytes).map_err(|error| match error {
-            Error::Setting { reason, .. } => Fault::new(reason).in_file(path),
+        Input { path, bytes: None }.checkpoint()
+    }
+}
+
+impl Input<'_> {
+    /// Whether the file starts as a checkpoint does. A pipe is left unread.
+    pub fn is_checkpoint(self) -> bool {
+        let mut start = [0; 8];
+        (self.bytes.is_some() || self.path.is_file())
+            && (self.open().and_then(|mut file| file.read_exact(&mut start))).is_ok()
+            && start == *MAGIC
+    }
+
+    pub fn checkpoint(self) -> Result<Checkpoint> {
+        let bytes = read_if_checkpoint(self).map_err(|fault| fault.in_file(self.path))?;
+        Checkpoint::from_bytes(&bytes).map_err(|error| match error {
+            Error::Setting { reason, .. } => Fault::new(reason).in_file(self.path),
             other => other,
         })
     }
@@ -57,8 +63,11 @@ impl Checkpoint {
 pub(super) struct OneFrame(Option<Frame>);
 
 impl OneFrame {
-    pub fn open(path: &Path, ranks: &Ranks) -> Result<Self> {
-        let checkpoint = Checkpoint::open_block(path, ranks)?;
+    pub fn open(input: Input, ranks: &Ranks) -> Result<Self> {
+        let checkpoint = match input.bytes {
+            Some(_) => input.checkpoint()?,
+            None => Checkpoint::open_block(input.path, ranks)?,
+        };
         let simulation = checkpoint.resume_on(Backend::Cpu, ranks)?;
         let labels = Labels::kept(&checkpoint, &simulation)?;
         Ok(Self(Some(labels.present_frame(&simulation)?)))
@@ -72,14 +81,14 @@ impl FrameReader for OneFrame {
 }
 
 /// The bytes of a checkpoint. Of any other file, which may be huge, it reads only the start.
-fn read_if_checkpoint(path: &Path) -> Outcome<Vec<u8>> {
-    let mut file = File::open(path)?;
+fn read_if_checkpoint(input: Input) -> Outcome<Vec<u8>> {
+    let mut file = input.open()?;
     let mut bytes = Vec::new();
     (&mut file)
         .take(MAGIC.len() as u64)
         .read_to_end(&mut bytes)?;
     if bytes == MAGIC {
-        let length = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
+        let length = usize::try_from(input.length()?).unwrap_or(usize::MAX);
         // Decoding takes three times as much again.
         check_memory(length, "bytes of checkpoint", 4)?;
         file.read_to_end(&mut bytes)?;

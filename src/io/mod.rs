@@ -45,12 +45,13 @@ mod xyz;
 pub use crate::job::{Job, SceneFile};
 #[cfg(feature = "render")]
 pub(crate) use common::cut;
+pub(crate) use common::source::Input;
 pub use common::temporary::remove_temporary_files;
 pub(crate) use common::{atomic, fault, lock};
 pub use format::Format;
 pub use frame::{Frame, Geometry, Types};
 pub use labels::Labels;
-pub use mesh::read_mesh;
+pub use mesh::{read_mesh, read_mesh_bytes};
 pub use observations::Observations;
 pub use output::Output;
 pub use reader::{ReadOptions, Reader};

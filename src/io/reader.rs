@@ -1,19 +1,20 @@
 //! Opening a file of any format, and streaming its frames.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::common::fault::{Fault, Outcome};
 use super::common::gzip;
 use super::common::layout::Layout;
-use super::common::source::{FrameReader, InterruptibleFile, Source};
+use super::common::source::{FrameReader, Input};
 use super::common::text::{BYTE_ORDER_MARK, Lines};
 use super::format::{Format, extension, name_without_gz};
 use super::frame::Frame;
 use super::{checkpoint, data, dump, gsd, npy, table, xyz};
 use crate::Ranks;
-use crate::{Checkpoint, Error, Result};
+use crate::{Error, Result};
 
 /// How to read a file, where the file does not say.
 #[derive(Clone, Debug, Default)]
@@ -57,11 +58,45 @@ impl ReadOptions {
     /// # Errors
     /// If the file cannot be opened, or its format or its columns cannot be told.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Reader> {
-        let path = path.as_ref().to_owned();
+        let path = path.as_ref();
+        self.open_input(Input { path, bytes: None })
+    }
+
+    /// Opens a file that is in memory, as a browser's is. `name` serves as a path would: for the
+    /// extension, and in messages.
+    ///
+    /// ```
+    /// let text = "x,y,z,r\n0,0,0,1\n1,1,0,1\n";
+    /// let mut reader = cellide::io::ReadOptions::new().open_bytes("two.csv", text.as_bytes())?;
+    /// assert_eq!(reader.read_frame(0)?.len(), 2);
+    /// # Ok::<(), cellide::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open), or if the options are for many ranks.
+    pub fn open_bytes(
+        &self,
+        name: impl AsRef<Path>,
+        bytes: impl Into<Arc<[u8]>>,
+    ) -> Result<Reader> {
+        if !self.ranks.is_alone() {
+            return Err(Error::setting(
+                "ranks",
+                "can share only a file that is on disk",
+            ));
+        }
+        self.open_input(Input {
+            path: name.as_ref(),
+            bytes: Some(&bytes.into()),
+        })
+    }
+
+    pub(crate) fn open_input(&self, input: Input) -> Result<Reader> {
+        let path = input.path.to_owned();
         let layout = self.columns.as_deref().map(Layout::from_user).transpose();
         let layout = layout.map_err(|reason| Error::setting("columns", reason))?;
-        let frames = match (Checkpoint::is_in(&path), layout) {
-            (true, None) => Box::new(checkpoint::OneFrame::open(&path, &self.ranks)?),
+        let frames = match (input.is_checkpoint(), layout) {
+            (true, None) => Box::new(checkpoint::OneFrame::open(input, &self.ranks)?),
             (true, Some(_)) => {
                 return Err(
                     Fault::new("a checkpoint names its own arrays; leave out `columns`")
@@ -69,7 +104,7 @@ impl ReadOptions {
                 );
             }
             (false, layout) => self
-                .frames(&path, layout)
+                .frames(input, layout)
                 .map_err(|fault| fault.in_file(&path))?,
         };
         Ok(Reader {
@@ -79,15 +114,15 @@ impl ReadOptions {
         })
     }
 
-    fn frames(&self, path: &Path, layout: Option<Layout>) -> Outcome<Box<dyn FrameReader>> {
+    fn frames(&self, input: Input, layout: Option<Layout>) -> Outcome<Box<dyn FrameReader>> {
         let ranks = &self.ranks;
+        let path = input.path;
         if !ranks.is_alone() && !path.metadata()?.is_file() {
             return Err(Fault::new(
                 "every rank must read it, so it must be a plain file and not a pipe",
             ));
         }
-        let file = InterruptibleFile(File::open(path)?);
-        let mut source: Source = Box::new(BufReader::new(file));
+        let mut source = input.stream()?;
         let is_gzipped = source.fill_buf()?.starts_with(gzip::MAGIC);
         if is_gzipped {
             source = gzip::decompressed(source);
@@ -124,7 +159,7 @@ impl ReadOptions {
                     "a GSD file names its own arrays; leave out `columns`",
                 ));
             }
-            Format::Gsd => Box::new(gsd::Gsd::open(File::open(path)?, ranks)?),
+            Format::Gsd => Box::new(gsd::Gsd::open(input, ranks)?),
             Format::Npy if is_gzipped || ranks.is_alone() => Box::new(OwnBlocks(
                 npy::Array::open(source, layout, 1)?,
                 ranks.clone(),

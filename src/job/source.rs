@@ -1,18 +1,21 @@
 //! Opens what a user names for drawing: a preset, a scene file, a checkpoint or a particle file.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::scene_file::SceneFile;
 use super::stepping::Job;
 use crate::io::fault::Fault;
-use crate::io::{Frame, Geometry, ReadOptions};
+use crate::io::{Frame, Geometry, Input, ReadOptions};
 use crate::scene::Preset;
-use crate::{Backend, Checkpoint, Error, Result, Sphere};
+use crate::{Backend, Error, Result, Sphere};
 
 /// A preset, a scene file (`.toml`), a checkpoint or a particle file. It can be opened many times.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Source {
     pub(super) name: PathBuf,
+    /// The contents of a file that is in memory.
+    bytes: Option<Arc<[u8]>>,
     keys: Vec<String>,
     backend: Backend,
     radius: Option<f64>,
@@ -25,9 +28,18 @@ impl Source {
     pub fn new(name: impl AsRef<Path>) -> Self {
         Self {
             name: name.as_ref().to_owned(),
+            bytes: None,
             keys: Vec::new(),
             backend: Backend::Auto,
             radius: None,
+        }
+    }
+
+    /// A file that is in memory, as a browser's is. `name` gives the extension, and appears in messages.
+    pub fn from_bytes(name: impl AsRef<Path>, bytes: impl Into<Arc<[u8]>>) -> Self {
+        Self {
+            bytes: Some(bytes.into()),
+            ..Self::new(name)
         }
     }
 
@@ -57,28 +69,45 @@ impl Source {
         let is_toml = (self.name.extension()).is_some_and(|end| end.eq_ignore_ascii_case("toml"));
         let names: Vec<_> = Preset::ALL.iter().map(|preset| preset.name()).collect();
         let mut scene = SceneFile::default();
-        if let Some(name) = names.iter().find(|&&name| self.name.as_os_str() == name) {
+        let input = self.input();
+        let is_preset = |name: &&&str| self.bytes.is_none() && self.name.as_os_str() == **name;
+        if let Some(name) = names.iter().find(is_preset) {
             scene.set(&format!("preset = {name:?}"))?;
-        } else if !self.name.exists() {
+        } else if self.bytes.is_none() && !self.name.exists() {
             let reason = format!(
                 "there is no such file; the presets are {}",
                 names.join(", ")
             );
             return Err(Fault::new(reason).in_file(&self.name));
         } else if is_toml {
-            scene = SceneFile::open(&self.name)?;
+            scene = SceneFile::read(input)?;
         } else if let Some(keys) = self.keys.first() {
             let reason = format!("`{keys}` applies only to a preset or a scene file");
             return Err(Fault::new(reason).in_file(&self.name));
-        } else if Checkpoint::is_in(&self.name) {
+        } else if input.is_checkpoint() {
             self.refuse_radius()?;
-            return Job::resume(&Checkpoint::open(&self.name)?, self.backend).map(Some);
+            return Job::resume(&input.checkpoint()?, self.backend).map(Some);
         } else {
             return Ok(None);
         }
         self.refuse_radius()?;
         self.keys.iter().try_for_each(|keys| scene.set(keys))?;
         scene.start(self.backend).map(Some)
+    }
+
+    /// The first frame of a particle file or a checkpoint, with any [radius](Self::radius).
+    ///
+    /// # Errors
+    /// If the file cannot be read, or the radius does not apply.
+    pub fn frame(&self) -> Result<Frame> {
+        Ok(self.frames()?.0)
+    }
+
+    fn input(&self) -> Input<'_> {
+        Input {
+            path: &self.name,
+            bytes: self.bytes.as_ref(),
+        }
     }
 
     fn refuse_radius(&self) -> Result<()> {
@@ -88,7 +117,7 @@ impl Source {
 
     /// A particle file's first frame, and the frames after it.
     pub(super) fn frames(&self) -> Result<(Frame, Frames)> {
-        let mut reader = ReadOptions::new().open(&self.name)?;
+        let mut reader = ReadOptions::new().open_input(self.input())?;
         let radius = self.radius;
         let with_radius = move |mut frame: Frame| {
             let has_boxes =
@@ -116,5 +145,14 @@ impl Source {
             first,
             Box::new(reader.map(move |frame| frame.and_then(with_radius))),
         ))
+    }
+}
+
+impl std::fmt::Debug for Source {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("Source");
+        fields.field("name", &self.name).field("keys", &self.keys);
+        fields.field("backend", &self.backend);
+        fields.field("radius", &self.radius).finish_non_exhaustive()
     }
 }

@@ -261,10 +261,12 @@ impl Renderer {
         let cast = subject.cast()?;
         let particles = &cast.particles;
         let contacts = match (by_contacts, counts_pairs) {
-            (true, _) => Some(subject.contacts(&cast, crate::DEFAULT_MAX_PAIRS)?),
+            (true, _) => {
+                Some(subject.contacts(&cast, view.contact_margin, crate::DEFAULT_MAX_PAIRS)?)
+            }
             // The count is only for display. So its search is limited, and a failure is ignored.
             (_, true) => subject
-                .contacts(&cast, 50 * particles.len() + (1 << 20))
+                .contacts(&cast, view.contact_margin, 50 * particles.len() + (1 << 20))
                 .ok(),
             _ => None,
         };
@@ -364,7 +366,8 @@ pub(super) fn resident<'a>(
     let has_meshes = !subject.body_meshes().is_empty() || !view.body_meshes.is_empty();
     let resident = subject.simulation()?.shown_on(gpu)?;
     let has_colours = resident.0.has_contacts || view.colouring != Colouring::Contacts;
-    (!has_meshes && view.marks.is_none() && view.tracer.is_none() && has_colours)
+    let needs_search = view.contact_margin > 0.0;
+    (!has_meshes && !needs_search && view.marks.is_none() && view.tracer.is_none() && has_colours)
         .then_some(resident)
 }
 

@@ -183,8 +183,8 @@ impl<'a> Subject<'a> {
         kinds.into_iter().map(|kind| (kind, name(kind))).collect()
     }
 
-    /// How many others each body touches, from a search on the CPU.
-    pub(super) fn contacts(self, cast: &Cast, most_pairs: usize) -> Result<Vec<u32>> {
+    /// How many others each body touches or is within `margin` of, from a search on the CPU.
+    pub(super) fn contacts(self, cast: &Cast, margin: f64, most_pairs: usize) -> Result<Vec<u32>> {
         let particles = &cast.particles;
         let domain = self.domain();
         let is_hard = self
@@ -197,7 +197,7 @@ impl<'a> Subject<'a> {
         // Hard bodies never quite touch, so they get a margin of 1% of the thinnest diameter.
         let margin = thinnest
             .filter(|_| is_hard)
-            .map_or(0.0, |radius| 0.02 * radius);
+            .map_or(margin, |radius| margin.max(0.02 * radius));
         let mut finder = PairFinder::internal(Backend::Cpu)?;
         finder.set_interrupt(crate::interrupt::flag());
         finder

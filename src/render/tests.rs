@@ -29,8 +29,12 @@ fn the_figures_are_those_of_the_run_which_drawing_leaves_alone() {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
         let target = texture(&viewer.renderer.gpu, [64, 48], COLOUR, usage);
         let steps = |viewer: &Viewer| viewer.subject().simulation().unwrap().totals().steps;
+        let draw = |viewer: &mut Viewer| {
+            let view = pollster::block_on(viewer.prepare([64, 48])).unwrap();
+            viewer.draw(&view, &target).unwrap();
+        };
         viewer.press('.');
-        viewer.draw(&target).unwrap();
+        draw(&mut viewer);
         let state = viewer.subject().simulation().unwrap().state().unwrap();
         let gaps = state
             .particles()
@@ -54,7 +58,7 @@ fn the_figures_are_those_of_the_run_which_drawing_leaves_alone() {
         viewer.press(' ');
         for _ in 0..10_000 {
             if steps(&viewer) < 5 {
-                viewer.draw(&target).unwrap();
+                draw(&mut viewer);
             }
         }
         assert!(steps(&viewer) >= 5);

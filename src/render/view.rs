@@ -23,6 +23,7 @@ pub struct View {
     pub(super) colouring: Colouring,
     pub(super) top_speed: f64,
     pub(super) top_contacts: f64,
+    pub(super) contact_margin: f64,
     /// Over the mean force.
     pub(super) top_force: f64,
     pub(super) kinds: Vec<(u32, String)>,
@@ -71,6 +72,7 @@ impl View {
             },
             top_speed: if speed.is_normal() { speed } else { 1.0 },
             top_contacts: if is_flat { 6.0 } else { 12.0 },
+            contact_margin: 0.0,
             top_force: 4.0,
             kinds,
             cut: None,
@@ -121,6 +123,22 @@ impl View {
     pub fn set_colouring(&mut self, colouring: Colouring) -> &mut Self {
         self.colouring = colouring;
         self
+    }
+
+    /// Also counts bodies whose gap is at most `margin` as touching, in the colours and in the
+    /// viewer's count of pairs.
+    ///
+    /// # Errors
+    /// If it is negative or not finite.
+    pub fn set_contact_margin(&mut self, margin: f64) -> Result<&mut Self> {
+        require(
+            margin >= 0.0 && margin.is_finite(),
+            "margin",
+            margin,
+            "finite, and 0 or more",
+        )?;
+        self.contact_margin = margin;
+        Ok(self)
     }
 
     /// Sets the speed, the number of contacts or the force over the mean that takes the last colour, whichever is shown.

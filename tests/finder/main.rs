@@ -1,5 +1,6 @@
 //! The finder through its public API, on the CPU and, where there is an adapter, the GPU.
 
+mod awaited;
 mod broad_phase;
 mod case;
 mod definition;
@@ -8,6 +9,8 @@ mod frames;
 mod generator;
 mod hard;
 mod neighbours;
+#[path = "../common/polling.rs"]
+mod polling;
 mod random;
 mod refusals;
 mod unfriendly;

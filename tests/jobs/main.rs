@@ -2,6 +2,7 @@
 
 #[path = "../common/adapter.rs"]
 mod adapter;
+mod awaited;
 mod bad_input;
 mod branches;
 mod cuts;
@@ -9,8 +10,11 @@ mod equipment;
 mod examples;
 #[cfg(unix)]
 mod failures;
+mod in_memory;
 #[cfg(unix)]
 mod locks;
+#[path = "../common/polling.rs"]
+mod polling;
 mod resume;
 mod runner;
 #[expect(dead_code, reason = "the rest of it is for particle files")]

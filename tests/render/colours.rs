@@ -44,6 +44,17 @@ fn faster_is_lighter_up_to_the_limit_and_contacts_share_the_scale() {
         0
     );
     assert!(differing(&contacts, &draw([1.0; 5], Colouring::Speed)) > 1000);
+
+    // A margin closes the gap of 0.1 between the third disk and the fourth.
+    let chain = draw([1.0, 2.0, 2.0, 2.0, 1.0], Colouring::Speed);
+    assert!(view.set_contact_margin(-1.0).is_err());
+    view.set_contact_margin(0.15)
+        .unwrap()
+        .set_colouring(Colouring::Contacts);
+    assert_eq!(
+        differing(&chain, &renderer.render(&frame, &view, SIZE).unwrap()),
+        0
+    );
 }
 
 #[test]

@@ -71,9 +71,19 @@ fn command() -> clap::Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
     console::show_warnings();
     launch::with_ranks(|started| {
+        let matches = command().try_get_matches();
+        let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+            Ok(cli) => cli,
+            // This is also how clap gives the help and the version.
+            Err(message) => {
+                if launch::is_root() {
+                    _ = message.print();
+                }
+                return ExitCode::from(message.exit_code() as u8);
+            }
+        };
         let outcome = started.and_then(|()| launch::ranks().together(|| dispatch(&cli)));
         signals::end_if_signalled();
         report(outcome)

@@ -59,6 +59,10 @@ impl Lock {
                     return Err(error);
                 }
             }
+            #[cfg_attr(
+                target_arch = "wasm32",
+                expect(clippy::drop_non_drop, reason = "it has no files")
+            )]
             drop(file);
             std::thread::sleep(Duration::from_millis(1));
         }

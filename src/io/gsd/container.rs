@@ -1,11 +1,12 @@
 //! Reading a GSD file's header, index and arrays. Every size is checked against the file's length
 //! before anything is allocated.
 
-use std::fs::File;
+use std::cell::RefCell;
 use std::io::{Read, Seek, SeekFrom};
 
 use super::schema::{ENTRY_BYTES, Entry, HEADER_BYTES, MAGIC, NAME_BYTES, NAMES, kind, unsigned};
 use crate::io::common::fault::{Fault, Outcome, check_interrupt, check_memory, excerpt};
+use crate::io::common::source::{Input, RandomAccess};
 
 /// An entry identifies its name by a 16-bit number.
 const MAX_NAMES: usize = 1 << 16;
@@ -14,7 +15,7 @@ const MAX_NAMES: usize = 1 << 16;
 pub type Entries = [Option<Entry>; NAMES.len()];
 
 pub struct Container {
-    file: File,
+    file: RefCell<Box<dyn RandomAccess>>,
     pub length: u64,
     /// For each name in the file's list, its position in [`NAMES`], or `None` if it is not one that
     /// we read.
@@ -28,10 +29,10 @@ pub struct Container {
 }
 
 impl Container {
-    pub fn open(file: File) -> Outcome<Self> {
+    pub fn open(input: Input) -> Outcome<Self> {
         let mut container = Self {
-            length: file.metadata()?.len(),
-            file,
+            length: input.length()?,
+            file: RefCell::new(input.open()?),
             names: Vec::new(),
             index: 0,
             capacity: 0,
@@ -132,7 +133,7 @@ impl Container {
         let size = self.size(what, location, count, each)?;
         check_memory(size, "bytes of the file", 1)?;
         let mut bytes = vec![0; size];
-        let mut file = &self.file;
+        let mut file = self.file.borrow_mut();
         file.seek(SeekFrom::Start(location))?;
         file.read_exact(&mut bytes)?;
         Ok(bytes)

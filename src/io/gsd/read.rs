@@ -1,7 +1,5 @@
 //! Making frames of the `hoomd` schema's arrays.
 
-use std::fs::File;
-
 use super::container::{Container, Entries, text_of};
 use super::schema::{Entry, NAMES, Name, kind, unsigned};
 use super::shapes;
@@ -10,6 +8,7 @@ use crate::io::common::fault::{Fault, Outcome, check_memory, claimed_count};
 use crate::io::common::forms;
 use crate::io::common::layout::Field;
 use crate::io::common::source::FrameReader;
+use crate::io::common::source::Input;
 use crate::io::frame::{Frame, Geometry, Types};
 use crate::{Boundary, Domain, Form, Sphere};
 
@@ -21,8 +20,8 @@ pub struct Gsd {
 }
 
 impl Gsd {
-    pub fn open(file: File, ranks: &Ranks) -> Outcome<Self> {
-        let container = Container::open(file)?;
+    pub fn open(input: Input, ranks: &Ranks) -> Outcome<Self> {
+        let container = Container::open(input)?;
         let first = None;
         Ok(Self {
             container,

@@ -11,12 +11,11 @@ mod stl;
 mod text;
 mod triangles;
 
-use std::fs::File;
-use std::io::BufReader;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::common::fault::{Fault, Outcome, check_memory};
-use super::common::source::InterruptibleFile;
+use super::common::source::Input;
 use crate::Result;
 use crate::query::Mesh;
 
@@ -30,15 +29,29 @@ const MAX_BYTES: u64 = 1 << 30;
 /// If the file cannot be read, has another extension, is malformed or has no triangle.
 pub fn read_mesh(path: impl AsRef<Path>) -> Result<Mesh> {
     let path = path.as_ref();
-    mesh_in(path).map_err(|fault| fault.in_file(path))
+    mesh_in(Input { path, bytes: None }).map_err(|fault| fault.in_file(path))
 }
 
-fn mesh_in(path: &Path) -> Outcome<Mesh> {
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+/// [`read_mesh`] for a file that is in memory. `name` gives the extension, and appears in messages.
+///
+/// # Errors
+/// As for [`read_mesh`].
+pub fn read_mesh_bytes(name: impl AsRef<Path>, bytes: impl Into<Arc<[u8]>>) -> Result<Mesh> {
+    let path = name.as_ref();
+    let bytes = Some(&bytes.into());
+    mesh_in(Input { path, bytes }).map_err(|fault| fault.in_file(path))
+}
+
+fn mesh_in(input: Input) -> Outcome<Mesh> {
+    let extension = input
+        .path
+        .extension()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
     if extension != "stl" && extension != "obj" {
         return Err(Fault::new("the name of a mesh must end in .stl or .obj"));
     }
-    let size = path.metadata()?.len();
+    let size = input.length()?;
     if size > MAX_BYTES {
         return Err(Fault::new(format!(
             "has {size} bytes, and the limit for a mesh is {MAX_BYTES}; simplify it"
@@ -46,7 +59,7 @@ fn mesh_in(path: &Path) -> Outcome<Mesh> {
     }
     // The triangles in `f64`, and the table that welds their corners.
     check_memory(size as usize, "bytes of mesh", 5)?;
-    let source = Box::new(BufReader::new(InterruptibleFile(File::open(path)?)));
+    let source = input.stream()?;
     let triangles = match extension == "stl" {
         true => stl::read(source, size)?,
         false => obj::read(source)?,

@@ -10,6 +10,7 @@ use super::stage::{PartNames, Span, Stage};
 use super::warnings::{self, Review};
 use super::{bodies, keys, outputs, physics};
 use crate::Ranks;
+use crate::io::Input;
 use crate::io::Labels;
 use crate::io::fault::{Fault, Outcome};
 use crate::io::{Frame, atomic, read_mesh};
@@ -81,9 +82,15 @@ impl SceneFile {
     /// If it cannot be read, is over 16 MiB, is not TOML or has an unknown key.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
+        Self::read(Input { path, bytes: None })
+    }
+
+    pub(crate) fn read(input: Input) -> Result<Self> {
+        let path = input.path;
         let read = || -> Outcome<String> {
             let mut text = String::new();
-            std::fs::File::open(path)?
+            input
+                .open()?
                 .take(MAX_BYTES + 1)
                 .read_to_string(&mut text)?;
             match text.len() as u64 > MAX_BYTES {

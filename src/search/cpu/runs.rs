@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{prelude::*, u32x8};
+use fearless_simd::{f32x8, i32x8, prelude::*, u32x8};
 
 use super::hits::{Hits, Verdicts};
 use super::overlap::{Querier, Tolerance, Verdict};
@@ -195,7 +195,7 @@ impl Runs {
             let queriers = load(simd, &self.queriers, at);
             let starts = load(simd, &self.starts, at);
             let left = load(simd, &self.ends, at).max(starts) - starts;
-            let outside = (all << left.min(lanes)) & all;
+            let outside = all + 1 - power_of_two(left.min(lanes));
             let verdicts = load(simd, &self.verdicts, at) | (outside * no);
             let keep = (verdicts & (all * no)).simd_lt(all * no);
             store(starts + lanes, &mut self.starts, at);
@@ -210,6 +210,13 @@ impl Runs {
         }
         kept
     }
+}
+
+/// It goes by way of a float's exponent, since WebAssembly cannot shift each lane by its own count.
+#[inline(always)]
+fn power_of_two<S: Simd>(exponents: u32x8<S>) -> u32x8<S> {
+    let floats: f32x8<S> = ((exponents + 127) << 23).bitcast();
+    floats.to_int::<i32x8<S>>().bitcast()
 }
 
 #[inline(always)]

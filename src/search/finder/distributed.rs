@@ -5,6 +5,7 @@ use rayon::slice::ParallelSliceMut;
 
 use super::PairFinder;
 use crate::geometry::{Body, MAX_EXCLUSIONS, NO_ID, Rounded, with_slice};
+use crate::pairs::{half_period, largest_radii, warn_of_images};
 use crate::ranks::{Extent, Routes};
 use crate::search::Search;
 use crate::{Aabb, Bodies, Error, Filter, Ranks, Result, Shape, Sphere};
@@ -90,6 +91,20 @@ impl PairFinder {
         })
     }
 
+    /// Warns if the two largest bodies of all, wherever they are, can touch through two images.
+    fn check_shared_reach(&mut self, ranks: &Ranks, own_largest: [f64; 2]) -> Result<()> {
+        let domain = self.settings.domain;
+        if domain.any_periodic() {
+            let mut radii = ranks.gather(own_largest)?.into_flattened();
+            radii.sort_by(|a, b| b.total_cmp(a));
+            if self.may_warn && radii[0] + radii[1] + self.settings.margin > half_period(domain) {
+                warn_of_images();
+                self.may_warn = false;
+            }
+        }
+        Ok(())
+    }
+
     fn search_shared(
         &mut self,
         ranks: &Ranks,
@@ -172,7 +187,12 @@ impl PairFinder {
         drop(routes);
 
         // The owner of the body with the lower id reports a pair, to the rank that gave that body.
-        let found = self.find(local)?;
+        self.check_shared_reach(ranks, largest_radii((0..ids.len()).map(rounded)))?;
+        let may_warn = std::mem::take(&mut self.may_warn);
+        let outcome = self.find(local).map(drop);
+        self.may_warn = may_warn;
+        outcome?;
+        let found = &self.pairs;
         let label = |index: u32| labels[index as usize];
         if let Some(pair) = found.iter().find(|pair| label(pair.i).0 == label(pair.j).0) {
             return Err(Error::setting(
