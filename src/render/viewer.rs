@@ -388,11 +388,15 @@ impl Viewer {
     /// All waiting is done here and none in [`draw`](Self::draw), since a browser takes its canvas's
     /// texture back at the first wait.
     pub(crate) async fn prepare(&mut self, size: [u32; 2]) -> Result<View> {
+        let gpu = Arc::clone(&self.renderer.gpu);
+        if IS_BROWSER {
+            // A window's surface holds back a program that draws faster than the GPU. A canvas does not.
+            gpu.guarded_async(gpu.wait(None)).await?;
+        }
         if self.is_running {
             self.keep_pace().await;
         }
         self.size = size;
-        let gpu = Arc::clone(&self.renderer.gpu);
         // In a browser, the host can read only grains that were fetched. While paused, any key may.
         let is_on_device = self.is_running
             && !self.probe.is_on
