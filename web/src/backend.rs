@@ -1,6 +1,7 @@
 //! The package's choices of back end: the library's three, and "prefer-gpu".
 
 use cellide::{Backend, Error};
+use js_sys::Reflect;
 
 use crate::errors::{Failure, Result};
 
@@ -28,9 +29,10 @@ impl Choice {
             fallback: None,
         };
         if backend != Backend::Cpu
-            && let Err(error) = cellide::request_adapter().await
+            && let Err(reason) = open_device().await
+            && !choice.give_up_gpu(reason.clone())
         {
-            choice.fall_back(error)?;
+            return Err(Failure::new("no-adapter", &reason));
         }
         Ok(choice)
     }
@@ -57,5 +59,20 @@ impl Choice {
         self.backend = Backend::Cpu;
         self.fallback = Some(reason);
         true
+    }
+}
+
+/// Fails with the reason why there is no device.
+async fn open_device() -> std::result::Result<(), String> {
+    // wgpu panics if it is asked for an adapter anywhere else, such as in Node.
+    let is_defined = |name: &str| Reflect::has(&js_sys::global(), &name.into()).unwrap_or(false);
+    if !is_defined("Window") && !is_defined("WorkerGlobalScope") {
+        return Err("WebGPU can be used only in a page or a worker".to_owned());
+    }
+    match cellide::request_adapter().await {
+        Ok(_) => Ok(()),
+        // The rest of this message is about installing a native driver.
+        Err(Error::NoAdapter { reason, .. }) => Err(reason),
+        Err(error) => Err(error.to_string()),
     }
 }
