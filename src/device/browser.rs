@@ -23,13 +23,18 @@ pub async fn request() -> Result<Rc<Opened>> {
     if let Some(opened) = opened().ok().filter(|opened| !opened.gpu.is_lost()) {
         return Ok(opened);
     }
+    let missing = || no_adapter("WebGPU is not available here");
+    // wgpu panics if it is asked for an adapter outside a page or a worker, as in Node.js.
+    if !wgpu::util::is_browser_webgpu_supported().await {
+        return Err(missing());
+    }
     let instance = instance();
     let options = wgpu::RequestAdapterOptions {
         power_preference: wgpu::PowerPreference::HighPerformance,
         ..Default::default()
     };
     let adapter = instance.request_adapter(&options).await;
-    let adapter = adapter.map_err(|_| no_adapter("this browser offers no WebGPU"))?;
+    let adapter = adapter.map_err(|_| missing())?;
     let gpu = Gpu::of(&adapter, u64::MAX).await?;
     OPENED.set(Some(Rc::new(Opened {
         #[cfg(feature = "render")]

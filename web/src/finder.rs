@@ -118,7 +118,7 @@ fn pair_fields(list: &PairList, hash: Option<String>) -> Fields {
 
 /// The 64-bit FNV-1a hash that `cellide pairs --json` prints. WebAssembly is little-endian, so the
 /// list's own bytes are those that are hashed.
-fn hash(list: &PairList) -> String {
+pub fn hash(list: &PairList) -> String {
     const OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
     const PRIME: u64 = 0x100_0000_01b3;
     let bytes: &[u8] = cast_slice(list);

@@ -15,5 +15,7 @@ mod errors;
 mod finder;
 mod neighbours;
 #[cfg(feature = "full")]
+mod page;
+#[cfg(feature = "full")]
 mod simulation;
 mod values;
