@@ -1,5 +1,21 @@
 //! The one error type.
 
+const TO_GET_A_GPU: &str = match cfg!(target_arch = "wasm32") {
+    true => "use a browser with WebGPU",
+    false => {
+        "install a Vulkan, Metal or DirectX 12 driver (on Debian or Ubuntu, `apt install \
+         mesa-vulkan-drivers libvulkan1`)"
+    }
+};
+
+const TO_DRAW: &str = match cfg!(target_arch = "wasm32") {
+    true => TO_GET_A_GPU,
+    false => {
+        "install a Vulkan, Metal or DirectX 12 driver (on Debian or Ubuntu, `apt install \
+         mesa-vulkan-drivers libvulkan1` gives one that needs no GPU and no screen)"
+    }
+};
+
 /// What cellide's fallible functions return.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -85,10 +101,7 @@ pub enum Error {
     },
 
     /// The GPU back end was asked for, and wgpu found no adapter that runs compute shaders.
-    #[error(
-        "no GPU adapter was found ({reason}); install a Vulkan, Metal or DirectX 12 driver (on \
-         Debian or Ubuntu, `apt install mesa-vulkan-drivers libvulkan1`), or use the cpu back end"
-    )]
+    #[error("no GPU adapter was found ({reason}); {TO_GET_A_GPU}, or use the cpu back end")]
     #[non_exhaustive]
     NoAdapter {
         /// What wgpu reported.
@@ -96,11 +109,7 @@ pub enum Error {
     },
 
     /// A picture was asked for, and wgpu found no adapter to draw it.
-    #[error(
-        "drawing needs a graphics adapter, and none was found ({reason}); install a Vulkan, Metal \
-         or DirectX 12 driver (on Debian or Ubuntu, `apt install mesa-vulkan-drivers libvulkan1` \
-         gives one that needs no GPU and no screen)"
-    )]
+    #[error("drawing needs a graphics adapter, and none was found ({reason}); {TO_DRAW}")]
     #[non_exhaustive]
     CannotDraw {
         /// What wgpu reported.

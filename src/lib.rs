@@ -7,6 +7,7 @@
 //! | Visit or list each point's neighbours, with every periodic image | [`NeighbourFinder`] |
 //! | Learn which pairs began and ended in each frame | [`BroadPhase`] |
 //! | Keep bodies and pairs in your own GPU buffers | [`interop`] |
+//! | Use a GPU without blocking, as a browser must | [`PairFinder::find_async`] and [`request_adapter`] |
 //! | Share a search or a job among many processes | [`Ranks`] |
 //! | Edit and query a standing set | [`index`] |
 //! | Learn where and when two shapes touch | [`query`] |
@@ -77,6 +78,7 @@ pub use stopwatch::Stage;
 #[cfg(all(doctest, feature = "render"))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/broad-phase.md")]
+#[doc = include_str!("../docs/browser.md")]
 #[doc = include_str!("../docs/checkpoints.md")]
 #[doc = include_str!("../docs/engines.md")]
 #[doc = include_str!("../docs/jobs.md")]

@@ -118,9 +118,8 @@ impl Renderer {
             return Err(Error::setting("size", reason));
         }
         if IS_BROWSER {
-            let reason =
-                "a browser cannot wait for a picture; draw on a canvas with `Screen`".into();
-            return Err(Error::CannotDraw { reason });
+            let reason = "cannot be waited for in a browser; draw on a canvas with `Screen`";
+            return Err(Error::setting("picture", reason));
         }
         let gpu = Arc::clone(&self.gpu);
         let row = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
