@@ -1,14 +1,12 @@
 // Runs the C tests. It writes its files into the working folder.
 #include "check.h"
 
-#ifdef __SANITIZE_ADDRESS__
 // Mesa's drivers keep a table in a global variable, which looks leaked once they are unloaded. Keeping
 // them loaded lets the leak check stay on for the GPU.
 int dlclose(void *library) {
     (void)library;
     return 0;
 }
-#endif
 
 int main(int count, char **arguments) {
     const char *mode = count == 2 ? arguments[1] : "";
