@@ -10,7 +10,7 @@ use wasm_bindgen_futures::JsFuture;
 use wgpu::util::DeviceExt;
 
 /// Each sphere is four floats: its centre, and then its radius.
-const STRIDE: u32 = 16;
+const STRIDE: u64 = 16;
 
 /// Where `count` is in a `PairStatus`, in words.
 const COUNT_WORD: usize = 3;
@@ -26,7 +26,7 @@ pub async fn find_pairs(spheres: &[f32], capacity: u32) -> Result<Vec<JsValue>, 
         contents: bytemuck::cast_slice(spheres),
         usage: wgpu::BufferUsages::STORAGE,
     });
-    let count = size_of_val(spheres) as u32 / STRIDE;
+    let count = (size_of_val(spheres) as u64 / STRIDE) as u32;
 
     let mut finder = ResidentFinder::new(&device, &queue)?;
     let mut pairs = PairBuffer::new(&finder, capacity)?;

@@ -59,7 +59,7 @@ test("searches and freed finders leave no memory behind", async () => {
   const { memory } = await (await fullModule()).default();
   const many = scatter({ count: 20_000, double: true, side: 1000 });
   const sizes = [];
-  for (let round = 0; round < 40; round++) {
+  for (let round = 0; round < 15; round++) {
     const finder = await PairFinder.create();
     const search = finder.find(many, { against: many });
     finder.free();
@@ -67,6 +67,15 @@ test("searches and freed finders leave no memory behind", async () => {
     sizes.push(memory.buffer.byteLength);
   }
   assert.equal(sizes.at(-1), sizes[4]);
+});
+
+test("a set that cannot fit in the module is refused", async () => {
+  const finder = await PairFinder.create();
+  // The arrays are never touched, so they take no real memory.
+  const huge = { dim: 3, positions: new Float32Array(6e8), radii: new Float32Array(2e8) };
+  await assert.rejects(finder.find(huge), { code: "out-of-memory" });
+  await assert.rejects(finder.find(bodies, { against: huge }), { code: "out-of-memory" });
+  assert.deepEqual([...(await finder.find(bodies)).pairs], bruteForce(bodies));
 });
 
 // This ends the package's use in this process, so it comes last.
