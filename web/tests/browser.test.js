@@ -226,3 +226,16 @@ test("a browser that lacks the interface, and a download that fails once", LIMIT
   assert.equal(report.backend, "cpu");
   assert.match(report.fallback, /WebGPU/);
 });
+
+test("an adapter with no optional features gives the native hash", LIMIT, async (t) => {
+  const browser = await launch({ webgpu: true });
+  t.after(browser.close);
+  const tab = await openWith(t, browser, "index");
+  const hash = await tab.page.evaluate(async () => {
+    Object.defineProperty(GPUAdapter.prototype, "features", { get: () => new Set() });
+    const finder = await cellide.PairFinder.create({ backend: "gpu" });
+    return (await finder.find(scenes.scatter({ count: 5000 }))).hash;
+  });
+  assert.equal(hash, nativePairs(scatter({ count: 5000 })).hash);
+  tab.assertClean();
+});

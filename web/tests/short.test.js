@@ -25,8 +25,8 @@ for (const webgpu of [true, false]) {
     const expected = nativePairs(scatter(SCENE));
     assert.ok(expected.pairs > 1000);
     assert.deepEqual([count, hash], [expected.pairs, expected.hash]);
-    assert.equal(report.backend, webgpu ? "gpu" : "cpu");
     assert.match(String(report.fallback), webgpu ? /^null$/ : /WebGPU/);
+    assert.equal(report.backend, webgpu ? "gpu" : "cpu");
     tab.assertClean();
   });
 }
