@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fmt::Debug;
 use std::sync::{Arc, Mutex};
 
+use super::wait::IS_BROWSER;
 use crate::parallel;
 
 /// A compute shader whose entry point is `main`. Its `Debug` output is the key under which its
@@ -46,7 +47,12 @@ impl Pipelines {
 }
 
 fn compile(device: &wgpu::Device, label: &str, shader: &dyn Shader) -> wgpu::ComputePipeline {
-    let source = shader.source(device.features().contains(wgpu::Features::SUBGROUP));
+    let has_subgroups = device.features().contains(wgpu::Features::SUBGROUP);
+    let mut source = shader.source(has_subgroups);
+    // A browser demands this directive, and naga refuses it.
+    if has_subgroups && IS_BROWSER {
+        source.insert_str(0, "enable subgroups;\n");
+    }
     let descriptor = wgpu::ShaderModuleDescriptor {
         label: Some(label),
         source: wgpu::ShaderSource::Wgsl(source.into()),

@@ -1,7 +1,6 @@
 //! The package's choices of back end: the library's three, and "prefer-gpu".
 
 use cellide::{Backend, Error};
-use js_sys::Reflect;
 
 use crate::errors::{Failure, Result};
 
@@ -29,10 +28,9 @@ impl Choice {
             fallback: None,
         };
         if backend != Backend::Cpu
-            && let Err(reason) = open_device().await
-            && !choice.give_up_gpu(reason.clone())
+            && let Err(error) = cellide::request_adapter().await
         {
-            return Err(Failure::new("no-adapter", &reason));
+            choice.fall_back(error)?;
         }
         Ok(choice)
     }
@@ -59,20 +57,5 @@ impl Choice {
         self.backend = Backend::Cpu;
         self.fallback = Some(reason);
         true
-    }
-}
-
-/// Fails with the reason why there is no device.
-async fn open_device() -> std::result::Result<(), String> {
-    // wgpu panics if it is asked for an adapter anywhere else, such as in Node.
-    let is_defined = |name: &str| Reflect::has(&js_sys::global(), &name.into()).unwrap_or(false);
-    if !is_defined("Window") && !is_defined("WorkerGlobalScope") {
-        return Err("WebGPU can be used only in a page or a worker".to_owned());
-    }
-    match cellide::request_adapter().await {
-        Ok(_) => Ok(()),
-        // The rest of this message is about installing a native driver.
-        Err(Error::NoAdapter { reason, .. }) => Err(reason),
-        Err(error) => Err(error.to_string()),
     }
 }
