@@ -24,13 +24,18 @@ const SMALL_BYTES: u64 = 64 << 20;
 /// [`Error::OutOfMemory`] if it cannot.
 pub fn check_memory(count: usize, what: &str, bytes_each: usize) -> Result<()> {
     let needed = (count as u64).saturating_mul(bytes_each as u64);
-    if needed < SMALL_BYTES {
+    // In a browser, asking is quick, and only the allocator can tell how much is left over.
+    let (unchecked, spare) = match cfg!(target_arch = "wasm32") {
+        true => (1 << 16, SMALL_BYTES),
+        false => (SMALL_BYTES, 0),
+    };
+    if needed < unchecked {
         return Ok(());
     }
     let read = |path: &Path| std::fs::read_to_string(path).unwrap_or_default();
     let available = available(&read).map(|bytes| bytes.saturating_sub(SMALL_BYTES));
     let too_little = available.filter(|&available| available < needed);
-    if too_little.is_none() && can_allocate(needed) {
+    if too_little.is_none() && can_allocate(needed, spare) {
         return Ok(());
     }
     let supply = match too_little {
@@ -54,12 +59,14 @@ pub(crate) fn reserve<T>(list: &mut Vec<T>, more: usize, what: &str) -> Result<(
     Ok(())
 }
 
-/// Whether the allocator grants this much. The block is never touched, so this costs no memory.
-fn can_allocate(bytes: u64) -> bool {
-    let mut block = Vec::<u8>::new();
-    let is_granted = usize::try_from(bytes).is_ok_and(|bytes| block.try_reserve(bytes).is_ok());
+/// Whether the allocator grants both blocks at once. They are never touched, so this costs no memory.
+fn can_allocate(bytes: u64, spare: u64) -> bool {
+    let mut blocks = [Vec::<u8>::new(), Vec::new()];
+    let is_granted = blocks.iter_mut().zip([bytes, spare]).all(|(block, bytes)| {
+        usize::try_from(bytes).is_ok_and(|bytes| block.try_reserve(bytes).is_ok())
+    });
     // The compiler may otherwise remove an unused allocation, and take it to have succeeded.
-    std::hint::black_box(&block);
+    std::hint::black_box(&blocks);
     is_granted
 }
 

@@ -19,6 +19,8 @@ pub struct Gpu {
     pub name: String,
     pub is_software: bool,
     pub(super) lost: Arc<OnceLock<String>>,
+    /// Held while the device is polled.
+    pub(super) polling: Arc<Mutex<()>>,
     /// The verdicts that a browser has yet to give.
     pub(super) verdicts: Mutex<Vec<Verdict>>,
     pub(super) waited_nanoseconds: AtomicU64,
@@ -74,6 +76,7 @@ impl Gpu {
             pipelines: Pipelines::default(),
             cache: Cache::default(),
             lost: Arc::default(),
+            polling: Arc::default(),
             verdicts: Mutex::default(),
             waited_nanoseconds: AtomicU64::new(0),
             refusals: AtomicU64::new(0),

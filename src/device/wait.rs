@@ -135,12 +135,13 @@ impl Gpu {
             self.queue.on_submitted_work_done(|| deliver(Ok(())));
         } else if is_blocking() {
             return self
-                .waiting(async { block_on(&self.device, submission) })
+                .waiting(async { block_on(&self.device, &self.polling, submission) })
                 .await?;
         } else {
             // wgpu notices that work is done only while it is polled, so a thread does that.
             let device = self.device.clone();
-            let poll = move || deliver(block_on(&device, submission));
+            let polling = Arc::clone(&self.polling);
+            let poll = move || deliver(block_on(&device, &polling, submission));
             std::thread::Builder::new().spawn(poll).map_err(failure)?;
         }
         self.waiting(done.receive()).await?
@@ -157,7 +158,14 @@ impl Gpu {
     }
 }
 
-fn block_on(device: &wgpu::Device, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+fn block_on(
+    device: &wgpu::Device,
+    polling: &Mutex<()>,
+    submission_index: Option<wgpu::SubmissionIndex>,
+) -> Result<()> {
+    // The thread of a dropped future may still be polling. It could take this wait's callbacks, and
+    // call them only after this has returned.
+    let _turn = parallel::lock(polling);
     let wait = wgpu::PollType::Wait {
         submission_index,
         timeout: None,

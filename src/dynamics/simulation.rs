@@ -88,7 +88,7 @@ impl Simulation {
     /// If the GPU fails.
     pub async fn fetch(&mut self) -> Result<()> {
         match &mut self.engine {
-            Engine::Soft(soft) => soft.fetch().await,
+            Engine::Soft(soft) => soft.fetch(false).await,
             _ => Ok(()),
         }
     }
@@ -160,7 +160,9 @@ impl Simulation {
             self.engine
                 .steps(1, dt, &self.physics, &mut self.ledger)
                 .await?;
-            self.fetch().await?;
+            if let Engine::Soft(soft) = &mut self.engine {
+                soft.fetch(true).await?;
+            }
             thermostat.hold(self.engine.integrator_mut(), &self.physics)?;
             self.ledger.watch.lap("thermostat");
         }

@@ -60,7 +60,6 @@ fn gain(view: &View) -> f64 {
 pub struct Grains {
     pipeline: wgpu::ComputePipeline,
     pairs: Buffer,
-    readback: Buffer,
 }
 
 impl Grains {
@@ -78,7 +77,6 @@ impl Grains {
                     cache: None,
                 }),
             pairs: Buffer::storage_with(gpu, "touching pairs", Usage::empty(), 4),
-            readback: Buffer::readback(gpu, "touching pairs", 4),
         }
     }
 
@@ -136,13 +134,17 @@ impl Grains {
         let rows = groups.div_ceil(u16::MAX.into());
         pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
         drop(pass);
-        encoder.copy_buffer_to_buffer(&self.pairs.raw, 0, &self.readback.raw, 0, 4);
         gpu.queue.submit([encoder.finish()]);
     }
 
     /// The number of touching pairs that the last [`convert`](Self::convert) counted.
     pub async fn pairs(&self, gpu: &Gpu) -> Result<usize> {
-        let count = gpu.read(&self.readback.raw, 4, bytemuck::pod_read_unaligned::<u32>);
+        // A kept buffer would stay mapped if this future were dropped.
+        let readback = Buffer::readback(gpu, "touching pairs", 4).raw;
+        let mut encoder = gpu.encoder();
+        encoder.copy_buffer_to_buffer(&self.pairs.raw, 0, &readback, 0, 4);
+        gpu.submit(encoder);
+        let count = gpu.read(&readback, 4, bytemuck::pod_read_unaligned::<u32>);
         Ok(count.await? as usize)
     }
 }

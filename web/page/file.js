@@ -37,7 +37,8 @@ export function setUpFile() {
       frame.hidden = !reply.isShown;
     } else if ("text" in reply) {
       notice.textContent = reply.text;
-      if (reply.kind !== "notice") {
+      // A picture that cannot be drawn takes nothing from pairs that were found.
+      if (reply.kind === "crashed" || (reply.kind === "failed" && download.disabled)) {
         list.replaceChildren();
         download.disabled = frame.hidden = true;
       }

@@ -38,12 +38,19 @@ pub enum Shapes<T> {
 
 impl<T: Element> Shapes<T> {
     pub fn read(columns: &Columns) -> Result<Self> {
-        let dim = columns.dim();
+        match columns.dim() {
+            2 => Self::read_in::<2>(columns),
+            _ => Self::read_in::<3>(columns),
+        }
+    }
+
+    fn read_in<const DIM: usize>(columns: &Columns) -> Result<Self> {
+        let widen = |row: &[T; DIM]| vector(row);
         let first = T::read(&columns.first())?;
         let second = T::read(&columns.second())?;
-        let first = first.chunks_exact(dim).map(vector);
+        let first = first.as_chunks().0.iter().map(widen);
         Ok(if columns.are_boxes() {
-            let corners = first.zip(second.chunks_exact(dim).map(vector));
+            let corners = first.zip(second.as_chunks().0.iter().map(widen));
             let boxes = corners.map(|(min, max)| Aabb::new(min, max));
             Self::Boxes(gather(boxes, "boxes")?)
         } else {

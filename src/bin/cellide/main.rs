@@ -73,18 +73,11 @@ fn command() -> clap::Command {
 fn main() -> ExitCode {
     console::show_warnings();
     launch::with_ranks(|started| {
-        let matches = command().try_get_matches();
-        let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
-            Ok(cli) => cli,
-            // This is also how clap gives the help and the version.
-            Err(message) => {
-                if launch::is_root() {
-                    _ = message.print();
-                }
-                return ExitCode::from(message.exit_code() as u8);
-            }
+        let work = || {
+            let matches = command().try_get_matches()?;
+            dispatch(&Cli::from_arg_matches(&matches)?)
         };
-        let outcome = started.and_then(|()| launch::ranks().together(|| dispatch(&cli)));
+        let outcome = started.and_then(|()| launch::ranks().together(work));
         signals::end_if_signalled();
         report(outcome)
     })
@@ -94,6 +87,13 @@ fn report(outcome: Result) -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
+            // This is also how clap gives the help and the version.
+            if let Some(message) = error.downcast_ref::<clap::Error>() {
+                if launch::is_root() {
+                    _ = message.print();
+                }
+                return ExitCode::from(message.exit_code() as u8);
+            }
             if let Some(interrupted) = error.downcast_ref::<signals::Interrupted>() {
                 console::note(interrupted);
                 return ExitCode::from(interrupted.status());

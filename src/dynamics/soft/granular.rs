@@ -28,7 +28,7 @@ impl Granular {
             .inlets
             .iter()
             .filter_map(|inlet| inlet.total(self, dim));
-        limits.fold(so_far, u64::saturating_add) as usize
+        usize::try_from(limits.fold(so_far, u64::saturating_add)).unwrap_or(usize::MAX)
     }
 
     /// The body's mass by its material's density, or its own mass if there is no density.

@@ -167,11 +167,11 @@ impl SoftSolver {
             .masses(&snapshot.grains, &self.model.world.domain, &self.ranks))
     }
 
-    /// See [`Simulation::fetch`](crate::Simulation::fetch).
-    pub async fn fetch(&mut self) -> Result<()> {
+    /// See [`GpuStepper::fetch`](super::gpu::GpuStepper::fetch).
+    pub async fn fetch(&mut self, is_within_step: bool) -> Result<()> {
         match &mut self.stepper {
             // Within a blocking call, each read fetches only what it needs.
-            AnyStepper::Gpu(stepper) if !is_blocking() => stepper.fetch().await,
+            AnyStepper::Gpu(stepper) if !is_blocking() => stepper.fetch(is_within_step).await,
             _ => Ok(()),
         }
     }

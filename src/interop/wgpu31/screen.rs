@@ -96,6 +96,7 @@ impl Screen {
     }
 
     /// [`show`](Self::show), without blocking while the GPU steps soft grains, as a browser needs.
+    /// Await it to its end, as [`advance_steps_async`](crate::Simulation::advance_steps_async) says.
     ///
     /// # Errors
     /// As for [`show`](Self::show).

@@ -287,10 +287,10 @@ impl GroupReader<'_> {
             options = options.columns(columns.iter().map(Node::text).collect::<Read<Vec<_>>>()?);
         }
         let file = group.require("file")?;
-        let index = group.read("frame", Node::count)?.unwrap_or(0);
+        let index = group.read("frame", Node::size)?.unwrap_or(0);
         let reader = options.open(self.folder.join(file.text()?));
         let mut frame = reader
-            .and_then(|mut reader| reader.read_frame(index as usize))
+            .and_then(|mut reader| reader.read_frame(index))
             .map_err(|error| file.locate(error))?;
         if frame.has_oriented_boxes() || matches!(frame.geometry, Geometry::Boxes(_)) {
             group.forbid("radius scale_radii", "does not apply to a file of boxes")?;
@@ -360,7 +360,7 @@ impl GroupReader<'_> {
         let locate = |error| group.locate(error);
         let count = match preset {
             Some(preset) if !group.has("count") => preset.usual_bodies(),
-            _ => group.require("count")?.count()? as usize,
+            _ => group.require("count")?.size()?,
         };
         let seed = self.seed_of(group, number)?;
         let sizes: Sizes = group.read("sizes", Node::parsed)?.unwrap_or_default();

@@ -116,7 +116,7 @@ impl Merger<'_> {
                 self.merged.root.insert(entry.clone());
                 self.merged.others.insert(entry.clone());
             }
-            "dim" if entry.count()? as usize == simulation.domain().dim() => {}
+            "dim" if entry.size()? == simulation.domain().dim() => {}
             _ if is_repeated => {}
             _ => return Err(entry.error(FIXED)),
         }

@@ -23,7 +23,7 @@ pub fn read(table: &Node, folder: &Path) -> Read<Outputs> {
         wall_loads: path("wall_loads")?,
         grain_loads: path("grain_loads")?,
         sample_every: period("sample_every")?,
-        bins: period("bins")?.map(|bins| bins as usize),
+        bins: period("bins")?.and(table.read("bins", Node::size)?),
         rdf_range: table.read("rdf_range", Node::positive)?,
         pictures: path("pictures")?,
         picture_every: period("picture_every")?,

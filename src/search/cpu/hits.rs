@@ -6,6 +6,7 @@ use std::mem::take;
 use fearless_simd::{mask32x8, prelude::*, u32x8};
 
 use super::budget::{Account, Progress};
+use super::lanes::store_selected;
 use super::overlap::Verdict;
 use super::storage::LANES;
 use crate::pairs::Sink;
@@ -89,8 +90,7 @@ impl<'a, 'p> Hits<'a, 'p> {
                 lanes ^= self.misses(querier, ids, close);
             }
             let mask = mask32x8::from_bitmask(simd, lanes.into());
-            let ids = u32x8::from_slice(simd, ids).compress(mask);
-            ids.store_slice(&mut second[len..len + LANES]);
+            store_selected(simd, u32x8::from_slice(simd, ids), mask, &mut second[len..]);
             first[len..len + LANES].fill(querier);
             len += lanes.count_ones() as usize;
         }

@@ -9,7 +9,8 @@
 //! | pairs | `jobs` shares out the work, and `pairs` finds the `runs` of sorted bodies near each body. `overlap` tests them, and `hits` turns the results into pairs |
 //! | tree | `budget` notices classes on which the grid is going badly, and `fallback` finds their pairs with a `tree` |
 //!
-//! A `small` search skips all that, and one with `worlds` is a search for each world.
+//! A `small` search skips all that, and one with `worlds` is a search for each world. `lanes` has
+//! vector operations that several stages share.
 //!
 //! The body whose neighbours are sought is a *querier*, and those that it is tested against are
 //! *targets*. A body's *slot* is its place in sorted order.
@@ -26,6 +27,7 @@ mod images;
 mod index;
 mod jobs;
 mod keys;
+mod lanes;
 mod overlap;
 mod pairs;
 mod plan;

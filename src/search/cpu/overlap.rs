@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 
+use super::lanes::larger;
 use super::storage::{LANES, Real, decode};
 
 /// How far the fast test can be wrong, between two classes.
@@ -111,12 +112,13 @@ impl<S: Simd, T: Real> Querier<S, T> {
         let fifth = load!(COLUMNS - 2);
         let sixth = load!(COLUMNS - 1);
         let is_sphere = fifth.simd_lt(y);
-        let x = (x - self.max[0]).max(self.min[0] - is_sphere.select(x, fourth));
-        let y = (y - self.max[1]).max(self.min[1] - fifth.max(y));
-        let z = (z - self.max[2]).max(self.min[2] - sixth.max(z)) - self.depth;
-        let gaps = [x.max(zero), y.max(zero), z.max(zero)];
+        let max = larger::<S, T>;
+        let x = max(x - self.max[0], self.min[0] - is_sphere.select(x, fourth));
+        let y = max(y - self.max[1], self.min[1] - max(fifth, y));
+        let z = max(z - self.max[2], self.min[2] - max(sixth, z)) - self.depth;
+        let gaps = [max(x, zero), max(y, zero), max(z, zero)];
         let mut verdict = self.compare(gaps, is_sphere.select(fourth, zero));
-        verdict.yes |= x.max(y).max(z).simd_le(-self.slack).to_bitmask() as u8;
+        verdict.yes |= max(max(x, y), z).simd_le(-self.slack).to_bitmask() as u8;
         verdict
     }
 

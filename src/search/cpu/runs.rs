@@ -7,9 +7,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::{f32x8, i32x8, prelude::*, u32x8};
+use fearless_simd::{prelude::*, u32x8};
 
 use super::hits::{Hits, Verdicts};
+use super::lanes::{power_of_two, store_selected};
 use super::overlap::{Querier, Tolerance, Verdict};
 use super::storage::{LANES, Real};
 
@@ -169,9 +170,9 @@ impl Runs {
             let starts = load(simd, &self.starts, at);
             let ends = load(simd, &self.ends, at);
             let keep = starts.simd_lt(ends);
-            store(queriers.compress(keep), &mut self.queriers, kept);
-            store(starts.compress(keep), &mut self.starts, kept);
-            store(ends.compress(keep), &mut self.ends, kept);
+            store_selected(simd, queriers, keep, &mut self.queriers[kept..]);
+            store_selected(simd, starts, keep, &mut self.starts[kept..]);
+            store_selected(simd, ends, keep, &mut self.ends[kept..]);
             kept += keep.to_bitmask().count_ones() as usize;
         }
         self.len = kept;
@@ -199,9 +200,9 @@ impl Runs {
             let verdicts = load(simd, &self.verdicts, at) | (outside * no);
             let keep = (verdicts & (all * no)).simd_lt(all * no);
             store(starts + lanes, &mut self.starts, at);
-            store(queriers.compress(keep), &mut self.touching[0], kept);
-            store(starts.compress(keep), &mut self.touching[1], kept);
-            store(verdicts.compress(keep), &mut self.verdicts, kept);
+            store_selected(simd, queriers, keep, &mut self.touching[0][kept..]);
+            store_selected(simd, starts, keep, &mut self.touching[1][kept..]);
+            store_selected(simd, verdicts, keep, &mut self.verdicts[kept..]);
             kept += keep.to_bitmask().count_ones() as usize;
             longest = longest.max(left);
         }
@@ -210,13 +211,6 @@ impl Runs {
         }
         kept
     }
-}
-
-/// It goes by way of a float's exponent, since WebAssembly cannot shift each lane by its own count.
-#[inline(always)]
-fn power_of_two<S: Simd>(exponents: u32x8<S>) -> u32x8<S> {
-    let floats: f32x8<S> = ((exponents + 127) << 23).bitcast();
-    floats.to_int::<i32x8<S>>().bitcast()
 }
 
 #[inline(always)]

@@ -9,11 +9,15 @@ use crate::dynamics::soft::stepper::Snapshot;
 use crate::{Result, parallel};
 
 impl GpuStepper {
-    /// Keeps a copy on the host, so that reading need not wait for the device.
-    pub async fn fetch(&mut self) -> Result<()> {
+    /// Keeps a copy on the host, so that reading need not wait for the device. If it `is_within_step`,
+    /// dropping the future leaves that step unfinished.
+    pub async fn fetch(&mut self, is_within_step: bool) -> Result<()> {
         self.check_idle()?;
         if self.fetched.is_none() {
-            self.fetched = Some(self.download(true).await?);
+            self.is_stepping = is_within_step;
+            let snapshot = self.download(true).await;
+            self.is_stepping = false;
+            self.fetched = Some(snapshot?);
         }
         Ok(())
     }

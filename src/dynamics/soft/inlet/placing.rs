@@ -56,7 +56,8 @@ impl Feed {
         let mut round = match inlet.is_plain() {
             true => 1,
             // The backlog may be an estimate, and a short last round would have to fit among the rest.
-            false => backlog.saturating_mul(2).min(capacity).max(1) as usize,
+            false => usize::try_from(backlog.saturating_mul(2).min(capacity).max(1))
+                .unwrap_or(usize::MAX),
         };
         let bytes_each = physics.solver.bytes_per_body();
         check_memory(round / 2, "new grains", bytes_each)?;

@@ -330,6 +330,17 @@ impl Node {
         }
     }
 
+    /// A count of things in memory. In a browser, a `usize` has only 32 bits.
+    pub fn size(&self) -> Read<usize> {
+        let count = self.count()?;
+        let refuse = |_| {
+            self.error(format!(
+                "is {count}, which is more than this machine can hold"
+            ))
+        };
+        usize::try_from(count).map_err(refuse)
+    }
+
     /// A whole number above 0.
     pub fn period(&self) -> Read<u64> {
         self.positive().and(self.count())
