@@ -26,7 +26,6 @@ function route() {
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.getAttribute("href") === `#${current}` ? "page" : null;
   }
-  byId("camera-help", HTMLElement).hidden = !adapter || current === "benchmark";
   showWatch(current === "watch");
 }
 

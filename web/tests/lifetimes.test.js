@@ -78,6 +78,16 @@ test("a set that cannot fit in the module is refused", async () => {
   assert.deepEqual([...(await finder.find(bodies)).pairs], bruteForce(bodies));
 });
 
+test("many small sets that together do not fit are refused, and none is left pending", async () => {
+  const finder = await PairFinder.create();
+  // Each is copied at once, in 48 MB. Its bodies are invalid, so its search ends early.
+  const small = { dim: 3, min: new Float64Array(3e6).fill(1), max: new Float64Array(3e6) };
+  const outcomes = await Promise.allSettled(Array.from({ length: 100 }, () => finder.find(small)));
+  const codes = new Set(outcomes.map(({ reason }) => reason.code));
+  assert.deepEqual([...codes].sort(), ["body", "out-of-memory"]);
+  assert.deepEqual([...(await finder.find(bodies)).pairs], bruteForce(bodies));
+});
+
 // This ends the package's use in this process, so it comes last.
 test("a panic fails the running call and all later ones", async (t) => {
   const logged = t.mock.method(console, "error", () => {});

@@ -8,8 +8,10 @@ import path from "node:path";
 import { after, before, describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { LIMIT, launch } from "./harness.js";
+import { launch } from "./harness.js";
 
+/** Several of these tests time searches on a software GPU. */
+const LIMIT = { timeout: 300_000 };
 const SIZES = { wide: { width: 1280, height: 800 }, narrow: { width: 360, height: 740 } };
 
 const folder = mkdtempSync(path.join(tmpdir(), "cellide-page-"));
@@ -33,7 +35,7 @@ function refusalOf(name) {
 }
 
 async function until(what, check) {
-  for (const end = Date.now() + 45_000; Date.now() < end; await sleep(100)) {
+  for (const end = Date.now() + 120_000; Date.now() < end; await sleep(100)) {
     const found = await check();
     if (found) return found;
   }
@@ -98,8 +100,8 @@ for (const webgpu of [true, false]) {
     before(async () => (browser = await launch({ webgpu })));
     after(() => browser.close());
 
-    const visit = (name, view, work, limit = LIMIT) =>
-      test(name, limit, async (t) => {
+    const visit = (name, view, work) =>
+      test(name, LIMIT, async (t) => {
         const tab = await browser.open(`/#${view}`);
         t.after(() => tab.page.close());
         await tab.page.waitForSelector(`#${view}-view`);
@@ -129,25 +131,20 @@ for (const webgpu of [true, false]) {
       await pastStep(page, 0);
     });
 
-    visit(
-      "runs every preset with the count that is asked for",
-      "watch",
-      async (page) => {
-        for (const preset of ["gas", "mix", "pile", "bed", "hopper", "heap", "boxes"]) {
-          await page.selectOption("#preset", preset);
-          await page.fill("#bodies", "400");
-          await page.keyboard.press("Tab");
-          const { solver } = cellide(`run ${preset} --bodies 400 --steps 1`);
-          await until(preset, async () => {
-            const { Bodies, Solver, Time } = await figures(page, "watch");
-            return Number(Bodies) <= 400 && Solver === solver && Number(Time) > 0.5;
-          });
-          assert.equal(await page.textContent("#watch-notice"), "");
-          if (webgpu) await checkLayouts(page, `preset-${preset}`);
-        }
-      },
-      { timeout: 240_000 },
-    );
+    visit("runs every preset with the count that is asked for", "watch", async (page) => {
+      for (const preset of ["gas", "mix", "pile", "bed", "hopper", "heap", "boxes"]) {
+        await page.selectOption("#preset", preset);
+        await page.fill("#bodies", "400");
+        await page.keyboard.press("Tab");
+        const { solver } = cellide(`run ${preset} --bodies 400 --steps 1`);
+        await until(preset, async () => {
+          const { Bodies, Solver, Time } = await figures(page, "watch");
+          return Number(Bodies) <= 400 && Solver === solver && Number(Time) > 0.5;
+        });
+        assert.equal(await page.textContent("#watch-notice"), "");
+        if (webgpu) await checkLayouts(page, `preset-${preset}`);
+      }
+    });
 
     visit("finds a file's pairs as the command does", "file", async (page, tab) => {
       cellide("run bed --bodies 1500 --steps 3000 --checkpoint bed.ckpt");
@@ -191,6 +188,17 @@ for (const webgpu of [true, false]) {
         [],
       );
     });
+
+    if (webgpu) {
+      visit("keeps the pairs if only the picture fails", "file", async (page) => {
+        cellide("run bed --bodies 300 --steps 1 --checkpoint few.ckpt");
+        await page.fill("#radius", "0.7");
+        await page.setInputFiles("#chosen", inFolder("few.ckpt"));
+        assert.match(await notice(page, "file"), /radius/);
+        await pairsOf(page, cellide("pairs few.ckpt --radius 0.7").hash);
+        assert.ok(await page.isEnabled("#download"));
+      });
+    }
 
     visit("refuses bad files with the command's message, as text", "file", async (page) => {
       const markup = "<img src=x onerror=alert(1)>";
@@ -260,7 +268,7 @@ for (const webgpu of [true, false]) {
       await page.selectOption("#preset", "bed");
       await page.fill("#bodies", "600");
       await page.keyboard.press("Tab");
-      await until("contacts", async () => Number((await figures(page, "watch")).Time) > 2);
+      await until("contacts", async () => Number((await figures(page, "watch")).Time) > 5);
       await page.click("#pause");
       await page.focus("#watch-picture");
       const home = await still(page, "watch");
@@ -302,6 +310,7 @@ for (const webgpu of [true, false]) {
         await page.selectOption("#watch-colouring", colouring);
         last = await still(page, "watch", last);
       }
+      await checkLayouts(page, "force-chains");
     });
 
     visit("steps grains on the GPU, and carries on when that is lost", "watch", async (page) => {

@@ -115,6 +115,10 @@ test("a bad scene is refused with its line, and so is one that names a file", as
     code: "scene",
     message: /start\.csv/,
   });
+  // In 32 bits, this would be 100.
+  await assert.rejects(Simulation.create('preset = "gas"\nbodies = [{ count = 4294967396 }]'), {
+    message: /4294967396/,
+  });
 });
 
 test("a run that blows up says so, and its status is still current", async () => {

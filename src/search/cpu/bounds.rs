@@ -6,6 +6,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 
 use super::batch::{BATCH_ROWS, Batch, chunks};
+use super::lanes::{larger, smaller};
 use crate::geometry::MAX_PERIODS_AWAY;
 use crate::geometry::{Bodies, Domain, MAX_IMAGE_PERIODS, MAX_MAGNITUDE};
 use crate::parallel;
@@ -189,7 +190,8 @@ impl<S: Simd> Lanes<S> {
 
     #[inline(always)]
     fn include(&mut self, values: f64x8<S>) {
-        (self.min, self.max) = (self.min.min(values), self.max.max(values));
+        self.min = smaller::<S, f64>(self.min, values);
+        self.max = larger::<S, f64>(self.max, values);
     }
 
     fn span(self) -> Span {

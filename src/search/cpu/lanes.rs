@@ -31,6 +31,15 @@ pub fn larger<S: Simd, T: Real>(a: T::Lanes<S>, b: T::Lanes<S>) -> T::Lanes<S> {
     }
 }
 
+/// The counterpart of [`larger`].
+#[inline(always)]
+pub fn smaller<S: Simd, T: Real>(a: T::Lanes<S>, b: T::Lanes<S>) -> T::Lanes<S> {
+    match IS_WASM {
+        true => a.simd_lt(b).select(a, b),
+        false => a.min(b),
+    }
+}
+
 /// It goes by way of a float's exponent, since WebAssembly cannot shift each lane by its own count.
 #[inline(always)]
 pub fn power_of_two<S: Simd>(exponents: u32x8<S>) -> u32x8<S> {
