@@ -19,6 +19,7 @@ pub struct Source {
     keys: Vec<String>,
     backend: Backend,
     radius: Option<f64>,
+    columns: Option<Vec<String>>,
 }
 
 pub(super) type Frames = Box<dyn Iterator<Item = Result<Frame>>>;
@@ -32,6 +33,7 @@ impl Source {
             keys: Vec::new(),
             backend: Backend::Auto,
             radius: None,
+            columns: None,
         }
     }
 
@@ -61,6 +63,12 @@ impl Source {
         self
     }
 
+    /// Names the columns of a particle file, as [`ReadOptions::columns`] does.
+    pub fn columns(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.columns = Some(names.into_iter().map(Into::into).collect());
+        self
+    }
+
     /// Starts the job, or resumes it. A particle file has none.
     ///
     /// # Errors
@@ -85,12 +93,12 @@ impl Source {
             let reason = format!("`{keys}` applies only to a preset or a scene file");
             return Err(Fault::new(reason).in_file(&self.name));
         } else if input.is_checkpoint() {
-            self.refuse_radius()?;
+            self.refuse_file_settings()?;
             return Job::resume(&input.checkpoint()?, self.backend).map(Some);
         } else {
             return Ok(None);
         }
-        self.refuse_radius()?;
+        self.refuse_file_settings()?;
         self.keys.iter().try_for_each(|keys| scene.set(keys))?;
         scene.start(self.backend).map(Some)
     }
@@ -110,14 +118,20 @@ impl Source {
         }
     }
 
-    fn refuse_radius(&self) -> Result<()> {
-        let refusal = |_| Err(Error::setting("radius", "applies only to a particle file"));
-        self.radius.map_or(Ok(()), refusal)
+    fn refuse_file_settings(&self) -> Result<()> {
+        let given = (self.radius.map(|_| "radius")).or(self.columns.as_ref().map(|_| "columns"));
+        given.map_or(Ok(()), |name| {
+            Err(Error::setting(name, "applies only to a particle file"))
+        })
     }
 
     /// A particle file's first frame, and the frames after it.
     pub(super) fn frames(&self) -> Result<(Frame, Frames)> {
-        let mut reader = ReadOptions::new().open_input(self.input())?;
+        let options = self
+            .columns
+            .iter()
+            .fold(ReadOptions::new(), ReadOptions::columns);
+        let mut reader = options.open_input(self.input())?;
         let radius = self.radius;
         let with_radius = move |mut frame: Frame| {
             let has_boxes =
@@ -152,7 +166,9 @@ impl std::fmt::Debug for Source {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let mut fields = formatter.debug_struct("Source");
         fields.field("name", &self.name).field("keys", &self.keys);
-        fields.field("backend", &self.backend);
+        fields
+            .field("backend", &self.backend)
+            .field("columns", &self.columns);
         fields.field("radius", &self.radius).finish_non_exhaustive()
     }
 }

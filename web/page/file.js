@@ -12,6 +12,7 @@ export function setUpFile() {
   const chosen = byId("chosen", HTMLInputElement);
   const radius = byId("radius", HTMLInputElement);
   const margin = byId("margin", HTMLInputElement);
+  const columns = byId("columns", HTMLInputElement);
   const colouring = byId("file-colouring", HTMLSelectElement);
   const download = byId("download", HTMLButtonElement);
   const notice = byId("file-notice", HTMLElement);
@@ -58,19 +59,20 @@ export function setUpFile() {
       engine.send({
         kind: "file",
         file,
+        // The library's messages suggest names in brackets and quotes, which may be pasted as they are.
+        columns: columns.value.split(/[\s,'"[\]]+/).filter(Boolean),
         radius: radius.value ? radius.valueAsNumber : undefined,
         margin: margin.value ? margin.valueAsNumber : 0,
       });
     }
   };
-  chosen.onchange =
-    radius.onchange =
-    margin.onchange =
-      () => {
-        if (chosen.files?.length) {
-          form.requestSubmit();
-        }
-      };
+  for (const field of [chosen, columns, radius, margin]) {
+    field.onchange = () => {
+      if (chosen.files?.length) {
+        form.requestSubmit();
+      }
+    };
+  }
   colouring.onchange = () => engine.send({ kind: "colouring", name: colouring.value });
   download.onclick = () => engine.send({ kind: "csv" });
 

@@ -15,7 +15,7 @@
  *   | { kind: "colouring", name: string }
  *   | { kind: "running", isRunning: boolean }
  *   | { kind: "scene", text: string, onGpu: boolean }
- *   | { kind: "file", file: File, radius: number | undefined, margin: number }
+ *   | { kind: "file", file: File, columns: string[], radius: number | undefined, margin: number }
  *   | { kind: "csv" }
  *   | { kind: "benchmark", scene: string, sizes: number[] }} Command
  */

@@ -223,6 +223,18 @@ for (const webgpu of [true, false]) {
       assert.match(await notice(page, "file"), /^vast.csv: .*5000 MB of file need about 10.0 GB/);
     });
 
+    visit("takes the names of columns for a table with no header", "file", async (page) => {
+      writeFileSync(inFolder("bare.txt"), "7 0 0 0 1\n8 1 1 0 1\n9 5 0 0 1\n");
+      await page.setInputFiles("#chosen", inFolder("bare.txt"));
+      assert.match(await notice(page, "file"), /no header/);
+      await page.fill("#columns", "['id', 'x', 'y', 'z', 'r']");
+      await page.keyboard.press("Enter");
+      await pairsOf(page, cellide("pairs bare.txt --columns id,x,y,z,r").hash);
+      if (webgpu) await page.waitForSelector("#file-picture");
+      assert.equal(await page.textContent("#file-notice"), "");
+      await checkLayouts(page, `columns${suffix}`);
+    });
+
     visit("takes a dropped file from any view", "benchmark", async (page) => {
       const dataTransfer = await page.evaluateHandle(() => {
         const transfer = new DataTransfer();

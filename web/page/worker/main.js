@@ -59,7 +59,7 @@ async function perform(command) {
       return player.playScene(command.text, command.onGpu);
     case "file": {
       const { radius, margin } = command;
-      const file = await searchFile(command.file, radius, margin);
+      const file = await searchFile(command.file, command.columns, radius, margin);
       return player.open((canvas) => engine.Picture.ofFile(canvas, file, radius, margin));
     }
     case "csv":

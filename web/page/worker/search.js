@@ -13,15 +13,16 @@ let found = { name: "", pairs: new Uint32Array() };
 
 /**
  * @param {File} file
+ * @param {string[]} columns
  * @param {number | undefined} radius
  * @param {number} margin
  * @returns {Promise<ParticleFile>}
  */
-export async function searchFile(file, radius, margin) {
+export async function searchFile(file, columns, radius, margin) {
   const { ParticleFile } = await fullModule();
   const { name } = file;
   ParticleFile.checkSize(name, file.size);
-  const opened = new ParticleFile(name, new Uint8Array(await file.arrayBuffer()));
+  const opened = new ParticleFile(name, new Uint8Array(await file.arrayBuffer()), columns);
   const { bodies, hash, pairs } = opened.search(radius, margin);
   found = { name, pairs };
   reply({ kind: "pairs", name, bodies, hash, pairs: pairs.length / 2 });

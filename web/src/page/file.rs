@@ -30,9 +30,13 @@ impl ParticleFile {
             .map_err(|error| Failure::new("out-of-memory", &format!("{name}: {error}")))
     }
 
+    /// `columns` is empty unless the user has named them.
     #[wasm_bindgen(constructor)]
-    pub fn new(name: String, bytes: Vec<u8>) -> Self {
-        let source = Source::from_bytes(&name, bytes);
+    pub fn new(name: String, bytes: Vec<u8>, columns: Vec<String>) -> Self {
+        let mut source = Source::from_bytes(&name, bytes);
+        if !columns.is_empty() {
+            source = source.columns(columns);
+        }
         Self { name, source }
     }
 
