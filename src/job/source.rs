@@ -64,8 +64,9 @@ impl Source {
     }
 
     /// Names the columns of a particle file, as [`ReadOptions::columns`] does.
-    pub fn columns(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.columns = Some(names.into_iter().map(Into::into).collect());
+    pub fn columns(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let names = names.into_iter().map(|name| name.as_ref().to_owned());
+        self.columns = Some(names.collect());
         self
     }
 

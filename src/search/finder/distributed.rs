@@ -5,7 +5,7 @@ use rayon::slice::ParallelSliceMut;
 
 use super::PairFinder;
 use crate::geometry::{Body, MAX_EXCLUSIONS, NO_ID, Rounded, with_slice};
-use crate::pairs::{half_period, largest_radii, warn_of_images};
+use crate::pairs::largest_radii;
 use crate::ranks::{Extent, Routes};
 use crate::search::Search;
 use crate::{Aabb, Bodies, Error, Filter, Ranks, Result, Shape, Sphere};
@@ -92,15 +92,16 @@ impl PairFinder {
     }
 
     /// Warns if the two largest bodies of all, wherever they are, can touch through two images.
-    fn check_shared_reach(&mut self, ranks: &Ranks, own_largest: [f64; 2]) -> Result<()> {
+    fn check_shared_reach(
+        &mut self,
+        ranks: &Ranks,
+        own: impl Iterator<Item = Rounded>,
+    ) -> Result<()> {
         let domain = self.settings.domain;
         if domain.any_periodic() {
-            let mut radii = ranks.gather(own_largest)?.into_flattened();
+            let mut radii = ranks.gather(largest_radii(own))?.into_flattened();
             radii.sort_by(|a, b| b.total_cmp(a));
-            if self.may_warn && radii[0] + radii[1] + self.settings.margin > half_period(domain) {
-                warn_of_images();
-                self.may_warn = false;
-            }
+            self.warn_if_too_wide(radii[0] + radii[1]);
         }
         Ok(())
     }
@@ -186,12 +187,14 @@ impl PairFinder {
         }
         drop(routes);
 
-        // The owner of the body with the lower id reports a pair, to the rank that gave that body.
-        self.check_shared_reach(ranks, largest_radii((0..ids.len()).map(rounded)))?;
+        self.check_shared_reach(ranks, (0..ids.len()).map(rounded))?;
+        // That check saw every rank's bodies, so the local search must not warn of its own.
         let may_warn = std::mem::take(&mut self.may_warn);
         let outcome = self.find(local).map(drop);
         self.may_warn = may_warn;
         outcome?;
+
+        // The owner of the body with the lower id reports a pair, to the rank that gave that body.
         let found = &self.pairs;
         let label = |index: u32| labels[index as usize];
         if let Some(pair) = found.iter().find(|pair| label(pair.i).0 == label(pair.j).0) {

@@ -257,7 +257,7 @@ impl PairFinder {
     /// Warns once if two images of a body can touch another. That takes a pass over the radii, so the
     /// later frames of one scene skip it.
     fn check_reach(&mut self, search: &Search) {
-        let Settings { domain, margin, .. } = *search.settings;
+        let domain = search.settings.domain;
         let scene = Some((*search.settings, search.count()));
         if !self.may_warn
             || !domain.any_periodic()
@@ -268,7 +268,13 @@ impl PairFinder {
         let radii = |set: Bodies| with_slice!(set.slice, bodies => largest_radii(bodies.iter().map(Body::rounded)));
         let [largest, next] = radii(search.bodies);
         let partner = search.against.map_or(next, |set| radii(set)[0]);
-        if largest + partner + margin > half_period(domain) {
+        self.warn_if_too_wide(largest + partner);
+    }
+
+    /// Warns once if two bodies whose radii add up to `radii` can touch through two images.
+    pub(super) fn warn_if_too_wide(&mut self, radii: f64) {
+        let Settings { domain, margin, .. } = self.settings;
+        if self.may_warn && radii + margin > half_period(domain) {
             warn_of_images();
             self.may_warn = false;
         }

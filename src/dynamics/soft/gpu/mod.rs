@@ -4,7 +4,8 @@
 //! the contact terms into one of them. `layout` has the structs that the host shares with the
 //! shaders, and `buffers` holds them. `encode`, `board` and `history` convert grains and walls,
 //! fields and meshes, and contact histories. `download` reads them all back, `exchange` adds and
-//! removes grains on the device, `halo` trades ghosts with other ranks, and `shown` lends the buffers to the renderer.
+//! removes grains on the device, `halo` trades ghosts with other ranks, and `shown` lends the buffers
+//! to the renderer.
 //!
 //! `docs/internals/soft-steppers.md` explains the design.
 //!
